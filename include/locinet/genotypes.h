@@ -1,0 +1,48 @@
+/* A cohort's genotypes. Only samples and variants are in memory: an analysis asks for the calls
+ * that it needs. */
+#pragma once
+
+#include "locinet/samples.h"
+
+/* A call takes two bits, with the first sample in the low bits of a byte, as in PLINK's .bed. */
+typedef enum {
+    LC_CALL_TWO = 0, /* copies of the counted allele */
+    LC_CALL_MISSING = 1,
+    LC_CALL_ONE = 2,
+    LC_CALL_ZERO = 3,
+} LcCall;
+
+typedef struct {
+    const char *id;      /* may be "." and may repeat */
+    uint32_t chromosome; /* an index into `chromosomes`; LC_NONE if the variant is unplaced */
+    int64_t position;    /* 1-based */
+} LcVariant;
+
+typedef struct {
+    LcSamples samples;
+    LcVariant *variants; /* in the file's order */
+    uint32_t n_variants;
+    LcNames *chromosomes; /* as the file spells them */
+    const char *build;    /* NULL unless the file states it */
+    GStringChunk *strings;
+
+    /* Copies the calls of `count` variants from `first` on, lc_packed_size() bytes each; the bits
+     * after the last sample are undefined. Any number of threads may call it at once. */
+    bool (*read_calls)(const void *source, uint32_t first, uint32_t count, uint8_t *calls,
+                       GError **error);
+    void *source;
+    GDestroyNotify free_source;
+} LcGenotypes;
+
+void lc_genotypes_free(LcGenotypes *genotypes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGenotypes, lc_genotypes_free)
+
+static inline size_t lc_packed_size(size_t n_samples)
+{
+    return (n_samples + 3) / 4;
+}
+
+static inline LcCall lc_call_at(const uint8_t *calls, size_t sample)
+{
+    return (LcCall)(calls[sample / 4] >> (2 * (sample % 4)) & 3);
+}

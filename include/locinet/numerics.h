@@ -1,0 +1,12 @@
+/* Making the numerical libraries ready, and checking them on this processor. */
+#pragma once
+
+#include "locinet/error.h"
+
+/* Call it once, before any thread starts. Holds BLAS to one thread a caller, picks the instruction
+ * set, and takes a few milliseconds to check both against plain arithmetic. A failure's message
+ * names the environment variable that works around it. */
+bool lc_numerics_start(GError **error) LC_MUST_CHECK;
+
+/* The instruction set in use: "avx512-vnni", "avx2" or "blas". LOCINET_ISA chooses another. */
+const char *lc_numerics_isa(void);

@@ -1,0 +1,45 @@
+/* How an analysis offers its work to whoever runs it.
+ *
+ * An analysis is a sequence of phases, and a phase is independent units and a merge. A unit is a
+ * pure function of the inputs, the parameters and its index, and takes about a second at most where
+ * it can. Its boundaries depend on the shape of the input alone. So the result has the same bytes
+ * with any number of threads, and a unit's output is all that a checkpoint needs to hold. */
+#pragma once
+
+#include "locinet/error.h"
+
+#include <stdatomic.h>
+
+/* Set by another thread to ask long work to end early. */
+typedef atomic_bool LcStop;
+
+/* True while work may go on; otherwise fills `error` with LC_ERROR_CANCELLED. `stop` may be NULL.
+ */
+bool lc_may_continue(const LcStop *stop, GError **error) LC_MUST_CHECK;
+
+typedef struct {
+    const char *name; /* for people; NULL means that no phase is left */
+    size_t n_units;   /* may be 0 */
+    double share;     /* of the whole job's time, roughly; all phases add up to about 1 */
+    void *context;
+
+    /* Optional working memory of one thread. It may cache, but never changes a unit's output.
+     * Every scratch is freed before the next phase is asked for. */
+    void *(*new_scratch)(const void *context, GError **error);
+    void (*free_scratch)(void *scratch);
+
+    /* Runs on any thread, beside other units and beside `merge`. Returns NULL on failure. */
+    GBytes *(*run_unit)(const void *context, void *scratch, size_t unit, const LcStop *stop,
+                        GError **error);
+
+    /* Takes in one unit's output: in the order of the units, and one at a time. It writes nothing
+     * that a unit of the same phase reads. */
+    void (*merge)(void *context, size_t unit, GBytes *output);
+} LcPhase;
+
+/* What a planned job will cost. */
+typedef struct {
+    double seconds;      /* on one thread */
+    size_t shared_bytes; /* held for as long as the job runs */
+    size_t thread_bytes; /* held by each thread that works on it */
+} LcEstimate;

@@ -1,0 +1,30 @@
+project(
+  'locinet',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DLOCINET_VERSION="@0@"'.format(meson.project_version()),
+  '-Wconversion',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wno-missing-field-initializers',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wvla',
+  language: 'c',
+)
+
+glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+jansson = dependency('jansson', version: '>= 2.14')
+threads = dependency('threads')
+includes = include_directories('include', 'src')
+
+subdir('src')
+subdir('tests')

@@ -1,0 +1,1 @@
+library_sources += files('error.c', 'memory.c', 'names.c', 'phase.c', 'report.c', 'table.c')

@@ -1,0 +1,8 @@
+#include "locinet/phase.h"
+
+bool lc_may_continue(const LcStop *stop, GError **error)
+{
+    if (stop && atomic_load_explicit(stop, memory_order_relaxed))
+        return lc_fail(error, LC_ERROR_CANCELLED, "the job was cancelled");
+    return true;
+}

@@ -1,0 +1,140 @@
+#include "locinet/report.h"
+
+#include <jansson.h>
+#include <math.h>
+
+enum {
+    MAX_EXAMPLES = 5
+};
+
+struct LcReport {
+    json_t *summary;
+    json_t *warnings;
+    GHashTable *sections;
+};
+
+static LcReport *new_section(json_t *warnings)
+{
+    LcReport *report = g_new(LcReport, 1);
+    report->summary = json_object();
+    report->warnings = warnings;
+    report->sections =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)lc_report_free);
+    return report;
+}
+
+LcReport *lc_report_new(void)
+{
+    return new_section(json_array());
+}
+
+void lc_report_free(LcReport *report)
+{
+    if (!report)
+        return;
+    g_hash_table_unref(report->sections);
+    json_decref(report->summary);
+    json_decref(report->warnings);
+    g_free(report);
+}
+
+/* jansson drops a string that is not UTF-8 without a word. */
+static json_t *text_value(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, make());
+    return json_object_get(object, key);
+}
+
+LcReport *lc_report_section(LcReport *report, const char *key)
+{
+    LcReport *section = g_hash_table_lookup(report->sections, key);
+    if (section)
+        return section;
+    section = new_section(json_incref(report->warnings));
+    g_autofree char *valid_key = g_utf8_make_valid(key, -1);
+    json_object_set(report->summary, valid_key, section->summary);
+    g_hash_table_insert(report->sections, g_strdup(key), section);
+    return section;
+}
+
+void lc_report_count(LcReport *report, const char *key, uint64_t count)
+{
+    json_object_set_new(report->summary, key, json_integer((json_int_t)count));
+}
+
+void lc_report_flag(LcReport *report, const char *key, bool flag)
+{
+    json_object_set_new(report->summary, key, json_boolean(flag));
+}
+
+void lc_report_number(LcReport *report, const char *key, double number)
+{
+    json_object_set_new(report->summary, key, isfinite(number) ? json_real(number) : json_null());
+}
+
+void lc_report_text(LcReport *report, const char *key, const char *text)
+{
+    json_object_set_new(report->summary, key, text ? text_value(text) : json_null());
+}
+
+void lc_report_append(LcReport *report, const char *key, const char *text)
+{
+    json_array_append_new(member(report->summary, key, json_array), text_value(text));
+}
+
+static json_t *new_tally(void)
+{
+    return json_pack("{s:i, s:[]}", "count", 0, "examples");
+}
+
+void lc_report_drop(LcReport *report, const char *reason, const char *example_format, ...)
+{
+    json_t *tally = member(member(report->summary, "dropped", json_object), reason, new_tally);
+    json_t *count = json_object_get(tally, "count");
+    json_integer_set(count, json_integer_value(count) + 1);
+    if (json_integer_value(count) > MAX_EXAMPLES)
+        return;
+    va_list arguments;
+    va_start(arguments, example_format);
+    g_autofree char *example = g_strdup_vprintf(example_format, arguments);
+    va_end(arguments);
+    json_array_append_new(json_object_get(tally, "examples"), text_value(example));
+}
+
+uint64_t lc_report_dropped(const LcReport *report, const char *reason)
+{
+    const json_t *tally = json_object_get(json_object_get(report->summary, "dropped"), reason);
+    return (uint64_t)json_integer_value(json_object_get(tally, "count"));
+}
+
+void lc_report_warn(LcReport *report, const char *code, const char *detail_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, detail_format);
+    g_autofree char *detail = g_strdup_vprintf(detail_format, arguments);
+    va_end(arguments);
+    json_t *warning = json_pack("{s:s, s:o}", "code", code, "detail", text_value(detail));
+    bool is_new = true;
+    for (size_t i = 0; is_new && i < json_array_size(report->warnings); i++)
+        is_new = !json_equal(warning, json_array_get(report->warnings, i));
+    if (is_new)
+        json_array_append(report->warnings, warning);
+    json_decref(warning);
+}
+
+json_t *lc_report_summary(const LcReport *report)
+{
+    return report->summary;
+}
+
+json_t *lc_report_warnings(const LcReport *report)
+{
+    return report->warnings;
+}

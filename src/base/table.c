@@ -1,0 +1,61 @@
+#include "locinet/table.h"
+
+#include <math.h>
+
+LcTable *lc_table_new(const char *name, const LcColumn *columns, size_t n_columns)
+{
+    LcTable *table = g_new(LcTable, 1);
+    *table = (LcTable){
+        .name = name,
+        .columns = columns,
+        .n_columns = n_columns,
+        .strings = g_string_chunk_new(4096),
+    };
+    return table;
+}
+
+void lc_table_free(LcTable *table)
+{
+    if (!table)
+        return;
+    g_string_chunk_free(table->strings);
+    g_free(table->cells);
+    g_free(table);
+}
+
+static bool grow(LcTable *table, GError **error)
+{
+    size_t capacity = MAX(64, 2 * table->capacity);
+    LcCell *cells = g_try_renew(LcCell, table->cells, capacity * table->n_columns);
+    if (!cells)
+        return lc_fail(error, LC_ERROR_LIMIT, "out of memory at row %zu of the table %s",
+                       table->n_rows, table->name);
+    table->cells = cells;
+    table->capacity = capacity;
+    return true;
+}
+
+bool lc_table_add(LcTable *table, const LcCell *row, GError **error)
+{
+    if (table->n_rows == table->capacity && !grow(table, error))
+        return false;
+    LcCell *cells = table->cells + table->n_rows++ * table->n_columns;
+    for (size_t c = 0; c < table->n_columns; c++) {
+        cells[c] = row[c];
+        if (table->columns[c].type == LC_CELL_TEXT && row[c].text)
+            cells[c].text = g_string_chunk_insert_const(table->strings, row[c].text);
+    }
+    return true;
+}
+
+const LcCell *lc_table_row(const LcTable *table, size_t row)
+{
+    return table->cells + row * table->n_columns;
+}
+
+bool lc_cell_is_missing(LcCell cell, LcCellType type)
+{
+    if (type == LC_CELL_TEXT)
+        return cell.text == NULL;
+    return type == LC_CELL_NUMBER ? isnan(cell.number) : cell.integer == LC_MISSING_INTEGER;
+}

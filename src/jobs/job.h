@@ -1,0 +1,50 @@
+/* One job, from its request to its result. */
+#pragma once
+
+#include "jobs/job_type.h"
+
+typedef struct LcJob LcJob;
+
+/* Checks `parameters` (an object, or NULL) against the type's table, and touches no file. */
+LcJob *lc_job_new(const LcJobType *type, const json_t *parameters, GError **error);
+
+/* A job that reads `dataset`, which it takes over, and gives only a summary and warnings. */
+LcJob *lc_job_new_import(LcDataset *dataset);
+
+/* Not while the job is in a pool. */
+void lc_job_free(LcJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcJob, lc_job_free)
+
+/* Takes over `dataset`, also on failure. Fails with LC_ERROR_USAGE for an unknown input, a dataset
+ * of the wrong kind, or a second dataset for an input that takes one. */
+bool lc_job_add_input(LcJob *job, const char *input, LcDataset *dataset,
+                      GError **error) LC_MUST_CHECK;
+
+/* Fails with LC_ERROR_USAGE where a required input is missing. */
+bool lc_job_check_inputs(const LcJob *job, GError **error) LC_MUST_CHECK;
+
+/* Makes the job end after its plan: with a summary that holds the estimates, and no tables. */
+void lc_job_set_dry_run(LcJob *job);
+
+typedef struct {
+    bool started;
+    const char *phase;   /* a static string */
+    double fraction;     /* 0 to 1, and never falling */
+    double seconds_left; /* NAN until it can be told */
+} LcProgress;
+
+/* These two may be called from any thread at any time. A cancelled job ends within about a second,
+ * with LC_ERROR_CANCELLED. */
+LcProgress lc_job_progress(LcJob *job);
+void lc_job_cancel(LcJob *job);
+
+typedef struct {
+    GError *error;     /* NULL if the job succeeded */
+    GPtrArray *tables; /* of LcTable, the main one first; empty on failure */
+    json_t *summary;   /* as far as the job came */
+    json_t *warnings;
+    json_t *provenance;
+} LcOutcome;
+
+/* Of a job that has ended; it stays the job's. */
+const LcOutcome *lc_job_outcome(const LcJob *job);

@@ -1,0 +1,65 @@
+/* What a kind of job must provide. The command line and the daemon know nothing else about it. */
+#pragma once
+
+#include "jobs/dataset.h"
+#include "jobs/parameters.h"
+#include "locinet/report.h"
+#include "locinet/table.h"
+
+/* A table of these ends with an entry that has no name. */
+typedef struct {
+    const char *name;
+    LcKind kind;
+    bool required;
+    bool several; /* takes a list of datasets */
+    const char *help;
+} LcInput;
+
+typedef struct LcJobType LcJobType;
+
+/* All that decides a job's result. */
+typedef struct {
+    const LcJobType *type;
+    GHashTable *inputs; /* an input's name to a GPtrArray of LcDataset */
+    /* Resolved against the type's table. `plan` replaces a null whose default depends on the inputs
+     * with the value that it chose, so that the provenance shows it. */
+    json_t *parameters;
+} LcRequest;
+
+/* Dataset number `index` of an input, or NULL. */
+const LcDataset *lc_request_dataset(const LcRequest *request, const char *input, size_t index);
+
+/* Finds the rows of one of a result's tables whose key columns have the values in the object
+ * `keys`, and returns them in the table's order as an array of objects. */
+typedef json_t *(*LcFindRows)(void *result, const char *table, const json_t *keys, GError **error);
+
+/* The functions are called in this order, one at a time, on any thread. `request`, `report` and
+ * `stop` outlive the state that `plan` returns. */
+struct LcJobType {
+    const char *name;
+    const char *help;
+    const LcInput *inputs;
+    const LcParameter *parameters;
+
+    /* Reads the inputs, checks that they fit together, and estimates the cost, without the large
+     * allocations of the work itself. */
+    void *(*plan)(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
+                  GError **error);
+
+    /* Concludes the phase before, and fills the zeroed `phase` with the next, if there is one. */
+    bool (*next_phase)(void *state, LcPhase *phase, GError **error);
+
+    /* Adds the result's LcTables to `tables`, with the main one, called "results", first. */
+    bool (*finish)(void *state, GPtrArray *tables, GError **error);
+
+    void (*free_state)(void *state);
+
+    /* Optional: what is behind one `row` of the main table, from the result's other tables. */
+    json_t *(*detail)(const json_t *row, LcFindRows find_rows, void *result, GError **error);
+};
+
+/* The types that users can submit; ends with NULL. */
+const LcJobType *const *lc_job_types(void);
+
+/* Fails with LC_ERROR_USAGE, listing the types, where there is none of that name. */
+const LcJobType *lc_job_type_find(const char *name, GError **error);

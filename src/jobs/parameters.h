@@ -1,0 +1,37 @@
+/* The one table that describes a job type's parameters. Validation, defaults, flags and help all
+ * come from it. */
+#pragma once
+
+#include "locinet/error.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef enum {
+    LC_PARAMETER_INTEGER,
+    LC_PARAMETER_NUMBER,
+    LC_PARAMETER_FLAG,
+    LC_PARAMETER_CHOICE,
+    LC_PARAMETER_TEXT,
+    LC_PARAMETER_LIST, /* of texts */
+} LcParameterType;
+
+/* A table ends with an entry that has no name. */
+typedef struct {
+    const char *name;
+    LcParameterType type;
+    /* The default, spelled as on the command line. Without one the value is null, and `help` says
+     * what that means. */
+    const char *fallback;
+    double min, max;            /* of an integer or number, inclusive */
+    const char *const *choices; /* ends with NULL */
+    const char *help;           /* one line */
+} LcParameter;
+
+/* Checks the object `given` (or NULL), and returns a new one with every parameter of `table`, in
+ * order, and defaults filled in. Fails with LC_ERROR_USAGE, naming the parameter. */
+json_t *lc_parameters_resolve(const LcParameter *table, const json_t *given, GError **error);
+
+/* The value that `text` spells on a command line. */
+json_t *lc_parameter_parse(const LcParameter *parameter, const char *text, GError **error);

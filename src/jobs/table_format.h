@@ -1,0 +1,15 @@
+/* Rows as TSV and JSON: written here alone, so that every interface gives the same bytes. */
+#pragma once
+
+#include "jobs/parameters.h"
+#include "locinet/table.h"
+
+/* Each appends one line. */
+void lc_tsv_append_header(GString *out, const LcColumn *columns, size_t n_columns);
+void lc_tsv_append_row(GString *out, const LcColumn *columns, size_t n_columns, const LcCell *row);
+
+/* An object with null for each missing cell. */
+json_t *lc_row_to_json(const LcColumn *columns, size_t n_columns, const LcCell *row);
+
+/* `value` as users get it, with a closing newline. Free it with g_free(). */
+char *lc_json_text(const json_t *value);

@@ -1,0 +1,62 @@
+"""Fixtures for tests of the real binaries, which are taken from $LOCINET_BUILD (default build/)."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+TIMEOUT_SECONDS = 600
+
+
+class Run(subprocess.CompletedProcess):
+    """A finished command."""
+
+    @property
+    def rows(self) -> list[dict[str, str]]:
+        """Standard output, read as TSV."""
+        header, *lines = (line.split("\t") for line in self.stdout.rstrip("\n").split("\n"))
+        return [dict(zip(header, line, strict=True)) for line in lines]
+
+
+@pytest.fixture(scope="session")
+def root() -> Path:
+    """The top of the checkout."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build() -> Path:
+    """The folder that holds locinet and locinetd."""
+    return (ROOT / os.environ.get("LOCINET_BUILD", "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def locinet(build):
+    """Runs the command line, and fails the test unless it ends with `status`.
+
+    `env` adds to the environment; other keywords go to subprocess.run().
+    """
+
+    def run(*arguments, status=0, env=None, **options) -> Run:
+        done = subprocess.run(
+            [build / "locinet", *map(str, arguments)],
+            env={**os.environ, **(env or {})},
+            text=True,
+            timeout=TIMEOUT_SECONDS,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        )
+        assert done.returncode == status, done.stderr
+        return Run(done.args, done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared_data() -> Path:
+    """Real public data, which is no part of the repository. Skips the test where it is absent."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the real data in ../shared/data")
+    return SHARED / "data"

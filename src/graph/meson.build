@@ -1,1 +1,1 @@
-library_sources += files()
+library_sources += files('graph.c', 'rewire.c', 'sets.c')

@@ -1,0 +1,153 @@
+#include "locinet/sets.h"
+
+#include "locinet/memory.h"
+#include "locinet/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+LcSets *lc_sets_new(uint32_t universe)
+{
+    LcSets *sets = g_new(LcSets, 1);
+    *sets = (LcSets){
+        .universe = universe,
+        .offsets = g_new0(size_t, 1),
+        .members = g_new0(uint32_t, 1),
+        .offsets_capacity = 1,
+        .members_capacity = 1,
+    };
+    return sets;
+}
+
+void lc_sets_free(LcSets *sets)
+{
+    if (!sets)
+        return;
+    g_free(sets->offsets);
+    g_free(sets->members);
+    g_free(sets);
+}
+
+static bool reserve(LcSets *sets, size_t n_offsets, size_t n_members, GError **error)
+{
+    if (n_offsets > sets->offsets_capacity) {
+        sets->offsets_capacity = MAX(n_offsets, 2 * sets->offsets_capacity);
+        sets->offsets = g_renew(size_t, sets->offsets, sets->offsets_capacity);
+    }
+    if (n_members <= sets->members_capacity)
+        return true;
+    size_t capacity = MAX(n_members, 2 * sets->members_capacity);
+    uint32_t *members = g_try_renew(uint32_t, sets->members, capacity);
+    if (!members)
+        return lc_fail(error, LC_ERROR_LIMIT, "out of memory for sets of %zu members", n_members);
+    sets->members = members;
+    sets->members_capacity = capacity;
+    return true;
+}
+
+bool lc_sets_add(LcSets *sets, const uint32_t *members, size_t size, GError **error)
+{
+    size_t start = sets->offsets[sets->count];
+    if (!reserve(sets, (size_t)sets->count + 2, start + size, error))
+        return false;
+    if (size > 0)
+        memcpy(sets->members + start, members, size * sizeof *members);
+    sets->offsets[++sets->count] = start + size;
+    return true;
+}
+
+LcSets *lc_sets_invert(const LcSets *sets, GError **error)
+{
+    size_t total = sets->offsets[sets->count];
+    g_autoptr(LcSets) inverse = lc_sets_new(sets->count);
+    if (!reserve(inverse, (size_t)sets->universe + 1, total, error))
+        return NULL;
+    inverse->count = sets->universe;
+    memset(inverse->offsets, 0, ((size_t)inverse->count + 1) * sizeof *inverse->offsets);
+    for (size_t at = 0; at < total; at++)
+        inverse->offsets[sets->members[at]]++;
+    for (uint32_t member = 0; member < inverse->count; member++)
+        inverse->offsets[member + 1] += inverse->offsets[member];
+    for (uint32_t set = sets->count; set-- > 0;) {
+        for (size_t at = sets->offsets[set]; at < sets->offsets[set + 1]; at++)
+            inverse->members[--inverse->offsets[sets->members[at]]] = set;
+    }
+    return g_steal_pointer(&inverse);
+}
+
+/* Sets are known by their rank here, so that those above one are a prefix of each holders' list. */
+typedef struct {
+    const LcSets *ranked;
+    const LcSets *holders;
+    const uint32_t *weights;
+    uint64_t *total;   /* the weight of each set */
+    uint64_t *shared;  /* with the set at hand; zero between sets */
+    uint32_t *touched; /* the sets that share anything with it */
+} Overlaps;
+
+static uint32_t first_overlapping(Overlaps *overlaps, uint32_t rank)
+{
+    size_t n_touched = 0;
+    for (size_t m = 0; m < lc_sets_size(overlaps->ranked, rank); m++) {
+        uint32_t member = lc_sets_members(overlaps->ranked, rank)[m];
+        uint32_t weight = overlaps->weights ? overlaps->weights[member] : 1;
+        overlaps->total[rank] += weight;
+        for (const uint32_t *above = lc_sets_members(overlaps->holders, member); *above < rank;
+             above++) {
+            if (overlaps->shared[*above] == 0)
+                overlaps->touched[n_touched++] = *above;
+            overlaps->shared[*above] += weight;
+        }
+    }
+    uint32_t first = LC_NONE;
+    for (size_t t = 0; t < n_touched; t++) {
+        uint32_t above = overlaps->touched[t];
+        if (3 * overlaps->shared[above] >= overlaps->total[above] + overlaps->total[rank])
+            first = MIN(first, above);
+        overlaps->shared[above] = 0;
+    }
+    return first;
+}
+
+uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, const uint32_t *order,
+                                 GError **error)
+{
+    g_autoptr(LcSets) ranked = lc_sets_new(sets->universe);
+    for (uint32_t rank = 0; rank < sets->count; rank++) {
+        uint32_t set = order[rank];
+        if (!lc_sets_add(ranked, lc_sets_members(sets, set), lc_sets_size(sets, set), error))
+            return NULL;
+    }
+    g_autoptr(LcSets) holders = lc_sets_invert(ranked, error);
+    g_autofree uint64_t *sums = LC_NEW(uint64_t, 2 * (size_t)sets->count, error);
+    g_autofree uint32_t *touched = LC_NEW(uint32_t, sets->count, error);
+    uint32_t *redundant_with = LC_NEW(uint32_t, sets->count, error);
+    if (!redundant_with)
+        return NULL;
+    Overlaps overlaps = {ranked, holders, weights, sums, sums + sets->count, touched};
+    for (uint32_t rank = 0; rank < sets->count; rank++) {
+        uint32_t above = first_overlapping(&overlaps, rank);
+        redundant_with[order[rank]] = above == LC_NONE ? LC_NONE : order[above];
+    }
+    return redundant_with;
+}
+
+static int compare_items(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+size_t lc_sort_distinct(uint32_t *items, size_t count)
+{
+    if (count < 2)
+        return count;
+    qsort(items, count, sizeof *items, compare_items);
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (items[i] != items[kept - 1])
+            items[kept++] = items[i];
+    }
+    return kept;
+}

@@ -1,0 +1,73 @@
+#include "locinet/pvalues.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    double p;
+    size_t index;
+} IndexedP;
+
+static int compare_p(const void *left, const void *right)
+{
+    double a = ((const IndexedP *)left)->p;
+    double b = ((const IndexedP *)right)->p;
+    return (a > b) - (a < b);
+}
+
+void lc_benjamini_hochberg(const double *p, size_t count, double *q)
+{
+    if (count == 0)
+        return;
+    g_autofree IndexedP *sorted = g_new(IndexedP, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (IndexedP){p[i], i};
+    qsort(sorted, count, sizeof *sorted, compare_p);
+    double smallest = 1;
+    for (size_t rank = count; rank > 0; rank--) {
+        smallest = fmin(smallest, sorted[rank - 1].p * (double)count / (double)rank);
+        q[sorted[rank - 1].index] = smallest;
+    }
+}
+
+static double log_factorial(double n)
+{
+    int sign = 0; /* lgamma() would write this to a global */
+    return lgamma_r(n + 1, &sign);
+}
+
+static double log_choose(double n, double k)
+{
+    return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
+}
+
+/* ln P(X >= k) for k above the mean, where the terms only fall. */
+static double log_falling_tail(double successes, double failures, double draws, double k)
+{
+    double first = log_choose(successes, k) + log_choose(failures, draws - k) -
+                   log_choose(successes + failures, draws);
+    double sum = 0;
+    double term = 1;
+    while (term > 1e-17 * sum) {
+        sum += term;
+        term *= (successes - k) * (draws - k) / ((k + 1) * (failures - draws + k + 1));
+        k++;
+    }
+    return first + log(sum);
+}
+
+double lc_log_hypergeometric_tail(uint64_t population, uint64_t successes, uint64_t draws,
+                                  uint64_t observed)
+{
+    uint64_t failures = population - successes;
+    if (observed == 0 || observed + failures <= draws)
+        return 0;
+    if (observed > MIN(successes, draws))
+        return -INFINITY;
+    if ((double)observed * (double)population > (double)draws * (double)successes)
+        return log_falling_tail((double)successes, (double)failures, (double)draws,
+                                (double)observed);
+    /* Fewer successes than observed is the falling tail of the failures. */
+    return log1p(-exp(log_falling_tail((double)failures, (double)successes, (double)draws,
+                                       (double)(draws - observed + 1))));
+}

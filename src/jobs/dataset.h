@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/file.h"
+#include "locinet/report.h"
 
 typedef enum {
     LC_KIND_GENOTYPES,
@@ -17,11 +18,14 @@ const char *lc_kind_name(LcKind kind);
 /* Fails with LC_ERROR_USAGE, listing the kinds, where there is none of that name. */
 bool lc_kind_parse(const char *name, LcKind *kind, GError **error) LC_MUST_CHECK;
 
+/* Whether data of this kind are tied to a genome build. */
+bool lc_kind_has_positions(LcKind kind);
+
 typedef struct {
     LcKind kind;
     LcFile *files;
     size_t n_files;
-    char *build; /* the genome build as the user states it, or NULL */
+    char *build; /* the genome build as the user states it or, once read, the file; or NULL */
 } LcDataset;
 
 /* `build` may be NULL. */
@@ -32,3 +36,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcDataset, lc_dataset_free)
 /* With a NULL `sha256`, a job that takes the dataset computes it. */
 void lc_dataset_add_file(LcDataset *dataset, const char *path, const char *name,
                          const char *sha256);
+
+/* Adds the files that a user of this machine means by `path`: all of a PLINK set, for one. Fails
+ * with LC_ERROR_INPUT for a file that cannot be read. */
+bool lc_dataset_add_path(LcDataset *dataset, const char *path, GError **error) LC_MUST_CHECK;
+
+/* Returns what the reader of the dataset's kind returns, and settles the dataset's `build`. */
+void *lc_dataset_read(LcDataset *dataset, LcReport *report, GError **error);
+
+/* Frees what lc_dataset_read() returned. */
+void lc_kind_free_content(LcKind kind, void *content);

@@ -8,7 +8,8 @@ typedef struct LcJob LcJob;
 /* Checks `parameters` (an object, or NULL) against the type's table, and touches no file. */
 LcJob *lc_job_new(const LcJobType *type, const json_t *parameters, GError **error);
 
-/* A job that reads `dataset`, which it takes over, and gives only a summary and warnings. */
+/* A job that reads `dataset`, which it takes over, and gives no tables. The summary is the
+ * reader's, and the provenance has the checksums under `inputs.dataset.files`. */
 LcJob *lc_job_new_import(LcDataset *dataset);
 
 /* Not while the job is in a pool. */

@@ -29,12 +29,26 @@ typedef struct {
 /* Dataset number `index` of an input, or NULL. */
 const LcDataset *lc_request_dataset(const LcRequest *request, const char *input, size_t index);
 
+/* Reads dataset number `index` of an input with its kind's reader, and returns what that returns
+ * (an LcGenes, say) for the caller to free. Fails if its genome build is not that of the other
+ * inputs.
+ *
+ * Returns NULL and no error where the dataset was not given. Does nothing if `error` is already
+ * set, so that a run of reads needs one check of `*error`. */
+void *lc_request_read(LcRequest *request, const char *input, size_t index, LcReport *report,
+                      GError **error);
+
+/* The section of `report` that lc_request_read() fills for a dataset that was given: `inputs.NAME`
+ * or, for an input that takes several, `inputs.NAME.FILE`. */
+LcReport *lc_request_section(const LcRequest *request, const char *input, size_t index,
+                             LcReport *report);
+
 /* Finds the rows of one of a result's tables whose key columns have the values in the object
  * `keys`, and returns them in the table's order as an array of objects. */
 typedef json_t *(*LcFindRows)(void *result, const char *table, const json_t *keys, GError **error);
 
 /* The functions are called in this order, one at a time, on any thread. `request`, `report` and
- * `stop` outlive the state that `plan` returns. */
+ * `stop` outlive the state that `plan` returns. Only `plan` is required. */
 struct LcJobType {
     const char *name;
     const char *help;
@@ -54,9 +68,12 @@ struct LcJobType {
 
     void (*free_state)(void *state);
 
-    /* Optional: what is behind one `row` of the main table, from the result's other tables. */
+    /* What is behind one `row` of the main table, from the result's other tables. */
     json_t *(*detail)(const json_t *row, LcFindRows find_rows, void *result, GError **error);
 };
+
+/* Fails with LC_ERROR_USAGE where the type has no input of that name. */
+const LcInput *lc_job_type_input(const LcJobType *type, const char *name, GError **error);
 
 /* The types that users can submit; ends with NULL. */
 const LcJobType *const *lc_job_types(void);

@@ -1,1 +1,16 @@
-library_sources += files()
+library_dependencies += dependency('nettle')
+library_sources += files(
+  'builds.c',
+  'checksums.c',
+  'dataset.c',
+  'import_job.c',
+  'job.c',
+  'job_type.c',
+  'parameters.c',
+  'phase_run.c',
+  'pool.c',
+  'request.c',
+  'resources.c',
+  'spelling.c',
+  'table_format.c',
+)

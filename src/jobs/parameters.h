@@ -24,7 +24,7 @@ typedef struct {
     /* The default, spelled as on the command line. Without one the value is null, and `help` says
      * what that means. */
     const char *fallback;
-    double min, max;            /* of an integer or number, inclusive */
+    double min, max;            /* of an integer or number, inclusive; `max` may be INFINITY */
     const char *const *choices; /* ends with NULL */
     const char *help;           /* one line */
 } LcParameter;
@@ -35,3 +35,9 @@ json_t *lc_parameters_resolve(const LcParameter *table, const json_t *given, GEr
 
 /* The value that `text` spells on a command line. */
 json_t *lc_parameter_parse(const LcParameter *parameter, const char *text, GError **error);
+
+/* What the parameter takes, such as "a number from 0 to 1". Free it with g_free(). */
+char *lc_parameter_describe(const LcParameter *parameter);
+
+/* How a command line spells a parameter or an input: "--min-maf". Free it with g_free(). */
+char *lc_flag_spelling(const char *name);

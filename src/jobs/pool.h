@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/job.h"
+#include "jobs/resources.h"
 
 typedef struct LcPool LcPool;
 
@@ -9,14 +10,17 @@ typedef struct LcPool LcPool;
  * not touch the job again, so the callback may store its outcome and free it. */
 typedef void (*LcJobEnded)(LcJob *job, void *data);
 
-/* A job whose estimate exceeds `memory_budget` bytes fails with LC_ERROR_LIMIT; 0 stands for most
- * of the memory that the process may use. */
+/* `n_workers` is at most LC_MAX_WORKERS, and 0 stands for lc_usable_cores(). A `memory_budget` of 0
+ * bytes stands for most of lc_usable_memory().
+ *
+ * A job runs on as many threads as the budget has room for, waits while other jobs hold the memory
+ * for its first one, and fails with LC_ERROR_LIMIT if even the whole budget is too small. */
 LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error);
 
 /* Cancels the jobs that are still in the pool, waits for their callbacks, and ends the threads. */
 void lc_pool_free(LcPool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPool, lc_pool_free)
 
-/* Starts `job`. The workers take units from all submitted jobs in turn, so a quick job passes a
- * long one. */
+/* Starts `job`. The submitted jobs take turns and get equal shares of the workers' time, so a
+ * quick job passes a long one. */
 void lc_pool_submit(LcPool *pool, LcJob *job, LcJobEnded ended, void *data);

@@ -4,7 +4,8 @@
 #include "jobs/parameters.h"
 #include "locinet/table.h"
 
-/* Each appends one line. */
+/* Each appends one line. In text, a control character becomes a space, and what a spreadsheet would
+ * run as a formula gets an apostrophe in front. */
 void lc_tsv_append_header(GString *out, const LcColumn *columns, size_t n_columns);
 void lc_tsv_append_row(GString *out, const LcColumn *columns, size_t n_columns, const LcCell *row);
 

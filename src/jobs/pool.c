@@ -112,12 +112,13 @@ static void advance(LcPool *pool, Entry *entry)
 {
     GError *error = NULL;
     LcPhase phase;
-    reserve(pool, entry, 1); /* the other threads' scratches go now */
+    reserve(pool, entry, MAX(entry->n_threads, 1));
     LcPhaseRun *previous = g_steal_pointer(&entry->run);
     pthread_mutex_unlock(&pool->lock);
     lc_phase_run_free(previous);
     bool ok = lc_job_advance(entry->job, &phase, &error);
     pthread_mutex_lock(&pool->lock);
+    reserve(pool, entry, 1); /* the other threads' scratches are gone */
     if (!ok)
         fail(entry, error);
     else if (phase.name)

@@ -104,11 +104,21 @@ static int append_chunk(const char *chunk, size_t size, void *out)
     return 0;
 }
 
-char *lc_json_text(const json_t *value)
+static void append_json(GString *out, const json_t *value, size_t layout)
 {
     /* Any decimal of 15 digits comes back as it was typed; jansson's 17 would show the binary. */
-    size_t flags = JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
+    json_dump_callback(value, append_chunk, out,
+                       layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}
+
+void lc_json_append(GString *out, const json_t *value)
+{
+    append_json(out, value, JSON_INDENT(0));
+}
+
+char *lc_json_text(const json_t *value)
+{
     GString *out = g_string_new(NULL);
-    json_dump_callback(value, append_chunk, out, flags);
+    append_json(out, value, JSON_INDENT(2));
     return g_string_free(g_string_append_c(out, '\n'), false);
 }

@@ -14,3 +14,6 @@ json_t *lc_row_to_json(const LcColumn *columns, size_t n_columns, const LcCell *
 
 /* `value` as users get it, with a closing newline. Free it with g_free(). */
 char *lc_json_text(const json_t *value);
+
+/* Appends `value` on one line, without a newline. */
+void lc_json_append(GString *out, const json_t *value);

@@ -2,6 +2,7 @@
 unit_tests = {}
 
 subdir('base')
+subdir('formats')
 
 foreach folder, names : unit_tests
   foreach name : names

@@ -3,6 +3,7 @@
 
 #include "locinet/error.h"
 #include "locinet/names.h"
+#include "locinet/report.h"
 
 typedef struct {
     const char *id;      /* unique in the annotation */
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *other_name;
+    bool is_synonym; /* a former or informal name, which yields to any other */
 } LcAlias;
 
 /* Pairs of names for one gene, such as a STRING protein and its symbol. */
@@ -33,9 +35,14 @@ typedef struct {
     GStringChunk *strings;
 } LcGenes;
 
+/* An annotation of genes that have only a name, numbered as in `names`. It lets the names of
+ * several inputs meet where no annotation is given. */
+LcGenes *lc_genes_from_names(const char *source, const LcNames *names, GError **error);
+
 void lc_genes_free(LcGenes *genes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGenes, lc_genes_free)
 
+LcAliases *lc_aliases_new(void);
 void lc_aliases_free(LcAliases *aliases);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcAliases, lc_aliases_free)
 
@@ -46,5 +53,35 @@ LcGeneIndex *lc_gene_index_new(const LcGenes *genes, const LcAliases *aliases);
 void lc_gene_index_free(LcGeneIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGeneIndex, lc_gene_index_free)
 
-/* The gene that `name` means, as an id, else as a symbol, else through an alias; or LC_NONE. */
+const LcGenes *lc_gene_index_genes(const LcGeneIndex *index);
+
+/* The gene that `name` means, or LC_NONE. It is tried as an id, as a symbol and as an alias, and
+ * last in another letter case. Ensembl's versions and STRING's taxon prefixes do not matter.
+ *
+ * Of several genes with one name, a gene on a main chromosome goes before its copies on alternate
+ * contigs, and one on X before its copy on Y. Any other such name is ambiguous, and means none. */
 uint32_t lc_gene_index_find(const LcGeneIndex *index, const char *name);
+
+/* lc_gene_index_find() for each of `names`; free the result with g_free(). `report` gets the names
+ * that are unknown or ambiguous, with examples, and a warning if they are many or look like dates.
+ * `further` holds the input's own aliases, tried in order for a name that finds no gene; or NULL.
+ */
+uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
+                              const LcAliases *further, const char *source, LcReport *report,
+                              GError **error);
+
+typedef struct {
+    uint32_t variant, gene; /* indexes into `variants` and `genes` */
+} LcVariantGene;
+
+/* Which variants belong to which genes, where the user says so in place of positions. */
+typedef struct {
+    char *source;      /* the file's name, for messages */
+    LcNames *variants; /* ids, as in the genotypes; one may match no variant there, or many */
+    LcNames *genes;
+    LcVariantGene *links; /* distinct, and sorted by variant and then by gene */
+    size_t n_links;
+} LcVariantGenes;
+
+void lc_variant_genes_free(LcVariantGenes *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcVariantGenes, lc_variant_genes_free)

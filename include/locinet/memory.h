@@ -9,3 +9,8 @@
 void *lc_allocate(size_t count, size_t item_size, GError **error) LC_MUST_CHECK;
 
 #define LC_NEW(type, count, error) ((type *)lc_allocate((count), sizeof(type), (error)))
+
+/* Makes room for item `count` in an array that starts as NULL and grows one item at a time. */
+#define LC_MAKE_ROOM(array, count, error) lc_make_room(&(array), (count), sizeof *(array), (error))
+bool lc_make_room(void *array_address, size_t count, size_t item_size,
+                  GError **error) LC_MUST_CHECK;

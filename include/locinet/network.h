@@ -12,6 +12,7 @@ typedef struct {
     float *scores; /* one for each edge, or NULL */
     size_t n_edges;
     double usual_min_score; /* 700 for STRING; otherwise NAN */
+    LcAliases *aliases;     /* further names that the file gives its nodes; or NULL */
 } LcNetwork;
 
 void lc_network_free(LcNetwork *network);

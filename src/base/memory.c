@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    FIRST_CAPACITY = 16,
 };
 
 void *lc_allocate(size_t count, size_t item_size, GError **error)
@@ -20,4 +21,19 @@ void *lc_allocate(size_t count, size_t item_size, GError **error)
         return NULL;
     }
     return memset(memory, 0, size);
+}
+
+bool lc_make_room(void *array_address, size_t count, size_t item_size, GError **error)
+{
+    bool is_full = count == 0 || (count >= FIRST_CAPACITY && (count & (count - 1)) == 0);
+    if (!is_full)
+        return true;
+    void *array = NULL;
+    memcpy(&array, array_address, sizeof array);
+    array = g_try_realloc_n(array, MAX(FIRST_CAPACITY, 2 * count), item_size);
+    if (!array)
+        return lc_fail(error, LC_ERROR_LIMIT, "out of memory: another %.0f MB were needed",
+                       (double)count * (double)item_size / 1e6);
+    memcpy(array_address, &array, sizeof array);
+    return true;
 }

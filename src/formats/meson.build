@@ -1,1 +1,20 @@
-library_sources += files()
+library_dependencies += dependency('htslib', version: '>= 1.16', include_type: 'system')
+library_sources += files(
+  'aliases.c',
+  'annotation.c',
+  'calls.c',
+  'cohort.c',
+  'fields.c',
+  'gene_table.c',
+  'genotypes.c',
+  'gff.c',
+  'layout.c',
+  'lines.c',
+  'network.c',
+  'plink.c',
+  'rows.c',
+  'sample_column.c',
+  'sample_table.c',
+  'stream.c',
+  'variant_genes.c',
+)

@@ -10,8 +10,8 @@
 #include "locinet/network.h"
 #include "locinet/samples.h"
 
-/* `files` are the .bed, .bim and .fam of a PLINK set, in any order. The result keeps the calls'
- * file open, and does not refer to `files`. */
+/* `files` are the .bed, .bim and .fam of a PLINK set, or of one set for each chromosome, in any
+ * order. The result keeps the calls' files open, and does not refer to `files`. */
 LcGenotypes *lc_read_genotypes(const LcFile *files, size_t n_files, LcReport *report,
                                GError **error);
 
@@ -19,6 +19,21 @@ LcGenotypes *lc_read_genotypes(const LcFile *files, size_t n_files, LcReport *re
  * its files or by its prefix, or else `path` alone. Free the result with g_strfreev(). */
 char **lc_genotype_paths(const char *path);
 
+/* Phenotypes, covariates or a .fam. A list of samples gives a table with no columns. */
 LcSampleTable *lc_read_sample_table(const LcFile *file, LcReport *report, GError **error);
+
+/* The ids alone of any such file, each once. Two columns without a header are FID and IID here,
+ * even where the second could be a trait. */
+LcSampleTable *lc_read_sample_list(const LcFile *file, LcReport *report, GError **error);
+
+/* GFF3, GTF, BED, MAGMA's gene.loc, or a table of gene, chromosome, start and end. */
 LcGenes *lc_read_genes(const LcFile *file, LcReport *report, GError **error);
+
+/* An edge list, STRING's links, BioGRID's tab2 and tab3, or SIF. */
 LcNetwork *lc_read_network(const LcFile *file, LcReport *report, GError **error);
+
+/* STRING's info or aliases file, or a table of two names for one gene. */
+LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error);
+
+/* A table of variant id and gene. */
+LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GError **error);

@@ -1,1 +1,9 @@
-library_sources += files()
+library_sources += files(
+  'builds.c',
+  'chromosomes.c',
+  'gene_index.c',
+  'genes.c',
+  'genotypes.c',
+  'network.c',
+  'samples.c',
+)

@@ -1,0 +1,83 @@
+#include "formats/cohort.h"
+
+#include "formats/fields.h"
+#include "locinet/memory.h"
+
+static bool check_limit(const LcCohort *cohort, size_t count, size_t limit, const char *what,
+                        GError **error)
+{
+    return count <= limit || lc_fail(error, LC_ERROR_LIMIT, "%s is past the limit of %zu %s",
+                                     cohort->part, limit, what);
+}
+
+static bool check_id(const LcCohort *cohort, const char *id, GError **error)
+{
+    return !id || check_limit(cohort, strlen(id), LC_MAX_ID_BYTES, "bytes in an id", error);
+}
+
+static const char *keep(LcCohort *cohort, const char *text)
+{
+    return text ? g_string_chunk_insert(cohort->genotypes->strings, text) : NULL;
+}
+
+static bool fail_other_samples(const LcCohort *cohort, GError **error)
+{
+    return lc_fail(error, LC_ERROR_INPUT,
+                   "%s and %s differ from sample %u on; the files of one cohort must have the same "
+                   "samples in the same order",
+                   cohort->genotypes->samples.source, cohort->part, cohort->n_part_samples + 1);
+}
+
+bool lc_cohort_add_sample(LcCohort *cohort, LcSampleId id, GError **error)
+{
+    LcSamples *samples = &cohort->genotypes->samples;
+    uint32_t index = cohort->n_part_samples;
+    if (cohort->has_samples) {
+        if (index == samples->count || g_strcmp0(samples->ids[index].family, id.family) != 0 ||
+            strcmp(samples->ids[index].individual, id.individual) != 0)
+            return fail_other_samples(cohort, error);
+    } else {
+        if (!check_limit(cohort, (size_t)index + 1, LC_MAX_SAMPLES, "samples", error) ||
+            !check_id(cohort, id.family, error) || !check_id(cohort, id.individual, error) ||
+            !LC_MAKE_ROOM(samples->ids, index, error))
+            return false;
+        if (index == 0)
+            samples->source = keep(cohort, cohort->part);
+        samples->ids[samples->count++] =
+            (LcSampleId){keep(cohort, id.family), keep(cohort, id.individual)};
+    }
+    cohort->n_part_samples++;
+    return true;
+}
+
+bool lc_cohort_end_samples(LcCohort *cohort, GError **error)
+{
+    if (cohort->n_part_samples == 0)
+        return lc_fail(error, LC_ERROR_INPUT, "%s has no samples, and so no genotypes",
+                       cohort->part);
+    if (cohort->n_part_samples != cohort->genotypes->samples.count)
+        return fail_other_samples(cohort, error);
+    cohort->has_samples = true;
+    cohort->n_part_samples = 0;
+    return true;
+}
+
+bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromosome,
+                           int64_t position, GError **error)
+{
+    LcGenotypes *genotypes = cohort->genotypes;
+    if (!check_limit(cohort, (size_t)genotypes->n_variants + 1, LC_MAX_VARIANTS, "variants",
+                     error) ||
+        !check_limit(cohort, lc_names_count(genotypes->chromosomes), LC_MAX_NAMES, "chromosomes",
+                     error) ||
+        !check_id(cohort, id, error) || !check_id(cohort, chromosome, error) ||
+        !LC_MAKE_ROOM(genotypes->variants, genotypes->n_variants, error))
+        return false;
+    bool is_placed = position > 0 && strcmp(chromosome, "0") != 0 && !lc_is_missing(chromosome);
+    genotypes->variants[genotypes->n_variants++] = (LcVariant){
+        .id = strcmp(id, ".") == 0 ? "." : keep(cohort, id),
+        .chromosome = is_placed ? lc_names_add(genotypes->chromosomes, chromosome) : LC_NONE,
+        .position = position,
+    };
+    return true;
+}

@@ -1,0 +1,25 @@
+/* What the readers of genotypes share. A cohort may come in parts, such as one a chromosome. */
+#pragma once
+
+#include "formats/lines.h"
+#include "locinet/genotypes.h"
+
+/* Genotypes that are being read. */
+typedef struct {
+    LcGenotypes *genotypes;
+    LcReport *report;
+    const char *part;        /* the name of the file that lists the current part's samples */
+    bool has_samples;        /* an earlier part has listed them */
+    uint32_t n_part_samples; /* listed by the current part so far */
+} LcCohort;
+
+/* Lists the next sample of the current part. All parts must list the same, in the same order. */
+bool lc_cohort_add_sample(LcCohort *cohort, LcSampleId id, GError **error) LC_MUST_CHECK;
+bool lc_cohort_end_samples(LcCohort *cohort, GError **error) LC_MUST_CHECK;
+
+/* The chromosome 0 or a position below 1 leaves the variant unplaced. */
+bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromosome,
+                           int64_t position, GError **error) LC_MUST_CHECK;
+
+bool lc_read_plink(LcCohort *cohort, const LcFile *bed, const LcFile *bim, const LcFile *fam,
+                   GError **error) LC_MUST_CHECK;

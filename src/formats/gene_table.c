@@ -1,0 +1,146 @@
+/* Genes from BED, from MAGMA's gene.loc and from plain tables. */
+#include "formats/annotation.h"
+
+#define ID_NAMES                                                                                   \
+    "geneid|genestableid|ensemblgeneid|ensgene|ensemblid|ensembl|id|gene|locustag|locus|orf|"      \
+    "systematicname"
+#define SYMBOL_NAMES "symbol|genesymbol|hgncsymbol|genename|externalgenename|name2|name"
+#define ENTREZ_NAMES                                                                               \
+    "entrez|entrezid|entrezgeneid|entrezgene|ncbigeneid|ncbigeneformerlyentrezgeneid"
+#define CHROMOSOME_NAMES                                                                           \
+    "chrom|chr|chromosome|chromosomename|chromosomescaffoldname|seqname|seqnames|seqid|contig"
+/* UCSC's own names, whose starts count from 0. */
+#define ZERO_BASED_NAMES "chromstart|txstart"
+#define START_NAMES                                                                                \
+    "start|genestart|genestartbp|startposition|startpos|startbp|begin|from|" ZERO_BASED_NAMES
+#define END_NAMES "end|stop|geneend|geneendbp|endposition|endpos|endbp|to|chromend|txend"
+
+const LcRowsFormat LC_GENE_TABLE_FORMAT = {
+    .known_names = ID_NAMES "|" SYMBOL_NAMES "|" ENTREZ_NAMES "|" CHROMOSOME_NAMES "|" START_NAMES
+                            "|" END_NAMES,
+    .min_columns = 3,
+};
+
+typedef struct {
+    const char *format;
+    size_t id, symbol, entrez, chromosome, start, end, strand;
+    bool is_zero_based;
+} Columns;
+
+static Columns named_columns(LcRows *rows)
+{
+    Columns columns = {
+        .format = "gene table",
+        .id = lc_rows_column(rows, ID_NAMES "|" SYMBOL_NAMES "|" ENTREZ_NAMES),
+        .symbol = lc_rows_column(rows, SYMBOL_NAMES "|gene"),
+        .entrez = lc_rows_column(rows, ENTREZ_NAMES),
+        .chromosome = lc_rows_require(rows, CHROMOSOME_NAMES, "the chromosome"),
+        .start = lc_rows_require(rows, START_NAMES, "the gene's start"),
+        .end = lc_rows_require(rows, END_NAMES, "the gene's end"),
+        .strand = lc_rows_column(rows, "strand"),
+    };
+    if (columns.id == LC_NO_COLUMN)
+        lc_rows_require(rows, "gene", "the gene's id");
+    if (columns.symbol == columns.id &&
+        !lc_is_named(rows->header[MIN(columns.id, rows->layout.n_columns - 1)], SYMBOL_NAMES))
+        columns.symbol = LC_NO_COLUMN;
+    columns.is_zero_based = lc_file_has_suffix(rows->lines->stream->file, ".bed") ||
+                            lc_rows_column(rows, ZERO_BASED_NAMES) != LC_NO_COLUMN;
+    if (columns.is_zero_based)
+        columns.format = "BED";
+    return columns;
+}
+
+static bool is_strand(const char *text)
+{
+    return strcmp(text, "+") == 0;
+}
+
+static bool is_feature_type(const char *text)
+{
+    return lc_is_named(text, "gene|transcript|exon|cds|utr");
+}
+
+static bool holds_spans(const LcRows *rows, size_t column)
+{
+    return lc_rows_mostly(rows, column, lc_is_number) &&
+           lc_rows_mostly(rows, column + 1, lc_is_number);
+}
+
+/* Whether columns 2 and 3 are a BED's span, and not a gene.loc's chromosome and start. Where both
+ * could be, column 1 has the chromosomes in a BED, and column 2 in a gene.loc. */
+static bool is_bed(const LcRows *rows)
+{
+    if (!holds_spans(rows, 1) || !holds_spans(rows, 2))
+        return holds_spans(rows, 1);
+    return lc_file_has_suffix(rows->lines->stream->file, ".bed") ||
+           lc_rows_count_distinct(rows, 0) < lc_rows_count_distinct(rows, 1);
+}
+
+static Columns unnamed_columns(LcRows *rows)
+{
+    if (is_bed(rows)) {
+        size_t id = lc_rows_mostly(rows, 3, is_feature_type) ? 4 : 3;
+        size_t strand = lc_rows_mostly(rows, 6, is_strand) ? 6 : 5;
+        return (Columns){"BED", id, LC_NO_COLUMN, LC_NO_COLUMN, 0, 1, 2, strand, true};
+    }
+    if (!holds_spans(rows, 2) && lc_rows_next(rows))
+        lc_lines_fail(rows->lines,
+                      "expected GFF3, GTF, BED, or a table of gene, chromosome, start and end");
+    const char *fifth = lc_rows_preview(rows, 0, 4);
+    bool has_strand = lc_is_missing(fifth) || is_strand(fifth) || lc_is_number(fifth);
+    size_t symbol = has_strand ? 5 : 4;
+    if (lc_rows_mostly(rows, symbol, lc_is_number))
+        symbol = LC_NO_COLUMN;
+    return (Columns){"gene.loc", 0, symbol, LC_NO_COLUMN, 1, 2, 3, 4, false};
+}
+
+static char parse_strand(const char *text)
+{
+    int64_t sign = 0;
+    if (strcmp(text, "+") == 0 || strcmp(text, "-") == 0)
+        return *text;
+    if (lc_parse_integer(text, '.', &sign) && (sign == 1 || sign == -1))
+        return sign == 1 ? '+' : '-';
+    return '.';
+}
+
+static void read_row(LcAnnotation *annotation, LcRows *rows, const Columns *columns)
+{
+    const char *chromosome = lc_rows_field(rows, columns->chromosome);
+    LcGene gene = {
+        .id = lc_rows_field(rows, columns->id),
+        .symbol = lc_rows_field(rows, columns->symbol),
+        .strand = parse_strand(lc_rows_field(rows, columns->strand)),
+    };
+    if (lc_is_missing(lc_rows_field(rows, columns->start)) &&
+        lc_is_missing(lc_rows_field(rows, columns->end)))
+        chromosome = "";
+    if (!lc_is_missing(chromosome) && (!lc_rows_integer(rows, columns->start, &gene.start) ||
+                                       !lc_rows_integer(rows, columns->end, &gene.end)))
+        return;
+    /* Some tables give a gene on the minus strand from its own start to its own end. */
+    if (gene.end < gene.start && gene.strand == '-')
+        gene = (LcGene){gene.id, gene.symbol, .start = gene.end, .end = gene.start, .strand = '-'};
+    gene.start += columns->is_zero_based && gene.start != gene.end;
+    g_autofree char *span = NULL;
+    if (columns->is_zero_based && !rows->header && columns->id >= rows->layout.n_required)
+        gene.id = span = g_strdup_printf("%.200s:%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT,
+                                         chromosome, gene.start, gene.end);
+    if (lc_is_missing_id(gene.id)) {
+        lc_rows_drop(rows, "rows_without_gene");
+        return;
+    }
+    lc_annotation_add(annotation, gene, chromosome);
+    lc_annotation_add_alias(annotation, gene.id, lc_rows_field(rows, columns->entrez));
+}
+
+void lc_read_gene_table(LcAnnotation *annotation, LcRows *rows)
+{
+    lc_rows_guess_header(rows);
+    bool is_named = lc_rows_column(rows, CHROMOSOME_NAMES "|" START_NAMES) != LC_NO_COLUMN;
+    Columns columns = is_named ? named_columns(rows) : unnamed_columns(rows);
+    lc_report_text(annotation->report, "format", columns.format);
+    while (lc_rows_next(rows))
+        read_row(annotation, rows, &columns);
+}

@@ -1,0 +1,281 @@
+/* GFF3 and GTF, which differ only in how they write attributes and tie features to genes. */
+#include "formats/annotation.h"
+
+#include "locinet/chromosomes.h"
+
+enum {
+    SEQUENCE,
+    SOURCE,
+    TYPE,
+    START,
+    END,
+    SCORE,
+    STRAND,
+    PHASE,
+    ATTRIBUTES,
+    N_FIELDS,
+};
+
+typedef struct {
+    LcAnnotation *annotation;
+    LcFields fields;
+    GPtrArray *attributes; /* of the current line: key, value, key, value... */
+    GHashTable *parents;   /* GFF3: the ID of a transcript to that of its gene */
+    GHashTable *proteins;  /* to the ID of the feature, or in GTF the gene, that codes for each */
+    GHashTable *sequences; /* RefSeq's accessions to the names of chromosomes */
+    GHashTable *spanned;   /* the genes that have a line of their own; in GFF3, ID to id */
+    bool is_gtf;
+    size_t n_features;
+} Parser;
+
+bool lc_is_gff(const char *text)
+{
+    if (g_str_has_prefix(text, "##gff-version"))
+        return true;
+    g_auto(LcFields) fields = {0};
+    for (int n_tried = 0; *text && n_tried < 10; text += strcspn(text, "\n") + 1) {
+        if (*text == '\n' || lc_is_comment(text))
+            continue;
+        n_tried++;
+        g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
+        lc_fields_split(&fields, line, strlen(line), '\t');
+        if (fields.count >= N_FIELDS && lc_is_number(fields.at[START]) &&
+            lc_is_number(fields.at[END]) && strlen(fields.at[PHASE]) == 1 &&
+            (strchr(fields.at[ATTRIBUTES], '=') || strstr(fields.at[ATTRIBUTES], "gene_id ")))
+            return true;
+    }
+    return false;
+}
+
+/* Splits `key=value;` or `key "value";` in place. */
+static void split_attributes(Parser *parser, char *text)
+{
+    g_ptr_array_set_size(parser->attributes, 0);
+    while (*(text += strspn(text, "; "))) {
+        char *key = text;
+        char *value = key + strcspn(key, "= ;");
+        if (*value != '=' && *value != ' ') {
+            text = value;
+            continue;
+        }
+        if (parser->n_features == 0 && parser->attributes->len == 0)
+            parser->is_gtf = *value == ' ';
+        *value++ = '\0';
+        value += strspn(value, " ");
+        bool is_quoted = parser->is_gtf && *value == '"';
+        value += is_quoted;
+        text = strchrnul(value, is_quoted ? '"' : ';');
+        if (*text)
+            *text++ = '\0';
+        g_ptr_array_add(parser->attributes, key);
+        g_ptr_array_add(parser->attributes, value);
+    }
+}
+
+/* The value of the first attribute `key` that is not empty, or NULL. */
+static char *attribute(const Parser *parser, const char *key)
+{
+    char **texts = (char **)parser->attributes->pdata;
+    for (guint i = 0; i < parser->attributes->len; i += 2)
+        if (texts[i][0] == key[0] && strcmp(texts[i], key) == 0 && *texts[i + 1])
+            return texts[i + 1];
+    return NULL;
+}
+
+/* Undoes GFF3's percent escapes, unless that would give bad text. */
+static char *unescape(const char *text)
+{
+    char *plain = text ? g_uri_unescape_string(text, NULL) : NULL;
+    bool is_good = plain && g_utf8_validate(plain, -1, NULL);
+    for (const char *at = plain; is_good && *at; at = g_utf8_next_char(at))
+        is_good = !g_unichar_iscntrl(g_utf8_get_char(at));
+    if (is_good)
+        return plain;
+    g_free(plain);
+    return g_strdup(text);
+}
+
+static char *entrez_id(const Parser *parser)
+{
+    char **texts = (char **)parser->attributes->pdata;
+    for (guint i = 0; i < parser->attributes->len; i += 2) {
+        bool is_reference = strcmp(texts[i], "Dbxref") == 0 || strcmp(texts[i], "db_xref") == 0;
+        const char *found = is_reference ? strstr(texts[i + 1], "GeneID:") : NULL;
+        size_t n_digits = found ? strspn(found + strlen("GeneID:"), "0123456789") : 0;
+        if (n_digits > 0)
+            return g_strndup(found + strlen("GeneID:"), n_digits);
+    }
+    return NULL;
+}
+
+static void remember(Parser *parser, GHashTable *table, const char *key, const char *value)
+{
+    if (key && value && !g_hash_table_contains(table, key) &&
+        lc_lines_check_limit(parser->annotation->lines, g_hash_table_size(table) + 1, LC_MAX_NAMES,
+                             "transcripts or proteins"))
+        g_hash_table_insert(table, g_strdup(key), g_strdup(value));
+}
+
+static void add_gene(Parser *parser, const char *id)
+{
+    char **fields = parser->fields.at;
+    const char *name = attribute(parser, "gene_name");
+    name = name ? name : attribute(parser, "gene");
+    g_autofree char *symbol = unescape(name ? name : attribute(parser, "Name"));
+    LcGene gene = {.id = id, .symbol = symbol, .strand = '.'};
+    if (fields[STRAND][0] == '+' || fields[STRAND][0] == '-')
+        gene.strand = fields[STRAND][0];
+    if (!lc_parse_integer(fields[START], '.', &gene.start) ||
+        !lc_parse_integer(fields[END], '.', &gene.end)) {
+        lc_lines_fail(parser->annotation->lines,
+                      "the gene runs from '%.60s' to '%.60s'; expected whole numbers",
+                      fields[START], fields[END]);
+        return;
+    }
+    const char *chromosome = g_hash_table_lookup(parser->sequences, fields[SEQUENCE]);
+    lc_annotation_add(parser->annotation, gene, chromosome ? chromosome : fields[SEQUENCE]);
+}
+
+static void add_further_ids(Parser *parser, const char *id, const char *entrez)
+{
+    lc_annotation_add_alias(parser->annotation, id, entrez);
+    lc_annotation_add_alias(parser->annotation, id, attribute(parser, "locus_tag"));
+}
+
+/* A gene with no line of its own, as in UCSC's files, is the span of its exons. */
+static void read_gtf_feature(Parser *parser)
+{
+    const char *id = attribute(parser, "gene_id");
+    if (!id) {
+        lc_report_drop(parser->annotation->report, "features_without_gene_id", "line %zu",
+                       parser->annotation->lines->number);
+        return;
+    }
+    remember(parser, parser->proteins, attribute(parser, "protein_id"), id);
+    if (strcmp(parser->fields.at[TYPE], "gene") == 0) {
+        g_autofree char *entrez = entrez_id(parser);
+        add_gene(parser, id);
+        add_further_ids(parser, id, entrez);
+        remember(parser, parser->spanned, id, "");
+    } else if (!g_hash_table_contains(parser->spanned, id)) {
+        add_gene(parser, id);
+    }
+}
+
+/* Ensembl gives genes many types, but marks them all in the ID. */
+static bool is_gff3_gene(const char *type, const char *id, const char *parent)
+{
+    return (id && g_str_has_prefix(id, "gene:")) ||
+           (!parent && (g_str_has_suffix(type, "_gene") || lc_is_named(type, "gene|pseudogene")));
+}
+
+/* RefSeq's ID is a mere serial number, and GENCODE's alone tells a copy on Y. */
+static char *gff3_gene_id(const Parser *parser, const char *id, const char *entrez)
+{
+    if (entrez && attribute(parser, "gbkey"))
+        return g_strdup(entrez);
+    if (!id)
+        return unescape(attribute(parser, "Name"));
+    bool has_prefix = g_ascii_strncasecmp(id, "gene:", 5) == 0 || g_str_has_prefix(id, "gene-");
+    return unescape(has_prefix && id[5] ? id + strlen("gene:") : id);
+}
+
+static void read_gff3_feature(Parser *parser)
+{
+    const char *type = parser->fields.at[TYPE];
+    const char *id = attribute(parser, "ID");
+    const char *parent = attribute(parser, "Parent");
+    if (is_gff3_gene(type, id, parent)) {
+        g_autofree char *entrez = entrez_id(parser);
+        g_autofree char *gene = gff3_gene_id(parser, id, entrez);
+        if (!gene) {
+            lc_lines_fail(parser->annotation->lines, "the gene has no ID and no Name");
+            return;
+        }
+        add_gene(parser, gene);
+        add_further_ids(parser, gene, entrez);
+        remember(parser, parser->spanned, id, gene);
+    } else if (strcmp(type, "CDS") == 0) {
+        remember(parser, parser->proteins, attribute(parser, "protein_id"), parent);
+    } else if (strcmp(type, "region") == 0) {
+        if (g_strcmp0(attribute(parser, "genome"), "chromosome") == 0)
+            remember(parser, parser->sequences, parser->fields.at[SEQUENCE],
+                     attribute(parser, "chromosome"));
+    } else if (!strstr(type, "UTR") && !g_str_has_suffix(type, "_codon")) {
+        remember(parser, parser->parents, id, parent);
+    }
+}
+
+static void read_feature(Parser *parser, char *line)
+{
+    LcLines *lines = parser->annotation->lines;
+    lc_fields_split(&parser->fields, line, lines->length, '\t');
+    if (parser->fields.count < N_FIELDS) {
+        lc_lines_fail(lines, "found %zu fields separated by tabs, where GFF3 and GTF have %d",
+                      parser->fields.count, N_FIELDS);
+        return;
+    }
+    if (parser->n_features > 0 && !parser->is_gtf && strcmp(parser->fields.at[TYPE], "exon") == 0)
+        return;
+    split_attributes(parser, parser->fields.at[ATTRIBUTES]);
+    if (parser->attributes->len == 0)
+        return;
+    parser->n_features++;
+    if (parser->is_gtf)
+        read_gtf_feature(parser);
+    else
+        read_gff3_feature(parser);
+}
+
+static void read_comment(Parser *parser, const char *line)
+{
+    LcGenes *genes = parser->annotation->genes;
+    bool states_build = strstr(line, "genome-build ") || strstr(line, "genome-version") ||
+                        strstr(line, "#description:");
+    /* GENCODE's files for GRCh37 say "(GRCh38), version 44, mapped to GRCh37". */
+    const char *mapped = strstr(line, "mapped to");
+    if (states_build && !genes->build)
+        genes->build = lc_build_find(mapped ? mapped : line);
+}
+
+/* STRING names proteins, so they become aliases of their genes. */
+static void add_proteins(Parser *parser)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, parser->proteins);
+    for (void *protein, *owner; g_hash_table_iter_next(&iterator, &protein, &owner);) {
+        const char *gene = owner;
+        if (!parser->is_gtf) {
+            const char *parent = g_hash_table_lookup(parser->parents, owner);
+            gene = g_hash_table_lookup(parser->spanned, parent ? parent : owner);
+        }
+        if (gene)
+            lc_annotation_add_alias(parser->annotation, gene, protein);
+    }
+}
+
+static GHashTable *new_text_map(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+void lc_read_gff(LcAnnotation *annotation)
+{
+    g_autoptr(GPtrArray) attributes = g_ptr_array_new();
+    g_autoptr(GHashTable) parents = new_text_map();
+    g_autoptr(GHashTable) proteins = new_text_map();
+    g_autoptr(GHashTable) sequences = new_text_map();
+    g_autoptr(GHashTable) spanned = new_text_map();
+    Parser parser = {annotation, {0}, attributes, parents, proteins, sequences, spanned};
+    for (char *line; (line = lc_lines_next(annotation->lines));) {
+        if (g_str_has_prefix(line, "##FASTA") || *line == '>')
+            break;
+        if (lc_is_comment(line))
+            read_comment(&parser, line);
+        else if (line[strspn(line, " \t")])
+            read_feature(&parser, line);
+    }
+    add_proteins(&parser);
+    lc_fields_clear(&parser.fields);
+    lc_report_text(annotation->report, "format", parser.is_gtf ? "GTF" : "GFF3");
+}

@@ -1,0 +1,303 @@
+/* Telling a table's separator, header and decimal mark from its first lines. */
+#include "formats/rows.h"
+
+enum {
+    PREVIEW_ROWS = 100,
+    MAX_TITLE_ROWS = 20,
+};
+
+/* One of the first lines that is not empty, as one separator splits it. */
+typedef struct {
+    size_t number;
+    GStrv fields;
+    size_t width;    /* the number of fields */
+    size_t extent;   /* the same, without the empty ones at the end */
+    size_t n_filled; /* the fields that are not empty */
+    bool is_comment, has_tab;
+} Line;
+
+/* How the first lines look under one separator. */
+typedef struct {
+    char separator;
+    GArray *lines;
+    size_t width, extent; /* of most lines */
+    size_t n_regular;     /* lines of that width */
+    size_t header;        /* an index into `lines`, or SIZE_MAX */
+} Reading;
+
+bool lc_is_comment(const char *line)
+{
+    return line[0] == '#' || (line[0] == '`' && g_str_has_prefix(line, "```")) ||
+           (line[0] == 't' && g_str_has_prefix(line, "track name=")) ||
+           (line[0] == 'b' && g_str_has_prefix(line, "browser "));
+}
+
+static void clear_line(void *line)
+{
+    g_strfreev(((Line *)line)->fields);
+}
+
+static const Line *line_at(const Reading *reading, size_t index)
+{
+    return &g_array_index(reading->lines, Line, index);
+}
+
+static Line split_line(const char *start, size_t length, char separator, bool is_comment)
+{
+    size_t n_marks = is_comment ? strspn(start, "# ") : 0;
+    g_autofree char *copy = g_strndup(start + n_marks, length - n_marks);
+    Line line = {.is_comment = is_comment, .has_tab = strchr(copy, '\t') != NULL};
+    g_auto(LcFields) fields = {0};
+    lc_fields_split(&fields, copy, length - n_marks, separator);
+    line.width = fields.count;
+    line.fields = g_new0(char *, fields.count + 1);
+    for (size_t i = 0; i < fields.count; i++) {
+        line.fields[i] = g_strdup(fields.at[i]);
+        if (*fields.at[i]) {
+            line.n_filled++;
+            line.extent = i + 1;
+        }
+    }
+    return line;
+}
+
+/* Of a run of comments only the last is kept, since it may be the header. */
+static GArray *split_lines(const char *text, char separator, const LcRowsFormat *format)
+{
+    GArray *lines = g_array_new(false, false, sizeof(Line));
+    g_array_set_clear_func(lines, clear_line);
+    for (size_t number = 1; *text && lines->len < PREVIEW_ROWS; number++) {
+        const char *start = text;
+        size_t length = strcspn(start, "\n");
+        text += length + 1;
+        bool is_comment = !format->has_only_rows && lc_is_comment(start);
+        if (length == 0 || (is_comment && (start[1] == '#' || lc_is_comment(text))))
+            continue;
+        Line line = split_line(start, length, separator, is_comment);
+        line.number = number;
+        if (line.n_filled > 0)
+            g_array_append_val(lines, line);
+        else
+            clear_line(&line);
+    }
+    return lines;
+}
+
+/* Spaces compete with tabs only on lines that have tabs; else a title would tip the scales. */
+static size_t count_lines_like(const Reading *reading, const Line *model, bool needs_tab)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < reading->lines->len; i++) {
+        const Line *line = line_at(reading, i);
+        count += !line->is_comment && line->width == model->width && (line->has_tab || !needs_tab);
+    }
+    return count;
+}
+
+static void measure(Reading *reading)
+{
+    size_t n_with_tab = 0;
+    for (size_t i = 0; i < reading->lines->len; i++)
+        n_with_tab += line_at(reading, i)->has_tab;
+    bool needs_tab = reading->separator != '\t' && 2 * n_with_tab > reading->lines->len;
+    for (size_t i = 0; i < reading->lines->len; i++) {
+        size_t count = count_lines_like(reading, line_at(reading, i), needs_tab);
+        if (count > 0 && count >= reading->n_regular) {
+            reading->n_regular = count;
+            reading->width = line_at(reading, i)->width;
+        }
+    }
+    for (size_t i = 0; i < reading->lines->len; i++)
+        if (!line_at(reading, i)->is_comment && line_at(reading, i)->width == reading->width)
+            reading->extent = MAX(reading->extent, line_at(reading, i)->extent);
+}
+
+/* How many of the line's fields are known names; 0 if it cannot be the header. */
+static size_t count_known_names(const Line *line, const LcRowsFormat *format)
+{
+    bool may_hold_numbers =
+        format->has_free_names &&
+        (!*line->fields[0] || lc_is_named(line->fields[0], format->known_names));
+    size_t count = 0;
+    for (size_t i = 0; i < line->width; i++) {
+        if (!may_hold_numbers && lc_is_number(line->fields[i]))
+            return 0;
+        count += lc_is_named(line->fields[i], format->known_names);
+    }
+    return count;
+}
+
+static bool is_right_below(const Reading *reading, size_t index)
+{
+    return index > 0 && line_at(reading, index - 1)->number + 1 == line_at(reading, index)->number;
+}
+
+/* The line with the most known names. One name is too little right below a row of data. */
+static void find_header(Reading *reading, const LcRowsFormat *format)
+{
+    size_t most = 0;
+    size_t n_candidates = MIN(reading->lines->len, format->has_only_rows ? 1 : MAX_TITLE_ROWS);
+    for (size_t i = 0; format->known_names && i < n_candidates; i++) {
+        const Line *line = line_at(reading, i);
+        const Line *above = is_right_below(reading, i) ? line_at(reading, i - 1) : NULL;
+        bool is_below_data = above && !above->is_comment && above->n_filled >= line->n_filled;
+        bool fits =
+            line->is_comment
+                ? line->extent == reading->extent || line->width == reading->width
+                : line->width + 1 >= reading->extent && reading->width > 0 &&
+                      (line->extent > 1 || reading->extent == 1 || line->width == reading->width);
+        size_t count = fits ? count_known_names(line, format) : 0;
+        if (count > most && (count > 1 || !is_below_data)) {
+            most = count;
+            reading->header = i;
+        }
+    }
+}
+
+static Reading read_with(const char *text, char separator, const LcRowsFormat *format)
+{
+    Reading reading = {
+        .separator = separator,
+        .lines = split_lines(text, separator, format),
+        .header = SIZE_MAX,
+    };
+    measure(&reading);
+    find_header(&reading, format);
+    return reading;
+}
+
+/* A separator is the better for splitting the lines at all, then for showing a header of their
+ * width, then for the number of lines that it splits alike. */
+static size_t merit(const Reading *reading, const LcRowsFormat *format)
+{
+    if (format->is_ragged) {
+        size_t n_split = 0;
+        for (size_t i = 0; i < reading->lines->len; i++)
+            n_split += line_at(reading, i)->width >= MAX(2, format->min_columns);
+        return 2 * n_split > reading->lines->len;
+    }
+    if (reading->width < MAX(2, format->min_columns))
+        return 0;
+    bool has_header =
+        reading->header != SIZE_MAX && line_at(reading, reading->header)->width == reading->width;
+    return reading->n_regular + (has_header ? PREVIEW_ROWS : 0);
+}
+
+static Reading best_reading(const char *text, const LcRowsFormat *format)
+{
+    if (format->separator)
+        return read_with(text, format->separator, format);
+    Reading best = read_with(text, '\t', format);
+    for (const char *separator = ";, "; *separator; separator++) {
+        Reading other = read_with(text, *separator, format);
+        bool is_better = merit(&other, format) > merit(&best, format);
+        g_array_unref(is_better ? best.lines : other.lines);
+        if (is_better)
+            best = other;
+    }
+    return best;
+}
+
+/* Without a header to go by, a title is a line of one field, or lines that are no rows and have
+ * an empty line below them. Returns the index of the first line after it. */
+static size_t skip_title(const Reading *reading)
+{
+    size_t first = 0;
+    for (size_t i = 0; i + 1 < MIN(reading->lines->len, MAX_TITLE_ROWS); i++) {
+        const Line *line = line_at(reading, i);
+        bool is_lone = line->n_filled == 1 && line->extent == 1 && reading->extent > 1;
+        if (line->is_comment || is_lone) {
+            first += first == i;
+            continue;
+        }
+        if (line->width == reading->width && (reading->extent > 1 || !strchr(line->fields[0], ' ')))
+            break;
+        if (!is_right_below(reading, i + 1))
+            first = i + 1;
+    }
+    return first;
+}
+
+/* R writes no name above its row names. */
+static bool lacks_first_name(const Reading *reading, const Line *header, const Line *row)
+{
+    return header->width + 1 == reading->extent && row->extent == reading->extent &&
+           header->extent == header->width;
+}
+
+static void take_header(LcLayout *layout, const Line *header, bool has_row_names)
+{
+    layout->n_above = header->number;
+    layout->n_columns = layout->n_required = header->extent + has_row_names;
+    layout->header = g_new0(char *, layout->n_columns + 1);
+    for (size_t i = 0; i < layout->n_columns; i++)
+        layout->header[i] =
+            g_strdup(has_row_names && i == 0 ? "" : header->fields[i - has_row_names]);
+}
+
+/* Sets the header and what is above the rows, and returns the index of the first row. */
+static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsFormat *format)
+{
+    size_t n_lines = reading->lines->len;
+    if (reading->header != SIZE_MAX) {
+        const Line *header = line_at(reading, reading->header);
+        const Line *row = line_at(reading, MIN(reading->header + 1, n_lines - 1));
+        take_header(layout, header,
+                    lacks_first_name(reading, header, row) &&
+                        (format->has_free_names || lc_is_number(row->fields[0])));
+        return reading->header + 1;
+    }
+    size_t first = format->has_only_rows || format->is_ragged ? 0 : skip_title(reading);
+    if (format->has_free_names && first + 1 < n_lines) {
+        const Line *line = line_at(reading, first);
+        if (lacks_first_name(reading, line, line_at(reading, first + 1)) &&
+            !lc_is_number(line->fields[line->width - 1]) &&
+            g_strcmp0(line->fields[0], line->fields[1]) != 0) {
+            take_header(layout, line, true);
+            return first + 1;
+        }
+    }
+    layout->n_above = first > 0 ? line_at(reading, first - 1)->number : 0;
+    return first;
+}
+
+/* The comma, if some number shows it to be the decimal mark and none shows the point to be. */
+static char detect_decimal_mark(const GPtrArray *preview)
+{
+    bool has_comma = false;
+    for (size_t row = 0; row < preview->len; row++) {
+        for (char **field = preview->pdata[row]; *field; field++) {
+            const char *mark = *field + strcspn(*field, ".,");
+            const char *other = *mark ? strpbrk(mark + 1, ".,") : NULL;
+            double number = 0;
+            if (!*mark || (other && *other == *mark))
+                continue;
+            char last = *(other ? other : mark);
+            if (lc_parse_number(*field, last == '.' ? ',' : '.', &number) != LC_NUMBER)
+                continue;
+            if (last == '.')
+                return '.';
+            has_comma = true;
+        }
+    }
+    return has_comma ? ',' : '.';
+}
+
+LcLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
+{
+    Reading reading = best_reading(text, format);
+    LcLayout layout = {
+        .separator = reading.separator,
+        .n_columns = reading.width,
+        .n_required = reading.extent,
+        .preview = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+    };
+    for (size_t i = place_rows(&layout, &reading, format); i < reading.lines->len; i++) {
+        Line *line = &g_array_index(reading.lines, Line, i);
+        if (!line->is_comment)
+            g_ptr_array_add(layout.preview, g_steal_pointer(&line->fields));
+    }
+    layout.decimal_mark = detect_decimal_mark(layout.preview);
+    g_array_unref(reading.lines);
+    return layout;
+}

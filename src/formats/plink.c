@@ -1,0 +1,109 @@
+/* PLINK 1: samples in .fam, variants in .bim, and their calls in .bed. */
+#include "formats/calls.h"
+#include "formats/cohort.h"
+#include "formats/rows.h"
+
+#include <sys/stat.h>
+
+enum {
+    BED_HEADER_SIZE = 3,
+    FEWEST_COLUMNS = 5, /* a .fam may lack its trait, and a .bim its genetic distance */
+    COPY_BYTES = 1 << 16,
+};
+
+/* The .bed goes by the order of their lines, so no line may be taken for a title or a comment. */
+static const LcRowsFormat FAM_FORMAT = {
+    .known_names = "fid|iid", .min_columns = FEWEST_COLUMNS, .has_only_rows = true};
+static const LcRowsFormat BIM_FORMAT = {
+    .known_names = "chr|chrom", .min_columns = FEWEST_COLUMNS, .has_only_rows = true};
+
+static LcRows *open_list(const LcFile *file, const LcRowsFormat *format, const char *columns,
+                         LcReport *report, GError **error)
+{
+    g_autoptr(LcRows) rows = lc_rows_open(file, format, report, error);
+    if (rows && rows->layout.n_required < FEWEST_COLUMNS) {
+        lc_fail(error, LC_ERROR_INPUT, "%s has %zu columns; expected %s", file->name,
+                rows->layout.n_required, columns);
+        return NULL;
+    }
+    return g_steal_pointer(&rows);
+}
+
+static bool read_fam(LcCohort *cohort, const LcFile *file, GError **error)
+{
+    g_autoptr(LcRows) rows = open_list(file, &FAM_FORMAT, "FID, IID, father, mother, sex and trait",
+                                       cohort->report, error);
+    if (!rows)
+        return false;
+    cohort->part = file->name;
+    while (lc_rows_next(rows))
+        if (!lc_cohort_add_sample(cohort, (LcSampleId){rows->fields.at[0], rows->fields.at[1]},
+                                  error))
+            return false;
+    return lc_lines_finish(rows->lines, error) && lc_cohort_end_samples(cohort, error);
+}
+
+static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
+{
+    g_autoptr(LcRows) rows = open_list(
+        file, &BIM_FORMAT, "chromosome, id, cM, position and two alleles", cohort->report, error);
+    if (!rows)
+        return false;
+    cohort->part = file->name;
+    size_t position_column = rows->layout.n_required == FEWEST_COLUMNS ? 2 : 3;
+    int64_t position = 0;
+    while (lc_rows_next(rows) && lc_rows_integer(rows, position_column, &position))
+        if (!lc_cohort_add_variant(cohort, rows->fields.at[1], rows->fields.at[0], position, error))
+            return false;
+    return lc_lines_finish(rows->lines, error);
+}
+
+/* Unpacks a gzipped .bed, but not far past the size that it should have. */
+static FILE *unpack(LcStream *stream, uint64_t expected_size, GError **error)
+{
+    g_autoptr(FILE) copy = lc_private_file(error);
+    g_autofree uint8_t *bytes = g_malloc(COPY_BYTES);
+    stream->max_expansion = LC_MAX_GENOTYPE_EXPANSION;
+    for (ssize_t size = 1; copy && size > 0 && stream->n_read <= expected_size;) {
+        size = lc_stream_read(stream, bytes, COPY_BYTES, error);
+        if (size < 0)
+            return NULL;
+        if (fwrite(bytes, 1, (size_t)size, copy) != (size_t)size || fflush(copy) != 0) {
+            lc_fail_errno(error, "%s cannot be unpacked into a temporary file", stream->file->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&copy);
+}
+
+static bool attach_bed(LcGenotypes *genotypes, const LcFile *file, uint32_t n_variants,
+                       GError **error)
+{
+    uint64_t size =
+        BED_HEADER_SIZE + (uint64_t)n_variants * lc_packed_size(genotypes->samples.count);
+    g_autoptr(LcStream) stream = lc_stream_open(file, error);
+    g_autoptr(FILE) copy = NULL;
+    if (!stream || (stream->bgzf->is_compressed && !(copy = unpack(stream, size, error))))
+        return false;
+    int descriptor = copy ? fileno(copy) : stream->descriptor;
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return lc_fail_errno(error, "%s cannot be read", file->name);
+    if ((uint64_t)status.st_size != size)
+        return lc_fail(
+            error, LC_ERROR_INPUT,
+            "%s has %jd bytes, but the %u samples of its .fam and the %u variants of its "
+            ".bim need %ju: %sthe three files are not of one set",
+            file->name, (intmax_t)status.st_size, genotypes->samples.count, n_variants,
+            (uintmax_t)size, (uint64_t)status.st_size < size ? "it is truncated, or " : "");
+    return lc_calls_attach(genotypes, descriptor, BED_HEADER_SIZE, n_variants, error);
+}
+
+bool lc_read_plink(LcCohort *cohort, const LcFile *bed, const LcFile *bim, const LcFile *fam,
+                   GError **error)
+{
+    LcGenotypes *genotypes = cohort->genotypes;
+    uint32_t n_before = genotypes->n_variants;
+    return read_fam(cohort, fam, error) && read_bim(cohort, bim, error) &&
+           attach_bed(genotypes, bed, genotypes->n_variants - n_before, error);
+}

@@ -1,0 +1,276 @@
+#include "formats/rows.h"
+
+#include <math.h>
+
+enum {
+    MAX_LINES_IN_ROW = 100
+};
+
+static const char *separator_name(char separator)
+{
+    switch (separator) {
+    case '\t':
+        return "tabs";
+    case ',':
+        return "commas";
+    case ';':
+        return "semicolons";
+    default:
+        return "spaces";
+    }
+}
+
+static void skip_to_first_row(LcRows *rows)
+{
+    size_t n_above = rows->layout.n_above;
+    for (char *line; rows->lines->number < n_above && (line = lc_lines_next(rows->lines));) {
+        bool is_header = rows->header && rows->lines->number == n_above;
+        if (!is_header && !lc_is_comment(line) && line[strspn(line, " \t,;\"")])
+            lc_rows_drop(rows, "title_lines");
+    }
+}
+
+LcRows *lc_rows_new(LcLines *lines, const LcRowsFormat *format, LcReport *report, GError **error)
+{
+    g_autoptr(LcRows) rows = g_new(LcRows, 1);
+    *rows = (LcRows){
+        .lines = lines,
+        .format = *format,
+        .layout = lc_layout_detect(lc_lines_peek(lines), format),
+        .report = report,
+        .joined = g_string_new(NULL),
+    };
+    rows->header = rows->layout.header;
+    skip_to_first_row(rows);
+    if (rows->layout.preview->len == 0) {
+        /* A fault further down, such as binary content, says more than that the start is empty. */
+        while (lc_lines_next(lines))
+            continue;
+        if (lc_lines_finish(lines, error))
+            lc_fail(error, LC_ERROR_INPUT, "%s has no rows of data, or none in its first megabyte",
+                    lines->name);
+        return NULL;
+    }
+    lc_lines_check_limit(lines, rows->layout.n_columns, LC_MAX_FIELDS, "fields in a line");
+    return lc_lines_finish(lines, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+LcRows *lc_rows_open(const LcFile *file, const LcRowsFormat *format, LcReport *report,
+                     GError **error)
+{
+    LcLines *lines = lc_lines_open(file, error);
+    return lines ? lc_rows_new(lines, format, report, error) : NULL;
+}
+
+void lc_rows_free(LcRows *rows)
+{
+    if (!rows)
+        return;
+    lc_lines_free(rows->lines);
+    g_strfreev(rows->layout.header);
+    g_ptr_array_unref(rows->layout.preview);
+    lc_fields_clear(&rows->fields);
+    g_string_free(rows->joined, true);
+    g_free(rows);
+}
+
+size_t lc_rows_column(const LcRows *rows, const char *names)
+{
+    size_t best = LC_NO_COLUMN;
+    int best_rank = INT_MAX;
+    for (size_t column = 0; rows->header && rows->header[column]; column++) {
+        int rank = lc_name_rank(rows->header[column], names);
+        if (rank >= 0 && rank < best_rank) {
+            best = column;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+size_t lc_rows_require(LcRows *rows, const char *names, const char *what)
+{
+    size_t column = lc_rows_column(rows, names);
+    if (column == LC_NO_COLUMN) {
+        g_autofree char *header = rows->header ? g_strjoinv(", ", rows->header) : NULL;
+        lc_lines_fail(rows->lines,
+                      "no column holds %s; expected one named '%.*s', but found %.200s", what,
+                      (int)strcspn(names, "|"), names, header ? header : "no header");
+    }
+    return column;
+}
+
+const char *lc_rows_preview(const LcRows *rows, size_t row, size_t column)
+{
+    if (row >= rows->layout.preview->len)
+        return NULL;
+    char **fields = rows->layout.preview->pdata[row];
+    for (; *fields && column > 0; column--)
+        fields++;
+    return *fields ? *fields : "";
+}
+
+bool lc_rows_mostly(const LcRows *rows, size_t column, bool (*test)(const char *text))
+{
+    int balance = 0;
+    const char *text = NULL;
+    for (size_t row = 0; (text = lc_rows_preview(rows, row, column)); row++)
+        if (!lc_is_missing(text))
+            balance += test(text) ? 1 : -1;
+    return balance > 0;
+}
+
+size_t lc_rows_count_distinct(const LcRows *rows, size_t column)
+{
+    g_autoptr(LcNames) values = lc_names_new();
+    const char *text = NULL;
+    for (size_t row = 0; (text = lc_rows_preview(rows, row, column)); row++)
+        lc_names_add(values, text);
+    return lc_names_count(values);
+}
+
+static bool stands_above_numbers(char **first, char **second)
+{
+    bool is_above_number = false;
+    for (; *first; first++) {
+        if (lc_is_number(*first))
+            return false;
+        if (*second)
+            is_above_number |= !lc_is_missing(*first) && lc_is_number(*second++);
+    }
+    return is_above_number;
+}
+
+void lc_rows_guess_header(LcRows *rows)
+{
+    GPtrArray *preview = rows->layout.preview;
+    bool is_header = false;
+    for (size_t row = 1; !rows->header && !is_header && row < preview->len; row++)
+        is_header = stands_above_numbers(preview->pdata[0], preview->pdata[row]);
+    if (!is_header || !lc_rows_next(rows))
+        return;
+    rows->count = 0;
+    rows->header = rows->layout.header = g_ptr_array_steal_index(preview, 0);
+    rows->layout.n_columns = g_strv_length(rows->header);
+}
+
+static size_t count_quotes(const char *text)
+{
+    size_t count = 0;
+    for (; (text = strchr(text, '"')); text++)
+        count++;
+    return count;
+}
+
+/* A spreadsheet's cell may hold line breaks. The sign of one is a quote that stays open in a line
+ * that is short of fields; in a full line, such a quote is data. */
+static char *join_broken_row(LcRows *rows, char *line)
+{
+    size_t n_quotes = count_quotes(line);
+    if (n_quotes % 2 == 0 || rows->format.is_ragged || rows->format.has_only_rows)
+        return line;
+    char separator = rows->layout.separator;
+    g_string_assign(rows->joined, line);
+    lc_fields_split(&rows->fields, line, rows->lines->length, separator);
+    bool is_open_at_end = rows->fields.at[rows->fields.count - 1][0] == '"' &&
+                          count_quotes(rows->fields.at[rows->fields.count - 1]) % 2 == 1;
+    bool is_broken =
+        rows->fields.count < rows->layout.n_required || (is_open_at_end && separator != '\t');
+    for (size_t i = 0; is_broken && n_quotes % 2 == 1; i++) {
+        if (i == MAX_LINES_IN_ROW || rows->joined->len > LC_MAX_LINE_BYTES ||
+            !(line = lc_lines_next(rows->lines))) {
+            rows->lines->number -= i;
+            lc_lines_fail(rows->lines, "a quote is opened and never closed");
+            break;
+        }
+        n_quotes += count_quotes(line);
+        g_string_append(g_string_append_c(rows->joined, ' '), line);
+    }
+    rows->lines->length = rows->joined->len;
+    return rows->joined->str;
+}
+
+static bool repeats_header(const LcRows *rows)
+{
+    for (size_t i = 0; rows->header && strcmp(lc_rows_field(rows, i), rows->header[i]) == 0;)
+        if (!rows->header[++i])
+            return true;
+    return false;
+}
+
+static bool check_width(LcRows *rows, size_t extent)
+{
+    const LcLayout *layout = &rows->layout;
+    if (!lc_lines_check_limit(rows->lines, rows->fields.count, LC_MAX_FIELDS, "fields in a line"))
+        return false;
+    if (rows->format.is_ragged ||
+        (rows->fields.count >= layout->n_required && extent <= layout->n_columns))
+        return true;
+    return lc_lines_fail(rows->lines, "found %zu fields separated by %s, where %s %zu",
+                         rows->fields.count, separator_name(layout->separator),
+                         rows->header ? "the header has" : "other rows have", layout->n_columns);
+}
+
+bool lc_rows_next(LcRows *rows)
+{
+    for (char *line; (line = lc_lines_next(rows->lines));) {
+        if (!rows->format.has_only_rows && lc_is_comment(line)) {
+            if (rows->count > 0 || rows->header)
+                lc_rows_drop(rows, "comment_lines");
+            continue;
+        }
+        if (memchr(line, '"', rows->lines->length))
+            line = join_broken_row(rows, line);
+        lc_fields_split(&rows->fields, line, rows->lines->length, rows->layout.separator);
+        size_t extent = rows->fields.count;
+        while (extent > 0 && !*rows->fields.at[extent - 1])
+            extent--;
+        if (extent == 0)
+            continue;
+        if (repeats_header(rows)) {
+            lc_rows_drop(rows, "repeated_headers");
+            continue;
+        }
+        rows->count++;
+        return check_width(rows, extent) && !rows->lines->failure;
+    }
+    return false;
+}
+
+static bool fail_field(LcRows *rows, size_t column, const char *expected)
+{
+    g_autofree char *label = rows->header && column < rows->layout.n_columns
+                                 ? g_strdup_printf("%.60s", rows->header[column])
+                                 : g_strdup_printf("%zu", column + 1);
+    return lc_lines_fail(rows->lines, "column %s holds '%.60s'; expected %s", label,
+                         lc_rows_field(rows, column), expected);
+}
+
+bool lc_rows_number(LcRows *rows, size_t column, double *number)
+{
+    const char *text = lc_rows_field(rows, column);
+    LcNumberKind kind = lc_parse_number(text, rows->layout.decimal_mark, number);
+    if (kind == LC_NUMBER)
+        return true;
+    *number = NAN;
+    if (kind == LC_AMBIGUOUS_NUMBER)
+        return fail_field(rows, column, "a number whose mark cannot be one that groups thousands");
+    return lc_is_missing(text) || fail_field(rows, column, "a number");
+}
+
+bool lc_rows_integer(LcRows *rows, size_t column, int64_t *integer)
+{
+    return lc_parse_integer(lc_rows_field(rows, column), rows->layout.decimal_mark, integer) ||
+           fail_field(rows, column, "a whole number with all its digits");
+}
+
+void lc_rows_drop(LcRows *rows, const char *reason)
+{
+    lc_report_drop(rows->report, reason, "line %zu", rows->lines->number);
+}
+
+bool lc_rows_finish(LcRows *rows, GError **error)
+{
+    lc_report_count(rows->report, "rows", rows->count);
+    return lc_lines_finish(rows->lines, error);
+}

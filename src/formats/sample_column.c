@@ -1,0 +1,148 @@
+#include "formats/sample_column.h"
+
+#include <math.h>
+
+enum {
+    MAX_MEASURE_LEVELS = 10, /* "18-25" and "2nd" are categories, but not if there are many such */
+};
+
+static const double PLINK_MISSING = -9;
+static const double NEAR_PLINK_MISSING = -7;
+
+static bool starts_like_number(const char *text)
+{
+    return g_ascii_isdigit(text[strspn(text, "+-.<>~($ ")]);
+}
+
+static uint32_t read_text(LcColumnReader *reader, LcRows *rows, const char *text, uint32_t row)
+{
+    if (!reader->column.levels) {
+        reader->column.levels = lc_names_new();
+        reader->first_text_row = row;
+        reader->first_text_line = rows->lines->number;
+    }
+    reader->n_texts++;
+    reader->n_measures += starts_like_number(text);
+    return lc_lines_add_name(rows->lines, reader->column.levels, text);
+}
+
+void lc_column_read(LcColumnReader *reader, LcRows *rows, uint32_t row)
+{
+    const char *text = lc_rows_field(rows, reader->field);
+    double value = NAN;
+    uint32_t level = LC_NONE;
+    if (lc_parse_number(text, rows->layout.decimal_mark, &value) == LC_NUMBER) {
+        reader->n_numbers++;
+        if (!reader->minus_nine_line && strcmp(text, "-9") == 0)
+            reader->minus_nine_line = rows->lines->number;
+    } else {
+        value = NAN;
+        if (!lc_is_missing(text) && strcmp(text, "NONE") != 0)
+            level = read_text(reader, rows, text, row);
+    }
+    if (LC_GROW(rows->lines, reader->column.values, row))
+        reader->column.values[row] = value;
+    if (reader->column.levels &&
+        LC_GROW(rows->lines, reader->level_of, row - reader->first_text_row))
+        reader->level_of[row - reader->first_text_row] = level;
+}
+
+/* -9 means missing, except among values near it. Returns false where that cannot be told. */
+static bool settle_minus_nine(LcColumnReader *reader, uint32_t n_rows)
+{
+    double *values = reader->column.values;
+    for (uint32_t row = 0; row < n_rows; row++)
+        if (values[row] <= NEAR_PLINK_MISSING && values[row] != PLINK_MISSING)
+            return !reader->minus_nine_line;
+    for (uint32_t row = 0; row < n_rows; row++) {
+        if (values[row] == PLINK_MISSING) {
+            values[row] = NAN;
+            reader->n_numbers--;
+        }
+    }
+    return true;
+}
+
+/* Gives every value a level, the few numbers among the text too. */
+static void turn_into_levels(LcColumnReader *reader, uint32_t n_rows)
+{
+    double *values = reader->column.values;
+    for (uint32_t row = 0; row < n_rows; row++) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        if (!isnan(values[row]))
+            values[row] = lc_names_add(reader->column.levels,
+                                       g_ascii_formatd(text, sizeof text, "%.15g", values[row]));
+        else if (row >= reader->first_text_row &&
+                 reader->level_of[row - reader->first_text_row] != LC_NONE)
+            values[row] = reader->level_of[row - reader->first_text_row];
+    }
+}
+
+static bool holds_categories(const LcColumnReader *reader)
+{
+    bool holds_measures =
+        2 * (reader->n_measures + reader->n_numbers) > reader->n_texts + reader->n_numbers &&
+        lc_names_count(reader->column.levels) > MAX_MEASURE_LEVELS;
+    return reader->n_texts > reader->n_numbers && !holds_measures &&
+           !lc_is_number(lc_names_get(reader->column.levels, 0));
+}
+
+static char *describe_text(const LcColumnReader *reader, const char *source)
+{
+    const char *text = lc_names_get(reader->column.levels, 0);
+    return g_strdup_printf("%s, line %zu: column %.60s holds '%.60s'; expected %s", source,
+                           reader->first_text_line, reader->column.name, text,
+                           lc_is_number(text)
+                               ? "a number whose mark cannot be one that groups thousands"
+                               : "a number, or NA for a missing value");
+}
+
+static char *describe_minus_nine(const LcColumnReader *reader, const char *source)
+{
+    return g_strdup_printf("%s, line %zu: column %.60s holds -9 beside values near it; write NA if "
+                           "it is missing, or -9.0 if it is a value",
+                           source, reader->minus_nine_line, reader->column.name);
+}
+
+static void report_column(const LcColumnReader *reader, uint32_t n_rows, LcReport *report)
+{
+    const LcSampleColumn *column = &reader->column;
+    const char *usable_type = column->levels ? "text" : "numbers";
+    bool is_ambiguous = column->fault && !column->levels;
+    lc_report_text(report, "type", is_ambiguous ? "ambiguous" : usable_type);
+    lc_report_count(report, "missing", n_rows - reader->n_numbers - reader->n_texts);
+    if (column->levels)
+        lc_report_count(report, "levels", lc_names_count(column->levels));
+    if (is_ambiguous)
+        lc_report_count(report, "first_doubtful_line",
+                        reader->n_texts ? reader->first_text_line : reader->minus_nine_line);
+}
+
+LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples,
+                                GStringChunk *strings, LcReport *report)
+{
+    LcSampleColumn *column = &reader->column;
+    bool is_clear = settle_minus_nine(reader, samples->count);
+    if (column->levels || !is_clear) {
+        g_autofree char *fault = column->levels ? describe_text(reader, samples->source)
+                                                : describe_minus_nine(reader, samples->source);
+        g_autofree char *valid = g_utf8_make_valid(fault, -1);
+        column->fault = g_string_chunk_insert(strings, valid);
+    }
+    if (column->levels && holds_categories(reader))
+        turn_into_levels(reader, samples->count);
+    else
+        g_clear_pointer(&column->levels, lc_names_free);
+    report_column(reader, samples->count, report);
+    LcSampleColumn finished = *column;
+    *column = (LcSampleColumn){0};
+    return finished;
+}
+
+void lc_column_clear(void *reader)
+{
+    LcColumnReader *held = reader;
+    g_free(held->column.values);
+    lc_names_free(held->column.levels);
+    g_free(held->level_of);
+}

@@ -1,0 +1,36 @@
+/* The bytes of a user's file, with gzip or bgzip compression undone. */
+#pragma once
+
+#include "formats/file.h"
+
+#include <htslib/bgzf.h>
+#include <sys/types.h>
+
+typedef struct {
+    const LcFile *file;
+    BGZF *bgzf;
+    int descriptor;
+    uint64_t n_read;        /* bytes given out so far */
+    unsigned max_expansion; /* the limit for text, until a reader of genotypes raises it */
+} LcStream;
+
+/* Refuses by name what is packed in another way, such as zip or zstd. `file` must outlive it. */
+LcStream *lc_stream_open(const LcFile *file, GError **error);
+void lc_stream_free(LcStream *stream);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcStream, lc_stream_free)
+
+/* Returns how many bytes were read, which is `size` unless the file ends, or -1. It is a failure
+ * if compressed data is cut or damaged or expands past the limit, or if the job was stopped. */
+ssize_t lc_stream_read(LcStream *stream, void *bytes, size_t size, GError **error);
+
+/* For those who let htslib read: fails if the job was stopped, or `n_read` is past the limit. */
+bool lc_stream_may_continue(const LcStream *stream, GError **error) LC_MUST_CHECK;
+
+/* The first `size` bytes of the file's content, padded with zeros. */
+bool lc_file_read_start(const LcFile *file, void *bytes, size_t size, GError **error) LC_MUST_CHECK;
+
+/* Whether the user's name for the file ends in `suffix`, in any letter case and before any .gz. */
+bool lc_file_has_suffix(const LcFile *file, const char *suffix);
+
+/* That name without its suffix and any .gz; free it with g_free(). */
+char *lc_name_stem(const char *name);

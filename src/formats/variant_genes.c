@@ -1,0 +1,67 @@
+#include "formats/readers.h"
+#include "formats/rows.h"
+
+#define VARIANT_NAMES "variant|variantid|snp|snpid|rsid|rs|marker|markerid|markername|id"
+#define GENE_NAMES "gene|geneid|ensemblgeneid|symbol|genesymbol|genename|set|setid"
+
+static const LcRowsFormat FORMAT = {.known_names = VARIANT_NAMES "|" GENE_NAMES, .min_columns = 2};
+
+static int compare_links(const void *left, const void *right)
+{
+    const LcVariantGene *a = left, *b = right;
+    if (a->variant != b->variant)
+        return a->variant < b->variant ? -1 : 1;
+    return (a->gene > b->gene) - (a->gene < b->gene);
+}
+
+static void remove_repeats(LcVariantGenes *table, LcReport *report)
+{
+    qsort(table->links, table->n_links, sizeof *table->links, compare_links);
+    size_t count = 1;
+    for (size_t i = 1; i < table->n_links; i++) {
+        LcVariantGene link = table->links[i];
+        if (compare_links(&link, &table->links[count - 1]) != 0)
+            table->links[count++] = link;
+        else
+            lc_report_drop(report, "repeated_rows", "%s %s",
+                           lc_names_get(table->variants, link.variant),
+                           lc_names_get(table->genes, link.gene));
+    }
+    table->n_links = count;
+}
+
+static void add_link(LcVariantGenes *table, LcRows *rows, const char *variant, const char *gene)
+{
+    if (lc_is_missing_id(variant) || lc_is_missing_id(gene)) {
+        lc_rows_drop(rows, "rows_without_variant_or_gene");
+        return;
+    }
+    LcVariantGene link = {lc_lines_add_name(rows->lines, table->variants, variant),
+                          lc_lines_add_name(rows->lines, table->genes, gene)};
+    if (lc_lines_check_limit(rows->lines, table->n_links + 1, LC_MAX_PAIRS, "links") &&
+        LC_GROW(rows->lines, table->links, table->n_links))
+        table->links[table->n_links++] = link;
+}
+
+LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GError **error)
+{
+    g_autoptr(LcRows) rows = lc_rows_open(file, &FORMAT, report, error);
+    if (!rows)
+        return NULL;
+    lc_report_text(report, "format", "variant-gene table");
+    size_t variant = rows->header ? lc_rows_require(rows, VARIANT_NAMES, "the variant's id") : 0;
+    size_t gene = rows->header ? lc_rows_require(rows, GENE_NAMES, "the gene") : 1;
+    g_autoptr(LcVariantGenes) table = g_new(LcVariantGenes, 1);
+    *table = (LcVariantGenes){g_strdup(file->name), lc_names_new(), lc_names_new()};
+    while (lc_rows_next(rows))
+        add_link(table, rows, lc_rows_field(rows, variant), lc_rows_field(rows, gene));
+    if (table->n_links == 0)
+        lc_lines_fail(rows->lines, "found no row with a variant's id and a gene");
+    if (!lc_rows_finish(rows, error))
+        return NULL;
+    remove_repeats(table, report);
+    lc_report_count(report, "links", table->n_links);
+    lc_report_count(report, "variants", lc_names_count(table->variants));
+    lc_report_count(report, "genes", lc_names_count(table->genes));
+    return g_steal_pointer(&table);
+}

@@ -1,0 +1,262 @@
+#include "locinet/genes.h"
+
+#include "locinet/chromosomes.h"
+#include "locinet/memory.h"
+
+/* How firmly a name stands for a gene. Only claims of the firmest kind that a name has count. */
+typedef enum {
+    BY_ID,
+    BY_PLAIN_ID,
+    BY_SYMBOL,
+    BY_ANNOTATION, /* the annotation's further ids */
+    BY_ALIAS,      /* plus the kind of claim that the alias's other name has */
+    BY_SYNONYM = 2 * BY_ALIAS,
+    BY_CHAIN, /* another name of something that an alias ties to the gene */
+    BY_SYNONYM_CHAIN,
+} Basis;
+
+typedef struct {
+    uint32_t gene;
+    Basis basis;
+    bool is_ambiguous;
+    bool has_copy; /* that lies on a less preferred chromosome */
+} Claim;
+
+typedef struct {
+    LcNames *names;
+    GArray *claims; /* one for each name */
+} Claims;
+
+struct LcGeneIndex {
+    const LcGenes *genes;
+    Claims exact;
+    Claims folded; /* the annotation's ids and symbols in small letters */
+};
+
+static const double MANY_UNMATCHED = 0.25;
+
+/* Without STRING's taxon and Ensembl's version. In other ids, such as fission yeast's SPAC1.02, the
+ * dot and digits are part of the name. */
+static char *plain_id(const char *name)
+{
+    const char *dot = name + strspn(name, "0123456789");
+    if (dot > name && *dot == '.' && dot[1 + strspn(dot + 1, "0123456789")])
+        name = dot + 1;
+    dot = strrchr(name, '.');
+    bool has_version =
+        g_str_has_prefix(name, "ENS") && dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")];
+    return has_version ? g_strndup(name, (size_t)(dot - name)) : g_strdup(name);
+}
+
+static Claim *claim_on(const Claims *claims, const char *name)
+{
+    uint32_t found = lc_names_find(claims->names, name);
+    return found == LC_NONE ? NULL : &g_array_index(claims->claims, Claim, found);
+}
+
+static bool goes_before(const LcGenes *genes, uint32_t gene, uint32_t other)
+{
+    uint32_t chromosome = genes->genes[gene].chromosome;
+    uint32_t other_chromosome = genes->genes[other].chromosome;
+    return chromosome != LC_NONE && other_chromosome != LC_NONE &&
+           lc_chromosome_is_preferred(lc_names_get(genes->chromosomes, chromosome),
+                                      lc_names_get(genes->chromosomes, other_chromosome));
+}
+
+static void add_claim(Claims *claims, const LcGenes *genes, const char *name, Claim claim)
+{
+    Claim *held = claim_on(claims, name);
+    if (!held) {
+        lc_names_add(claims->names, name);
+        g_array_append_val(claims->claims, claim);
+    } else if (claim.basis < held->basis) {
+        *held = claim;
+    } else if (claim.basis == held->basis && claim.gene != held->gene) {
+        bool is_before = goes_before(genes, claim.gene, held->gene);
+        bool is_after = goes_before(genes, held->gene, claim.gene);
+        if (is_before)
+            *held = claim;
+        held->has_copy |= is_before || is_after;
+        held->is_ambiguous |= !is_before && !is_after;
+    }
+}
+
+static const Claim *exact_claim(const LcGeneIndex *index, const char *name)
+{
+    const Claim *claim = claim_on(&index->exact, name);
+    if ((claim && claim->basis == BY_ID) || !strchr(name, '.'))
+        return claim;
+    g_autofree char *plain = plain_id(name);
+    const Claim *plain_claim = claim_on(&index->exact, plain);
+    return claim && (!plain_claim || claim->basis <= plain_claim->basis) ? claim : plain_claim;
+}
+
+static void add_name(LcGeneIndex *index, const char *name, uint32_t gene, Basis basis)
+{
+    Claim claim = {.gene = gene, .basis = basis};
+    add_claim(&index->exact, index->genes, name, claim);
+    g_autofree char *folded = g_ascii_strdown(name, -1);
+    add_claim(&index->folded, index->genes, folded, claim);
+}
+
+/* Gives `name` the gene of `known`, if that has one on a basis firmer than `limit`. */
+static void pass_on(LcGeneIndex *index, const char *known, const char *name, Basis limit,
+                    Basis basis)
+{
+    const Claim *found = exact_claim(index, known);
+    if (!found || found->basis >= limit)
+        return;
+    Claim claim = *found;
+    claim.basis = basis == BY_ALIAS ? BY_ALIAS + found->basis : basis;
+    g_autofree char *plain = plain_id(name);
+    add_claim(&index->exact, index->genes, plain, claim);
+}
+
+static void add_aliases(LcGeneIndex *index, const LcAliases *aliases)
+{
+    for (size_t i = 0; i < aliases->count; i++) {
+        LcAlias alias = aliases->pairs[i];
+        Basis basis = alias.is_synonym ? BY_SYNONYM : BY_ALIAS;
+        pass_on(index, alias.other_name, alias.name, BY_ALIAS, basis);
+        pass_on(index, alias.name, alias.other_name, BY_ALIAS, basis);
+    }
+    /* One way only, or a name that two proteins share would tie one to the other's gene. */
+    for (size_t i = 0; i < aliases->count; i++) {
+        LcAlias alias = aliases->pairs[i];
+        pass_on(index, alias.name, alias.other_name, BY_CHAIN,
+                alias.is_synonym ? BY_SYNONYM_CHAIN : BY_CHAIN);
+    }
+}
+
+static Claims new_claims(void)
+{
+    return (Claims){lc_names_new(), g_array_new(false, false, sizeof(Claim))};
+}
+
+static void free_claims(Claims claims)
+{
+    lc_names_free(claims.names);
+    g_array_unref(claims.claims);
+}
+
+LcGeneIndex *lc_gene_index_new(const LcGenes *genes, const LcAliases *aliases)
+{
+    LcGeneIndex *index = g_new(LcGeneIndex, 1);
+    *index = (LcGeneIndex){.genes = genes, .exact = new_claims(), .folded = new_claims()};
+    for (uint32_t gene = 0; gene < genes->count; gene++) {
+        g_autofree char *plain = plain_id(genes->genes[gene].id);
+        add_name(index, genes->genes[gene].id, gene, BY_ID);
+        add_name(index, plain, gene, BY_PLAIN_ID);
+        if (genes->genes[gene].symbol)
+            add_name(index, genes->genes[gene].symbol, gene, BY_SYMBOL);
+    }
+    for (size_t i = 0; genes->aliases && i < genes->aliases->count; i++) {
+        LcAlias alias = genes->aliases->pairs[i];
+        pass_on(index, alias.name, alias.other_name, BY_PLAIN_ID, BY_ANNOTATION);
+    }
+    if (aliases)
+        add_aliases(index, aliases);
+    return index;
+}
+
+void lc_gene_index_free(LcGeneIndex *index)
+{
+    if (!index)
+        return;
+    free_claims(index->exact);
+    free_claims(index->folded);
+    g_free(index);
+}
+
+const LcGenes *lc_gene_index_genes(const LcGeneIndex *index)
+{
+    return index->genes;
+}
+
+static const Claim *best_claim(const LcGeneIndex *index, const char *name)
+{
+    const Claim *claim = exact_claim(index, name);
+    if (claim)
+        return claim;
+    g_autofree char *plain = plain_id(name);
+    g_autofree char *folded = g_ascii_strdown(plain, -1);
+    return claim_on(&index->folded, folded);
+}
+
+uint32_t lc_gene_index_find(const LcGeneIndex *index, const char *name)
+{
+    const Claim *claim = best_claim(index, name);
+    return claim && !claim->is_ambiguous ? claim->gene : LC_NONE;
+}
+
+/* What a spreadsheet makes of SEPT2 or MARCH1: 2-Sep, Sep-02, 2024-03-01 or 01/03/2024. */
+static bool looks_like_date(const char *name)
+{
+    static const char PATTERN[] =
+        "^(\\d\\d?[-. ]+(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)([- ]\\d+)?|"
+        "(feb|mar|apr|sep|oct|nov|dec)-\\d\\d|\\d+[-/]\\d\\d?[-/]\\d+( 00:00:00)?)$";
+    bool may_be = strlen(name) <= strlen("2024-03-01 00:00:00") && strpbrk(name, "-/ ");
+    return may_be && g_regex_match_simple(PATTERN, name, G_REGEX_CASELESS, 0);
+}
+
+static void report_unmatched(const LcGeneIndex *index, const char *name, const char *source,
+                             LcReport *report)
+{
+    if (best_claim(index, name)) {
+        lc_report_drop(report, "ambiguous_gene_names", "%s", name);
+    } else if (looks_like_date(name)) {
+        lc_report_drop(report, "gene_names_turned_into_dates", "%s", name);
+        lc_report_warn(report, "gene_names_are_dates",
+                       "a spreadsheet has turned gene names in %s into dates; they are left out",
+                       source);
+    } else {
+        lc_report_drop(report, "unknown_gene_names", "%s", name);
+    }
+}
+
+static void report_matches(const LcGeneIndex *index, const LcNames *names, const uint32_t *genes,
+                           const char *source, LcReport *report)
+{
+    uint32_t count = lc_names_count(names);
+    uint32_t n_matched = 0, n_folded = 0, n_with_copy = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = lc_names_get(names, i);
+        const Claim *claim = best_claim(index, name);
+        if (genes[i] == LC_NONE) {
+            report_unmatched(index, name, source, report);
+            continue;
+        }
+        n_matched++;
+        n_folded += claim && !exact_claim(index, name);
+        n_with_copy += claim && claim->has_copy;
+    }
+    lc_report_count(report, "gene_names", count);
+    lc_report_count(report, "gene_names_matched", n_matched);
+    if (n_folded)
+        lc_report_count(report, "matched_in_another_letter_case", n_folded);
+    if (n_with_copy)
+        lc_report_count(report, "matched_to_x_or_main_chromosome_copy", n_with_copy);
+    if (count - n_matched > MANY_UNMATCHED * count)
+        lc_report_warn(report, "unmatched_genes",
+                       "%u of the %u gene names in %s match no single gene of %s; if the two name "
+                       "genes in different ways, give aliases",
+                       count - n_matched, count, source, index->genes->source);
+}
+
+uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
+                              const LcAliases *further, const char *source, LcReport *report,
+                              GError **error)
+{
+    uint32_t *genes = LC_NEW(uint32_t, lc_names_count(names), error);
+    if (!genes)
+        return NULL;
+    for (uint32_t i = 0; i < lc_names_count(names); i++)
+        genes[i] = lc_gene_index_find(index, lc_names_get(names, i));
+    for (size_t i = 0; further && i < further->count; i++) {
+        uint32_t name = lc_names_find(names, further->pairs[i].name);
+        if (name != LC_NONE && genes[name] == LC_NONE)
+            genes[name] = lc_gene_index_find(index, further->pairs[i].other_name);
+    }
+    report_matches(index, names, genes, source, report);
+    return genes;
+}

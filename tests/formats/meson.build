@@ -1,0 +1,1 @@
+executable('read-input', 'read_input.c', dependencies: locinet_library)

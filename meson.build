@@ -27,4 +27,8 @@ threads = dependency('threads')
 includes = include_directories('include', 'src')
 
 subdir('src')
+
+# The programs are declared here so that they land at the top of the build folder.
+executable('locinet', cli_sources, program_sources, dependencies: locinet_library, install: true)
+
 subdir('tests')

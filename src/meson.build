@@ -22,3 +22,5 @@ locinet_library = declare_dependency(
   include_directories: includes,
   dependencies: library_dependencies,
 )
+
+subdir('cli')

@@ -14,3 +14,4 @@ library_sources += files(
   'spelling.c',
   'table_format.c',
 )
+program_sources = files('no_blas_threads.c')

@@ -1,0 +1,72 @@
+#include "cli/local_run.h"
+
+#include "jobs/pool.h"
+#include "locinet/numerics.h"
+
+#include <math.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    BAR_WIDTH = 24,
+    REDRAW_MICROSECONDS = G_USEC_PER_SEC / 5,
+};
+
+#define CLEAR_LINE "\r\033[K"
+
+static char *time_left(double seconds)
+{
+    if (!isfinite(seconds))
+        return g_strdup("");
+    if (seconds < 100)
+        return g_strdup_printf(", %.0f s left", ceil(seconds));
+    if (seconds < 100 * 60)
+        return g_strdup_printf(", %.0f min left", seconds / 60);
+    return g_strdup_printf(", %.1f h left", seconds / 3600);
+}
+
+static void draw(LcProgress progress)
+{
+    char bar[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i + 1 <= progress.fraction * BAR_WIDTH ? '#' : '.';
+    g_autofree char *left = time_left(progress.seconds_left);
+    fprintf(stderr, CLEAR_LINE "[%s] %2.0f%% %.30s%s", bar, floor(100 * progress.fraction),
+            progress.phase, left);
+}
+
+static void on_ended(LcJob *job G_GNUC_UNUSED, void *ended)
+{
+    sem_post(ended);
+}
+
+static bool wait_briefly(sem_t *ended)
+{
+    int64_t soon = g_get_real_time() + REDRAW_MICROSECONDS;
+    struct timespec deadline = {soon / G_USEC_PER_SEC, soon % G_USEC_PER_SEC * 1000};
+    return sem_timedwait(ended, &deadline) == 0;
+}
+
+const LcOutcome *lc_run_locally(LcJob *job, unsigned n_threads, size_t memory_budget,
+                                bool show_progress, GError **error)
+{
+    if (!lc_numerics_start(error))
+        return NULL;
+    LcPool *pool = lc_pool_new(n_threads, memory_budget, error);
+    if (!pool)
+        return NULL;
+    bool has_bar = show_progress && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
+    sem_t ended;
+    sem_init(&ended, 0, 0);
+    lc_pool_submit(pool, job, on_ended, &ended);
+    while (!wait_briefly(&ended))
+        if (has_bar)
+            draw(lc_job_progress(job));
+    if (has_bar)
+        fputs(CLEAR_LINE, stderr);
+    lc_pool_free(pool);
+    sem_destroy(&ended);
+    return lc_job_outcome(job);
+}

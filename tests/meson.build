@@ -1,8 +1,11 @@
 # Each folder lists its unit tests: tests/FOLDER/test_NAME.c is the program FOLDER-NAME.
 unit_tests = {}
+# Sources that are linked into each of a folder's tests.
+unit_test_helpers = {}
 
 subdir('base')
 subdir('formats')
+subdir('jobs')
 
 foreach folder, names : unit_tests
   foreach name : names
@@ -11,9 +14,11 @@ foreach folder, names : unit_tests
       executable(
         folder + '-' + name,
         folder / 'test_' + name + '.c',
+        unit_test_helpers.get(folder, []),
         dependencies: locinet_library,
         build_by_default: false,
       ),
+      env: {'G_SLICE': 'always-malloc'},  # the sanitizers cannot see into GLib's own allocator
       suite: folder,
       protocol: 'tap',
       timeout: 300,

@@ -1,0 +1,272 @@
+#include "toy_job.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MB ((size_t)1000000)
+
+enum {
+    SETTLE_MICROSECONDS = 30000 /* in which a pool that wrongly went on would show it */
+};
+
+static void await_units(Toy *toy, size_t n_units)
+{
+    while (toy->n_units_begun < n_units)
+        g_usleep(200);
+}
+
+static void await_phase(Toy *toy, const char *phase)
+{
+    while (!g_str_equal(lc_job_progress(toy->job).phase, phase))
+        g_usleep(200);
+}
+
+static void assert_succeeds(Toy *toy)
+{
+    const LcOutcome *outcome = toy_wait(toy);
+    g_assert_no_error(outcome->error);
+    g_assert_cmpuint(outcome->tables->len, ==, 1);
+    g_assert_cmpuint(toy->digest, ==, toy_expected_digest(toy));
+    g_assert_cmpfloat(lc_job_progress(toy->job).fraction, ==, 1);
+}
+
+static const LcOutcome *assert_fails(Toy *toy, LcErrorCode code)
+{
+    const LcOutcome *outcome = toy_wait(toy);
+    g_assert_error(outcome->error, LC_ERROR, (int)code);
+    g_assert_cmpuint(outcome->tables->len, ==, 0);
+    g_assert_cmpfloat(lc_job_progress(toy->job).fraction, <, 1);
+    return outcome;
+}
+
+static void test_any_number_of_workers_gives_one_result(void)
+{
+    for (unsigned n_workers = 1; n_workers <= 8; n_workers *= 2) {
+        g_autoptr(LcPool) pool = lc_pool_new(n_workers, 0, NULL);
+        for (size_t n_units = 0; n_units < 1000; n_units = 8 * n_units + 1) {
+            g_auto(Toy) toy = {.n_phases = 2, .n_units = n_units, .unit_microseconds = 5};
+            toy_submit(&toy, pool);
+            assert_succeeds(&toy);
+            g_assert_cmpuint(toy.most_scratches, <=, n_workers);
+        }
+    }
+}
+
+static void test_a_failure_keeps_its_cause(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(4, 0, NULL);
+    for (ToyFailure failure = FAIL_IN_PLAN; failure < N_FAILURES; failure++) {
+        g_auto(Toy) toy = {.n_phases = 1, .n_units = 50, .failure = failure};
+        toy.is_held = failure == FAIL_IN_UNIT;
+        toy_submit(&toy, pool);
+        const LcOutcome *outcome = assert_fails(&toy, LC_ERROR_INPUT);
+        g_assert_cmpint(json_integer_value(json_object_get(outcome->summary, "units")), ==, 50);
+    }
+}
+
+static void test_look_ahead_is_bounded(void)
+{
+    static const struct {
+        size_t n_units, output_bytes, at_least, at_most;
+    } CASES[] = {{2000, 0, 100, 200}, {20, 10 * MB, 3, 6}};
+    g_autoptr(LcPool) pool = lc_pool_new(2, 0, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_auto(Toy) toy = {1, CASES[i].n_units, .output_bytes = CASES[i].output_bytes};
+        toy.is_held = true;
+        toy_submit(&toy, pool);
+        await_units(&toy, CASES[i].at_least);
+        g_usleep(SETTLE_MICROSECONDS);
+        g_assert_cmpuint(toy.n_units_begun, <=, CASES[i].at_most);
+        toy.is_held = false;
+        assert_succeeds(&toy);
+    }
+}
+
+static void test_a_quick_job_passes_a_long_one(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(1, 0, NULL);
+    g_auto(Toy) slow = {.n_phases = 1, .n_units = 100000, .unit_microseconds = 10000};
+    g_auto(Toy) quick = {.n_phases = 1, .n_units = 1000};
+    toy_submit(&slow, pool);
+    await_units(&slow, 3);
+    toy_submit(&quick, pool);
+    assert_succeeds(&quick);
+    g_assert_cmpuint(slow.n_units_begun, <, quick.n_units / 2);
+    lc_job_cancel(slow.job);
+    assert_fails(&slow, LC_ERROR_CANCELLED);
+}
+
+static void test_progress_never_falls(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(3, 0, NULL);
+    g_auto(Toy) toy = {.n_phases = 3, .n_units = 100, .unit_microseconds = 100};
+    toy_init(&toy);
+    LcProgress before = lc_job_progress(toy.job);
+    g_assert_true(!before.started && isnan(before.seconds_left));
+    toy_submit(&toy, pool);
+    while (before.fraction < 1) {
+        LcProgress now = lc_job_progress(toy.job);
+        g_assert_cmpfloat(now.fraction, >=, before.fraction);
+        g_assert_true(now.fraction < 0.1 || (now.started && now.seconds_left >= 0));
+        before = now;
+        g_usleep(100);
+    }
+    assert_succeeds(&toy);
+}
+
+static void test_freeing_the_pool_cancels_its_jobs(void)
+{
+    LcPool *pool = lc_pool_new(1, 0, NULL);
+    g_auto(Toy) running = {.n_phases = 1, .n_units = 5, .is_held = true};
+    g_auto(Toy) queued = {.n_phases = 1, .n_units = 5};
+    toy_submit(&running, pool);
+    await_units(&running, 1);
+    toy_submit(&queued, pool);
+    lc_pool_free(pool);
+    assert_fails(&running, LC_ERROR_CANCELLED);
+    assert_fails(&queued, LC_ERROR_CANCELLED);
+    g_assert_false(lc_job_progress(queued.job).started);
+}
+
+static void test_a_job_runs_on_the_threads_that_fit(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(8, 100 * MB, NULL);
+    g_auto(Toy) toy = {1, 100, {1, 40 * MB, 20 * MB}, .unit_microseconds = 50, .is_held = true};
+    toy_submit(&toy, pool);
+    await_units(&toy, toy.n_units);
+    toy.is_held = false;
+    assert_succeeds(&toy);
+    g_assert_cmpuint(toy.most_scratches, ==, 2); /* a third would take the small jobs' tenth */
+}
+
+static void test_a_job_that_can_never_fit_is_refused(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(2, 100 * MB, NULL);
+    g_auto(Toy) fitting = {1, 5, {1, 70 * MB, 30 * MB}};
+    g_auto(Toy) large = {1, 5, {1, 70 * MB, 31 * MB}};
+    toy_submit(&fitting, pool);
+    toy_submit(&large, pool);
+    assert_succeeds(&fitting);
+    g_assert_nonnull(strstr(assert_fails(&large, LC_ERROR_LIMIT)->error->message, "101 MB"));
+    g_assert_cmpuint(large.phase, ==, 0);
+}
+
+static void test_jobs_wait_for_memory_in_order(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(3, 100 * MB, NULL);
+    g_auto(Toy) holder = {1, 1, {1, 60 * MB}, .is_held = true};
+    g_auto(Toy) large = {1, 1, {1, 90 * MB}};
+    g_auto(Toy) medium = {1, 1, {1, 30 * MB}};
+    g_auto(Toy) small = {1, 1, {1, 10 * MB}};
+    toy_submit(&holder, pool);
+    await_units(&holder, 1);
+    toy_submit(&large, pool);
+    await_phase(&large, "waiting");
+    g_usleep(SETTLE_MICROSECONDS);
+    toy_submit(&medium, pool);
+    toy_submit(&small, pool);
+    assert_succeeds(&small);
+    g_usleep(SETTLE_MICROSECONDS);
+    g_assert_cmpuint(large.n_units_begun + medium.n_units_begun, ==, 0);
+
+    lc_job_cancel(large.job);
+    assert_fails(&large, LC_ERROR_CANCELLED);
+    assert_succeeds(&medium);
+    holder.is_held = false;
+    assert_succeeds(&holder);
+}
+
+static void test_a_dry_run_only_estimates(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(4, 100 * MB, NULL);
+    static const struct {
+        size_t shared_bytes, threads, n_warnings;
+    } CASES[] = {{0, 4, 0}, {50 * MB, 2, 0}, {500 * MB, 1, 1}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_auto(Toy) toy = {1, 5, {8, CASES[i].shared_bytes, 20 * MB}};
+        toy_init(&toy);
+        lc_job_set_dry_run(toy.job);
+        toy_submit(&toy, pool);
+        const LcOutcome *outcome = toy_wait(&toy);
+        g_assert_no_error(outcome->error);
+        g_assert_cmpuint(toy.phase + outcome->tables->len, ==, 0);
+        g_assert_cmpuint(json_array_size(outcome->warnings), ==, CASES[i].n_warnings);
+        json_t *estimate = json_object_get(outcome->summary, "estimate");
+        g_assert_cmpfloat(json_number_value(json_object_get(estimate, "seconds")), ==,
+                          8.0 / (double)CASES[i].threads);
+        size_t bytes = (size_t)json_integer_value(json_object_get(estimate, "memory_bytes"));
+        g_assert_cmpuint(bytes, ==, CASES[i].shared_bytes + CASES[i].threads * 20 * MB);
+    }
+}
+
+static size_t draw(GRand *random, int bound)
+{
+    return (size_t)g_rand_int_range(random, 0, bound);
+}
+
+static void assert_ends_as_expected(Toy *toy, bool may_be_cancelled)
+{
+    const LcOutcome *outcome = toy_wait(toy);
+    if (may_be_cancelled && g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
+        return;
+    if (toy->failure != FAIL_NOWHERE) {
+        g_assert_error(outcome->error, LC_ERROR, LC_ERROR_INPUT);
+        return;
+    }
+    g_assert_no_error(outcome->error);
+    g_assert_cmpuint(toy->digest, ==, toy_expected_digest(toy));
+}
+
+/* Many jobs at once that compete for memory, fail anywhere and are cancelled at any moment. */
+static void stress(GRand *random, bool closes_early)
+{
+    Toy toys[40] = {0};
+    toy_most_bytes = 0;
+    LcPool *pool = lc_pool_new(1 + (unsigned)draw(random, 8), 100 * MB, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(toys); i++) {
+        toys[i].n_phases = 1 + draw(random, 3);
+        toys[i].n_units = 1 + draw(random, 100);
+        toys[i].estimate.shared_bytes = draw(random, 60) * MB >> draw(random, 5);
+        toys[i].estimate.thread_bytes = draw(random, 40) * MB >> draw(random, 5);
+        toys[i].failure = draw(random, 3) == 0 ? draw(random, N_FAILURES) : FAIL_NOWHERE;
+        toys[i].unit_microseconds = draw(random, 8) == 0;
+        toy_submit(&toys[i], pool);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(toys); i += 4) {
+        g_usleep(draw(random, 300));
+        lc_job_cancel(toys[i].job);
+    }
+    if (closes_early)
+        g_clear_pointer(&pool, lc_pool_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(toys); i++)
+        assert_ends_as_expected(&toys[i], closes_early || i % 4 == 0);
+    lc_pool_free(pool);
+    for (size_t i = 0; i < G_N_ELEMENTS(toys); i++)
+        toy_clear(&toys[i]);
+    g_assert_cmpuint(toy_bytes, ==, 0);
+    g_assert_cmpuint(toy_most_bytes, <=, 100 * MB);
+}
+
+static void test_stress(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 30; round++)
+        stress(random, round % 3 == 0);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/pool/workers", test_any_number_of_workers_gives_one_result);
+    g_test_add_func("/pool/failures", test_a_failure_keeps_its_cause);
+    g_test_add_func("/pool/look-ahead", test_look_ahead_is_bounded);
+    g_test_add_func("/pool/turns", test_a_quick_job_passes_a_long_one);
+    g_test_add_func("/pool/progress", test_progress_never_falls);
+    g_test_add_func("/pool/free", test_freeing_the_pool_cancels_its_jobs);
+    g_test_add_func("/pool/memory/threads", test_a_job_runs_on_the_threads_that_fit);
+    g_test_add_func("/pool/memory/refusal", test_a_job_that_can_never_fit_is_refused);
+    g_test_add_func("/pool/memory/waiting", test_jobs_wait_for_memory_in_order);
+    g_test_add_func("/pool/dry-run", test_a_dry_run_only_estimates);
+    g_test_add_func("/pool/stress", test_stress);
+    return g_test_run();
+}

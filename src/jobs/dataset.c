@@ -9,12 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef void *(*ReadFile)(const LcFile *file, LcReport *report, GError **error);
 typedef void *(*ReadFiles)(const LcFile *files, size_t n_files, LcReport *report, GError **error);
 
 typedef struct {
     const char *name;
-    ReadFile read_file; /* one of these two */
+    LcReadFile read_file; /* one of these two */
     ReadFiles read_files;
     GDestroyNotify free_content;
     char **(*expand_path)(const char *path); /* optional */
@@ -28,12 +27,16 @@ static const Kind KINDS[LC_N_KINDS] = {
     [LC_KIND_GENOTYPES] = {"genotypes", .read_files = (ReadFiles)lc_read_genotypes,
                            .free_content = (GDestroyNotify)lc_genotypes_free,
                            .expand_path = lc_genotype_paths, POSITIONS_IN(LcGenotypes)},
-    [LC_KIND_TABLE] = {"table", .read_file = (ReadFile)lc_read_sample_table,
+    [LC_KIND_TABLE] = {"table", .read_file = (LcReadFile)lc_read_sample_table,
                        .free_content = (GDestroyNotify)lc_sample_table_free},
-    [LC_KIND_GENES] = {"genes", .read_file = (ReadFile)lc_read_genes,
+    [LC_KIND_GENES] = {"genes", .read_file = (LcReadFile)lc_read_genes,
                        .free_content = (GDestroyNotify)lc_genes_free, POSITIONS_IN(LcGenes)},
-    [LC_KIND_NETWORK] = {"network", .read_file = (ReadFile)lc_read_network,
+    [LC_KIND_VARIANT_GENES] = {"variant_genes", .read_file = (LcReadFile)lc_read_variant_genes,
+                               .free_content = (GDestroyNotify)lc_variant_genes_free},
+    [LC_KIND_NETWORK] = {"network", .read_file = (LcReadFile)lc_read_network,
                          .free_content = (GDestroyNotify)lc_network_free},
+    [LC_KIND_ALIASES] = {"aliases", .read_file = (LcReadFile)lc_read_aliases,
+                         .free_content = (GDestroyNotify)lc_aliases_free},
 };
 
 const char *lc_kind_name(LcKind kind)
@@ -133,7 +136,7 @@ static bool settle_build(LcDataset *dataset, const char *in_file, GError **error
     return true;
 }
 
-void *lc_dataset_read(LcDataset *dataset, LcReport *report, GError **error)
+void *lc_dataset_read(LcDataset *dataset, LcReadFile read_file, LcReport *report, GError **error)
 {
     const Kind *kind = &KINDS[dataset->kind];
     if (dataset->n_files == 0 || (kind->read_file && dataset->n_files > 1)) {
@@ -141,9 +144,9 @@ void *lc_dataset_read(LcDataset *dataset, LcReport *report, GError **error)
                 kind->name, kind->read_file ? "" : " or more", dataset->n_files);
         return NULL;
     }
-    char *content = kind->read_file
-                        ? kind->read_file(dataset->files, report, error)
-                        : kind->read_files(dataset->files, dataset->n_files, report, error);
+    read_file = read_file ? read_file : kind->read_file;
+    char *content = read_file ? read_file(dataset->files, report, error)
+                              : kind->read_files(dataset->files, dataset->n_files, report, error);
     if (!content || !kind->has_positions)
         return content;
     if (!settle_build(dataset, G_STRUCT_MEMBER(const char *, content, kind->build_offset), error)) {

@@ -8,7 +8,9 @@ typedef enum {
     LC_KIND_GENOTYPES,
     LC_KIND_TABLE,
     LC_KIND_GENES,
+    LC_KIND_VARIANT_GENES,
     LC_KIND_NETWORK,
+    LC_KIND_ALIASES,
     LC_N_KINDS,
 } LcKind;
 
@@ -41,8 +43,11 @@ void lc_dataset_add_file(LcDataset *dataset, const char *path, const char *name,
  * with LC_ERROR_INPUT for a file that cannot be read. */
 bool lc_dataset_add_path(LcDataset *dataset, const char *path, GError **error) LC_MUST_CHECK;
 
-/* Returns what the reader of the dataset's kind returns, and settles the dataset's `build`. */
-void *lc_dataset_read(LcDataset *dataset, LcReport *report, GError **error);
+typedef void *(*LcReadFile)(const LcFile *file, LcReport *report, GError **error);
+
+/* Returns what the reader of the dataset's kind returns, and settles the dataset's `build`.
+ * `read_file` is NULL, or another reader that returns the same type. */
+void *lc_dataset_read(LcDataset *dataset, LcReadFile read_file, LcReport *report, GError **error);
 
 /* Frees what lc_dataset_read() returned. */
 void lc_kind_free_content(LcKind kind, void *content);

@@ -7,7 +7,7 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop G_GNU
 {
     g_autoptr(GPtrArray) datasets = lc_request_datasets(request);
     LcDataset *dataset = datasets->pdata[0];
-    void *content = lc_dataset_read(dataset, report, error);
+    void *content = lc_dataset_read(dataset, NULL, report, error);
     if (!content)
         return NULL;
     lc_kind_free_content(dataset->kind, content);

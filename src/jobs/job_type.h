@@ -13,6 +13,7 @@ typedef struct {
     bool required;
     bool several; /* takes a list of datasets */
     const char *help;
+    LcReadFile read_file; /* optional, in place of the kind's reader: a table read as a list */
 } LcInput;
 
 typedef struct LcJobType LcJobType;

@@ -95,7 +95,8 @@ void *lc_request_read(LcRequest *request, const char *input, size_t index, LcRep
     if (!dataset || (error && *error))
         return NULL;
     LcReport *section = lc_request_section(request, input, index, report);
-    void *content = lc_dataset_read(dataset, section, error);
+    LcReadFile read_file = lc_job_type_input(request->type, input, NULL)->read_file;
+    void *content = lc_dataset_read(dataset, read_file, section, error);
     if (content && !check_builds(request, error)) {
         lc_kind_free_content(dataset->kind, content);
         return NULL;

@@ -176,9 +176,11 @@ static void test_import(void)
                     GENES_SHA256);
 
     g_autoptr(LcJob) malformed = lc_job_new_import(genes_of("", NULL));
-    g_assert_error(run(malformed)->error, LC_ERROR, LC_ERROR_INPUT);
+    outcome = run(malformed);
+    g_assert_error(outcome->error, LC_ERROR, LC_ERROR_INPUT);
     g_autoptr(LcJob) without_files = lc_job_new_import(lc_dataset_new(LC_KIND_GENOTYPES, NULL));
-    g_assert_error(run(without_files)->error, LC_ERROR, LC_ERROR_USAGE);
+    outcome = run(without_files);
+    g_assert_error(outcome->error, LC_ERROR, LC_ERROR_USAGE);
 }
 
 static void test_every_kind_and_type_is_found_by_name(void)

@@ -26,9 +26,13 @@ jansson = dependency('jansson', version: '>= 2.14')
 threads = dependency('threads')
 includes = include_directories('include', 'src')
 
+subdir('sql')
 subdir('src')
 
 # The programs are declared here so that they land at the top of the build folder.
 executable('locinet', cli_sources, program_sources, dependencies: locinet_library, install: true)
+executable('locinetd', daemon_sources, program_sources, dependencies: server_library, install: true)
 
+subdir('etc')
+subdir('systemd')
 subdir('tests')

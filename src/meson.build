@@ -24,3 +24,22 @@ locinet_library = declare_dependency(
 )
 
 subdir('cli')
+
+# The daemon's layers, which the command line does not need.
+server_sources = [migrations_source]
+
+subdir('service')
+subdir('store')
+subdir('queue')
+subdir('http')
+subdir('daemon')
+
+server_dependencies = [
+  locinet_library,
+  dependency('libmicrohttpd', version: '>= 0.9.75'),
+  dependency('sqlite3', version: '>= 3.40'),
+]
+server_library = declare_dependency(
+  link_with: static_library('server', server_sources, dependencies: server_dependencies),
+  dependencies: server_dependencies,
+)

@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from daemon import Daemon
+from make_cohort import SHAPES, make_cohort
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -60,3 +62,31 @@ def shared_data() -> Path:
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the real data in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture
+def start_server(build, tmp_path_factory):
+    """Starts a new Daemon, with its keywords. Each must stop cleanly when the test ends."""
+    daemons = []
+
+    def start(**options) -> Daemon:
+        daemons.append(Daemon(build, tmp_path_factory.mktemp("daemon"), **options))
+        return daemons[-1]
+
+    yield start
+    for daemon in daemons:
+        daemon.stop()
+
+
+@pytest.fixture
+def server(start_server) -> Daemon:
+    """A daemon with default settings and nothing stored."""
+    return start_server()
+
+
+@pytest.fixture(scope="session")
+def tiny_cohort(tmp_path_factory) -> Path:
+    """A folder with a made-up cohort of 301 samples, 80 genes and one trait."""
+    folder = tmp_path_factory.mktemp("tiny_cohort")
+    make_cohort(SHAPES["tiny"], folder)
+    return folder

@@ -1,0 +1,1 @@
+install_data('locinetd.conf', install_dir: get_option('sysconfdir') / 'locinet')

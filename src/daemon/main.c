@@ -1,0 +1,99 @@
+/* locinetd: serves datasets and jobs over HTTP until it is told to stop. */
+#include "daemon/listener.h"
+#include "daemon/settings.h"
+#include "http/server.h"
+#include "locinet/numerics.h"
+#include "service/log.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static sem_t stop_requests;
+
+static void request_stop(int signal_number G_GNUC_UNUSED)
+{
+    sem_post(&stop_requests);
+}
+
+/* A handler, not sigwait(): OpenBLAS starts threads before main(), and they block no signal. */
+static void catch_signals(void)
+{
+    sem_init(&stop_requests, 0, 0);
+    struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+    sigaction(SIGTERM, &stop, NULL);
+    sigaction(SIGINT, &stop, NULL);
+    struct sigaction ignore = {.sa_handler = SIG_IGN};
+    sigaction(SIGPIPE, &ignore, NULL);
+    sigaction(SIGXFSZ, &ignore, NULL);
+}
+
+/* All that must be done before the first thread starts. */
+static void prepare_process(const LcSettings *settings)
+{
+    umask(S_IRWXG | S_IRWXO);
+    json_object_seed(0);
+    catch_signals();
+
+    /* A large sort of results spills into the private folder, not into /tmp. */
+    g_autofree char *spill = g_build_filename(settings->state_dir, "tmp", NULL);
+    g_setenv("SQLITE_TMPDIR", spill, true);
+
+    /* The usual soft limit of 1,024 is too few for the connections and their files. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static bool serve(const LcSettings *settings, const LcStore *store, int listener, GError **error)
+{
+    const LcLimits *limits = &settings->limits;
+    g_autofree char *url = lc_listener_url(listener);
+    g_autoptr(LcAlarms) alarms = lc_alarms_new(error);
+    g_autoptr(LcQueue) queue =
+        alarms ? lc_queue_new(store, alarms, settings->n_workers, limits, error) : NULL;
+    g_autoptr(LcServer) server =
+        queue ? lc_server_start(listener, store, queue, alarms, limits, error) : NULL;
+    if (!server)
+        return false;
+
+    lc_log("locinetd " LOCINET_VERSION " serves %s from %s, computing with %s", url, store->path,
+           lc_numerics_isa());
+    printf("listening on %s\n", url);
+    (void)fflush(stdout);
+    TEMP_FAILURE_RETRY(sem_wait(&stop_requests));
+    lc_log("stopping");
+    return true;
+}
+
+static bool run(char **arguments, GError **error)
+{
+    g_autoptr(LcSettings) settings = lc_settings_read(arguments, error);
+    if (!settings)
+        return false;
+    prepare_process(settings);
+    if (!lc_numerics_start(error))
+        return false;
+    int listener = lc_listen(settings->listen, settings->is_behind_tls_proxy, error);
+    g_autoptr(LcStore) store = listener >= 0 ? lc_store_open(settings->state_dir, error) : NULL;
+    return store && lc_users_ensure_admin(store, error) && serve(settings, store, listener, error);
+}
+
+int main(int n_arguments G_GNUC_UNUSED, char **arguments)
+{
+    g_autoptr(GError) error = NULL;
+    if (run(arguments, &error)) {
+        lc_log("stopped");
+        return EXIT_SUCCESS;
+    }
+    (void)fprintf(stderr, "locinetd: %s\n", error->message);
+    return g_error_matches(error, LC_ERROR, LC_ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILURE;
+}

@@ -1,0 +1,1 @@
+daemon_sources = files('listener.c', 'main.c', 'settings.c')

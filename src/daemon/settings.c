@@ -1,0 +1,154 @@
+#include "daemon/settings.h"
+
+#include "jobs/resources.h"
+#include "service/fields.h"
+#include "store/sql.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    STATE_DIR,
+    LISTEN,
+    WORKERS,
+    N_FLAGS, /* the settings up to here are also flags */
+    BEHIND_TLS_PROXY = N_FLAGS,
+};
+
+static const LcParameter server_settings[] = {
+    [STATE_DIR] = {"state_dir", LC_PARAMETER_TEXT,
+                   .help = "Where datasets, jobs and results are kept [~/.local/state/locinet]"},
+    [LISTEN] = {"listen", LC_PARAMETER_TEXT, "127.0.0.1:8750",
+                .help = "Where to listen; port 0 picks a free one [127.0.0.1:8750]"},
+    [WORKERS] = {"workers", LC_PARAMETER_INTEGER, "0", 0, LC_MAX_WORKERS,
+                 .help = "Threads that run jobs [one for each core]"},
+    [BEHIND_TLS_PROXY] = {"behind_tls_proxy", LC_PARAMETER_FLAG, "false",
+                          .help = "Allow an address other than loopback"},
+    {NULL},
+};
+
+/* What the user gave, for each group of the file. */
+typedef struct {
+    json_t *server;
+    json_t *limits;
+} Given;
+
+static bool read_group(GKeyFile *file, const char *group, const Given *given, GError **error)
+{
+    static const char *const groups[] = {"server", "limits", NULL};
+    if (!lc_check_field("group", group, groups, error))
+        return false;
+    bool is_server = g_str_equal(group, "server");
+    const LcParameter *table = is_server ? server_settings : lc_limit_parameters();
+    g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *text = g_key_file_get_value(file, group, *key, NULL);
+        const LcParameter *setting = lc_find_field("setting", *key, table, error);
+        if (!setting || !lc_parse_field("setting", setting, g_strstrip(text),
+                                        is_server ? given->server : given->limits, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_file(const char *path, const Given *given, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autoptr(GError) cause = NULL;
+    bool is_read = g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, &cause);
+    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+    for (char **group = groups; is_read && *group; group++)
+        is_read = read_group(file, *group, given, &cause);
+    return is_read || lc_fail(error, LC_ERROR_USAGE, "%s: %s", path, cause->message);
+}
+
+typedef struct {
+    char *config;
+    char *values[N_FLAGS];
+} Flags;
+
+static void clear_flags(Flags *flags)
+{
+    g_free(flags->config);
+    for (size_t i = 0; i < N_FLAGS; i++)
+        g_free(flags->values[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, clear_flags)
+
+static bool parse_flags(char **arguments, Flags *flags, GError **error)
+{
+    gboolean wants_version = false;
+    const GOptionArg text = G_OPTION_ARG_FILENAME; /* taken as it is, in any locale */
+    const GOptionEntry entries[] = {
+        {"config", 0, 0, text, &flags->config, "Read settings from this file", "FILE"},
+        {"state-dir", 0, 0, text, &flags->values[STATE_DIR], server_settings[STATE_DIR].help,
+         "DIR"},
+        {"listen", 0, 0, text, &flags->values[LISTEN], server_settings[LISTEN].help, "HOST:PORT"},
+        {"workers", 0, 0, text, &flags->values[WORKERS], server_settings[WORKERS].help, "N"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version"},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("- serve locinet's jobs over HTTP");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) rest = g_strdupv(arguments);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &rest, &cause))
+        return lc_fail(error, LC_ERROR_USAGE, "%s; see --help", cause->message);
+    if (rest[1])
+        return lc_fail(error, LC_ERROR_USAGE, "unexpected argument '%s'; see --help", rest[1]);
+    if (wants_version) {
+        puts("locinetd " LOCINET_VERSION);
+        exit(EXIT_SUCCESS);
+    }
+    return true;
+}
+
+static bool gather(char **arguments, const Given *given, GError **error)
+{
+    g_auto(Flags) flags = {NULL};
+    if (!parse_flags(arguments, &flags, error) ||
+        (flags.config && !read_file(flags.config, given, error)))
+        return false;
+    for (size_t i = 0; i < N_FLAGS; i++) {
+        const LcParameter *setting = &server_settings[i];
+        if (flags.values[i] &&
+            json_object_set_new(given->server, setting->name,
+                                lc_parameter_parse(setting, flags.values[i], error)) != 0)
+            return false;
+    }
+    return true;
+}
+
+LcSettings *lc_settings_read(char **arguments, GError **error)
+{
+    g_autoptr(json_t) given_server = json_object();
+    g_autoptr(json_t) given_limits = json_object();
+    if (!gather(arguments, &(Given){given_server, given_limits}, error))
+        return NULL;
+    g_autoptr(json_t) server = lc_parameters_resolve(server_settings, given_server, error);
+    g_autoptr(json_t) limits =
+        server ? lc_parameters_resolve(lc_limit_parameters(), given_limits, error) : NULL;
+    if (!limits)
+        return NULL;
+
+    const char *state_dir = lc_text_at(server, "state_dir");
+    LcSettings *settings = g_new(LcSettings, 1);
+    *settings = (LcSettings){
+        .state_dir = state_dir ? g_strdup(state_dir)
+                               : g_build_filename(g_get_user_state_dir(), "locinet", NULL),
+        .listen = g_strdup(lc_text_at(server, "listen")),
+        .n_workers = (unsigned)lc_integer_at(server, "workers"),
+        .is_behind_tls_proxy = json_is_true(json_object_get(server, "behind_tls_proxy")),
+        .limits = lc_limits_from_json(limits),
+    };
+    return settings;
+}
+
+void lc_settings_free(LcSettings *settings)
+{
+    if (!settings)
+        return;
+    g_free(settings->state_dir);
+    g_free(settings->listen);
+    g_free(settings);
+}

@@ -1,0 +1,17 @@
+/* The daemon's settings: defaults, then the configuration file, then the flags. */
+#pragma once
+
+#include "service/limits.h"
+
+typedef struct {
+    char *state_dir;
+    char *listen;
+    unsigned n_workers; /* 0: one for each core */
+    bool is_behind_tls_proxy;
+    LcLimits limits;
+} LcSettings;
+
+/* For --help and --version, it prints and ends the process. */
+LcSettings *lc_settings_read(char **arguments, GError **error);
+void lc_settings_free(LcSettings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSettings, lc_settings_free)

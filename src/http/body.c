@@ -1,0 +1,81 @@
+#include "http/body.h"
+
+#include "http/upload.h"
+
+enum {
+    BATCH_BYTES = 1 << 20,    /* of a form, for a helper to write */
+    PATIENCE_BYTES = 1 << 26, /* that are read and dropped past a limit, to be able to answer */
+};
+
+static uint64_t size_limit(const LcCall *call)
+{
+    const LcLimits *limits = &call->api->limits;
+    return (uint64_t)(call->upload ? limits->upload_mb : limits->json_mb) * LC_MEGABYTE;
+}
+
+static bool check_size(const LcCall *call, uint64_t size, GError **error)
+{
+    if (size <= size_limit(call))
+        return true;
+    return lc_refuse(error, LC_TOO_LARGE,
+                     "the request is larger than this server's limit of %" G_GUINT64_FORMAT
+                     " MB (%s)",
+                     size_limit(call) / LC_MEGABYTE, call->upload ? "upload_mb" : "json_mb");
+}
+
+static uint64_t stated_size(const LcCall *call)
+{
+    const char *length = lc_call_header(call, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return length ? g_ascii_strtoull(length, NULL, 10) : 0;
+}
+
+bool lc_body_expect(LcCall *call, GError **error)
+{
+    if (call->route->body == LC_BODY_FORM) {
+        call->upload = lc_upload_new(call->api->store, call->connection, error);
+        if (!call->upload)
+            return false;
+    }
+    return check_size(call, stated_size(call), error);
+}
+
+bool lc_body_is_unwanted(const LcCall *call)
+{
+    return lc_call_header(call, MHD_HTTP_HEADER_EXPECT) || stated_size(call) > PATIENCE_BYTES;
+}
+
+bool lc_body_receive(LcCall *call, const char *bytes, size_t *size)
+{
+    /* The bytes are left untaken, or libmicrohttpd would go on to the next chunk of a chunked body
+     * although the connection is suspended. */
+    bool has_batch = !call->status && call->upload && call->body->len >= BATCH_BYTES;
+    if (has_batch && lc_call_defer(call, lc_body_feed_upload))
+        return true;
+
+    g_autoptr(GError) error = NULL;
+    call->n_received += *size;
+    if (!call->status && !check_size(call, call->n_received, &error))
+        lc_call_answer_problem(call, error);
+    if (!call->status)
+        g_string_append_len(call->body, bytes, (gssize)*size);
+    *size = 0;
+    return call->n_received <= size_limit(call) + PATIENCE_BYTES;
+}
+
+json_t *lc_body_parse_json(const LcCall *call, GError **error)
+{
+    json_error_t fault;
+    json_t *value = json_loadb(call->body->str, call->body->len,
+                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    if (!value)
+        lc_refuse(error, LC_MALFORMED, "malformed JSON at line %d, column %d: %s", fault.line,
+                  fault.column, fault.text);
+    return value;
+}
+
+bool lc_body_feed_upload(LcCall *call, GError **error)
+{
+    bool is_fed = lc_upload_feed(call->upload, call->body->str, call->body->len, error);
+    g_string_truncate(call->body, 0);
+    return is_fed;
+}

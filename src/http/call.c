@@ -1,0 +1,167 @@
+#include "http/call.h"
+
+#include "http/download.h"
+#include "http/upload.h"
+#include "jobs/table_format.h"
+#include "service/log.h"
+#include "service/threads.h"
+
+#include <string.h>
+
+#define RETRY_AFTER_SECONDS "5"
+
+LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection)
+{
+    LcCall *call = g_new(LcCall, 1);
+    *call = (LcCall){
+        .api = api,
+        .body = g_string_new(NULL),
+        .connection = connection,
+        .alarm = {.ring = (LcTask)lc_call_release, .data = call},
+    };
+    LC_LOCKED(&api->mutex);
+    api->n_calls++;
+    return call;
+}
+
+void lc_call_free(LcCall *call)
+{
+    LcApi *api = call->api;
+    if (call->upload) /* removing what it has staged can take long */
+        lc_executor_post(api->helpers, (LcTask)lc_upload_free, call->upload);
+    if (call->download)
+        lc_executor_post(api->helpers, (LcTask)lc_download_free, call->download);
+    g_clear_pointer(&call->response, MHD_destroy_response);
+    g_string_free(call->body, true);
+    json_decref(call->query);
+    g_free(call->id);
+    g_free(call->name);
+    g_free(call->created);
+    g_free(call->allowed_methods);
+    g_free(call);
+
+    LC_LOCKED(&api->mutex);
+    api->n_calls--;
+    pthread_cond_signal(&api->has_fewer_calls);
+}
+
+const char *lc_call_header(const LcCall *call, const char *name)
+{
+    return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
+}
+
+bool lc_call_hold(LcCall *call, GError **error)
+{
+    LC_LOCKED(&call->api->mutex);
+    if (call->api->is_stopping)
+        return lc_refuse(error, LC_STOPPING, "the server is stopping");
+    if (call->n_holds++ == 0) {
+        call->api->n_suspended++;
+        MHD_suspend_connection(call->connection);
+    }
+    return true;
+}
+
+void lc_call_release(LcCall *call)
+{
+    LcApi *api = call->api;
+    LC_LOCKED(&api->mutex);
+    if (--call->n_holds > 0)
+        return;
+    MHD_resume_connection(call->connection);
+    api->n_suspended--;
+    pthread_cond_signal(&api->has_fewer_calls);
+}
+
+void lc_call_proceed(LcCall *call)
+{
+    g_autoptr(GError) error = NULL;
+    call->mark = lc_alarms_mark(call->api->alarms);
+    if (!call->next(call, &error))
+        lc_call_answer_problem(call, error);
+}
+
+static void help(void *call)
+{
+    lc_call_proceed(call);
+    lc_call_release(call);
+}
+
+bool lc_call_defer(LcCall *call, LcHandler handler)
+{
+    g_autoptr(GError) error = NULL;
+    if (!lc_call_hold(call, &error)) {
+        lc_call_answer_problem(call, error);
+        return false;
+    }
+    call->next = handler;
+    lc_executor_post(call->api->helpers, help, call);
+    return true;
+}
+
+bool lc_call_wait(LcCall *call, LcHandler then)
+{
+    if (call->wait_until == 0)
+        call->wait_until = lc_time_in(json_number_value(json_object_get(call->query, "wait")));
+    if (g_get_monotonic_time() >= call->wait_until || !lc_call_hold(call, NULL))
+        return false;
+    call->next = then;
+    lc_alarms_watch(call->api->alarms, &call->alarm, call->id, call->mark, call->wait_until);
+    return true;
+}
+
+static void add_header(LcCall *call, const char *name, const char *value)
+{
+    if (call->response && value)
+        MHD_add_response_header(call->response, name, value);
+}
+
+bool lc_call_answer(LcCall *call, unsigned status, const char *content_type,
+                    struct MHD_Response *response)
+{
+    call->status = status;
+    call->response = response;
+    add_header(call, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+    add_header(call, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    add_header(call, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    return true;
+}
+
+static struct MHD_Response *json_response(json_t *value)
+{
+    char *text = lc_json_text(value);
+    json_decref(value);
+    return MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
+}
+
+bool lc_call_answer_json(LcCall *call, json_t *value)
+{
+    if (!value)
+        return false;
+    lc_call_answer(call, call->created ? MHD_HTTP_CREATED : MHD_HTTP_OK, "application/json",
+                   json_response(value));
+    add_header(call, MHD_HTTP_HEADER_LOCATION, call->created);
+    return true;
+}
+
+bool lc_call_answer_nothing(LcCall *call)
+{
+    return lc_call_answer(call, MHD_HTTP_NO_CONTENT, NULL,
+                          MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+}
+
+void lc_call_answer_problem(LcCall *call, const GError *error)
+{
+    unsigned status = lc_problem_status(error);
+    lc_call_answer(call, status, "application/problem+json", json_response(lc_problem_new(error)));
+    if (status == LC_UNAUTHORIZED)
+        add_header(call, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+    if (status == LC_WRONG_METHOD)
+        add_header(call, MHD_HTTP_HEADER_ALLOW, call->allowed_methods);
+    if (status == LC_BUSY || status == LC_STOPPING)
+        add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, RETRY_AFTER_SECONDS);
+
+    /* The route's pattern stands for the path, in which a user may have put anything. */
+    lc_log("%s %s answered %u: %s", call->route ? call->route->method : "a request",
+           call->route ? call->route->path : "without a route", status, lc_problem_for_log(error));
+}

@@ -1,0 +1,76 @@
+/* One HTTP request, from its headers to its answer.
+ *
+ * A call belongs to the HTTP thread, except while it is held. Then its connection is suspended, and
+ * it belongs to whoever holds it: a helper, an alarm or a worker. */
+#pragma once
+
+#include "http/api.h"
+#include "http/routes.h"
+#include "service/problem.h"
+
+#include <microhttpd.h>
+
+typedef struct LcUpload LcUpload;
+typedef struct LcDownload LcDownload;
+
+struct LcCall {
+    /* What a handler works with. */
+    LcApi *api;
+    const LcRoute *route;
+    LcUser user;
+    char *id;         /* the path's {id}, or that of what the call has created */
+    char *name;       /* the path's {name} */
+    json_t *query;    /* every parameter of the route, with its default */
+    GString *body;    /* all of a JSON body, or the part of a form that `upload` has not had yet */
+    LcUpload *upload; /* of a form */
+    char *created;    /* a new resource's path, which makes the answer a 201 */
+
+    /* The answer, once there is one. */
+    struct MHD_Response *response;
+    unsigned status;
+    LcDownload *download;
+
+    struct MHD_Connection *connection;
+    char *allowed_methods; /* for a 405 */
+    uint64_t n_received;   /* bytes of the body */
+    bool has_arrived;      /* all of it */
+    LcHandler next;
+    unsigned n_holds; /* under the lock of `api` */
+    int64_t wait_until;
+    uint64_t mark;
+    LcAlarm alarm;
+};
+
+LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection);
+void lc_call_free(LcCall *call);
+
+/* A request header's value, or NULL. */
+const char *lc_call_header(const LcCall *call, const char *name);
+
+/* Runs `call->next` on this thread, and makes its failure the answer. */
+void lc_call_proceed(LcCall *call);
+
+/* Has a helper run `handler`. If the server is stopping, answers so and returns false. */
+bool lc_call_defer(LcCall *call, LcHandler handler);
+
+/* Suspends the connection until as many releases have followed. A first hold must come from the
+ * HTTP thread. Fails with LC_STOPPING. */
+bool lc_call_hold(LcCall *call, GError **error) LC_MUST_CHECK;
+void lc_call_release(LcCall *call);
+
+/* For a handler that found `call->id` unfinished. If `?wait` has time left, returns true, and the
+ * HTTP thread will run `then` when that time is up or there may be news. */
+bool lc_call_wait(LcCall *call, LcHandler then);
+
+/* These set the answer, and return true so that a handler can end with them. */
+
+/* Takes over `response`, which is NULL if memory was short. */
+bool lc_call_answer(LcCall *call, unsigned status, const char *content_type,
+                    struct MHD_Response *response);
+
+/* Takes over `value`. For NULL, it only returns false: the error is already set. */
+bool lc_call_answer_json(LcCall *call, json_t *value);
+
+bool lc_call_answer_nothing(LcCall *call);
+
+void lc_call_answer_problem(LcCall *call, const GError *error);

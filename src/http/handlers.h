@@ -1,0 +1,26 @@
+/* The handlers in the route table. docs/api.md says what each does. */
+#pragma once
+
+#include "http/call.h"
+
+/* service_handlers.c */
+bool lc_handle_health(LcCall *call, GError **error);
+bool lc_handle_service_info(LcCall *call, GError **error);
+
+/* dataset_handlers.c */
+bool lc_handle_create_dataset(LcCall *call, GError **error);
+bool lc_handle_list_datasets(LcCall *call, GError **error);
+bool lc_handle_get_dataset(LcCall *call, GError **error);
+bool lc_handle_delete_dataset(LcCall *call, GError **error);
+
+/* job_handlers.c */
+bool lc_handle_create_job(LcCall *call, GError **error);
+bool lc_handle_list_jobs(LcCall *call, GError **error);
+bool lc_handle_get_job(LcCall *call, GError **error);
+bool lc_handle_cancel_job(LcCall *call, GError **error);
+bool lc_handle_delete_job(LcCall *call, GError **error);
+
+/* result_handlers.c */
+bool lc_handle_get_rows(LcCall *call, GError **error);
+bool lc_handle_get_detail(LcCall *call, GError **error);
+bool lc_handle_list_tables(LcCall *call, GError **error);

@@ -1,0 +1,151 @@
+#include "http/download.h"
+#include "http/handlers.h"
+#include "jobs/table_format.h"
+#include "store/selection.h"
+
+enum {
+    DEFAULT_PAGE_ROWS = 100
+};
+
+/* `type` may be NULL. */
+static LcResult *open_result(const LcCall *call, const LcJobType **type, GError **error)
+{
+    g_autoptr(json_t) job = lc_jobs_find(call->api->store, &call->user, call->id, error);
+    if (!job)
+        return NULL;
+    if (!lc_text_is(job, "status", "succeeded")) {
+        const char *cause = lc_text_at(json_object_get(job, "error"), "detail");
+        lc_refuse(error, LC_CONFLICT, "the job has no results, since its status is %s%s%s",
+                  lc_text_at(job, "status"), cause ? ": " : "", cause ? cause : "");
+        return NULL;
+    }
+    if (type)
+        *type = lc_job_type_find(lc_text_at(job, "type"), error);
+    return !type || *type ? lc_result_open(call->api->store, call->id, error) : NULL;
+}
+
+typedef struct {
+    LcResult *result;
+    const LcStoredTable *table;
+    LcSelection *selection;
+    bool has_header;
+} Rows;
+
+static void free_rows(Rows *rows)
+{
+    lc_selection_free(rows->selection);
+    lc_result_close(rows->result);
+    g_free(rows);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, free_rows)
+
+static Rows *open_rows(const LcCall *call, GError **error)
+{
+    g_autoptr(Rows) rows = g_new0(Rows, 1);
+    rows->result = open_result(call, NULL, error);
+    if (rows->result)
+        rows->table = lc_result_table(rows->result, call->name ? call->name : LC_MAIN_TABLE, error);
+    if (rows->table)
+        rows->selection = lc_selection_new(rows->result, rows->table, call->query, error);
+    return rows->selection ? g_steal_pointer(&rows) : NULL;
+}
+
+static bool produce_tsv_line(void *state, GString *out, GError **error)
+{
+    Rows *rows = state;
+    if (!rows->has_header) {
+        lc_tsv_append_header(out, rows->table->columns, rows->table->n_columns);
+        rows->has_header = true;
+        return true;
+    }
+    const LcCell *row = NULL;
+    if (!lc_selection_next(rows->selection, &row, error))
+        return false;
+    if (row)
+        lc_tsv_append_row(out, rows->table->columns, rows->table->n_columns, row);
+    return true;
+}
+
+static bool answer_tsv(LcCall *call, GError **error)
+{
+    LcSource source = {
+        .content_type = "text/tab-separated-values; charset=utf-8",
+        .state = open_rows(call, error),
+        .free_state = (GDestroyNotify)free_rows,
+        .produce = produce_tsv_line,
+    };
+    return source.state && lc_call_answer_download(call, source, error);
+}
+
+static bool answer_page(LcCall *call, GError **error)
+{
+    if (json_is_null(json_object_get(call->query, "limit")))
+        json_object_set_new(call->query, "limit", json_integer(DEFAULT_PAGE_ROWS));
+    if (lc_integer_at(call->query, "limit") > LC_MAX_PAGE_ROWS)
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "the query parameter 'limit' must be at most %d; format=tsv gives all rows",
+                       LC_MAX_PAGE_ROWS);
+    g_autoptr(Rows) rows = open_rows(call, error);
+    return rows && lc_call_answer_json(call, lc_selection_page(rows->selection, error));
+}
+
+bool lc_handle_get_rows(LcCall *call, GError **error)
+{
+    return lc_text_is(call->query, "format", "tsv") ? answer_tsv(call, error)
+                                                    : answer_page(call, error);
+}
+
+bool lc_handle_list_tables(LcCall *call, GError **error)
+{
+    g_autoptr(LcResult) result = open_result(call, NULL, error);
+    return result && lc_call_answer_json(call, json_pack("{s:O}", "tables", result->catalog));
+}
+
+/* The column that says what a row is about, such as `gene`. */
+static const char *id_column(const LcStoredTable *table)
+{
+    for (size_t c = 0; c < table->n_columns; c++)
+        if (table->columns[c].is_key && !g_str_equal(table->columns[c].name, "trait"))
+            return table->columns[c].name;
+    return table->columns[0].name;
+}
+
+static json_t *find_row(LcResult *result, const char *id, const char *trait, GError **error)
+{
+    const LcStoredTable *table = lc_result_table(result, LC_MAIN_TABLE, error);
+    if (!table)
+        return NULL;
+    g_autoptr(json_t) keys = json_pack("{s:s, s:s*}", id_column(table), id, "trait", trait);
+    g_autoptr(json_t) rows = lc_selection_find_rows(result, table->name, keys, error);
+    if (json_array_size(rows) == 1)
+        return json_incref(json_array_get(rows, 0));
+    if (json_array_size(rows) > 1)
+        lc_fail(error, LC_ERROR_USAGE,
+                "%s has %zu rows; choose one with the query parameter 'trait'", id,
+                json_array_size(rows));
+    else if (rows)
+        lc_refuse(error, LC_NOT_FOUND, "no row has the %s '%.200s'%s", id_column(table), id,
+                  trait ? " and that trait" : "");
+    return NULL;
+}
+
+bool lc_handle_get_detail(LcCall *call, GError **error)
+{
+    const LcJobType *type = NULL;
+    g_autoptr(LcResult) result = open_result(call, &type, error);
+    if (!result)
+        return false;
+    const char *id = lc_text_at(call->query, "id");
+    if (!id)
+        return lc_fail(error, LC_ERROR_USAGE, "the query parameter 'id' is missing");
+    g_autoptr(json_t) row = find_row(result, id, lc_text_at(call->query, "trait"), error);
+    if (!row)
+        return false;
+    g_autoptr(json_t) detail =
+        type->detail ? type->detail(row, lc_selection_find_rows, result, error) : json_object();
+    if (!detail)
+        return false;
+    json_t *answer = json_pack("{s:O}", "row", row);
+    json_object_update(answer, detail);
+    return lc_call_answer_json(call, answer);
+}

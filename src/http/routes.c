@@ -1,0 +1,97 @@
+#include "http/routes.h"
+
+#include "http/handlers.h"
+
+#include <math.h>
+
+// clang-format off
+#define WAIT                                                                                       \
+    {"wait", LC_PARAMETER_NUMBER, "0", 0, LC_MAX_WAIT_SECONDS,                                     \
+     .help = "seconds to hold the answer while it is unfinished"}
+#define LIMIT                                                                                      \
+    {"limit", LC_PARAMETER_INTEGER, "100", 0, LC_MAX_PAGE_RECORDS, .help = "the most to give"}
+#define OFFSET {"offset", LC_PARAMETER_INTEGER, "0", 0, INFINITY, .help = "how many to skip"}
+#define CHOICES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
+// clang-format on
+
+static const LcParameter waiting[] = {WAIT, {NULL}};
+
+static const LcParameter dataset_filters[] = {
+    LIMIT,
+    OFFSET,
+    {"status", LC_PARAMETER_CHOICE, CHOICES("importing", "ready", "failed"),
+     .help = "only datasets in this state"},
+    {"kind", LC_PARAMETER_TEXT, .help = "only datasets of this kind"},
+    {"name", LC_PARAMETER_TEXT, .help = "only datasets of this name"},
+    {NULL},
+};
+
+static const LcParameter job_options[] = {
+    WAIT,
+    {"dry_run", LC_PARAMETER_FLAG, "false", .help = "check and estimate, and queue nothing"},
+    {NULL},
+};
+
+static const LcParameter job_filters[] = {
+    LIMIT,
+    OFFSET,
+    {"status", LC_PARAMETER_CHOICE,
+     CHOICES("queued", "running", "succeeded", "failed", "cancelled"),
+     .help = "only jobs in this state"},
+    {"type", LC_PARAMETER_TEXT, .help = "only jobs of this type"},
+    {"name", LC_PARAMETER_TEXT, .help = "only jobs of this name"},
+    {NULL},
+};
+
+static const LcParameter row_filters[] = {
+    {"format", LC_PARAMETER_CHOICE, "json", CHOICES("json", "tsv"), .help = "a page, or a stream"},
+    {"limit", LC_PARAMETER_INTEGER, NULL, 0, INFINITY,
+     .help = "the most rows to give; without it, 100 as JSON and all as TSV"},
+    OFFSET,
+    {"sort", LC_PARAMETER_LIST, .help = "columns to sort by; a leading - sorts downward"},
+    {"trait", LC_PARAMETER_TEXT, .help = "only rows of this trait"},
+    {"max_p", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows with at most this p"},
+    {"max_q", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows with at most this q"},
+    {"significant", LC_PARAMETER_FLAG, .help = "only rows that are significant, or that are not"},
+    {"search", LC_PARAMETER_TEXT, .help = "only rows with this text in an id or a name"},
+    {"distinct", LC_PARAMETER_FLAG, "false", .help = "hide rows that are redundant with another"},
+    {NULL},
+};
+
+static const LcParameter row_keys[] = {
+    {"id", LC_PARAMETER_TEXT, .help = "the row's gene or pathway"},
+    {"trait", LC_PARAMETER_TEXT, .help = "the row's trait, if the result has several"},
+    {NULL},
+};
+
+static const LcRoute routes[] = {
+    {"GET", "/healthz", LC_ACCESS_PUBLIC, lc_handle_health, .is_quick = true},
+    {"GET", "/v1/service-info", LC_ACCESS_PUBLIC, lc_handle_service_info, .is_quick = true},
+
+    {"POST", "/v1/datasets", LC_ACCESS_USER, lc_handle_create_dataset, .body = LC_BODY_FORM,
+     .query = waiting},
+    {"GET", "/v1/datasets", LC_ACCESS_USER, lc_handle_list_datasets, .query = dataset_filters},
+    {"GET", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_get_dataset, .is_quick = true,
+     .query = waiting},
+    {"DELETE", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_delete_dataset},
+
+    {"POST", "/v1/jobs", LC_ACCESS_USER, lc_handle_create_job, .body = LC_BODY_JSON,
+     .query = job_options},
+    {"GET", "/v1/jobs", LC_ACCESS_USER, lc_handle_list_jobs, .query = job_filters},
+    {"GET", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_get_job, .is_quick = true, .query = waiting},
+    {"DELETE", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_delete_job},
+    {"POST", "/v1/jobs/{id}/cancel", LC_ACCESS_USER, lc_handle_cancel_job},
+
+    {"GET", "/v1/jobs/{id}/results", LC_ACCESS_USER, lc_handle_get_rows, .query = row_filters},
+    {"GET", "/v1/jobs/{id}/results/detail", LC_ACCESS_USER, lc_handle_get_detail,
+     .query = row_keys},
+    {"GET", "/v1/jobs/{id}/tables", LC_ACCESS_USER, lc_handle_list_tables},
+    {"GET", "/v1/jobs/{id}/tables/{name}", LC_ACCESS_USER, lc_handle_get_rows,
+     .query = row_filters},
+    {NULL},
+};
+
+const LcRoute *lc_routes(void)
+{
+    return routes;
+}

@@ -1,0 +1,185 @@
+#include "http/server.h"
+
+#include "http/admission.h"
+#include "http/body.h"
+#include "service/threads.h"
+
+#include <sys/socket.h>
+
+enum {
+    N_HELPERS = 8,              /* they mostly wait for the disk */
+    CONNECTION_BYTES = 1 << 17, /* for a request's headers, and the buffers */
+    PROGRESS_BYTES = 1 << 16,   /* that an upload must bring within each timeout */
+};
+
+/* How long a stop waits for answers that are on their way. */
+static const double FAREWELL_SECONDS = 0.5;
+
+struct LcServer {
+    LcApi api;
+    struct MHD_Daemon *daemon;
+};
+
+/* The time by which a connection's request must have arrived. libmicrohttpd's own timeout counts
+ * only silence, which a byte now and then would break. */
+typedef struct {
+    LcAlarm alarm;
+    int socket;
+} Deadline;
+
+static void hang_up(void *deadline)
+{
+    shutdown(((Deadline *)deadline)->socket, SHUT_RDWR);
+}
+
+static Deadline *deadline_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static void renew(const LcApi *api, Deadline *deadline)
+{
+    lc_alarms_set(api->alarms, &deadline->alarm, lc_time_in(api->limits.timeout_seconds));
+}
+
+static void on_connection(void *data, struct MHD_Connection *connection, void **context,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    const LcApi *api = data;
+    Deadline *deadline = *context;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        lc_alarms_clear(api->alarms, &deadline->alarm);
+        g_clear_pointer(context, g_free);
+        return;
+    }
+    deadline = g_new(Deadline, 1);
+    *deadline = (Deadline){
+        .alarm = {.ring = hang_up, .data = deadline},
+        .socket =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+    };
+    *context = deadline;
+    renew(api, deadline);
+}
+
+static enum MHD_Result send_answer(LcCall *call)
+{
+    return call->response ? MHD_queue_response(call->connection, call->status, call->response)
+                          : MHD_NO;
+}
+
+static enum MHD_Result on_headers(LcCall *call, const char *method, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    if (lc_admit(call, method, path, &error) && lc_body_expect(call, &error))
+        return MHD_YES;
+    lc_call_answer_problem(call, error);
+    return lc_body_is_unwanted(call) ? send_answer(call) : MHD_YES;
+}
+
+static enum MHD_Result on_body(LcCall *call, const char *bytes, size_t *size)
+{
+    bool is_progress = call->n_received % PROGRESS_BYTES + *size >= PROGRESS_BYTES;
+    if (call->upload && is_progress)
+        renew(call->api, deadline_of(call->connection));
+    return lc_body_receive(call, bytes, size) ? MHD_YES : MHD_NO;
+}
+
+/* Called when the request has arrived, and again after each time that the call was held. */
+static enum MHD_Result on_turn(LcCall *call)
+{
+    if (!call->has_arrived) {
+        call->has_arrived = true;
+        lc_alarms_clear(call->api->alarms, &deadline_of(call->connection)->alarm);
+        if (!call->status && !call->route->is_quick && lc_call_defer(call, call->route->handler))
+            return MHD_YES;
+        call->next = call->route ? call->route->handler : NULL;
+    }
+    if (!call->status)
+        lc_call_proceed(call);
+    return call->status ? send_answer(call) : MHD_YES;
+}
+
+static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, const char *path,
+                                  const char *method, const char *version G_GNUC_UNUSED,
+                                  const char *bytes, size_t *size, void **call)
+{
+    if (!*call) {
+        *call = lc_call_new(api, connection);
+        return on_headers(*call, method, path);
+    }
+    return *size > 0 ? on_body(*call, bytes, size) : on_turn(*call);
+}
+
+static void on_request_end(void *api, struct MHD_Connection *connection, void **call,
+                           enum MHD_RequestTerminationCode cause G_GNUC_UNUSED)
+{
+    if (*call)
+        lc_call_free(g_steal_pointer(call));
+    renew(api, deadline_of(connection));
+}
+
+static struct MHD_Daemon *start_daemon(LcApi *api, int listener)
+{
+    const LcLimits *limits = &api->limits;
+    // clang-format off
+    return MHD_start_daemon(
+        MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, api,
+        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, api,
+        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, api,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)limits->connections,
+        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)limits->connections_per_address,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)limits->timeout_seconds,
+        MHD_OPTION_END);
+    // clang-format on
+}
+
+LcServer *lc_server_start(int listener, const LcStore *store, LcQueue *queue, LcAlarms *alarms,
+                          const LcLimits *limits, GError **error)
+{
+    g_autoptr(LcServer) server = g_new0(LcServer, 1);
+    LcApi *api = &server->api;
+    *api = (LcApi){.store = store, .queue = queue, .alarms = alarms, .limits = *limits};
+    pthread_mutex_init(&api->mutex, NULL);
+    lc_cond_init(&api->has_fewer_calls);
+    api->helpers = lc_executor_new("helper", N_HELPERS, error);
+    if (!api->helpers)
+        return NULL;
+    server->daemon = start_daemon(api, listener);
+    if (!server->daemon) {
+        lc_fail_errno(error, "cannot start the HTTP server");
+        return NULL;
+    }
+    return g_steal_pointer(&server);
+}
+
+/* libmicrohttpd aborts if it is stopped while a connection is suspended. */
+static void release_calls(LcApi *api)
+{
+    pthread_mutex_lock(&api->mutex);
+    api->is_stopping = true;
+    pthread_mutex_unlock(&api->mutex);
+    lc_queue_stop(api->queue);
+    lc_alarms_announce(api->alarms, NULL);
+
+    LC_LOCKED(&api->mutex);
+    while (api->n_suspended > 0)
+        pthread_cond_wait(&api->has_fewer_calls, &api->mutex);
+    int64_t until = lc_time_in(FAREWELL_SECONDS);
+    while (api->n_calls > 0 && lc_cond_wait_until(&api->has_fewer_calls, &api->mutex, until))
+        continue;
+}
+
+void lc_server_stop(LcServer *server)
+{
+    if (!server)
+        return;
+    release_calls(&server->api);
+    g_clear_pointer(&server->daemon, MHD_stop_daemon);
+    lc_executor_free(server->api.helpers);
+    pthread_cond_destroy(&server->api.has_fewer_calls);
+    pthread_mutex_destroy(&server->api.mutex);
+    g_free(server);
+}

@@ -1,0 +1,44 @@
+#include "queue/endings.h"
+
+#include "service/log.h"
+#include "service/problem.h"
+#include "store/datasets.h"
+#include "store/jobs.h"
+#include "store/result.h"
+
+static void make_known(LcAlarms *alarms, const char *what, const char *id, const GError *failure)
+{
+    if (failure)
+        lc_log("%s %s failed: %s", what, id, lc_problem_for_log(failure));
+    else
+        lc_log("%s %s succeeded", what, id);
+    lc_alarms_announce(alarms, id);
+}
+
+bool lc_record_import_ending(const LcStore *store, LcAlarms *alarms, const char *id,
+                             const LcOutcome *outcome, GError **error)
+{
+    g_autoptr(json_t) failed_jobs = lc_datasets_finish(store, id, outcome, error);
+    if (!failed_jobs)
+        return false;
+    make_known(alarms, "the import of dataset", id, outcome->error);
+    for (size_t i = 0; i < json_array_size(failed_jobs); i++)
+        make_known(alarms, "job", lc_text_at(json_array_get(failed_jobs, i), "id"), outcome->error);
+    return true;
+}
+
+bool lc_record_job_ending(const LcStore *store, LcAlarms *alarms, const char *id,
+                          const LcOutcome *outcome, GError **error)
+{
+    LcOutcome ending = *outcome;
+    g_autoptr(GError) unstored = NULL;
+    if (!ending.error && !lc_result_write(store, id, ending.tables, &unstored))
+        ending.error = unstored;
+    if (!lc_jobs_finish(store, id, &ending, error)) {
+        /* On a full disk, this may be what makes room for the record. */
+        lc_store_remove(store, LC_AREA_RESULTS, id);
+        return false;
+    }
+    make_known(alarms, "job", id, ending.error);
+    return true;
+}

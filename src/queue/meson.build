@@ -1,0 +1,1 @@
+server_sources += files('endings.c', 'queue.c', 'submission.c')

@@ -1,0 +1,17 @@
+/* Named values from outside: query parameters, settings, and the fields of forms and requests.
+ * `what` is the word for them in messages, such as "setting". */
+#pragma once
+
+#include "jobs/parameters.h"
+
+/* Fails with LC_ERROR_USAGE unless `name` is among `known`, which ends with NULL. */
+bool lc_check_field(const char *what, const char *name, const char *const *known,
+                    GError **error) LC_MUST_CHECK;
+
+/* The entry of `table` for `name`; else fails with LC_ERROR_USAGE. */
+const LcParameter *lc_find_field(const char *what, const char *name, const LcParameter *table,
+                                 GError **error);
+
+/* Sets the value that `text` spells in the object `values`; else fails with LC_ERROR_USAGE. */
+bool lc_parse_field(const char *what, const LcParameter *field, const char *text, json_t *values,
+                    GError **error) LC_MUST_CHECK;

@@ -1,0 +1,9 @@
+server_sources += files(
+  'alarms.c',
+  'executor.c',
+  'fields.c',
+  'limits.c',
+  'log.c',
+  'problem.c',
+  'threads.c',
+)

@@ -1,0 +1,142 @@
+#include "store/database.h"
+
+#include "service/executor.h"
+#include "service/threads.h"
+#include "store/migrations.h"
+
+struct LcDatabase {
+    char *path;
+    sqlite3 *writer;
+    LcExecutor *writing_thread;
+    pthread_mutex_t mutex;
+    GQueue idle_readers; /* of sqlite3; there are as many as threads have read at once */
+};
+
+static bool migrate(sqlite3 *sql, GError **error)
+{
+    int64_t version = 0;
+    if (!lc_sql_integer(sql, "PRAGMA user_version", NULL, &version, error))
+        return false;
+    if (version < 0 || version > lc_n_migrations)
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "a newer locinet wrote the database: it has format %" G_GINT64_FORMAT
+                       ", and this version reads formats up to %d",
+                       version, lc_n_migrations);
+    for (int done = (int)version; done < lc_n_migrations; done++) {
+        g_autofree char *script =
+            g_strdup_printf("BEGIN IMMEDIATE;\n%s\nPRAGMA user_version = %d; COMMIT",
+                            lc_migrations[done], done + 1);
+        if (!lc_sql_script(sql, script, error))
+            return false;
+    }
+    return true;
+}
+
+LcDatabase *lc_database_open(const char *path, GError **error)
+{
+    g_autoptr(LcDatabase) database = g_new0(LcDatabase, 1);
+    pthread_mutex_init(&database->mutex, NULL);
+    database->path = g_strdup(path);
+    database->writer = lc_sql_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
+    if (!database->writer || !migrate(database->writer, error) ||
+        !lc_sql_script(database->writer,
+                       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                       "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+                       error))
+        return NULL;
+    database->writing_thread = lc_executor_new("database", 1, error);
+    return database->writing_thread ? g_steal_pointer(&database) : NULL;
+}
+
+void lc_database_close(LcDatabase *database)
+{
+    if (!database)
+        return;
+    lc_executor_free(database->writing_thread);
+    while (!g_queue_is_empty(&database->idle_readers))
+        sqlite3_close(g_queue_pop_head(&database->idle_readers));
+    sqlite3_close(database->writer);
+    pthread_mutex_destroy(&database->mutex);
+    g_free(database->path);
+    g_free(database);
+}
+
+static sqlite3 *borrow_reader(LcDatabase *database, GError **error)
+{
+    LC_LOCKED(&database->mutex);
+    sqlite3 *reader = g_queue_pop_head(&database->idle_readers);
+    return reader ? reader : lc_sql_open(database->path, SQLITE_OPEN_READONLY, error);
+}
+
+json_t *lc_database_read(LcDatabase *database, const char *text, json_t *arguments, GError **error)
+{
+    sqlite3 *reader = borrow_reader(database, error);
+    if (!reader) {
+        json_decref(arguments);
+        return NULL;
+    }
+    json_t *rows = lc_sql_rows(reader, text, arguments, error);
+    LC_LOCKED(&database->mutex);
+    g_queue_push_head(&database->idle_readers, reader);
+    return rows;
+}
+
+json_t *lc_database_page(LcDatabase *database, const char *key, const char *columns,
+                         const char *source, json_t *arguments, GError **error)
+{
+    g_autoptr(json_t) shared = arguments;
+    g_autofree char *count = g_strdup_printf("SELECT count(*) AS total FROM %s", source);
+    g_autofree char *select = g_strdup_printf(
+        "SELECT %s FROM %s ORDER BY serial DESC LIMIT :limit OFFSET :offset", columns, source);
+    g_autoptr(json_t) totals = lc_database_read(database, count, json_incref(shared), error);
+    json_t *rows = totals ? lc_database_read(database, select, json_incref(shared), error) : NULL;
+    if (!rows)
+        return NULL;
+    json_t *page = json_incref(json_array_get(totals, 0));
+    json_object_set_new(page, key, rows);
+    return page;
+}
+
+typedef struct {
+    sqlite3 *sql;
+    LcTransaction transaction; /* or else */
+    const char *text;
+    json_t *arguments;
+    json_t *rows;
+    GError **error;
+} Change;
+
+static void make_change(void *data)
+{
+    Change *change = data;
+    if (!lc_sql_script(change->sql, "BEGIN IMMEDIATE", change->error))
+        return;
+    g_autoptr(json_t) rows =
+        change->transaction
+            ? change->transaction(change->sql, change->arguments, change->error)
+            : lc_sql_rows(change->sql, change->text, json_incref(change->arguments), change->error);
+    if (rows && lc_sql_script(change->sql, "COMMIT", change->error))
+        change->rows = g_steal_pointer(&rows);
+    else /* This fails where SQLite has rolled back by itself. */
+        sqlite3_exec(change->sql, "ROLLBACK", NULL, NULL, NULL);
+}
+
+static json_t *await_change(LcDatabase *database, Change change)
+{
+    change.sql = database->writer;
+    lc_executor_run(database->writing_thread, make_change, &change);
+    json_decref(change.arguments);
+    return change.rows;
+}
+
+json_t *lc_database_transact(LcDatabase *database, LcTransaction transaction, json_t *arguments,
+                             GError **error)
+{
+    return await_change(
+        database, (Change){.transaction = transaction, .arguments = arguments, .error = error});
+}
+
+json_t *lc_database_write(LcDatabase *database, const char *text, json_t *arguments, GError **error)
+{
+    return await_change(database, (Change){.text = text, .arguments = arguments, .error = error});
+}

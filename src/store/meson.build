@@ -1,0 +1,12 @@
+server_sources += files(
+  'database.c',
+  'datasets.c',
+  'jobs.c',
+  'result_reader.c',
+  'result_writer.c',
+  'selection.c',
+  'sql.c',
+  'staging.c',
+  'store.c',
+  'users.c',
+)

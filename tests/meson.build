@@ -2,8 +2,12 @@
 unit_tests = {}
 # Sources that are linked into each of a folder's tests.
 unit_test_helpers = {}
+# What a folder's tests need beyond the library.
+test_support = {}
 
 subdir('base')
+subdir('stats')
+subdir('graph')
 subdir('formats')
 subdir('jobs')
 
@@ -16,6 +20,7 @@ foreach folder, names : unit_tests
         folder / 'test_' + name + '.c',
         unit_test_helpers.get(folder, []),
         dependencies: locinet_library,
+        dependencies: [locinet_library, test_support.get(folder, [])],
         build_by_default: false,
       ),
       env: {'G_SLICE': 'always-malloc'},  # the sanitizers cannot see into GLib's own allocator

@@ -1,5 +1,40 @@
-library_sources += files('numerics.c', 'pvalues.c', 'random.c')
+library_sources += files(
+  'arena.c',
+  'calls.c',
+  'design.c',
+  'exact_route.c',
+  'numerics.c',
+  'pvalues.c',
+  'random.c',
+  'sample_kernel.c',
+  'set_test.c',
+  'vector_code.c',
+)
 library_dependencies += [
   dependency('openblas', include_type: 'system'),
   dependency('lapacke', include_type: 'system'),
 ]
+
+# C11 forbids fused multiply-adds, and errno keeps square roots out of vector loops.
+vector_arguments = ['-ffp-contract=fast', '-fno-math-errno']
+instruction_sets = {
+  'portable': [files('fast_route.c', 'likelihood.c', 'reduce.c', 'vector_portable.c'), []],
+}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': [files('vector_avx2.c'), ['-mavx2', '-mfma']],
+    'avx512_vnni': [
+      files('vector_avx512_vnni.c'),
+      ['-mavx512vnni', '-mavx512vl', '-mavx512dq', '-mfma'],
+    ],
+  }
+endif
+foreach name, part : instruction_sets
+  library_parts += static_library(
+    name,
+    part[0],
+    c_args: vector_arguments + part[1],
+    include_directories: includes,
+    dependencies: library_dependencies,
+  )
+endforeach

@@ -1,0 +1,206 @@
+#include "locinet/calls.h"
+
+#include "locinet/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Calls are handled 32 at a time, as words in the machine's byte order. */
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+enum {
+    CALLS_PER_WORD = 32,
+    READ_BYTES = 1 << 18
+};
+static const uint64_t LOW_BITS = 0x5555555555555555; /* also 32 missing calls */
+
+/* Consecutive samples that a subset keeps. */
+typedef struct {
+    uint32_t first;
+    uint32_t count; /* few enough for one unaligned word to hold them */
+} Run;
+
+enum {
+    MAX_RUN = 28
+};
+
+struct LcCallReader {
+    const LcGenotypes *genotypes;
+    size_t n_samples;
+    Run *runs;
+    size_t n_runs;
+    size_t row_size;
+    size_t max_rows;
+    uint8_t *buffer;
+};
+
+LcCalls *lc_calls_new(size_t n_samples, uint32_t n_variants, GError **error)
+{
+    g_autoptr(LcCalls) calls = g_new0(LcCalls, 1);
+    calls->n_samples = n_samples;
+    calls->n_variants = n_variants;
+    calls->stride = lc_calls_stride(n_samples);
+    calls->packed = lc_allocate(n_variants, calls->stride, error);
+    calls->scores = LC_NEW(LcCallScores, n_variants, error);
+    return calls->scores ? g_steal_pointer(&calls) : NULL;
+}
+
+void lc_calls_free(LcCalls *calls)
+{
+    if (!calls)
+        return;
+    g_free(calls->packed);
+    g_free(calls->scores);
+    g_free(calls);
+}
+
+void lc_calls_standardize(const LcCalls *calls, uint32_t variant, size_t first, size_t count,
+                          double *values)
+{
+    const uint8_t *row = lc_calls_row(calls, variant) + first / 4;
+    LcCallScores scores = calls->scores[variant];
+    for (size_t byte = 0; byte < count / 4; byte++) {
+        for (size_t call = 0; call < 4; call++)
+            values[4 * byte + call] = scores.of[row[byte] >> (2 * call) & 3];
+    }
+}
+
+LcCallReader *lc_call_reader_new(const LcGenotypes *genotypes, const uint32_t *samples,
+                                 size_t n_samples, GError **error)
+{
+    g_autoptr(LcCallReader) reader = g_new0(LcCallReader, 1);
+    reader->genotypes = genotypes;
+    reader->n_samples = n_samples;
+    reader->row_size = lc_packed_size(genotypes->samples.count);
+    reader->max_rows = 1 + READ_BYTES / reader->row_size;
+    reader->runs = LC_NEW(Run, n_samples, error);
+    reader->buffer = LC_NEW(uint8_t, reader->max_rows * reader->row_size + sizeof(uint64_t), error);
+    if (!reader->buffer)
+        return NULL;
+    for (size_t i = 0; i < n_samples; i++) {
+        if (i == 0 || samples[i] != samples[i - 1] + 1 ||
+            reader->runs[reader->n_runs - 1].count == MAX_RUN)
+            reader->runs[reader->n_runs++].first = samples[i];
+        reader->runs[reader->n_runs - 1].count++;
+    }
+    return g_steal_pointer(&reader);
+}
+
+void lc_call_reader_free(LcCallReader *reader)
+{
+    if (!reader)
+        return;
+    g_free(reader->runs);
+    g_free(reader->buffer);
+    g_free(reader);
+}
+
+static uint64_t load_word(const uint8_t *bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static void select_samples(const LcCallReader *reader, const uint8_t *all, uint8_t *row)
+{
+    uint64_t word = 0;
+    unsigned filled = 0;
+    for (const Run *run = reader->runs; run < reader->runs + reader->n_runs; run++) {
+        unsigned n_bits = 2 * run->count;
+        uint64_t bits = load_word(all + run->first / 4) >> (2 * (run->first % 4));
+        bits &= (UINT64_C(1) << n_bits) - 1;
+        word |= bits << filled;
+        filled += n_bits;
+        if (filled >= 64) {
+            memcpy(row, &word, sizeof word);
+            row += sizeof word;
+            filled -= 64;
+            word = bits >> (n_bits - filled);
+        }
+    }
+    if (filled > 0) {
+        word |= LOW_BITS << filled;
+        memcpy(row, &word, sizeof word);
+    }
+}
+
+bool lc_call_reader_read(LcCallReader *reader, const uint32_t *variants, size_t count,
+                         uint8_t *rows, GError **error)
+{
+    const LcGenotypes *genotypes = reader->genotypes;
+    size_t stride = lc_calls_stride(reader->n_samples);
+    for (size_t next = 0; next < count;) {
+        /* One read serves all the wanted variants that follow closely in the file. */
+        uint32_t first = variants[next];
+        size_t end = next + 1;
+        while (end < count && variants[end] > variants[end - 1] &&
+               variants[end] - first < reader->max_rows)
+            end++;
+        if (!genotypes->read_calls(genotypes->source, first, variants[end - 1] - first + 1,
+                                   reader->buffer, error))
+            return false;
+        for (; next < end; next++)
+            select_samples(reader, reader->buffer + (variants[next] - first) * reader->row_size,
+                           rows + next * stride);
+    }
+    return true;
+}
+
+/* Adds up the 32 two-bit fields of a word, each 0 or 1. */
+static uint32_t count_fields(uint64_t fields)
+{
+    fields = (fields + (fields >> 2)) & 0x3333333333333333;
+    fields = (fields + (fields >> 4)) & 0x0f0f0f0f0f0f0f0f;
+    return (uint32_t)(fields * 0x0101010101010101 >> 56);
+}
+
+LcCallCounts lc_count_calls(const uint8_t *row, size_t n_samples)
+{
+    size_t n_words = lc_padded_samples(n_samples) / CALLS_PER_WORD;
+    LcCallCounts counts = {0};
+    for (size_t w = 0; w < n_words; w++) {
+        uint64_t word = load_word(row + w * sizeof word);
+        uint64_t low = word & LOW_BITS;
+        uint64_t high = word >> 1 & LOW_BITS;
+        counts.of[LC_CALL_TWO] += count_fields(~(low | high) & LOW_BITS);
+        counts.of[LC_CALL_ONE] += count_fields(high & ~low);
+        counts.of[LC_CALL_ZERO] += count_fields(high & low);
+    }
+    counts.of[LC_CALL_MISSING] = (uint32_t)n_samples - counts.of[LC_CALL_TWO] -
+                                 counts.of[LC_CALL_ONE] - counts.of[LC_CALL_ZERO];
+    return counts;
+}
+
+bool lc_calls_vary(LcCallCounts counts)
+{
+    int kinds =
+        (counts.of[LC_CALL_TWO] > 0) + (counts.of[LC_CALL_ONE] > 0) + (counts.of[LC_CALL_ZERO] > 0);
+    return kinds > 1;
+}
+
+static double count_called(LcCallCounts counts)
+{
+    return (double)counts.of[LC_CALL_TWO] + counts.of[LC_CALL_ONE] + counts.of[LC_CALL_ZERO];
+}
+
+double lc_minor_allele_frequency(LcCallCounts counts)
+{
+    double rarer = 2.0 * MIN(counts.of[LC_CALL_TWO], counts.of[LC_CALL_ZERO]);
+    return (rarer + counts.of[LC_CALL_ONE]) / (2 * count_called(counts));
+}
+
+LcCallScores lc_call_scores(LcCallCounts counts)
+{
+    double mean = (2.0 * counts.of[LC_CALL_TWO] + counts.of[LC_CALL_ONE]) / count_called(counts);
+    LcCallScores scores = {0};
+    scores.of[LC_CALL_TWO] = 2 - mean;
+    scores.of[LC_CALL_ONE] = 1 - mean;
+    scores.of[LC_CALL_ZERO] = -mean;
+    double squares = 0;
+    for (int call = 0; call < 4; call++)
+        squares += counts.of[call] * scores.of[call] * scores.of[call];
+    for (int call = 0; call < 4; call++)
+        scores.of[call] /= sqrt(squares / count_called(counts));
+    return scores;
+}

@@ -1,0 +1,84 @@
+#include "locinet/design.h"
+
+#include "locinet/calls.h"
+#include "locinet/memory.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <string.h>
+
+/* What is left of a centered column, relative to its length, where it counts as explained. */
+static const double RANK_TOLERANCE = 1e-7;
+
+LcDesign *lc_design_new(size_t n_samples, size_t max_columns, GError **error)
+{
+    g_autoptr(LcDesign) design = g_new0(LcDesign, 1);
+    design->n_samples = n_samples;
+    design->stride = lc_padded_samples(n_samples);
+    design->basis = LC_NEW(double, (1 + max_columns) * design->stride, error);
+    if (!design->basis)
+        return NULL;
+    for (size_t i = 0; i < n_samples; i++)
+        design->basis[i] = 1 / sqrt((double)n_samples);
+    design->rank = 1;
+    return g_steal_pointer(&design);
+}
+
+void lc_design_free(LcDesign *design)
+{
+    if (!design)
+        return;
+    g_free(design->basis);
+    g_free(design);
+}
+
+/* Moves the values to [-1, 1], so that neither their unit nor their offset matters. */
+static bool normalize_range(double *values, size_t count)
+{
+    double low = values[0];
+    double high = values[0];
+    for (size_t i = 1; i < count; i++) {
+        low = MIN(low, values[i]);
+        high = MAX(high, values[i]);
+    }
+    double half_range = high / 2 - low / 2;
+    if (half_range == 0)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        values[i] = (values[i] - (low / 2 + high / 2)) / half_range;
+    return true;
+}
+
+static double project_off(const LcDesign *design, size_t n_rows, double *values)
+{
+    int n = (int)design->n_samples;
+    for (size_t row = 0; row < n_rows; row++) {
+        const double *direction = design->basis + row * design->stride;
+        cblas_daxpy(n, -cblas_ddot(n, direction, 1, values, 1), direction, 1, values, 1);
+    }
+    return sqrt(cblas_ddot(n, values, 1, values, 1));
+}
+
+bool lc_design_residualize(const LcDesign *design, double *values)
+{
+    if (!normalize_range(values, design->n_samples))
+        return false;
+    double centered_length = project_off(design, 1, values);
+    project_off(design, design->rank, values);
+    /* A second pass restores the orthogonality that cancellation in the first one loses. */
+    double length = project_off(design, design->rank, values);
+    if (!(length > RANK_TOLERANCE * centered_length))
+        return false;
+    cblas_dscal((int)design->n_samples, 1 / length, values, 1);
+    return true;
+}
+
+bool lc_design_add(LcDesign *design, const double *column)
+{
+    double *row = design->basis + design->rank * design->stride;
+    memcpy(row, column, design->n_samples * sizeof *row);
+    if (!lc_design_residualize(design, row))
+        return false;
+    design->rank++;
+    return true;
+}

@@ -1,0 +1,74 @@
+/* Included once for each precision, with REAL, NAMED(), BLAS() and DIRECTIONS defined. */
+
+static void NAMED(add_products)(const LcSet *set, REAL *matrix, size_t stride, REAL *panel)
+{
+    const LcCalls *calls = set->model->calls;
+    size_t padded = lc_padded_samples(calls->n_samples);
+    for (size_t first = 0; first < set->shape.n_variants && lc_may_continue(set->stop, NULL);
+         first += PANEL_VARIANTS) {
+        size_t count = MIN(PANEL_VARIANTS, set->shape.n_variants - first);
+        for (size_t j = 0; j < count; j++)
+            NAMED(standardize)(set->model, set->variants[first + j], panel + j * padded);
+        BLAS(syrk)
+        (CblasRowMajor, CblasLower, CblasTrans, (int)calls->n_samples, (int)count, 1, panel,
+         (int)padded, 1, matrix, (int)stride);
+    }
+}
+
+/* Turns inner products into the kernel with unit diagonal; returns its Frobenius norm. */
+static double NAMED(apply_kernel)(const LcSet *set, REAL *matrix, size_t stride, REAL *weights)
+{
+    LcKernel kernel = set->model->kernel;
+    bool is_poly = kernel.kind == LC_KERNEL_POLY;
+    double scale = isnan(kernel.poly_scale) ? 1 / (double)set->shape.n_variants : kernel.poly_scale;
+    REAL offset = is_poly ? (REAL)(1 / scale) : 0;
+    double squares = 0;
+    for (size_t i = 0; i < set->shape.n_samples; i++) {
+        REAL *row = matrix + i * stride;
+        weights[i] = offset + row[i] > 0 ? (REAL)(1 / sqrt((double)(offset + row[i]))) : 0;
+        for (size_t j = 0; j <= i; j++) {
+            REAL cosine = (offset + row[j]) * weights[i] * weights[j];
+            row[j] = is_poly ? cosine * cosine : cosine;
+        }
+        squares += 2 * BLAS(dot)((int)i + 1, row, 1, row, 1);
+    }
+    return sqrt(squares);
+}
+
+/* With the basis Q and W = QK - (QKQ')Q / 2, the projected kernel is K - Q'W - W'Q. */
+static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
+{
+    int n = (int)set->shape.n_samples;
+    int rank = (int)set->shape.n_fixed_effects;
+    int padded = (int)lc_padded_samples(set->shape.n_samples);
+    const REAL *basis = set->model->DIRECTIONS;
+    REAL *mixed = work;
+    REAL *inner = work + (size_t)rank * (size_t)padded;
+    for (size_t row = 0; row < (size_t)rank; row++) {
+        BLAS(symv)
+        (CblasRowMajor, CblasLower, n, 1, matrix, (int)stride, basis + row * (size_t)padded, 1, 0,
+         mixed + row * (size_t)padded, 1);
+    }
+    BLAS(gemm)
+    (CblasRowMajor, CblasNoTrans, CblasTrans, rank, rank, n, 1, mixed, padded, basis, padded, 0,
+     inner, rank);
+    BLAS(gemm)
+    (CblasRowMajor, CblasNoTrans, CblasNoTrans, rank, n, rank, (REAL)-0.5, inner, rank, basis,
+     padded, 1, mixed, padded);
+    BLAS(syr2k)
+    (CblasRowMajor, CblasLower, CblasTrans, n, rank, -1, basis, padded, mixed, padded, 1, matrix,
+     (int)stride);
+}
+
+double NAMED(lc_sample_kernel)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
+{
+    NAMED(add_products)(set, matrix, stride, work);
+    double norm = NAMED(apply_kernel)(set, matrix, stride, work);
+    NAMED(project)(set, matrix, stride, work);
+    return norm;
+}
+
+#undef REAL
+#undef NAMED
+#undef BLAS
+#undef DIRECTIONS

@@ -1,0 +1,140 @@
+#include "stats/model.h"
+
+#include "locinet/memory.h"
+#include "locinet/random.h"
+
+#include <math.h>
+
+struct LcSetTester {
+    const LcModel *model;
+    LcArena arena;
+};
+
+static void fill_dither(LcModel *model)
+{
+    LcRandom random = lc_random_new(0, "dither", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(model->dither); i++)
+        model->dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
+}
+
+LcModel *lc_model_new(const LcCalls *calls, const LcDesign *design, LcKernel kernel,
+                      size_t n_responses, GError **error)
+{
+    g_autoptr(LcModel) model = g_new0(LcModel, 1);
+    model->code = lc_vector_code();
+    model->calls = calls;
+    model->design = design;
+    model->kernel = kernel;
+    model->n_responses = n_responses;
+    model->n_directions = lc_round_up(design->rank + n_responses, LC_DOT_GROUP);
+    model->directions = LC_NEW(double, model->n_directions * design->stride, error);
+    model->float_directions = LC_NEW(float, model->n_directions * design->stride, error);
+    if (!model->float_directions)
+        return NULL;
+    for (size_t i = 0; i < design->rank * design->stride; i++) {
+        model->directions[i] = design->basis[i];
+        model->float_directions[i] = (float)design->basis[i];
+    }
+    fill_dither(model);
+    return g_steal_pointer(&model);
+}
+
+void lc_model_free(LcModel *model)
+{
+    if (!model)
+        return;
+    g_free(model->directions);
+    g_free(model->float_directions);
+    g_free(model);
+}
+
+void lc_model_set_response(LcModel *model, size_t response, const double *residual)
+{
+    size_t start = (model->design->rank + response) * model->design->stride;
+    for (size_t i = 0; i < model->design->n_samples; i++) {
+        model->directions[start + i] = residual[i];
+        model->float_directions[start + i] = (float)residual[i];
+    }
+}
+
+LcSetTester *lc_set_tester_new(const LcModel *model)
+{
+    LcSetTester *tester = g_new0(LcSetTester, 1);
+    tester->model = model;
+    return tester;
+}
+
+void lc_set_tester_free(LcSetTester *tester)
+{
+    if (!tester)
+        return;
+    lc_arena_clear(&tester->arena);
+    g_free(tester);
+}
+
+LcSet lc_set_of(const LcModel *model, const uint32_t *variants, size_t n_variants)
+{
+    LcTestShape shape = {
+        .kernel = model->kernel.kind,
+        .n_samples = model->design->n_samples,
+        .n_variants = n_variants,
+        .n_fixed_effects = model->design->rank,
+        .n_responses = model->n_responses,
+    };
+    return (LcSet){.model = model, .variants = variants, .shape = shape};
+}
+
+static bool any_unsettled(const LcFit *fits, size_t count)
+{
+    for (size_t r = 0; r < count; r++) {
+        if (isnan(fits[r].lrt))
+            return true;
+    }
+    return false;
+}
+
+bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variants,
+                 const LcStop *stop, LcFit *fits, GError **error)
+{
+    LcSet set = lc_set_of(tester->model, variants, n_variants);
+    set.stop = stop;
+    if (lc_test_kernel_size(set.shape) > LC_MAX_KERNEL_SIZE)
+        return lc_fail(error, LC_ERROR_LIMIT,
+                       "a set of %zu variants over %zu samples needs a matrix of more than %d rows",
+                       n_variants, set.shape.n_samples, LC_MAX_KERNEL_SIZE);
+    if (!lc_fast_route(&set, &tester->arena, fits, error))
+        return false;
+    return !any_unsettled(fits, set.shape.n_responses) ||
+           lc_exact_route(&set, &tester->arena, fits, error);
+}
+
+size_t lc_test_kernel_size(LcTestShape shape)
+{
+    return lc_is_over_samples(shape) ? shape.n_samples : shape.n_variants;
+}
+
+double lc_test_seconds(LcTestShape shape)
+{
+    double n = (double)shape.n_samples;
+    double k = (double)shape.n_variants;
+    double size = (double)lc_test_kernel_size(shape);
+    double responses = (double)shape.n_responses;
+    double directions = responses + (double)shape.n_fixed_effects;
+    double forming = lc_is_over_samples(shape)
+                         ? n * n * (12e-12 * k + 1e-9)
+                         : n * (k * (7e-12 * k + 3e-11 * directions + 2e-10) + 1e-9);
+    double reducing = size * size * (2e-11 * size + 2e-9);
+    double fitting = responses * (size * (1e-10 * size + 5e-8) + 2e-6);
+    return forming + reducing + fitting;
+}
+
+size_t lc_tester_bytes(LcTestShape shape)
+{
+    return MAX(lc_fast_route_bytes(shape), lc_exact_route_bytes(shape));
+}
+
+size_t lc_model_bytes(LcTestShape shape)
+{
+    return (shape.n_fixed_effects + shape.n_responses + LC_DOT_GROUP) *
+           lc_padded_samples(shape.n_samples) * (sizeof(double) + sizeof(float));
+}

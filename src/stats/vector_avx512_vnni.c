@@ -1,0 +1,34 @@
+#define LANES 16
+#define TILE_ROWS 4
+#include "stats/vector_types.h"
+
+/* The tests also build this file for processors that lack the instructions. */
+#ifdef LC_EMULATE_AVX512
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512/dpwssd.h>
+#include <simde/x86/avx512/permutexvar.h>
+#define lc_avx512_vnni_code lc_emulated_vnni_code
+#else
+#include <immintrin.h>
+#endif
+
+static inline Floats look_up(Floats table, Words indexes)
+{
+    return (Floats)_mm512_permutexvar_ps((__m512i)indexes, (__m512)table);
+}
+
+static inline Four fold(Floats x)
+{
+    return (__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7)) +
+           (__builtin_shufflevector(x, x, 8, 9, 10, 11) +
+            __builtin_shufflevector(x, x, 12, 13, 14, 15));
+}
+
+static inline Words multiply_pairs(Words sums, Words a, Words b)
+{
+    return (Words)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}
+
+#include "stats/vector_loops.h"
+
+const LcVectorCode lc_avx512_vnni_code = VECTOR_CODE("avx512-vnni");

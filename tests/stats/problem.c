@@ -1,0 +1,250 @@
+#include "problem.h"
+
+#include "locinet/random.h"
+
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+static double draw_normal(LcRandom *random)
+{
+    double radius = sqrt(-2 * log(1 - lc_random_uniform(random)));
+    return radius * cos(2 * G_PI * lc_random_uniform(random));
+}
+
+static size_t draw_size(LcRandom *random, size_t low, size_t high)
+{
+    return (size_t)((double)low * pow((double)(high + 1) / (double)low, lc_random_uniform(random)));
+}
+
+static double draw_one_of(LcRandom *random, double a, double b, double c, double d)
+{
+    return (double[]){a, b, c, d}[lc_random_below(random, 4)];
+}
+
+static void set_call(uint8_t *row, size_t sample, LcCall call)
+{
+    unsigned shift = 2 * (unsigned)(sample % 4);
+    row[sample / 4] = (uint8_t)((row[sample / 4] & ~(3U << shift)) | (unsigned)call << shift);
+}
+
+typedef struct {
+    double frequency, missing, linkage;
+    bool is_inbred;
+} Genetics;
+
+static LcCall draw_call(LcRandom *random, Genetics genetics, double frequency)
+{
+    if (lc_random_uniform(random) < genetics.missing)
+        return LC_CALL_MISSING;
+    int copies = lc_random_uniform(random) < frequency;
+    copies += genetics.is_inbred ? copies : lc_random_uniform(random) < frequency;
+    return (LcCall[]){LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO}[copies];
+}
+
+static void draw_variant(LcRandom *random, Genetics genetics, LcCalls *calls, uint32_t variant)
+{
+    uint8_t *row = lc_calls_row(calls, variant);
+    memset(row, 0x55, calls->stride);
+    double frequency = genetics.frequency * (0.2 + 0.8 * lc_random_uniform(random));
+    bool is_linked = variant > 0 && lc_random_below(random, 8) > 0;
+    for (size_t i = 0; i < calls->n_samples; i++) {
+        bool is_copied = is_linked && lc_random_uniform(random) < genetics.linkage;
+        set_call(row, i,
+                 is_copied ? lc_call_at(row - calls->stride, i)
+                           : draw_call(random, genetics, frequency));
+    }
+    if (!lc_calls_vary(lc_count_calls(row, calls->n_samples))) {
+        size_t carrier = lc_random_below(random, calls->n_samples);
+        set_call(row, carrier, LC_CALL_ONE);
+        set_call(row, (carrier + 1) % calls->n_samples, LC_CALL_ZERO);
+    }
+    calls->scores[variant] = lc_call_scores(lc_count_calls(row, calls->n_samples));
+}
+
+static double score(const LcCalls *calls, uint32_t variant, size_t sample)
+{
+    return calls->scores[variant].of[lc_call_at(lc_calls_row(calls, variant), sample)];
+}
+
+/* Noise of the given size, plus the effects of a few variants or of all. */
+static void draw_trait(LcRandom *random, const LcCalls *calls, double noise, double *values)
+{
+    for (size_t i = 0; i < calls->n_samples; i++)
+        values[i] = noise * draw_normal(random);
+    size_t n_causal = lc_random_below(random, 2) ? 1 : calls->n_variants;
+    for (size_t c = 0; c < n_causal; c++) {
+        uint32_t variant = (uint32_t)lc_random_below(random, calls->n_variants);
+        double effect = draw_normal(random) / sqrt((double)n_causal);
+        for (size_t i = 0; i < calls->n_samples; i++)
+            values[i] += effect * score(calls, variant, i);
+    }
+}
+
+static void draw_responses(LcRandom *random, Problem *problem, double *values)
+{
+    double n = (double)problem->calls->n_samples;
+    double noises[PROBLEM_RESPONSES] = {1e9, sqrt(n) / 3, 2, 0.3,
+                                        draw_one_of(random, 0, 1e-3, 0.03, 0.1)};
+    for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
+        draw_trait(random, problem->calls, noises[r], values);
+        double threshold = values[0];
+        bool is_binary = lc_random_below(random, 4) == 0;
+        for (size_t i = 0; is_binary && i < problem->calls->n_samples; i++)
+            values[i] = values[i] > threshold;
+        while (!lc_design_residualize(problem->design, values))
+            draw_trait(random, problem->calls, 1, values);
+        lc_model_set_response(problem->model, r, values);
+    }
+}
+
+Problem problem_new(uint64_t seed, size_t max_samples, size_t max_variants, LcKernelKind kernel)
+{
+    LcRandom random = lc_random_new(seed, "problem", 0);
+    size_t n_samples = draw_size(&random, MAX(8, max_samples / 30), max_samples);
+    uint32_t n_variants = (uint32_t)draw_size(&random, 1, max_variants);
+    Genetics genetics = {0};
+    genetics.frequency = draw_one_of(&random, 0.5, 0.5, 0.05, 0.002);
+    genetics.missing = draw_one_of(&random, 0, 0, 0.02, 0.6);
+    genetics.linkage = draw_one_of(&random, 0, 0.8, 0.995, 1);
+    genetics.is_inbred = lc_random_below(&random, 3) == 0;
+
+    Problem problem = {.calls = lc_calls_new(n_samples, n_variants, NULL),
+                       .design = lc_design_new(n_samples, 3, NULL),
+                       .variants = g_new(uint32_t, n_variants)};
+    for (uint32_t variant = 0; variant < n_variants; variant++) {
+        draw_variant(&random, genetics, problem.calls, variant);
+        problem.variants[variant] = variant;
+    }
+    g_autofree double *values = g_new0(double, n_samples);
+    for (uint64_t left = lc_random_below(&random, 4); left > 0; left--) {
+        draw_trait(&random, problem.calls, draw_one_of(&random, 0, 0.1, 3, 1e9), values);
+        lc_design_add(problem.design, values);
+    }
+    LcKernel chosen = {kernel, draw_one_of(&random, NAN, NAN, 1, 0.01)};
+    problem.model = lc_model_new(problem.calls, problem.design, chosen, PROBLEM_RESPONSES, NULL);
+    draw_responses(&random, &problem, values);
+    return problem;
+}
+
+void problem_clear(Problem *problem)
+{
+    lc_model_free(problem->model);
+    lc_design_free(problem->design);
+    lc_calls_free(problem->calls);
+    g_free(problem->variants);
+}
+
+static double kernel_entry(const Problem *problem, size_t a, size_t b)
+{
+    const LcCalls *calls = problem->calls;
+    LcKernel kernel = problem->model->kernel;
+    double product = 0;
+    for (uint32_t variant = 0; variant < calls->n_variants; variant++)
+        product += score(calls, variant, a) * score(calls, variant, b);
+    if (kernel.kind == LC_KERNEL_LINEAR)
+        return product;
+    return pow(
+        1 + product * (isnan(kernel.poly_scale) ? 1.0 / calls->n_variants : kernel.poly_scale), 2);
+}
+
+/* Projects each row off the fixed effects, and transposes. */
+static void project_rows(const LcDesign *design, double *matrix)
+{
+    size_t n = design->n_samples;
+    for (size_t a = 0; a < n; a++) {
+        for (size_t d = 0; d < design->rank; d++) {
+            const double *basis = design->basis + d * design->stride;
+            double along = 0;
+            for (size_t b = 0; b < n; b++)
+                along += matrix[a * n + b] * basis[b];
+            for (size_t b = 0; b < n; b++)
+                matrix[a * n + b] -= along * basis[b];
+        }
+    }
+    for (size_t a = 0; a < n; a++) {
+        for (size_t b = 0; b < a; b++) {
+            double entry = matrix[a * n + b];
+            matrix[a * n + b] = matrix[b * n + a];
+            matrix[b * n + a] = entry;
+        }
+    }
+}
+
+static double *projected_kernel(const Problem *problem)
+{
+    size_t n = problem->calls->n_samples;
+    double *matrix = g_new0(double, n *n);
+    g_autofree double *diagonal = g_new0(double, n);
+    for (size_t a = 0; a < n; a++) {
+        diagonal[a] = kernel_entry(problem, a, a);
+        for (size_t b = 0; b <= a; b++) {
+            double scale = sqrt(diagonal[a] * diagonal[b]);
+            matrix[a * n + b] = scale > 0 ? kernel_entry(problem, a, b) / scale : 0;
+            matrix[b * n + a] = matrix[a * n + b];
+        }
+    }
+    project_rows(problem->design, matrix);
+    project_rows(problem->design, matrix);
+    return matrix;
+}
+
+static double gain(const LcDesign *design, const double *eigenvalues, const double *energy,
+                   double g)
+{
+    double log_determinant = 0;
+    double form = 0;
+    for (size_t i = 0; i < design->n_samples; i++) {
+        log_determinant += log1p(g * eigenvalues[i]);
+        form += energy[i] / (1 + g * eigenvalues[i]);
+    }
+    return -log_determinant - (double)(design->n_samples - design->rank) * log(form);
+}
+
+static LcFit search(const LcDesign *design, const double *eigenvalues, const double *energy)
+{
+    enum {
+        POINTS = 250,
+        ZOOMS = 2
+    };
+    const double bound = log(0.99999 / (1 - 0.99999));
+    double high = bound;
+    double span = 28;
+    LcFit best = {0};
+    for (int zoom = 0; zoom < ZOOMS; zoom++) {
+        double best_log_g = high;
+        double best_gain = -INFINITY;
+        for (int point = 0; point <= POINTS; point++) {
+            double log_g = high - span * point / POINTS;
+            double value = gain(design, eigenvalues, energy, exp(log_g));
+            best_log_g = value > best_gain ? log_g : best_log_g;
+            best_gain = fmax(value, best_gain);
+        }
+        if (best_gain > best.lrt)
+            best = (LcFit){best_gain, 1 / (1 + exp(-best_log_g))};
+        high = fmin(bound, best_log_g + span / POINTS);
+        span *= 2.0 / POINTS;
+    }
+    return best;
+}
+
+void problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES])
+{
+    const LcDesign *design = problem->design;
+    size_t n = design->n_samples;
+    g_autofree double *vectors = projected_kernel(problem);
+    g_autofree double *eigenvalues = g_new0(double, n);
+    g_autofree double *energy = g_new0(double, n);
+    g_assert_cmpint(
+        LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', (int)n, vectors, (int)n, eigenvalues), ==, 0);
+    for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
+        const double *response = problem->model->directions + (design->rank + r) * design->stride;
+        for (size_t e = 0; e < n; e++) {
+            double along = 0;
+            for (size_t i = 0; i < n; i++)
+                along += vectors[e * n + i] * response[i];
+            energy[e] = along * along;
+        }
+        fits[r] = search(design, eigenvalues, energy);
+    }
+}

@@ -15,7 +15,3 @@ uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to);
 /* Whether a gene on the chromosome `name` goes before a gene of the same name on `other`: a main
  * chromosome before a scaffold or an alternate contig, and X before Y. */
 bool lc_chromosome_is_preferred(const char *name, const char *other);
-
-/* The genome build that `text` names, under its usual name ("GRCh37" for hg19, b37 or GRCh37.p13);
- * NULL if it names none that is known here, or several. The result is a constant. */
-const char *lc_build_find(const char *text);

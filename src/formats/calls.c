@@ -84,16 +84,3 @@ bool lc_calls_attach(LcGenotypes *genotypes, int descriptor, off_t offset, uint3
     g_array_append_val(source->parts, part);
     return true;
 }
-
-FILE *lc_private_file(GError **error)
-{
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "locinet-XXXXXX", NULL);
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    FILE *file = descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w+") : NULL;
-    if (!file) {
-        lc_fail_errno(error, "no temporary file can be made (TMPDIR chooses the folder)");
-        if (descriptor >= 0)
-            close(descriptor);
-    }
-    return file;
-}

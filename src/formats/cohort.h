@@ -1,7 +1,7 @@
 /* What the readers of genotypes share. A cohort may come in parts, such as one a chromosome. */
 #pragma once
 
-#include "formats/lines.h"
+#include "formats/vcf.h"
 #include "locinet/genotypes.h"
 
 /* Genotypes that are being read. */
@@ -11,6 +11,7 @@ typedef struct {
     const char *part;        /* the name of the file that lists the current part's samples */
     bool has_samples;        /* an earlier part has listed them */
     uint32_t n_part_samples; /* listed by the current part so far */
+    LcVcfCounts counts;      /* of all parts */
 } LcCohort;
 
 /* Lists the next sample of the current part. All parts must list the same, in the same order. */
@@ -23,3 +24,7 @@ bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromos
 
 bool lc_read_plink(LcCohort *cohort, const LcFile *bed, const LcFile *bim, const LcFile *fam,
                    GError **error) LC_MUST_CHECK;
+bool lc_read_vcf(LcCohort *cohort, const LcFile *file, GError **error) LC_MUST_CHECK;
+
+/* After the last VCF or BCF: says how unusual calls were read, and fails if too few are of use. */
+bool lc_report_vcf(const LcCohort *cohort, GError **error) LC_MUST_CHECK;

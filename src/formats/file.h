@@ -8,4 +8,5 @@ typedef struct {
     char *name;         /* what the user calls it: for messages, and for what a name implies */
     char *sha256;       /* of its bytes, in hex; NULL until someone has computed it */
     const LcStop *stop; /* readers give up soon after it is set; may be NULL */
+    char *index_folder; /* where a reader may keep an index, given `sha256`; or NULL */
 } LcFile;

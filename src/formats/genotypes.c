@@ -83,6 +83,9 @@ static GArray *list_members(const LcFile *files, size_t n_files, GError **error)
     g_array_set_clear_func(members, clear_member);
     unsigned roles = 0;
     for (size_t i = 0; i < n_files; i++) {
+        /* A shell pattern such as chr*.vcf.gz* also finds these. */
+        if (lc_file_has_suffix(&files[i], ".tbi") || lc_file_has_suffix(&files[i], ".csi"))
+            continue;
         Member member = {.file = &files[i]};
         if (!find_role(&files[i], &member.role, error))
             return NULL;
@@ -91,8 +94,9 @@ static GArray *list_members(const LcFile *files, size_t n_files, GError **error)
         roles |= 1U << member.role;
     }
     /* The files of a single set belong together whatever their names. */
-    if (n_files == G_N_ELEMENTS(PLINK_SUFFIXES) && roles == (1U << BED | 1U << BIM | 1U << FAM))
-        for (size_t i = 0; i < n_files; i++)
+    if (members->len == G_N_ELEMENTS(PLINK_SUFFIXES) &&
+        roles == (1U << BED | 1U << BIM | 1U << FAM))
+        for (size_t i = 0; i < members->len; i++)
             g_array_index(members, Member, i).stem[0] = '\0';
     g_array_sort(members, compare_members);
     return g_steal_pointer(&members);
@@ -109,13 +113,42 @@ static bool read_plink_set(LcCohort *cohort, const Member *set, size_t n_left, G
     return lc_read_plink(cohort, set[BED].file, set[BIM].file, set[FAM].file, error);
 }
 
-static bool read_members(LcCohort *cohort, const GArray *members, GError **error)
+/* A part that was given twice, or beside the whole cohort, would count its variants twice. */
+static bool check_is_new(const LcGenotypes *genotypes, uint32_t first, const LcFile *file,
+                         GError **error)
 {
-    lc_report_text(cohort->report, "format", "PLINK 1");
-    for (size_t i = 0; i < members->len; i += G_N_ELEMENTS(PLINK_SUFFIXES))
-        if (!read_plink_set(cohort, &g_array_index(members, Member, i), members->len - i, error))
-            return false;
+    const LcVariant *variants = genotypes->variants;
+    while (first < genotypes->n_variants && variants[first].chromosome == LC_NONE)
+        first++;
+    for (uint32_t i = 0; first < genotypes->n_variants && i < first; i++)
+        if (variants[i].position == variants[first].position &&
+            variants[i].chromosome == variants[first].chromosome &&
+            strcmp(variants[i].id, variants[first].id) == 0)
+            return lc_fail(error, LC_ERROR_INPUT,
+                           "%s starts with the variant '%.60s', which another of the files has "
+                           "too; expected each variant in one file",
+                           file->name, variants[i].id);
     return true;
+}
+
+static bool read_members(LcCohort *cohort, const Member *members, size_t count, GError **error)
+{
+    bool is_vcf = count > 0 && members->role == VARIANT_CALLS;
+    for (size_t i = 1; i < count; i++)
+        if ((members[i].role == VARIANT_CALLS) != is_vcf)
+            return lc_fail(
+                error, LC_ERROR_INPUT,
+                "%s and %s are of different formats; give either PLINK sets or VCF and BCF files",
+                members->file->name, members[i].file->name);
+    lc_report_text(cohort->report, "format", is_vcf ? "VCF" : "PLINK 1");
+    for (size_t i = 0; i < count; i += is_vcf ? 1 : G_N_ELEMENTS(PLINK_SUFFIXES)) {
+        uint32_t first = cohort->genotypes->n_variants;
+        bool ok = is_vcf ? lc_read_vcf(cohort, members[i].file, error)
+                         : read_plink_set(cohort, &members[i], count - i, error);
+        if (!ok || !check_is_new(cohort->genotypes, first, members[i].file, error))
+            return false;
+    }
+    return !is_vcf || lc_report_vcf(cohort, error);
 }
 
 /* Also joins two spellings of one chromosome, such as `chr1` and `1`. */
@@ -149,7 +182,7 @@ LcGenotypes *lc_read_genotypes(const LcFile *files, size_t n_files, LcReport *re
     genotypes->strings = g_string_chunk_new(1 << 16);
     genotypes->chromosomes = lc_names_new();
     LcCohort cohort = {.genotypes = genotypes, .report = report};
-    if (!read_members(&cohort, members, error))
+    if (!read_members(&cohort, (const Member *)members->data, members->len, error))
         return NULL;
     if (genotypes->n_variants == 0) {
         lc_fail(error, LC_ERROR_INPUT, "%s holds no variants with genotypes",

@@ -1,7 +1,7 @@
 /* GFF3 and GTF, which differ only in how they write attributes and tie features to genes. */
 #include "formats/annotation.h"
 
-#include "locinet/chromosomes.h"
+#include "locinet/builds.h"
 
 enum {
     SEQUENCE,

@@ -15,6 +15,7 @@ LcLines *lc_lines_open(const LcFile *file, GError **error)
     LcLines *lines = g_new(LcLines, 1);
     *lines = (LcLines){
         .name = file->name,
+        .unit = "line",
         .stream = stream,
         .text = g_string_new(NULL),
         .rest = g_string_new(NULL),
@@ -166,16 +167,16 @@ bool lc_lines_fail(LcLines *lines, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (!lines->failure)
-        lc_fail(&lines->failure, LC_ERROR_INPUT, "%s, line %zu: %s", lines->name, lines->number,
-                message);
+        lc_fail(&lines->failure, LC_ERROR_INPUT, "%s, %s %zu: %s", lines->name, lines->unit,
+                lines->number, message);
     return false;
 }
 
 bool lc_lines_check_limit(LcLines *lines, size_t count, size_t limit, const char *what)
 {
     if (count > limit && !lines->failure)
-        lc_fail(&lines->failure, LC_ERROR_LIMIT, "%s, line %zu: past the limit of %zu %s",
-                lines->name, lines->number, limit, what);
+        lc_fail(&lines->failure, LC_ERROR_LIMIT, "%s, %s %zu: past the limit of %zu %s",
+                lines->name, lines->unit, lines->number, limit, what);
     return count <= limit;
 }
 

@@ -2,12 +2,14 @@ library_dependencies += dependency('htslib', version: '>= 1.16', include_type: '
 library_sources += files(
   'aliases.c',
   'annotation.c',
+  'bcf.c',
   'calls.c',
   'cohort.c',
   'fields.c',
   'gene_table.c',
   'genotypes.c',
   'gff.c',
+  'index_file.c',
   'layout.c',
   'lines.c',
   'network.c',
@@ -17,4 +19,7 @@ library_sources += files(
   'sample_table.c',
   'stream.c',
   'variant_genes.c',
+  'vcf.c',
+  'vcf_index.c',
+  'vcf_text.c',
 )

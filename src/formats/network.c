@@ -156,10 +156,12 @@ static const char *read_edge_list(Parser *parser)
 }
 
 /* The taxon that most rows are about. Genes of other species may share its symbols. */
-static char *find_main_taxon(const LcFile *file, const size_t taxa[2], GError **error)
+static char *find_main_taxon(const LcStream *stream, const size_t taxa[2], GError **error)
 {
     g_autoptr(LcReport) unused = lc_report_new();
-    g_autoptr(LcRows) rows = lc_rows_open(file, &FORMAT, unused, error);
+    g_autoptr(LcRows) rows = lc_stream_check_not_pipe(stream, error)
+                                 ? lc_rows_open(stream->file, &FORMAT, unused, error)
+                                 : NULL;
     if (!rows)
         return NULL;
     g_autoptr(LcNames) names = lc_names_new();
@@ -200,7 +202,7 @@ static void read_biogrid(Parser *parser)
                            lc_rows_column(rows, "organismidinteractorb|organisminteractorb")};
     size_t kind = lc_rows_column(rows, "experimentalsystemtype");
     GError *failure = NULL;
-    g_autofree char *taxon = find_main_taxon(rows->lines->stream->file, taxa, &failure);
+    g_autofree char *taxon = find_main_taxon(rows->lines->stream, taxa, &failure);
     if (failure)
         lc_lines_fail_with(rows->lines, failure);
     parser->network->aliases = lc_aliases_new();

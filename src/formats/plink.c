@@ -1,6 +1,7 @@
 /* PLINK 1: samples in .fam, variants in .bim, and their calls in .bed. */
 #include "formats/calls.h"
 #include "formats/cohort.h"
+#include "formats/index_file.h"
 #include "formats/rows.h"
 
 #include <sys/stat.h>
@@ -10,6 +11,8 @@ enum {
     FEWEST_COLUMNS = 5, /* a .fam may lack its trait, and a .bim its genetic distance */
     COPY_BYTES = 1 << 16,
 };
+
+static const char INDEX_FORMAT[] = "bed 1";
 
 /* The .bed goes by the order of their lines, so no line may be taken for a title or a comment. */
 static const LcRowsFormat FAM_FORMAT = {
@@ -61,42 +64,42 @@ static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
 /* Unpacks a gzipped .bed, but not far past the size that it should have. */
 static FILE *unpack(LcStream *stream, uint64_t expected_size, GError **error)
 {
-    g_autoptr(FILE) copy = lc_private_file(error);
+    FILE *index = lc_index_open(stream->file, INDEX_FORMAT);
+    if (index)
+        return index;
+    g_autoptr(LcIndexWriter) writer = lc_index_writer_new(stream->file, INDEX_FORMAT, error);
     g_autofree uint8_t *bytes = g_malloc(COPY_BYTES);
     stream->max_expansion = LC_MAX_GENOTYPE_EXPANSION;
-    for (ssize_t size = 1; copy && size > 0 && stream->n_read <= expected_size;) {
-        size = lc_stream_read(stream, bytes, COPY_BYTES, error);
-        if (size < 0)
+    for (ssize_t size = 1; size > 0 && stream->n_read <= expected_size;)
+        if (!writer || (size = lc_stream_read(stream, bytes, COPY_BYTES, error)) < 0 ||
+            !lc_index_write(writer, bytes, (size_t)size, error))
             return NULL;
-        if (fwrite(bytes, 1, (size_t)size, copy) != (size_t)size || fflush(copy) != 0) {
-            lc_fail_errno(error, "%s cannot be unpacked into a temporary file", stream->file->name);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&copy);
+    return lc_index_finish(writer, error);
 }
 
 static bool attach_bed(LcGenotypes *genotypes, const LcFile *file, uint32_t n_variants,
                        GError **error)
 {
-    uint64_t size =
+    uint64_t expected =
         BED_HEADER_SIZE + (uint64_t)n_variants * lc_packed_size(genotypes->samples.count);
     g_autoptr(LcStream) stream = lc_stream_open(file, error);
-    g_autoptr(FILE) copy = NULL;
-    if (!stream || (stream->bgzf->is_compressed && !(copy = unpack(stream, size, error))))
+    g_autoptr(FILE) unpacked = NULL;
+    if (!stream || (stream->bgzf->is_compressed && !(unpacked = unpack(stream, expected, error))))
         return false;
-    int descriptor = copy ? fileno(copy) : stream->descriptor;
+    int descriptor = unpacked ? fileno(unpacked) : stream->descriptor;
+    off_t start = unpacked ? ftello(unpacked) : 0;
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return lc_fail_errno(error, "%s cannot be read", file->name);
-    if ((uint64_t)status.st_size != size)
+    uint64_t size = (uint64_t)(status.st_size - start);
+    if (size != expected)
         return lc_fail(
             error, LC_ERROR_INPUT,
-            "%s has %jd bytes, but the %u samples of its .fam and the %u variants of its "
+            "%s has %ju bytes, but the %u samples of its .fam and the %u variants of its "
             ".bim need %ju: %sthe three files are not of one set",
-            file->name, (intmax_t)status.st_size, genotypes->samples.count, n_variants,
-            (uintmax_t)size, (uint64_t)status.st_size < size ? "it is truncated, or " : "");
-    return lc_calls_attach(genotypes, descriptor, BED_HEADER_SIZE, n_variants, error);
+            file->name, (uintmax_t)size, genotypes->samples.count, n_variants, (uintmax_t)expected,
+            size < expected ? "it is truncated, or " : "");
+    return lc_calls_attach(genotypes, descriptor, start + BED_HEADER_SIZE, n_variants, error);
 }
 
 bool lc_read_plink(LcCohort *cohort, const LcFile *bed, const LcFile *bim, const LcFile *fam,

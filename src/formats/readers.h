@@ -10,8 +10,8 @@
 #include "locinet/network.h"
 #include "locinet/samples.h"
 
-/* `files` are the .bed, .bim and .fam of a PLINK set, or of one set for each chromosome, in any
- * order. The result keeps the calls' files open, and does not refer to `files`. */
+/* `files` are a VCF, a BCF, or the .bed, .bim and .fam of a PLINK set; or those of each chromosome,
+ * in any order. The result keeps the calls' files open, and does not refer to `files`. */
 LcGenotypes *lc_read_genotypes(const LcFile *files, size_t n_files, LcReport *report,
                                GError **error);
 

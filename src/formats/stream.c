@@ -30,9 +30,9 @@ static void silence_htslib(void)
     hts_set_log_level(HTS_LOG_OFF);
 }
 
-static int open_regular_file(const LcFile *file, GError **error)
+static int open_file(const LcFile *file, GError **error)
 {
-    /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
+    /* Without O_NONBLOCK, opening a named pipe would wait for ever for a writer. */
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
         LcErrorCode code = errno == ENOENT || errno == EACCES ? LC_ERROR_INPUT : LC_ERROR_SYSTEM;
@@ -40,10 +40,11 @@ static int open_regular_file(const LcFile *file, GError **error)
         return -1;
     }
     struct stat status;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+    if (fstat(descriptor, &status) == 0 && (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode)) &&
+        fcntl(descriptor, F_SETFL, 0) == 0)
         return descriptor;
     close(descriptor);
-    lc_fail(error, LC_ERROR_INPUT, "%s is a folder, pipe or device; expected a file", file->name);
+    lc_fail(error, LC_ERROR_INPUT, "%s is a folder or a device; expected a file", file->name);
     return -1;
 }
 
@@ -56,12 +57,16 @@ static bool fail_damaged(const LcStream *stream, GError **error)
                    stream->file->name);
 }
 
+/* bgzip data that is cut between two blocks is sound gzip; only its end marker tells. */
+static bool is_bgzip(const LcStream *stream)
+{
+    return stream->bgzf->is_compressed && !stream->bgzf->is_gzip;
+}
+
 static bool check_start(LcStream *stream, GError **error)
 {
     BGZF *bgzf = stream->bgzf;
-    /* bgzip data that is cut between two blocks is sound gzip; only its end marker tells. */
-    bool lacks_end = bgzf->is_compressed && !bgzf->is_gzip && bgzf_check_EOF(bgzf) != 1;
-    if (lacks_end || bgzf_peek(bgzf) < -1)
+    if ((is_bgzip(stream) && bgzf_check_EOF(bgzf) <= 0) || bgzf_peek(bgzf) < -1)
         return fail_damaged(stream, error);
     const char *start = bgzf->uncompressed_block;
     for (size_t i = 0; i < G_N_ELEMENTS(WRAPPERS); i++) {
@@ -79,7 +84,7 @@ LcStream *lc_stream_open(const LcFile *file, GError **error)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, silence_htslib);
     /* htslib gets a descriptor and never a name, which it might take for a URL. */
-    int descriptor = open_regular_file(file, error);
+    int descriptor = open_file(file, error);
     if (descriptor < 0)
         return NULL;
     g_autoptr(LcStream) stream = g_new(LcStream, 1);
@@ -108,9 +113,9 @@ void lc_stream_free(LcStream *stream)
     g_free(stream);
 }
 
-bool lc_stream_may_continue(const LcStream *stream, GError **error)
+bool lc_stream_check(const LcStream *stream, BGZF *bgzf, GError **error)
 {
-    uint64_t n_stored = (uint64_t)htell(stream->bgzf->fp);
+    uint64_t n_stored = (uint64_t)htell(bgzf->fp);
     if (stream->n_read > LC_FREE_EXPANSION_BYTES + n_stored * stream->max_expansion)
         return lc_fail(error, LC_ERROR_LIMIT,
                        "%s expands to more than %u times its size, which is the limit",
@@ -121,19 +126,35 @@ bool lc_stream_may_continue(const LcStream *stream, GError **error)
 ssize_t lc_stream_read(LcStream *stream, void *bytes, size_t size, GError **error)
 {
     ssize_t n_read = bgzf_read(stream->bgzf, bytes, size);
-    if (n_read < 0) {
+    if (n_read < 0 ||
+        ((size_t)n_read < size && is_bgzip(stream) && !stream->bgzf->last_block_eof)) {
         fail_damaged(stream, error);
         return -1;
     }
     stream->n_read += (uint64_t)n_read;
-    return lc_stream_may_continue(stream, error) ? n_read : -1;
+    return lc_stream_check(stream, stream->bgzf, error) ? n_read : -1;
+}
+
+bool lc_stream_starts_with(const LcStream *stream, const char *magic)
+{
+    return strlen(magic) <= (size_t)stream->bgzf->block_length &&
+           memcmp(stream->bgzf->uncompressed_block, magic, strlen(magic)) == 0;
+}
+
+bool lc_stream_check_not_pipe(const LcStream *stream, GError **error)
+{
+    return lseek(stream->descriptor, 0, SEEK_CUR) >= 0 ||
+           lc_fail(error, LC_ERROR_INPUT,
+                   "%s is a pipe, but this input is read twice; save it to a file first",
+                   stream->file->name);
 }
 
 bool lc_file_read_start(const LcFile *file, void *bytes, size_t size, GError **error)
 {
     memset(bytes, 0, size);
     g_autoptr(LcStream) stream = lc_stream_open(file, error);
-    return stream && lc_stream_read(stream, bytes, size, error) >= 0;
+    return stream && lc_stream_check_not_pipe(stream, error) &&
+           lc_stream_read(stream, bytes, size, error) >= 0;
 }
 
 static bool ends_with(const char *name, size_t length, const char *suffix)

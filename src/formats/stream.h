@@ -23,10 +23,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcStream, lc_stream_free)
  * if compressed data is cut or damaged or expands past the limit, or if the job was stopped. */
 ssize_t lc_stream_read(LcStream *stream, void *bytes, size_t size, GError **error);
 
-/* For those who let htslib read: fails if the job was stopped, or `n_read` is past the limit. */
-bool lc_stream_may_continue(const LcStream *stream, GError **error) LC_MUST_CHECK;
+/* For those who let htslib read the file through `bgzf`, and add to `n_read` themselves: fails if
+ * the job was stopped, or the expansion is past the limit. */
+bool lc_stream_check(const LcStream *stream, BGZF *bgzf, GError **error) LC_MUST_CHECK;
 
-/* The first `size` bytes of the file's content, padded with zeros. */
+/* Before the first read: whether the content starts with `magic`. */
+bool lc_stream_starts_with(const LcStream *stream, const char *magic);
+
+/* Fails for a pipe, for readers that go through a file twice. */
+bool lc_stream_check_not_pipe(const LcStream *stream, GError **error) LC_MUST_CHECK;
+
+/* The first `size` bytes of the file's content, padded with zeros. Fails for a pipe. */
 bool lc_file_read_start(const LcFile *file, void *bytes, size_t size, GError **error) LC_MUST_CHECK;
 
 /* Whether the user's name for the file ends in `suffix`, in any letter case and before any .gz. */

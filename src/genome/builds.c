@@ -1,24 +1,59 @@
-#include "locinet/chromosomes.h"
+#include "locinet/builds.h"
 
-/* Each build's usual name, then others in small letters. */
-static const char *const BUILDS[][8] = {
-    {"NCBI36", "hg18", "b36"},
-    {"GRCh37", "hg19", "b37", "hs37d5", "v37", "ncbi37.3", "grch37lite"},
-    {"GRCh38", "hg38", "b38", "hs38", "hs38dh", "assembly38", "ncbi38"},
-    {"T2T-CHM13", "chm13", "chm13v2", "hs1"},
-    {"GRCm38", "mm10"},
+#include <glib.h>
+#include <string.h>
+
+/* A row's names share the coordinates of the nuclear chromosomes. The first is the usual one. */
+static const char *const SYNONYMS[][9] = {
+    {"GRCh38", "hg38", "b38", "38", "hs38", "hs38dh", "assembly38"},
+    {"GRCh37", "hg19", "b37", "37", "hs37", "hs37d5", "g1k_v37", "assembly19"},
+    {"NCBI36", "hg18", "b36", "36"},
+    {"T2T-CHM13", "t2t-chm13v2.0", "chm13v2.0", "chm13", "hs1"},
     {"GRCm39", "mm39"},
-    {"R64", "saccer3"},
-    {"TAIR10"},
-    {"WBcel235", "ce11"},
-    {"BDGP6", "dm6"},
+    {"GRCm38", "mm10"},
     {"GRCz11", "danrer11"},
+    {"BDGP6", "dm6"},
+    {"WBcel235", "ce11"},
+    {"R64", "saccer3"},
+    {"TAIR10", "tair9"},
 };
 
-static bool holds_word(const char *text, const char *word)
+/* A release that moves no position follows one of these: GRCh38.p14, R64-1-1, BDGP6.46. */
+static bool is_release_of(const char *name, const char *build)
 {
-    for (const char *at = text; (at = strcasestr(at, word)); at++)
-        if ((at == text || !g_ascii_isalnum(at[-1])) && !g_ascii_isalnum(at[strlen(word)]))
+    if (g_ascii_strncasecmp(name, build, strlen(build)) != 0)
+        return false;
+    char next = name[strlen(build)];
+    return next == '\0' || (g_ascii_isalpha(*build) && (next == '.' || next == '-'));
+}
+
+/* The first name in the build's row, or NULL. */
+static const char *usual_name(const char *name)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(name));
+    for (size_t row = 0; row < G_N_ELEMENTS(SYNONYMS); row++)
+        for (const char *const *synonym = SYNONYMS[row]; *synonym; synonym++)
+            if (is_release_of(trimmed, *synonym))
+                return SYNONYMS[row][0];
+    return NULL;
+}
+
+bool lc_build_is_known(const char *name)
+{
+    return usual_name(name) != NULL;
+}
+
+bool lc_builds_agree(const char *name, const char *other_name)
+{
+    const char *usual = usual_name(name);
+    return usual ? usual == usual_name(other_name) : g_ascii_strcasecmp(name, other_name) == 0;
+}
+
+/* A bare number in free text is no build. */
+static bool mentions(const char *text, const char *build)
+{
+    for (const char *at = text; g_ascii_isalpha(*build) && (at = strcasestr(at, build)); at++)
+        if ((at == text || !g_ascii_isalnum(at[-1])) && !g_ascii_isalnum(at[strlen(build)]))
             return true;
     return false;
 }
@@ -26,13 +61,13 @@ static bool holds_word(const char *text, const char *word)
 const char *lc_build_find(const char *text)
 {
     const char *found = NULL;
-    for (size_t build = 0; build < G_N_ELEMENTS(BUILDS); build++) {
-        for (const char *const *name = BUILDS[build]; *name; name++) {
-            if (found == BUILDS[build][0] || !holds_word(text, *name))
+    for (size_t row = 0; row < G_N_ELEMENTS(SYNONYMS); row++) {
+        for (const char *const *synonym = SYNONYMS[row]; *synonym; synonym++) {
+            if (found == SYNONYMS[row][0] || !mentions(text, *synonym))
                 continue;
             if (found)
-                return NULL; /* as in "GRCh38, mapped to GRCh37" */
-            found = BUILDS[build][0];
+                return NULL;
+            found = SYNONYMS[row][0];
         }
     }
     return found;

@@ -1,8 +1,8 @@
 #include "jobs/dataset.h"
 
 #include "formats/readers.h"
-#include "jobs/builds.h"
 #include "jobs/spelling.h"
+#include "locinet/builds.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -78,6 +78,7 @@ void lc_dataset_free(LcDataset *dataset)
         g_free(dataset->files[i].path);
         g_free(dataset->files[i].name);
         g_free(dataset->files[i].sha256);
+        g_free(dataset->files[i].index_folder);
     }
     g_free(dataset->files);
     g_free(dataset->build);
@@ -92,6 +93,14 @@ void lc_dataset_add_file(LcDataset *dataset, const char *path, const char *name,
         .name = g_utf8_make_valid(name, -1),
         .sha256 = g_strdup(sha256),
     };
+}
+
+void lc_dataset_set_index_folder(LcDataset *dataset, const char *folder)
+{
+    for (LcFile *file = dataset->files; file < dataset->files + dataset->n_files; file++) {
+        g_free(file->index_folder);
+        file->index_folder = g_strdup(folder);
+    }
 }
 
 static bool add_local_file(LcDataset *dataset, const char *path, GError **error)

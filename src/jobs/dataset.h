@@ -39,6 +39,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcDataset, lc_dataset_free)
 void lc_dataset_add_file(LcDataset *dataset, const char *path, const char *name,
                          const char *sha256);
 
+/* Lets readers keep indexes of the dataset's files in `folder`, which must exist: the import leaves
+ * them, and later jobs use or remake them. It applies to the files added so far with a checksum. */
+void lc_dataset_set_index_folder(LcDataset *dataset, const char *folder);
+
 /* Adds the files that a user of this machine means by `path`: all of a PLINK set, for one. Fails
  * with LC_ERROR_INPUT for a file that cannot be read. */
 bool lc_dataset_add_path(LcDataset *dataset, const char *path, GError **error) LC_MUST_CHECK;

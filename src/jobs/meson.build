@@ -1,6 +1,5 @@
 library_dependencies += dependency('nettle')
 library_sources += files(
-  'builds.c',
   'checksums.c',
   'dataset.c',
   'import_job.c',

@@ -1,6 +1,6 @@
 #include "jobs/request.h"
 
-#include "jobs/builds.h"
+#include "locinet/builds.h"
 #include "locinet/numerics.h"
 
 void lc_request_init(LcRequest *request, const LcJobType *type, json_t *parameters)

@@ -1,6 +1,6 @@
 /* A job's inputs, genome builds and provenance. */
-#include "jobs/builds.h"
 #include "jobs/pool.h"
+#include "locinet/builds.h"
 #include "locinet/genes.h"
 
 #include <semaphore.h>

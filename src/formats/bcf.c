@@ -1,0 +1,105 @@
+#include "formats/vcf.h"
+
+#include <fcntl.h>
+#include <htslib/hfile.h>
+#include <unistd.h>
+
+static bool fail_damaged(LcVcf *vcf)
+{
+    GError *failure = NULL;
+    lc_fail(&failure, LC_ERROR_INPUT,
+            "%s is truncated or damaged after %ju records, or is not BCF 2.2", vcf->lines->name,
+            (uintmax_t)vcf->counts.of[LC_RECORDS]);
+    return lc_lines_fail_with(vcf->lines, failure);
+}
+
+/* hts_hopen() follows the URLs in some formats, so it gets nothing that is not known to be BCF. */
+static htsFile *open_binary(int descriptor)
+{
+    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    hFILE *stream = copy >= 0 && lseek(copy, 0, SEEK_SET) == 0 ? hdopen(copy, "r") : NULL;
+    htsFormat format;
+    htsFile *file = NULL;
+    if (stream && hts_detect_format(stream, &format) == 0 && format.format == bcf)
+        file = hts_hopen(stream, "input", "r");
+    if (!file && stream)
+        hclose_abruptly(stream);
+    else if (!file && copy >= 0)
+        close(copy);
+    return file;
+}
+
+/* htslib allocates what a length in the file says, so each is checked before it is trusted. It
+ * starts `offset` bytes on, and `n_lengths` of them add up. */
+static bool check_lengths(LcVcf *vcf, size_t offset, size_t n_lengths)
+{
+    BGZF *bgzf = vcf->binary->fp.bgzf;
+    uint64_t size = 0;
+    if (bgzf_peek(bgzf) < 0)
+        return true;
+    offset += (size_t)bgzf->block_offset;
+    for (; n_lengths > 0 && offset + 4 <= (size_t)bgzf->block_length; n_lengths--, offset += 4)
+        size += le_to_u32((const uint8_t *)bgzf->uncompressed_block + offset);
+    vcf->lines->stream->n_read += size;
+    return lc_lines_check_limit(vcf->lines, size, LC_MAX_LINE_BYTES, "bytes in a header or record");
+}
+
+static bool is_clean(const char *text)
+{
+    if (!g_utf8_validate(text, -1, NULL))
+        return false;
+    for (; *text; text = g_utf8_next_char(text))
+        if (g_unichar_iscntrl(g_utf8_get_char(text)))
+            return false;
+    return true;
+}
+
+bool lc_vcf_read_binary_header(LcVcf *vcf)
+{
+    vcf->lines->unit = "record";
+    vcf->binary = open_binary(vcf->lines->stream->descriptor);
+    if (!vcf->binary || !check_lengths(vcf, strlen("BCF\2\2"), 1))
+        return fail_damaged(vcf);
+    vcf->header = bcf_hdr_read(vcf->binary);
+    if (!vcf->header || bcf_hdr_format(vcf->header, false, &vcf->text) != 0)
+        return fail_damaged(vcf);
+    char *rest = NULL;
+    for (char *line = strtok_r(vcf->text.s, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        lc_vcf_note_header_line(vcf, line);
+    for (int i = 0; i < bcf_hdr_nsamples(vcf->header); i++)
+        if (!is_clean(vcf->header->samples[i]))
+            return lc_lines_fail(vcf->lines, "the name of sample %d is not UTF-8 text", i + 1);
+    return true;
+}
+
+/* bcf_get_genotypes() ends the process for any other type. */
+static bool has_integer_calls(LcVcf *vcf)
+{
+    const bcf_fmt_t *calls = bcf_get_fmt(vcf->header, vcf->record, "GT");
+    return !calls || (calls->type >= BCF_BT_INT8 && calls->type <= BCF_BT_INT32);
+}
+
+bool lc_vcf_read_binary_record(LcVcf *vcf)
+{
+    bcf1_t *record = vcf->record;
+    GError *failure = NULL;
+    vcf->lines->number++;
+    if (!lc_stream_check(vcf->lines->stream, vcf->binary->fp.bgzf, &failure))
+        return lc_lines_fail_with(vcf->lines, failure);
+    if (!check_lengths(vcf, 0, 2))
+        return false;
+    int status = bcf_read(vcf->binary, vcf->header, record);
+    if (status == -1 && !vcf->binary->fp.bgzf->errcode)
+        return false;
+    if (status != 0 || record->errcode || record->n_sample != vcf->n_samples ||
+        bcf_unpack(record, BCF_UN_FLT | BCF_UN_FMT) != 0 || !has_integer_calls(vcf))
+        return fail_damaged(vcf);
+    vcf->id = record->d.id;
+    vcf->chromosome = bcf_seqname(vcf->header, record);
+    vcf->position = record->pos + 1;
+    if (!vcf->id || !vcf->chromosome || !is_clean(vcf->id) || !is_clean(vcf->chromosome))
+        return fail_damaged(vcf);
+    vcf->counts.of[LC_MULTIALLELIC_RECORDS] += record->n_allele > 2;
+    vcf->counts.of[LC_FILTERED_RECORDS] += record->d.n_flt > 0 && record->d.flt[0] != 0;
+    return lc_vcf_pack_record(vcf, record->n_allele);
+}

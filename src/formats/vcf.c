@@ -1,0 +1,116 @@
+#include "formats/vcf.h"
+
+#include "locinet/builds.h"
+#include "locinet/genotypes.h"
+
+/* Chromosome 1's length tells a build better than `##reference`, which lifting over leaves as is.
+ */
+static const struct {
+    const char *length, *build;
+} FIRST_CHROMOSOMES[] = {
+    {"247249719", "NCBI36"},    {"249250621", "GRCh37"}, {"248956422", "GRCh38"},
+    {"248387328", "T2T-CHM13"}, {"195471971", "GRCm38"}, {"195154279", "GRCm39"},
+};
+
+void lc_vcf_note_header_line(LcVcf *vcf, const char *line)
+{
+    bool is_contig = g_str_has_prefix(line, "##contig=");
+    const char *length = is_contig ? strstr(line, "length=") : NULL;
+    for (size_t i = 0; length && i < G_N_ELEMENTS(FIRST_CHROMOSOMES); i++)
+        if (g_str_has_prefix(length + strlen("length="), FIRST_CHROMOSOMES[i].length))
+            vcf->build = FIRST_CHROMOSOMES[i].build;
+    const char *statement = is_contig ? strstr(line, "assembly=") : NULL;
+    if (g_str_has_prefix(line, "##reference=") || g_str_has_prefix(line, "##assembly="))
+        statement = line;
+    if (statement && !vcf->build)
+        vcf->build = lc_build_find(statement);
+}
+
+static bool read_header(LcVcf *vcf)
+{
+    vcf->lines->stream->max_expansion = LC_MAX_GENOTYPE_EXPANSION;
+    vcf->is_binary = lc_stream_starts_with(vcf->lines->stream, "BCF");
+    if (!(vcf->is_binary ? lc_vcf_read_binary_header(vcf) : lc_vcf_read_text_header(vcf)))
+        return false;
+    vcf->n_samples = (uint32_t)bcf_hdr_nsamples(vcf->header);
+    vcf->samples = vcf->header->samples;
+    if (!lc_lines_check_limit(vcf->lines, vcf->n_samples, LC_MAX_SAMPLES, "samples"))
+        return false;
+    vcf->calls = g_malloc(lc_packed_size(vcf->n_samples) + 1);
+    return true;
+}
+
+LcVcf *lc_vcf_open(const LcFile *file, GError **error)
+{
+    g_autoptr(LcVcf) vcf = g_new0(LcVcf, 1);
+    vcf->record = bcf_init();
+    vcf->lines = lc_lines_open(file, error);
+    if (!vcf->lines || (!read_header(vcf) && !lc_lines_finish(vcf->lines, error)))
+        return NULL;
+    return g_steal_pointer(&vcf);
+}
+
+void lc_vcf_free(LcVcf *vcf)
+{
+    if (!vcf)
+        return;
+    if (vcf->binary)
+        hts_close(vcf->binary);
+    if (vcf->header)
+        bcf_hdr_destroy(vcf->header);
+    bcf_destroy(vcf->record);
+    lc_lines_free(vcf->lines);
+    ks_free(&vcf->text);
+    free(vcf->alleles);
+    g_free(vcf->calls);
+    g_free(vcf);
+}
+
+bool lc_vcf_next(LcVcf *vcf)
+{
+    bool has_record =
+        vcf->is_binary ? lc_vcf_read_binary_record(vcf) : lc_vcf_read_text_record(vcf);
+    vcf->counts.of[LC_RECORDS] += has_record;
+    return has_record;
+}
+
+/* `highest` rises to the highest allele number in the call. */
+static LcCall call_of(const int32_t *alleles, size_t max_ploidy, LcVcfCounts *counts, int *highest)
+{
+    size_t ploidy = 0, n_missing = 0, n_other = 0;
+    for (; ploidy < max_ploidy && alleles[ploidy] != bcf_int32_vector_end; ploidy++) {
+        int allele = bcf_gt_allele(alleles[ploidy]);
+        n_missing += allele < 0;
+        n_other += allele > 0;
+        *highest = MAX(*highest, allele);
+    }
+    if (n_missing == ploidy)
+        return LC_CALL_MISSING;
+    if (ploidy > 2 || n_missing > 0) {
+        counts->of[ploidy > 2 ? LC_POLYPLOID_CALLS : LC_HALF_CALLS]++;
+        return LC_CALL_MISSING;
+    }
+    counts->of[LC_HAPLOID_CALLS] += ploidy == 1;
+    if (n_other == 0)
+        return LC_CALL_ZERO;
+    return n_other == ploidy ? LC_CALL_TWO : LC_CALL_ONE;
+}
+
+bool lc_vcf_pack_record(LcVcf *vcf, size_t n_alleles)
+{
+    int n_values =
+        bcf_get_genotypes(vcf->header, vcf->record, &vcf->alleles, &vcf->alleles_capacity);
+    size_t max_ploidy = (size_t)MAX(n_values, 0) / vcf->n_samples;
+    vcf->counts.of[LC_RECORDS_WITHOUT_GT] += max_ploidy == 0;
+    memset(vcf->calls, 0, lc_packed_size(vcf->n_samples));
+    for (size_t sample = 0; sample < vcf->n_samples; sample++) {
+        int highest = 0;
+        LcCall call = max_ploidy ? call_of(vcf->alleles + sample * max_ploidy, max_ploidy,
+                                           &vcf->counts, &highest)
+                                 : LC_CALL_MISSING;
+        if ((size_t)highest >= n_alleles)
+            return lc_lines_fail(vcf->lines, "a call names an allele that ALT does not list");
+        vcf->calls[sample / 4] |= (uint8_t)(call << 2 * (sample % 4));
+    }
+    return true;
+}

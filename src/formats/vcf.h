@@ -1,0 +1,68 @@
+/* The records of a VCF or BCF file, each as one variant with packed calls.
+ *
+ * A call counts the alleles that are not REF, so a site with several ALT alleles is one variant. A
+ * haploid call is homozygous. A half call (0/.) and a call of more than two alleles are missing. */
+#pragma once
+
+#include "formats/lines.h"
+
+#include <htslib/vcf.h>
+
+enum {
+    LC_RECORDS,
+    LC_RECORDS_WITHOUT_GT,
+    LC_MULTIALLELIC_RECORDS,
+    LC_FILTERED_RECORDS,
+    LC_HAPLOID_CALLS,
+    LC_HALF_CALLS,
+    LC_POLYPLOID_CALLS,
+    LC_N_VCF_COUNTS,
+};
+
+typedef struct {
+    uint64_t of[LC_N_VCF_COUNTS];
+} LcVcfCounts;
+
+typedef struct {
+    uint32_t n_samples;
+    char **samples;
+    const char *build; /* or NULL */
+    bool is_binary;
+    LcVcfCounts counts;
+
+    /* The current record. */
+    const char *id, *chromosome;
+    int64_t position;
+    uint8_t *calls;
+
+    /* Private. */
+    LcLines *lines; /* of a VCF; for a BCF, only its stream and its failure are used */
+    htsFile *binary;
+    bcf_hdr_t *header;
+    bcf1_t *record;
+    kstring_t text;
+    int32_t *alleles;
+    int alleles_capacity;
+} LcVcf;
+
+/* Reads the header. `file` must outlive the reader. */
+LcVcf *lc_vcf_open(const LcFile *file, GError **error);
+void lc_vcf_free(LcVcf *vcf);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcVcf, lc_vcf_free)
+
+/* Moves to the next record; false after the last or after a failure, which lc_lines_finish() then
+ * gives for `lines`. */
+bool lc_vcf_next(LcVcf *vcf);
+
+/* For vcf.c, vcf_text.c and bcf.c alone. */
+
+bool lc_vcf_read_text_header(LcVcf *vcf);
+bool lc_vcf_read_text_record(LcVcf *vcf);
+bool lc_vcf_read_binary_header(LcVcf *vcf);
+bool lc_vcf_read_binary_record(LcVcf *vcf);
+
+/* Looks for the genome build in one line of the header. */
+void lc_vcf_note_header_line(LcVcf *vcf, const char *line);
+
+/* Packs the calls of `record`, at a site with that many alleles. */
+bool lc_vcf_pack_record(LcVcf *vcf, size_t n_alleles);

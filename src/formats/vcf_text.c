@@ -1,0 +1,232 @@
+/* VCF. Nearly all records hold only plain calls such as 0/1, which are packed straight from the
+ * text, several times faster than htslib parses them. The calls of any other record go to htslib,
+ * without the fields around them: those play no part here, so a flaw in them should not matter. */
+#include "formats/vcf.h"
+
+#include "formats/fields.h"
+#include "locinet/genotypes.h"
+
+enum {
+    CHROM,
+    POS,
+    ID,
+    REF,
+    ALT,
+    QUAL,
+    FILTER,
+    INFO,
+    FORMAT,
+    N_SITE_FIELDS,
+};
+
+enum {
+    NOT_PLAIN = 4,   /* no LcCall */
+    MAX_PLOIDY = 16, /* htslib pads all calls of a record to the longest */
+};
+
+#define COLUMNS "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
+
+static const char BARE_HEADER[] = "##fileformat=VCFv4.2\n##contig=<ID=1>\n"
+                                  "##FORMAT=<ID=GT,Number=1,Type=String,Description=\"\">\n";
+static const char BARE_SITE[] = "1\t1\t.\tA\t.\t.\t.\t.\tGT";
+
+static char *next_line(LcVcf *vcf)
+{
+    for (char *line; (line = lc_lines_next(vcf->lines));) {
+        size_t *length = &vcf->lines->length;
+        while (*length > 0 && (line[*length - 1] == ' ' || line[*length - 1] == '\t'))
+            line[--*length] = '\0';
+        if (*length > 0)
+            return line;
+    }
+    return NULL;
+}
+
+static size_t count_bytes(const char *text, char byte)
+{
+    size_t count = 0;
+    for (; (text = strchr(text, byte)); text++)
+        count++;
+    return count;
+}
+
+bool lc_vcf_read_text_header(LcVcf *vcf)
+{
+    char *line = NULL;
+    while ((line = next_line(vcf)) && g_str_has_prefix(line, "##"))
+        lc_vcf_note_header_line(vcf, line);
+    if (!line || !g_str_has_prefix(line, COLUMNS))
+        return lc_lines_fail(vcf->lines, "expected VCF's header line, with #CHROM, POS, ID and the "
+                                         "other columns separated by tabs");
+    if (!lc_lines_check_limit(vcf->lines, MAX(count_bytes(line, '\t'), FORMAT) - FORMAT,
+                              LC_MAX_SAMPLES, "samples"))
+        return false;
+    bool has_samples = strlen(line) > strlen(COLUMNS "\tFORMAT");
+    g_autofree char *text = g_strconcat(BARE_HEADER, has_samples ? line : COLUMNS, "\n", NULL);
+    vcf->header = bcf_hdr_init("r");
+    if (!vcf->header || bcf_hdr_parse(vcf->header, text) != 0)
+        return lc_lines_fail(
+            vcf->lines,
+            "expected FORMAT and then the samples' names, with none empty and none twice");
+    return true;
+}
+
+static unsigned plain_call(const char *text, unsigned last_allele)
+{
+    static const uint8_t BY_COPIES[] = {LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO};
+    unsigned first = (unsigned)(text[0] - '0'), second = (unsigned)(text[2] - '0');
+    if (text[1] != '/' && text[1] != '|')
+        return NOT_PLAIN;
+    if (first <= last_allele && second <= last_allele)
+        return BY_COPIES[(first > 0) + (second > 0)];
+    return text[0] == '.' && text[2] == '.' ? LC_CALL_MISSING : NOT_PLAIN;
+}
+
+/* Four calls of 0 and 1 with nothing else, such as "0|1\t0|0\t1|1\t0|0\t", as two words. */
+static bool pack_four(const char *text, uint8_t *packed)
+{
+    static const uint64_t ALLELE_BITS = 0x0001000100010001, ONE_CALL = 0x09300030 * 0x100000001U;
+    static const uint8_t PAIRS[] = {0xf, 0xe, 0xc, 0, 0xb, 0xa, 0x8, 0, 0x3, 0x2, 0x0};
+    uint64_t words[2];
+    memcpy(words, text, sizeof words);
+    uint64_t pattern = ONE_CALL | (text[1] == '|' ? '|' : '/') * 0x10000000100U;
+    unsigned byte = 0;
+    for (unsigned i = 0; i < 2; i++) {
+        uint64_t bits = GUINT64_FROM_LE(words[i]) ^ pattern;
+        if (bits & ~ALLELE_BITS)
+            return false;
+        bits += bits >> 16;
+        byte |= (unsigned)PAIRS[(bits & 3) | (bits >> 30 & 0xc)] << 4 * i;
+    }
+    *packed = (uint8_t)byte;
+    return true;
+}
+
+/* Returns false, with nothing counted, at the first thing that is not plain. */
+static bool pack_plain_calls(LcVcf *vcf, const char *text, const char *end, size_t n_alleles)
+{
+    unsigned last_allele = (unsigned)MIN(n_alleles, 10) - 1;
+    size_t n_samples = vcf->n_samples;
+    for (size_t first = 0; first < n_samples; first += 4) {
+        uint8_t *packed = &vcf->calls[first / 4];
+        if (last_allele > 0 && first + 4 < n_samples && end - text >= 16 &&
+            pack_four(text, packed)) {
+            text += 16;
+            continue;
+        }
+        unsigned byte = 0;
+        for (size_t i = 0; i < MIN(4, n_samples - first); i++) {
+            unsigned call = end - text >= 3 ? plain_call(text, last_allele) : NOT_PLAIN;
+            if (call == NOT_PLAIN)
+                return false;
+            byte |= call << 2 * i;
+            text += 3;
+            if (*text == ':')
+                text = strchrnul(text, '\t');
+            if (*text != '\t' && text != end)
+                return false;
+            text++;
+        }
+        *packed = (uint8_t)byte;
+    }
+    return text > end;
+}
+
+static bool is_call(const char *text, size_t length)
+{
+    size_t ploidy = 0;
+    for (const char *end = text + length; text <= end && ploidy < MAX_PLOIDY; text++, ploidy++) {
+        size_t size = *text == '.' ? 1 : strspn(text, "0123456789");
+        text += size;
+        if (size == 0 || size > 6 || (text < end && *text != '/' && *text != '|'))
+            return false;
+        if (text == end)
+            return true;
+    }
+    return false;
+}
+
+/* Writes the record's calls alone to `text`, as a record that htslib can parse. */
+static bool extract_calls(LcVcf *vcf, const char *samples, size_t n_keys_before)
+{
+    vcf->text.l = 0;
+    kputs(BARE_SITE, &vcf->text);
+    for (uint32_t sample = 0; sample < vcf->n_samples; sample++) {
+        const char *call = samples;
+        for (size_t i = 0; i < n_keys_before; i++) {
+            call += strcspn(call, ":\t");
+            call += *call == ':';
+        }
+        call += *call == '/' || *call == '|'; /* VCF 4.4 may give the first allele a phase */
+        size_t length = strcspn(call, ":\t");
+        if (length > 0 && !is_call(call, length))
+            return lc_lines_fail(
+                vcf->lines,
+                "the GT of sample %.60s is malformed; expected a call such as 0/1, 1|1, 1 or ./.",
+                vcf->samples[sample]);
+        kputc('\t', &vcf->text);
+        kputsn(length ? call : ".", MAX(length, 1), &vcf->text);
+        samples = strchrnul(call, '\t') + 1;
+    }
+    return true;
+}
+
+/* How many of FORMAT's keys come before GT; SIZE_MAX without one. */
+static size_t find_calls(const char *format)
+{
+    for (size_t index = 0; *format; index++) {
+        size_t length = strcspn(format, ":");
+        if (length == 2 && g_str_has_prefix(format, "GT"))
+            return index;
+        format += length + (format[length] == ':');
+    }
+    return SIZE_MAX;
+}
+
+static bool read_calls(LcVcf *vcf, const char *format, const char *samples, const char *end,
+                       size_t n_alleles)
+{
+    size_t n_keys_before = find_calls(format);
+    if (n_keys_before == 0 && pack_plain_calls(vcf, samples, end, n_alleles))
+        return true;
+    size_t n_found = count_bytes(samples, '\t') + 1;
+    if (n_found != vcf->n_samples)
+        return lc_lines_fail(vcf->lines, "found %zu samples, where the header has %u%s", n_found,
+                             vcf->n_samples,
+                             n_found < vcf->n_samples ? "; is the file truncated?" : "");
+    if (n_keys_before == SIZE_MAX)
+        bcf_clear(vcf->record);
+    else if (!extract_calls(vcf, samples, n_keys_before))
+        return false;
+    else if (vcf_parse(&vcf->text, vcf->header, vcf->record) != 0)
+        return lc_lines_fail(vcf->lines, "the calls cannot be parsed");
+    return lc_vcf_pack_record(vcf, n_alleles);
+}
+
+bool lc_vcf_read_text_record(LcVcf *vcf)
+{
+    char *rest = next_line(vcf);
+    if (!rest)
+        return false;
+    const char *end = rest + vcf->lines->length;
+    char *fields[N_SITE_FIELDS];
+    for (size_t i = 0; i < N_SITE_FIELDS; i++) {
+        fields[i] = strsep(&rest, "\t");
+        if (!rest)
+            return lc_lines_fail(vcf->lines,
+                                 "found %zu fields separated by tabs, where the header has %u; is "
+                                 "the file truncated?",
+                                 i + 1, N_SITE_FIELDS + vcf->n_samples);
+        if (i != INFO)
+            g_strstrip(fields[i]);
+    }
+    if (!lc_parse_integer(fields[POS], '.', &vcf->position))
+        return lc_lines_fail(vcf->lines, "POS holds '%.60s'; expected a whole number", fields[POS]);
+    vcf->chromosome = fields[CHROM];
+    vcf->id = fields[ID];
+    size_t n_alleles = strcmp(fields[ALT], ".") == 0 ? 1 : count_bytes(fields[ALT], ',') + 2;
+    vcf->counts.of[LC_MULTIALLELIC_RECORDS] += n_alleles > 2;
+    vcf->counts.of[LC_FILTERED_RECORDS] +=
+        strcmp(fields[FILTER], "PASS") != 0 && strcmp(fields[FILTER], ".") != 0;
+    return read_calls(vcf, fields[FORMAT], rest, end, n_alleles);
+}

@@ -101,5 +101,5 @@ bool lc_vcf_read_binary_record(LcVcf *vcf)
         return fail_damaged(vcf);
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += record->n_allele > 2;
     vcf->counts.of[LC_FILTERED_RECORDS] += record->d.n_flt > 0 && record->d.flt[0] != 0;
-    return lc_vcf_pack_record(vcf, record->n_allele);
+    return lc_vcf_pack_record(vcf, MAX(record->n_allele, 2U));
 }

@@ -64,5 +64,5 @@ bool lc_vcf_read_binary_record(LcVcf *vcf);
 /* Looks for the genome build in one line of the header. */
 void lc_vcf_note_header_line(LcVcf *vcf, const char *line);
 
-/* Packs the calls of `record`, at a site with that many alleles. */
+/* Packs the calls of `record`, at a site with that many alleles; an ALT of "." counts as one. */
 bool lc_vcf_pack_record(LcVcf *vcf, size_t n_alleles);

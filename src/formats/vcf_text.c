@@ -109,8 +109,7 @@ static bool pack_plain_calls(LcVcf *vcf, const char *text, const char *end, size
     size_t n_samples = vcf->n_samples;
     for (size_t first = 0; first < n_samples; first += 4) {
         uint8_t *packed = &vcf->calls[first / 4];
-        if (last_allele > 0 && first + 4 < n_samples && end - text >= 16 &&
-            pack_four(text, packed)) {
+        if (first + 4 < n_samples && end - text >= 16 && pack_four(text, packed)) {
             text += 16;
             continue;
         }
@@ -224,7 +223,7 @@ bool lc_vcf_read_text_record(LcVcf *vcf)
         return lc_lines_fail(vcf->lines, "POS holds '%.60s'; expected a whole number", fields[POS]);
     vcf->chromosome = fields[CHROM];
     vcf->id = fields[ID];
-    size_t n_alleles = strcmp(fields[ALT], ".") == 0 ? 1 : count_bytes(fields[ALT], ',') + 2;
+    size_t n_alleles = count_bytes(fields[ALT], ',') + 2;
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += n_alleles > 2;
     vcf->counts.of[LC_FILTERED_RECORDS] +=
         strcmp(fields[FILTER], "PASS") != 0 && strcmp(fields[FILTER], ".") != 0;

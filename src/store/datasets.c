@@ -124,6 +124,7 @@ LcDataset *lc_datasets_load(const LcStore *store, const char *id, GError **error
         g_autofree char *path = g_strdup_printf("%s/%zu", folder, i);
         lc_dataset_add_file(dataset, path, lc_text_at(file, "name"), lc_text_at(file, "sha256"));
     }
+    lc_dataset_set_index_folder(dataset, folder);
     return dataset;
 }
 

@@ -1,1 +1,9 @@
-install_data('locinetd.conf', install_dir: get_option('sysconfdir') / 'locinet')
+# Installing again must not overwrite an administrator's settings.
+meson.add_install_script(
+  'sh',
+  '-c',
+  'test -e "$DESTDIR$2" || install -D -m 644 "$1" "$DESTDIR$2"',
+  'sh',
+  files('locinetd.conf'),
+  get_option('prefix') / get_option('sysconfdir') / 'locinet/locinetd.conf',
+)

@@ -10,6 +10,8 @@ subdir('stats')
 subdir('graph')
 subdir('formats')
 subdir('jobs')
+subdir('service')
+subdir('store')
 
 foreach folder, names : unit_tests
   foreach name : names
@@ -19,7 +21,6 @@ foreach folder, names : unit_tests
         folder + '-' + name,
         folder / 'test_' + name + '.c',
         unit_test_helpers.get(folder, []),
-        dependencies: locinet_library,
         dependencies: [locinet_library, test_support.get(folder, [])],
         build_by_default: false,
       ),

@@ -24,7 +24,7 @@ static void request_stop(int signal_number G_GNUC_UNUSED)
     sem_post(&stop_requests);
 }
 
-/* A handler, not sigwait(): OpenBLAS starts threads before main(), and they block no signal. */
+/* A handler, not sigwait(): a thread that OpenBLAS may start before main() blocks no signal. */
 static void catch_signals(void)
 {
     sem_init(&stop_requests, 0, 0);

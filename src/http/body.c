@@ -56,7 +56,7 @@ bool lc_body_receive(LcCall *call, const char *bytes, size_t *size)
     call->n_received += *size;
     if (!call->status && !check_size(call, call->n_received, &error))
         lc_call_answer_problem(call, error);
-    if (!call->status)
+    if (!call->status && call->route->body != LC_BODY_NONE)
         g_string_append_len(call->body, bytes, (gssize)*size);
     *size = 0;
     return call->n_received <= size_limit(call) + PATIENCE_BYTES;

@@ -6,9 +6,14 @@
 #include "service/log.h"
 #include "service/threads.h"
 
+#include <poll.h>
 #include <string.h>
 
 #define RETRY_AFTER_SECONDS "5"
+
+/* A suspended connection does not notice that its client has left, so a long wait is made of steps.
+ */
+static const double WAIT_STEP_SECONDS = 5;
 
 LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection)
 {
@@ -43,6 +48,11 @@ void lc_call_free(LcCall *call)
     LC_LOCKED(&api->mutex);
     api->n_calls--;
     pthread_cond_signal(&api->has_fewer_calls);
+}
+
+int lc_socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 const char *lc_call_header(const LcCall *call, const char *name)
@@ -99,14 +109,22 @@ bool lc_call_defer(LcCall *call, LcHandler handler)
     return true;
 }
 
+static bool has_client_left(const LcCall *call)
+{
+    return poll(&(struct pollfd){lc_socket_of(call->connection), POLLRDHUP}, 1, 0) > 0;
+}
+
 bool lc_call_wait(LcCall *call, LcHandler then)
 {
     if (call->wait_until == 0)
         call->wait_until = lc_time_in(json_number_value(json_object_get(call->query, "wait")));
-    if (g_get_monotonic_time() >= call->wait_until || !lc_call_hold(call, NULL))
+    if (g_get_monotonic_time() >= call->wait_until || has_client_left(call) ||
+        !lc_call_hold(call, NULL))
         return false;
     call->next = then;
-    lc_alarms_watch(call->api->alarms, &call->alarm, call->id, call->mark, call->wait_until);
+    int64_t step_end = lc_time_in(WAIT_STEP_SECONDS);
+    lc_alarms_watch(call->api->alarms, &call->alarm, call->id, call->mark,
+                    MIN(step_end, call->wait_until));
     return true;
 }
 

@@ -44,6 +44,8 @@ struct LcCall {
 LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection);
 void lc_call_free(LcCall *call);
 
+int lc_socket_of(struct MHD_Connection *connection);
+
 /* A request header's value, or NULL. */
 const char *lc_call_header(const LcCall *call, const char *name);
 

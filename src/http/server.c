@@ -25,6 +25,7 @@ struct LcServer {
 typedef struct {
     LcAlarm alarm;
     int socket;
+    bool is_running;
 } Deadline;
 
 static void hang_up(void *deadline)
@@ -39,7 +40,14 @@ static Deadline *deadline_of(struct MHD_Connection *connection)
 
 static void renew(const LcApi *api, Deadline *deadline)
 {
+    deadline->is_running = true;
     lc_alarms_set(api->alarms, &deadline->alarm, lc_time_in(api->limits.timeout_seconds));
+}
+
+static void lift(const LcApi *api, Deadline *deadline)
+{
+    deadline->is_running = false;
+    lc_alarms_clear(api->alarms, &deadline->alarm);
 }
 
 static void on_connection(void *data, struct MHD_Connection *connection, void **context,
@@ -48,15 +56,14 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
     const LcApi *api = data;
     Deadline *deadline = *context;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        lc_alarms_clear(api->alarms, &deadline->alarm);
+        lift(api, deadline);
         g_clear_pointer(context, g_free);
         return;
     }
     deadline = g_new(Deadline, 1);
     *deadline = (Deadline){
         .alarm = {.ring = hang_up, .data = deadline},
-        .socket =
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        .socket = lc_socket_of(connection),
     };
     *context = deadline;
     renew(api, deadline);
@@ -79,10 +86,16 @@ static enum MHD_Result on_headers(LcCall *call, const char *method, const char *
 
 static enum MHD_Result on_body(LcCall *call, const char *bytes, size_t *size)
 {
+    const LcApi *api = call->api;
+    Deadline *deadline = deadline_of(call->connection);
     bool is_progress = call->n_received % PROGRESS_BYTES + *size >= PROGRESS_BYTES;
-    if (call->upload && is_progress)
-        renew(call->api, deadline_of(call->connection));
-    return lc_body_receive(call, bytes, size) ? MHD_YES : MHD_NO;
+    if (call->upload && (is_progress || !deadline->is_running))
+        renew(api, deadline);
+    if (!lc_body_receive(call, bytes, size))
+        return MHD_NO;
+    if (*size > 0) /* it is the disk that keeps the upload waiting now, not the client */
+        lift(api, deadline);
+    return MHD_YES;
 }
 
 /* Called when the request has arrived, and again after each time that the call was held. */
@@ -90,7 +103,7 @@ static enum MHD_Result on_turn(LcCall *call)
 {
     if (!call->has_arrived) {
         call->has_arrived = true;
-        lc_alarms_clear(call->api->alarms, &deadline_of(call->connection)->alarm);
+        lift(call->api, deadline_of(call->connection));
         if (!call->status && !call->route->is_quick && lc_call_defer(call, call->route->handler))
             return MHD_YES;
         call->next = call->route ? call->route->handler : NULL;

@@ -34,11 +34,8 @@ bool lc_record_job_ending(const LcStore *store, LcAlarms *alarms, const char *id
     g_autoptr(GError) unstored = NULL;
     if (!ending.error && !lc_result_write(store, id, ending.tables, &unstored))
         ending.error = unstored;
-    if (!lc_jobs_finish(store, id, &ending, error)) {
-        /* On a full disk, this may be what makes room for the record. */
-        lc_store_remove(store, LC_AREA_RESULTS, id);
-        return false;
-    }
-    make_known(alarms, "job", id, ending.error);
-    return true;
+    g_autoptr(json_t) finished = lc_jobs_finish(store, id, &ending, error);
+    if (json_array_size(finished) > 0)
+        make_known(alarms, "job", id, ending.error);
+    return finished != NULL;
 }

@@ -152,11 +152,10 @@ static bool start(LcQueue *queue, Lane lane, const json_t *record, GError **erro
         free_run(run);
         return false;
     }
-    bool is_claimed = lane == IMPORT;
-    bool is_recorded = is_claimed || lc_jobs_claim(queue->store, id, &is_claimed, error);
-    if (!is_claimed) {
+    g_autoptr(json_t) claimed = lane == JOB ? lc_jobs_claim(queue->store, id, error) : NULL;
+    if (lane == JOB && json_array_size(claimed) == 0) {
         leave(run);
-        return is_recorded;
+        return claimed != NULL;
     }
     lc_log("%s %s started", lane == IMPORT ? "the import of dataset" : "job", id);
     lc_pool_submit(queue->pool, job, end_run, run);

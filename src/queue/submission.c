@@ -86,6 +86,18 @@ static json_t *stage_lines(LcStaging *staging, const LcInput *input, const json_
     return json_pack("{s:I}", "lines", (json_int_t)json_array_size(lines));
 }
 
+static json_t *find_dataset(const Resolver *resolver, const char *reference, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    json_t *dataset = lc_datasets_find(resolver->store, resolver->user, reference, &cause);
+    /* It is the field that is wrong; a 404 would say that the route is. */
+    if (cause && g_error_matches(cause, LC_REFUSAL, LC_NOT_FOUND))
+        lc_fail(error, LC_ERROR_USAGE, "%s", cause->message);
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return dataset;
+}
+
 /* Returns the id of the dataset that `reference` names. */
 static json_t *resolve_dataset(const Resolver *resolver, const json_t *reference, GError **error)
 {
@@ -93,8 +105,7 @@ static json_t *resolve_dataset(const Resolver *resolver, const json_t *reference
         lc_fail(error, LC_ERROR_USAGE, "expected the id or name of a dataset");
         return NULL;
     }
-    g_autoptr(json_t) dataset =
-        lc_datasets_find(resolver->store, resolver->user, json_string_value(reference), error);
+    g_autoptr(json_t) dataset = find_dataset(resolver, json_string_value(reference), error);
     if (!dataset)
         return NULL;
     const char *name = lc_text_at(dataset, "name");
@@ -139,16 +150,12 @@ static bool resolve_inputs(const Resolver *resolver, const LcJobType *type, json
         const LcInput *input = lc_job_type_input(type, name, error);
         if (!input)
             return false;
-        if (json_is_null(given))
-            continue;
-        g_autoptr(GError) cause = NULL;
-        if (json_object_set_new(resolved, name, resolve_input(resolver, input, given, &cause)) == 0)
-            continue;
-        /* It is the field that is wrong; a 404 would say that the route is. */
-        if (g_error_matches(cause, LC_REFUSAL, LC_NOT_FOUND))
-            return lc_fail(error, LC_ERROR_USAGE, "the input '%s': %s", name, cause->message);
-        g_propagate_prefixed_error(error, g_steal_pointer(&cause), "the input '%s': ", name);
-        return false;
+        if (!json_is_null(given) &&
+            json_object_set_new(resolved, name, resolve_input(resolver, input, given, error)) !=
+                0) {
+            g_prefix_error(error, "the input '%s': ", name);
+            return false;
+        }
     }
     return true;
 }

@@ -140,7 +140,8 @@ static json_t *finish_import(sqlite3 *sql, json_t *ending, GError **error)
 {
     if (!lc_sql_run(sql,
                     "UPDATE datasets SET status = iif(:error IS NULL, 'ready', 'failed'),"
-                    " summary = :summary, warnings = coalesce(:warnings, '[]'), error = :error"
+                    " summary = :summary, warnings = coalesce(:warnings, '[]'), error = :error,"
+                    " build = coalesce(build, :provenance ->> '$.inputs.dataset.build')"
                     " WHERE id = :id",
                     json_incref(ending), error))
         return NULL;

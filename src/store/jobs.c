@@ -15,8 +15,6 @@
 /* The jobs that :user may see and change. */
 #define VISIBLE "jobs WHERE jobs.owner = :user"
 
-#define UNFINISHED "status IN ('queued', 'running')"
-
 static bool check_admission(sqlite3 *sql, json_t *job, GError **error)
 {
     int64_t n_queued = 0;
@@ -129,15 +127,12 @@ json_t *lc_jobs_startable(const LcStore *store, int limit, GError **error)
     // clang-format on
 }
 
-bool lc_jobs_claim(const LcStore *store, const char *id, bool *is_claimed, GError **error)
+json_t *lc_jobs_claim(const LcStore *store, const char *id, GError **error)
 {
-    g_autoptr(json_t) rows =
-        lc_database_write(store->database,
-                          "UPDATE jobs SET status = 'running', started_at = " LC_SQL_NOW
-                          " WHERE id = :id AND status = 'queued' RETURNING id",
-                          json_pack("{s:s}", "id", id), error);
-    *is_claimed = json_array_size(rows) > 0;
-    return rows != NULL;
+    return lc_database_write(store->database,
+                             "UPDATE jobs SET status = 'running', started_at = " LC_SQL_NOW
+                             " WHERE id = :id AND status = 'queued' RETURNING id",
+                             json_pack("{s:s}", "id", id), error);
 }
 
 json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome)
@@ -147,15 +142,16 @@ json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome)
                      outcome->error ? lc_problem_new(outcome->error) : NULL);
 }
 
-bool lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome, GError **error)
+json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
+                       GError **error)
 {
-    g_autoptr(json_t) rows = lc_database_write(
+    json_t *rows = lc_database_write(
         store->database,
         "UPDATE jobs SET status = iif(:error IS NULL, 'succeeded', 'failed'), summary = :summary,"
         " warnings = coalesce(:warnings, '[]'), provenance = :provenance, error = :error,"
-        " finished_at = " LC_SQL_NOW " WHERE id = :id AND " UNFINISHED " RETURNING id",
+        " finished_at = " LC_SQL_NOW " WHERE id = :id AND finished_at IS NULL RETURNING id",
         lc_jobs_ending(id, outcome), error);
-    if (rows && json_array_size(rows) == 0)
+    if (json_array_size(rows) == 0)
         lc_store_remove(store, LC_AREA_RESULTS, id);
-    return rows != NULL;
+    return rows;
 }

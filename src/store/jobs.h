@@ -31,14 +31,15 @@ json_t *lc_jobs_requeue(const LcStore *store, GError **error);
 /* `[{id, type, inputs, parameters}]` of the oldest queued jobs whose datasets are all ready. */
 json_t *lc_jobs_startable(const LcStore *store, int limit, GError **error);
 
-/* Marks a job as running, unless it has been cancelled or deleted. */
-bool lc_jobs_claim(const LcStore *store, const char *id, bool *is_claimed,
-                   GError **error) LC_MUST_CHECK;
+/* These two return `[{id}]`, or `[]` where the job has been cancelled or deleted meanwhile. */
 
-/* Records how a job ended; a successful one's result is in place by now. If the job has been
- * cancelled or deleted meanwhile, that stands, and the result is removed. */
-bool lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
-                    GError **error) LC_MUST_CHECK;
+/* Marks a job as running. */
+json_t *lc_jobs_claim(const LcStore *store, const char *id, GError **error);
+
+/* Records how a job ended. A successful one's result is in place by now, and is removed again
+ * unless this is recorded. */
+json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
+                       GError **error);
 
 /* `{id, summary, warnings, provenance, error}`: the arguments that record an outcome. */
 json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome);

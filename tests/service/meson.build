@@ -1,0 +1,2 @@
+unit_tests += {'service': ['alarms', 'executor']}
+test_support += {'service': server_library}

@@ -1,0 +1,9 @@
+/* A new state folder for each test. */
+#pragma once
+
+#include "store/users.h"
+
+/* Opens one in the test's own folder, which g_test removes, and gives its administrator. */
+LcStore *open_test_store(LcUser *admin);
+
+bool has_files(const LcStore *store, LcArea area, const char *id);

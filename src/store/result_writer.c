@@ -95,10 +95,13 @@ static bool write_file(const char *path, const GPtrArray *tables, GError **error
 
 bool lc_result_write(const LcStore *store, const char *id, const GPtrArray *tables, GError **error)
 {
-    g_autofree char *path = lc_store_path(store, LC_AREA_TEMPORARY, id);
-    if (write_file(path, tables, error) && lc_store_publish(store, LC_AREA_RESULTS, id, error))
+    /* Not the job's id, which its submission may still be using for inline inputs. */
+    g_autofree char *temporary = lc_new_id();
+    g_autofree char *path = lc_store_path(store, LC_AREA_TEMPORARY, temporary);
+    if (write_file(path, tables, error) &&
+        lc_store_publish(store, temporary, LC_AREA_RESULTS, id, error))
         return true;
-    lc_store_remove(store, LC_AREA_TEMPORARY, id);
+    lc_store_remove(store, LC_AREA_TEMPORARY, temporary);
     g_prefix_error(error, "cannot store the result: ");
     return false;
 }

@@ -114,5 +114,6 @@ bool lc_staging_write(LcStaging *staging, const char *bytes, size_t size, GError
 bool lc_staging_publish(LcStaging *staging, LcArea area, GError **error)
 {
     return json_array_size(staging->files) == 0 ||
-           (end_file(staging, error) && lc_store_publish(staging->store, area, staging->id, error));
+           (end_file(staging, error) &&
+            lc_store_publish(staging->store, staging->id, area, staging->id, error));
 }

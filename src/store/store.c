@@ -58,9 +58,10 @@ static bool sync_path(const char *path, GError **error)
     return is_synced;
 }
 
-bool lc_store_publish(const LcStore *store, LcArea area, const char *id, GError **error)
+bool lc_store_publish(const LcStore *store, const char *temporary, LcArea area, const char *id,
+                      GError **error)
 {
-    g_autofree char *from = lc_store_path(store, LC_AREA_TEMPORARY, id);
+    g_autofree char *from = lc_store_path(store, LC_AREA_TEMPORARY, temporary);
     g_autofree char *to = lc_store_path(store, area, id);
     g_autofree char *parent = lc_store_path(store, area, NULL);
     if (!sync_path(from, error))

@@ -30,9 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcStore, lc_store_close)
 /* Where the files of `id` are; with NULL, the area itself. */
 char *lc_store_path(const LcStore *store, LcArea area, const char *id);
 
-/* Makes the temporary file or folder of `id` durable, and moves it to `area`. The files inside a
+/* Makes the file or folder `temporary` durable, and moves it to `area` as `id`. The files inside a
  * folder must be synced already. */
-bool lc_store_publish(const LcStore *store, LcArea area, const char *id,
+bool lc_store_publish(const LcStore *store, const char *temporary, LcArea area, const char *id,
                       GError **error) LC_MUST_CHECK;
 
 /* Removes the files of `id`, if there are any. What resists is logged, and left to the sweep. */

@@ -83,6 +83,16 @@ static void test_cancellation_stands(void)
     g_assert_true(lc_datasets_delete(store, dataset, NULL));
 }
 
+/* A quick job can end before the call that submitted it has cleaned up. */
+static void test_result_keeps_clear_of_the_submission(void)
+{
+    g_autoptr(LcStore) store = open_test_store(&admin);
+    g_autoptr(LcStaging) files = lc_staging_new(store);
+    g_assert_true(lc_staging_begin_file(files, "lines.txt", "lines.txt", NULL));
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    g_assert_true(lc_result_write(store, lc_staging_id(files), tables, NULL));
+}
+
 static void test_full_database_undoes_the_change(void)
 {
     g_autoptr(LcStore) store = open_test_store(&admin);
@@ -105,6 +115,7 @@ int main(int argc, char **argv)
     g_test_add_func("/records/job-waits-for-its-import", test_job_waits_for_its_import);
     g_test_add_func("/records/failed-import-fails-its-jobs", test_failed_import_fails_its_jobs);
     g_test_add_func("/records/cancellation-stands", test_cancellation_stands);
+    g_test_add_func("/records/result-keeps-clear", test_result_keeps_clear_of_the_submission);
     g_test_add_func("/records/full-database", test_full_database_undoes_the_change);
     return g_test_run();
 }

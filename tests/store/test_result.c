@@ -30,7 +30,6 @@ static LcResult *store_rows(const LcStore *store)
     for (size_t r = 0; r < G_N_ELEMENTS(ROWS); r++)
         g_assert_true(lc_table_add(tables->pdata[0], ROWS[r], NULL));
     g_assert_true(lc_result_write(store, "job", tables, NULL));
-    g_assert_false(has_files(store, LC_AREA_TEMPORARY, "job"));
     return lc_result_open(store, "job", NULL);
 }
 

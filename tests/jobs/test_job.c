@@ -5,6 +5,7 @@
 
 #include <semaphore.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char GENES[] = "gene\tchrom\tstart\tend\nA\t1\t10\t20\n";
 static const char GENES_SHA256[] =
@@ -33,11 +34,17 @@ static const LcJobType READER = {
     .plan = read_all,
 };
 
+static void remove_file(void *path)
+{
+    unlink(path);
+    g_free(path);
+}
+
 static LcDataset *genes_of(const char *content, const char *build)
 {
-    static unsigned n_files;
-    g_mkdir_with_parents(g_get_user_data_dir(), 0700);
-    g_autofree char *path = g_strdup_printf("%s/%u", g_get_user_data_dir(), n_files++);
+    char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    g_test_queue_destroy(remove_file, path);
     g_assert_true(g_file_set_contents_full(path, content, -1, 0, 0600, NULL));
     LcDataset *dataset = lc_dataset_new(LC_KIND_GENES, build);
     lc_dataset_add_file(dataset, path, "genes.txt", NULL);
@@ -201,7 +208,7 @@ static void test_every_kind_and_type_is_found_by_name(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/job/inputs", test_inputs_are_checked);
     g_test_add_func("/job/provenance", test_provenance_and_sections);
     g_test_add_func("/job/builds", test_builds_must_agree);

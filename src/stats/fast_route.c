@@ -14,6 +14,7 @@
 
 /* The standard deviation of a dithered rounding error, in steps. */
 static const double ROUNDING_NOISE = 0.41;
+static const double FLOAT_DRIFT = 4 * FLT_EPSILON;
 
 typedef struct {
     LcSymmetric matrix;
@@ -149,7 +150,7 @@ static LcNoise float_noise(double norm, size_t size)
 {
     /* Rounding errors are spread over all directions, so each gets a small part. */
     double total = FLT_EPSILON * norm;
-    return (LcNoise){.direction = total / sqrt((double)size), .trace = total};
+    return (LcNoise){.direction = total * fmin(1, 2 / sqrt((double)size)), .trace = total};
 }
 
 /* Subtracts C'C, where C is V' times the fixed effects' basis, and returns the noise of the rest.
@@ -179,6 +180,10 @@ static LcNoise project(const LcSet *set, double squared_steps, Work *work)
     /* The rounding of V also meets the part of V that the projection removes, and itself. */
     noise.direction += 2 * rounding * sqrt(explained / (double)gram.size);
     noise.trace += 2 * rounding * sqrt(explained) + rounding * rounding * entries;
+    /* Long sums of few distinct floats, as in C and in BLAS's V'V, round the same way each time. */
+    double drift = FLOAT_DRIFT * (explained + (code->add_gram ? 0 : norm));
+    noise.direction += drift;
+    noise.trace += drift;
     return noise;
 }
 

@@ -19,9 +19,6 @@ static const double ZERO_LRT = 1e-6;
 static const double ALLOWED_ERROR = 1e-3;
 static const double NOISE_SIGMAS = 5;
 
-/* Beyond g = NOISE_CEILING / noise, T + I / g might not even be positive definite. */
-static const double NOISE_CEILING = 0.02;
-
 static double g_at(double point)
 {
     return MAX_H2 / (1 - MAX_H2) * exp((point - BOUND_POINT) * LATTICE_STEP);
@@ -44,13 +41,10 @@ static void choose_points(LcLikelihood *likelihood)
         trace += fabs(matrix->diagonal[i]);
         squares += matrix->diagonal[i] * matrix->diagonal[i] + 2 * off * off;
     }
-    int last = point_below(NOISE_CEILING / matrix->noise.trace);
-    int first = MIN(point_below(SMALLEST_EFFECT / sqrt(sqrt(squares) * trace)), last);
-    likelihood->reaches_bound = last == BOUND_POINT;
-    likelihood->first_point = first - MARGIN;
-    likelihood->n_points = last - first + 1 + 2 * MARGIN;
+    int first = point_below(SMALLEST_EFFECT / sqrt(sqrt(squares) * trace)) - MARGIN;
+    likelihood->n_points = LC_LATTICE_POINTS - first;
     double ratio = exp(LATTICE_STEP);
-    likelihood->g[0] = g_at(likelihood->first_point);
+    likelihood->g[0] = g_at(first);
     for (int p = 1; p < likelihood->n_points; p++)
         likelihood->g[p] = likelihood->g[p - 1] * ratio;
 }
@@ -78,6 +72,7 @@ void lc_likelihood_start(LcLikelihood *likelihood, const LcTridiagonal *matrix,
     double inverse_g[LC_LATTICE_POINTS] = {0};
     double products[LC_LATTICE_POINTS] = {0};
     double previous[LC_LATTICE_POINTS] = {0};
+    double lowest[LC_LATTICE_POINTS] = {0};
     for (size_t p = 0; p < n_points; p++) {
         inverse_g[p] = 1 / likelihood->g[p];
         products[p] = 1;
@@ -89,11 +84,14 @@ void lc_likelihood_start(LcLikelihood *likelihood, const LcTridiagonal *matrix,
             previous[p] = 1 / (diagonal + inverse_g[p] - off * off * previous[p]);
             inverse_pivots[i * n_points + p] = previous[p];
             products[p] *= previous[p] * inverse_g[p];
+            lowest[p] = MIN(lowest[p], previous[p]);
         }
         if (i % ROWS_BETWEEN_CHECKS == 0)
             take_logs(likelihood, products, 1e-80);
     }
     take_logs(likelihood, products, INFINITY);
+    while (likelihood->n_usable < likelihood->n_points && lowest[likelihood->n_usable] >= 0)
+        likelihood->n_usable++;
 }
 
 /* One response at every point: the gain is `fit` less the log determinant. */
@@ -191,7 +189,7 @@ static Place climb(const Interpolant *curve, double low, double high)
 
 static LcFit find_maximum(const LcLikelihood *likelihood, const double *gain)
 {
-    int last = likelihood->n_points - 1 - MARGIN;
+    int last = likelihood->n_usable - 1 - MARGIN;
     LcFit best = {0};
     for (int p = MARGIN; p <= last; p++) {
         if ((p > MARGIN && gain[p] < gain[p - 1]) || (p < last && gain[p] < gain[p + 1]))
@@ -206,49 +204,62 @@ static LcFit find_maximum(const LcLikelihood *likelihood, const double *gain)
     return best;
 }
 
-static double slope_at(const double *values, int point)
-{
-    return (values[point + 1] - values[point - 1]) / (2 * LATTICE_STEP);
-}
+/* How far noise may have moved each part of the gain. */
+typedef struct {
+    double fit, penalty;
+} Doubt;
 
-/* The standard deviation of the gain's error, to first order. With x = (I + gT)^-1 response, the
- * slope of `fit` in log g gives the length of x, which is how hard an error in T pulls on it. */
-static double gain_noise(const LcLikelihood *likelihood, const Curve *curve, int point)
+/* To first order. With x = (I + gT)^-1 response, the slope of the fit in log g gives the length of
+ * x, which is how hard an error in T pulls on the fit. */
+static Doubt doubt_at(const LcLikelihood *likelihood, const Curve *curve, int point)
 {
     const LcTridiagonal *matrix = likelihood->matrix;
+    LcNoise noise = matrix->noise;
     double g = likelihood->g[point];
-    double slope = fabs(slope_at(curve->fit, point));
+    double slope = fabs(curve->fit[point + 1] - curve->fit[point - 1]) / (2 * LATTICE_STEP);
     double pull = matrix->over_samples ? fabs(matrix->dof - slope) : slope;
     double odds = fabs(1 / curve->unexplained[point] - 1);
-    double spread = g * (pull * matrix->dof * odds + fabs(likelihood->log_determinant[point]));
-    return 2 * matrix->noise.factor * sqrt(spread) +
-           g * (pull * matrix->noise.direction + matrix->noise.trace);
+    double fit =
+        2 * noise.factor * sqrt(g * pull * matrix->dof * odds) + g * pull * noise.direction;
+    double penalty =
+        2 * noise.factor * sqrt(g * fabs(likelihood->log_determinant[point])) + g * noise.trace;
+    return (Doubt){NOISE_SIGMAS * fit, NOISE_SIGMAS * penalty};
 }
 
-/* Whether the true gain stays within the allowed error of `lrt` at the maximum, and below that
- * everywhere else. */
-static bool is_trustworthy(const LcLikelihood *likelihood, const Curve *curve, double lrt)
+/* The most that the gain can be at the upper bound, judged from `point` and the one before: the log
+ * determinant is convex in log g, and 1 / unexplained is concave in g. What follows from that is
+ * convex in log g, so between `point` and the bound it is no higher than at both ends. */
+static double ceiling_at_bound(const LcLikelihood *likelihood, const Curve *curve, int point,
+                               Doubt doubt)
 {
-    const LcTridiagonal *matrix = likelihood->matrix;
-    double allowed = ALLOWED_ERROR * (1 + lrt);
-    int last = likelihood->n_points - 1 - MARGIN;
-    double noise = 0;
-    for (int p = MARGIN; p <= last; p++) {
-        noise = NOISE_SIGMAS * gain_noise(likelihood, curve, p);
-        bool is_peak = curve->gain[p] > 0 && curve->gain[p] >= curve->gain[p - 1] &&
-                       curve->gain[p] >= curve->gain[p + 1];
-        double highest = is_peak ? fmin(lrt, 2 * curve->gain[p]) : curve->gain[p];
-        if (!(highest + noise <= lrt + allowed))
+    double dof = likelihood->matrix->dof;
+    double steps = likelihood->n_points - 1 - MARGIN - point;
+    double penalty_rise =
+        likelihood->log_determinant[point] - likelihood->log_determinant[point - 1] - doubt.penalty;
+    double fit_rise = fabs(curve->fit[point] - curve->fit[point - 1]) + doubt.fit;
+    double elasticity = fmin(1, fit_rise / dof / (1 - exp(-LATTICE_STEP)));
+    return curve->gain[point] + doubt.fit + doubt.penalty +
+           dof * log1p(elasticity * expm1(steps * LATTICE_STEP)) - steps * fmax(penalty_rise, 0);
+}
+
+/* Whether the true gain is within the allowed error of `lrt` at the maximum, and no higher than
+ * that anywhere. Noise grows with g, so the last points can often only be bounded from earlier
+ * ones. */
+static bool is_trustworthy(const LcLikelihood *likelihood, const Curve *curve, LcFit fit)
+{
+    double limit = fit.lrt + ALLOWED_ERROR * (1 + fit.lrt);
+    double best_g = fit.h2 / (1 - fit.h2);
+    for (int p = MARGIN; p < likelihood->n_usable - MARGIN; p++) {
+        Doubt doubt = doubt_at(likelihood, curve, p);
+        bool is_past_best = likelihood->g[p - 1] > best_g;
+        bool is_next_to_best = !is_past_best && likelihood->g[p] > best_g;
+        if (!((is_next_to_best ? fit.lrt : curve->gain[p]) + doubt.fit + doubt.penalty <= limit))
             return false;
+        if (is_past_best && curve->gain[p] < fit.lrt - 1 &&
+            ceiling_at_bound(likelihood, curve, p, doubt) < fit.lrt)
+            return true;
     }
-    if (likelihood->reaches_bound)
-        return true;
-    /* Past the last point the log determinant only gets steeper. The fit levels off, but may yet
-     * steepen for a while, though never past `dof`. */
-    double rise = fmin(matrix->dof, 2 * slope_at(curve->fit, last)) -
-                  slope_at(likelihood->log_determinant, last);
-    double distance = log(g_at(BOUND_POINT) / likelihood->g[last]);
-    return curve->gain[last] + noise + fmax(rise, 0) * distance + 1 < lrt;
+    return likelihood->n_usable == likelihood->n_points;
 }
 
 bool lc_likelihood_maximize(const LcLikelihood *likelihood, const double *response, LcFit *fit)
@@ -256,5 +267,5 @@ bool lc_likelihood_maximize(const LcLikelihood *likelihood, const double *respon
     Curve curve = {0};
     trace_curve(likelihood, response, &curve);
     *fit = find_maximum(likelihood, curve.gain);
-    return likelihood->matrix->noise.trace == 0 || is_trustworthy(likelihood, &curve, fit->lrt);
+    return likelihood->matrix->noise.trace == 0 || is_trustworthy(likelihood, &curve, *fit);
 }

@@ -32,9 +32,8 @@ typedef struct {
 /* What all responses share: the factorizations of T + I / g at the points that matter. */
 typedef struct {
     const LcTridiagonal *matrix;
-    int first_point;
     int n_points;
-    bool reaches_bound; /* false if noise hides the largest values of g */
+    int n_usable; /* at the points after these, noise has made T + I / g indefinite */
     double g[LC_LATTICE_POINTS];
     double log_determinant[LC_LATTICE_POINTS];
     double *inverse_pivots; /* the caller's room for `size` x LC_LATTICE_POINTS */

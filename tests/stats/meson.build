@@ -13,4 +13,5 @@ if host_machine.cpu_family() == 'x86_64' and cc.has_header('simde/x86/avx512/dpw
     ),
   )
 endif
-test_support += {'stats': [emulation, declare_dependency(sources: 'problem.c')]}
+test_support += {'stats': emulation}
+unit_test_helpers += {'stats': files('problem.c')}

@@ -5,3 +5,6 @@
 
 /* `locinet TYPE --flags`: runs a job in this process, and writes its result. */
 bool lc_job_command(const LcJobType *type, char **words, GError **error);
+
+/* `locinet inspect FILE...` */
+bool lc_inspect_command(char **words, GError **error);

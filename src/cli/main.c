@@ -23,6 +23,7 @@ static bool help(char **words, GError **error);
 static bool version(char **words, GError **error);
 
 static const Command COMMANDS[] = {
+    {"inspect", "Say what files hold, and how well they fit together", lc_inspect_command},
     {"help", "Show this text or, with a command's name, its flags", help},
     {"version", "Show the version", version},
     {0},

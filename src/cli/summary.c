@@ -10,11 +10,16 @@ enum {
 };
 
 /* Users' text must not steer the terminal. */
-static void print_plainly(GString *text)
+static void make_plain(GString *text)
 {
     for (char *c = text->str; *c; c++)
         if (g_ascii_iscntrl(*c) && *c != '\n')
             *c = '?';
+}
+
+static void print_plainly(GString *text)
+{
+    make_plain(text);
     fputs(text->str, stderr);
 }
 
@@ -116,6 +121,12 @@ static void append_section(GString *text, const char *name, json_t *section, int
         else if (json_object_size(member) > 0)
             append_section(text, key, member, indent + INDENT);
     }
+}
+
+void lc_append_outline(GString *text, const char *name, const json_t *summary)
+{
+    append_section(text, name, (json_t *)summary, 0);
+    make_plain(text);
 }
 
 void lc_print_summary(const json_t *summary)

@@ -1,12 +1,10 @@
 #include "formats/annotation.h"
+#include "formats/column_names.h"
 #include "formats/readers.h"
 
-#define PROTEIN_NAMES "stringproteinid|proteinexternalid"
-
 static const LcRowsFormat FORMAT = {
-    .known_names = PROTEIN_NAMES "|preferredname|alias|aliases|synonym|name|othername|gene|geneid|"
-                                 "genename|symbol|genesymbol|hgncsymbol|protein|proteinid|entrez|"
-                                 "entrezid|ensgene|ensembl|ensemblgeneid|genestableid|id|from|to",
+    .known_names = LC_STRING_PROTEIN_NAMES "|" LC_ALIAS_NAMES "|" LC_GENE_NAMES
+                                           "|protein|proteinid|id|from|to",
     .min_columns = 2,
 };
 
@@ -43,8 +41,8 @@ static bool is_foreign_number(const char *alias, const char *source)
 /* A header can show the two columns in either order; STRING's protein must be the `name`. */
 static void find_columns(LcRows *rows, size_t *name, size_t *other)
 {
-    *name = lc_rows_column(rows, PROTEIN_NAMES);
-    *other = lc_rows_column(rows, "preferredname|alias|aliases|synonym|othername");
+    *name = lc_rows_column(rows, LC_STRING_PROTEIN_NAMES);
+    *other = lc_rows_column(rows, LC_ALIAS_NAMES);
     if (*name == LC_NO_COLUMN)
         *name = *other == 0 ? 1 : 0;
     if (*other == LC_NO_COLUMN)
@@ -58,7 +56,7 @@ LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error)
         return NULL;
     size_t name = 0, other = 0;
     find_columns(rows, &name, &other);
-    bool is_string = lc_rows_column(rows, PROTEIN_NAMES) != LC_NO_COLUMN;
+    bool is_string = lc_rows_column(rows, LC_STRING_PROTEIN_NAMES) != LC_NO_COLUMN;
     size_t source_column = is_string ? lc_rows_column(rows, "source") : LC_NO_COLUMN;
     const char *string_format = source_column == LC_NO_COLUMN ? "STRING info" : "STRING aliases";
     lc_report_text(report, "format", is_string ? string_format : "alias table");

@@ -28,3 +28,7 @@ bool lc_read_vcf(LcCohort *cohort, const LcFile *file, GError **error) LC_MUST_C
 
 /* After the last VCF or BCF: says how unusual calls were read, and fails if too few are of use. */
 bool lc_report_vcf(const LcCohort *cohort, GError **error) LC_MUST_CHECK;
+
+/* Whether lc_read_genotypes() takes the file. Also false, with an error, for a file that cannot be
+ * read, or that holds genotypes in a format that has to be converted first. */
+bool lc_is_genotype_file(const LcFile *file, GError **error);

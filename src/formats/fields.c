@@ -229,3 +229,10 @@ bool lc_is_number(const char *text)
     double number = 0;
     return lc_parse_number(text, '.', &number) != LC_NOT_A_NUMBER;
 }
+
+bool lc_is_string_protein(const char *text)
+{
+    size_t n_digits = strspn(text, "0123456789");
+    return n_digits > 0 && text[n_digits] == '.' && g_ascii_isalpha(text[n_digits + 1]) &&
+           !lc_is_number(text);
+}

@@ -1,23 +1,10 @@
 /* Genes from BED, from MAGMA's gene.loc and from plain tables. */
 #include "formats/annotation.h"
-
-#define ID_NAMES                                                                                   \
-    "geneid|genestableid|ensemblgeneid|ensgene|ensemblid|ensembl|id|gene|locustag|locus|orf|"      \
-    "systematicname"
-#define SYMBOL_NAMES "symbol|genesymbol|hgncsymbol|genename|externalgenename|name2|name"
-#define ENTREZ_NAMES                                                                               \
-    "entrez|entrezid|entrezgeneid|entrezgene|ncbigeneid|ncbigeneformerlyentrezgeneid"
-#define CHROMOSOME_NAMES                                                                           \
-    "chrom|chr|chromosome|chromosomename|chromosomescaffoldname|seqname|seqnames|seqid|contig"
-/* UCSC's own names, whose starts count from 0. */
-#define ZERO_BASED_NAMES "chromstart|txstart"
-#define START_NAMES                                                                                \
-    "start|genestart|genestartbp|startposition|startpos|startbp|begin|from|" ZERO_BASED_NAMES
-#define END_NAMES "end|stop|geneend|geneendbp|endposition|endpos|endbp|to|chromend|txend"
+#include "formats/column_names.h"
 
 const LcRowsFormat LC_GENE_TABLE_FORMAT = {
-    .known_names = ID_NAMES "|" SYMBOL_NAMES "|" ENTREZ_NAMES "|" CHROMOSOME_NAMES "|" START_NAMES
-                            "|" END_NAMES,
+    .known_names = LC_GENE_ID_NAMES "|" LC_SYMBOL_NAMES "|" LC_ENTREZ_NAMES "|" LC_CHROMOSOME_NAMES
+                                    "|" LC_START_NAMES "|" LC_END_NAMES,
     .min_columns = 3,
 };
 
@@ -31,21 +18,21 @@ static Columns named_columns(LcRows *rows)
 {
     Columns columns = {
         .format = "gene table",
-        .id = lc_rows_column(rows, ID_NAMES "|" SYMBOL_NAMES "|" ENTREZ_NAMES),
-        .symbol = lc_rows_column(rows, SYMBOL_NAMES "|gene"),
-        .entrez = lc_rows_column(rows, ENTREZ_NAMES),
-        .chromosome = lc_rows_require(rows, CHROMOSOME_NAMES, "the chromosome"),
-        .start = lc_rows_require(rows, START_NAMES, "the gene's start"),
-        .end = lc_rows_require(rows, END_NAMES, "the gene's end"),
+        .id = lc_rows_column(rows, LC_GENE_ID_NAMES "|id|" LC_SYMBOL_NAMES "|" LC_ENTREZ_NAMES),
+        .symbol = lc_rows_column(rows, LC_SYMBOL_NAMES "|gene"),
+        .entrez = lc_rows_column(rows, LC_ENTREZ_NAMES),
+        .chromosome = lc_rows_require(rows, LC_CHROMOSOME_NAMES, "the chromosome"),
+        .start = lc_rows_require(rows, LC_START_NAMES, "the gene's start"),
+        .end = lc_rows_require(rows, LC_END_NAMES, "the gene's end"),
         .strand = lc_rows_column(rows, "strand"),
     };
     if (columns.id == LC_NO_COLUMN)
         lc_rows_require(rows, "gene", "the gene's id");
     if (columns.symbol == columns.id &&
-        !lc_is_named(rows->header[MIN(columns.id, rows->layout.n_columns - 1)], SYMBOL_NAMES))
+        !lc_is_named(rows->header[MIN(columns.id, rows->layout.n_columns - 1)], LC_SYMBOL_NAMES))
         columns.symbol = LC_NO_COLUMN;
     columns.is_zero_based = lc_file_has_suffix(rows->lines->stream->file, ".bed") ||
-                            lc_rows_column(rows, ZERO_BASED_NAMES) != LC_NO_COLUMN;
+                            lc_rows_column(rows, LC_ZERO_BASED_NAMES) != LC_NO_COLUMN;
     if (columns.is_zero_based)
         columns.format = "BED";
     return columns;
@@ -138,7 +125,7 @@ static void read_row(LcAnnotation *annotation, LcRows *rows, const Columns *colu
 void lc_read_gene_table(LcAnnotation *annotation, LcRows *rows)
 {
     lc_rows_guess_header(rows);
-    bool is_named = lc_rows_column(rows, CHROMOSOME_NAMES "|" START_NAMES) != LC_NO_COLUMN;
+    bool is_named = lc_rows_column(rows, LC_CHROMOSOME_NAMES "|" LC_START_NAMES) != LC_NO_COLUMN;
     Columns columns = is_named ? named_columns(rows) : unnamed_columns(rows);
     lc_report_text(annotation->report, "format", columns.format);
     while (lc_rows_next(rows))

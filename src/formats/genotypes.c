@@ -8,6 +8,7 @@ typedef enum {
     BIM,
     FAM,
     VARIANT_CALLS, /* VCF or BCF */
+    OTHER,
 } Role;
 
 enum {
@@ -62,11 +63,14 @@ static bool find_role(const LcFile *file, Role *role, GError **error)
              lc_file_has_suffix(file, ".vcf"))
         *role = VARIANT_CALLS;
     else
-        return lc_fail(error, LC_ERROR_INPUT,
-                       "%s holds no genotypes: it does not start like a PLINK .bed, VCF or BCF, "
-                       "and is not named .bim or .fam",
-                       file->name);
+        *role = OTHER;
     return true;
+}
+
+bool lc_is_genotype_file(const LcFile *file, GError **error)
+{
+    Role role = OTHER;
+    return find_role(file, &role, error) && role != OTHER;
 }
 
 /* By name, with chr2 before chr10, so that the order of the files changes no result. */
@@ -89,6 +93,13 @@ static GArray *list_members(const LcFile *files, size_t n_files, GError **error)
         Member member = {.file = &files[i]};
         if (!find_role(&files[i], &member.role, error))
             return NULL;
+        if (member.role == OTHER) {
+            lc_fail(error, LC_ERROR_INPUT,
+                    "%s holds no genotypes: it does not start like a PLINK .bed, VCF or BCF, and "
+                    "is not named .bim or .fam",
+                    files[i].name);
+            return NULL;
+        }
         member.stem = lc_name_stem(files[i].name);
         g_array_append_val(members, member);
         roles |= 1U << member.role;

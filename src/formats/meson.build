@@ -14,6 +14,7 @@ library_sources += files(
   'lines.c',
   'network.c',
   'plink.c',
+  'recognize.c',
   'rows.c',
   'sample_column.c',
   'sample_table.c',

@@ -1,18 +1,12 @@
 /* Networks from edge lists, STRING, BioGRID and SIF. */
 #include "formats/annotation.h"
+#include "formats/column_names.h"
 #include "formats/readers.h"
 
 #include <math.h>
 
-#define A_NAMES                                                                                    \
-    "officialsymbolinteractora|protein1|gene1|genea|node1|nodea|proteina|symbol1|symbola|"         \
-    "interactora|interactor1|id1|source|from|bait|tf|regulator"
-#define B_NAMES                                                                                    \
-    "officialsymbolinteractorb|protein2|gene2|geneb|node2|nodeb|proteinb|symbol2|symbolb|"         \
-    "interactorb|interactor2|id2|target|to|prey"
-#define SCORE_NAMES "combinedscore|score|weight|confidence"
-
-static const LcRowsFormat FORMAT = {.known_names = A_NAMES "|" B_NAMES "|" SCORE_NAMES,
+static const LcRowsFormat FORMAT = {.known_names = LC_FIRST_NODE_NAMES "|" LC_SECOND_NODE_NAMES
+                                                                       "|" LC_SCORE_NAMES,
                                     .min_columns = 2};
 static const LcRowsFormat SIF_FORMAT = {.min_columns = 3, .is_ragged = true};
 
@@ -106,27 +100,19 @@ static bool is_sif(const LcRows *rows)
             lc_rows_count_distinct(rows, 1) < lc_rows_count_distinct(rows, 0));
 }
 
-/* Like 9606.ENSP00000000233. */
-static bool is_string_protein(const char *text)
-{
-    size_t n_digits = strspn(text, "0123456789");
-    return n_digits > 0 && text[n_digits] == '.' && g_ascii_isalpha(text[n_digits + 1]) &&
-           !lc_is_number(text);
-}
-
 static void find_columns(Parser *parser)
 {
     LcRows *rows = parser->rows;
     lc_rows_guess_header(rows);
-    parser->a = lc_rows_column(rows, A_NAMES);
-    parser->b = lc_rows_column(rows, B_NAMES);
-    parser->score = lc_rows_column(rows, SCORE_NAMES);
+    parser->a = lc_rows_column(rows, LC_FIRST_NODE_NAMES);
+    parser->b = lc_rows_column(rows, LC_SECOND_NODE_NAMES);
+    parser->score = lc_rows_column(rows, LC_SCORE_NAMES);
     if (parser->a == LC_NO_COLUMN || parser->b == LC_NO_COLUMN) {
         parser->a = parser->score == 0 || (rows->header && !*rows->header[0]) ? 1 : 0;
         parser->b = parser->a + (parser->score == parser->a + 1 ? 2 : 1);
     }
     size_t after = MAX(parser->a, parser->b) + 1;
-    if (!rows->header && lc_rows_mostly(rows, 0, is_string_protein))
+    if (!rows->header && lc_rows_mostly(rows, 0, lc_is_string_protein))
         after = MAX(after, rows->layout.n_required - 1);
     bool may_be_score = !rows->header || after + 1 == rows->layout.n_required;
     if (parser->score == LC_NO_COLUMN && may_be_score && lc_rows_mostly(rows, after, lc_is_number))
@@ -148,7 +134,7 @@ static const char *read_edge_list(Parser *parser)
     find_columns(parser);
     bool is_string = parser->score != LC_NO_COLUMN &&
                      (rows->header ? lc_rows_column(rows, "combinedscore") != LC_NO_COLUMN
-                                   : lc_rows_mostly(rows, 0, is_string_protein));
+                                   : lc_rows_mostly(rows, 0, lc_is_string_protein));
     read_edges(parser);
     if (is_string)
         parser->network->usual_min_score = usual_string_score(parser->network);
@@ -192,8 +178,8 @@ static void add_node_aliases(Parser *parser, const char *symbol, size_t entrez, 
 static void read_biogrid(Parser *parser)
 {
     LcRows *rows = parser->rows;
-    const size_t symbols[] = {lc_rows_require(rows, A_NAMES, "the first gene"),
-                              lc_rows_require(rows, B_NAMES, "the second gene")};
+    const size_t symbols[] = {lc_rows_require(rows, LC_FIRST_NODE_NAMES, "the first gene"),
+                              lc_rows_require(rows, LC_SECOND_NODE_NAMES, "the second gene")};
     const size_t entrez[] = {lc_rows_column(rows, "entrezgeneinteractora"),
                              lc_rows_column(rows, "entrezgeneinteractorb")};
     const size_t systematic[] = {lc_rows_column(rows, "systematicnameinteractora"),

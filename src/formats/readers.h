@@ -37,3 +37,7 @@ LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error)
 
 /* A table of variant id and gene. */
 LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GError **error);
+
+/* The name of the kind of dataset that `file` most likely is, such as "genes". It is a failure if
+ * nothing in the file's first lines tells. */
+const char *lc_recognize(const LcFile *file, GError **error);

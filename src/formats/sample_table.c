@@ -1,19 +1,14 @@
 /* Phenotypes, covariates and lists of samples. */
+#include "formats/column_names.h"
 #include "formats/readers.h"
 #include "formats/sample_column.h"
-
-#define FAMILY_NAMES "fid|familyid|famid|id1"
-#define INDIVIDUAL_NAMES                                                                           \
-    "iid|id2|individualid|sampleid|samplename|participantid|subjectid|eid|id|sample|individual|"   \
-    "subject"
-#define PARENT_NAMES "pat|mat"
 
 enum {
     FAM_FIRST_TRAIT = 5,
     MAX_REPORTED_COLUMNS = 200,
 };
 
-static const LcRowsFormat FORMAT = {.known_names = FAMILY_NAMES "|" INDIVIDUAL_NAMES,
+static const LcRowsFormat FORMAT = {.known_names = LC_FAMILY_NAMES "|" LC_INDIVIDUAL_NAMES,
                                     .has_free_names = true};
 
 typedef struct {
@@ -58,12 +53,12 @@ static void find_id_columns(Parser *parser, bool is_list)
     LcRows *rows = parser->rows;
     if (strcmp(lc_rows_preview(rows, 0, 0), lc_rows_preview(rows, 0, 1)) != 0)
         lc_rows_guess_header(rows);
-    parser->family = lc_rows_column(rows, FAMILY_NAMES);
-    parser->individual = lc_rows_column(rows, INDIVIDUAL_NAMES);
+    parser->family = lc_rows_column(rows, LC_FAMILY_NAMES);
+    parser->individual = lc_rows_column(rows, LC_INDIVIDUAL_NAMES);
     if (parser->individual != LC_NO_COLUMN)
         return;
     if (parser->family != LC_NO_COLUMN)
-        lc_rows_require(rows, INDIVIDUAL_NAMES, "the samples' own ids");
+        lc_rows_require(rows, LC_INDIVIDUAL_NAMES, "the samples' own ids");
     bool has_two = starts_with_two_ids(rows, is_list);
     parser->family = has_two ? 0 : LC_NO_COLUMN;
     parser->individual = has_two ? 1 : 0;
@@ -79,7 +74,7 @@ static bool holds_values(const Parser *parser, size_t field)
     /* A first column without a name holds the row numbers that R and pandas write. */
     return (field > 0 || *rows->header[0]) &&
            (parser->family == LC_NO_COLUMN || field > parser->individual + 2 ||
-            !lc_is_named(rows->header[field], PARENT_NAMES));
+            !lc_is_named(rows->header[field], LC_PARENT_NAMES));
 }
 
 static void find_value_columns(Parser *parser)

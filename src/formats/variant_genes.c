@@ -1,10 +1,9 @@
+#include "formats/column_names.h"
 #include "formats/readers.h"
 #include "formats/rows.h"
 
-#define VARIANT_NAMES "variant|variantid|snp|snpid|rsid|rs|marker|markerid|markername|id"
-#define GENE_NAMES "gene|geneid|ensemblgeneid|symbol|genesymbol|genename|set|setid"
-
-static const LcRowsFormat FORMAT = {.known_names = VARIANT_NAMES "|" GENE_NAMES, .min_columns = 2};
+static const LcRowsFormat FORMAT = {.known_names = LC_VARIANT_ID_NAMES "|" LC_GENE_NAMES,
+                                    .min_columns = 2};
 
 static int compare_links(const void *left, const void *right)
 {
@@ -49,8 +48,9 @@ LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GErr
     if (!rows)
         return NULL;
     lc_report_text(report, "format", "variant-gene table");
-    size_t variant = rows->header ? lc_rows_require(rows, VARIANT_NAMES, "the variant's id") : 0;
-    size_t gene = rows->header ? lc_rows_require(rows, GENE_NAMES, "the gene") : 1;
+    size_t variant =
+        rows->header ? lc_rows_require(rows, LC_VARIANT_ID_NAMES, "the variant's id") : 0;
+    size_t gene = rows->header ? lc_rows_require(rows, LC_GENE_NAMES, "the gene") : 1;
     g_autoptr(LcVariantGenes) table = g_new(LcVariantGenes, 1);
     *table = (LcVariantGenes){g_strdup(file->name), lc_names_new(), lc_names_new()};
     while (lc_rows_next(rows))

@@ -2,7 +2,9 @@ library_dependencies += dependency('nettle')
 library_sources += files(
   'checksums.c',
   'dataset.c',
+  'fit.c',
   'import_job.c',
+  'inspection.c',
   'job.c',
   'job_type.c',
   'parameters.c',

@@ -1,0 +1,97 @@
+#include "cli/commands.h"
+
+#include "cli/help.h"
+#include "cli/output.h"
+#include "cli/summary.h"
+#include "jobs/inspection.h"
+#include "jobs/table_format.h"
+
+static const char PURPOSE[] =
+    "Read files as an import does. Say what each was taken for, what was read and dropped,\nand "
+    "how well they fit together. The flags name a file's kind where its content does not tell.";
+
+static const LcParameter OPTIONS[] = {
+    {"format", LC_PARAMETER_CHOICE, "text", .choices = (const char *const[]){"text", "json", NULL},
+     .help = "The form of the report"},
+    {0},
+};
+
+static GString *as_json(const LcReport *report)
+{
+    g_autoptr(json_t) whole = json_pack("{s:{}, s:{}}", "files", "fit");
+    json_object_update(whole, lc_report_summary(report));
+    json_object_set(whole, "warnings", lc_report_warnings(report));
+    g_autofree char *text = lc_json_text(whole);
+    return g_string_new(text);
+}
+
+static GString *as_text(const LcReport *report)
+{
+    GString *text = g_string_new(NULL);
+    const char *part_name = NULL, *name = NULL;
+    json_t *part = NULL, *section = NULL;
+    json_object_foreach (lc_report_summary(report), part_name, part)
+        json_object_foreach (part, name, section)
+            lc_append_outline(g_string_append(text, text->len ? "\n" : ""), name, section);
+    return text;
+}
+
+static bool conclude(const LcInspection *inspection, const LcFlags *flags, GError **error)
+{
+    bool is_json =
+        g_str_equal(json_string_value(json_object_get(flags->options, "format")), "json");
+    g_autoptr(GString) text = is_json ? as_json(inspection->report) : as_text(inspection->report);
+    if (!lc_output_write(NULL, text, error))
+        return false;
+    if (!is_json)
+        lc_print_warnings(lc_report_warnings(inspection->report));
+    const GError *first = inspection->first_failure;
+    if (inspection->n_failures > 1)
+        return lc_fail(error, (LcErrorCode)first->code, "%s (and %zu more; see the report)",
+                       first->message, inspection->n_failures - 1);
+    return !first || lc_fail(error, (LcErrorCode)first->code, "%s", first->message);
+}
+
+/* Moves the words that belong to no flag to `files`, and returns the rest with a closing NULL. */
+static GPtrArray *take_files(char **words, GPtrArray *files)
+{
+    GPtrArray *rest = g_ptr_array_new();
+    for (bool follows_kind = false; *words; words++) {
+        bool is_flag = **words == '-';
+        if (is_flag)
+            follows_kind = !g_str_has_prefix(*words, "--format");
+        g_ptr_array_add(is_flag || follows_kind ? rest : files, *words);
+        if (g_str_equal(*words, "--format") && words[1])
+            g_ptr_array_add(rest, *++words);
+    }
+    g_ptr_array_add(rest, NULL);
+    return rest;
+}
+
+bool lc_inspect_command(char **words, GError **error)
+{
+    LcInput inputs[LC_N_KINDS + 1] = {0};
+    for (LcKind kind = 0; kind < LC_N_KINDS; kind++)
+        inputs[kind] =
+            (LcInput){lc_kind_name(kind), kind, .several = true, .help = "Files of this kind"};
+    LcFlagTables tables = {.inputs = inputs, .options = OPTIONS};
+    if (lc_asks_for_help(words))
+        return lc_help_print("inspect FILE...", PURPOSE, &tables, error);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GPtrArray) flag_words = take_files(words, files);
+    g_autoptr(LcFlags) flags = lc_flags_parse(&tables, (char **)flag_words->pdata, error);
+    if (!flags)
+        return false;
+    if (files->len == 0 && g_hash_table_size(flags->paths) == 0)
+        return lc_fail(error, LC_ERROR_USAGE, "expected files: locinet inspect FILE...");
+    g_autoptr(LcInspection) inspection = lc_inspection_new();
+    for (guint i = 0; i < files->len; i++)
+        lc_inspection_add(inspection, files->pdata[i], NULL);
+    for (const LcInput *input = inputs; input->name; input++) {
+        const GPtrArray *paths = g_hash_table_lookup(flags->paths, input->name);
+        for (guint i = 0; paths && i < paths->len; i++)
+            lc_inspection_add(inspection, paths->pdata[i], input->name);
+    }
+    lc_inspection_run(inspection);
+    return conclude(inspection, flags, error);
+}

@@ -1,0 +1,167 @@
+#include "targets.h"
+
+#include "formats/readers.h"
+#include "locinet/chromosomes.h"
+
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void check_text(const char *text)
+{
+    g_assert_true(!text || g_utf8_validate(text, -1, NULL));
+    for (; text && *text; text = g_utf8_next_char(text))
+        g_assert_false(g_unichar_iscntrl(g_utf8_get_char(text)));
+}
+
+static void check_names(const LcNames *names)
+{
+    for (uint32_t i = 0; names && i < lc_names_count(names); i++)
+        check_text(lc_names_get(names, i));
+}
+
+static void check_samples(const LcSamples *samples, LcReport *report)
+{
+    for (uint32_t i = 0; i < samples->count; i++) {
+        check_text(samples->ids[i].family);
+        check_text(samples->ids[i].individual);
+    }
+    g_autofree uint32_t *rows = lc_samples_join(samples, samples, false, report, NULL);
+    for (uint32_t i = 0; rows && i < samples->count; i++)
+        g_assert_cmpuint(rows[i], ==, i);
+}
+
+static bool genotypes(const LcFile *files, size_t n_files, LcReport *report, GError **error)
+{
+    g_autoptr(LcGenotypes) read = lc_read_genotypes(files, n_files, report, error);
+    if (!read)
+        return false;
+    check_samples(&read->samples, report);
+    check_names(read->chromosomes);
+    g_autofree uint8_t *calls = g_malloc(lc_packed_size(read->samples.count));
+    for (uint32_t i = 0; i < read->n_variants; i++) {
+        check_text(read->variants[i].id);
+        g_assert_true(read->variants[i].chromosome + 1 <= lc_names_count(read->chromosomes));
+        g_assert_true(read->read_calls(read->source, i, 1, calls, NULL));
+    }
+    return true;
+}
+
+static bool table(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                  GError **error)
+{
+    lc_sample_table_free(lc_read_sample_list(file, report, NULL));
+    g_autoptr(LcSampleTable) read = lc_read_sample_table(file, report, error);
+    if (!read)
+        return false;
+    check_samples(&read->samples, report);
+    for (const LcSampleColumn *column = read->columns; column != read->columns + read->n_columns;
+         column++) {
+        check_text(column->name);
+        check_names(column->levels);
+        for (uint32_t row = 0; row < read->samples.count; row++)
+            g_assert_false(column->levels ? column->values[row] >= lc_names_count(column->levels)
+                                          : isinf(column->values[row]));
+    }
+    return true;
+}
+
+static bool genes(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                  GError **error)
+{
+    g_autoptr(LcGenes) read = lc_read_genes(file, report, error);
+    if (!read)
+        return false;
+    check_names(read->chromosomes);
+    g_autoptr(LcGeneIndex) index = lc_gene_index_new(read, NULL);
+    for (uint32_t i = 0; i < read->count; i++) {
+        const LcGene *gene = &read->genes[i];
+        check_text(gene->id);
+        check_text(gene->symbol);
+        g_assert_cmpint(gene->start, <=, gene->end);
+        g_assert_cmpuint(lc_gene_index_find(index, gene->id), ==, i);
+    }
+    return true;
+}
+
+static bool network(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                    GError **error)
+{
+    g_autoptr(LcNetwork) read = lc_read_network(file, report, error);
+    if (!read)
+        return false;
+    check_names(read->nodes);
+    g_autoptr(LcGenes) nodes = lc_genes_from_names("nodes", read->nodes, NULL);
+    g_autoptr(LcGeneIndex) index = lc_gene_index_new(nodes, read->aliases);
+    lc_graph_free(lc_network_graph(read, index, NAN, report, NULL));
+    return true;
+}
+
+static bool aliases(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                    GError **error)
+{
+    g_autoptr(LcAliases) read = lc_read_aliases(file, report, error);
+    for (size_t i = 0; read && i < read->count; i++) {
+        check_text(read->pairs[i].name);
+        check_text(read->pairs[i].other_name);
+    }
+    return read != NULL;
+}
+
+static bool variant_genes(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                          GError **error)
+{
+    g_autoptr(LcVariantGenes) read = lc_read_variant_genes(file, report, error);
+    if (!read)
+        return false;
+    check_names(read->variants);
+    check_names(read->genes);
+    return true;
+}
+
+static bool recognize(const LcFile *file, size_t n_files G_GNUC_UNUSED,
+                      LcReport *report G_GNUC_UNUSED, GError **error)
+{
+    return lc_recognize(file, error) != NULL;
+}
+
+const FuzzTarget FUZZ_TARGETS[] = {
+    {"plink", "a.fam a.bim a.bed", genotypes},
+    {"vcf", "a.vcf", genotypes},
+    {"bcf", "a.bcf", genotypes},
+    {"table", "a.txt", table},
+    {"gff", "a.gff", genes},
+    {"gene_table", "a.txt", genes},
+    {"network", "a.txt", network},
+    {"sif", "a.sif", network},
+    {"aliases", "a.txt", aliases},
+    {"variant_genes", "a.txt", variant_genes},
+    {"recognize", "a.txt", recognize},
+    {0},
+};
+
+bool fuzz_run(const FuzzTarget *target, const uint8_t *bytes, size_t size)
+{
+    g_auto(GStrv) names = g_strsplit(target->file_names, " ", 0);
+    size_t n_files = g_strv_length(names);
+    g_autofree LcFile *files = g_new0(LcFile, n_files);
+    g_autofree int *descriptors = g_new(int, n_files);
+    for (size_t i = 0, start = 0; i < n_files; i++) {
+        const uint8_t *cut = i + 1 < n_files ? memchr(bytes + start, '\f', size - start) : NULL;
+        size_t end = cut ? (size_t)(cut - bytes) : size;
+        descriptors[i] = memfd_create(names[i], 0);
+        g_assert_cmpint(write(descriptors[i], bytes + start, end - start), ==,
+                        (ssize_t)(end - start));
+        files[i] = (LcFile){g_strdup_printf("/proc/self/fd/%d", descriptors[i]), names[i]};
+        start = MIN(end + 1, size);
+    }
+    g_autoptr(LcReport) report = lc_report_new();
+    g_autoptr(GError) error = NULL;
+    bool is_accepted = target->read(files, n_files, report, &error);
+    g_assert_true(is_accepted == (error == NULL));
+    for (size_t i = 0; i < n_files; i++) {
+        close(descriptors[i]);
+        g_free(files[i].path);
+    }
+    return is_accepted;
+}

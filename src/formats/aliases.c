@@ -43,7 +43,9 @@ static void find_columns(LcRows *rows, size_t *name, size_t *other)
 {
     *name = lc_rows_column(rows, LC_STRING_PROTEIN_NAMES);
     *other = lc_rows_column(rows, LC_ALIAS_NAMES);
-    if (*name == LC_NO_COLUMN)
+    if (*name != LC_NO_COLUMN)
+        lc_rows_require(rows, LC_ALIAS_NAMES, "the protein's other name");
+    else
         *name = *other == 0 ? 1 : 0;
     if (*other == LC_NO_COLUMN)
         *other = *name == 1 ? 0 : 1;
@@ -63,7 +65,7 @@ LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error)
     g_autoptr(LcAliases) aliases = lc_aliases_new();
     while (lc_rows_next(rows)) {
         const char *source = lc_rows_field(rows, source_column);
-        LcAlias alias = {lc_rows_field(rows, name), lc_rows_field(rows, other),
+        LcAlias alias = {lc_rows_label(rows, name), lc_rows_label(rows, other),
                          is_synonym_source(source)};
         if (lc_is_missing_id(alias.name) || lc_is_missing_id(alias.other_name))
             lc_rows_drop(rows, "rows_without_two_names");

@@ -82,23 +82,27 @@ static Columns unnamed_columns(LcRows *rows)
     return (Columns){"gene.loc", 0, symbol, LC_NO_COLUMN, 1, 2, 3, 4, false};
 }
 
-static char parse_strand(const char *text)
+static char read_strand(LcRows *rows, size_t column)
 {
+    const char *text = lc_rows_field(rows, column);
     int64_t sign = 0;
-    if (strcmp(text, "+") == 0 || strcmp(text, "-") == 0)
-        return *text;
-    if (lc_parse_integer(text, '.', &sign) && (sign == 1 || sign == -1))
-        return sign == 1 ? '+' : '-';
-    return '.';
+    if (strcmp(text, "+") == 0 || lc_is_named(text, "plus|forward"))
+        return '+';
+    if (strcmp(text, "-") == 0 || lc_is_named(text, "minus|reverse"))
+        return '-';
+    bool is_sign = lc_parse_integer(text, '.', &sign) && sign >= -1 && sign <= 1;
+    if (!is_sign && rows->header && !lc_is_missing(text) && strcmp(text, "*") != 0)
+        lc_lines_fail(rows->lines, "the strand is '%.60s'; expected +, -, 1 or -1", text);
+    return "-.+"[is_sign ? sign + 1 : 1];
 }
 
 static void read_row(LcAnnotation *annotation, LcRows *rows, const Columns *columns)
 {
-    const char *chromosome = lc_rows_field(rows, columns->chromosome);
+    const char *chromosome = lc_rows_label(rows, columns->chromosome);
     LcGene gene = {
-        .id = lc_rows_field(rows, columns->id),
+        .id = lc_rows_label(rows, columns->id),
         .symbol = lc_rows_field(rows, columns->symbol),
-        .strand = parse_strand(lc_rows_field(rows, columns->strand)),
+        .strand = read_strand(rows, columns->strand),
     };
     if (lc_is_missing(lc_rows_field(rows, columns->start)) &&
         lc_is_missing(lc_rows_field(rows, columns->end)))
@@ -119,7 +123,7 @@ static void read_row(LcAnnotation *annotation, LcRows *rows, const Columns *colu
         return;
     }
     lc_annotation_add(annotation, gene, chromosome);
-    lc_annotation_add_alias(annotation, gene.id, lc_rows_field(rows, columns->entrez));
+    lc_annotation_add_alias(annotation, gene.id, lc_rows_label(rows, columns->entrez));
 }
 
 void lc_read_gene_table(LcAnnotation *annotation, LcRows *rows)

@@ -4,6 +4,7 @@
 enum {
     PREVIEW_ROWS = 100,
     MAX_TITLE_ROWS = 20,
+    MAX_SEARCHED_NAMES = 1000,
 };
 
 /* One of the first lines that is not empty, as one separator splits it. */
@@ -119,7 +120,7 @@ static size_t count_known_names(const Line *line, const LcRowsFormat *format)
         format->has_free_names &&
         (!*line->fields[0] || lc_is_named(line->fields[0], format->known_names));
     size_t count = 0;
-    for (size_t i = 0; i < line->width; i++) {
+    for (size_t i = 0; i < MIN(line->width, MAX_SEARCHED_NAMES); i++) {
         if (!may_hold_numbers && lc_is_number(line->fields[i]))
             return 0;
         count += lc_is_named(line->fields[i], format->known_names);
@@ -166,6 +167,14 @@ static Reading read_with(const char *text, char separator, const LcRowsFormat *f
     return reading;
 }
 
+/* As the comma does in "s1 s1 0,5". */
+static bool splits_decimals(const Reading *reading)
+{
+    const Line *last = line_at(reading, reading->lines->len - 1);
+    return reading->separator == ',' && last->width > 1 && strchr(last->fields[0], ' ') &&
+           g_ascii_isdigit(last->fields[1][0]);
+}
+
 /* A separator is the better for splitting the lines at all, then for showing a header of their
  * width, then for the number of lines that it splits alike. */
 static size_t merit(const Reading *reading, const LcRowsFormat *format)
@@ -180,7 +189,9 @@ static size_t merit(const Reading *reading, const LcRowsFormat *format)
         return 0;
     bool has_header =
         reading->header != SIZE_MAX && line_at(reading, reading->header)->width == reading->width;
-    return reading->n_regular + (has_header ? PREVIEW_ROWS : 0);
+    if (has_header)
+        return 2 * (reading->n_regular + PREVIEW_ROWS);
+    return 2 * reading->n_regular - splits_decimals(reading);
 }
 
 static Reading best_reading(const char *text, const LcRowsFormat *format)
@@ -261,23 +272,30 @@ static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsF
     return first;
 }
 
-/* The comma, if some number shows it to be the decimal mark and none shows the point to be. */
+/* The decimal mark that a number shows, as 1,5 and 1.234.567 show the comma; or 0. */
+static char shown_mark(const char *text)
+{
+    const char *first = strpbrk(text, ".,");
+    if (!first)
+        return 0;
+    const char *second = strpbrk(first + 1, ".,");
+    bool is_comma = (*first == ',') != (second != NULL);
+    double number = 0;
+    if (lc_parse_number(text, is_comma ? '.' : ',', &number) != LC_NUMBER)
+        return 0;
+    return is_comma ? ',' : '.';
+}
+
+/* The comma, if some number shows it and none shows the point. */
 static char detect_decimal_mark(const GPtrArray *preview)
 {
     bool has_comma = false;
     for (size_t row = 0; row < preview->len; row++) {
         for (char **field = preview->pdata[row]; *field; field++) {
-            const char *mark = *field + strcspn(*field, ".,");
-            const char *other = *mark ? strpbrk(mark + 1, ".,") : NULL;
-            double number = 0;
-            if (!*mark || (other && *other == *mark))
-                continue;
-            char last = *(other ? other : mark);
-            if (lc_parse_number(*field, last == '.' ? ',' : '.', &number) != LC_NUMBER)
-                continue;
-            if (last == '.')
+            char mark = shown_mark(*field);
+            if (mark == '.')
                 return '.';
-            has_comma = true;
+            has_comma |= mark == ',';
         }
     }
     return has_comma ? ',' : '.';

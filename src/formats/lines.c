@@ -139,6 +139,11 @@ char *lc_lines_next(LcLines *lines)
 
 const char *lc_lines_peek(LcLines *lines)
 {
+    /* Now and then, or a reader that peeks at every line would come to hold the whole file. */
+    if (lines->next >= PEEK_BYTES) {
+        g_string_erase(lines->text, 0, (gssize)lines->next);
+        lines->next = 0;
+    }
     size_t n_lines = 0;
     for (size_t seen = lines->next; !lines->is_drained; read_block(lines)) {
         for (; seen < lines->text->len && n_lines < PEEK_LINES; seen++)

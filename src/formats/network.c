@@ -51,7 +51,7 @@ static void read_edges(Parser *parser)
     while (lc_rows_next(rows)) {
         double score = NAN;
         if (parser->score == LC_NO_COLUMN || lc_rows_number(rows, parser->score, &score))
-            add_edge(parser, lc_rows_field(rows, parser->a), lc_rows_field(rows, parser->b), score);
+            add_edge(parser, lc_rows_label(rows, parser->a), lc_rows_label(rows, parser->b), score);
     }
     if (!rows->header || rows->layout.n_columns <= MAX(parser->a, parser->b))
         return;

@@ -30,6 +30,17 @@ static void skip_to_first_row(LcRows *rows)
     }
 }
 
+static void fail_without_rows(LcRows *rows, GError **error)
+{
+    LcLines *lines = rows->lines;
+    if (lc_rows_next(rows))
+        lc_fail(error, LC_ERROR_LIMIT, "%s has no row in its first megabyte, which is the limit",
+                lines->name);
+    else if (lc_lines_finish(lines, error))
+        lc_fail(error, LC_ERROR_INPUT, "%s %s", lines->name,
+                rows->header ? "has a header but no rows" : "is empty");
+}
+
 LcRows *lc_rows_new(LcLines *lines, const LcRowsFormat *format, LcReport *report, GError **error)
 {
     g_autoptr(LcRows) rows = g_new(LcRows, 1);
@@ -43,12 +54,7 @@ LcRows *lc_rows_new(LcLines *lines, const LcRowsFormat *format, LcReport *report
     rows->header = rows->layout.header;
     skip_to_first_row(rows);
     if (rows->layout.preview->len == 0) {
-        /* A fault further down, such as binary content, says more than that the start is empty. */
-        while (lc_lines_next(lines))
-            continue;
-        if (lc_lines_finish(lines, error))
-            lc_fail(error, LC_ERROR_INPUT, "%s has no rows of data, or none in its first megabyte",
-                    lines->name);
+        fail_without_rows(rows, error);
         return NULL;
     }
     lc_lines_check_limit(lines, rows->layout.n_columns, LC_MAX_FIELDS, "fields in a line");
@@ -154,40 +160,56 @@ void lc_rows_guess_header(LcRows *rows)
     rows->layout.n_columns = g_strv_length(rows->header);
 }
 
-static size_t count_quotes(const char *text)
+static size_t count_in_line(const char *text, char byte)
 {
     size_t count = 0;
-    for (; (text = strchr(text, '"')); text++)
-        count++;
+    for (; *text && *text != '\n'; text++)
+        count += *text == byte;
     return count;
 }
 
-/* A spreadsheet's cell may hold line breaks. The sign of one is a quote that stays open in a line
- * that is short of fields; in a full line, such a quote is data. */
+/* A spreadsheet's cell may hold line breaks. The sign of one is a quote that stays open while this
+ * line or the next is short of fields; between full lines, such a quote is data. */
+static bool is_broken(LcRows *rows, char *line)
+{
+    char separator = rows->layout.separator;
+    lc_fields_split(&rows->fields, line, rows->lines->length, separator);
+    bool opens_field = false;
+    for (size_t i = 0; i < rows->fields.count; i++)
+        opens_field |= rows->fields.at[i][0] == '"';
+    if (!opens_field || rows->fields.count < rows->layout.n_required)
+        return opens_field;
+    const char *next = lc_lines_peek(rows->lines);
+    return *next && count_in_line(next, separator) + 1 < rows->layout.n_required &&
+           count_in_line(next, '"') % 2 == 1;
+}
+
 static char *join_broken_row(LcRows *rows, char *line)
 {
-    size_t n_quotes = count_quotes(line);
+    LcLines *lines = rows->lines;
+    size_t n_quotes = count_in_line(line, '"');
     if (n_quotes % 2 == 0 || rows->format.is_ragged || rows->format.has_only_rows)
         return line;
-    char separator = rows->layout.separator;
     g_string_assign(rows->joined, line);
-    lc_fields_split(&rows->fields, line, rows->lines->length, separator);
-    bool is_open_at_end = rows->fields.at[rows->fields.count - 1][0] == '"' &&
-                          count_quotes(rows->fields.at[rows->fields.count - 1]) % 2 == 1;
-    bool is_broken =
-        rows->fields.count < rows->layout.n_required || (is_open_at_end && separator != '\t');
-    for (size_t i = 0; is_broken && n_quotes % 2 == 1; i++) {
+    for (size_t i = 0, goes_on = is_broken(rows, line); goes_on && n_quotes % 2 == 1; i++) {
         if (i == MAX_LINES_IN_ROW || rows->joined->len > LC_MAX_LINE_BYTES ||
-            !(line = lc_lines_next(rows->lines))) {
-            rows->lines->number -= i;
-            lc_lines_fail(rows->lines, "a quote is opened and never closed");
+            !(line = lc_lines_next(lines))) {
+            lines->number -= i;
+            lc_lines_fail(lines, "a quote is opened and never closed");
             break;
         }
-        n_quotes += count_quotes(line);
+        n_quotes += count_in_line(line, '"');
         g_string_append(g_string_append_c(rows->joined, ' '), line);
     }
-    rows->lines->length = rows->joined->len;
+    lines->length = rows->joined->len;
     return rows->joined->str;
+}
+
+static bool is_totals_row(const LcRows *rows)
+{
+    const char *first = rows->fields.at[0];
+    return (*first | ' ') == 't' && (first[1] | ' ') == 'o' && !rows->format.is_ragged &&
+           !rows->format.has_only_rows && lc_is_named(first, "total|totals");
 }
 
 static bool repeats_header(const LcRows *rows)
@@ -227,8 +249,8 @@ bool lc_rows_next(LcRows *rows)
             extent--;
         if (extent == 0)
             continue;
-        if (repeats_header(rows)) {
-            lc_rows_drop(rows, "repeated_headers");
+        if (repeats_header(rows) || is_totals_row(rows)) {
+            lc_rows_drop(rows, repeats_header(rows) ? "repeated_headers" : "totals_rows");
             continue;
         }
         rows->count++;
@@ -261,7 +283,19 @@ bool lc_rows_number(LcRows *rows, size_t column, double *number)
 bool lc_rows_integer(LcRows *rows, size_t column, int64_t *integer)
 {
     return lc_parse_integer(lc_rows_field(rows, column), rows->layout.decimal_mark, integer) ||
-           fail_field(rows, column, "a whole number with all its digits");
+           fail_field(rows, column, "a whole number, in plain digits and not rounded");
+}
+
+const char *lc_rows_label(LcRows *rows, size_t column)
+{
+    const char *text = lc_rows_field(rows, column);
+    int64_t integer = 0;
+    if (!g_ascii_isdigit(*text) || !text[strspn(text, "0123456789")] || !strpbrk(text, "., +") ||
+        !lc_parse_integer(text, rows->layout.decimal_mark, &integer))
+        return text;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    size_t length = (size_t)g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, integer);
+    return length > strlen(text) ? text : memcpy(rows->fields.at[column], digits, length + 1);
 }
 
 void lc_rows_drop(LcRows *rows, const char *reason)

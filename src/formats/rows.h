@@ -1,7 +1,7 @@
 /* The one table reader, for everything that people type or that programs and spreadsheets save.
  *
  * From the first lines it tells the separator (tab, semicolon, comma or spaces), the decimal mark,
- * and where the header is, if there is one. It passes over titles, comments, empty rows and
+ * and where the header is, if there is one. It passes over titles, comments, empty rows, totals and
  * repeated headers, undoes quotes and trims fields. A row with too few or too many fields is a
  * failure. As in lines.h, the first failure sticks:
  *
@@ -103,6 +103,10 @@ static inline const char *lc_rows_field(const LcRows *rows, size_t column)
  * is NAN; a missing integer is a failure. */
 bool lc_rows_number(LcRows *rows, size_t column, double *number);
 bool lc_rows_integer(LcRows *rows, size_t column, int64_t *integer);
+
+/* A field that holds a name which may be a number, such as a chromosome or an Entrez id, without
+ * what a spreadsheet or pandas adds to numbers: 7105.0 and 7,105 are 7105. */
+const char *lc_rows_label(LcRows *rows, size_t column);
 
 /* Counts the current row in the report as dropped, with its line number as the example. */
 void lc_rows_drop(LcRows *rows, const char *reason);

@@ -31,6 +31,10 @@ void lc_column_read(LcColumnReader *reader, LcRows *rows, uint32_t row)
     const char *text = lc_rows_field(rows, reader->field);
     double value = NAN;
     uint32_t level = LC_NONE;
+    if (strcmp(text, "TRUE") == 0 || strcmp(text, "True") == 0)
+        text = "1";
+    else if (strcmp(text, "FALSE") == 0 || strcmp(text, "False") == 0)
+        text = "0";
     if (lc_parse_number(text, rows->layout.decimal_mark, &value) == LC_NUMBER) {
         reader->n_numbers++;
         if (!reader->minus_nine_line && strcmp(text, "-9") == 0)
@@ -63,27 +67,57 @@ static bool settle_minus_nine(LcColumnReader *reader, uint32_t n_rows)
     return true;
 }
 
+/* "Urban" and "urban." are one word, and so are M and m; but AA, Aa and aa are three genotypes. */
+static char *level_key(const char *level)
+{
+    size_t length = strlen(level);
+    if (length <= 2 && !lc_is_named(level, "m|f|y|n|no"))
+        return g_strdup(level);
+    g_autofree char *normal =
+        g_utf8_normalize(level, (gssize)length - (level[length - 1] == '.'), G_NORMALIZE_NFKC);
+    return g_utf8_casefold(normal, -1);
+}
+
+/* Returns the number that each level has once those that are one word have been merged. */
+static uint32_t *merge_levels(LcSampleColumn *column)
+{
+    g_autoptr(LcNames) typed = g_steal_pointer(&column->levels);
+    g_autoptr(LcNames) keys = lc_names_new();
+    column->levels = lc_names_new();
+    uint32_t *merged = g_new(uint32_t, lc_names_count(typed));
+    for (uint32_t level = 0; level < lc_names_count(typed); level++) {
+        g_autofree char *key = level_key(lc_names_get(typed, level));
+        merged[level] = lc_names_add(keys, key);
+        if (merged[level] == lc_names_count(column->levels))
+            lc_names_add(column->levels, lc_names_get(typed, level));
+    }
+    return merged;
+}
+
 /* Gives every value a level, the few numbers among the text too. */
 static void turn_into_levels(LcColumnReader *reader, uint32_t n_rows)
 {
+    g_autofree uint32_t *merged = merge_levels(&reader->column);
     double *values = reader->column.values;
     for (uint32_t row = 0; row < n_rows; row++) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
-        if (!isnan(values[row]))
+        uint32_t level =
+            row < reader->first_text_row ? LC_NONE : reader->level_of[row - reader->first_text_row];
+        if (level != LC_NONE)
+            values[row] = merged[level];
+        else if (!isnan(values[row]))
             values[row] = lc_names_add(reader->column.levels,
                                        g_ascii_formatd(text, sizeof text, "%.15g", values[row]));
-        else if (row >= reader->first_text_row &&
-                 reader->level_of[row - reader->first_text_row] != LC_NONE)
-            values[row] = reader->level_of[row - reader->first_text_row];
     }
 }
 
 static bool holds_categories(const LcColumnReader *reader)
 {
-    bool holds_measures =
-        2 * (reader->n_measures + reader->n_numbers) > reader->n_texts + reader->n_numbers &&
-        lc_names_count(reader->column.levels) > MAX_MEASURE_LEVELS;
-    return reader->n_texts > reader->n_numbers && !holds_measures &&
+    uint32_t n_levels = lc_names_count(reader->column.levels);
+    bool is_like_numbers =
+        2 * (reader->n_measures + reader->n_numbers) > reader->n_texts + reader->n_numbers;
+    bool is_varied = n_levels > MAX_MEASURE_LEVELS || n_levels == reader->n_texts;
+    return reader->n_texts > reader->n_numbers && !(is_like_numbers && is_varied) &&
            !lc_is_number(lc_names_get(reader->column.levels, 0));
 }
 
@@ -104,18 +138,22 @@ static char *describe_minus_nine(const LcColumnReader *reader, const char *sourc
                            source, reader->minus_nine_line, reader->column.name);
 }
 
-static void report_column(const LcColumnReader *reader, uint32_t n_rows, LcReport *report)
+static void report_column(const LcColumnReader *reader, const LcSamples *samples, LcReport *report)
 {
     const LcSampleColumn *column = &reader->column;
     const char *usable_type = column->levels ? "text" : "numbers";
     bool is_ambiguous = column->fault && !column->levels;
     lc_report_text(report, "type", is_ambiguous ? "ambiguous" : usable_type);
-    lc_report_count(report, "missing", n_rows - reader->n_numbers - reader->n_texts);
+    lc_report_count(report, "missing", samples->count - reader->n_numbers - reader->n_texts);
     if (column->levels)
         lc_report_count(report, "levels", lc_names_count(column->levels));
     if (is_ambiguous)
-        lc_report_count(report, "first_doubtful_line",
-                        reader->n_texts ? reader->first_text_line : reader->minus_nine_line);
+        lc_report_warn(
+            report, "unusable_column",
+            "%s, line %zu: column %.60s cannot be used, since it holds %s", samples->source,
+            reader->n_texts ? reader->first_text_line : reader->minus_nine_line, column->name,
+            reader->n_texts ? "something that is not clearly a number"
+                            : "PLINK's code for a missing value, beside values near it");
 }
 
 LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples,
@@ -133,7 +171,7 @@ LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples
         turn_into_levels(reader, samples->count);
     else
         g_clear_pointer(&column->levels, lc_names_free);
-    report_column(reader, samples->count, report);
+    report_column(reader, samples, report);
     LcSampleColumn finished = *column;
     *column = (LcSampleColumn){0};
     return finished;

@@ -105,7 +105,7 @@ static bool add_sample(Parser *parser)
     const char *individual = lc_rows_field(rows, parser->individual);
     const char *family =
         *lc_rows_field(rows, parser->family) ? lc_rows_field(rows, parser->family) : "0";
-    if (!*individual) {
+    if (!*individual || strcmp(individual, "-") == 0) {
         lc_rows_drop(rows, "rows_without_id");
         return false;
     }

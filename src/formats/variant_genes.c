@@ -54,7 +54,7 @@ LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GErr
     g_autoptr(LcVariantGenes) table = g_new(LcVariantGenes, 1);
     *table = (LcVariantGenes){g_strdup(file->name), lc_names_new(), lc_names_new()};
     while (lc_rows_next(rows))
-        add_link(table, rows, lc_rows_field(rows, variant), lc_rows_field(rows, gene));
+        add_link(table, rows, lc_rows_field(rows, variant), lc_rows_label(rows, gene));
     if (table->n_links == 0)
         lc_lines_fail(rows->lines, "found no row with a variant's id and a gene");
     if (!lc_rows_finish(rows, error))

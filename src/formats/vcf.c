@@ -3,6 +3,10 @@
 #include "locinet/builds.h"
 #include "locinet/genotypes.h"
 
+enum {
+    MANY_SAMPLES = 100 /* with fewer, a record is mostly its site, which compresses like any text */
+};
+
 /* Chromosome 1's length tells a build better than `##reference`, which lifting over leaves as is.
  */
 static const struct {
@@ -28,7 +32,6 @@ void lc_vcf_note_header_line(LcVcf *vcf, const char *line)
 
 static bool read_header(LcVcf *vcf)
 {
-    vcf->lines->stream->max_expansion = LC_MAX_GENOTYPE_EXPANSION;
     vcf->is_binary = lc_stream_starts_with(vcf->lines->stream, "BCF");
     if (!(vcf->is_binary ? lc_vcf_read_binary_header(vcf) : lc_vcf_read_text_header(vcf)))
         return false;
@@ -36,6 +39,8 @@ static bool read_header(LcVcf *vcf)
     vcf->samples = vcf->header->samples;
     if (!lc_lines_check_limit(vcf->lines, vcf->n_samples, LC_MAX_SAMPLES, "samples"))
         return false;
+    if (vcf->n_samples >= MANY_SAMPLES)
+        vcf->lines->stream->max_expansion = LC_MAX_GENOTYPE_EXPANSION;
     vcf->calls = g_malloc(lc_packed_size(vcf->n_samples) + 1);
     return true;
 }

@@ -55,6 +55,8 @@ bool lc_vcf_read_text_header(LcVcf *vcf)
     char *line = NULL;
     while ((line = next_line(vcf)) && g_str_has_prefix(line, "##"))
         lc_vcf_note_header_line(vcf, line);
+    if (vcf->lines->number == 0 && !vcf->lines->failure)
+        return lc_fail(&vcf->lines->failure, LC_ERROR_INPUT, "%s is empty", vcf->lines->name);
     if (!line || !g_str_has_prefix(line, COLUMNS))
         return lc_lines_fail(vcf->lines, "expected VCF's header line, with #CHROM, POS, ID and the "
                                          "other columns separated by tabs");

@@ -45,3 +45,8 @@ void lc_report_warn(LcReport *report, const char *code, const char *detail_forma
 /* The report as a JSON object and its warnings as an array; both stay the report's. */
 struct json_t *lc_report_summary(const LcReport *report);
 struct json_t *lc_report_warnings(const LcReport *report);
+
+/* A copy of all that `report` holds, for the caller to release. Replaying it adds the same to
+ * another report, which lets work that is done once be accounted for in each job that uses it. */
+struct json_t *lc_report_record(const LcReport *report);
+void lc_report_replay(LcReport *report, const struct json_t *record);

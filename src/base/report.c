@@ -13,10 +13,10 @@ struct LcReport {
     GHashTable *sections;
 };
 
-static LcReport *new_section(json_t *warnings)
+static LcReport *new_section(json_t *summary, json_t *warnings)
 {
     LcReport *report = g_new(LcReport, 1);
-    report->summary = json_object();
+    report->summary = summary;
     report->warnings = warnings;
     report->sections =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)lc_report_free);
@@ -25,7 +25,7 @@ static LcReport *new_section(json_t *warnings)
 
 LcReport *lc_report_new(void)
 {
-    return new_section(json_array());
+    return new_section(json_object(), json_array());
 }
 
 void lc_report_free(LcReport *report)
@@ -57,8 +57,10 @@ LcReport *lc_report_section(LcReport *report, const char *key)
     LcReport *section = g_hash_table_lookup(report->sections, key);
     if (section)
         return section;
-    section = new_section(json_incref(report->warnings));
     g_autofree char *valid_key = g_utf8_make_valid(key, -1);
+    json_t *replayed = json_object_get(report->summary, valid_key);
+    section = new_section(json_is_object(replayed) ? json_incref(replayed) : json_object(),
+                          json_incref(report->warnings));
     json_object_set(report->summary, valid_key, section->summary);
     g_hash_table_insert(report->sections, g_strdup(key), section);
     return section;
@@ -137,4 +139,23 @@ json_t *lc_report_summary(const LcReport *report)
 json_t *lc_report_warnings(const LcReport *report)
 {
     return report->warnings;
+}
+
+json_t *lc_report_record(const LcReport *report)
+{
+    return json_pack("{s:o, s:o}", "summary", json_deep_copy(report->summary), "warnings",
+                     json_deep_copy(report->warnings));
+}
+
+void lc_report_replay(LcReport *report, const json_t *record)
+{
+    json_t *summary = json_deep_copy(json_object_get(record, "summary"));
+    json_object_update_recursive(report->summary, summary);
+    json_decref(summary);
+    const json_t *warnings = json_object_get(record, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        lc_report_warn(report, json_string_value(json_object_get(warning, "code")), "%s",
+                       json_string_value(json_object_get(warning, "detail")));
+    }
 }

@@ -179,9 +179,10 @@ static void report_estimate(LcReport *report, const LcEstimate *estimate, unsign
                     estimate->shared_bytes + threads * estimate->thread_bytes);
 }
 
-bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcEstimate *estimate,
-                 GError **error)
+bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *cache,
+                 LcEstimate *estimate, GError **error)
 {
+    job->request.cache = cache;
     enter_phase(job, "reading inputs", 0);
     if (!lc_job_check_inputs(job, error))
         return false;

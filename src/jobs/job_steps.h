@@ -13,8 +13,8 @@ const LcStop *lc_job_stop(const LcJob *job);
 
 /* Plans the job for a pool of this size, and refuses it if it can never fit. `estimate` is what the
  * rest of the job will take, which is nothing in a dry run. */
-bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcEstimate *estimate,
-                 GError **error) LC_MUST_CHECK;
+bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *cache,
+                 LcEstimate *estimate, GError **error) LC_MUST_CHECK;
 
 /* Gives the next phase. Where none is left, makes the result and gives a phase without a name. */
 bool lc_job_advance(LcJob *job, LcPhase *phase, GError **error) LC_MUST_CHECK;

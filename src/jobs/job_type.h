@@ -1,6 +1,7 @@
 /* What a kind of job must provide. The command line and the daemon know nothing else about it. */
 #pragma once
 
+#include "jobs/cache.h"
 #include "jobs/dataset.h"
 #include "jobs/parameters.h"
 #include "locinet/report.h"
@@ -25,6 +26,7 @@ typedef struct {
     /* Resolved against the type's table. `plan` replaces a null whose default depends on the inputs
      * with the value that it chose, so that the provenance shows it. */
     json_t *parameters;
+    LcCache *cache; /* the pool's, from `plan` on; it changes no result */
 } LcRequest;
 
 /* Dataset number `index` of an input, or NULL. */
@@ -43,6 +45,25 @@ void *lc_request_read(LcRequest *request, const char *input, size_t index, LcRep
  * or, for an input that takes several, `inputs.NAME.FILE`. */
 LcReport *lc_request_section(const LcRequest *request, const char *input, size_t index,
                              LcReport *report);
+
+/* Something that depends on a part of a request alone, so that other jobs can share it. */
+typedef struct {
+    const char *name;
+    const char *const *inputs; /* both lists end with NULL */
+    const char *const *parameters;
+
+    /* For lc_request_derive(): makes it, changing no parameter and keeping no pointer to its
+     * arguments. */
+    LcShared *(*make)(LcRequest *request, LcReport *report, GError **error);
+} LcDerived;
+
+/* Its key in the cache, to be freed with g_free(); NULL where a file's checksum is not known. */
+char *lc_request_key(const LcRequest *request, const LcDerived *derived);
+
+/* Takes it from the cache, or makes it and offers it there. `report` and the datasets' builds end
+ * up the same either way. */
+LcShared *lc_request_derive(LcRequest *request, const LcDerived *derived, LcReport *report,
+                            GError **error);
 
 /* Finds the rows of one of a result's tables whose key columns have the values in the object
  * `keys`, and returns them in the table's order as an array of objects. */

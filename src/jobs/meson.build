@@ -1,5 +1,6 @@
 library_dependencies += dependency('nettle')
 library_sources += files(
+  'cache.c',
   'checksums.c',
   'dataset.c',
   'fit.c',

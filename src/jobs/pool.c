@@ -34,6 +34,7 @@ struct LcPool {
 
     GPtrArray *entries; /* oldest first */
     size_t budget, reserved;
+    LcCache *cache;
     int64_t fair_time; /* the `time_used` of the job that last had its turn */
 };
 
@@ -48,11 +49,18 @@ static size_t reservation(const Entry *entry, unsigned n_threads)
     return n_threads ? entry->estimate.shared_bytes + n_threads * entry->estimate.thread_bytes : 0;
 }
 
+/* The cache has what no job has reserved, but leaves half the budget for jobs to read inputs in. */
+static size_t cache_limit(const LcPool *pool)
+{
+    return MIN(pool->budget / 2, pool->budget - MIN(pool->reserved, pool->budget));
+}
+
 static void reserve(LcPool *pool, Entry *entry, unsigned n_threads)
 {
     pool->reserved -= reservation(entry, entry->n_threads);
     pool->reserved += reservation(entry, n_threads);
     entry->n_threads = n_threads;
+    lc_cache_set_limit(pool->cache, cache_limit(pool));
 }
 
 /* The oldest job that is planned and not yet admitted, or NULL. */
@@ -100,7 +108,8 @@ static void plan(LcPool *pool, Entry *entry)
     GError *error = NULL;
     LcEstimate estimate = {0};
     pthread_mutex_unlock(&pool->lock);
-    bool ok = lc_job_plan(entry->job, pool->n_workers, pool->budget, &estimate, &error);
+    bool ok =
+        lc_job_plan(entry->job, pool->n_workers, pool->budget, pool->cache, &estimate, &error);
     pthread_mutex_lock(&pool->lock);
     entry->estimate = estimate;
     entry->is_planned = ok;
@@ -266,6 +275,7 @@ LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error)
     pool->entries = g_ptr_array_new();
     pool->n_workers = n_workers ? MIN(n_workers, LC_MAX_WORKERS) : lc_usable_cores();
     pool->budget = memory_budget ? memory_budget : lc_usable_memory() / 10 * 8;
+    pool->cache = lc_cache_new(cache_limit(pool));
     for (; pool->n_started < pool->n_workers; pool->n_started++) {
         errno = pthread_create(&pool->workers[pool->n_started], NULL, work, pool);
         if (errno != 0) {
@@ -290,6 +300,7 @@ void lc_pool_free(LcPool *pool)
     for (unsigned i = 0; i < pool->n_started; i++)
         pthread_join(pool->workers[i], NULL);
     g_ptr_array_unref(pool->entries);
+    lc_cache_free(pool->cache);
     pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
     g_free(pool);

@@ -1,5 +1,6 @@
 #include "jobs/request.h"
 
+#include "jobs/checksums.h"
 #include "locinet/builds.h"
 #include "locinet/numerics.h"
 
@@ -156,4 +157,77 @@ json_t *lc_request_provenance(const LcRequest *request)
     return json_pack("{s:s, s:s, s:s, s:O, s:o}", "version", LOCINET_VERSION, "instruction_set",
                      lc_numerics_isa(), "type", request->type->name, "parameters",
                      request->parameters, "inputs", inputs);
+}
+
+/* The datasets of the inputs that something is derived from. */
+static GPtrArray *sources_of(const LcRequest *request, const LcDerived *derived)
+{
+    GPtrArray *sources = g_ptr_array_new();
+    for (const char *const *input = derived->inputs; *input; input++)
+        for (size_t i = 0; dataset_at(request, *input, i); i++)
+            g_ptr_array_add(sources, dataset_at(request, *input, i));
+    return sources;
+}
+
+/* The files' names are part of the key, since they name tissues and stand in reports. */
+char *lc_request_key(const LcRequest *request, const LcDerived *derived)
+{
+    g_autoptr(GPtrArray) sources = sources_of(request, derived);
+    g_autoptr(GPtrArray) without_checksum = lc_files_to_checksum(sources);
+    if (without_checksum->len > 0)
+        return NULL;
+    g_autoptr(json_t) key = json_pack("[s]", derived->name);
+    for (const char *const *input = derived->inputs; *input; input++) {
+        json_array_append_new(key, json_string(*input));
+        for (size_t i = 0; dataset_at(request, *input, i); i++)
+            json_array_append_new(key, describe_dataset(dataset_at(request, *input, i)));
+    }
+    for (const char *const *name = derived->parameters; *name; name++)
+        json_array_append(key, json_object_get(request->parameters, *name));
+    return json_dumps(key, JSON_COMPACT);
+}
+
+static LcShared *make_with_notes(LcRequest *request, const LcDerived *derived, LcReport *report,
+                                 GError **error)
+{
+    g_autoptr(LcReport) account = lc_report_new();
+    LcShared *shared = derived->make(request, account, error);
+    g_autoptr(json_t) record = lc_report_record(account);
+    lc_report_replay(report, record);
+    if (!shared)
+        return NULL;
+    g_autoptr(GPtrArray) sources = sources_of(request, derived);
+    json_t *builds = json_array();
+    for (guint i = 0; i < sources->len; i++)
+        json_array_append_new(builds, json_pack("s?", ((LcDataset *)sources->pdata[i])->build));
+    shared->notes = json_pack("{s:O, s:o}", "report", record, "builds", builds);
+    return shared;
+}
+
+static bool replay_notes(LcRequest *request, const LcDerived *derived, const json_t *notes,
+                         LcReport *report, GError **error)
+{
+    lc_report_replay(report, json_object_get(notes, "report"));
+    g_autoptr(GPtrArray) sources = sources_of(request, derived);
+    for (guint i = 0; i < sources->len; i++) {
+        LcDataset *dataset = sources->pdata[i];
+        const json_t *build = json_array_get(json_object_get(notes, "builds"), i);
+        if (!dataset->build)
+            dataset->build = g_strdup(json_string_value(build));
+    }
+    return check_builds(request, error);
+}
+
+LcShared *lc_request_derive(LcRequest *request, const LcDerived *derived, LcReport *report,
+                            GError **error)
+{
+    g_autofree char *key = lc_request_key(request, derived);
+    g_autoptr(LcShared) found = lc_cache_find(request->cache, key);
+    if (found)
+        return replay_notes(request, derived, found->notes, report, error) ? g_steal_pointer(&found)
+                                                                           : NULL;
+    LcShared *made = make_with_notes(request, derived, report, error);
+    if (made)
+        lc_cache_offer(request->cache, key, made);
+    return made;
 }

@@ -8,6 +8,7 @@ test_support = {}
 subdir('base')
 subdir('stats')
 subdir('graph')
+subdir('genome')
 subdir('formats')
 subdir('fuzz')
 subdir('jobs')

@@ -20,7 +20,8 @@ static htsFile *open_binary(int descriptor)
     hFILE *stream = copy >= 0 && lseek(copy, 0, SEEK_SET) == 0 ? hdopen(copy, "r") : NULL;
     htsFormat format;
     htsFile *file = NULL;
-    if (stream && hts_detect_format(stream, &format) == 0 && format.format == bcf)
+    if (stream && hts_detect_format(stream, &format) == 0 && format.format == bcf &&
+        format.compression != gzip)
         file = hts_hopen(stream, "input", "r");
     if (!file && stream)
         hclose_abruptly(stream);
@@ -29,17 +30,29 @@ static htsFile *open_binary(int descriptor)
     return file;
 }
 
-/* htslib allocates what a length in the file says, so each is checked before it is trusted. It
- * starts `offset` bytes on, and `n_lengths` of them add up. */
-static bool check_lengths(LcVcf *vcf, size_t offset, size_t n_lengths)
+/* The next bytes, which stay unread; zeros past the end. */
+static bool peek(BGZF *bgzf, void *bytes, size_t size)
 {
-    BGZF *bgzf = vcf->binary->fp.bgzf;
-    uint64_t size = 0;
     if (bgzf_peek(bgzf) < 0)
         return true;
-    offset += (size_t)bgzf->block_offset;
-    for (; n_lengths > 0 && offset + 4 <= (size_t)bgzf->block_length; n_lengths--, offset += 4)
-        size += le_to_u32((const uint8_t *)bgzf->uncompressed_block + offset);
+    if ((size_t)bgzf->block_offset + size <= (size_t)bgzf->block_length)
+        return memcpy(bytes, (char *)bgzf->uncompressed_block + bgzf->block_offset, size);
+    /* htslib cannot seek in a plain file, but nor can a plain file expand. */
+    int64_t place = bgzf_tell(bgzf);
+    return !bgzf->is_compressed ||
+           (bgzf_read(bgzf, bytes, size) >= 0 && bgzf_seek(bgzf, place, SEEK_SET) == 0);
+}
+
+/* htslib allocates what the lengths in a file say, so they are checked first. The next `n_lengths`
+ * of them start `offset` bytes on. */
+static bool check_lengths(LcVcf *vcf, size_t offset, size_t n_lengths)
+{
+    uint8_t bytes[16] = {0};
+    uint32_t lengths[2] = {0};
+    if (!peek(vcf->binary->fp.bgzf, bytes, offset + n_lengths * sizeof *lengths))
+        return fail_damaged(vcf);
+    memcpy(lengths, bytes + offset, n_lengths * sizeof *lengths);
+    uint64_t size = (uint64_t)GUINT32_FROM_LE(lengths[0]) + GUINT32_FROM_LE(lengths[1]);
     vcf->lines->stream->n_read += size;
     return lc_lines_check_limit(vcf->lines, size, LC_MAX_LINE_BYTES, "bytes in a header or record");
 }

@@ -118,7 +118,7 @@ static bool read_plink_set(LcCohort *cohort, const Member *set, size_t n_left, G
     for (Role role = BED; role <= FAM; role++)
         if (role >= n_left || set[role].role != role || strcmp(set[role].stem, set->stem) != 0)
             return lc_fail(error, LC_ERROR_INPUT,
-                           "%s comes without its one %s; a PLINK set is a .bed, a .bim and a .fam "
+                           "%s comes without its %s; a PLINK set is a .bed, a .bim and a .fam "
                            "of the same name",
                            set->file->name, PLINK_SUFFIXES[role]);
     return lc_read_plink(cohort, set[BED].file, set[BIM].file, set[FAM].file, error);

@@ -72,7 +72,8 @@ static GArray *split_lines(const char *text, char separator, const LcRowsFormat 
         size_t length = strcspn(start, "\n");
         text += length + 1;
         bool is_comment = !format->has_only_rows && lc_is_comment(start);
-        if (length == 0 || (is_comment && (start[1] == '#' || lc_is_comment(text))))
+        if (strspn(start, " \t,;") == length ||
+            (is_comment && (start[1] == '#' || lc_is_comment(text))))
             continue;
         Line line = split_line(start, length, separator, is_comment);
         line.number = number;
@@ -246,27 +247,34 @@ static void take_header(LcLayout *layout, const Line *header, bool has_row_names
             g_strdup(has_row_names && i == 0 ? "" : header->fields[i - has_row_names]);
 }
 
+/* Whether a line that has no known name is nevertheless R's header. */
+static bool names_columns_of_r(const Reading *reading, size_t index)
+{
+    if (index + 1 >= reading->lines->len || !is_right_below(reading, index + 1))
+        return false;
+    const Line *line = line_at(reading, index);
+    return !line->is_comment && lacks_first_name(reading, line, line_at(reading, index + 1)) &&
+           !lc_is_number(line->fields[line->width - 1]) &&
+           g_strcmp0(line->fields[0], line->fields[1]) != 0;
+}
+
 /* Sets the header and what is above the rows, and returns the index of the first row. */
 static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsFormat *format)
 {
-    size_t n_lines = reading->lines->len;
     if (reading->header != SIZE_MAX) {
         const Line *header = line_at(reading, reading->header);
-        const Line *row = line_at(reading, MIN(reading->header + 1, n_lines - 1));
+        const Line *row = line_at(reading, MIN(reading->header + 1, reading->lines->len - 1));
         take_header(layout, header,
                     lacks_first_name(reading, header, row) &&
                         (format->has_free_names || lc_is_number(row->fields[0])));
         return reading->header + 1;
     }
     size_t first = format->has_only_rows || format->is_ragged ? 0 : skip_title(reading);
-    if (format->has_free_names && first + 1 < n_lines) {
-        const Line *line = line_at(reading, first);
-        if (lacks_first_name(reading, line, line_at(reading, first + 1)) &&
-            !lc_is_number(line->fields[line->width - 1]) &&
-            g_strcmp0(line->fields[0], line->fields[1]) != 0) {
-            take_header(layout, line, true);
-            return first + 1;
-        }
+    /* The header of a single column has passed for a title. */
+    size_t candidate = first > 0 && reading->extent == 2 ? first - 1 : first;
+    if (format->has_free_names && names_columns_of_r(reading, candidate)) {
+        take_header(layout, line_at(reading, candidate), true);
+        return candidate + 1;
     }
     layout->n_above = first > 0 ? line_at(reading, first - 1)->number : 0;
     return first;

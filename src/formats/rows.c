@@ -135,25 +135,31 @@ size_t lc_rows_count_distinct(const LcRows *rows, size_t column)
     return lc_names_count(values);
 }
 
-static bool stands_above_numbers(char **first, char **second)
+/* Whether the first row has no number, and a name above a column that is mostly numbers. */
+static bool starts_with_names(const GPtrArray *preview)
 {
-    bool is_above_number = false;
-    for (; *first; first++) {
-        if (lc_is_number(*first))
+    char **names = preview->pdata[0];
+    size_t n_names = g_strv_length(names);
+    g_autofree int *balance = g_new0(int, n_names);
+    for (size_t column = 0; column < n_names; column++)
+        if (lc_is_number(names[column]))
             return false;
-        if (*second)
-            is_above_number |= !lc_is_missing(*first) && lc_is_number(*second++);
+    for (size_t row = 1; row < preview->len; row++) {
+        char **fields = preview->pdata[row];
+        for (size_t column = 0; column < n_names && fields[column]; column++)
+            if (!lc_is_missing(fields[column]))
+                balance[column] += lc_is_number(fields[column]) ? 1 : -1;
     }
-    return is_above_number;
+    for (size_t column = 0; column < n_names; column++)
+        if (balance[column] > 0 && !lc_is_missing(names[column]))
+            return true;
+    return false;
 }
 
 void lc_rows_guess_header(LcRows *rows)
 {
     GPtrArray *preview = rows->layout.preview;
-    bool is_header = false;
-    for (size_t row = 1; !rows->header && !is_header && row < preview->len; row++)
-        is_header = stands_above_numbers(preview->pdata[0], preview->pdata[row]);
-    if (!is_header || !lc_rows_next(rows))
+    if (rows->header || !starts_with_names(preview) || !lc_rows_next(rows))
         return;
     rows->count = 0;
     rows->header = rows->layout.header = g_ptr_array_steal_index(preview, 0);

@@ -66,7 +66,8 @@ bool lc_vcf_read_text_header(LcVcf *vcf)
     bool has_samples = strlen(line) > strlen(COLUMNS "\tFORMAT");
     g_autofree char *text = g_strconcat(BARE_HEADER, has_samples ? line : COLUMNS, "\n", NULL);
     vcf->header = bcf_hdr_init("r");
-    if (!vcf->header || bcf_hdr_parse(vcf->header, text) != 0)
+    if (!vcf->header || strstr(line, "\t\t") || strstr(line, "\t ") ||
+        bcf_hdr_parse(vcf->header, text) != 0)
         return lc_lines_fail(
             vcf->lines,
             "expected FORMAT and then the samples' names, with none empty and none twice");

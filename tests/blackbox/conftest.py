@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from daemon import Daemon
+from inputs import Inputs
 from make_cohort import SHAPES, make_cohort
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -90,3 +91,9 @@ def tiny_cohort(tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("tiny_cohort")
     make_cohort(SHAPES["tiny"], folder)
     return folder
+
+
+@pytest.fixture
+def inputs(build, tmp_path) -> Inputs:
+    """Writes small input files, and shows what a reader makes of them."""
+    return Inputs(build, tmp_path)

@@ -55,8 +55,8 @@ static bool table(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *re
     if (!read)
         return false;
     check_samples(&read->samples, report);
-    for (const LcSampleColumn *column = read->columns; column != read->columns + read->n_columns;
-         column++) {
+    for (size_t i = 0; i < read->n_columns; i++) {
+        const LcSampleColumn *column = &read->columns[i];
         check_text(column->name);
         check_names(column->levels);
         for (uint32_t row = 0; row < read->samples.count; row++)

@@ -1,0 +1,134 @@
+"""Annotations, networks, aliases and tables of variants' genes."""
+
+import pytest
+from inputs import dropped
+
+
+def feature(chromosome, kind, start, end, attributes):
+    return f"{chromosome} | x | {kind} | {start} | {end} | . | - | . | {attributes}\n"
+
+
+@pytest.mark.parametrize(
+    "name, text, symbol",
+    [
+        ("a", feature(2, "lincRNA_gene", 100, 900, "ID=gene:G1;Name=ARG5%2C6"), "ARG5,6"),
+        ("a", feature(2, "RNA", 100, 900, "ID=gene:G1") + "##FASTA\n>2\nACGT\n", None),
+        ("a", feature(2, "gene", 100, 900, "ID=G1;gene_name=AB;level=2"), "AB"),
+        ("a", feature(2, "gene", 100, 900, 'gene_id "G1"; level 2; gene_name "A;B";'), "A;B"),
+        (
+            "a",
+            feature(2, "exon", 700, 900, 'gene_id "G1";')
+            + feature(2, "exon", 100, 200, 'gene_id "G1";'),
+            None,
+        ),
+        ("a.bed", "track name=x\n2 | 99 | 900 | G1 | 0 | -\n", None),
+        ("a", "2 99 900 G1 0 -\n", None),
+        ("a", "#chrom txStart txEnd strand name\n2 99 900 - G1\n", "G1"),
+        ("a", "G1 | 2 | 100 | 900 | - | AB\n", "AB"),
+        ("a", "Strand,Gene end (bp),Gene start (bp),Chr,Gene stable ID\n-1,900,100,2,G1\n", None),
+        ("a", "gene,symbol,chr,start,end,strand\nG1,AB,2.0,900,1e+02,-\n", "AB"),
+    ],
+)
+def test_one_gene_in_every_format(inputs, name, text, symbol):
+    assert inputs.parse("genes", text, name)["genes"] == [["G1", symbol, "2", 100, 900, "-"]]
+
+
+def test_bed_and_gene_loc_of_numbers_alone_are_told_apart(inputs):
+    bed = inputs.parse("genes", "1 99 900 7157\n1 999 1900 7158\n")["genes"]
+    loc = inputs.parse("genes", "7157 1 100 900\n7158 1 1000 1900\n")["genes"]
+    assert bed == loc == [["7157", None, "1", 100, 900, "."], ["7158", None, "1", 1000, 1900, "."]]
+
+
+def test_refseq(inputs):
+    genes = inputs.parse(
+        "genes",
+        "##gff-version 3\n#!genome-build GRCh38.p7\n"
+        + feature("NC_9.1", "region", 1, 999, "ID=id1;chromosome=21;genome=chromosome")
+        + feature("NC_9.1", "CDS", 100, 200, "Parent=rna1;protein_id=NP_1.1")
+        + feature("NC_9.1", "mRNA", 100, 900, "ID=rna1;Parent=gene4")
+        + feature("NC_9.1", "gene", 100, 900, "ID=gene4;Dbxref=GeneID:77,X:1;Name=AB;gbkey=Gene"),
+    )
+    assert genes["genes"] == [["77", "AB", "21", 100, 900, "-"]]
+    assert genes["aliases"] == [["77", "NP_1.1"]]
+    assert genes["summary"]["build"] == "GRCh38"
+
+
+def test_a_gene_in_several_rows(inputs):
+    genes = inputs.parse(
+        "genes",
+        "gene entrez chr start end\nA 7.0 1 100 900\nA 8 1 100 950\nA 8 1 9000000 9000100\n"
+        "B NA chr1 5 6\nC NA NA NA NA\n",
+    )
+    assert [gene[2:5] for gene in genes["genes"]] == [["1", 100, 950], ["1", 5, 6], [None, 0, 0]]
+    assert genes["aliases"] == [["A", "7"], ["A", "8"]]
+    assert dropped(genes["summary"]) == {"second_places": 1}
+
+
+@pytest.mark.parametrize(
+    "text, edges, min_score",
+    [
+        ("A pp B C\nD\nB pp C\n", [["A", "B"], ["A", "C"], ["B", "C"]], None),
+        ("A B physical\nB C genetic\n", [["A", "B"], ["B", "C"]], None),
+        ("gene1 gene2\ngene2 gene3\n", [["gene2", "gene3"], ["gene1", "gene2"]], None),
+        ("left right strength\n1 2 0.5\n", [["1", "2", 0.5]], None),
+        ("protein1 protein2 fusion combined_score\n9.A 9.B 1 712\n", [["9.A", "9.B", 712]], 700),
+        ("9.A 9.B 1 712\n", [["9.A", "9.B", 712]], 700),
+        ("#node1 | node2 | combined_score\nA | B | 0.75\n", [["A", "B", 0.75]], 0.7),
+    ],
+)
+def test_networks(inputs, text, edges, min_score):
+    network = inputs.parse("network", text)
+    assert [[cell for cell in edge if cell is not None] for edge in network["edges"]] == edges
+    assert network["usual_min_score"] == min_score
+
+
+def test_sif_with_tabs_has_names_with_spaces(inputs):
+    network = inputs.parse("network", "a b | binds to | c d\n", "a.sif")
+    assert network["edges"] == [["a b", "c d", None]]
+
+
+def test_biogrid_keeps_one_species_and_falls_back_on_systematic_names(inputs, locinet):
+    columns = ["Systematic Name", "Official Symbol", "Organism ID"]
+    header = " | ".join(f"{column} Interactor {side}" for column in columns for side in "AB")
+    rows = ["- - AB CD 9606 9606", "Y1 Y2 AB CD 559292 559292", "Y1 - AB EF 559292 9606"]
+    rows += ["Y2 Y3 CD GH 559292 559292"]
+    path = inputs.write("a.txt", f"#{header}\n" + "\n".join(rows).replace(" ", "\t"))
+    network = inputs.read("network", path)
+    assert network["edges"] == [["AB", "CD", None], ["CD", "GH", None]]
+    assert dropped(network["summary"]) == {"rows_of_other_species": 2}
+    genes = inputs.write("g.txt", "Y1 1 100 200\nY2 1 300 400\nY3 1 500 600\n")
+    assert "edges used 2" in locinet("inspect", path, genes).stdout
+
+
+def test_aliases(inputs):
+    text = (
+        "#string_protein_id | alias | source\n9.P | AB | HGNC\n9.P | 12 | MIM\n9.P | 7 | Entrez\n"
+    )
+    assert inputs.parse("aliases", text)["aliases"] == [["9.P", "AB"], ["9.P", "7"]]
+    assert inputs.parse("aliases", "G1,AB\nG2,\n")["aliases"] == [["G1", "AB"]]
+
+
+@pytest.mark.parametrize("text", ["rs1 A\nrs2 B\nrs1 A\nrs1 B", "Gene,SNP\nA,rs1\nB,rs2\nB,rs1\n"])
+def test_variant_genes(inputs, text):
+    assert inputs.parse("variant_genes", text)["links"] == [
+        ["rs1", "A"],
+        ["rs1", "B"],
+        ["rs2", "B"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "kind, text, message",
+    [
+        ("genes", "gene,chr,start\nA,1,5\n", "no column holds the gene's end"),
+        ("genes", "gene,chr,start,end\nA,1,9,5\n", "line 2: the gene A runs from 9 to 5"),
+        ("genes", "gene,chr,start,end\nA,1,5,1.23457E+07\n", "column end holds '1.23457E+07'"),
+        ("genes", "A B\nB C\n", "expected GFF3, GTF, BED, or a table"),
+        ("genes", feature(1, "exon", 1, 2, "Parent=t"), "holds no genes"),
+        ("genes", feature(1, "gene", 1, 2, "ID=a") + "1 | x | ge", "line 2: found 3 fields"),
+        ("network", "A\nB\n", "found no edge"),
+        ("network", "A B 0.5\nB C 0.7\nC D high\n", "line 3: column 3 holds 'high'"),
+    ],
+)
+def test_refusals(inputs, kind, text, message):
+    assert message in inputs.refuse(kind, text)

@@ -1,0 +1,85 @@
+#include "formats/fields.h"
+
+static void test_split(void)
+{
+    static const struct {
+        const char *line;
+        char separator;
+        const char *expected;
+    } CASES[] = {
+        {"a\t\t b \t", '\t', "a||b|"},
+        {"  a \t b  ", ' ', "a|b"},
+        {"\"a b\" c", ' ', "a b|c"},
+        {"\"a,\"\"b\"\"\" , \"\",c", ',', "a,\"b\"||c"},
+        {"5\" pot\t\"x\" y\t\"open", '\t', "5\" pot|\"x\" y|\"open"},
+        {"a\tb;c", ';', "a b|c"},
+    };
+    g_auto(LcFields) fields = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autofree char *line = g_strdup(CASES[i].line);
+        lc_fields_split(&fields, line, strlen(line), CASES[i].separator);
+        g_autoptr(GString) joined = g_string_new(fields.at[0]);
+        for (size_t j = 1; j < fields.count; j++)
+            g_string_append_printf(joined, "|%s", fields.at[j]);
+        g_assert_cmpstr(joined->str, ==, CASES[i].expected);
+    }
+}
+
+static void test_numbers(void)
+{
+    static const struct {
+        const char *text;
+        char mark;
+        double value;
+    } NUMBERS[] = {
+        {"007", '.', 7},
+        {"-1.5", '.', -1.5},
+        {"\u22121,5", '.', -1.5},
+        {"6.63E-05", '.', 6.63e-5},
+        {"2E-475", '.', 0},
+        {".5", '.', 0.5},
+        {"1.234", '.', 1.234},
+        {"1,234", ',', 1.234},
+        {"0,123", '.', 0.123},
+        {"1,234.5", ',', 1234.5},
+        {"1.234,5", '.', 1234.5},
+        {"1 234,5", ',', 1234.5},
+        {"1,234,567", '.', 1234567},
+        {"1234,567", '.', 1234.567},
+        {"1,234E+03", ',', 1234},
+    };
+    double value = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(NUMBERS); i++) {
+        g_assert_cmpint(lc_parse_number(NUMBERS[i].text, NUMBERS[i].mark, &value), ==, LC_NUMBER);
+        g_assert_cmpfloat(value, ==, NUMBERS[i].value);
+    }
+    g_assert_cmpint(lc_parse_number("1,234", '.', &value), ==, LC_AMBIGUOUS_NUMBER);
+    g_assert_cmpint(lc_parse_number("-1.234", ',', &value), ==, LC_AMBIGUOUS_NUMBER);
+    const char *const others[] = {"",      "-",   ".",   "inf", "nan",        "1e999",   "0x10",
+                                  "1,2,3", "1 2", "--1", "1-",  "2024-01-02", "1.234.5", "5%"};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        g_assert_cmpint(lc_parse_number(others[i], '.', &value), ==, LC_NOT_A_NUMBER);
+}
+
+static void test_integers(void)
+{
+    const char *const spellings[] = {"100000",  "100000.0", "100,000",
+                                     "100 000", "1e+05",    "1.00000E+05"};
+    int64_t value = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        g_assert_true(lc_parse_integer(spellings[i], '.', &value));
+        g_assert_cmpint(value, ==, 100000);
+    }
+    const char *const others[] = {"100.000", "1.5", "1.23457E+07", "99999999999999999999", "NA"};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        g_assert_false(lc_parse_integer(others[i], '.', &value));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/fields/split", test_split);
+    g_test_add_func("/fields/numbers", test_numbers);
+    g_test_add_func("/fields/integers", test_integers);
+    return g_test_run();
+}

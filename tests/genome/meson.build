@@ -1,0 +1,1 @@
+unit_tests += {'genome': ['chromosomes', 'gene_index', 'samples']}

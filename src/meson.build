@@ -9,6 +9,7 @@ subdir('graph')
 subdir('genome')
 subdir('formats')
 subdir('scan')
+subdir('rank')
 subdir('jobs')
 
 locinet_library = declare_dependency(

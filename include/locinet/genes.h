@@ -55,6 +55,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGeneIndex, lc_gene_index_free)
 
 const LcGenes *lc_gene_index_genes(const LcGeneIndex *index);
 
+/* Lets the names of inputs meet where the annotation lacks them: each of `names` that means no gene
+ * is added to `genes`, the index's own annotation, as a gene without a place. Names that look like
+ * dates stay unknown. `further` is as for lc_gene_index_match(), and later names meet it too. */
+bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *names,
+                         const LcAliases *further, GError **error) LC_MUST_CHECK;
+
+/* Adds aliases, or applies them again to genes that were adopted since. */
+void lc_gene_index_add_aliases(LcGeneIndex *index, const LcAliases *aliases);
+
 /* The gene that `name` means, or LC_NONE. It is tried as an id, as a symbol and as an alias, and
  * last in another letter case. Ensembl's versions and STRING's taxon prefixes do not matter.
  *

@@ -7,7 +7,9 @@
 #include "formats/file.h"
 #include "locinet/genes.h"
 #include "locinet/genotypes.h"
+#include "locinet/links.h"
 #include "locinet/network.h"
+#include "locinet/pathways.h"
 #include "locinet/samples.h"
 
 /* `files` are a VCF, a BCF, or the .bed, .bim and .fam of a PLINK set; or those of each chromosome,
@@ -37,6 +39,20 @@ LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error)
 
 /* A table of variant id and gene. */
 LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GError **error);
+
+/* Positions or ids, as a list or in a table; VCF, BCF, a .bim, or rows of the GWAS Catalog. The
+ * result is never empty. */
+LcVariantList *lc_read_variants(const LcFile *file, LcReport *report, GError **error);
+
+/* GMT. */
+LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **error);
+
+/* GTEx's significant pairs or egenes, or tables of variant and gene. A file's tissue is its name up
+ * to the first dot, unless it has a column `tissue`. */
+LcLinkTable *lc_read_eqtl(const LcFile *files, size_t n_files, LcReport *report, GError **error);
+
+/* The damaging calls in the output of VEP or PolyPhen-2, or a table of variant and gene. */
+LcLinkTable *lc_read_coding(const LcFile *file, LcReport *report, GError **error);
 
 /* The name of the kind of dataset that `file` most likely is, such as "genes". It is a failure if
  * nothing in the file's first lines tells. */

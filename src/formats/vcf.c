@@ -26,8 +26,22 @@ void lc_vcf_note_header_line(LcVcf *vcf, const char *line)
     const char *statement = is_contig ? strstr(line, "assembly=") : NULL;
     if (g_str_has_prefix(line, "##reference=") || g_str_has_prefix(line, "##assembly="))
         statement = line;
+    if (g_str_has_prefix(line, "##VEP="))
+        statement = strstr(line, "assembly=");
     if (statement && !vcf->build)
         vcf->build = lc_build_find(statement);
+    const char *fields =
+        g_str_has_prefix(line, "##INFO=<ID=CSQ,") ? strstr(line, "Format: ") : NULL;
+    if (fields && !vcf->vep_fields) {
+        fields += strlen("Format: ");
+        vcf->vep_fields = g_strndup(fields, strcspn(fields, "\""));
+    }
+}
+
+bool lc_is_vcf(LcLines *lines)
+{
+    return lc_stream_starts_with(lines->stream, "BCF\2") ||
+           g_str_has_prefix(lc_lines_peek(lines), "##fileformat=VCF");
 }
 
 static bool read_header(LcVcf *vcf)
@@ -68,6 +82,7 @@ void lc_vcf_free(LcVcf *vcf)
     ks_free(&vcf->text);
     free(vcf->alleles);
     g_free(vcf->calls);
+    g_free(vcf->vep_fields);
     g_free(vcf);
 }
 

@@ -29,10 +29,14 @@ typedef struct {
     const char *build; /* or NULL */
     bool is_binary;
     LcVcfCounts counts;
+    char *vep_fields; /* the names of the fields of VEP's CSQ entries, with | between; or NULL */
+    bool skips_calls; /* set it before the first record to read sites alone, with or without samples
+                       */
 
     /* The current record. */
     const char *id, *chromosome;
     int64_t position;
+    char *info; /* NULL in a BCF */
     uint8_t *calls;
 
     /* Private. */
@@ -44,6 +48,9 @@ typedef struct {
     int32_t *alleles;
     int alleles_capacity;
 } LcVcf;
+
+/* Before the first line is read: whether `lines` are those of a VCF or BCF file. */
+bool lc_is_vcf(LcLines *lines);
 
 /* Reads the header. `file` must outlive the reader. */
 LcVcf *lc_vcf_open(const LcFile *file, GError **error);

@@ -211,10 +211,10 @@ bool lc_vcf_read_text_record(LcVcf *vcf)
     if (!rest)
         return false;
     const char *end = rest + vcf->lines->length;
-    char *fields[N_SITE_FIELDS];
-    for (size_t i = 0; i < N_SITE_FIELDS; i++) {
+    char *fields[N_SITE_FIELDS] = {0};
+    for (size_t i = 0; i < (vcf->skips_calls ? FORMAT : N_SITE_FIELDS); i++) {
         fields[i] = strsep(&rest, "\t");
-        if (!rest)
+        if (!rest && !(vcf->skips_calls && i == INFO))
             return lc_lines_fail(vcf->lines,
                                  "found %zu fields separated by tabs, where the header has %u; is "
                                  "the file truncated?",
@@ -226,9 +226,10 @@ bool lc_vcf_read_text_record(LcVcf *vcf)
         return lc_lines_fail(vcf->lines, "POS holds '%.60s'; expected a whole number", fields[POS]);
     vcf->chromosome = fields[CHROM];
     vcf->id = fields[ID];
+    vcf->info = fields[INFO];
     size_t n_alleles = count_bytes(fields[ALT], ',') + 2;
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += n_alleles > 2;
     vcf->counts.of[LC_FILTERED_RECORDS] +=
         strcmp(fields[FILTER], "PASS") != 0 && strcmp(fields[FILTER], ".") != 0;
-    return read_calls(vcf, fields[FORMAT], rest, end, n_alleles);
+    return vcf->skips_calls || read_calls(vcf, fields[FORMAT], rest, end, n_alleles);
 }

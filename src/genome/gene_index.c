@@ -31,6 +31,7 @@ struct LcGeneIndex {
     const LcGenes *genes;
     Claims exact;
     Claims folded; /* the annotation's ids and symbols in small letters */
+    bool has_adopted;
 };
 
 static const double MANY_UNMATCHED = 0.25;
@@ -112,7 +113,7 @@ static void pass_on(LcGeneIndex *index, const char *known, const char *name, Bas
     add_claim(&index->exact, index->genes, plain, claim);
 }
 
-static void add_aliases(LcGeneIndex *index, const LcAliases *aliases)
+void lc_gene_index_add_aliases(LcGeneIndex *index, const LcAliases *aliases)
 {
     for (size_t i = 0; i < aliases->count; i++) {
         LcAlias alias = aliases->pairs[i];
@@ -139,23 +140,29 @@ static void free_claims(Claims claims)
     g_array_unref(claims.claims);
 }
 
+static void add_gene(LcGeneIndex *index, uint32_t gene)
+{
+    const LcGene *named = &index->genes->genes[gene];
+    g_autofree char *plain = plain_id(named->id);
+    add_name(index, named->id, gene, BY_ID);
+    if (!g_str_equal(plain, named->id))
+        add_name(index, plain, gene, BY_PLAIN_ID);
+    if (named->symbol)
+        add_name(index, named->symbol, gene, BY_SYMBOL);
+}
+
 LcGeneIndex *lc_gene_index_new(const LcGenes *genes, const LcAliases *aliases)
 {
     LcGeneIndex *index = g_new(LcGeneIndex, 1);
     *index = (LcGeneIndex){.genes = genes, .exact = new_claims(), .folded = new_claims()};
-    for (uint32_t gene = 0; gene < genes->count; gene++) {
-        g_autofree char *plain = plain_id(genes->genes[gene].id);
-        add_name(index, genes->genes[gene].id, gene, BY_ID);
-        add_name(index, plain, gene, BY_PLAIN_ID);
-        if (genes->genes[gene].symbol)
-            add_name(index, genes->genes[gene].symbol, gene, BY_SYMBOL);
-    }
+    for (uint32_t gene = 0; gene < genes->count; gene++)
+        add_gene(index, gene);
     for (size_t i = 0; genes->aliases && i < genes->aliases->count; i++) {
         LcAlias alias = genes->aliases->pairs[i];
         pass_on(index, alias.name, alias.other_name, BY_PLAIN_ID, BY_ANNOTATION);
     }
     if (aliases)
-        add_aliases(index, aliases);
+        lc_gene_index_add_aliases(index, aliases);
     return index;
 }
 
@@ -231,7 +238,8 @@ static void report_matches(const LcGeneIndex *index, const LcNames *names, const
         n_with_copy += claim && claim->has_copy;
     }
     lc_report_count(report, "gene_names", count);
-    lc_report_count(report, "gene_names_matched", n_matched);
+    if (!index->has_adopted) /* or else a name may have matched only itself */
+        lc_report_count(report, "gene_names_matched", n_matched);
     if (n_folded)
         lc_report_count(report, "matched_in_another_letter_case", n_folded);
     if (n_with_copy)
@@ -243,9 +251,8 @@ static void report_matches(const LcGeneIndex *index, const LcNames *names, const
                        count - n_matched, count, source, index->genes->source);
 }
 
-uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
-                              const LcAliases *further, const char *source, LcReport *report,
-                              GError **error)
+static uint32_t *find_all(const LcGeneIndex *index, const LcNames *names, const LcAliases *further,
+                          GError **error)
 {
     uint32_t *genes = LC_NEW(uint32_t, lc_names_count(names), error);
     if (!genes)
@@ -257,6 +264,41 @@ uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
         if (name != LC_NONE && genes[name] == LC_NONE)
             genes[name] = lc_gene_index_find(index, further->pairs[i].other_name);
     }
-    report_matches(index, names, genes, source, report);
     return genes;
+}
+
+uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
+                              const LcAliases *further, const char *source, LcReport *report,
+                              GError **error)
+{
+    uint32_t *genes = find_all(index, names, further, error);
+    if (genes)
+        report_matches(index, names, genes, source, report);
+    return genes;
+}
+
+bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *names,
+                         const LcAliases *further, GError **error)
+{
+    g_autofree uint32_t *found = find_all(index, names, further, error);
+    if (!found)
+        return false;
+    LcGene *grown = g_try_renew(LcGene, genes->genes, genes->count + lc_names_count(names) + 1);
+    if (!grown)
+        return lc_fail(error, LC_ERROR_LIMIT, "out of memory for %u genes", lc_names_count(names));
+    genes->genes = grown;
+    index->has_adopted = true;
+    for (uint32_t i = 0; i < lc_names_count(names); i++) {
+        const char *name = lc_names_get(names, i);
+        /* Another version of this id may just have been adopted. */
+        const Claim *claim = found[i] == LC_NONE ? exact_claim(index, name) : NULL;
+        if (found[i] != LC_NONE || (claim && !claim->is_ambiguous) || looks_like_date(name))
+            continue;
+        genes->genes[genes->count] = (LcGene){g_string_chunk_insert(genes->strings, name),
+                                              .chromosome = LC_NONE, .strand = '.'};
+        add_gene(index, genes->count++);
+    }
+    if (further)
+        lc_gene_index_add_aliases(index, further);
+    return true;
 }

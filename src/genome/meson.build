@@ -4,6 +4,9 @@ library_sources += files(
   'gene_index.c',
   'genes.c',
   'genotypes.c',
+  'links.c',
   'network.c',
+  'pathways.c',
   'samples.c',
+  'variants.c',
 )

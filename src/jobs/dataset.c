@@ -37,6 +37,20 @@ static const Kind KINDS[LC_N_KINDS] = {
                          .free_content = (GDestroyNotify)lc_network_free},
     [LC_KIND_ALIASES] = {"aliases", .read_file = (LcReadFile)lc_read_aliases,
                          .free_content = (GDestroyNotify)lc_aliases_free},
+    [LC_KIND_PATHWAYS] = {"pathways", .read_file = (LcReadFile)lc_read_pathways,
+                          .free_content = (GDestroyNotify)lc_pathways_free},
+    [LC_KIND_EQTL] = {"eqtl", .read_files = (ReadFiles)lc_read_eqtl,
+                      .free_content = (GDestroyNotify)lc_link_table_free,
+                      POSITIONS_IN(LcLinkTable)},
+    [LC_KIND_CODING] = {"coding", .read_file = (LcReadFile)lc_read_coding,
+                        .free_content = (GDestroyNotify)lc_link_table_free,
+                        POSITIONS_IN(LcLinkTable)},
+    [LC_KIND_VARIANTS] = {"variants", .read_file = (LcReadFile)lc_read_variants,
+                          .free_content = (GDestroyNotify)lc_variant_list_free,
+                          POSITIONS_IN(LcVariantList)},
+    [LC_KIND_VARIANT_IDS] = {"variant_ids", .read_file = (LcReadFile)lc_read_variants,
+                             .free_content = (GDestroyNotify)lc_variant_list_free,
+                             POSITIONS_IN(LcVariantList)},
 };
 
 const char *lc_kind_name(LcKind kind)

@@ -1,8 +1,9 @@
 #include "jobs/job_type.h"
 
+#include "jobs/rank_job.h"
 #include "jobs/spelling.h"
 
-static const LcJobType *const TYPES[] = {NULL};
+static const LcJobType *const TYPES[] = {&lc_rank_job, NULL};
 
 const LcJobType *const *lc_job_types(void)
 {

@@ -1,0 +1,18 @@
+/* Gene sets, as their file gives them. */
+#pragma once
+
+#include "locinet/names.h"
+#include "locinet/sets.h"
+
+typedef struct {
+    char *source;            /* the file's name, for messages */
+    LcNames *ids;            /* one for each set */
+    GPtrArray *descriptions; /* a string or NULL for each set */
+    LcNames *genes;
+    LcSets *members; /* indexes into `genes` */
+} LcPathways;
+
+/* With no set yet. */
+LcPathways *lc_pathways_new(const char *source);
+void lc_pathways_free(LcPathways *pathways);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPathways, lc_pathways_free)

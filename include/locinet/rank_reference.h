@@ -1,0 +1,48 @@
+/* All that a ranking needs apart from its query: genes, pathways, networks, the links from variants
+ * to genes, and the background. Once finished it is immutable, and any number of rankings may use
+ * it at once.
+ *
+ * Inputs are added in the order of the functions below, and are not referred to afterwards. A gene
+ * that the annotation lacks is kept under its own name, so that it still joins the inputs that
+ * share that name. */
+#pragma once
+
+#include "locinet/links.h"
+#include "locinet/network.h"
+#include "locinet/pathways.h"
+
+typedef struct LcRankReference LcRankReference;
+
+/* Takes over both arguments; either may be NULL. */
+LcRankReference *lc_rank_reference_new(LcGenes *annotation, LcAliases *aliases);
+void lc_rank_reference_free(LcRankReference *reference);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRankReference, lc_rank_reference_free)
+
+/* Once. Keeps the sets of `min_size` (at least 1) to `max_size` distinct genes. */
+bool lc_rank_set_pathways(LcRankReference *reference, const LcPathways *pathways, size_t min_size,
+                          size_t max_size, LcReport *report, GError **error) LC_MUST_CHECK;
+
+/* `min_score` is as for lc_network_graph(). */
+bool lc_rank_add_network(LcRankReference *reference, const LcNetwork *network, double min_score,
+                         LcReport *report, GError **error) LC_MUST_CHECK;
+
+/* Adds the links of `tissue`, or of every tissue if that is NULL. Tissues of one name are one. */
+bool lc_rank_add_eqtl(LcRankReference *reference, const LcLinkTable *table, const char *tissue,
+                      LcReport *report, GError **error) LC_MUST_CHECK;
+
+bool lc_rank_add_coding(LcRankReference *reference, const LcLinkTable *table, bool takes_possibly,
+                        LcReport *report, GError **error) LC_MUST_CHECK;
+
+/* At most once, and only with an annotation. Links each position within `window` of a gene or, with
+ * `is_from_start`, of its strand-aware start. */
+bool lc_rank_add_proximity(LcRankReference *reference, int64_t window, bool is_from_start,
+                           GError **error) LC_MUST_CHECK;
+
+/* Fails where the inputs' genes do not meet. `background` may be NULL. */
+bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *background,
+                              LcReport *report, GError **error) LC_MUST_CHECK;
+
+uint32_t lc_rank_n_pathways(const LcRankReference *reference);
+
+/* The memory that it holds, roughly. */
+size_t lc_rank_reference_bytes(const LcRankReference *reference);

@@ -1,0 +1,277 @@
+/* Coding links, from VEP's text and VCF output, from PolyPhen-2's own, and from plain tables. */
+#include "formats/link_table.h"
+#include "formats/readers.h"
+#include "formats/vcf.h"
+#include "locinet/builds.h"
+
+#define POLYPHEN_NAMES "polyphen|polyphen2|polyphenprediction|polyphenpred|prediction"
+
+/* The scores above which Ensembl gives PolyPhen's two labels. */
+static const double POSSIBLY_ABOVE = 0.446;
+static const double PROBABLY_ABOVE = 0.908;
+
+/* Those that VEP rates HIGH, for output that leaves the impact out. */
+static const char *const HIGH_CONSEQUENCES[] = {
+    "transcript_ablation",      "splice_acceptor_variant",
+    "splice_donor_variant",     "stop_gained",
+    "frameshift_variant",       "stop_lost",
+    "transcript_amplification", "start_lost",
+};
+
+static const LcRowsFormat FORMAT = {
+    LC_LINK_COLUMN_NAMES "|uploadedvariation|consequence|impact|extra|" POLYPHEN_NAMES,
+    .min_columns = 2,
+};
+
+typedef struct {
+    LcLinkReader links;
+    bool has_predictions; /* the format has them, so a row is not a link just by being there */
+    size_t n_scored;      /* by PolyPhen */
+} Reader;
+
+/* What is said of one variant in one transcript. No text is NULL. */
+typedef struct {
+    const char *gene, *symbol, *polyphen, *impact, *consequence;
+} Effect;
+
+/* `call` is a label, a score or both, as in probably_damaging(0.97). */
+static uint16_t polyphen_kinds(const char *call)
+{
+    double score = 0;
+    if (lc_parse_number(call, '.', &score) != LC_NUMBER &&
+        lc_parse_number(call, ',', &score) != LC_NUMBER)
+        score = 0;
+    if (strcasestr(call, "probably") || score > PROBABLY_ABOVE)
+        return LC_LINK_CODING;
+    return strcasestr(call, "possibly") || score > POSSIBLY_ABOVE ? LC_LINK_POSSIBLY_CODING : 0;
+}
+
+static bool has_high_impact(const Effect *effect)
+{
+    if (!lc_is_missing(effect->impact))
+        return g_ascii_strcasecmp(effect->impact, "HIGH") == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(HIGH_CONSEQUENCES); i++)
+        if (strstr(effect->consequence, HIGH_CONSEQUENCES[i]))
+            return true;
+    return false;
+}
+
+static void add_effect(Reader *reader, const LcPlace *place, const Effect *effect)
+{
+    reader->n_scored += !lc_is_missing(effect->polyphen);
+    bool is_certain = !reader->has_predictions || has_high_impact(effect);
+    LcLink link = {.kinds = is_certain ? LC_LINK_CODING : polyphen_kinds(effect->polyphen)};
+    if (link.kinds)
+        lc_link_reader_add(&reader->links, place, effect->gene, effect->symbol, link);
+    else
+        lc_report_drop(reader->links.report, "not_damaging", "line %zu",
+                       reader->links.lines->number);
+}
+
+static size_t find_field(const LcFields *header, const char *names)
+{
+    for (size_t i = 0; i < header->count; i++)
+        if (lc_is_named(header->at[i], names))
+            return i;
+    return LC_NO_COLUMN;
+}
+
+static const char *field_at(const LcFields *fields, size_t index)
+{
+    return index < fields->count ? fields->at[index] : "";
+}
+
+/* Among fields such as KEY=value; NULL if none has the key. */
+static char *value_of(const LcFields *fields, const char *key_and_sign)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (g_str_has_prefix(fields->at[i], key_and_sign))
+            return fields->at[i] + strlen(key_and_sign);
+    return NULL;
+}
+
+static void read_vcf_records(Reader *reader, LcVcf *vcf)
+{
+    g_auto(LcFields) fields = {0};
+    lc_fields_split(&fields, vcf->vep_fields, strlen(vcf->vep_fields), '|');
+    size_t gene = find_field(&fields, "gene"), symbol = find_field(&fields, "symbol");
+    size_t polyphen = find_field(&fields, POLYPHEN_NAMES), impact = find_field(&fields, "impact");
+    size_t consequence = find_field(&fields, "consequence");
+    while (lc_vcf_next(vcf)) {
+        LcPlace place;
+        bool is_placed = lc_set_place(&place, vcf->chromosome, vcf->position);
+        lc_fields_split(&fields, vcf->info, strlen(vcf->info), ';');
+        for (char *rest = value_of(&fields, "CSQ="), *entry; (entry = strsep(&rest, ","));) {
+            lc_fields_split(&fields, entry, strlen(entry), '|');
+            Effect effect = {field_at(&fields, gene), field_at(&fields, symbol),
+                             field_at(&fields, polyphen), field_at(&fields, impact),
+                             field_at(&fields, consequence)};
+            add_effect(reader, is_placed ? &place : NULL, &effect);
+        }
+    }
+}
+
+static bool read_vcf(Reader *reader, const LcFile *file, GError **error)
+{
+    g_autoptr(LcVcf) vcf = lc_vcf_open(file, error);
+    if (!vcf)
+        return false;
+    if (vcf->is_binary || !vcf->vep_fields)
+        return lc_fail(error, LC_ERROR_INPUT, "%s is %s", file->name,
+                       vcf->is_binary
+                           ? "a BCF; turn it into a VCF with `bcftools view`"
+                           : "a VCF without VEP's CSQ field; annotate it with `vep --vcf "
+                             "--polyphen b`");
+    lc_report_text(reader->links.report, "format", "VEP VCF");
+    vcf->skips_calls = true;
+    reader->links.lines = vcf->lines;
+    reader->links.table->build = vcf->build;
+    read_vcf_records(reader, vcf);
+    lc_report_count(reader->links.report, "rows", vcf->counts.of[LC_RECORDS]);
+    return lc_lines_finish(vcf->lines, error);
+}
+
+/* The place and the gene are only in the comment that ends a row, as in
+ * "# chr1:100|AC|uc001aaa.1+|ABC|NP_01". */
+static void add_polyphen_row(Reader *reader, LcFields *fields, size_t prediction)
+{
+    Effect effect = {"", "", field_at(fields, prediction), "", ""};
+    const char *accession = fields->at[0];
+    char *comment = fields->at[fields->count - 1];
+    comment += strspn(comment, "# ");
+    lc_fields_split(fields, comment, strlen(comment), '|');
+    effect.gene = *field_at(fields, 3) ? field_at(fields, 3) : accession;
+    LcPlace place;
+    add_effect(reader, lc_parse_place(field_at(fields, 0), &place) ? &place : NULL, &effect);
+}
+
+static bool read_polyphen(Reader *reader, LcLines *lines, GError **error)
+{
+    lc_report_text(reader->links.report, "format", "PolyPhen-2");
+    reader->links.lines = lines;
+    g_auto(LcFields) fields = {0};
+    size_t prediction = LC_NO_COLUMN, n_rows = 0;
+    for (char *line; (line = lc_lines_next(lines));) {
+        lc_fields_split(&fields, line, lines->length, '\t');
+        if (g_str_has_prefix(fields.at[0], "#o_acc")) {
+            prediction = find_field(&fields, "prediction");
+        } else if (*fields.at[0] && *fields.at[0] != '#') {
+            add_polyphen_row(reader, &fields, prediction);
+            n_rows++;
+        }
+    }
+    if (reader->links.n_unplaced > reader->links.n_added)
+        lc_lines_fail(lines, "the rows have no genomic position; PolyPhen-2 gives one only for "
+                             "variants that were submitted by position or by rsID");
+    lc_report_count(reader->links.report, "rows", n_rows);
+    return lc_lines_finish(lines, error);
+}
+
+typedef struct {
+    LcLinkColumns link;
+    size_t polyphen, impact, consequence, extra, allele;
+} Columns;
+
+static const char *column_or_extra(const LcRows *rows, size_t column, const LcFields *extra,
+                                   const char *key_and_sign)
+{
+    const char *value = value_of(extra, key_and_sign);
+    return value ? value : lc_rows_field(rows, column);
+}
+
+static void add_row(Reader *reader, const Columns *columns, LcRows *rows, LcFields *extra)
+{
+    if (columns->extra < rows->fields.count) {
+        char *text = rows->fields.at[columns->extra];
+        lc_fields_split(extra, text, strlen(text), ';');
+    }
+    Effect effect = {
+        .gene = lc_rows_field(rows, columns->link.gene),
+        .symbol = column_or_extra(rows, columns->link.symbol, extra, "SYMBOL="),
+        .polyphen = column_or_extra(rows, columns->polyphen, extra, "PolyPhen="),
+        .impact = column_or_extra(rows, columns->impact, extra, "IMPACT="),
+        .consequence = lc_rows_field(rows, columns->consequence),
+    };
+    LcPlace place;
+    bool is_placed = lc_variant_columns_place(&columns->link.variant, rows, &place);
+    /* VEP starts a deletion at its first lost base, and VCF, like other inputs, one before. */
+    if (is_placed && place.position > 1 && g_str_equal(lc_rows_field(rows, columns->allele), "-"))
+        place.position--;
+    add_effect(reader, is_placed ? &place : NULL, &effect);
+    extra->count = 0;
+}
+
+static Columns find_columns(Reader *reader, LcRows *rows)
+{
+    Columns columns = {lc_link_columns_find(rows), .allele = LC_NO_COLUMN};
+    columns.polyphen = lc_rows_column(rows, POLYPHEN_NAMES);
+    columns.impact = lc_rows_column(rows, "impact");
+    columns.consequence = lc_rows_column(rows, "consequence");
+    columns.extra = lc_rows_column(rows, "extra");
+    size_t location = lc_rows_column(rows, "location");
+    reader->has_predictions = MIN(MIN(columns.polyphen, columns.impact),
+                                  MIN(columns.consequence, columns.extra)) != LC_NO_COLUMN;
+    bool is_vep = reader->has_predictions && location != LC_NO_COLUMN;
+    if (is_vep) {
+        columns.link.variant.spelled = location;
+        columns.allele = lc_rows_column(rows, "allele");
+    }
+    lc_report_text(reader->links.report, "format", is_vep ? "VEP" : "variant-gene table");
+    return columns;
+}
+
+/* Takes over `lines`. */
+static bool read_table(Reader *reader, LcLines *lines, GError **error)
+{
+    const char *assembly = strstr(lc_lines_peek(lines), "## assembly version ");
+    g_autofree char *statement = assembly ? g_strndup(assembly, strcspn(assembly, "\n")) : NULL;
+    reader->links.table->build = statement ? lc_build_find(statement) : NULL;
+    g_autoptr(LcRows) rows = lc_rows_new(lines, &FORMAT, reader->links.report, error);
+    if (!rows)
+        return false;
+    reader->links.lines = rows->lines;
+    Columns columns = find_columns(reader, rows);
+    g_auto(LcFields) extra = {0};
+    while (lc_rows_next(rows))
+        add_row(reader, &columns, rows, &extra);
+    lc_link_reader_check_places(&reader->links);
+    return lc_rows_finish(rows, error);
+}
+
+static bool check_calls(const Reader *reader, const char *name, GError **error)
+{
+    LcReport *report = reader->links.report;
+    lc_report_text(report, "filter",
+                   reader->has_predictions ? "damaging by PolyPhen, or of HIGH impact"
+                                           : "none: every row is a link");
+    bool lacks_polyphen = reader->has_predictions && reader->n_scored == 0;
+    if (lacks_polyphen && reader->links.n_added == 0)
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "%s has no PolyPhen call and no variant of HIGH impact; run VEP with "
+                       "`--polyphen b`, or give a plain table of variant and gene",
+                       name);
+    if (lacks_polyphen)
+        lc_report_warn(report, "no_polyphen_calls",
+                       "%s has no PolyPhen call, so only its variants of HIGH impact are coding "
+                       "links; run VEP with `--polyphen b`",
+                       name);
+    else if (reader->links.n_added == 0)
+        lc_report_warn(report, "no_coding_links", "%s has no damaging variant", name);
+    return true;
+}
+
+LcLinkTable *lc_read_coding(const LcFile *file, LcReport *report, GError **error)
+{
+    g_autoptr(LcLines) lines = lc_lines_open(file, error);
+    if (!lines)
+        return NULL;
+    g_autoptr(LcLinkTable) table = lc_link_table_new(file->name);
+    Reader reader = {{table, .report = report}, .has_predictions = true};
+    bool ok = lc_is_vcf(lines) ? read_vcf(&reader, file, error)
+              : g_str_has_prefix(lc_lines_peek(lines), "#o_acc")
+                  ? read_polyphen(&reader, lines, error)
+                  : read_table(&reader, g_steal_pointer(&lines), error);
+    ok = ok && check_calls(&reader, file->name, error) &&
+         lc_link_table_finish(table, reader.links.n_added, report, error);
+    return ok ? g_steal_pointer(&table) : NULL;
+}

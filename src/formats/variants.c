@@ -1,0 +1,202 @@
+#include "formats/readers.h"
+#include "formats/variant_columns.h"
+#include "formats/vcf.h"
+
+typedef struct {
+    LcVariantList *list;
+    LcLines *lines;
+    LcReport *report;
+    uint32_t n_placed;
+} Reader;
+
+/* Either `id` or `place` may be missing. */
+static void add_variant(Reader *reader, const char *id, const LcPlace *place)
+{
+    LcVariantList *list = reader->list;
+    if (!place && lc_is_missing(id)) {
+        lc_report_drop(reader->report, "rows_without_variant", "line %zu", reader->lines->number);
+        return;
+    }
+    g_autofree char *spelled =
+        lc_is_missing(id)
+            ? g_strdup_printf("%s:%" G_GINT64_FORMAT, place->chromosome, place->position)
+            : NULL;
+    if (!lc_lines_check_id(reader->lines, id) ||
+        !lc_lines_check_limit(reader->lines, list->count + 1, LC_MAX_VARIANTS, "variants") ||
+        !LC_GROW(reader->lines, list->variants, list->count))
+        return;
+    LcVariant *variant = &list->variants[list->count++];
+    *variant = (LcVariant){g_string_chunk_insert(list->strings, spelled ? spelled : id), LC_NONE};
+    if (!place)
+        return;
+    variant->chromosome = lc_lines_add_name(reader->lines, list->chromosomes, place->chromosome);
+    variant->position = place->position;
+    reader->n_placed++;
+    lc_note_build(reader->lines, &list->build, place->build);
+}
+
+static bool read_vcf(Reader *reader, const LcFile *file, GError **error)
+{
+    g_autoptr(LcVcf) vcf = lc_vcf_open(file, error);
+    if (!vcf)
+        return false;
+    lc_report_text(reader->report, "format", vcf->is_binary ? "BCF" : "VCF");
+    vcf->skips_calls = true;
+    reader->lines = vcf->lines;
+    reader->list->build = vcf->build;
+    while (lc_vcf_next(vcf)) {
+        LcPlace place;
+        bool is_placed = lc_set_place(&place, vcf->chromosome, vcf->position);
+        g_auto(GStrv) ids = g_strsplit(*vcf->id ? vcf->id : ".", ";", -1);
+        for (char **id = ids; *id; id++)
+            add_variant(reader, *id, is_placed ? &place : NULL);
+    }
+    lc_report_count(reader->report, "rows", vcf->counts.of[LC_RECORDS]);
+    return lc_lines_finish(vcf->lines, error);
+}
+
+/* The Catalog puts "; " between the variants of a haplotype, " x " between those of an interaction,
+ * and ", " between others. */
+static GPtrArray *split_catalog_field(const char *text)
+{
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, " x ", ";", 0);
+    g_auto(GStrv) parts = g_strsplit_set(plain->str, ";,", -1);
+    GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
+    for (char **part = parts; *part; part++)
+        if (*g_strstrip(*part))
+            g_ptr_array_add(tokens, g_strdup(*part));
+    return tokens;
+}
+
+/* An id such as chr3:100 is the authors' own, on a build that the Catalog does not state, so only
+ * the Catalog's columns place a variant. */
+static void add_catalog_row(Reader *reader, LcRows *rows, const size_t *columns)
+{
+    g_autoptr(GPtrArray) ids = split_catalog_field(lc_rows_field(rows, columns[0]));
+    g_autoptr(GPtrArray) chromosomes = split_catalog_field(lc_rows_field(rows, columns[1]));
+    const char *all_positions = lc_rows_field(rows, columns[2]);
+    int64_t position = 0;
+    bool is_single = lc_parse_integer(all_positions, rows->layout.decimal_mark, &position);
+    g_autoptr(GPtrArray) positions = split_catalog_field(is_single ? "single" : all_positions);
+    if (ids->len == 0)
+        g_ptr_array_add(ids, g_strdup(""));
+    bool lines_up = chromosomes->len == ids->len && positions->len == ids->len;
+    if (!lines_up && positions->len > 0 && !lc_is_missing(all_positions))
+        lc_rows_drop(rows, "positions_that_do_not_line_up_with_ids");
+    for (guint i = 0; i < ids->len; i++) {
+        LcPlace place;
+        bool has_position =
+            lines_up && (is_single || lc_parse_integer(positions->pdata[i], '.', &position));
+        if (lines_up && !has_position && !lc_is_missing(positions->pdata[i]))
+            lc_rows_integer(rows, columns[2], &position);
+        bool is_placed = has_position && lc_set_place(&place, chromosomes->pdata[i], position);
+        add_variant(reader, ids->pdata[i], is_placed ? &place : NULL);
+    }
+}
+
+static bool read_catalog(Reader *reader, LcRows *rows)
+{
+    size_t columns[] = {lc_rows_column(rows, "snps"), lc_rows_column(rows, "chrid"),
+                        lc_rows_column(rows, "chrpos")};
+    if (MAX(columns[0], MAX(columns[1], columns[2])) == LC_NO_COLUMN)
+        return false;
+    lc_report_text(reader->report, "format", "GWAS Catalog");
+    reader->list->build = "GRCh38";
+    size_t trait = lc_rows_column(rows, "diseasetrait|mappedtrait");
+    g_autoptr(LcNames) traits = lc_names_new();
+    while (lc_rows_next(rows)) {
+        lc_lines_add_name(rows->lines, traits, lc_rows_field(rows, trait));
+        add_catalog_row(reader, rows, columns);
+    }
+    if (trait != LC_NO_COLUMN)
+        lc_report_count(reader->report, "traits", lc_names_count(traits));
+    return true;
+}
+
+/* Whether the first line has several variants in one spelling, as in "rs1, rs2, rs3". */
+static bool is_running_list(const LcRows *rows)
+{
+    size_t n_fields = 0, n_ids = 0, n_places = 0;
+    for (const char *text; *(text = lc_rows_preview(rows, 0, n_fields)); n_fields++) {
+        n_ids += lc_is_rsid(text);
+        n_places += lc_spells_place(text);
+        if (n_fields == 8)
+            return n_ids + n_places > n_fields;
+    }
+    bool is_pair = n_fields == 2 && n_ids == 1;
+    return !rows->header && n_fields > 1 && n_ids + n_places == n_fields && !is_pair;
+}
+
+static void read_running_list(Reader *reader, LcRows *rows)
+{
+    lc_report_text(reader->report, "format", "list");
+    rows->format.is_ragged = true;
+    while (lc_rows_next(rows)) {
+        for (size_t i = 0; i < rows->fields.count; i++) {
+            LcPlace place;
+            const char *text = rows->fields.at[i];
+            if (*text)
+                add_variant(reader, text, lc_parse_place(text, &place) ? &place : NULL);
+        }
+    }
+}
+
+static void read_table(Reader *reader, LcRows *rows)
+{
+    lc_rows_guess_header(rows);
+    LcVariantColumns columns = lc_variant_columns_find(rows);
+    lc_report_text(reader->report, "format", rows->layout.n_required > 1 ? "table" : "list");
+    while (lc_rows_next(rows)) {
+        LcPlace place;
+        bool is_placed = lc_variant_columns_place(&columns, rows, &place);
+        add_variant(reader, lc_rows_field(rows, columns.id), is_placed ? &place : NULL);
+    }
+}
+
+/* Takes over `lines`. */
+static bool read_text(Reader *reader, LcLines *lines, GError **error)
+{
+    const char *start = lc_lines_peek(lines);
+    bool is_empty = !start[strspn(start, " \t\n")];
+    /* In chr1:1,500,000 the commas separate nothing. */
+    bool groups_digits =
+        g_regex_match_simple("^[^\\s,]+:\\d{1,3}(,\\d{3})+(\\s|:|$)", start, G_REGEX_MULTILINE, 0);
+    LcRowsFormat format = {LC_VARIANT_COLUMN_NAMES, groups_digits ? '\t' : 0};
+    if (is_empty && !lines->failure && !lines->pending) {
+        lc_lines_free(lines);
+        return true;
+    }
+    g_autoptr(LcRows) rows = lc_rows_new(lines, &format, reader->report, error);
+    if (!rows)
+        return false;
+    reader->lines = rows->lines;
+    if (is_running_list(rows))
+        read_running_list(reader, rows);
+    else if (!read_catalog(reader, rows))
+        read_table(reader, rows);
+    return lc_rows_finish(rows, error);
+}
+
+LcVariantList *lc_read_variants(const LcFile *file, LcReport *report, GError **error)
+{
+    g_autoptr(LcLines) lines = lc_lines_open(file, error);
+    if (!lines)
+        return NULL;
+    g_autoptr(LcVariantList) list = g_new(LcVariantList, 1);
+    *list = (LcVariantList){g_strdup(file->name), .chromosomes = lc_names_new(),
+                            .strings = g_string_chunk_new(1 << 16)};
+    Reader reader = {list, .report = report};
+    if (lc_is_vcf(lines) ? !read_vcf(&reader, file, error)
+                         : !read_text(&reader, g_steal_pointer(&lines), error))
+        return NULL;
+    if (list->count == 0) {
+        lc_fail(error, LC_ERROR_INPUT,
+                "%s is empty of variants; expected one a line, such as chr10:1500 or rs123",
+                file->name);
+        return NULL;
+    }
+    lc_report_count(report, "variants", list->count);
+    lc_report_count(report, "with_position", reader.n_placed);
+    return g_steal_pointer(&list);
+}

@@ -1,0 +1,237 @@
+#include "rank/inflow.h"
+
+#include "locinet/memory.h"
+#include "locinet/pvalues.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double MIN_RELEVANCE = 1e-12;
+
+enum {
+    MEMO_SIZE = 1 << 15
+};
+
+/* Random sets meet the same few counts again and again, and a tail costs far more than a look-up.
+ * `key` is 0 while the entry is empty. */
+struct LcRelevanceMemo {
+    uint64_t key;
+    double relevance;
+};
+
+LcInflow *lc_inflow_new(const LcInflowRules *rules, size_t n_variants, GError **error)
+{
+    g_autoptr(LcInflow) inflow = g_new0(LcInflow, 1);
+    inflow->rules = rules;
+    inflow->n_sources = n_variants;
+    inflow->sources = LC_NEW(LcSource, n_variants, error);
+    inflow->tissues = LC_NEW(LcTissueHits, rules->n_tissues, error);
+    inflow->last_counted = LC_NEW(uint32_t, rules->n_tissues, error);
+    inflow->memo = LC_NEW(struct LcRelevanceMemo, rules->n_tissues > 1 ? MEMO_SIZE : 0, error);
+    inflow->targets = LC_NEW(LcTarget, rules->n_genes, error);
+    inflow->target_of_gene = LC_NEW(uint32_t, rules->n_genes, error);
+    return inflow->target_of_gene ? g_steal_pointer(&inflow) : NULL;
+}
+
+void lc_inflow_free(LcInflow *inflow)
+{
+    if (!inflow)
+        return;
+    g_free(inflow->sources);
+    g_free(inflow->pairs);
+    g_free(inflow->targets);
+    g_free(inflow->tissues);
+    g_free(inflow->target_of_gene);
+    g_free(inflow->shared_pairs);
+    g_free(inflow->last_counted);
+    g_free(inflow->memo);
+    g_free(inflow);
+}
+
+static bool start_set(LcInflow *inflow, const LcSpan *variants, GError **error)
+{
+    for (size_t t = 0; t < inflow->n_targets; t++)
+        inflow->target_of_gene[inflow->targets[t].gene] = 0;
+    inflow->n_pairs = inflow->n_targets = 0;
+    size_t n_links = 0;
+    for (size_t v = 0; v < inflow->n_sources; v++) {
+        __builtin_prefetch(variants[v].at);
+        n_links += variants[v].count;
+    }
+    if (n_links <= inflow->pairs_capacity)
+        return true;
+    g_free(inflow->pairs);
+    g_free(inflow->shared_pairs);
+    inflow->pairs = LC_NEW(LcPair, 2 * n_links, error);
+    inflow->shared_pairs = LC_NEW(uint32_t, 2 * n_links, error);
+    inflow->pairs_capacity = inflow->shared_pairs ? 2 * n_links : 0;
+    return inflow->shared_pairs != NULL;
+}
+
+static void count_tissue_hits(LcInflow *inflow, const LcSpan *variants)
+{
+    memset(inflow->tissues, 0, inflow->rules->n_tissues * sizeof *inflow->tissues);
+    memset(inflow->last_counted, 0, inflow->rules->n_tissues * sizeof *inflow->last_counted);
+    inflow->n_eqtl_variants = 0;
+    for (uint32_t v = 0; v < inflow->n_sources; v++) {
+        inflow->n_eqtl_variants += (variants[v].kinds & LC_LINK_EQTL) != 0;
+        for (uint32_t i = 0; i < variants[v].count; i++) {
+            for (LcLink link = variants[v].at[i]; link.tissues;) {
+                uint32_t tissue = lc_link_pop_tissue(&link);
+                inflow->tissues[tissue].n_hits += inflow->last_counted[tissue] != v + 1;
+                inflow->last_counted[tissue] = v + 1;
+            }
+        }
+    }
+}
+
+static double relevance_of(LcInflow *inflow, uint32_t tissue)
+{
+    const LcInflowRules *rules = inflow->rules;
+    uint64_t n_hits = inflow->tissues[tissue].n_hits;
+    uint64_t n_drawn = inflow->n_eqtl_variants;
+    uint64_t key = 1 + (n_drawn * (inflow->n_sources + 1) + n_hits) * rules->n_tissues + tissue;
+    struct LcRelevanceMemo *memo = &inflow->memo[(key * 0x9e3779b97f4a7c15 >> 32) % MEMO_SIZE];
+    if (memo->key != key) {
+        double log_tail = lc_log_hypergeometric_tail(rules->n_eqtl_variants,
+                                                     rules->tissue_sizes[tissue], n_drawn, n_hits);
+        *memo = (struct LcRelevanceMemo){key, fmax(-log_tail, MIN_RELEVANCE)};
+    }
+    return memo->relevance;
+}
+
+static double eqtl_weight(const LcInflow *inflow, LcLink link)
+{
+    if (inflow->rules->n_tissues < 2)
+        return 1;
+    double weight = 0;
+    while (link.tissues)
+        weight += inflow->tissues[lc_link_pop_tissue(&link)].relevance;
+    return weight;
+}
+
+static uint32_t target_of(LcInflow *inflow, uint32_t gene)
+{
+    if (inflow->target_of_gene[gene] == 0) {
+        inflow->targets[inflow->n_targets++] =
+            (LcTarget){.gene = gene, .node = inflow->rules->walk->node_of_gene[gene]};
+        inflow->target_of_gene[gene] = (uint32_t)inflow->n_targets;
+    }
+    return inflow->target_of_gene[gene] - 1;
+}
+
+/* A pair that is linked in several ways takes the largest of their weights. */
+static void add_pairs(LcInflow *inflow, uint32_t variant, LcSpan links)
+{
+    double total_weight = 0;
+    for (const LcLink *link = links.at, *end = link + links.count; link < end;) {
+        uint32_t gene = link->gene;
+        LcPair pair = {variant, target_of(inflow, gene)};
+        for (; link < end && link->gene == gene; link++) {
+            pair.kinds |= link->kinds;
+            pair.weight += link->tissues ? eqtl_weight(inflow, *link) : 0;
+        }
+        if (pair.kinds != LC_LINK_EQTL)
+            pair.weight = MAX(pair.weight, 1);
+        inflow->pairs[inflow->n_pairs++] = pair;
+        inflow->targets[pair.target].n_variants++;
+        inflow->targets[pair.target].n_regulatory += (pair.kinds & LC_LINK_REGULATORY) != 0;
+        total_weight += pair.weight;
+    }
+    bool counts_once = inflow->rules->is_uniform && links.kinds & LC_LINK_REGULATORY;
+    inflow->sources[variant] = (LcSource){
+        .restart_weight = counts_once + ((links.kinds & LC_LINK_CODING) != 0),
+        .total_weight = total_weight,
+    };
+}
+
+static void weigh_restarts(LcInflow *inflow)
+{
+    for (size_t p = 0; !inflow->rules->is_uniform && p < inflow->n_pairs; p++) {
+        const LcPair *pair = &inflow->pairs[p];
+        if (pair->kinds & LC_LINK_REGULATORY)
+            inflow->sources[pair->variant].restart_weight +=
+                1.0 / inflow->targets[pair->target].n_regulatory;
+    }
+    double total = 0;
+    for (size_t v = 0; v < inflow->n_sources; v++)
+        total += inflow->sources[v].restart_weight;
+    for (size_t v = 0; v < inflow->n_sources; v++)
+        inflow->sources[v].restart_weight /= total;
+}
+
+/* A lone gene with one variant only echoes it, which has a closed form. Returns how many pairs are
+ * left whose lone gene passes mass from one variant to another. */
+static size_t solve_echoes(LcInflow *inflow)
+{
+    size_t n_shared = 0;
+    for (uint32_t p = 0; p < inflow->n_pairs; p++) {
+        const LcPair *pair = &inflow->pairs[p];
+        const LcTarget *target = &inflow->targets[pair->target];
+        bool is_lone = target->node == LC_NONE;
+        inflow->sources[pair->variant].echo += pair->weight * (is_lone & (target->n_variants == 1));
+        inflow->shared_pairs[n_shared] = p;
+        n_shared += is_lone & (target->n_variants > 1);
+    }
+    double restart = inflow->rules->restart;
+    for (size_t v = 0; v < inflow->n_sources; v++) {
+        LcSource *source = &inflow->sources[v];
+        source->echo = source->total_weight /
+                       (source->total_weight - (1 - restart) * (1 - restart) * source->echo);
+        source->probability = source->base = source->echo * restart * source->restart_weight;
+    }
+    return n_shared;
+}
+
+/* One round trip from the variants to the lone genes that they share, and back. */
+static void pass_through_lone_genes(LcInflow *inflow, size_t n_shared)
+{
+    for (size_t s = 0; s < n_shared; s++) {
+        const LcPair *pair = &inflow->pairs[inflow->shared_pairs[s]];
+        inflow->targets[pair->target].mass += lc_inflow_along(inflow, pair);
+    }
+    uint32_t last_variant = LC_NONE;
+    for (size_t s = 0; s < n_shared; s++) {
+        const LcPair *pair = &inflow->pairs[inflow->shared_pairs[s]];
+        const LcTarget *target = &inflow->targets[pair->target];
+        LcSource *source = &inflow->sources[pair->variant];
+        double before = pair->variant == last_variant ? source->probability : source->base;
+        double returned = (1 - inflow->rules->restart) * target->mass / target->n_variants;
+        source->probability = before + source->echo * returned;
+        last_variant = pair->variant;
+    }
+    for (size_t s = 0; s < n_shared; s++)
+        inflow->targets[inflow->pairs[inflow->shared_pairs[s]].target].mass = 0;
+}
+
+bool lc_inflow_compute(LcInflow *inflow, const LcSpan *variants, double tolerance, GError **error)
+{
+    const LcInflowRules *rules = inflow->rules;
+    if (!start_set(inflow, variants, error))
+        return false;
+    if (rules->n_tissues > 1) {
+        count_tissue_hits(inflow, variants);
+        for (uint32_t tissue = 0; tissue < rules->n_tissues; tissue++)
+            inflow->tissues[tissue].relevance = relevance_of(inflow, tissue);
+    }
+    for (uint32_t v = 0; v < inflow->n_sources; v++)
+        add_pairs(inflow, v, variants[v]);
+    weigh_restarts(inflow);
+    size_t n_shared = solve_echoes(inflow);
+    int n_trips = (int)ceil(log(tolerance) / (2 * log(1 - rules->restart)));
+    for (int trip = 0; trip < n_trips; trip++)
+        pass_through_lone_genes(inflow, n_shared);
+    for (size_t p = 0; p < inflow->n_pairs; p++)
+        inflow->targets[inflow->pairs[p].target].mass += lc_inflow_along(inflow, &inflow->pairs[p]);
+    return true;
+}
+
+size_t lc_inflow_terms(const LcInflow *inflow, LcTerm *terms)
+{
+    size_t n_terms = 0;
+    for (size_t t = 0; t < inflow->n_targets; t++) {
+        terms[n_terms] = (LcTerm){inflow->targets[t].node, (float)inflow->targets[t].mass};
+        n_terms += inflow->targets[t].node != LC_NONE;
+    }
+    return n_terms;
+}

@@ -1,0 +1,18 @@
+library_sources += files(
+  'circle.c',
+  'inflow.c',
+  'leaders.c',
+  'proximity.c',
+  'query.c',
+  'query_tables.c',
+  'random_sets.c',
+  'ranking.c',
+  'reference.c',
+  'reference_genes.c',
+  'reference_links.c',
+  'results_table.c',
+  'sampler.c',
+  'share_tables.c',
+  'solve.c',
+  'walk.c',
+)

@@ -8,16 +8,28 @@ enum {
 };
 
 static const char *const PLACEHOLDERS[] = {
-    [LC_PARAMETER_INTEGER] = " N",   [LC_PARAMETER_NUMBER] = " X",  [LC_PARAMETER_FLAG] = "",
-    [LC_PARAMETER_CHOICE] = " NAME", [LC_PARAMETER_TEXT] = " TEXT", [LC_PARAMETER_LIST] = " A,B",
+    [LC_PARAMETER_INTEGER] = "N",   [LC_PARAMETER_NUMBER] = "X",  [LC_PARAMETER_FLAG] = "",
+    [LC_PARAMETER_CHOICE] = "NAME", [LC_PARAMETER_TEXT] = "TEXT", [LC_PARAMETER_LIST] = "A,B",
 };
 
-void lc_help_entry(GString *text, const char *term, const char *explanation)
+static void begin_entry(GString *text, const char *term, const char *explanation)
 {
     g_string_append_printf(text, "  %-*s ", EXPLANATION_COLUMN - 4, term);
     g_auto(GStrv) words = g_strsplit(explanation, " ", -1);
     for (char **word = words; *word; word++)
         lc_append_wrapped(text, *word, EXPLANATION_COLUMN);
+}
+
+/* A note is not broken over two lines. */
+static void add_note(GString *text, const char *opening, const char *note, const char *closing)
+{
+    g_autofree char *whole = g_strconcat(opening, note, closing, NULL);
+    lc_append_wrapped(text, whole, EXPLANATION_COLUMN);
+}
+
+void lc_help_entry(GString *text, const char *term, const char *explanation)
+{
+    begin_entry(text, term, explanation);
     g_string_append_c(text, '\n');
 }
 
@@ -38,16 +50,18 @@ static void add_inputs(GString *text, const LcInput *inputs)
 static void add_parameter(GString *text, const LcParameter *parameter)
 {
     g_autofree char *flag = lc_flag_spelling(parameter->name);
-    g_autofree char *term = g_strconcat(flag, PLACEHOLDERS[parameter->type], NULL);
-    g_autoptr(GString) explanation = g_string_new(parameter->help);
+    const char *placeholder =
+        parameter->placeholder ? parameter->placeholder : PLACEHOLDERS[parameter->type];
+    g_autofree char *term = g_strconcat(flag, " ", placeholder, NULL);
+    begin_entry(text, term, parameter->help);
     if (parameter->type == LC_PARAMETER_INTEGER || parameter->type == LC_PARAMETER_NUMBER ||
         parameter->type == LC_PARAMETER_CHOICE) {
         g_autofree char *allowed = lc_parameter_describe(parameter);
-        g_string_append_printf(explanation, " (%s)", allowed);
+        add_note(text, "(", allowed, ")");
     }
     if (parameter->fallback && !g_str_equal(parameter->fallback, "false"))
-        g_string_append_printf(explanation, " [default: %s]", parameter->fallback);
-    lc_help_entry(text, term, explanation->str);
+        add_note(text, "[default: ", parameter->fallback, "]");
+    g_string_append_c(text, '\n');
 }
 
 static void add_parameters(GString *text, const char *heading, const LcParameter *table)

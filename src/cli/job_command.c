@@ -12,16 +12,17 @@
 #include <string.h>
 
 static const LcParameter OPTIONS[] = {
-    {"output", LC_PARAMETER_TEXT, .help = "Write the result to this file, not to standard output"},
+    {"output", LC_PARAMETER_TEXT, .placeholder = "FILE",
+     .help = "Write the result to this file, not to standard output"},
     {"format", LC_PARAMETER_CHOICE, .choices = (const char *const[]){"tsv", "json", NULL},
      .help = "JSON also has the summary, warnings and provenance; by default tsv, unless --output "
              "ends in .json"},
-    {"tables", LC_PARAMETER_TEXT,
+    {"tables", LC_PARAMETER_TEXT, .placeholder = "FOLDER",
      .help = "Also write all of the job's tables into this folder, and as job.json its summary, "
              "warnings and provenance"},
-    {"detail", LC_PARAMETER_TEXT,
+    {"detail", LC_PARAMETER_TEXT, .placeholder = "ID",
      .help = "In place of the table, write as JSON what is behind the row with this id"},
-    {"build", LC_PARAMETER_LIST,
+    {"build", LC_PARAMETER_LIST, .placeholder = "[INPUT=]NAME",
      .help = "The genome build of all inputs (GRCh38) or of single ones (genes=GRCh38)"},
     {"dry_run", LC_PARAMETER_FLAG, "false",
      .help = "Only check the inputs, and estimate time and memory"},

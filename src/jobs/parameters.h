@@ -27,6 +27,7 @@ typedef struct {
     double min, max;            /* of an integer or number, inclusive; `max` may be INFINITY */
     const char *const *choices; /* ends with NULL */
     const char *help;           /* one line */
+    const char *placeholder;    /* optional: what stands for the value in --help, such as "FILE" */
 } LcParameter;
 
 /* Checks the object `given` (or NULL), and returns a new one with every parameter of `table`, in

@@ -9,6 +9,7 @@ subdir('graph')
 subdir('genome')
 subdir('formats')
 subdir('scan')
+subdir('explain')
 subdir('rank')
 subdir('jobs')
 

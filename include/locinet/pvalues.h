@@ -18,3 +18,6 @@ void lc_benjamini_hochberg(const double *p, size_t count, double *q);
  * accurate far beyond the smallest double. */
 double lc_log_hypergeometric_tail(uint64_t population, uint64_t successes, uint64_t draws,
                                   uint64_t observed);
+
+/* The two-sided p-value of Student's t, or the smallest normal double where it is less. */
+double lc_student_p(double t, double degrees_of_freedom);

@@ -1,5 +1,6 @@
 #include "locinet/pvalues.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -70,4 +71,35 @@ double lc_log_hypergeometric_tail(uint64_t population, uint64_t successes, uint6
     /* Fewer successes than observed is the falling tail of the failures. */
     return log1p(-exp(log_falling_tail((double)failures, (double)successes, (double)draws,
                                        (double)(draws - observed + 1))));
+}
+
+/* The regularized incomplete beta function I_x(a, b), with y = 1 - x, by its continued fraction
+ * (DLMF 8.17.22). That converges quickly for x below (a + 1) / (a + b + 2). */
+static double incomplete_beta(double a, double b, double x, double y)
+{
+    double fraction = 1;
+    double numerators = 1; /* the ratios of successive convergents' parts */
+    double denominators = 0;
+    double change = 0;
+    for (unsigned step = 1; fabs(change - 1) > 1e-14; step++) {
+        double m = floor(step / 2.0);
+        double term = step % 2 ? -(a + m) * (a + b + m) : m * (b - m);
+        term *= x / ((a + step - 1) * (a + step));
+        numerators = 1 + term / numerators;
+        denominators = 1 / (1 + term * denominators);
+        change = numerators * denominators;
+        fraction *= change;
+    }
+    double log_beta = log_factorial(a - 1) + log_factorial(b - 1) - log_factorial(a + b - 1);
+    return exp(a * log(x) + b * log(y) - log_beta) / (a * fraction);
+}
+
+double lc_student_p(double t, double degrees_of_freedom)
+{
+    double a = degrees_of_freedom / 2;
+    double x = degrees_of_freedom / (degrees_of_freedom + t * t);
+    double y = t * t / (degrees_of_freedom + t * t);
+    if (x < (a + 1) / (a + 2.5))
+        return fmax(incomplete_beta(a, 0.5, x, y), DBL_MIN);
+    return 1 - incomplete_beta(0.5, a, y, x);
 }

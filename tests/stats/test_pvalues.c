@@ -1,6 +1,7 @@
 #include "locinet/pvalues.h"
 #include "locinet/random.h"
 
+#include <float.h>
 #include <math.h>
 
 static void test_benjamini_hochberg(void)
@@ -42,6 +43,20 @@ static void test_hypergeometric_tail(void)
                                    -1382.2679935374800, 1e-8);
 }
 
+/* With one and with two degrees of freedom the tail has a closed form. */
+static void test_student(void)
+{
+    for (int power = -20; power <= 60; power++) {
+        double t = pow(1.3, power);
+        double root = sqrt(2 + t * t);
+        g_assert_cmpfloat_with_epsilon(lc_student_p(-t, 1) / (2 * atan(1 / t) / G_PI), 1, 1e-12);
+        g_assert_cmpfloat_with_epsilon(lc_student_p(t, 2) * root * (root + t) / 2, 1, 1e-12);
+    }
+    for (int t = 0; t <= 5; t++)
+        g_assert_cmpfloat_with_epsilon(lc_student_p(t, 1e7) / erfc(t / sqrt(2)), 1, 1e-4);
+    g_assert_cmpfloat(lc_student_p(100, 1e5), ==, DBL_MIN);
+}
+
 static void test_shuffle_is_uniform(void)
 {
     enum {
@@ -64,6 +79,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/pvalues/benjamini-hochberg", test_benjamini_hochberg);
     g_test_add_func("/pvalues/hypergeometric", test_hypergeometric_tail);
+    g_test_add_func("/pvalues/student", test_student);
     g_test_add_func("/pvalues/shuffle", test_shuffle_is_uniform);
     return g_test_run();
 }

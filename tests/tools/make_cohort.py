@@ -97,6 +97,14 @@ def pack(counts: Counts) -> bytes:
     return packed.tobytes()
 
 
+def unpack(bed: bytes, samples: int) -> Counts:
+    """The variants of a whole .bed."""
+    packed = np.frombuffer(bed, np.uint8, offset=len(BED_MAGIC)).reshape(-1, (samples + 3) // 4)
+    codes = packed[:, :, None] >> np.arange(0, 8, 2, dtype=np.uint8) & 3
+    counts = np.argsort(BED_CODE_OF_COUNT).astype(np.uint8)[codes]
+    return counts.reshape(len(packed), -1)[:, :samples]
+
+
 def standardized(columns: Numbers) -> Numbers:
     return (columns - columns.mean(0)) / columns.std(0)
 

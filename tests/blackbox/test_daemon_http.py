@@ -75,11 +75,8 @@ def test_malformed_json(server, body, cause):
 def test_size_limits(start_server, is_chunked):
     server = start_server(config="[limits]\njson_mb = 1\nupload_mb = 3")
     upload, header = form([("file", ("big.tsv", bytes(3_000_000)))])
-    for path, body, limit in ("/v1/jobs", bytes(1_000_001), "json_mb"), (
-        "/v1/datasets",
-        upload,
-        "upload_mb",
-    ):
+    cases = [("/v1/jobs", bytes(1_000_001), "json_mb"), ("/v1/datasets", upload, "upload_mb")]
+    for path, body, limit in cases:
         sent = [body] if is_chunked else body
         assert limit in server.request("POST", path, sent, header).problem(413)
     server.stop()

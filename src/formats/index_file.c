@@ -34,6 +34,11 @@ static char *index_path(const LcFile *file)
     return g_strdup_printf("%s/%s.index", file->index_folder, file->sha256);
 }
 
+bool lc_index_is_draft(const char *name)
+{
+    return strstr(name, ".index.") != NULL;
+}
+
 FILE *lc_index_open(const LcFile *file, const char *format)
 {
     g_autofree char *path = index_path(file);

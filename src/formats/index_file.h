@@ -27,4 +27,7 @@ bool lc_index_write(LcIndexWriter *writer, const void *bytes, size_t size,
 /* Puts the index in its place in one step, and returns it as lc_index_open() would. */
 FILE *lc_index_finish(LcIndexWriter *writer, GError **error);
 
+/* Whether a file of this name in an index folder is an unfinished index, as a crash leaves. */
+bool lc_index_is_draft(const char *name);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)

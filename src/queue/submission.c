@@ -16,7 +16,7 @@ typedef struct {
 
 bool lc_input_may_be_inline(const LcInput *input)
 {
-    return g_str_equal(lc_kind_name(input->kind), "variants");
+    return input->kind == LC_KIND_VARIANTS;
 }
 
 static char *inline_file_name(const LcInput *input)

@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "formats/index_file.h"
 #include "service/log.h"
 
 #include <errno.h>
@@ -132,6 +133,25 @@ static bool open_database(LcStore *store, GError **error)
     return store->database != NULL;
 }
 
+static void remove_leftover(const LcStore *store, LcArea area, const char *name)
+{
+    lc_log("removing the leftover %s/%s", areas[area].name, name);
+    lc_store_remove(store, area, name);
+}
+
+static void sweep_index_drafts(const LcStore *store, const char *id)
+{
+    g_autofree char *path = lc_store_path(store, LC_AREA_DATASETS, id);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    if (!folder)
+        return;
+    for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder)) {
+        g_autofree char *entry = g_build_filename(id, name, NULL);
+        if (lc_index_is_draft(name))
+            remove_leftover(store, LC_AREA_DATASETS, entry);
+    }
+}
+
 static bool sweep(const LcStore *store, LcArea area, GError **error)
 {
     g_autofree char *path = lc_store_path(store, area, NULL);
@@ -145,10 +165,10 @@ static bool sweep(const LcStore *store, LcArea area, GError **error)
                                                      json_pack("{s:s}", "id", id), error);
         if (!keepers)
             return false;
-        if (json_array_size(keepers) == 0) {
-            lc_log("removing the leftover %s/%s", areas[area].name, id);
-            lc_store_remove(store, area, id);
-        }
+        if (json_array_size(keepers) == 0)
+            remove_leftover(store, area, id);
+        else if (area == LC_AREA_DATASETS)
+            sweep_index_drafts(store, id);
     }
     return true;
 }

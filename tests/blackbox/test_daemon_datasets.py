@@ -139,6 +139,20 @@ def test_abandoned_upload_leaves_nothing(start_server, ending):
     assert server.get("/v1/datasets").json["total"] == 0
 
 
+def test_unfinished_index_is_swept(server):
+    vcf = (
+        b"##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\n"
+        b"1\t5\t.\tA\tC\t.\t.\t.\tGT\t0/1\t1/1\n"
+    )
+    dataset = server.post_form([NAME, ("kind", "genotypes"), ("file", ("g.vcf", vcf))], wait=60)
+    folder = server.state / "datasets" / dataset.expect(201)["id"]
+    (index,) = folder.glob("*.index")
+    server.kill()
+    (folder / f"{index.name}.a1B2c3").write_text("half")
+    server.start()
+    assert set(folder.iterdir()) == {folder / "0", index}
+
+
 def test_failed_write_harms_nothing(server):
     kept = server.post_form([NAME, KIND, TABLE], wait=60).expect(201)
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))

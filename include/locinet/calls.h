@@ -75,5 +75,5 @@ bool lc_calls_vary(LcCallCounts counts);
 /* The frequency of the rarer allele among the called samples, of which there must be one. */
 double lc_minor_allele_frequency(LcCallCounts counts);
 
-/* The calls must vary. */
+/* All 0 where the calls do not vary. */
 LcCallScores lc_call_scores(LcCallCounts counts);

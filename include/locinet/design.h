@@ -15,6 +15,9 @@ LcDesign *lc_design_new(size_t n_samples, size_t max_columns, GError **error);
 void lc_design_free(LcDesign *design);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcDesign, lc_design_free)
 
+/* Makes room for `n_columns` more than it has. */
+bool lc_design_reserve(LcDesign *design, size_t n_columns, GError **error) LC_MUST_CHECK;
+
 /* Adds a column of `n_samples` values. Returns false, and adds nothing, where the columns before it
  * explain it. */
 bool lc_design_add(LcDesign *design, const double *column);

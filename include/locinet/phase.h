@@ -42,4 +42,5 @@ typedef struct {
     double seconds;      /* on one thread */
     size_t shared_bytes; /* held for as long as the job runs */
     size_t thread_bytes; /* held by each thread that works on it */
+    const char *advice;  /* optional: what would make it need less memory */
 } LcEstimate;

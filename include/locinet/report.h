@@ -20,6 +20,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcReport, lc_report_free)
 /* The part of `report` under `key`, made on first use and owned by `report`. */
 LcReport *lc_report_section(LcReport *report, const char *key);
 
+/* The section of a job's report on one of its inputs. */
+LcReport *lc_input_report(LcReport *report, const char *input);
+
+/* Copies in all keys of `other`, but not its warnings. The copies take no further entries. */
+void lc_report_include(LcReport *report, const LcReport *other);
+
 void lc_report_count(LcReport *report, const char *key, uint64_t count);
 void lc_report_flag(LcReport *report, const char *key, bool flag);
 
@@ -29,6 +35,9 @@ void lc_report_text(LcReport *report, const char *key, const char *text);
 
 /* Adds `text` to the list under `key`. */
 void lc_report_append(LcReport *report, const char *key, const char *text);
+
+/* Adds a list of texts to the list under `key`; with no texts, only makes sure that it exists. */
+void lc_report_append_list(LcReport *report, const char *key, const char *const *texts, size_t count);
 
 /* Counts one thing as dropped: `dropped.REASON` is `{count, examples}`. Only the first few examples
  * are formatted and kept, so a reader may call this for every line. */

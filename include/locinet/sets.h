@@ -34,6 +34,10 @@ static inline size_t lc_sets_size(const LcSets *sets, uint32_t set)
 /* For each member of the universe, the sets that hold it, in increasing order. */
 LcSets *lc_sets_invert(const LcSets *sets, GError **error);
 
+/* Splits the universe into parts whose members are in just the same sets. Part 0 holds those in no
+ * set, and may be empty; the others go in the order of their first members. */
+LcSets *lc_sets_partition(const LcSets *sets, GError **error);
+
 /* `order` lists all sets from the best-ranked on. Gives each set the first set before it there that
  * shares at least half of their union, or LC_NONE. A member counts for its entry of `weights`, or
  * for 1 if that is NULL. Free the result, which is indexed by set, with g_free(). */

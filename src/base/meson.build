@@ -1,1 +1,1 @@
-library_sources += files('error.c', 'memory.c', 'names.c', 'phase.c', 'report.c', 'table.c')
+library_sources += files('error.c', 'memory.c', 'names.c', 'phase.c', 'report.c', 'spelling.c', 'table.c')

@@ -66,6 +66,16 @@ LcReport *lc_report_section(LcReport *report, const char *key)
     return section;
 }
 
+LcReport *lc_input_report(LcReport *report, const char *input)
+{
+    return lc_report_section(lc_report_section(report, "inputs"), input);
+}
+
+void lc_report_include(LcReport *report, const LcReport *other)
+{
+    json_object_update_new(report->summary, json_deep_copy(other->summary));
+}
+
 void lc_report_count(LcReport *report, const char *key, uint64_t count)
 {
     json_object_set_new(report->summary, key, json_integer((json_int_t)count));
@@ -89,6 +99,17 @@ void lc_report_text(LcReport *report, const char *key, const char *text)
 void lc_report_append(LcReport *report, const char *key, const char *text)
 {
     json_array_append_new(member(report->summary, key, json_array), text_value(text));
+}
+
+void lc_report_append_list(LcReport *report, const char *key, const char *const *texts, size_t count)
+{
+    json_t *lists = member(report->summary, key, json_array);
+    if (count == 0)
+        return;
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, text_value(texts[i]));
+    json_array_append_new(lists, list);
 }
 
 static json_t *new_tally(void)

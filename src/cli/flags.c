@@ -1,6 +1,6 @@
 #include "cli/flags.h"
 
-#include "jobs/spelling.h"
+#include "locinet/spelling.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/summary.h"
-#include "jobs/spelling.h"
+#include "locinet/spelling.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -75,6 +75,41 @@ LcSets *lc_sets_invert(const LcSets *sets, GError **error)
     return g_steal_pointer(&inverse);
 }
 
+/* Gives equal labels to members of just the same sets, and 0 to those of none: each set splits the
+ * labels that it meets. `successors` has room for a label a membership. */
+static void refine_labels(const LcSets *sets, size_t *labels, size_t *successors)
+{
+    size_t n_labels = 1;
+    for (uint32_t set = 0; set < sets->count; set++) {
+        size_t first_new = n_labels;
+        for (size_t at = sets->offsets[set]; at < sets->offsets[set + 1]; at++) {
+            size_t *label = &labels[sets->members[at]];
+            if (successors[*label] < first_new)
+                successors[*label] = n_labels++;
+            *label = successors[*label];
+        }
+    }
+}
+
+LcSets *lc_sets_partition(const LcSets *sets, GError **error)
+{
+    size_t max_labels = 1 + sets->offsets[sets->count];
+    g_autofree size_t *labels = LC_NEW(size_t, sets->universe, error);
+    g_autofree size_t *successors = LC_NEW(size_t, max_labels, error);
+    g_autofree uint32_t *parts = LC_NEW(uint32_t, max_labels, error);
+    if (!parts)
+        return NULL;
+    refine_labels(sets, labels, successors);
+    g_autoptr(LcSets) part_of = lc_sets_new(1);
+    for (uint32_t member = 0; member < sets->universe; member++) {
+        if (labels[member] > 0 && parts[labels[member]] == 0)
+            parts[labels[member]] = part_of->universe++;
+        if (!lc_sets_add(part_of, &parts[labels[member]], 1, error))
+            return NULL;
+    }
+    return lc_sets_invert(part_of, error);
+}
+
 /* Sets are known by their rank here, so that those above one are a prefix of each holders' list. */
 typedef struct {
     const LcSets *ranked;

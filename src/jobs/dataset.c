@@ -1,7 +1,7 @@
 #include "jobs/dataset.h"
 
 #include "formats/readers.h"
-#include "jobs/spelling.h"
+#include "locinet/spelling.h"
 #include "locinet/builds.h"
 
 #include <errno.h>

@@ -157,8 +157,9 @@ static bool check_budget(const LcEstimate *estimate, size_t memory_budget, GErro
         return true;
     double needed = (double)estimate->shared_bytes + (double)estimate->thread_bytes;
     return lc_fail(error, LC_ERROR_LIMIT,
-                   "the job needs %.0f MB of memory even on one thread, but the budget is %.0f MB",
-                   ceil(needed / 1e6), floor((double)memory_budget / 1e6));
+                   "the job needs %.0f MB of memory even on one thread, but the budget is %.0f MB%s%s",
+                   ceil(needed / 1e6), floor((double)memory_budget / 1e6),
+                   estimate->advice ? "; " : "", estimate->advice ? estimate->advice : "");
 }
 
 static void report_estimate(LcReport *report, const LcEstimate *estimate, unsigned n_workers,

@@ -16,7 +16,6 @@ library_sources += files(
   'rank_job.c',
   'request.c',
   'resources.c',
-  'spelling.c',
   'table_format.c',
 )
 program_sources = files('no_blas_threads.c')

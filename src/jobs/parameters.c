@@ -1,6 +1,6 @@
 #include "jobs/parameters.h"
 
-#include "jobs/spelling.h"
+#include "locinet/spelling.h"
 
 #include <math.h>
 #include <stdint.h>

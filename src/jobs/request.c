@@ -58,7 +58,7 @@ static const char *dataset_name(const LcDataset *dataset)
 LcReport *lc_request_section(const LcRequest *request, const char *input, size_t index,
                              LcReport *report)
 {
-    LcReport *section = lc_report_section(lc_report_section(report, "inputs"), input);
+    LcReport *section = lc_input_report(report, input);
     if (!lc_job_type_input(request->type, input, NULL)->several)
         return section;
     const char *name = dataset_name(dataset_at(request, input, index));

@@ -1,1 +1,17 @@
-library_sources += files()
+library_sources += files(
+  'batch.c',
+  'findings.c',
+  'fixed_effects.c',
+  'gene_map.c',
+  'layout.c',
+  'locus.c',
+  'neighborhood.c',
+  'regions.c',
+  'rounds.c',
+  'scan.c',
+  'study.c',
+  'summary.c',
+  'tables.c',
+  'traits.c',
+  'variant_filters.c',
+)

@@ -1,6 +1,6 @@
 #include "service/fields.h"
 
-#include "jobs/spelling.h"
+#include "locinet/spelling.h"
 
 bool lc_check_field(const char *what, const char *name, const char *const *known, GError **error)
 {

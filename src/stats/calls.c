@@ -192,6 +192,8 @@ double lc_minor_allele_frequency(LcCallCounts counts)
 
 LcCallScores lc_call_scores(LcCallCounts counts)
 {
+    if (!lc_calls_vary(counts))
+        return (LcCallScores){0};
     double mean = (2.0 * counts.of[LC_CALL_TWO] + counts.of[LC_CALL_ONE]) / count_called(counts);
     LcCallScores scores = {0};
     scores.of[LC_CALL_TWO] = 2 - mean;

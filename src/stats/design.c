@@ -10,13 +10,24 @@
 /* What is left of a centered column, relative to its length, where it counts as explained. */
 static const double RANK_TOLERANCE = 1e-7;
 
+bool lc_design_reserve(LcDesign *design, size_t n_columns, GError **error)
+{
+    double *basis = LC_NEW(double, (design->rank + n_columns) * design->stride, error);
+    if (!basis)
+        return false;
+    if (design->rank > 0)
+        memcpy(basis, design->basis, design->rank * design->stride * sizeof *basis);
+    g_free(design->basis);
+    design->basis = basis;
+    return true;
+}
+
 LcDesign *lc_design_new(size_t n_samples, size_t max_columns, GError **error)
 {
     g_autoptr(LcDesign) design = g_new0(LcDesign, 1);
     design->n_samples = n_samples;
     design->stride = lc_padded_samples(n_samples);
-    design->basis = LC_NEW(double, (1 + max_columns) * design->stride, error);
-    if (!design->basis)
+    if (!lc_design_reserve(design, 1 + max_columns, error))
         return NULL;
     for (size_t i = 0; i < n_samples; i++)
         design->basis[i] = 1 / sqrt((double)n_samples);

@@ -5,6 +5,7 @@ library_sources += files(
   'exact_route.c',
   'krylov.c',
   'ld.c',
+  'null_pool.c',
   'numerics.c',
   'pca.c',
   'pvalues.c',

@@ -1,4 +1,4 @@
-#include "jobs/spelling.h"
+#include "locinet/spelling.h"
 
 #include <string.h>
 

@@ -1,0 +1,27 @@
+/* Stretches of a genotyped chromosome, as users type them. */
+#pragma once
+
+#include "locinet/genotypes.h"
+
+typedef struct {
+    uint32_t chromosome; /* an index into the genotypes' */
+    int64_t start, end;  /* inclusive */
+} LcRegion;
+
+/* Reads `6:25000000-34000000`, one position (`6:25000000`) or a whole chromosome (`chr6`). Fails
+ * with LC_ERROR_USAGE for other text, and for a chromosome that is not genotyped. */
+bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *region,
+                     GError **error) LC_MUST_CHECK;
+
+static inline bool lc_region_holds(LcRegion region, const LcVariant *variant)
+{
+    return variant->chromosome == region.chromosome && variant->position >= region.start &&
+           variant->position <= region.end;
+}
+
+/* What to call a genotyped variant: its id or, where it has none, its position, written to `name`
+ * where that is needed. */
+const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name);
+
+/* Up to a few of `names`, for a message. Free the text with g_free(). */
+char *lc_list_some(const LcNames *names);

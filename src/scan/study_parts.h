@@ -1,0 +1,32 @@
+/* The steps of lc_study_new(), in their order. */
+#pragma once
+
+#include "locinet/study.h"
+
+/* Finds the column of `table` that a parameter names: exactly, or else in another letter case. */
+const LcSampleColumn *lc_find_column(const LcSampleTable *table, const char *parameter,
+                                     const char *name, GError **error);
+
+/* Sets the study's `covariates`, `covariate_rows` and `conditions`. */
+bool lc_choose_fixed_effects(LcStudy *study, GError **error) LC_MUST_CHECK;
+
+/* Sets the study's `traits`, `phenotype_rows` and `groups`, which get their samples. */
+bool lc_choose_traits(LcStudy *study, GError **error) LC_MUST_CHECK;
+
+/* NAN where the genotyped sample does not have the trait. */
+double lc_trait_value(const LcStudy *study, const LcTrait *trait, uint32_t sample);
+
+/* Sets the study's `map`. */
+bool lc_map_genes(LcStudy *study, GError **error) LC_MUST_CHECK;
+void lc_gene_map_clear(LcGeneMap *map);
+
+/* For each genotyped variant, why the user leaves it out, or NULL. Free the array with g_free(). */
+const char **lc_find_excluded_variants(const LcStudy *study, GError **error);
+
+/* Sets the group's `is_usable` and `n_usable`, and counts the others in `report`. */
+bool lc_filter_variants(const LcStudy *study, LcSampleGroup *group, const char *const *excluded,
+                        LcReport *report, GError **error) LC_MUST_CHECK;
+
+/* Sets the group's `n_fixed_effects`, names them in `report`, and checks each trait against them. */
+bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport *report,
+                            GError **error) LC_MUST_CHECK;

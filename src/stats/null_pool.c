@@ -1,0 +1,234 @@
+#include "locinet/null_pool.h"
+
+#include "locinet/memory.h"
+#include "locinet/pvalues.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MIN_BIN = 200, /* null statistics in a size bin */
+    TAIL = 30,     /* beyond this many of a bin's largest, its tail is taken to be exponential */
+    N_FOLDS = 64,
+    NO_FOLD = N_FOLDS,
+    MIN_PERMUTATIONS_FOR_FOLDS = 10,
+};
+
+/* A bin that is full spans no more than this ratio of sizes. */
+static const double BIN_WIDTH = 1.05;
+
+/* The tail of chi-squared with one degree of freedom. It counts as one more excess, so that a tail of
+ * equal values, or of none, still has a scale. */
+static const double USUAL_TAIL_SCALE = 2;
+
+/* For floats, and for records that begin with one. */
+static int compare_descending(const void *left, const void *right)
+{
+    float a = *(const float *)left;
+    float b = *(const float *)right;
+    return (a < b) - (a > b);
+}
+
+/* How many of the `count` (one or more) values in descending order exceed `value`. */
+static size_t count_above(const float *sorted, size_t count, float value)
+{
+    size_t low = 0;
+    for (; count > 1; count -= count / 2)
+        low += sorted[low + count / 2 - 1] > value ? count / 2 : 0;
+    return low + (sorted[low] > value);
+}
+
+/* The p-value of each observed score, where larger is more extreme and 0 is the least. The null
+ * scores follow the observed ones, and are never sorted. */
+static bool count_scores(LcNullPool pool, const float *scores, double *p, GError **error)
+{
+    size_t n_null = pool.n_sets * pool.n_permutations;
+    g_autofree float *sorted = LC_NEW(float, pool.n_sets, error);
+    g_autofree uint64_t *at_least = LC_NEW(uint64_t, pool.n_sets + 1, error);
+    if (!at_least)
+        return false;
+    memcpy(sorted, scores, pool.n_sets * sizeof *sorted);
+    qsort(sorted, pool.n_sets, sizeof *sorted, compare_descending);
+    for (const float *null = scores + pool.n_sets; null < scores + pool.n_sets + n_null; null++) {
+        if (*null > 0)
+            at_least[count_above(sorted, pool.n_sets, *null)]++;
+    }
+    for (size_t rank = 1; rank < pool.n_sets; rank++)
+        at_least[rank] += at_least[rank - 1];
+    for (size_t set = 0; set < pool.n_sets; set++) {
+        size_t rank = count_above(sorted, pool.n_sets, scores[set]);
+        p[set] = scores[set] > 0 ? lc_empirical_p(at_least[rank], n_null) : 1;
+    }
+    return true;
+}
+
+bool lc_pooled_p(LcNullPool pool, double *p, GError **error)
+{
+    return count_scores(pool, pool.statistics, p, error);
+}
+
+/* An observed statistic is judged by null statistics that owe nothing to it. For a null statistic to
+ * be judged alike, its own permutation is left out, with the many overlapping sets that rise and fall
+ * with it. Permutations are dealt into folds for that. */
+typedef struct {
+    float statistic;
+    uint32_t fold; /* NO_FOLD for an observed one */
+    size_t index;  /* in the pool */
+} Entry;
+
+typedef struct {
+    Entry *entries; /* the positive statistics, largest first */
+    size_t n_entries;
+    size_t in_fold[N_FOLDS + 1]; /* null statistics, zeros too; the last is 0 */
+    size_t n_null;
+} Bin;
+
+static uint32_t fold_of(LcNullPool pool, size_t index)
+{
+    if (index < pool.n_sets)
+        return NO_FOLD;
+    bool has_enough = pool.n_permutations >= MIN_PERMUTATIONS_FOR_FOLDS;
+    return (uint32_t)((has_enough ? index / pool.n_sets : index) % N_FOLDS);
+}
+
+/* Replaces the number of null sets of each size with the size's bin; returns the number of bins. They
+ * are cut from the largest size down, since the largest sets are fewest and differ most. */
+static size_t cut_bins(size_t *by_size, uint32_t max_size, size_t n_null)
+{
+    size_t bin = 0;
+    size_t in_bin = 0;
+    double largest_in_bin = 0;
+    for (uint32_t size = max_size; size > 0; size--) {
+        if (in_bin >= MIN_BIN && n_null >= MIN_BIN && size * BIN_WIDTH < largest_in_bin) {
+            bin++;
+            in_bin = 0;
+        }
+        largest_in_bin = in_bin == 0 ? size : largest_in_bin;
+        in_bin += by_size[size];
+        n_null -= by_size[size];
+        by_size[size] = bin;
+    }
+    return bin + 1;
+}
+
+/* Minus the log of the tail probability of `statistic`, which no more than TAIL others reach. */
+static double score_in_tail(const Bin *bin, uint32_t fold, double statistic)
+{
+    size_t n_top = 0;
+    double sum = 0;
+    double threshold = 0;
+    for (const Entry *entry = bin->entries; entry < bin->entries + bin->n_entries; entry++) {
+        if (entry->fold == fold || entry->fold == NO_FOLD)
+            continue;
+        if (n_top == TAIL) {
+            threshold = entry->statistic;
+            break;
+        }
+        sum += entry->statistic;
+        n_top++;
+    }
+    double scale = (sum - (double)n_top * threshold + USUAL_TAIL_SCALE) / (double)(n_top + 1);
+    return (statistic - threshold) / scale -
+           log(lc_empirical_p(n_top, bin->n_null - bin->in_fold[fold]));
+}
+
+static void score_bin(Bin *bin, float *scores)
+{
+    qsort(bin->entries, bin->n_entries, sizeof *bin->entries, compare_descending);
+    size_t at_least_in_fold[N_FOLDS + 1] = {0};
+    size_t at_least = 0;
+    const Entry *end = bin->entries + bin->n_entries;
+    const Entry *counted = bin->entries;
+    for (const Entry *entry = bin->entries; entry < end; entry++) {
+        for (; counted < end && counted->statistic >= entry->statistic; counted++) {
+            at_least_in_fold[counted->fold] += counted->fold != NO_FOLD;
+            at_least += counted->fold != NO_FOLD;
+        }
+        size_t others = at_least - at_least_in_fold[entry->fold];
+        size_t n_others = bin->n_null - bin->in_fold[entry->fold];
+        scores[entry->index] = (float)(others <= TAIL
+                                           ? score_in_tail(bin, entry->fold, entry->statistic)
+                                           : -log(lc_empirical_p(others, n_others)));
+    }
+}
+
+/* Deals the statistics into bins whose entries are consecutive parts of `entries`. */
+static void fill_bins(LcNullPool pool, const size_t *bin_of_size, Bin *bins, size_t n_bins,
+                      Entry *entries)
+{
+    size_t n_all = pool.n_sets * (1 + pool.n_permutations);
+    for (size_t i = 0; i < n_all; i++)
+        bins[bin_of_size[pool.sizes[i]]].n_entries += pool.statistics[i] > 0;
+    for (Bin *bin = bins; bin < bins + n_bins; bin++) {
+        bin->entries = entries;
+        entries += bin->n_entries;
+        bin->n_entries = 0;
+    }
+    for (size_t i = 0; i < n_all; i++) {
+        Bin *bin = &bins[bin_of_size[pool.sizes[i]]];
+        uint32_t fold = fold_of(pool, i);
+        bin->in_fold[fold] += fold != NO_FOLD;
+        bin->n_null += fold != NO_FOLD;
+        if (pool.statistics[i] > 0)
+            bin->entries[bin->n_entries++] = (Entry){pool.statistics[i], fold, i};
+    }
+}
+
+bool lc_size_matched_p(LcNullPool pool, double *p, GError **error)
+{
+    size_t n_all = pool.n_sets * (1 + pool.n_permutations);
+    uint32_t max_size = 0;
+    size_t n_positive = 0;
+    for (size_t i = 0; i < n_all; i++) {
+        max_size = MAX(max_size, pool.sizes[i]);
+        n_positive += pool.statistics[i] > 0;
+    }
+    g_autofree size_t *by_size = LC_NEW(size_t, (size_t)max_size + 1, error);
+    g_autofree Entry *entries = LC_NEW(Entry, n_positive, error);
+    g_autofree float *scores = LC_NEW(float, n_all, error);
+    if (!scores)
+        return false;
+    for (size_t i = pool.n_sets; i < n_all; i++)
+        by_size[pool.sizes[i]]++;
+    size_t n_bins = cut_bins(by_size, max_size, n_all - pool.n_sets);
+    g_autofree Bin *bins = g_new0(Bin, n_bins);
+    fill_bins(pool, by_size, bins, n_bins, entries);
+    for (size_t bin = 0; bin < n_bins; bin++)
+        score_bin(&bins[bin], scores);
+    return count_scores(pool, scores, p, error);
+}
+
+size_t lc_null_pool_work_bytes(size_t n_sets, size_t n_permutations)
+{
+    return n_sets * (1 + n_permutations) * (sizeof(Entry) + sizeof(float));
+}
+
+/* The smallest of the non-negative `values` that three quarters of them do not exceed. Such floats
+ * sort as their bits do, so it is found a byte at a time, with no copy to sort. */
+static float upper_quartile(const float *values, size_t count)
+{
+    size_t rank = (3 * count + 3) / 4;
+    uint32_t prefix = 0;
+    for (int shift = 24; shift >= 0; shift -= 8) {
+        size_t counts[256] = {0};
+        for (size_t i = 0; i < count; i++) {
+            uint32_t bits = 0;
+            memcpy(&bits, &values[i], sizeof bits);
+            counts[bits >> shift & 0xff] += bits >> shift >> 8 == prefix;
+        }
+        uint32_t byte = 0;
+        for (; rank > counts[byte]; byte++)
+            rank -= counts[byte];
+        prefix = prefix << 8 | byte;
+    }
+    float quartile = 0;
+    memcpy(&quartile, &prefix, sizeof quartile);
+    return quartile;
+}
+
+double lc_inflation(LcNullPool pool)
+{
+    return (double)upper_quartile(pool.statistics, pool.n_sets) /
+           upper_quartile(pool.statistics + pool.n_sets, pool.n_sets * pool.n_permutations);
+}

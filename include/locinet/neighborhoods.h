@@ -7,9 +7,9 @@
  * positions are called slots. */
 typedef struct {
     uint32_t n_genes;
-    uint32_t *genes;       /* the annotation's index of each tested gene */
-    uint32_t *tested_as;   /* the reverse, with LC_NONE for a gene that is not tested */
-    LcGraph *graph;        /* on the tested genes; without a network it has no edges */
+    uint32_t *genes;     /* the annotation's index of each tested gene */
+    uint32_t *tested_as; /* the reverse, with LC_NONE for a gene that is not tested */
+    LcGraph *graph;      /* on the tested genes; without a network it has no edges */
     unsigned hops;
     uint32_t n_slots;
     uint32_t *variants; /* the genotyped variant in each slot */

@@ -19,7 +19,8 @@ typedef struct {
 bool lc_pooled_p(LcNullPool pool, double *p, GError **error) LC_MUST_CHECK;
 
 /* Against null sets of similar size. Every statistic becomes its tail probability among those, and
- * the observed ones are then compared with all others, so that p can be as small as a pooled one. */
+ * the observed ones are then compared with all others, so that p can be as small as a pooled one.
+ */
 bool lc_size_matched_p(LcNullPool pool, double *p, GError **error) LC_MUST_CHECK;
 
 /* The most that either allocates. */

@@ -37,7 +37,8 @@ void lc_report_text(LcReport *report, const char *key, const char *text);
 void lc_report_append(LcReport *report, const char *key, const char *text);
 
 /* Adds a list of texts to the list under `key`; with no texts, only makes sure that it exists. */
-void lc_report_append_list(LcReport *report, const char *key, const char *const *texts, size_t count);
+void lc_report_append_list(LcReport *report, const char *key, const char *const *texts,
+                           size_t count);
 
 /* Counts one thing as dropped: `dropped.REASON` is `{count, examples}`. Only the first few examples
  * are formatted and kept, so a reader may call this for every line. */

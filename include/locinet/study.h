@@ -127,7 +127,8 @@ LcCalls *lc_study_calls(const LcStudy *study, const LcSampleGroup *group, const 
 bool lc_study_residual(const LcStudy *study, const LcSampleGroup *group, const LcTrait *trait,
                        const LcDesign *design, double *residual, GError **error) LC_MUST_CHECK;
 
-/* The making of a group's fixed effects, which takes phases where there are principal components. */
+/* The making of a group's fixed effects, which takes phases where there are principal components.
+ */
 typedef struct LcAdjustment LcAdjustment;
 
 LcAdjustment *lc_adjustment_new(const LcStudy *study, const LcSampleGroup *group);

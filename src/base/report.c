@@ -101,7 +101,8 @@ void lc_report_append(LcReport *report, const char *key, const char *text)
     json_array_append_new(member(report->summary, key, json_array), text_value(text));
 }
 
-void lc_report_append_list(LcReport *report, const char *key, const char *const *texts, size_t count)
+void lc_report_append_list(LcReport *report, const char *key, const char *const *texts,
+                           size_t count)
 {
     json_t *lists = member(report->summary, key, json_array);
     if (count == 0)

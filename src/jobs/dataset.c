@@ -1,8 +1,8 @@
 #include "jobs/dataset.h"
 
 #include "formats/readers.h"
-#include "locinet/spelling.h"
 #include "locinet/builds.h"
+#include "locinet/spelling.h"
 
 #include <errno.h>
 #include <stddef.h>

@@ -156,10 +156,11 @@ static bool check_budget(const LcEstimate *estimate, size_t memory_budget, GErro
         estimate->thread_bytes <= memory_budget - estimate->shared_bytes)
         return true;
     double needed = (double)estimate->shared_bytes + (double)estimate->thread_bytes;
-    return lc_fail(error, LC_ERROR_LIMIT,
-                   "the job needs %.0f MB of memory even on one thread, but the budget is %.0f MB%s%s",
-                   ceil(needed / 1e6), floor((double)memory_budget / 1e6),
-                   estimate->advice ? "; " : "", estimate->advice ? estimate->advice : "");
+    return lc_fail(
+        error, LC_ERROR_LIMIT,
+        "the job needs %.0f MB of memory even on one thread, but the budget is %.0f MB%s%s",
+        ceil(needed / 1e6), floor((double)memory_budget / 1e6), estimate->advice ? "; " : "",
+        estimate->advice ? estimate->advice : "");
 }
 
 static void report_estimate(LcReport *report, const LcEstimate *estimate, unsigned n_workers,

@@ -16,6 +16,9 @@ library_sources += files(
   'rank_job.c',
   'request.c',
   'resources.c',
+  'scan_detail.c',
+  'scan_job.c',
+  'study_request.c',
   'table_format.c',
 )
 program_sources = files('no_blas_threads.c')

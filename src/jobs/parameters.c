@@ -204,3 +204,42 @@ json_t *lc_parameters_resolve(const LcParameter *table, const json_t *given, GEr
     }
     return g_steal_pointer(&resolved);
 }
+
+double lc_parameter_number(const json_t *parameters, const char *name)
+{
+    const json_t *value = json_object_get(parameters, name);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+int64_t lc_parameter_integer(const json_t *parameters, const char *name)
+{
+    return json_integer_value(json_object_get(parameters, name));
+}
+
+bool lc_parameter_flag(const json_t *parameters, const char *name)
+{
+    return json_is_true(json_object_get(parameters, name));
+}
+
+bool lc_parameter_is(const json_t *parameters, const char *name, const char *choice)
+{
+    return g_strcmp0(json_string_value(json_object_get(parameters, name)), choice) == 0;
+}
+
+char **lc_parameter_list(const json_t *parameters, const char *name)
+{
+    const json_t *list = json_object_get(parameters, name);
+    if (!json_is_array(list))
+        return NULL;
+    char **texts = g_new0(char *, json_array_size(list) + 1);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        texts[i] = g_strdup(json_string_value(json_array_get(list, i)));
+    return texts;
+}
+
+void lc_parameter_settle(json_t *parameters, const char *name, json_t *value)
+{
+    if (json_is_null(json_object_get(parameters, name)))
+        json_object_set(parameters, name, value);
+    json_decref(value);
+}

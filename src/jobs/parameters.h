@@ -30,9 +30,22 @@ typedef struct {
     const char *placeholder;    /* optional: what stands for the value in --help, such as "FILE" */
 } LcParameter;
 
+#define LC_CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Checks the object `given` (or NULL), and returns a new one with every parameter of `table`, in
  * order, and defaults filled in. Fails with LC_ERROR_USAGE, naming the parameter. */
 json_t *lc_parameters_resolve(const LcParameter *table, const json_t *given, GError **error);
+
+/* The values of resolved parameters. For null, a number is NAN, an integer 0 and a list NULL; a
+ * list is freed with g_strfreev(). */
+double lc_parameter_number(const json_t *parameters, const char *name);
+int64_t lc_parameter_integer(const json_t *parameters, const char *name);
+bool lc_parameter_flag(const json_t *parameters, const char *name);
+bool lc_parameter_is(const json_t *parameters, const char *name, const char *choice);
+char **lc_parameter_list(const json_t *parameters, const char *name);
+
+/* Gives a parameter that is null the default that the inputs call for. Takes over `value`. */
+void lc_parameter_settle(json_t *parameters, const char *name, json_t *value);
 
 /* The value that `text` spells on a command line. */
 json_t *lc_parameter_parse(const LcParameter *parameter, const char *text, GError **error);

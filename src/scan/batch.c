@@ -5,7 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { STATISTICS_BYTES = 160 << 20, RESPONSES_BYTES = 96 << 20 };
+enum {
+    STATISTICS_BYTES = 160 << 20,
+    RESPONSES_BYTES = 96 << 20
+};
 static const double UNIT_SECONDS = 0.1;
 
 /* A pass goes through `n_layouts` rounds that move the sets, or `n_shuffles` rounds that move the
@@ -75,7 +78,7 @@ LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesi
     *batch = (LcBatch){rounds, calls, design, first_trait, n_sets, .pass.n_traits = n_traits};
     batch->unit_ends = g_array_new(false, false, sizeof(uint32_t));
     batch->observed = LC_NEW(LcFit, n_traits * n_sets, error);
-    batch->statistics = LC_NEW(float, n_traits * count_rounds(rounds) * n_sets, error);
+    batch->statistics = LC_NEW(float, n_traits *count_rounds(rounds) * n_sets, error);
     batch->sizes = LC_NEW(uint32_t, count_rounds(rounds) * n_sets, error);
     return batch->sizes ? g_steal_pointer(&batch) : NULL;
 }
@@ -150,7 +153,8 @@ static GBytes *run_unit(const void *context, void *data, size_t index, const LcS
         return NULL;
     for (uint32_t center = unit.first_set; center < unit.end_set; center++) {
         const LcNeighborhood *set = lc_round_set(scratch->sets, unit.layout, center);
-        Record *record = (Record *)(void *)(output + (center - unit.first_set) * record_size(batch));
+        Record *record =
+            (Record *)(void *)(output + (center - unit.first_set) * record_size(batch));
         record->n_variants = set->n_slots;
         record->rewired = unit.layout > 0 ? scratch->sets->rewired : 0;
         if (!lc_set_test(scratch->tester, set->slots, set->n_slots, stop, record->fits, error))
@@ -292,7 +296,8 @@ static double estimate_seconds(const LcRounds *rounds, Pass pass)
     double observed = 0;
     double moved = 0;
     for (uint32_t set = 0; set < rounds->layout->n_genes; set++) {
-        observed += lc_test_seconds(shape_of(rounds, rounds->n_variants[set], count_responses(pass)));
+        observed +=
+            lc_test_seconds(shape_of(rounds, rounds->n_variants[set], count_responses(pass)));
         moved +=
             lc_test_seconds(shape_of(rounds, rounds->n_null_variants[set], count_responses(pass)));
     }

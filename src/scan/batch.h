@@ -9,8 +9,8 @@
 
 typedef struct LcBatch LcBatch;
 
-/* Takes as many of the group's traits from `first_trait` on as fit. `calls` holds the variants of the
- * layout's slots. All three objects must outlive the batch. */
+/* Takes as many of the group's traits from `first_trait` on as fit. `calls` holds the variants of
+ * the layout's slots. All three objects must outlive the batch. */
 LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesign *design,
                       size_t first_trait, GError **error);
 void lc_batch_free(LcBatch *batch);
@@ -29,4 +29,5 @@ LcNullPool lc_batch_pool(const LcBatch *batch, size_t trait);
 double lc_batch_rewired(const LcBatch *batch);
 
 /* The cost of all the group's batches. Fails where a set is too large to test at all. */
-bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **error) LC_MUST_CHECK;
+bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate,
+                         GError **error) LC_MUST_CHECK;

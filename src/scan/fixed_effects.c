@@ -9,7 +9,10 @@
 #include <stdlib.h>
 
 /* More levels than this are sample ids or measurements, not batches or sites. */
-enum { MAX_LEVELS = 500, MIN_DEGREES_OF_FREEDOM = 2 };
+enum {
+    MAX_LEVELS = 500,
+    MIN_DEGREES_OF_FREEDOM = 2
+};
 
 static bool choose_covariates(LcStudy *study, GError **error)
 {
@@ -21,7 +24,8 @@ static bool choose_covariates(LcStudy *study, GError **error)
                        table->samples.source);
     for (size_t c = 0; c < count; c++) {
         const LcSampleColumn *column =
-            names ? lc_find_column(table, "covariate_columns", names[c], error) : &table->columns[c];
+            names ? lc_find_column(table, "covariate_columns", names[c], error)
+                  : &table->columns[c];
         if (!column)
             return false;
         if (column->fault && !column->levels)
@@ -34,8 +38,9 @@ static bool choose_covariates(LcStudy *study, GError **error)
         if (!lc_find_column(table, "categorical", *name, error))
             return false;
     }
-    study->covariate_rows = lc_samples_join(&study->inputs.genotypes->samples, &table->samples, false,
-                                            lc_input_report(study->report, "covariates"), error);
+    study->covariate_rows =
+        lc_samples_join(&study->inputs.genotypes->samples, &table->samples, false,
+                        lc_input_report(study->report, "covariates"), error);
     return study->covariate_rows != NULL;
 }
 
@@ -76,7 +81,8 @@ bool lc_choose_fixed_effects(LcStudy *study, GError **error)
     if (study->inputs.covariates && !choose_covariates(study, error))
         return false;
     if (options->condition_on && g_strv_length(options->condition_on) > MAX_LEVELS)
-        return lc_fail(error, LC_ERROR_LIMIT, "condition_on names more than %d variants", MAX_LEVELS);
+        return lc_fail(error, LC_ERROR_LIMIT, "condition_on names more than %d variants",
+                       MAX_LEVELS);
     for (char **name = options->condition_on; name && *name; name++) {
         if (!add_condition(study, *name, error))
             return false;
@@ -146,10 +152,10 @@ static void add_dummies(Builder *builder, const LcSampleColumn *column, const GA
 {
     for (guint l = 0; l < levels->len; l++) {
         double level = g_array_index(levels, double, l);
-        g_autofree char *name =
-            column->levels ? g_strdup_printf("%s=%s", column->name,
-                                             lc_names_get(column->levels, (uint32_t)level))
-                           : g_strdup_printf("%s=%.15g", column->name, level);
+        g_autofree char *name = column->levels
+                                    ? g_strdup_printf("%s=%s", column->name,
+                                                      lc_names_get(column->levels, (uint32_t)level))
+                                    : g_strdup_printf("%s=%.15g", column->name, level);
         for (size_t i = 0; i < builder->group->n_samples; i++)
             builder->values[i] = covariate_at(builder, column, i) == level;
         if (l > 0 || levels->len == 1)
@@ -218,10 +224,11 @@ bool lc_study_residual(const LcStudy *study, const LcSampleGroup *group, const L
         residual[i] = lc_trait_value(study, trait, group->samples[i]);
     if (lc_design_residualize(design, residual))
         return true;
-    return lc_fail(error, LC_ERROR_INPUT,
-                   "the fixed effects explain the trait '%s' wholly; if it is one of the covariates, "
-                   "choose among them with 'covariate_columns' and 'traits'",
-                   trait->column->name);
+    return lc_fail(
+        error, LC_ERROR_INPUT,
+        "the fixed effects explain the trait '%s' wholly; if it is one of the covariates, "
+        "choose among them with 'covariate_columns' and 'traits'",
+        trait->column->name);
 }
 
 bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport *report,
@@ -234,11 +241,12 @@ bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport
     lc_report_count(report, "principal_components", study->options.pcs);
     group->n_fixed_effects = design->rank + study->options.pcs;
     if (group->n_samples < group->n_fixed_effects + MIN_DEGREES_OF_FREEDOM)
-        return lc_fail(error, LC_ERROR_INPUT,
-                       "the trait '%s' has %zu samples, too few for %zu fixed effects, of which %zu "
-                       "are principal components ('pcs')",
-                       lc_group_trait(study, group, 0)->column->name, group->n_samples,
-                       group->n_fixed_effects, study->options.pcs);
+        return lc_fail(
+            error, LC_ERROR_INPUT,
+            "the trait '%s' has %zu samples, too few for %zu fixed effects, of which %zu "
+            "are principal components ('pcs')",
+            lc_group_trait(study, group, 0)->column->name, group->n_samples, group->n_fixed_effects,
+            study->options.pcs);
     for (size_t t = 0; t < group->traits->len; t++) {
         if (!lc_study_residual(study, group, lc_group_trait(study, group, t), design, residual,
                                error))

@@ -58,7 +58,8 @@ static uint32_t first_place_from(const LcStudy *study, uint32_t chromosome, int6
     uint32_t high = genotypes->n_variants;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (compare_sites(genotypes, &genotypes->variants[study->map.by_position[middle]], &site) < 0)
+        if (compare_sites(genotypes, &genotypes->variants[study->map.by_position[middle]], &site) <
+            0)
             low = middle + 1;
         else
             high = middle;
@@ -78,10 +79,11 @@ static bool check_chromosomes(const LcStudy *study, uint32_t n_on_genotyped, GEr
                        "no gene of %s is on a genotyped chromosome: it has %s, and the genotypes "
                        "have %s",
                        genes->source, annotated, genotyped);
-    lc_report_warn(study->report, "few_genes_on_genotyped_chromosomes",
-                   "only %u of the %u genes of %s are on a genotyped chromosome: it has %s, and the "
-                   "genotypes have %s",
-                   n_on_genotyped, genes->count, genes->source, annotated, genotyped);
+    lc_report_warn(
+        study->report, "few_genes_on_genotyped_chromosomes",
+        "only %u of the %u genes of %s are on a genotyped chromosome: it has %s, and the "
+        "genotypes have %s",
+        n_on_genotyped, genes->count, genes->source, annotated, genotyped);
     return true;
 }
 
@@ -90,7 +92,8 @@ static bool map_by_position(LcStudy *study, GError **error)
     const LcGenotypes *genotypes = study->inputs.genotypes;
     const LcGenes *genes = study->map.genes;
     LcReport *report = lc_input_report(study->report, "genes");
-    g_autofree uint32_t *genotyped = lc_chromosomes_match(genes->chromosomes, genotypes->chromosomes);
+    g_autofree uint32_t *genotyped =
+        lc_chromosomes_match(genes->chromosomes, genotypes->chromosomes);
     g_autofree uint32_t *places = LC_NEW(uint32_t, genotypes->n_variants, error);
     if (!places)
         return false;
@@ -147,9 +150,10 @@ static bool report_ungenotyped(const LcStudy *study, const bool *is_genotyped, L
     if (lc_report_dropped(report, "variants_not_genotyped") < lc_names_count(table->variants))
         return true;
     g_autofree char *listed = lc_list_some(table->variants);
-    return lc_fail(error, LC_ERROR_INPUT,
-                   "no variant of %s is genotyped: it has %s, and the genotypes have ids such as %s",
-                   table->source, listed, study->inputs.genotypes->variants[0].id);
+    return lc_fail(
+        error, LC_ERROR_INPUT,
+        "no variant of %s is genotyped: it has %s, and the genotypes have ids such as %s",
+        table->source, listed, study->inputs.genotypes->variants[0].id);
 }
 
 static bool map_by_table(LcStudy *study, GError **error)

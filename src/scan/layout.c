@@ -118,7 +118,11 @@ static bool join_genes(const Builder *builder, LcLayout *layout, GError **error)
 /* Sets `slot_of` each place to its slot, or to LC_NONE. */
 static void fill_circle(const Builder *builder, LcLayout *layout, uint32_t *slot_of)
 {
-    enum { IN_NO_GENE, IN_UNTESTED_GENE, IN_TESTED_GENE };
+    enum {
+        IN_NO_GENE,
+        IN_UNTESTED_GENE,
+        IN_TESTED_GENE
+    };
     const LcGeneMap *map = &builder->study->map;
     const LcSets *gene_places = map->gene_places;
     for (uint32_t gene = 0; gene < gene_places->count; gene++) {

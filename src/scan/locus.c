@@ -7,7 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TOP_SETS = 20 };
+enum {
+    TOP_SETS = 20
+};
 
 typedef struct {
     float statistic;
@@ -64,9 +66,10 @@ static LcLocus find_most_held(const LcRounds *rounds, const uint32_t *holders, u
     uint32_t best = 0;
     uint32_t best_score = 0;
     for (uint32_t slot = 0; slot < rounds->layout->n_slots; slot++) {
-        uint32_t score = holders[slot] == 0 ? 0
-                                            : count_holders(rounds, holders, slot, reach) * TOP_SETS +
-                                                  count_holders(rounds, holders, slot, 0);
+        uint32_t score = holders[slot] == 0
+                             ? 0
+                             : count_holders(rounds, holders, slot, reach) * TOP_SETS +
+                                   count_holders(rounds, holders, slot, 0);
         best = score > best_score ? slot : best;
         best_score = MAX(score, best_score);
     }
@@ -84,7 +87,10 @@ static LcLocus find_most_held(const LcRounds *rounds, const uint32_t *holders, u
 
 bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, LcLocus *locus, GError **error)
 {
-    enum { MAX_REACH = 25, SLOTS_PER_REACH = 1000 };
+    enum {
+        MAX_REACH = 25,
+        SLOTS_PER_REACH = 1000
+    };
     if (pool.n_permutations < TOP_SETS)
         return true;
     uint32_t n_slots = rounds->layout->n_slots;

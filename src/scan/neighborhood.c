@@ -58,9 +58,9 @@ void lc_neighborhood_gather(LcNeighborhood *neighborhood, const LcGraph *graph, 
 
     uint32_t n_slots = 0;
     for (uint32_t g = 0; g < n_genes; g++)
-        n_slots = append_new(neighborhood->slots, n_slots,
-                             lc_sets_members(layout->gene_slots, genes[g]),
-                             lc_sets_size(layout->gene_slots, genes[g]), is_gathered);
+        n_slots =
+            append_new(neighborhood->slots, n_slots, lc_sets_members(layout->gene_slots, genes[g]),
+                       lc_sets_size(layout->gene_slots, genes[g]), is_gathered);
     forget(neighborhood->slots, n_slots, is_gathered);
     neighborhood->n_slots = n_slots;
 }

@@ -33,7 +33,8 @@ bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *r
                      GError **error)
 {
     const char *colon = strrchr(text, ':');
-    g_autofree char *name = g_strstrip(g_strndup(text, colon ? (size_t)(colon - text) : strlen(text)));
+    g_autofree char *name =
+        g_strstrip(g_strndup(text, colon ? (size_t)(colon - text) : strlen(text)));
     *region = (LcRegion){find_chromosome(name, genotypes), 0, INT64_MAX};
     if (colon && !parse_span(colon + 1, region))
         return lc_fail(error, LC_ERROR_USAGE,
@@ -57,7 +58,9 @@ const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GStr
 
 char *lc_list_some(const LcNames *names)
 {
-    enum { SHOWN = 5 };
+    enum {
+        SHOWN = 5
+    };
     GString *list = g_string_new(lc_names_count(names) ? NULL : "none");
     for (uint32_t i = 0; i < MIN(lc_names_count(names), SHOWN); i++)
         g_string_append_printf(list, "%s%.60s", i ? ", " : "", lc_names_get(names, i));

@@ -95,7 +95,8 @@ const LcNeighborhood *lc_round_set(LcRoundSets *sets, size_t round, uint32_t cen
     }
     if (round != sets->round) {
         LcRandom random = lc_random_new(rounds->study->options.seed, "rewiring", round);
-        sets->rewired = lc_rewire(sets->rewirer, rounds->options.rewire, &random, rounds->study->stop);
+        sets->rewired =
+            lc_rewire(sets->rewirer, rounds->options.rewire, &random, rounds->study->stop);
         sets->round = round;
     }
     lc_neighborhood_gather(sets->neighborhood, lc_rewirer_graph(sets->rewirer), center);

@@ -1,5 +1,5 @@
-/* The order of a scan's work. Each group of samples in turn gets its fixed effects; then each batch of
- * its traits is tested, and turned into findings. Only the findings outlast their group. */
+/* The order of a scan's work. Each group of samples in turn gets its fixed effects; then each batch
+ * of its traits is tested, and turned into findings. Only the findings outlast their group. */
 #include "scan/summary.h"
 #include "scan/tables.h"
 
@@ -63,7 +63,8 @@ static bool plan_group(LcScan *scan, guint index, LcEstimate *estimate, size_t *
     lc_summarize_plan(rounds);
     LcEstimate adjusting = lc_adjustment_estimate(scan->study, group);
     LcEstimate concluding = lc_findings_estimate(rounds);
-    size_t calls = rounds->layout->n_slots * (lc_calls_stride(group->n_samples) + sizeof(LcCallScores));
+    size_t calls =
+        rounds->layout->n_slots * (lc_calls_stride(group->n_samples) + sizeof(LcCallScores));
     size_t shared = adjusting.shared_bytes + calls + testing.shared_bytes + concluding.shared_bytes;
     size_t thread = MAX(adjusting.thread_bytes, MAX(testing.thread_bytes, concluding.thread_bytes));
     scan->times[index] = (Times){adjusting.seconds, testing.seconds, concluding.seconds};

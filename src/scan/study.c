@@ -3,7 +3,9 @@
 #include "locinet/neighborhoods.h"
 #include "locinet/spelling.h"
 
-enum { BYTES_PER_NAME = 64 }; /* with the record and the indexes that it has */
+enum {
+    BYTES_PER_NAME = 64
+}; /* with the record and the indexes that it has */
 
 void lc_study_inputs_clear(LcStudyInputs *inputs)
 {
@@ -117,7 +119,9 @@ size_t lc_study_bytes(const LcStudy *study)
 LcCalls *lc_study_calls(const LcStudy *study, const LcSampleGroup *group, const uint32_t *variants,
                         uint32_t n_variants, GError **error)
 {
-    enum { VARIANTS_BETWEEN_CHECKS = 1024 };
+    enum {
+        VARIANTS_BETWEEN_CHECKS = 1024
+    };
     g_autoptr(LcCalls) calls = lc_calls_new(group->n_samples, n_variants, error);
     g_autoptr(LcCallReader) reader =
         lc_call_reader_new(study->inputs.genotypes, group->samples, group->n_samples, error);
@@ -126,7 +130,8 @@ LcCalls *lc_study_calls(const LcStudy *study, const LcSampleGroup *group, const 
     for (uint32_t first = 0; first < n_variants; first += VARIANTS_BETWEEN_CHECKS) {
         uint32_t count = MIN(VARIANTS_BETWEEN_CHECKS, n_variants - first);
         if (!lc_may_continue(study->stop, error) ||
-            !lc_call_reader_read(reader, variants + first, count, lc_calls_row(calls, first), error))
+            !lc_call_reader_read(reader, variants + first, count, lc_calls_row(calls, first),
+                                 error))
             return NULL;
         for (uint32_t j = first; j < first + count; j++)
             calls->scores[j] =

@@ -96,7 +96,8 @@ void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcFin
     lc_report_number(trait->report, "simes_p", findings->simes_p);
     if (findings->locus.n_holding > 0)
         warn_of_locus(rounds, trait, findings->locus);
-    if (!rounds->is_competitive || rounds->n_permutations == 0 || rounds->layout->graph->n_edges == 0)
+    if (!rounds->is_competitive || rounds->n_permutations == 0 ||
+        rounds->layout->graph->n_edges == 0)
         return;
     lc_report_number(trait->report, "share_rewired", rewired);
     if (rewired < 0.9 * rounds->options.rewire)

@@ -184,7 +184,9 @@ bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *findings, GPtrA
 
 size_t lc_tables_bytes(const LcStudy *study, size_t n_rows)
 {
-    enum { BYTES_PER_NAME = 48 };
+    enum {
+        BYTES_PER_NAME = 48
+    };
     const LcGeneMap *map = &study->map;
     size_t n_variants = map->gene_places->offsets[map->gene_places->count];
     size_t n_cells = n_rows * G_N_ELEMENTS(RESULTS) + n_variants * G_N_ELEMENTS(VARIANTS) +

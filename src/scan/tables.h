@@ -1,5 +1,5 @@
-/* A scan's result as tables. The three beside "results" hold what is behind each row, so that it can
- * be shown after the inputs are gone. */
+/* A scan's result as tables. The three beside "results" hold what is behind each row, so that it
+ * can be shown after the inputs are gone. */
 #pragma once
 
 #include "locinet/table.h"

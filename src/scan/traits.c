@@ -7,7 +7,9 @@
 #include <string.h>
 
 /* For a variance and two variance components beside the mean. */
-enum { MIN_SAMPLES = 3 };
+enum {
+    MIN_SAMPLES = 3
+};
 
 static bool is_zero_one_two(const LcSampleColumn *column, uint32_t n_rows)
 {

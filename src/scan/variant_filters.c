@@ -6,10 +6,12 @@
 #include "locinet/ld.h"
 #include "locinet/memory.h"
 
-enum { BATCH_BYTES = 1 << 20 };
+enum {
+    BATCH_BYTES = 1 << 20
+};
 
-/* An entry of the list stands for the variants with its id or, where there is none, for those at its
- * position. */
+/* An entry of the list stands for the variants with its id or, where there is none, for those at
+ * its position. */
 static bool apply_extract(const LcStudy *study, const char **excluded, GError **error)
 {
     const LcGenotypes *genotypes = study->inputs.genotypes;
@@ -27,7 +29,8 @@ static bool apply_extract(const LcStudy *study, const char **excluded, GError **
     }
     /* Equal ids and equal sites each have one key, by whose address they are known here. */
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    g_autofree uint32_t *genotyped = lc_chromosomes_match(list->chromosomes, genotypes->chromosomes);
+    g_autofree uint32_t *genotyped =
+        lc_chromosomes_match(list->chromosomes, genotypes->chromosomes);
     for (const LcVariant *entry = list->variants; entry < list->variants + list->count; entry++) {
         void *known = g_str_equal(entry->id, ".") ? NULL : g_hash_table_lookup(ids, entry->id);
         if (!known && entry->chromosome != LC_NONE && genotyped[entry->chromosome] != LC_NONE)
@@ -44,10 +47,11 @@ static bool apply_extract(const LcStudy *study, const char **excluded, GError **
             excluded[v] = "not_extracted";
     }
     return g_hash_table_size(listed) > 0 ||
-           lc_fail(error, LC_ERROR_INPUT,
-                   "no variant of %s is genotyped: it has %s, and the genotypes have ids such as %s",
-                   list->source, list->count ? list->variants[0].id : "none",
-                   genotypes->variants[0].id);
+           lc_fail(
+               error, LC_ERROR_INPUT,
+               "no variant of %s is genotyped: it has %s, and the genotypes have ids such as %s",
+               list->source, list->count ? list->variants[0].id : "none",
+               genotypes->variants[0].id);
 }
 
 static bool apply_region(const LcStudy *study, const char *text, const char **excluded,
@@ -125,7 +129,8 @@ static bool judge_batch(const Filter *filter, size_t count, bool is_in_genes, GE
         !lc_call_reader_read(filter->reader, filter->batch, count, filter->rows, error))
         return false;
     for (size_t j = 0; j < count; j++) {
-        const char *fault = find_fault(filter, filter->rows + j * lc_calls_stride(group->n_samples));
+        const char *fault =
+            find_fault(filter, filter->rows + j * lc_calls_stride(group->n_samples));
         group->is_usable[filter->batch[j]] = !fault;
         group->n_usable += !fault;
         if (fault && is_in_genes)

@@ -18,8 +18,8 @@ enum {
 /* A bin that is full spans no more than this ratio of sizes. */
 static const double BIN_WIDTH = 1.05;
 
-/* The tail of chi-squared with one degree of freedom. It counts as one more excess, so that a tail of
- * equal values, or of none, still has a scale. */
+/* The tail of chi-squared with one degree of freedom. It counts as one more excess, so that a tail
+ * of equal values, or of none, still has a scale. */
 static const double USUAL_TAIL_SCALE = 2;
 
 /* For floats, and for records that begin with one. */
@@ -68,9 +68,9 @@ bool lc_pooled_p(LcNullPool pool, double *p, GError **error)
     return count_scores(pool, pool.statistics, p, error);
 }
 
-/* An observed statistic is judged by null statistics that owe nothing to it. For a null statistic to
- * be judged alike, its own permutation is left out, with the many overlapping sets that rise and fall
- * with it. Permutations are dealt into folds for that. */
+/* An observed statistic is judged by null statistics that owe nothing to it. For a null statistic
+ * to be judged alike, its own permutation is left out, with the many overlapping sets that rise and
+ * fall with it. Permutations are dealt into folds for that. */
 typedef struct {
     float statistic;
     uint32_t fold; /* NO_FOLD for an observed one */
@@ -92,8 +92,8 @@ static uint32_t fold_of(LcNullPool pool, size_t index)
     return (uint32_t)((has_enough ? index / pool.n_sets : index) % N_FOLDS);
 }
 
-/* Replaces the number of null sets of each size with the size's bin; returns the number of bins. They
- * are cut from the largest size down, since the largest sets are fewest and differ most. */
+/* Replaces the number of null sets of each size with the size's bin; returns the number of bins.
+ * They are cut from the largest size down, since the largest sets are fewest and differ most. */
 static size_t cut_bins(size_t *by_size, uint32_t max_size, size_t n_null)
 {
     size_t bin = 0;
@@ -147,9 +147,9 @@ static void score_bin(Bin *bin, float *scores)
         }
         size_t others = at_least - at_least_in_fold[entry->fold];
         size_t n_others = bin->n_null - bin->in_fold[entry->fold];
-        scores[entry->index] = (float)(others <= TAIL
-                                           ? score_in_tail(bin, entry->fold, entry->statistic)
-                                           : -log(lc_empirical_p(others, n_others)));
+        scores[entry->index] =
+            (float)(others <= TAIL ? score_in_tail(bin, entry->fold, entry->statistic)
+                                   : -log(lc_empirical_p(others, n_others)));
     }
 }
 

@@ -1,0 +1,87 @@
+#include "jobs/scan_job.h"
+
+#include "jobs/study_request.h"
+#include "locinet/scan.h"
+
+enum {
+    SELF_CONTAINED_PCS = 10
+};
+
+static const LcInput INPUTS[] = {LC_STUDY_INPUTS, {0}};
+
+static const LcParameter PARAMETERS[] = {
+    {"permutations", LC_PARAMETER_INTEGER, "300", 0, 1e6,
+     .help = "The size of the null; 0 gives statistics without p-values"},
+    {"null_model", LC_PARAMETER_CHOICE, LC_CHOICES("size_matched", "pooled", "self_contained"),
+     .help =
+         "What p is judged against; by default size_matched with a network, else self_contained"},
+    {"rewire", LC_PARAMETER_NUMBER, "0.5", 0, 1,
+     .help = "The share of the edges that each permutation replaces"},
+    {"kernel", LC_PARAMETER_CHOICE, "linear", LC_CHOICES("linear", "poly"),
+     .help = "Additive effects alone, or also products of pairs of variants"},
+    {"poly_scale", LC_PARAMETER_NUMBER, NULL, 1e-9, 1e9,
+     .help = "The s of the poly kernel (1 + s <x, y>)^2; by default 1 over the number of variants"},
+    {"fdr", LC_PARAMETER_NUMBER, "0.05", 0, 1,
+     .help = "The false discovery rate among neighborhoods"},
+    {"trait_fdr", LC_PARAMETER_NUMBER, "0.05", 0, 1,
+     .help = "The false discovery rate among traits, where there are several"},
+    LC_STUDY_PARAMETERS,
+    {0},
+};
+
+static LcScanOptions read_options(const json_t *parameters)
+{
+    LcScanNull null_model = LC_NULL_SIZE_MATCHED;
+    if (lc_parameter_is(parameters, "null_model", "pooled"))
+        null_model = LC_NULL_POOLED;
+    if (lc_parameter_is(parameters, "null_model", "self_contained"))
+        null_model = LC_NULL_SELF_CONTAINED;
+    return (LcScanOptions){
+        .kernel.kind =
+            lc_parameter_is(parameters, "kernel", "poly") ? LC_KERNEL_POLY : LC_KERNEL_LINEAR,
+        .kernel.poly_scale = lc_parameter_number(parameters, "poly_scale"),
+        .permutations = (size_t)lc_parameter_integer(parameters, "permutations"),
+        .rewire = lc_parameter_number(parameters, "rewire"),
+        .null_model = null_model,
+        .fdr = lc_parameter_number(parameters, "fdr"),
+        .trait_fdr = lc_parameter_number(parameters, "trait_fdr"),
+    };
+}
+
+static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
+                  GError **error)
+{
+    bool has_network = lc_request_dataset(request, "network", 0) != NULL;
+    lc_parameter_settle(request->parameters, "null_model",
+                        json_string(has_network ? "size_matched" : "self_contained"));
+    LcScanOptions options = read_options(request->parameters);
+    if (options.kernel.kind != LC_KERNEL_POLY && !isnan(options.kernel.poly_scale)) {
+        lc_fail(error, LC_ERROR_USAGE, "'poly_scale' needs the kernel 'poly'");
+        return NULL;
+    }
+    unsigned usual_pcs = options.null_model == LC_NULL_SELF_CONTAINED ? SELF_CONTAINED_PCS : 0;
+    LcStudy *study = lc_study_from_request(request, usual_pcs, report, stop, error);
+    return study ? lc_scan_new(study, options, estimate, error) : NULL;
+}
+
+static bool next_phase(void *scan, LcPhase *phase, GError **error)
+{
+    return lc_scan_next_phase(scan, phase, error);
+}
+
+static bool finish(void *scan, GPtrArray *tables, GError **error)
+{
+    return lc_scan_finish(scan, tables, error);
+}
+
+const LcJobType lc_scan_job = {
+    .name = "scan",
+    .help = "Test each gene's network neighborhood for association with traits",
+    .inputs = INPUTS,
+    .parameters = PARAMETERS,
+    .plan = plan,
+    .next_phase = next_phase,
+    .finish = finish,
+    .free_state = (GDestroyNotify)lc_scan_free,
+    .detail = lc_scan_detail,
+};

@@ -12,6 +12,9 @@
  * chromosome in two ways, the first is given. */
 uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to);
 
+/* Whether `name` is that of a chromosome proper, and not of a scaffold or an alternate contig. */
+bool lc_chromosome_is_main(const char *name);
+
 /* Whether a gene on the chromosome `name` goes before a gene of the same name on `other`: a main
- * chromosome before a scaffold or an alternate contig, and X before Y. */
+ * chromosome before any other, and X before Y. */
 bool lc_chromosome_is_preferred(const char *name, const char *other);

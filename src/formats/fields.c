@@ -138,6 +138,22 @@ static bool parse_digits(const char *text, int64_t *integer)
     return i > 0 && !text[i];
 }
 
+/* Nor does -12.345: both its digits and the power of ten are exact, so their quotient is rounded
+ * right. */
+static bool parse_decimal(const char *text, double *number)
+{
+    double sign = *text == '-' ? -1 : 1;
+    text += *text == '-';
+    int64_t digits = 0, scale = 0;
+    size_t i = 0;
+    for (; i < MAX_EXACT_DIGITS && (g_ascii_isdigit(text[i]) || (text[i] == '.' && !scale)); i++) {
+        scale = text[i] == '.' ? 1 : 10 * scale;
+        digits = text[i] == '.' ? digits : 10 * digits + (text[i] - '0');
+    }
+    *number = sign * (double)digits / (double)MAX(scale, 1);
+    return scale > 1 && !text[i];
+}
+
 /* The length of the digits in groups of three that `text` starts with, as in 12,345; or 0. */
 static size_t grouped_length(const char *text)
 {
@@ -179,6 +195,8 @@ LcNumberKind lc_parse_number(const char *text, char decimal_mark, double *number
         *number = (double)integer;
         return LC_NUMBER;
     }
+    if (decimal_mark == '.' && parse_decimal(text, number))
+        return LC_NUMBER;
     bool has_minus_sign = g_str_has_prefix(text, MINUS_SIGN);
     double sign = has_minus_sign || *text == '-' ? -1 : 1;
     text += has_minus_sign ? strlen(MINUS_SIGN) : (size_t)(*text == '-' || *text == '+');

@@ -40,7 +40,9 @@ static bool add_edge(Parser *parser, const char *a, const char *b, double score)
     if (is_scored)
         network->scores[network->n_edges] = (float)CLAMP(score, -FLT_MAX, FLT_MAX);
     LcEdge *edge = &network->edges[network->n_edges++];
-    edge->a = add_node(parser, a);
+    /* Large files are sorted, so a look-up is often saved. */
+    bool is_same = network->n_edges > 1 && strcmp(a, lc_names_get(network->nodes, edge[-1].a)) == 0;
+    edge->a = is_same ? edge[-1].a : add_node(parser, a);
     edge->b = add_node(parser, b);
     return !lines->failure;
 }

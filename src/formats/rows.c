@@ -296,7 +296,8 @@ const char *lc_rows_label(LcRows *rows, size_t column)
 {
     const char *text = lc_rows_field(rows, column);
     int64_t integer = 0;
-    if (!g_ascii_isdigit(*text) || !text[strspn(text, "0123456789")] || !strpbrk(text, "., +") ||
+    if (!g_ascii_isdigit(*text) || !text[strspn(text, "0123456789")] ||
+        text[strspn(text, "0123456789.,eE+ ")] || !strpbrk(text, "., +") ||
         !lc_parse_integer(text, rows->layout.decimal_mark, &integer))
         return text;
     char digits[G_ASCII_DTOSTR_BUF_SIZE];

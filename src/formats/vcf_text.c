@@ -1,6 +1,7 @@
-/* VCF. Nearly all records hold only plain calls such as 0/1, which are packed straight from the
- * text, several times faster than htslib parses them. The calls of any other record go to htslib,
- * without the fields around them: those play no part here, so a flaw in them should not matter. */
+/* VCF. Nearly all records hold only plain calls such as 0/1 or 1, which are packed straight from
+ * the text, several times faster than htslib parses them. The calls of any other record go to
+ * htslib, without the fields around them: those play no part here, so a flaw in them should not
+ * matter. */
 #include "formats/vcf.h"
 
 #include "formats/fields.h"
@@ -20,6 +21,14 @@ enum {
 };
 
 enum {
+    NO_ALLELE,
+    REFERENCE,
+    OTHER,
+    UNKNOWN,
+};
+
+enum {
+    FOUR_CALLS = sizeof "0|0\t0|0\t0|0\t0|0",
     NOT_PLAIN = 4,   /* no LcCall */
     MAX_PLOIDY = 16, /* htslib pads all calls of a record to the longest */
 };
@@ -74,25 +83,50 @@ bool lc_vcf_read_text_header(LcVcf *vcf)
     return true;
 }
 
-static unsigned plain_call(const char *text, unsigned last_allele)
+/* The sample columns of a record, as far as they have been packed. */
+typedef struct {
+    const char *text, *end;
+    uint8_t alleles[UINT8_MAX + 1]; /* what each character stands for */
+    uint64_t n_haploid, n_half;
+} Cursor;
+
+/* Takes one sample's column, if its call has one or two alleles of one character each. */
+static unsigned take_call(Cursor *cursor)
 {
-    static const uint8_t BY_COPIES[] = {LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO};
-    unsigned first = (unsigned)(text[0] - '0'), second = (unsigned)(text[2] - '0');
-    if (text[1] != '/' && text[1] != '|')
+    static const uint8_t CALLS[][4] = {
+        [NO_ALLELE] = {NOT_PLAIN, NOT_PLAIN, NOT_PLAIN, NOT_PLAIN},
+        [REFERENCE] = {NOT_PLAIN, LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_MISSING},
+        [OTHER] = {NOT_PLAIN, LC_CALL_ONE, LC_CALL_TWO, LC_CALL_MISSING},
+        [UNKNOWN] = {NOT_PLAIN, LC_CALL_MISSING, LC_CALL_MISSING, LC_CALL_MISSING},
+    };
+    const char *text = cursor->text;
+    if (text >= cursor->end)
         return NOT_PLAIN;
-    if (first <= last_allele && second <= last_allele)
-        return BY_COPIES[(first > 0) + (second > 0)];
-    return text[0] == '.' && text[2] == '.' ? LC_CALL_MISSING : NOT_PLAIN;
+    size_t last = text[1] == '/' || text[1] == '|' ? 2 : 0;
+    unsigned first = cursor->alleles[(uint8_t)text[0]],
+             second = cursor->alleles[(uint8_t)text[last]];
+    if (second == NO_ALLELE)
+        return NOT_PLAIN;
+    cursor->n_haploid += last == 0 && first != UNKNOWN;
+    cursor->n_half += (first == UNKNOWN) != (second == UNKNOWN);
+    text += last + 1;
+    if (*text == ':')
+        text = strchrnul(text, '\t');
+    cursor->text = text + 1;
+    return *text == '\t' || text == cursor->end ? CALLS[first][second] : NOT_PLAIN;
 }
 
-/* Four calls of 0 and 1 with nothing else, such as "0|1\t0|0\t1|1\t0|0\t", as two words. */
+/* Packs four calls of 0 and 1 at once, such as "0|1\t0|0\t1|1\t0|0\t". Such text differs from
+ * four times "0|0\t" only in the lowest bit of each allele. */
 static bool pack_four(const char *text, uint8_t *packed)
 {
-    static const uint64_t ALLELE_BITS = 0x0001000100010001, ONE_CALL = 0x09300030 * 0x100000001U;
+    static const uint64_t ALLELE_BITS = 0x0001000100010001;
+    static const uint64_t TWO_CALLS = 0x0930003009300030; /* "0?0\t0?0\t", from the right */
+    /* Two packed calls, by the first's copies plus four times the second's. */
     static const uint8_t PAIRS[] = {0xf, 0xe, 0xc, 0, 0xb, 0xa, 0x8, 0, 0x3, 0x2, 0x0};
     uint64_t words[2];
     memcpy(words, text, sizeof words);
-    uint64_t pattern = ONE_CALL | (text[1] == '|' ? '|' : '/') * 0x10000000100U;
+    uint64_t pattern = TWO_CALLS | (text[1] == '|' ? '|' : '/') * 0x10000000100U;
     unsigned byte = 0;
     for (unsigned i = 0; i < 2; i++) {
         uint64_t bits = GUINT64_FROM_LE(words[i]) ^ pattern;
@@ -108,30 +142,30 @@ static bool pack_four(const char *text, uint8_t *packed)
 /* Returns false, with nothing counted, at the first thing that is not plain. */
 static bool pack_plain_calls(LcVcf *vcf, const char *text, const char *end, size_t n_alleles)
 {
-    unsigned last_allele = (unsigned)MIN(n_alleles, 10) - 1;
+    Cursor cursor = {text, end, .alleles = {['0'] = REFERENCE, ['.'] = UNKNOWN}};
+    memset(cursor.alleles + '1', OTHER, MIN(n_alleles - 1, 9));
     size_t n_samples = vcf->n_samples;
     for (size_t first = 0; first < n_samples; first += 4) {
         uint8_t *packed = &vcf->calls[first / 4];
-        if (first + 4 < n_samples && end - text >= 16 && pack_four(text, packed)) {
-            text += 16;
+        if (first + 4 < n_samples && end - cursor.text >= FOUR_CALLS &&
+            pack_four(cursor.text, packed)) {
+            cursor.text += FOUR_CALLS;
             continue;
         }
         unsigned byte = 0;
         for (size_t i = 0; i < MIN(4, n_samples - first); i++) {
-            unsigned call = end - text >= 3 ? plain_call(text, last_allele) : NOT_PLAIN;
+            unsigned call = take_call(&cursor);
             if (call == NOT_PLAIN)
                 return false;
             byte |= call << 2 * i;
-            text += 3;
-            if (*text == ':')
-                text = strchrnul(text, '\t');
-            if (*text != '\t' && text != end)
-                return false;
-            text++;
         }
         *packed = (uint8_t)byte;
     }
-    return text > end;
+    if (cursor.text <= end)
+        return false;
+    vcf->counts.of[LC_HAPLOID_CALLS] += cursor.n_haploid;
+    vcf->counts.of[LC_HALF_CALLS] += cursor.n_half;
+    return true;
 }
 
 static bool is_call(const char *text, size_t length)

@@ -179,28 +179,43 @@ static uint32_t find_partner(const char *key, const Naming *from, const Naming *
     return found == LC_NONE && strcmp(key, "xy") == 0 ? find_key(to, "x") : found;
 }
 
+static bool is_spelling_of(const char *name, const char *plain)
+{
+    g_autofree char *key = plain_name(name);
+    return strcmp(key, plain) == 0;
+}
+
+static uint32_t find_letter_x(const LcNames *names)
+{
+    for (uint32_t i = 0; i < lc_names_count(names); i++)
+        if (is_spelling_of(lc_names_get(names, i), "x"))
+            return i;
+    return LC_NONE;
+}
+
 uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to)
 {
     g_auto(Naming) from_naming = naming_of(from);
     g_auto(Naming) to_naming = naming_of(to);
     uint32_t *partners = g_new(uint32_t, lc_names_count(from) + 1);
-    for (uint32_t i = 0; i < lc_names_count(from); i++) {
+    for (uint32_t i = 0; i < lc_names_count(from); i++)
         partners[i] = find_partner(from_naming.keys->pdata[i], &from_naming, &to_naming);
-        /* A file of yeast's X alone shows no other numeral to tell that X is one. */
-        g_autofree char *plain = plain_name(lc_names_get(from, i));
-        bool is_x = partners[i] == LC_NONE && strcmp(plain, "x") == 0;
-        for (uint32_t j = 0; is_x && partners[i] == LC_NONE && j < lc_names_count(to); j++) {
-            g_autofree char *other = plain_name(lc_names_get(to, j));
-            partners[i] = strcmp(other, "x") == 0 ? j : LC_NONE;
-        }
-    }
+    /* A file of yeast's X alone has no other numeral to show that X is one. */
+    uint32_t x = find_letter_x(from);
+    if (x != LC_NONE && partners[x] == LC_NONE)
+        partners[x] = find_letter_x(to);
     return partners;
+}
+
+bool lc_chromosome_is_main(const char *name)
+{
+    g_autofree char *key = plain_name(name);
+    return strlen(key) <= MAX_MAIN_NAME;
 }
 
 bool lc_chromosome_is_preferred(const char *name, const char *other)
 {
-    g_autofree char *key = plain_name(name);
-    g_autofree char *other_key = plain_name(other);
-    return (strlen(key) <= MAX_MAIN_NAME && strlen(other_key) > MAX_MAIN_NAME) ||
-           (strcmp(key, "x") == 0 && strcmp(other_key, "y") == 0);
+    if (!lc_chromosome_is_main(other))
+        return lc_chromosome_is_main(name);
+    return is_spelling_of(name, "x") && is_spelling_of(other, "y");
 }

@@ -55,13 +55,25 @@ static Claim *claim_on(const Claims *claims, const char *name)
     return found == LC_NONE ? NULL : &g_array_index(claims->claims, Claim, found);
 }
 
-static bool goes_before(const LcGenes *genes, uint32_t gene, uint32_t other)
+static const char *chromosome_of(const LcGenes *genes, uint32_t gene)
 {
     uint32_t chromosome = genes->genes[gene].chromosome;
-    uint32_t other_chromosome = genes->genes[other].chromosome;
-    return chromosome != LC_NONE && other_chromosome != LC_NONE &&
-           lc_chromosome_is_preferred(lc_names_get(genes->chromosomes, chromosome),
-                                      lc_names_get(genes->chromosomes, other_chromosome));
+    return chromosome == LC_NONE ? "" : lc_names_get(genes->chromosomes, chromosome);
+}
+
+/* Settles two equally firm claims on different genes. */
+static void contest(Claim *held, Claim claim, const LcGenes *genes)
+{
+    const char *holder = chromosome_of(genes, held->gene),
+               *rival = chromosome_of(genes, claim.gene);
+    if (lc_chromosome_is_preferred(rival, holder)) {
+        /* A gene on X outranks its copy on Y, but not the genes that were that copy's equals. */
+        claim.is_ambiguous |= held->is_ambiguous && lc_chromosome_is_main(holder);
+        *held = claim;
+    } else if (!lc_chromosome_is_preferred(holder, rival)) {
+        held->is_ambiguous = true;
+    }
+    held->has_copy = true;
 }
 
 static void add_claim(Claims *claims, const LcGenes *genes, const char *name, Claim claim)
@@ -73,12 +85,7 @@ static void add_claim(Claims *claims, const LcGenes *genes, const char *name, Cl
     } else if (claim.basis < held->basis) {
         *held = claim;
     } else if (claim.basis == held->basis && claim.gene != held->gene) {
-        bool is_before = goes_before(genes, claim.gene, held->gene);
-        bool is_after = goes_before(genes, held->gene, claim.gene);
-        if (is_before)
-            *held = claim;
-        held->has_copy |= is_before || is_after;
-        held->is_ambiguous |= !is_before && !is_after;
+        contest(held, claim, genes);
     }
 }
 
@@ -235,7 +242,7 @@ static void report_matches(const LcGeneIndex *index, const LcNames *names, const
         }
         n_matched++;
         n_folded += claim && !exact_claim(index, name);
-        n_with_copy += claim && claim->has_copy;
+        n_with_copy += claim && claim->has_copy && !claim->is_ambiguous;
     }
     lc_report_count(report, "gene_names", count);
     if (!index->has_adopted) /* or else a name may have matched only itself */

@@ -61,6 +61,19 @@ static void test_numbers(void)
         g_assert_cmpint(lc_parse_number(others[i], '.', &value), ==, LC_NOT_A_NUMBER);
 }
 
+static void test_decimals_equal_strtod(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 100000; i++) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        g_snprintf(text, sizeof text, "%.*f", i % 18,
+                   g_rand_double_range(random, -1, 1) * (1 << i % 23));
+        double value = 0;
+        g_assert_cmpint(lc_parse_number(text, '.', &value), ==, LC_NUMBER);
+        g_assert_cmpfloat(value, ==, g_ascii_strtod(text, NULL));
+    }
+}
+
 static void test_integers(void)
 {
     const char *const spellings[] = {"100000",  "100000.0", "100,000",
@@ -80,6 +93,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/fields/split", test_split);
     g_test_add_func("/fields/numbers", test_numbers);
+    g_test_add_func("/fields/decimals-equal-strtod", test_decimals_equal_strtod);
     g_test_add_func("/fields/integers", test_integers);
     return g_test_run();
 }

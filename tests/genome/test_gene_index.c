@@ -11,10 +11,13 @@ enum {
 };
 
 static LcGene GENES[] = {
-    {"ENSG01.12", "TP", ONE},   {"ENSG02", "TWIN", ONE}, {"ENSG03", "TWIN", ONE},
-    {"ENSG04", "SHOX", Y},      {"ENSG05", "SHOX", X},   {"ENSG06", "HLA", ALTERNATE},
-    {"ENSG07", "HLA", ONE},     {"SPAC1.02", "dl", ONE}, {"SPAC1.03", "Dl", ONE},
-    {"YGL167C", "ENSG02", ONE},
+    {"ENSG01.12", "TP", ONE}, {"ENSG02", "TWIN", ONE},
+    {"ENSG03", "TWIN", ONE},  {"ENSG04", "SHOX", Y},
+    {"ENSG05", "SHOX", X},    {"ENSG06", "HLA", ALTERNATE},
+    {"ENSG07", "HLA", ONE},   {"SPAC1.02", "dl", ONE},
+    {"SPAC1.03", "Dl", ONE},  {"YGL167C", "ENSG02", ONE},
+    {"a", "U6", Y},           {"b", "U6", ONE},
+    {"c", "U6", X},
 };
 
 static LcAlias ENTREZ[] = {{"ENSG01.12", "7157"}};
@@ -50,6 +53,7 @@ static void test_find(void)
         {"Dl", "SPAC1.03"},
         {"DL", NULL},
         {"TWIN", NULL},
+        {"U6", NULL},
         {"SHOX", "ENSG05"},
         {"HLA", "ENSG07"},
         {"9606.ENSP01", "ENSG01.12"}, /* a synonym yields */

@@ -119,6 +119,9 @@ static inline const LcTrait *lc_group_trait(const LcStudy *study, const LcSample
     return &study->traits[g_array_index(group->traits, uint32_t, index)];
 }
 
+/* NAN where the genotyped sample does not have the trait. */
+double lc_trait_value(const LcStudy *study, const LcTrait *trait, uint32_t sample);
+
 /* The group's calls and scores for `variants`. */
 LcCalls *lc_study_calls(const LcStudy *study, const LcSampleGroup *group, const uint32_t *variants,
                         uint32_t n_variants, GError **error);

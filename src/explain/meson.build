@@ -1,6 +1,10 @@
 library_sources += files(
+  'analyses.c',
   'association.c',
+  'enrichment.c',
   'epistasis.c',
+  'explain.c',
+  'focus.c',
   'folds.c',
   'lasso.c',
   'lasso_fit.c',

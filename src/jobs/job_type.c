@@ -1,10 +1,11 @@
 #include "jobs/job_type.h"
 
+#include "jobs/explain_job.h"
 #include "jobs/rank_job.h"
 #include "jobs/scan_job.h"
 #include "locinet/spelling.h"
 
-static const LcJobType *const TYPES[] = {&lc_scan_job, &lc_rank_job, NULL};
+static const LcJobType *const TYPES[] = {&lc_scan_job, &lc_explain_job, &lc_rank_job, NULL};
 
 const LcJobType *const *lc_job_types(void)
 {

@@ -3,6 +3,7 @@ library_sources += files(
   'cache.c',
   'checksums.c',
   'dataset.c',
+  'explain_job.c',
   'fit.c',
   'import_job.c',
   'inspection.c',

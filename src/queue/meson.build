@@ -1,1 +1,1 @@
-server_sources += files('endings.c', 'queue.c', 'submission.c')
+server_sources += files('endings.c', 'follow_up.c', 'queue.c', 'submission.c')

@@ -1,5 +1,6 @@
 #include "queue/submission.h"
 
+#include "queue/follow_up.h"
 #include "service/fields.h"
 #include "service/limits.h"
 #include "service/problem.h"
@@ -19,14 +20,14 @@ bool lc_input_may_be_inline(const LcInput *input)
     return input->kind == LC_KIND_VARIANTS;
 }
 
-static char *inline_file_name(const LcInput *input)
+static char *inline_file_name(const char *input)
 {
-    return g_strconcat(input->name, ".txt", NULL);
+    return g_strconcat(input, ".txt", NULL);
 }
 
 static LcDataset *load_inline(const LcInput *input, const char *folder)
 {
-    g_autofree char *name = inline_file_name(input);
+    g_autofree char *name = inline_file_name(input->name);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     LcDataset *dataset = lc_dataset_new(input->kind, NULL);
     lc_dataset_add_file(dataset, path, name, NULL);
@@ -79,11 +80,41 @@ static json_t *stage_lines(LcStaging *staging, const LcInput *input, const json_
         }
         g_string_append_c(g_string_append(text, line), '\n');
     }
-    g_autofree char *name = inline_file_name(input);
+    g_autofree char *name = inline_file_name(input->name);
     if (!lc_staging_begin_file(staging, name, name, error) ||
         !lc_staging_write(staging, text->str, text->len, error))
         return NULL;
     return json_pack("{s:I}", "lines", (json_int_t)json_array_size(lines));
+}
+
+static json_t *read_lines(const char *folder, const char *input, GError **error)
+{
+    g_autofree char *name = inline_file_name(input);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL)) {
+        lc_fail(error, LC_ERROR_SYSTEM, "the stored input '%s' cannot be read", input);
+        return NULL;
+    }
+    json_t *lines = json_array();
+    for (const char *line = text, *end = NULL; (end = strchr(line, '\n')); line = end + 1)
+        json_array_append_new(lines, json_stringn(line, (size_t)(end - line)));
+    return lines;
+}
+
+json_t *lc_inputs_from_record(const LcStore *store, const json_t *record, GError **error)
+{
+    g_autofree char *folder = lc_store_path(store, LC_AREA_INLINE, lc_text_at(record, "id"));
+    g_autoptr(json_t) inputs = json_object();
+    const char *name = NULL;
+    json_t *source = NULL;
+    json_object_foreach (json_object_get(record, "inputs"), name, source) {
+        json_t *given =
+            json_is_object(source) ? read_lines(folder, name, error) : json_incref(source);
+        if (json_object_set_new(inputs, name, given) != 0)
+            return NULL;
+    }
+    return g_steal_pointer(&inputs);
 }
 
 static json_t *find_dataset(const Resolver *resolver, const char *reference, GError **error)
@@ -184,10 +215,12 @@ static bool check_shape(json_t *request, GError **error)
                                 : lc_fail(error, LC_ERROR_USAGE, "'name' must be a text");
 }
 
-LcSubmission *lc_submission_new(const LcStore *store, const LcUser *user, json_t *request,
+LcSubmission *lc_submission_new(const LcStore *store, const LcUser *user, json_t *body,
                                 GError **error)
 {
-    if (!check_shape(request, error))
+    g_autoptr(json_t) request =
+        check_shape(body, error) ? lc_expand_follow_up(store, user, body, error) : NULL;
+    if (!request)
         return NULL;
     const LcJobType *type = lc_job_type_find(lc_text_at(request, "type"), error);
     const json_t *given = json_object_get(request, "parameters");

@@ -13,9 +13,6 @@ bool lc_choose_fixed_effects(LcStudy *study, GError **error) LC_MUST_CHECK;
 /* Sets the study's `traits`, `phenotype_rows` and `groups`, which get their samples. */
 bool lc_choose_traits(LcStudy *study, GError **error) LC_MUST_CHECK;
 
-/* NAN where the genotyped sample does not have the trait. */
-double lc_trait_value(const LcStudy *study, const LcTrait *trait, uint32_t sample);
-
 /* Sets the study's `map`. */
 bool lc_map_genes(LcStudy *study, GError **error) LC_MUST_CHECK;
 void lc_gene_map_clear(LcGeneMap *map);

@@ -1,0 +1,81 @@
+#include "jobs/explain_job.h"
+
+#include "jobs/study_request.h"
+#include "locinet/explain.h"
+
+static const LcInput INPUTS[] = {
+    LC_STUDY_INPUTS,
+    {"pathways", LC_KIND_PATHWAYS, .help = "gene sets, as GMT, to look for among the members"},
+    {0},
+};
+
+static const LcParameter PARAMETERS[] = {
+    {"centers", LC_PARAMETER_LIST, .help = "The genes whose neighborhoods to explain; required"},
+    {"trait", LC_PARAMETER_TEXT, .help = "Explain only this one of the traits; by default each"},
+    {"lasso_folds", LC_PARAMETER_INTEGER, "5", 0, 20,
+     .help = "The folds of the Lasso's cross-validation; 0 leaves the Lasso out"},
+    {"epistasis", LC_PARAMETER_FLAG, "false", .help = "Also test products of pairs of variants"},
+    {"max_pairs", LC_PARAMETER_INTEGER, "500000", 1, 1e7,
+     .help = "Where there are more pairs, pair only the variants with the smallest p"},
+    LC_STUDY_PARAMETERS,
+    {0},
+};
+
+static LcExplainOptions read_options(const json_t *parameters)
+{
+    return (LcExplainOptions){
+        .centers = lc_parameter_list(parameters, "centers"),
+        .trait = g_strdup(json_string_value(json_object_get(parameters, "trait"))),
+        .lasso_folds = (size_t)lc_parameter_integer(parameters, "lasso_folds"),
+        .epistasis = lc_parameter_flag(parameters, "epistasis"),
+        .max_pairs = (size_t)lc_parameter_integer(parameters, "max_pairs"),
+    };
+}
+
+/* The other traits matter only where they decide the samples. */
+static void narrow_traits(json_t *parameters)
+{
+    json_t *trait = json_object_get(parameters, "trait");
+    if (json_is_string(trait) && !lc_parameter_flag(parameters, "complete_cases"))
+        lc_parameter_settle(parameters, "traits", json_pack("[O]", trait));
+}
+
+static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
+                  GError **error)
+{
+    if (json_array_size(json_object_get(request->parameters, "centers")) == 0) {
+        lc_fail(error, LC_ERROR_USAGE,
+                "'centers' is missing; expected the genes whose neighborhoods to explain, as in a "
+                "scan's column 'gene'");
+        return NULL;
+    }
+    narrow_traits(request->parameters);
+    g_autoptr(LcPathways) pathways = lc_request_read(request, "pathways", 0, report, error);
+    LcStudy *study = *error ? NULL : lc_study_from_request(request, 0, report, stop, error);
+    if (!study)
+        return NULL;
+    return lc_explanation_new(study, read_options(request->parameters), g_steal_pointer(&pathways),
+                              estimate, error);
+}
+
+static bool next_phase(void *explanation, LcPhase *phase, GError **error)
+{
+    return lc_explanation_next_phase(explanation, phase, error);
+}
+
+static bool finish(void *explanation, GPtrArray *tables, G_GNUC_UNUSED GError **error)
+{
+    lc_explanation_take_tables(explanation, tables);
+    return true;
+}
+
+const LcJobType lc_explain_job = {
+    .name = "explain",
+    .help = "Find the variants, pairs and pathways behind a scan's neighborhoods",
+    .inputs = INPUTS,
+    .parameters = PARAMETERS,
+    .plan = plan,
+    .next_phase = next_phase,
+    .finish = finish,
+    .free_state = (GDestroyNotify)lc_explanation_free,
+};

@@ -16,6 +16,12 @@ static Digits digits_of(double number)
     return digits;
 }
 
+double lc_shown_number(double number)
+{
+    Digits digits = digits_of(number);
+    return g_ascii_strtod(digits.text, NULL);
+}
+
 static bool is_plain_word(const char *text)
 {
     return text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._")] == '\0';
@@ -82,8 +88,7 @@ static json_t *cell_to_json(LcCell cell, LcCellType type)
     if (type == LC_CELL_FLAG)
         return json_boolean(cell.integer);
     if (type == LC_CELL_NUMBER) {
-        Digits digits = digits_of(cell.number);
-        json_t *number = json_real(g_ascii_strtod(digits.text, NULL));
+        json_t *number = json_real(lc_shown_number(cell.number));
         return number ? number : json_null(); /* JSON has no infinity */
     }
     g_autofree char *valid = g_utf8_make_valid(cell.text, -1);

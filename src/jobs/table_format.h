@@ -4,6 +4,9 @@
 #include "jobs/parameters.h"
 #include "locinet/table.h"
 
+/* `number` as TSV and JSON show it. */
+double lc_shown_number(double number);
+
 /* Each appends one line. In text, a control character becomes a space, and what a spreadsheet would
  * run as a formula gets an apostrophe in front. */
 void lc_tsv_append_header(GString *out, const LcColumn *columns, size_t n_columns);

@@ -68,16 +68,34 @@ static bool require_column(const LcStoredTable *table, const char *column, const
                    purpose, table->name, column, names->str);
 }
 
+/* Users judge a row by its rounded numbers: max_q=0.05 must keep a q that is shown as 0.05. */
+static double largest_shown_within(double bound)
+{
+    double within = 0;
+    double beyond = 2 * bound;
+    for (;;) {
+        double middle = (within + beyond) / 2;
+        if (middle == within || middle == beyond)
+            return within;
+        if (lc_shown_number(middle) <= bound)
+            within = middle;
+        else
+            beyond = middle;
+    }
+}
+
 static bool add_filters(LcSelection *selection, GError **error)
 {
     if (json_is_false(json_object_get(selection->arguments, "distinct")))
         json_object_del(selection->arguments, "distinct");
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
-        const json_t *value = json_object_get(selection->arguments, filters[i].name);
+        json_t *value = json_object_get(selection->arguments, filters[i].name);
         if (!value || json_is_null(value))
             continue;
         if (!require_column(selection->table, filters[i].column, filters[i].name, error))
             return false;
+        if (json_is_real(value))
+            json_real_set(value, largest_shown_within(json_real_value(value)));
         lc_sql_append(selection->conditions, " AND %s", filters[i].condition);
     }
     return true;

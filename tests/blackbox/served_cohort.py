@@ -11,7 +11,8 @@ FILES = {
     "network": ("network", ["network.tsv"]),
 }
 INPUTS = {name: name for name in FILES}
-ENDLESS = 100_000  # permutations: a scan that no test outlasts
+# The parameters of a scan that no test outlasts.
+ENDLESS = {"kernel": "poly", "permutations": 5000, "null_model": "self_contained"}
 
 
 def upload_cohort(server: Daemon, folder: Path, status: str | None = "ready") -> dict[str, Json]:

@@ -12,7 +12,7 @@ static const LcColumn COLUMNS[] = {
 };
 
 static const LcCell ROWS[][G_N_ELEMENTS(COLUMNS)] = {
-    {{.text = "007"}, {.integer = INT64_MAX}, {.number = 1}, {.integer = 0}},
+    {{.text = "007"}, {.integer = INT64_MAX}, {.number = 0.1 + 0.2}, {.integer = 0}},
     {{.text = NULL},
      {.integer = LC_MISSING_INTEGER},
      {.number = NAN},
@@ -60,7 +60,9 @@ static void test_selections(void)
     assert_selects(result, "{\"offset\": 3}", "34");
     assert_selects(result, "{\"sort\": [\"p\"]}", "23041");
     assert_selects(result, "{\"sort\": [\"-end\"], \"limit\": 4, \"offset\": 1}", "2341");
-    assert_selects(result, "{\"max_p\": 1.0}", "023");
+    assert_selects(result, "{\"max_p\": 0.3}", "023");
+    assert_selects(result, "{\"max_p\": 0.2999999999}", "23");
+    assert_selects(result, "{\"max_p\": 0.0}", "2");
     assert_selects(result, "{\"significant\": false}", "04");
     assert_selects(result, "{\"search\": \"A_\"}", "2");
     assert_selects(result, "{\"search\": \"%\"}", "3");

@@ -1,0 +1,30 @@
+"""The example in docs/example, and what its page says of it."""
+
+import filecmp
+
+import pytest
+from make_example import make_example
+
+
+@pytest.fixture(scope="module")
+def example(root):
+    return root / "docs/example"
+
+
+def test_it_is_small_and_comes_from_its_generator(example, tmp_path):
+    make_example(tmp_path)
+    names = [path.name for path in tmp_path.iterdir()]
+    assert filecmp.cmpfiles(example, tmp_path, names, shallow=False) == (names, [], [])
+    assert sum(path.stat().st_size for path in example.iterdir()) < 2_000_000
+
+
+def test_a_scan_finds_what_was_planted(locinet, example):
+    rows = locinet(
+        *("scan", "--genotypes", "cohort", "--genes", "genes.tsv", "--network", "network.tsv"),
+        *("--phenotypes", "traits.tsv", "--covariates", "covariates.tsv", "--permutations", 40),
+        cwd=example,
+    ).rows
+    planted = [line.split("\t") for line in (example / "planted.tsv").read_text().splitlines()[1:]]
+    first = [(row["trait"], row["gene"], row["significant"]) for row in rows if row["rank"] == "1"]
+    assert first[:2] == [(trait, gene, "true") for trait, gene, _, _ in planted]
+    assert {row["significant"] for row in rows if row["trait"] == "noise"} == {"false"}

@@ -1,6 +1,7 @@
 /* The phase that takes random sets through the walk. A unit first works out the inflow of all its
  * sets, and then goes through the influence matrix block by block, so that each block is fetched
- * from memory once. */
+ * from memory once, and through a block tile by tile, so that the rows at hand stay in the core's
+ * own cache. */
 #include "rank/ranking.h"
 
 #include "locinet/memory.h"
@@ -21,15 +22,25 @@ enum {
     MAX_SETS_IN_UNIT = 1000,
     LINKS_IN_UNIT = 2000000,
     ROWS_IN_UNIT = 400000000,
+    ROWS_IN_TILE = 2048,
     MAX_KEPT_SETS = 1000,
     BYTES_FOR_A_LINK = 256, /* in a thread's workspace */
 };
 
+/* The mass that a unit's sets send into the genes of one tile. */
+typedef struct {
+    LcTerm *terms;
+    size_t capacity;
+    uint32_t ends[MAX_SETS_IN_UNIT + 1]; /* set s has the terms from ends[s] to ends[s + 1] - 1 */
+} Tile;
+
 typedef struct {
     LcDraw *draw;
     LcInflow *inflow;
-    GArray *terms;
-    size_t ends[MAX_SETS_IN_UNIT + 1]; /* set s has the terms from ends[s] to ends[s + 1] - 1 */
+    LcTerm *terms; /* of one set */
+    Tile *tiles;
+    size_t n_tiles;
+    LcRow sums[MAX_SETS_IN_UNIT];
 } Scratch;
 
 static size_t n_blocks_of(const LcRanking *ranking)
@@ -67,7 +78,10 @@ static void free_scratch(void *data)
     Scratch *scratch = data;
     lc_draw_free(scratch->draw);
     lc_inflow_free(scratch->inflow);
-    g_array_unref(scratch->terms);
+    g_free(scratch->terms);
+    for (size_t t = 0; t < scratch->n_tiles; t++)
+        g_free(scratch->tiles[t].terms);
+    g_free(scratch->tiles);
     g_free(scratch);
 }
 
@@ -75,7 +89,10 @@ static void *new_scratch(const void *context, GError **error)
 {
     const LcRanking *ranking = context;
     Scratch *scratch = g_new0(Scratch, 1);
-    scratch->terms = g_array_new(false, false, sizeof(LcTerm));
+    uint32_t n_genes = ranking->reference->walk->n_genes;
+    scratch->terms = g_new(LcTerm, n_genes + 1);
+    scratch->n_tiles = n_genes / ROWS_IN_TILE + 1;
+    scratch->tiles = g_new0(Tile, scratch->n_tiles);
     scratch->draw = lc_draw_new(ranking->sampler, error);
     if (scratch->draw)
         scratch->inflow = lc_inflow_new(&ranking->rules, ranking->query->n_linked, error);
@@ -98,6 +115,22 @@ static Batch batch_of(const LcRanking *ranking, size_t unit)
     return (Batch){first, count, kept_end > first ? kept_end - first : 0};
 }
 
+static void file_terms(Scratch *scratch, size_t set)
+{
+    for (Tile *tile = scratch->tiles; tile < scratch->tiles + scratch->n_tiles; tile++) {
+        tile->ends[set + 1] = tile->ends[set];
+        if (tile->capacity < tile->ends[set] + ROWS_IN_TILE) {
+            tile->capacity = 2 * (size_t)tile->ends[set] + ROWS_IN_TILE;
+            tile->terms = g_renew(LcTerm, tile->terms, tile->capacity);
+        }
+    }
+    size_t n_terms = lc_inflow_terms(scratch->inflow, scratch->terms);
+    for (const LcTerm *term = scratch->terms; term < scratch->terms + n_terms; term++) {
+        Tile *tile = &scratch->tiles[term->node / ROWS_IN_TILE];
+        tile->terms[tile->ends[set + 1]++] = *term;
+    }
+}
+
 static bool draw_batch(Scratch *scratch, Batch batch, const LcStop *stop, GError **error)
 {
     for (size_t s = 0; s < batch.count; s++) {
@@ -105,36 +138,32 @@ static bool draw_batch(Scratch *scratch, Batch batch, const LcStop *stop, GError
         if (!lc_may_continue(stop, error) ||
             !lc_inflow_compute(scratch->inflow, variants, SET_TOLERANCE, error))
             return false;
-        size_t start = scratch->ends[s];
-        g_array_set_size(scratch->terms, (guint)(start + scratch->inflow->n_targets));
-        scratch->ends[s + 1] =
-            start + lc_inflow_terms(scratch->inflow, (LcTerm *)scratch->terms->data + start);
+        file_terms(scratch, s);
     }
     return true;
 }
 
-static void tally_block(const LcRanking *ranking, const Scratch *scratch, Batch batch,
-                        uint32_t block, LcTally *tallies, LcRow *kept)
+static void tally_block(const LcRanking *ranking, Scratch *scratch, Batch batch, uint32_t block,
+                        LcTally *tallies, LcRow *kept)
 {
-    const LcRow *rows = lc_ranking_block(ranking, block);
+    memset(scratch->sums, 0, batch.count * sizeof *scratch->sums);
+    for (Tile *tile = scratch->tiles; tile < scratch->tiles + scratch->n_tiles; tile++)
+        lc_add_rows(lc_ranking_block(ranking, block), tile->terms, tile->ends, batch.count,
+                    scratch->sums);
     LcRow observed = ranking->observed[block];
     double n_at_least[LC_LANES] = {0}, sums[LC_LANES] = {0}, squares[LC_LANES] = {0};
     for (size_t s = 0; s < batch.count; s++) {
-        LcRow found;
-        lc_sum_rows(rows, (LcTerm *)scratch->terms->data + scratch->ends[s],
-                    scratch->ends[s + 1] - scratch->ends[s], &found);
         for (int i = 0; i < LC_LANES; i++) {
-            double excess = (double)found.lane[i] - observed.lane[i];
+            double excess = (double)scratch->sums[s].lane[i] - observed.lane[i];
             n_at_least[i] += excess >= -TIE * observed.lane[i] ? 1 : 0;
             sums[i] += excess;
             squares[i] += excess * excess;
         }
-        if (s < batch.n_kept)
-            kept[s * n_blocks_of(ranking) + block] = found;
     }
-    for (int i = 0; i < LC_LANES; i++)
-        tallies[block * LC_LANES + (uint32_t)i] =
-            (LcTally){(uint64_t)n_at_least[i], sums[i], squares[i]};
+    for (size_t s = 0; s < batch.n_kept; s++)
+        kept[s * n_blocks_of(ranking) + block] = scratch->sums[s];
+    for (uint32_t i = 0; i < LC_LANES; i++)
+        tallies[block * LC_LANES + i] = (LcTally){(uint64_t)n_at_least[i], sums[i], squares[i]};
 }
 
 static GBytes *run_batch(const void *context, void *scratch, size_t unit, const LcStop *stop,

@@ -161,9 +161,9 @@ static bool observe(LcRanking *ranking, GError **error)
     ranking->observed = LC_NEW(LcRow, ranking->influence->len, error);
     if (!ranking->observed)
         return false;
-    size_t n_terms = lc_inflow_terms(ranking->inflow, terms);
+    uint32_t ends[] = {0, (uint32_t)lc_inflow_terms(ranking->inflow, terms)};
     for (uint32_t block = 0; block < ranking->influence->len; block++)
-        lc_sum_rows(lc_ranking_block(ranking, block), terms, n_terms, &ranking->observed[block]);
+        lc_add_rows(lc_ranking_block(ranking, block), terms, ends, 1, &ranking->observed[block]);
     return true;
 }
 

@@ -68,10 +68,12 @@ bool lc_walk_settle(const LcWalk *walk, double restart, double *mass, const LcSt
 }
 
 /* Nearly all of a ranking's time is spent here. */
-static inline __attribute__((always_inline)) void sum_rows(const LcRow *rows, const LcTerm *terms,
+static inline __attribute__((always_inline)) void add_rows(const LcRow *rows, const LcTerm *terms,
                                                            size_t n_terms, LcRow *sum)
 {
-    Vector parts[N_VECTORS] = {0};
+    Vector parts[N_VECTORS];
+    for (int v = 0; v < N_VECTORS; v++)
+        parts[v] = ((Vector *)sum)[v];
     for (size_t t = 0; t < n_terms; t++) {
         const Vector *row = (const Vector *)&rows[terms[t].node];
         for (int v = 0; v < N_VECTORS; v++)
@@ -82,9 +84,11 @@ static inline __attribute__((always_inline)) void sum_rows(const LcRow *rows, co
 }
 
 FOR_EACH_PROCESSOR
-void lc_sum_rows(const LcRow *rows, const LcTerm *terms, size_t n_terms, LcRow *sum)
+void lc_add_rows(const LcRow *rows, const LcTerm *terms, const uint32_t *ends, size_t n_sums,
+                 LcRow *sums)
 {
-    sum_rows(rows, terms, n_terms, sum);
+    for (size_t s = 0; s < n_sums; s++)
+        add_rows(rows, terms + ends[s], ends[s + 1] - ends[s], &sums[s]);
 }
 
 /* The source of lane i is node `first` + i. Returns each lane's change, weighted by strength. */
@@ -95,9 +99,9 @@ static LcRow sweep_block(const LcWalk *walk, double restart, uint32_t first, LcR
     float onward = (float)(1 - restart);
     LcRow moved = {0};
     for (uint32_t node = walk->n_nodes; node-- > 0;) {
-        LcRow sum;
+        LcRow sum = {0};
         size_t step = walk->offsets[node];
-        sum_rows(rows, walk->steps + step, walk->offsets[node + 1] - step, &sum);
+        add_rows(rows, walk->steps + step, walk->offsets[node + 1] - step, &sum);
         if (node >= first && node - first < LC_LANES)
             sum.lane[node - first] += 1 / onward;
         float strength = (float)walk->strength[node];

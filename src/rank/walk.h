@@ -56,5 +56,7 @@ static inline uint32_t lc_walk_n_blocks(const LcWalk *walk)
 GBytes *lc_walk_influence(const LcWalk *walk, double restart, uint32_t block, const LcStop *stop,
                           GError **error);
 
-/* The weighted sum of some rows of a block. */
-void lc_sum_rows(const LcRow *rows, const LcTerm *terms, size_t n_terms, LcRow *sum);
+/* Adds weighted rows of a block to each of `sums`: to sum s, those that the terms from ends[s] to
+ * ends[s + 1] - 1 name. */
+void lc_add_rows(const LcRow *rows, const LcTerm *terms, const uint32_t *ends, size_t n_sums,
+                 LcRow *sums);

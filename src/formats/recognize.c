@@ -10,6 +10,9 @@ static const struct {
 } HEADER_RULES[] = {
     {"table", "iid", "iid"},
     {"table", "id2", "missing"}, /* Oxford's .sample */
+    {"eqtl", "variantid", "pvalnominal"},
+    {"coding", "uploadedvariation|oacc", "location|prediction"},
+    {"variants", "snps", "chrpos"},
     {"aliases", LC_STRING_PROTEIN_NAMES, LC_ALIAS_NAMES},
     {"genes", LC_CHROMOSOME_NAMES, LC_END_NAMES},
     {"network", LC_FIRST_NODE_NAMES, LC_SECOND_NODE_NAMES},
@@ -21,7 +24,8 @@ static const struct {
 
 static const struct {
     const char *kind, *suffix;
-} SUFFIX_RULES[] = {{"genes", ".bed"}, {"genes", ".loc"}, {"network", ".sif"}};
+} SUFFIX_RULES[] = {
+    {"genes", ".bed"}, {"genes", ".loc"}, {"network", ".sif"}, {"pathways", ".gmt"}};
 
 static char *all_known_names(void)
 {
@@ -85,7 +89,9 @@ static const char *kind_by_rows(LcRows *rows)
     if (holds_gene_spans(rows, 1) || holds_gene_spans(rows, 2))
         return "genes";
     if (lc_rows_mostly(rows, 0, is_variant_id))
-        return rows->layout.n_required == 2 ? "variant_genes" : NULL;
+        return rows->layout.n_required == 1   ? "variants"
+               : rows->layout.n_required == 2 ? "variant_genes"
+                                              : NULL;
     if (rows->layout.n_required == 1)
         return "table";
     lc_rows_guess_header(rows);

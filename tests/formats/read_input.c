@@ -140,6 +140,62 @@ static json_t *dump_variant_genes(const LcFile *file, LcReport *report, GError *
     return json_pack("{s:o}", "links", links);
 }
 
+static json_t *dump_variants(const LcFile *file, LcReport *report, GError **error)
+{
+    g_autoptr(LcVariantList) list = lc_read_variants(file, report, error);
+    if (!list)
+        return NULL;
+    json_t *variants = json_array();
+    for (const LcVariant *variant = list->variants; variant < list->variants + list->count;
+         variant++)
+        json_array_append_new(variants,
+                              json_pack("[ss?I]", variant->id,
+                                        name_or_null(list->chromosomes, variant->chromosome),
+                                        (json_int_t)variant->position));
+    return json_pack("{s:o, s:s?}", "variants", variants, "build", list->build);
+}
+
+static json_t *dump_pathways(const LcFile *file, LcReport *report, GError **error)
+{
+    g_autoptr(LcPathways) pathways = lc_read_pathways(file, report, error);
+    if (!pathways)
+        return NULL;
+    json_t *sets = json_array();
+    for (uint32_t set = 0; set < pathways->members->count; set++) {
+        json_t *row = json_pack("[ss?]", lc_names_get(pathways->ids, set),
+                                pathways->descriptions->pdata[set]);
+        const uint32_t *members = lc_sets_members(pathways->members, set);
+        for (size_t i = 0; i < lc_sets_size(pathways->members, set); i++)
+            json_array_append_new(row, json_string(lc_names_get(pathways->genes, members[i])));
+        json_array_append_new(sets, row);
+    }
+    return json_pack("{s:o}", "sets", sets);
+}
+
+/* A link ends with its tissues, or with how sure its coding call is. */
+static json_t *dump_links(LcLinkTable *table)
+{
+    if (!table)
+        return NULL;
+    json_t *links = json_array();
+    for (size_t i = 0; i < table->links.count; i++) {
+        LcLink link = table->links.at[i];
+        json_t *row = json_pack(
+            "[sIs]", lc_names_get(table->chromosomes, lc_site_chromosome(link.site)),
+            (json_int_t)lc_site_position(link.site), lc_names_get(table->genes, link.gene));
+        if (!link.tissues)
+            json_array_append_new(row,
+                                  json_string(link.kinds & LC_LINK_CODING ? "sure" : "possibly"));
+        while (link.tissues)
+            json_array_append_new(
+                row, json_string(lc_names_get(table->tissues, lc_link_pop_tissue(&link))));
+        json_array_append_new(links, row);
+    }
+    json_t *dump = json_pack("{s:o, s:s?}", "links", links, "build", table->build);
+    lc_link_table_free(table);
+    return dump;
+}
+
 static json_t *dump(const char *kind, const LcFile *files, size_t n_files, LcReport *report,
                     GError **error)
 {
@@ -155,6 +211,14 @@ static json_t *dump(const char *kind, const LcFile *files, size_t n_files, LcRep
         return dump_network(files, report, error);
     if (strcmp(kind, "aliases") == 0)
         return dump_aliases(files, report, error);
+    if (strcmp(kind, "variants") == 0)
+        return dump_variants(files, report, error);
+    if (strcmp(kind, "pathways") == 0)
+        return dump_pathways(files, report, error);
+    if (strcmp(kind, "eqtl") == 0)
+        return dump_links(lc_read_eqtl(files, n_files, report, error));
+    if (strcmp(kind, "coding") == 0)
+        return dump_links(lc_read_coding(files, report, error));
     g_assert_cmpstr(kind, ==, "variant_genes");
     return dump_variant_genes(files, report, error);
 }

@@ -119,6 +119,54 @@ static bool variant_genes(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcRe
     return true;
 }
 
+static bool variants(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                     GError **error)
+{
+    g_autoptr(LcVariantList) read = lc_read_variants(file, report, error);
+    if (!read)
+        return false;
+    check_names(read->chromosomes);
+    for (uint32_t i = 0; i < read->count; i++)
+        check_text(read->variants[i].id);
+    return true;
+}
+
+static bool pathways(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                     GError **error)
+{
+    g_autoptr(LcPathways) read = lc_read_pathways(file, report, error);
+    if (!read)
+        return false;
+    check_names(read->ids);
+    check_names(read->genes);
+    g_assert_cmpuint(lc_names_count(read->ids), ==, read->members->count);
+    return true;
+}
+
+static bool check_links(LcLinkTable *table)
+{
+    g_autoptr(LcLinkTable) read = table;
+    if (!read)
+        return false;
+    check_names(read->chromosomes);
+    check_names(read->tissues);
+    check_names(read->genes);
+    for (size_t i = 0; i < read->links.count; i++)
+        g_assert_cmpuint(read->links.at[i].gene, <, read->symbols->len);
+    return true;
+}
+
+static bool eqtl(const LcFile *files, size_t n_files, LcReport *report, GError **error)
+{
+    return check_links(lc_read_eqtl(files, n_files, report, error));
+}
+
+static bool coding(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                   GError **error)
+{
+    return check_links(lc_read_coding(file, report, error));
+}
+
 static bool recognize(const LcFile *file, size_t n_files G_GNUC_UNUSED,
                       LcReport *report G_GNUC_UNUSED, GError **error)
 {
@@ -136,6 +184,10 @@ const FuzzTarget FUZZ_TARGETS[] = {
     {"sif", "a.sif", network},
     {"aliases", "a.txt", aliases},
     {"variant_genes", "a.txt", variant_genes},
+    {"variants", "a.txt", variants},
+    {"pathways", "a.gmt", pathways},
+    {"eqtl", "a.txt", eqtl},
+    {"coding", "a.txt", coding},
     {"recognize", "a.txt", recognize},
     {0},
 };

@@ -54,8 +54,8 @@ class Ranker:
 
     def run(self, variants: list[str], inputs: dict[str, str], **parameters: Any) -> Any:
         """The finished job. `inputs` are those beside the pathways and the network."""
-        inputs = {"pathways": "pathways", "network": "network", **inputs}
-        return self.server.run("rank", {"variants": variants, **inputs}, **parameters)
+        fixed = {"variants": variants, "pathways": "pathways", "network": "network"}
+        return self.server.run("rank", {**fixed, **inputs}, **parameters)
 
     def rank(self, variants: list[str], inputs: dict[str, str], **parameters: Any) -> list[Row]:
         job = self.run(variants, inputs, detail_rows=0, **parameters)

@@ -60,7 +60,10 @@ def main() -> int:
             cells = []
             for threshold, (low, high) in BOUNDS.items():
                 shares = [statistics.fmean(p <= threshold for p in run) for run in p_values]
-                share, error = statistics.fmean(shares), statistics.stdev(shares) / len(shares) ** 0.5
+                share, error = (
+                    statistics.fmean(shares),
+                    statistics.stdev(shares) / len(shares) ** 0.5,
+                )
                 n_outside += not low <= share <= high
                 cells.append(f"{share:.4f} ± {error:.4f}{' ' if low <= share <= high else '!'}")
             print(f"{name:18} ", *(f"{cell:>17}" for cell in cells), flush=True)

@@ -70,7 +70,9 @@ class Study:
 
     def write_genes(self, folder: Path) -> Path:
         rows = [(gene, 1, *span) for gene, span in self.spans.items()]
-        return write_rows(folder / "genes.tsv", [("gene", "chrom", "start", "end", "strand"), *rows])
+        return write_rows(
+            folder / "genes.tsv", [("gene", "chrom", "start", "end", "strand"), *rows]
+        )
 
     def flags(self, folder: Path, query) -> list:
         problem = self.problem

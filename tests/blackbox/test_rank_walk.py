@@ -24,7 +24,9 @@ def test_gives_the_published_programs_values(locinet, root, case):
     folder = root / "tests/rank/golden"
     flags = "--variants query.txt --pathways pathways.gmt --coding coding.tsv --min-pathway-size 1"
     rows = locinet("rank", *f"{flags} {GOLDEN[case]} --random-sets 0".split(), cwd=folder).rows
-    expected = {row["pathway"]: float(row["probability"]) for row in read_rows(folder / f"{case}.tsv")}
+    expected = {
+        row["pathway"]: float(row["probability"]) for row in read_rows(folder / f"{case}.tsv")
+    }
     # That program prints five digits, and stops its walk early.
     found = {row["pathway"]: float(row["probability"]) for row in rows}
     assert found == approx(expected, rel=6e-5, abs=1e-7)
@@ -56,7 +58,9 @@ def test_agrees_with_a_plain_walk(locinet, tmp_path, seed):
     flags = study.flags(tmp_path, query + query[:3])
     outcome = Outcome(locinet, tmp_path, *flags, "--random-sets", 0)
     problem = study.problem
-    assert outcome.column("probability") == approx(problem.probabilities(query), rel=1e-8, abs=1e-12)
+    assert outcome.column("probability") == approx(
+        problem.probabilities(query), rel=1e-8, abs=1e-12
+    )
     links = {(row["id"], row["gene"]): float(row["weight"]) for row in outcome.table("links")}
     assert links == approx(problem.links(set(query)), rel=1e-7, abs=1e-13)
     variants = [row for row in outcome.table("variants") if row["left_out"] == "NA"]
@@ -101,7 +105,9 @@ def test_shares_and_paths_agree_with_a_matrix_inverse(locinet, tmp_path, seed):
     paths = [row for row in outcome.table("paths") if row["pathway"] in shares]
     for row in paths:
         gene, end = walk.index["gene", row["gene"]], walk.index["pathway", row["pathway"]]
-        mass = onward * sum(x[i] * steps[gene, i] for n, i in walk.index.items() if n[0] == "variant")
+        mass = onward * sum(
+            x[i] * steps[gene, i] for n, i in walk.index.items() if n[0] == "variant"
+        )
         via = gene if row["neighbor"] == "NA" else walk.index["gene", row["neighbor"]]
         mass *= onward * steps[end, via] * (1 if via == gene else onward * steps[via, gene])
         assert float(row["share"]) == approx(mass / x[end], rel=1e-3)

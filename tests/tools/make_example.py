@@ -8,6 +8,7 @@ from pathlib import Path
 import make_cohort as cohort
 import numpy as np
 from make_cohort import Counts, Integers, Numbers, standardized, write_rows
+from make_rank_example import write_ranking
 
 SEED = 2
 SHAPE = cohort.Shape(samples=1200, genes=500, variants_per_gene=7, edges=1000)
@@ -123,6 +124,9 @@ def make_example(out: Path) -> None:
         for trait, c in zip(["growth", "resistance"], centers)
     ]
     write_rows(out / "planted.tsv", [("trait", "gene", "symbol", "members"), *answers])
+
+    variants = [[f"chr{gene.chrom}:{position}" for position in gene.positions] for gene in genes]
+    write_ranking(out, [gene.symbol for gene in genes], variants, members)
 
 
 if __name__ == "__main__":

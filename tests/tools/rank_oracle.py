@@ -51,7 +51,7 @@ class Problem:
         if len(self.tissues) == 1:
             return [1]
         members = [{variant for variant, _ in links} for links in self.tissues]
-        universe: set[str] = set().union(*members)  # type: ignore[arg-type]
+        universe = {variant for variants in members for variant in variants}
         n_drawn = len(universe & query)
         return [relevance(len(universe), len(m), n_drawn, len(m & query)) for m in members]
 

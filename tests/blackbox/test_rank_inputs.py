@@ -1,0 +1,152 @@
+"""How a ranking's inputs meet, and what it says when they do not."""
+
+import gzip
+
+import pytest
+from inputs import dropped, vcf
+from ranking import Outcome
+
+PLAIN = {
+    "variants": "chr1_100\nchr1_5100\nchrX_100\n",
+    "pathways": "one | - | ABC | DEF\ntwo | - | DEF | GHI | OLD\n",
+    "network": "ABC | GHI\nGHI | OLD\n",
+    "eqtl": "chr1_100 | ABC\nchr1_5100 | DEF\nchrX_100 | GHI\nchr1_7 | GHI\n",
+}
+GENES = """ensgene | entrez | symbol | chr | start | end | strand
+ENSG01 | 11 | ABC | 1 | 90 | 110 | 1
+ENSG02 | 12 | DEF | 1 | 5000 | 5200 | -1
+ENSG03 | 13 | GHI | X | 90 | 110 | 1
+"""
+GTEX = """variant_id | gene_id
+chr1_100_A_G_b38 | ENSG01.12
+chr1_5100_A_G_b38 | ENSG02.3
+chrX_100_A_G_b38 | ENSG03.1
+"""
+
+
+@pytest.fixture
+def flags(inputs):
+    """The flags for PLAIN with some inputs replaced, or left out where they are None."""
+
+    def make(**files):
+        words = ["rank", "--min-pathway-size", 1, "--random-sets", 0]
+        for name, content in {**PLAIN, **files}.items():
+            if content is not None:
+                words += ["--" + name.replace("_", "-"), inputs.write(f"{name}.txt", content)]
+        return words
+
+    return make
+
+
+SAME = {
+    "versioned ids": dict(eqtl=GTEX, genes=GENES),
+    "entrez ids": dict(pathways="one | - | 11 | 12\ntwo | - | 12 | 13 | OLD\n", genes=GENES),
+    "two names of one gene": dict(
+        pathways=PLAIN["pathways"].replace("ABC", "ABC | ENSG01"), genes=GENES
+    ),
+    "another letter case": dict(eqtl=PLAIN["eqtl"].lower()),
+    "proteins without an annotation": dict(
+        network="9606.ENSP1 9606.ENSP3\n9606.ENSP3 9606.ENSP4\n",
+        aliases="#string_protein_id | preferred_name\n"
+        "9606.ENSP1 | ABC\n9606.ENSP3 | GHI\n9606.ENSP4 | OLD\n",
+    ),
+    "the symbols of egenes": dict(
+        eqtl="gene_id | gene_name | variant_id | qval\nENSG01.1 | ABC | chr1_100 | 0\n"
+        "ENSG02.1 | DEF | chr1_5100 | 0\nENSG03.1 | GHI | chrX_100 | 0\n"
+    ),
+    "proximity": dict(
+        variants="chr1_100\nchr1_15150\nchrX_100\n",
+        eqtl=None,
+        genes=GENES.replace("5000 | 5200", "15100 | 15200"),
+    ),
+    "chromosome names": dict(variants="1:100\nchr1:5100\n23:100\n"),
+    "rsIDs through a .bim": dict(
+        variants="rs1\nRS2\nsnp_3\n",
+        variant_ids="1 rs1 0 100 A G\n1 rs1 0 100 A T\n1 rs2 0 5100 A G\n23 snp_3 0 100 A G\n",
+    ),
+    "rsIDs through a VCF": dict(
+        variants="rs1\nrs2\nrs3\n",
+        variant_ids=vcf(
+            "", "1 100 rs9;rs1 G", "1 5100 rs2 G", "Y 77 rs3 G", "X 100 rs3 G", "1 7 . G"
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SAME)
+def test_other_spellings_give_the_same_result(locinet, flags, case):
+    def probabilities(**files):
+        rows = locinet(*flags(**files)).rows
+        return {row["pathway"]: (row["n_genes"], float(row["probability"])) for row in rows}
+
+    assert probabilities(**SAME[case]) == probabilities()
+
+
+def test_dots_in_other_names_are_no_versions(locinet, flags, tmp_path):
+    files = dict(pathways="one | - | SPAC1.02\ntwo | - | SPAC1.03\n", eqtl="chr1_100 | SPAC1.02\n")
+    outcome = Outcome(locinet, tmp_path, *flags(network=None, **files))
+    assert outcome.column("n_hit_genes") == {"one": 1, "two": 0}
+
+
+def test_the_summary_accounts_for_all_that_is_left_out(locinet, flags, tmp_path):
+    files = dict(
+        variants=PLAIN["variants"] + "1:100\nchr1_9\nrs5\nrs6\nchr9_5\nchr1_8\n",
+        variant_ids="1 rs5 0 100 A G\n1 rs5 0 5100 A G\n",
+        pathways=PLAIN["pathways"] + "three | - | 2-Sep | NOWHERE\n",
+        eqtl=PLAIN["eqtl"] + "chr1_8 | LONE\n",
+        genes=GENES,
+    )
+    outcome = Outcome(locinet, tmp_path, *flags(**files))
+    query, matching = outcome.summary["query"], outcome.summary["gene_matching"]
+    assert dropped(query) == dict(repeated=1, unplaced=2, on_unknown_chromosomes=1, without_link=1)
+    assert (query["linked_variants"], query["linked_genes_without_edge_or_pathway"]) == (4, 1)
+    assert dropped(outcome.summary["inputs"]["variants"]) == {"ids_with_several_positions": 1}
+    assert matching["pathways"]["without_partner"] == {"count": 1, "examples": ["NOWHERE"]}
+    assert matching["eqtl"]["without_partner"] == {"count": 1, "examples": ["LONE"]}
+    assert matching["network"]["not_in_annotation"] == 1
+    assert "gene_names_are_dates" in outcome.warnings
+
+
+def test_polyphen_decides_which_calls_count(locinet, flags, tmp_path):
+    coding = "variant | gene | polyphen\n1:100 | GHI | probably_damaging\n"
+    coding += "1:5100 | ABC | possibly_damaging\n"
+    for polyphen, count in ("possibly", 2), ("probably", 1):
+        outcome = Outcome(locinet, tmp_path, *flags(coding=coding), "--polyphen", polyphen)
+        assert outcome.summary["query"]["coding_variants"] == count
+
+
+REFUSED = [
+    (dict(variants=""), [], "variants.txt is empty"),
+    (dict(variants="chr1_1\nchr1_2\n"), [], "another genome build"),
+    (dict(variants="rs1\nrs2\nchr1_100\n"), [], "give variant_ids"),
+    (dict(variants="scaffold_1_5\n", genes=GENES), [], "chromosomes that the other inputs lack"),
+    (dict(variants="chr1_8\n", eqtl=PLAIN["eqtl"] + "chr1_8 | LONE\n"), [], "only to genes"),
+    (dict(eqtl=GTEX, genes=GENES), ["--build", "variants=hg19"], "genome build hg19"),
+    (dict(variants="1_100_A_G_b37\n", eqtl=GTEX), [], "GRCh37, but eqtl.txt is on GRCh38"),
+    (dict(pathways="one | - | 11 | 12\n"), [], "no gene of pathways.txt (names such as '11')"),
+    (dict(eqtl=GTEX), [], "no gene of eqtl.txt (names such as 'ENSG01.12')"),
+    (dict(network="9606.ENSP1 9606.ENSP2\n"), [], "no gene of network.txt"),
+    (dict(pathways=gzip.compress(PLAIN["pathways"].encode())[:-12]), [], "truncated"),
+    (dict(background="rs1\n"), [], "no variant of the background"),
+    (dict(eqtl=None), [], "nothing links variants to genes"),
+    ({}, ["--links", "both"], "needs the input 'genes'"),
+    ({}, ["--max-pathway-size", 1], "its sets have 2 to 3 genes"),
+]
+
+
+@pytest.mark.parametrize("files, more, words", REFUSED)
+def test_errors_name_the_likely_cause(locinet, flags, files, more, words):
+    assert words in locinet(*flags(**files), *more, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "query, name", [("crohns", "Cytokine-Signaling"), ("ldl", "Plasma-lipoprotein")]
+)
+def test_known_biology_is_in_the_top_ten(locinet, shared_data, query, name):
+    human = shared_data / "human"
+    rows = locinet(
+        *("rank", "--variants", human / f"queries/{query}.txt"),
+        *("--pathways", human / "reactome_min30.gmt", "--network", human / "network.tsv"),
+        *("--genes", human / "ensembl_genes_grch38.tsv.gz"),
+    ).rows
+    assert any(row["name"].startswith(name) for row in rows[:10])

@@ -1,0 +1,255 @@
+"""What the ranking's readers make of files as people have them."""
+
+import gzip
+
+import pytest
+from inputs import dropped, vcf
+
+CATALOG = "PUBMEDID | DISEASE/TRAIT | CHR_ID | CHR_POS | SNPS | P-VALUE\n"
+PAIRS = "variant_id | gene_id | pval_nominal | pval_nominal_threshold\n"
+VEP = "## assembly version GRCh38.p14\n#Uploaded_variation | Location | Allele | Gene | Consequence"
+
+
+def places(read):
+    return [(chromosome, position) for _, chromosome, position in read["variants"]]
+
+
+@pytest.mark.parametrize(
+    "text, chromosome",
+    [
+        ("chr10_1500", "chr10"),
+        ("10_1500", "10"),
+        ("10:1500", "10"),
+        ("chr10:1500:A:G", "chr10"),
+        ("chr10:1500_A/G", "chr10"),
+        ("chr10:1,500", "chr10"),
+        ("chr10:1500-1500", "chr10"),
+        ("10-1500-A-G", "10"),
+        ("10 1500", "10"),
+        ("chr10:g.1500A>G", "chr10"),
+        ("NC_000010.11:g.1500A>G", "NC_000010.11"),
+        ("chr10_1500_A_G_b38", "chr10"),
+        ("10_1500_1_2", "10"),
+        ("X_1500_T/C", "X"),
+        ("chr1H_1500", "chr1H"),
+        ("scaffold_12_1500", "scaffold_12"),
+        ("chr1_KI270706v1_random_1500_A_G_b38", "chr1_KI270706v1_random"),
+    ],
+)
+def test_spellings_of_a_position(inputs, text, chromosome):
+    assert places(inputs.parse("variants", f"{text}\n")) == [(chromosome, 1500)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    "rs12 RS12 rs12:1500:A:G kgp12 AX-11086525 HLA-A*01:01 1:100-90000 1:0 0:15 1:1e5 1:1.5e6 "
+    "1:99999999999999999999".split(),
+)
+def test_ids_that_are_no_position(inputs, text):
+    assert inputs.parse("variants", f"{text}\n")["variants"] == [[text, None, 0]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff1:100\r\n\r\n2:5000 \r\n",
+        "My hits\n\nSNP\n1:100\n2:5000",
+        "1:100, 2:5000\n",
+        "1:100\n2:5,000\n",
+        "1 | 100\n2 | 5000\n",
+        "1 100 A G\n2 5000 C T\n",
+        "rs1 | 1 | 100\nrs2 | 2 | 5000\n",
+        "rs1 | 1:100\nrs2 | 2:5000\n",
+        "1 | rs1 | 0 | 100 | A | G\n2 | rs2 | 0.5 | 5000 | A | G\n",
+        "1 | rs1 | 100 | A | G\n2 | rs2 | 5000 | A | G\n",
+        "1 | rs1 | 0 | 100\n2 | rs2 | 0 | 5000\n",
+        "1 | 99 | 100 | rs1\n2 | 4999 | 5000 | rs2\n",
+        "1 | 100 | 100 | A | G\n2 | 5000 | 5000 | C | T\n",
+        "chrom | chromStart | chromEnd\n1 | 99 | 100\n2 | 4999 | 5000\n",
+        "SNP,CHR,BP,P\nrs1,1,100,1e-9\nrs2,2,5000,2E-475\n",
+        '"rsid";"Chr";"Position"\n"rs1";1;100\n"rs2";2;5000\n',
+        "rsid | variant | beta\nrs1 | 1:100:A:G | 0.1\nrs2 | 2:5000:C:T | 0.2\n",
+        "hit | score\n1:100 | 0.5\n2:5000 | 0.7\n",
+        vcf("a", "1 100 rs1 G GT 0/1", "2 5000 . G,T GT junk"),
+        "##fileformat=VCFv4.2\n#CHROM | POS | ID | REF | ALT | QUAL | FILTER | INFO\n"
+        "1 | 100 | . | A | G | . | . | .\n2 | 5000 | . | A | G | . | . | DP=1\n",
+    ],
+)
+def test_layouts_of_a_list(inputs, text):
+    assert places(inputs.parse("variants", text)) == [("1", 100), ("2", 5000)]
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("", "empty"),
+        ("\n\n", "empty"),
+        ("SNP\n", "no rows"),
+        ("1 | 100 | 9000\n2 | 5 | 700\n", "regions"),
+        ("chr | pos\n1 | 1.23457E+07\n", "line 2"),
+        ("1_5_A_G_b37\nchr1_9_A_G_b38\n", "GRCh37"),
+    ],
+)
+def test_lists_that_are_refused(inputs, text, words):
+    assert words in inputs.refuse("variants", text)
+
+
+def test_catalog_rows_account_for_every_id(inputs):
+    rows = [
+        '1 | a "trait | 23 | 100 | rs1 | 2E-475',
+        "1 | b | 9;9 | 200;300 | rs2; rs3 | 1E-8",
+        "1 | b | 4 x 5 | 400 x 500 | rs4 x rs5 | 1E-8",
+        "1 | b | 6 | 600 | rs6 x rs7 | 1E-8",
+        "1 | b |  |  | HLA-X*01:01, rs8 | 1E-8",
+        "1 | b |  |  | chr3:100 | 1E-8",
+    ]
+    read = inputs.parse("variants", CATALOG + "\r\n".join(rows))
+    assert read["variants"] == [
+        *(["rs1", "23", 100], ["rs2", "9", 200], ["rs3", "9", 300]),
+        *(["rs4", "4", 400], ["rs5", "5", 500]),
+        *([id_, None, 0] for id_ in ("rs6", "rs7", "HLA-X*01:01", "rs8", "chr3:100")),
+    ]
+    assert dropped(read["summary"]) == {"positions_that_do_not_line_up_with_ids": 1}
+    assert (read["build"], read["summary"]["traits"]) == ("GRCh38", 2)
+
+
+def test_gmt(inputs):
+    text = (
+        "a set |  | A | B |  | A | \n\nb | about, b | C,1.0 | ARG5,6 | D\n"
+        "empty | x\nb | NA | 7 | A\n"
+    )
+    read = inputs.parse("pathways", text)
+    assert read["sets"] == [
+        ["a set", None, "A", "B"],
+        ["b", "about, b", "C", "ARG5,6", "D"],
+        ["b (2)", None, "A", "7"],
+    ]
+    assert dropped(read["summary"]) == {"repeated_members": 1, "lines_without_genes": 1}
+    assert [warning["code"] for warning in read["warnings"]] == ["repeated_set_names"]
+    assert "expected GMT" in inputs.refuse("pathways", "set | A\nset | B\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "chr1_5 | A\nchr1_9 | B\nchr1_5 | A\n",
+        "A | chr1:5\nB | chr1:9\n",
+        "chr1 5 A\nchr1 9 B\n",
+        "gene,snp\nA,chr1:5\nB,chr1:9\n",
+        "rsid | chr | pos | symbol\nrs1 | chr1 | 5 | A\nrs2 | chr1 | 9 | B\n",
+        PAIRS + "chr1_5_A_G_b38 | A | 1e-9 | 1e-5\nchr1_9_A_T_b38 | B | 1e-9 | 1e-5\n",
+        "gene_id | variant_id | qval\nA | chr1_5 | 0.05\nB | chr1_9 | 0\nC | chr1_7 | 0.051\n",
+    ],
+)
+def test_layouts_of_eqtl_tables(inputs, text):
+    read = inputs.parse("eqtl", text, "Whole_Blood.v8.txt")
+    assert read["links"] == [["chr1", 5, "A", "Whole_Blood"], ["chr1", 9, "B", "Whole_Blood"]]
+
+
+def test_tissues_from_files_and_from_a_column(inputs):
+    first = inputs.write("liver.txt", "1:5 | A\n")
+    second = inputs.write("all.txt", "variant | gene | tissue\n1:5 | A | lung\n1:6 | A | liver\n")
+    links = inputs.read("eqtl", first, second)["links"]
+    assert links == [["1", 5, "A", "liver", "lung"], ["1", 6, "A", "liver"]]
+
+
+@pytest.mark.parametrize(
+    "content, words",
+    [
+        ("variant_id | gene_id | pval_nominal\n1_5 | A | 0.4\n", "all tested pairs"),
+        ("rs1 | A\nrs2 | B\n", "not rsIDs alone"),
+        ("chr1_5\nchr1_6\n", "a variant and a gene"),
+        (b"PAR1\x15\x04", "Parquet"),
+        (gzip.compress(b"chr1_5\tA\n" * 9999)[:-9], "truncated"),
+    ],
+)
+def test_eqtl_tables_that_are_refused(inputs, content, words):
+    assert words in inputs.refuse("eqtl", content)
+
+
+EFFECTS = [
+    ("1:5", "G", "A", "missense_variant", "MODERATE", "probably_damaging(0.97)"),
+    ("1:5", "G", "A", "missense_variant", "MODERATE", "possibly_damaging(0.5)"),
+    ("1:6", "G", "B", "missense_variant", "MODERATE", "possibly_damaging"),
+    ("1:7", "G", "C", "missense_variant", "MODERATE", "benign(0.01)"),
+    ("1:8", "G", "D", "missense_variant", "MODERATE", "0.95"),
+    ("1:10-11", "-", "E", "frameshift_variant", "HIGH", "-"),
+    ("1:20", "G", "F", "intron_variant", "MODIFIER", "unknown(0)"),
+]
+DAMAGING = [
+    ["1", 5, "A", "sure"],
+    ["1", 6, "B", "possibly"],
+    ["1", 8, "D", "sure"],
+    ["1", 9, "E", "sure"],
+]
+
+
+@pytest.mark.parametrize(
+    "columns, row",
+    [
+        (" | Extra", "v | {} | {} | {} | {} | IMPACT={};PolyPhen={}"),
+        (" | IMPACT | PolyPhen", "v | {} | {} | {} | {} | {} | {}"),
+        (" | PolyPhen", "v | {0} | {1} | {2} | {3} | {5}"),
+    ],
+)
+def test_vep_text(inputs, columns, row):
+    read = inputs.parse("coding", "\n".join([VEP + columns, *(row.format(*e) for e in EFFECTS)]))
+    assert (read["links"], read["build"]) == (DAMAGING, "GRCh38")
+    assert dropped(read["summary"]) == {"not_damaging": 2}
+
+
+def test_vep_vcf(inputs):
+    text = (
+        '##fileformat=VCFv4.2\n##INFO=<ID=CSQ,Description="By VEP. Format: PolyPhen|Gene|IMPACT">\n'
+    )
+    text += "#CHROM | POS | ID | REF | ALT | QUAL | FILTER | INFO\n"
+    for location, _, gene, _, impact, call in EFFECTS:
+        position = 9 if gene == "E" else location[2:]
+        text += (
+            f"1 | {position} | . | A | G | . | . | AC=1;CSQ=|Z|LOW,{call}|{gene}|{impact};DP=2\n"
+        )
+    assert inputs.parse("coding", text)["links"] == DAMAGING
+    assert "without VEP's CSQ" in inputs.refuse("coding", vcf("a", "1 5 . G GT 0/1"))
+
+
+def test_polyphen(inputs):
+    header = "#o_acc    |  o_pos |          prediction |  pph2_prob\n"
+    rows = "P1    |  7 |   probably damaging |  1 | # chr1:5|AG|uc001.1+|A|NP_1\n"
+    rows += "P2    |  7 |   possibly damaging |  0.6 | # chr1:6|AG|uc002.1-|B|NP_2\n"
+    rows += "P3    |  7 |              benign |  0 | # chr1:7|AG|uc003.1+|C|NP_3\n## Sources:\n"
+    links = inputs.parse("coding", header + rows)["links"]
+    assert links == [["chr1", 5, "A", "sure"], ["chr1", 6, "B", "possibly"]]
+    by_protein = header + "P1 | 7 | probably damaging | 1\n"
+    assert "no genomic position" in inputs.refuse("coding", by_protein)
+
+
+# Counted with other programs.
+REAL = {
+    "pathways gmt/enrichr_GO_BP_2021.head.gmt": dict(sets=200, memberships=5458, genes=3164),
+    "eqtl gtex/Brain_Amygdala.v8.signif_pairs.head.txt.gz": dict(rows=100, variants=100, genes=3),
+    "eqtl gtex/Liver.v7.signif_variant_gene_pairs.txt": dict(rows=9, variants=9, genes=1),
+    "eqtl gtex/Liver.v7.egenes.txt": "none of its rows has qval <= 0.05",
+    "eqtl ../human/gtex/Whole_Blood.v8.egenes.txt.gz": dict(rows=20315, genes=12360),
+    "variants variantlist/varsan_SampleQuery.txt": dict(variants=798, with_position=798),
+    "variants gwascatalog/associations_2015_shapes.tsv": dict(rows=71, with_position=13),
+    "variants gwascatalog/associations_38col_crlf.tsv": dict(variants=499, with_position=491),
+    "variants gwascatalog/haplotype_row.tsv": dict(rows=1, variants=4, with_position=4),
+    "variants plink1/regenie_example.bim": dict(variants=1000, with_position=1000),
+    "variants bcf/test.snpeff.bcf": dict(rows=10),
+    "variants vep/tvtb_moderate.csq.vcf.gz": dict(rows=29),
+    "coding vep/tvtb_moderate.csq.vcf.gz": dict(rows=29, variants=15),
+    "coding vep/vep84_polyphen_grch37.chr4.sites.vcf.gz": dict(rows=389, variants=11),
+    "coding vep/vep_default_a.txt": "no PolyPhen call",
+    "coding vep/vep_default_quoted.txt": "no PolyPhen call",
+}
+
+
+@pytest.mark.parametrize("case", REAL)
+def test_real_files(inputs, shared_data, case):
+    kind, name = case.split()
+    path, expected = shared_data / "formats" / name, REAL[case]
+    if isinstance(expected, str):
+        assert expected in inputs.refusal(kind, path)
+    else:
+        summary = inputs.read(kind, path)["summary"]
+        assert {key: summary[key] for key in expected} == expected

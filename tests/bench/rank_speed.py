@@ -120,7 +120,8 @@ def time_large(arguments: Namespace, folder: Path) -> None:
     for name, (size, pathways) in cases.items():
         query = sample(arguments.data / "catalog_variants.txt.gz", size)
         flags = ["--pathways", pathways, "--genes", "ensembl_genes_grch38.tsv.gz"]
-        for sets, more in {"10,000": [f"--random-sets={RANDOM_SETS}"], "default": []}.items():
+        for sets in RANDOM_SETS, "default":
+            more = [] if sets == "default" else [f"--random-sets={sets}"]
             seconds, megabytes = run(arguments, folder, query, *flags, *more)
             print(f"{name}, {sets} random sets: {seconds:.1f} s, {megabytes} MB", flush=True)
 

@@ -14,6 +14,7 @@ void lc_aliases_add(LcAliases *aliases, LcLines *lines, LcAlias alias)
         !lc_lines_check_limit(lines, aliases->count + 1, LC_MAX_PAIRS, "aliases") ||
         !LC_GROW(lines, aliases->pairs, aliases->count))
         return;
+    g_assert(aliases->pairs);
     /* Files list the aliases of one name together. */
     const LcAlias *last = aliases->count ? &aliases->pairs[aliases->count - 1] : NULL;
     bool has_same_name = last && strcmp(last->name, alias.name) == 0;

@@ -19,18 +19,18 @@ static Columns named_columns(LcRows *rows)
     Columns columns = {
         .format = "gene table",
         .id = lc_rows_column(rows, LC_GENE_ID_NAMES "|id|" LC_SYMBOL_NAMES "|" LC_ENTREZ_NAMES),
-        .symbol = lc_rows_column(rows, LC_SYMBOL_NAMES "|gene"),
+        .symbol = lc_rows_column(rows, LC_SYMBOL_NAMES),
         .entrez = lc_rows_column(rows, LC_ENTREZ_NAMES),
         .chromosome = lc_rows_require(rows, LC_CHROMOSOME_NAMES, "the chromosome"),
         .start = lc_rows_require(rows, LC_START_NAMES, "the gene's start"),
         .end = lc_rows_require(rows, LC_END_NAMES, "the gene's end"),
         .strand = lc_rows_column(rows, "strand"),
     };
+    /* R and pandas write row names under no name. */
     if (columns.id == LC_NO_COLUMN)
-        lc_rows_require(rows, "gene", "the gene's id");
-    if (columns.symbol == columns.id &&
-        !lc_is_named(rows->header[MIN(columns.id, rows->layout.n_columns - 1)], LC_SYMBOL_NAMES))
-        columns.symbol = LC_NO_COLUMN;
+        columns.id = *rows->header[0] ? lc_rows_require(rows, "gene", "the gene's id") : 0;
+    if (columns.symbol == LC_NO_COLUMN && lc_rows_column(rows, "gene") != columns.id)
+        columns.symbol = lc_rows_column(rows, "gene");
     columns.is_zero_based = lc_file_has_suffix(rows->lines->stream->file, ".bed") ||
                             lc_rows_column(rows, LC_ZERO_BASED_NAMES) != LC_NO_COLUMN;
     if (columns.is_zero_based)

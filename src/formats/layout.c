@@ -14,7 +14,7 @@ typedef struct {
     size_t width;    /* the number of fields */
     size_t extent;   /* the same, without the empty ones at the end */
     size_t n_filled; /* the fields that are not empty */
-    bool is_comment, has_tab;
+    bool is_comment, has_tab, is_quoted;
 } Line;
 
 /* How the first lines look under one separator. */
@@ -47,7 +47,7 @@ static Line split_line(const char *start, size_t length, char separator, bool is
 {
     size_t n_marks = is_comment ? strspn(start, "# ") : 0;
     g_autofree char *copy = g_strndup(start + n_marks, length - n_marks);
-    Line line = {.is_comment = is_comment, .has_tab = strchr(copy, '\t') != NULL};
+    Line line = {.is_comment = is_comment, .has_tab = strchr(copy, '\t') != NULL, .is_quoted = *copy == '"'};
     g_auto(LcFields) fields = {0};
     lc_fields_split(&fields, copy, length - n_marks, separator);
     line.width = fields.count;
@@ -134,6 +134,14 @@ static bool is_right_below(const Reading *reading, size_t index)
     return index > 0 && line_at(reading, index - 1)->number + 1 == line_at(reading, index)->number;
 }
 
+/* A header may lack one name, as R's does; but a comment must fit exactly, and one word is a title. */
+static bool is_as_wide_as_rows(const Reading *reading, const Line *line)
+{
+    if (line->width == reading->width || line->extent == reading->extent)
+        return true;
+    return !line->is_comment && line->extent > 1 && line->width + 1 >= reading->extent;
+}
+
 /* The line with the most known names. One name is too little right below a row of data. */
 static void find_header(Reading *reading, const LcRowsFormat *format)
 {
@@ -143,12 +151,7 @@ static void find_header(Reading *reading, const LcRowsFormat *format)
         const Line *line = line_at(reading, i);
         const Line *above = is_right_below(reading, i) ? line_at(reading, i - 1) : NULL;
         bool is_below_data = above && !above->is_comment && above->n_filled >= line->n_filled;
-        bool fits =
-            line->is_comment
-                ? line->extent == reading->extent || line->width == reading->width
-                : line->width + 1 >= reading->extent && reading->width > 0 &&
-                      (line->extent > 1 || reading->extent == 1 || line->width == reading->width);
-        size_t count = fits ? count_known_names(line, format) : 0;
+        size_t count = is_as_wide_as_rows(reading, line) ? count_known_names(line, format) : 0;
         if (count > most && (count > 1 || !is_below_data)) {
             most = count;
             reading->header = i;
@@ -266,7 +269,7 @@ static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsF
         const Line *row = line_at(reading, MIN(reading->header + 1, reading->lines->len - 1));
         take_header(layout, header,
                     lacks_first_name(reading, header, row) &&
-                        (format->has_free_names || lc_is_number(row->fields[0])));
+                        (format->has_free_names || lc_is_number(row->fields[0]) || header->is_quoted));
         return reading->header + 1;
     }
     size_t first = format->has_only_rows || format->is_ragged ? 0 : skip_title(reading);

@@ -2,6 +2,7 @@
 #include "formats/annotation.h"
 #include "formats/cohort.h"
 #include "formats/column_names.h"
+#include "formats/link_table.h"
 #include "formats/readers.h"
 
 /* A header that has a column of each of the two lists. The first rule that holds decides. */
@@ -9,14 +10,15 @@ static const struct {
     const char *kind, *one, *other;
 } HEADER_RULES[] = {
     {"table", "iid", "iid"},
-    {"table", "id2", "missing"}, /* Oxford's .sample */
-    {"eqtl", "variantid", "pvalnominal"},
-    {"coding", "uploadedvariation|oacc", "location|prediction"},
-    {"variants", "snps", "chrpos"},
+    {"table", "id2", "missing"},    /* Oxford's .sample */
+    {"variants", "snps", "chrpos"}, /* the GWAS Catalog */
+    {"coding", "uploadedvariation|location|" LC_VARIANT_ID_NAMES, "consequence|polyphen"},
+    {"eqtl", LC_LINKED_GENE_NAMES, "pvalnominal|qval|tssdistance|slope|tissue"},
     {"aliases", LC_STRING_PROTEIN_NAMES, LC_ALIAS_NAMES},
     {"genes", LC_CHROMOSOME_NAMES, LC_END_NAMES},
     {"network", LC_FIRST_NODE_NAMES, LC_SECOND_NODE_NAMES},
     {"variant_genes", LC_VARIANT_ID_NAMES, LC_GENE_ID_NAMES "|symbol|genesymbol|genename"},
+    {"variants", LC_CHROMOSOME_NAMES, LC_POSITION_NAMES},
     {"table", LC_INDIVIDUAL_NAMES, LC_INDIVIDUAL_NAMES},
     {"aliases", LC_GENE_NAMES, LC_ALIAS_NAMES},
     {"aliases", LC_GENE_ID_NAMES "|" LC_ENTREZ_NAMES, LC_SYMBOL_NAMES},
@@ -57,10 +59,27 @@ static bool holds_gene_spans(const LcRows *rows, size_t column)
     return last >= 100;
 }
 
-static bool is_variant_id(const char *text)
+static bool is_variant(const char *text)
 {
-    return g_regex_match_simple("^(rs\\d+$|(chr)?(\\d\\d?|X|Y|MT?)[:_]\\d{3})", text,
-                                G_REGEX_CASELESS, 0);
+    return lc_is_rsid(text) || lc_spells_place(text);
+}
+
+/* Samples have names like 01_02 too. */
+static bool is_surely_variant(const char *text)
+{
+    return lc_is_rsid(text) ||
+           (lc_spells_place(text) && (strchr(text, ':') || g_str_has_prefix(text, "chr")));
+}
+
+/* Places with genes could also be coding links, which only the file's name can tell. */
+static const char *kind_of_variant_rows(const LcRows *rows)
+{
+    if (rows->layout.n_required == 1 || lc_rows_mostly(rows, 1, lc_is_number) ||
+        lc_rows_mostly(rows, 1, is_variant))
+        return "variants";
+    if (!lc_rows_mostly(rows, 0, lc_spells_place))
+        return "variant_genes";
+    return strcasestr(rows->lines->name, "coding") ? "coding" : "eqtl";
 }
 
 /* In a network a name recurs, on either side. Ids that stand twice in one row are a sample's. */
@@ -88,10 +107,8 @@ static const char *kind_by_rows(LcRows *rows)
 {
     if (holds_gene_spans(rows, 1) || holds_gene_spans(rows, 2))
         return "genes";
-    if (lc_rows_mostly(rows, 0, is_variant_id))
-        return rows->layout.n_required == 1   ? "variants"
-               : rows->layout.n_required == 2 ? "variant_genes"
-                                              : NULL;
+    if (lc_rows_mostly(rows, 0, is_surely_variant))
+        return kind_of_variant_rows(rows);
     if (rows->layout.n_required == 1)
         return "table";
     lc_rows_guess_header(rows);
@@ -105,6 +122,8 @@ static const char *kind_of_text(const LcFile *file, GError **error)
         return NULL;
     if (lc_is_gff(lc_lines_peek(lines)))
         return "genes";
+    if (g_str_has_prefix(lc_lines_peek(lines), "#o_acc"))
+        return "coding";
     g_autofree char *names = all_known_names();
     g_autoptr(LcReport) unused = lc_report_new();
     g_autoptr(LcRows) rows =
@@ -121,11 +140,21 @@ static const char *kind_of_text(const LcFile *file, GError **error)
     return kind;
 }
 
+/* A VCF without samples is a list of variants or, with VEP's field, their effects. */
+static const char *kind_of_genotype_file(const LcFile *file)
+{
+    g_autoptr(LcLines) lines = lc_lines_open(file, NULL);
+    g_autoptr(LcVcf) vcf = lines && lc_is_vcf(lines) ? lc_vcf_open(file, NULL) : NULL;
+    if (!vcf || vcf->n_samples > 0)
+        return "genotypes";
+    return vcf->vep_fields ? "coding" : "variants";
+}
+
 const char *lc_recognize(const LcFile *file, GError **error)
 {
     GError *failure = NULL;
     if (lc_is_genotype_file(file, &failure))
-        return "genotypes";
+        return kind_of_genotype_file(file);
     if (failure) {
         g_propagate_error(error, failure);
         return NULL;

@@ -15,6 +15,7 @@ static int compare_links(const void *left, const void *right)
 
 static void remove_repeats(LcVariantGenes *table, LcReport *report)
 {
+    g_assert(table->links);
     qsort(table->links, table->n_links, sizeof *table->links, compare_links);
     size_t count = 1;
     for (size_t i = 1; i < table->n_links; i++) {

@@ -197,7 +197,7 @@ uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to)
 {
     g_auto(Naming) from_naming = naming_of(from);
     g_auto(Naming) to_naming = naming_of(to);
-    uint32_t *partners = g_new(uint32_t, lc_names_count(from) + 1);
+    uint32_t *partners = g_new0(uint32_t, lc_names_count(from) + 1);
     for (uint32_t i = 0; i < lc_names_count(from); i++)
         partners[i] = find_partner(from_naming.keys->pdata[i], &from_naming, &to_naming);
     /* A file of yeast's X alone has no other numeral to show that X is one. */

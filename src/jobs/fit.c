@@ -4,8 +4,10 @@
 #include "locinet/builds.h"
 #include "locinet/chromosomes.h"
 #include "locinet/genotypes.h"
+#include "locinet/links.h"
 #include "locinet/memory.h"
 #include "locinet/network.h"
+#include "locinet/pathways.h"
 
 #include <math.h>
 
@@ -150,6 +152,35 @@ static bool fit_variant_genes(const Pair *pair, GError **error)
     return fit_gene_names(pair, ((const LcVariantGenes *)pair->second->content)->genes, error);
 }
 
+static bool fit_pathways(const Pair *pair, GError **error)
+{
+    return fit_gene_names(pair, ((const LcPathways *)pair->second->content)->genes, error);
+}
+
+static bool fit_linked_genes(const Pair *pair, GError **error)
+{
+    return fit_gene_names(pair, ((const LcLinkTable *)pair->second->content)->genes, error);
+}
+
+/* A list may well have no link in one tissue, so that is no failure. */
+static bool fit_links(const Pair *pair, GError **error G_GNUC_UNUSED)
+{
+    const LcLinkTable *table = pair->first->content;
+    const LcVariantList *list = pair->second->content;
+    g_autofree uint32_t *partners = lc_chromosomes_match(list->chromosomes, table->chromosomes);
+    size_t n_linked = 0;
+    for (const LcVariant *variant = list->variants; variant < list->variants + list->count;
+         variant++) {
+        uint32_t chromosome =
+            variant->chromosome == LC_NONE ? LC_NONE : partners[variant->chromosome];
+        n_linked += chromosome != LC_NONE &&
+                    lc_links_find(&table->links, lc_site(chromosome, variant->position)).count > 0;
+    }
+    lc_report_count(pair->report, "variants_with_a_link", n_linked);
+    lc_report_count(pair->report, "variants_without_a_link", list->count - n_linked);
+    return true;
+}
+
 static const struct {
     LcKind first, second;
     bool (*fit)(const Pair *pair, GError **error);
@@ -159,6 +190,11 @@ static const struct {
     {LC_KIND_GENOTYPES, LC_KIND_VARIANT_GENES, fit_variant_ids},
     {LC_KIND_GENES, LC_KIND_NETWORK, fit_network},
     {LC_KIND_GENES, LC_KIND_VARIANT_GENES, fit_variant_genes},
+    {LC_KIND_GENES, LC_KIND_PATHWAYS, fit_pathways},
+    {LC_KIND_GENES, LC_KIND_EQTL, fit_linked_genes},
+    {LC_KIND_GENES, LC_KIND_CODING, fit_linked_genes},
+    {LC_KIND_EQTL, LC_KIND_VARIANTS, fit_links},
+    {LC_KIND_CODING, LC_KIND_VARIANTS, fit_links},
 };
 
 static LcReport *section_of(const LcInspection *inspection, const Pair *pair)
@@ -179,7 +215,7 @@ static void compare(LcInspection *inspection, Pair pair)
 {
     GError *failure = NULL;
     LcKind first = pair.first->dataset->kind, second = pair.second->dataset->kind;
-    bool ok = first >= second || check_builds(&pair, &failure);
+    bool ok = pair.first >= pair.second || check_builds(&pair, &failure);
     for (size_t i = 0; ok && i < G_N_ELEMENTS(FITS); i++) {
         if (FITS[i].first == first && FITS[i].second == second) {
             pair.report = section_of(inspection, &pair);

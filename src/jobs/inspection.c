@@ -35,6 +35,7 @@ void lc_inspection_free(LcInspection *inspection)
 
 void lc_inspection_fail(LcInspection *inspection, LcReport *section, GError *failure)
 {
+    g_assert(failure);
     lc_report_text(section, "error", failure->message);
     if (inspection->n_failures++ == 0)
         inspection->first_failure = failure;
@@ -71,7 +72,8 @@ static const char *recognize(const char *path, GError **error)
 
 static LcDataset *dataset_for(LcInspection *inspection, const char *path, LcKind kind)
 {
-    for (guint i = 0; kind == LC_KIND_GENOTYPES && i < inspection->items->len; i++)
+    for (guint i = 0;
+         (kind == LC_KIND_GENOTYPES || kind == LC_KIND_EQTL) && i < inspection->items->len; i++)
         if (g_array_index(inspection->items, LcInspected, i).dataset->kind == kind)
             return g_array_index(inspection->items, LcInspected, i).dataset;
     LcInspected item = {new_name(inspection, path), lc_dataset_new(kind, NULL)};

@@ -24,6 +24,8 @@ def feature(chromosome, kind, start, end, attributes):
         ("a.bed", "track name=x\n2 | 99 | 900 | G1 | 0 | -\n", None),
         ("a", "2 99 900 G1 0 -\n", None),
         ("a", "#chrom txStart txEnd strand name\n2 99 900 - G1\n", "G1"),
+        ("a", '"chr" "start" "end" "strand"\n"G1" 2 100 900 "-"\n', None),
+        ("a", "gene_id,gene,chr,start,end,strand\nG1,AB,2,100,900,-\n", "AB"),
         ("a", "G1 | 2 | 100 | 900 | - | AB\n", "AB"),
         ("a", "Strand,Gene end (bp),Gene start (bp),Chr,Gene stable ID\n-1,900,100,2,G1\n", None),
         ("a", "gene,symbol,chr,start,end,strand\nG1,AB,2.0,900,1e+02,-\n", "AB"),

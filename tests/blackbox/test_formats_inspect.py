@@ -45,6 +45,22 @@ def test_a_study(locinet, study):
     assert fit["genes.txt and map.txt"]["gene_names_matched"] == 1
 
 
+def test_the_inputs_of_a_ranking(locinet, inputs):
+    paths = [
+        inputs.write("genes.txt", "A 1 100 200\nB 1 300 400\n"),
+        inputs.write("sets.gmt", "set |  | A | B | Z\n"),
+        inputs.write("Liver.txt", "chr1_150_A_G_b38 | A\nchr1_160_A_G_b38 | A\n"),
+        inputs.write("hits.txt", "1:150\n1:999\n"),
+    ]
+    fit = json.loads(locinet("inspect", *paths, "--format=json").stdout)["fit"]
+    assert fit["genes.txt and sets.gmt"]["gene_names_matched"] == 2
+    assert fit["genes.txt and Liver.txt"]["gene_names_matched"] == 1
+    assert fit["Liver.txt and hits.txt"] == {
+        "variants_with_a_link": 1,
+        "variants_without_a_link": 1,
+    }
+
+
 def test_it_reports_what_an_import_does(locinet, server, study):
     for paths in [study[:3], *([path] for path in study[3:-1])]:
         [file] = json.loads(locinet("inspect", *paths, "--format=json").stdout)["files"].values()

@@ -59,7 +59,7 @@ def test_counts(locinet, shared_data, name):
     [
         ("pgen/*", "plink2 --pfile"),
         ("plink1/smallmode0.*", "sample-major"),
-        ("vcf/passed_fileformat_header_000.vcf", "has no samples"),
+        ("vcf/passed_fileformat_header_000.vcf", "empty of variants"),
     ],
 )
 def test_refusals(locinet, shared_data, pattern, message):
@@ -120,3 +120,22 @@ def test_yeast_annotations_agree(inputs, shared_data):
         for path in [gff3, gtf, shared_data / "yeast/plain_genes.tsv"]
     ]
     assert spans[0] == spans[1] == spans[2]
+
+
+@pytest.mark.parametrize(
+    "pattern, kind",
+    [
+        ("formats/gmt/*", "pathways"),
+        ("formats/gtex/*v8*", "eqtl"),
+        ("formats/gwascatalog/*", "variants"),
+        ("formats/variantlist/*", "variants"),
+        ("formats/vep/vep84*", "coding"),
+        ("human/coding.tsv", "coding"),
+        ("human/eqtl-lead/Liver*", "eqtl"),
+        ("human/gtex/*egenes*", "eqtl"),
+    ],
+)
+def test_inputs_of_a_ranking_are_recognized(locinet, shared_data, pattern, kind):
+    paths = list(shared_data.glob(pattern))
+    report = json.loads(locinet("inspect", *paths, "--format=json").stdout)
+    assert {file["kind"] for file in report["files"].values()} == {kind}

@@ -47,7 +47,8 @@ static Line split_line(const char *start, size_t length, char separator, bool is
 {
     size_t n_marks = is_comment ? strspn(start, "# ") : 0;
     g_autofree char *copy = g_strndup(start + n_marks, length - n_marks);
-    Line line = {.is_comment = is_comment, .has_tab = strchr(copy, '\t') != NULL, .is_quoted = *copy == '"'};
+    Line line = {
+        .is_comment = is_comment, .has_tab = strchr(copy, '\t') != NULL, .is_quoted = *copy == '"'};
     g_auto(LcFields) fields = {0};
     lc_fields_split(&fields, copy, length - n_marks, separator);
     line.width = fields.count;
@@ -134,7 +135,8 @@ static bool is_right_below(const Reading *reading, size_t index)
     return index > 0 && line_at(reading, index - 1)->number + 1 == line_at(reading, index)->number;
 }
 
-/* A header may lack one name, as R's does; but a comment must fit exactly, and one word is a title. */
+/* A header may lack one name, as R's does; but a comment must fit exactly, and one word is a title.
+ */
 static bool is_as_wide_as_rows(const Reading *reading, const Line *line)
 {
     if (line->width == reading->width || line->extent == reading->extent)
@@ -267,9 +269,10 @@ static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsF
     if (reading->header != SIZE_MAX) {
         const Line *header = line_at(reading, reading->header);
         const Line *row = line_at(reading, MIN(reading->header + 1, reading->lines->len - 1));
-        take_header(layout, header,
-                    lacks_first_name(reading, header, row) &&
-                        (format->has_free_names || lc_is_number(row->fields[0]) || header->is_quoted));
+        take_header(
+            layout, header,
+            lacks_first_name(reading, header, row) &&
+                (format->has_free_names || lc_is_number(row->fields[0]) || header->is_quoted));
         return reading->header + 1;
     }
     size_t first = format->has_only_rows || format->is_ragged ? 0 : skip_title(reading);

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from daemon import Daemon
+from studies import Scanner
 from inputs import Inputs
 from make_cohort import SHAPES, make_cohort
 
@@ -97,3 +98,29 @@ def tiny_cohort(tmp_path_factory) -> Path:
 def inputs(build, tmp_path) -> Inputs:
     """Writes small input files, and shows what a reader makes of them."""
     return Inputs(build, tmp_path)
+
+
+@pytest.fixture
+def scan(locinet, tmp_path) -> Scanner:
+    return Scanner(locinet, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def real_scans(shared_data) -> dict[str, dict]:
+    """The inputs and trait of a scan of each real data set."""
+    yeast, arabidopsis = shared_data / "yeast", shared_data / "arabidopsis"
+    return {
+        "yeast": {
+            "genotypes": yeast / "bloom2015.bed",
+            "phenotypes": yeast / "bloom2015.pheno",
+            "genes": yeast / "Saccharomyces_cerevisiae.R64-1-1.81.gff3.gz",
+            "network": yeast / "4932.protein.physical.links.v12.0.txt.gz",
+            "traits": "ManganeseSulfate",
+        },
+        "arabidopsis": {
+            "genotypes": arabidopsis / "avrRpm1.bed",
+            "phenotypes": arabidopsis / "avrRpm1.pheno",
+            "genes": arabidopsis / "genes.tsv",
+            "network": arabidopsis / "network.tsv",
+        },
+    }

@@ -70,7 +70,7 @@ def test_refusals(served):
     assert "no trait 'noise'" in refusal(422, scan, trait="noise")
     assert "permutations" in refusal(422, scan, permutations=3)
 
-    unfinished = served.submit("scan", INPUTS, permutations=ENDLESS)
+    unfinished = served.submit("scan", INPUTS, **ENDLESS)
     assert "has succeeded" in refusal(409, unfinished)
     served.post(f"/v1/jobs/{unfinished['id']}/cancel").expect(200)
 

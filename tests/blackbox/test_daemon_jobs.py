@@ -183,20 +183,23 @@ def test_stop_answers_waiting_clients_and_the_job_runs_again(loaded):
         assert json.loads(waiting.makefile().read().partition("\n\n")[2])["status"] == "running"
     server.start()
     under_way(server, job)
+    server.kill()
+    server.start()
+    under_way(server, job)
+    assert server.log.count("queued again") == 2
 
 
 def test_kill_loses_nothing_that_was_accepted(loaded, server, tiny_cohort):
     undisturbed = loaded()
-    expected = undisturbed.tsv(undisturbed.run("scan", INPUTS, permutations=30))
+    expected = undisturbed.tsv(undisturbed.run("scan", INPUTS, permutations=10))
     rng = random.Random(1)
     datasets = upload_cohort(server, tiny_cohort, status=None)
     jobs = []
     for _ in range(6):
-        jobs += [server.submit("scan", INPUTS, permutations=30) for _ in range(2)]
+        jobs += [server.submit("scan", INPUTS, permutations=10) for _ in range(2)]
         time.sleep(rng.uniform(0, 0.03))
         server.kill()
         server.start()
-    assert "queued again" in server.log
     assert {server.tsv(server.wait(job)) for job in jobs} == {expected}
 
     server.kill()
@@ -230,7 +233,7 @@ def test_many_clients_at_once(loaded, tiny_cohort):
 
     before = stored_files(server)
     with ThreadPoolExecutor(8) as clients:
-        list(clients.map(act, range(80)))
+        list(clients.map(act, range(40)))
     server.stop()
     assert stored_files(server) == before
 

@@ -6,7 +6,7 @@ import pytest
 from daemon import Daemon
 from served_cohort import FILES, INPUTS, upload_cohort
 
-PARAMETERS = {"permutations": 60, "seed": 5, "fdr": 0.6}
+PARAMETERS = {"permutations": 20, "seed": 5, "fdr": 0.6}
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import socket
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -31,6 +32,15 @@ def loaded(start_server, tiny_cohort):
 
 def path(job):
     return f"/v1/jobs/{job['id']}"
+
+
+def start_waiting(server, job):
+    """A connection whose request waits long for the job."""
+    connection = server.connect()
+    request = f"GET {path(job)}?wait=3000 HTTP/1.0\r\nAuthorization: Bearer {server.token}"
+    connection.sendall(f"{request}\r\n\r\n".encode())
+    server.get(path(job), wait=0.2)
+    return connection
 
 
 def test_record_of_a_job(server, tiny_cohort):
@@ -172,13 +182,21 @@ def test_waiting_holds_no_thread_and_outlasts_the_timeout(loaded):
         assert all(wait.result(timeout=60) for wait in waits)
 
 
+def test_wait_ends_when_its_client_has_left(loaded):
+    server = loaded(workers=1)
+    job = server.submit("scan", INPUTS, **ENDLESS)
+    with start_waiting(server, job) as waiting:
+        waiting.shutdown(socket.SHUT_WR)
+        waiting.settimeout(60)
+        while waiting.recv(4096):
+            pass
+    assert server.get(path(job)).json["finished_at"] is None
+
+
 def test_stop_answers_waiting_clients_and_the_job_runs_again(loaded):
     server = loaded()
     job = under_way(server, server.submit("scan", INPUTS, **ENDLESS))
-    with server.connect() as waiting:
-        request = f"GET {path(job)}?wait=3000 HTTP/1.0\r\nAuthorization: Bearer {server.token}"
-        waiting.sendall(f"{request}\r\n\r\n".encode())
-        server.get(path(job), wait=0.2)
+    with start_waiting(server, job) as waiting:
         server.stop()
         assert json.loads(waiting.makefile().read().partition("\n\n")[2])["status"] == "running"
     server.start()

@@ -38,7 +38,7 @@ static bool refuse(const LcFile *file, const char *what, const char *flags, GErr
 
 static bool find_role(const LcFile *file, Role *role, GError **error)
 {
-    static const char PLINK_2_FLAGS[] = "--pfile PREFIX --max-alleles 2";
+    static const char PLINK_2_FLAGS[] = "--pfile PREFIX [vzs] --max-alleles 2";
     if (lc_file_has_suffix(file, ".pvar.zst") || lc_file_has_suffix(file, ".pvar") ||
         lc_file_has_suffix(file, ".psam"))
         return refuse(file, "part of a PLINK 2 set", PLINK_2_FLAGS, error);

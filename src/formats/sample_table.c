@@ -4,6 +4,7 @@
 #include "formats/sample_column.h"
 
 enum {
+    OXFORD_MISSING = 2,
     FAM_FIRST_TRAIT = 5,
     MAX_REPORTED_COLUMNS = 200,
 };
@@ -64,10 +65,19 @@ static void find_id_columns(Parser *parser, bool is_list)
     parser->individual = has_two ? 1 : 0;
 }
 
+/* The .sample that comes with BGEN has a column `missing`, and the columns' types as its first row.
+ */
+static bool is_oxford(const LcRows *rows)
+{
+    return lc_rows_column(rows, "id1") == 0 && lc_rows_column(rows, "missing") == OXFORD_MISSING &&
+           strcmp(lc_rows_preview(rows, 0, 1), "0") == 0;
+}
+
 static bool holds_values(const Parser *parser, size_t field)
 {
     const LcRows *rows = parser->rows;
-    if (field == parser->family || field == parser->individual)
+    if (field == parser->family || field == parser->individual ||
+        (field == OXFORD_MISSING && is_oxford(rows)))
         return false;
     if (!rows->header)
         return field >= FAM_FIRST_TRAIT || !lc_file_has_suffix(rows->lines->stream->file, ".fam");
@@ -105,7 +115,7 @@ static bool add_sample(Parser *parser)
     const char *individual = lc_rows_field(rows, parser->individual);
     const char *family =
         *lc_rows_field(rows, parser->family) ? lc_rows_field(rows, parser->family) : "0";
-    if (!*individual || strcmp(individual, "-") == 0) {
+    if (!*individual || strcmp(individual, "-") == 0 || (rows->count == 1 && is_oxford(rows))) {
         lc_rows_drop(rows, "rows_without_id");
         return false;
     }

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from inputs import dropped
+from inputs import bgzip_blocks, dropped
 
 
 @pytest.fixture
@@ -78,8 +78,11 @@ def test_a_bad_file_does_not_hide_the_others(locinet, inputs, study):
 
 def test_a_pipe(build, study):
     command = [build / "locinet", "inspect", "--table", "/dev/stdin"]
-    done = subprocess.run(command, input=study[3].read_bytes(), capture_output=True, check=True)
-    assert b"samples 3" in done.stdout
+    blocks = bgzip_blocks(study[3].read_bytes(), 10)
+    whole = subprocess.run(command, input=b"".join(blocks), capture_output=True, check=True)
+    assert b"samples 3" in whole.stdout
+    cut = subprocess.run(command, input=blocks[0], capture_output=True)
+    assert b"truncated" in cut.stderr
 
 
 def test_usage(locinet):

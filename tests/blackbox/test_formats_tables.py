@@ -83,6 +83,7 @@ def test_edge_list_round_trip(inputs, seed):
         ",IID,y\n0,a,1.5\n1,b,2\n",
         "FID IID | y\na a | 1.5\nb b | 2\n",
         "#FID IID PAT MAT y\na a 0 0 1.5\nb b 0 0 2\n",
+        "ID_1 ID_2 missing y\n0 0 0 P\na a 0 1.5\nb b 0 2\n",
         "sep=;\nIID;y\na;1,5\nb;2\nTotal;3,5\n",
         "Exported by,me\nDate,today\n\nIID,y\na,1.5\nIID,y\nb,2\n",
         "IID,y,\n,cm,\na,1.5,\nb,2,\n,,\n",

@@ -13,6 +13,7 @@ typedef enum {
 
 #define LC_BANK_SIZE 64
 #define LC_MAX_TISSUES 4096
+#define LC_MAX_LINKS 200000000 /* distinct ones, in one LcLinks */
 
 /* Bit b of `tissues` stands for tissue LC_BANK_SIZE x `bank` + b. A pair whose tissues lie in
  * several banks has a link for each. */

@@ -256,7 +256,7 @@ static bool check_calls(const Reader *reader, const char *name, GError **error)
                        "links; run VEP with `--polyphen b`",
                        name);
     else if (reader->links.n_added == 0)
-        lc_report_warn(report, "no_coding_links", "%s has no damaging variant", name);
+        lc_report_warn(report, "no_coding_links", "%s has no damaging variant with a gene", name);
     return true;
 }
 

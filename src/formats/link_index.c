@@ -89,7 +89,7 @@ static bool load_table(LcLinkTable *table, FILE *index, const json_t *head)
     for (uint32_t i = 0; i < lc_names_count(table->genes); i++)
         g_ptr_array_add(table->symbols, g_strdup(json_string_value(json_array_get(symbols, i))));
     size_t count = (size_t)json_integer_value(json_object_get(head, "links"));
-    LcLink *links = count > 0 && count <= LC_MAX_PAIRS ? LC_NEW(LcLink, count, NULL) : NULL;
+    LcLink *links = count > 0 && count / 2 <= LC_MAX_LINKS ? LC_NEW(LcLink, count, NULL) : NULL;
     table->links = (LcLinks){links, count, count, count};
     return links && fread(links, sizeof *links, count, index) == count && is_sound(table);
 }

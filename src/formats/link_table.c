@@ -18,8 +18,7 @@ void lc_link_reader_add(LcLinkReader *reader, const LcPlace *place, const char *
         g_ptr_array_add(table->symbols, has_gene && has_symbol ? g_strdup(symbol) : NULL);
     link.site = lc_site(chromosome, place->position);
     GError *failure = NULL;
-    if (lc_lines_check_limit(reader->lines, table->links.n_settled, LC_MAX_PAIRS, "links") &&
-        !lc_links_add(&table->links, link, &failure))
+    if (!lc_links_add(&table->links, link, &failure))
         lc_lines_fail_with(reader->lines, failure);
     reader->n_added++;
 }

@@ -25,6 +25,13 @@ static bool is_chromosome(const char *text)
            (g_ascii_isdigit(*text) || strspn(text, "IVXYMTZWivxymt") == length);
 }
 
+static bool is_plain_word(const char *text)
+{
+    while (g_ascii_isalnum(*text) || (*text && strchr("_.-|#", *text)))
+        text++;
+    return !*text;
+}
+
 static bool set_place(LcPlace *place, const char *chromosome, size_t length, int64_t position)
 {
     if (length == 0 || length >= sizeof place->chromosome || position < 1 ||
@@ -92,8 +99,8 @@ bool lc_parse_place(const char *text, LcPlace *place)
     rest += g_str_has_prefix(rest, "g.") ? strlen("g.") : 0;
     if (!set_place(place, text, (size_t)(mark - text), read_position(&rest)))
         return false;
-    if (*mark == '-' || *mark == ' ' ? !is_chromosome(place->chromosome)
-                                     : strpbrk(place->chromosome, "* ") != NULL)
+    if (!is_plain_word(place->chromosome) ||
+        (strchr("- ", *mark) && !is_chromosome(place->chromosome)))
         return false;
     if (*rest == '.' && g_ascii_isdigit(rest[1])) /* 1.5e6, which has lost digits */
         return false;

@@ -77,6 +77,10 @@ static bool make_room(LcLinks *links, GError **error)
 {
     if (!lc_links_settle(links, error))
         return false;
+    if (links->count > LC_MAX_LINKS)
+        return lc_fail(error, LC_ERROR_LIMIT,
+                       "there are more than %d links from variants to genes, which is the limit",
+                       LC_MAX_LINKS);
     size_t capacity = MAX(FIRST_CAPACITY, links->count + links->count / 2);
     if (capacity <= links->capacity)
         return true;

@@ -40,6 +40,13 @@ static inline const LcStretch *lc_circle_stretch(const LcCircle *circle, uint64_
     return stretch;
 }
 
+/* Starts to fetch what lc_circle_stretch() will need. */
+static inline void lc_circle_prefetch(const LcCircle *circle, uint64_t index)
+{
+    __builtin_prefetch(circle->stretches +
+                       (circle->guide ? circle->guide[index >> circle->guide_shift] : index));
+}
+
 LcSite lc_circle_site(const LcCircle *circle, uint64_t index);
 
 /* The index of the first position at or after `site`; `size` if there is none. */

@@ -28,7 +28,7 @@ LcInflow *lc_inflow_new(const LcInflowRules *rules, size_t n_variants, GError **
     inflow->tissues = LC_NEW(LcTissueHits, rules->n_tissues, error);
     inflow->last_counted = LC_NEW(uint32_t, rules->n_tissues, error);
     inflow->memo = LC_NEW(struct LcRelevanceMemo, rules->n_tissues > 1 ? MEMO_SIZE : 0, error);
-    inflow->targets = LC_NEW(LcTarget, rules->n_genes, error);
+    inflow->targets = LC_NEW(LcTarget, (size_t)rules->n_genes + 1, error);
     inflow->target_of_gene = LC_NEW(uint32_t, rules->n_genes, error);
     return inflow->target_of_gene ? g_steal_pointer(&inflow) : NULL;
 }
@@ -110,39 +110,50 @@ static double eqtl_weight(const LcInflow *inflow, LcLink link)
     return weight;
 }
 
-static uint32_t target_of(LcInflow *inflow, uint32_t gene)
-{
-    if (inflow->target_of_gene[gene] == 0) {
-        inflow->targets[inflow->n_targets++] =
-            (LcTarget){.gene = gene, .node = inflow->rules->walk->node_of_gene[gene]};
-        inflow->target_of_gene[gene] = (uint32_t)inflow->n_targets;
-    }
-    return inflow->target_of_gene[gene] - 1;
-}
-
-/* A pair that is linked in several ways takes the largest of their weights. */
+/* A pair that is linked in several ways takes the largest of their weights. For now, its `target`
+ * is the gene. */
 static void add_pairs(LcInflow *inflow, uint32_t variant, LcSpan links)
 {
     double total_weight = 0;
     for (const LcLink *link = links.at, *end = link + links.count; link < end;) {
         uint32_t gene = link->gene;
-        LcPair pair = {variant, target_of(inflow, gene)};
+        uint32_t kinds = 0;
+        double weight = 0;
         for (; link < end && link->gene == gene; link++) {
-            pair.kinds |= link->kinds;
-            pair.weight += link->tissues ? eqtl_weight(inflow, *link) : 0;
+            kinds |= link->kinds;
+            weight += link->tissues ? eqtl_weight(inflow, *link) : 0;
         }
-        if (pair.kinds != LC_LINK_EQTL)
-            pair.weight = MAX(pair.weight, 1);
-        inflow->pairs[inflow->n_pairs++] = pair;
-        inflow->targets[pair.target].n_variants++;
-        inflow->targets[pair.target].n_regulatory += (pair.kinds & LC_LINK_REGULATORY) != 0;
-        total_weight += pair.weight;
+        weight = MAX(weight, kinds == LC_LINK_EQTL ? 0 : 1);
+        inflow->pairs[inflow->n_pairs++] = (LcPair){variant, gene, kinds, weight};
+        total_weight += weight;
     }
     bool counts_once = inflow->rules->is_uniform && links.kinds & LC_LINK_REGULATORY;
     inflow->sources[variant] = (LcSource){
         .restart_weight = counts_once + ((links.kinds & LC_LINK_CODING) != 0),
-        .total_weight = total_weight,
+        .per_weight = (1 - inflow->rules->restart) / total_weight,
     };
+}
+
+/* Turns the gene of each pair into a target. Whether a gene is new cannot be predicted, so a target
+ * is always written, and kept only if it is. */
+static void find_targets(LcInflow *inflow)
+{
+    const uint32_t *node_of_gene = inflow->rules->walk->node_of_gene;
+    uint32_t n_targets = 0;
+    for (LcPair *pair = inflow->pairs, *end = pair + inflow->n_pairs; pair < end; pair++) {
+        uint32_t gene = pair->target;
+        uint32_t known = inflow->target_of_gene[gene];
+        inflow->targets[n_targets] = (LcTarget){gene, node_of_gene[gene]};
+        n_targets += known == 0;
+        known |= n_targets & -(uint32_t)(known == 0);
+        inflow->target_of_gene[gene] = known;
+        pair->target = known - 1;
+    }
+    inflow->n_targets = n_targets;
+    for (const LcPair *pair = inflow->pairs, *end = pair + inflow->n_pairs; pair < end; pair++) {
+        inflow->targets[pair->target].n_variants++;
+        inflow->targets[pair->target].n_regulatory += (pair->kinds & LC_LINK_REGULATORY) != 0;
+    }
 }
 
 static void weigh_restarts(LcInflow *inflow)
@@ -156,8 +167,9 @@ static void weigh_restarts(LcInflow *inflow)
     double total = 0;
     for (size_t v = 0; v < inflow->n_sources; v++)
         total += inflow->sources[v].restart_weight;
+    double scale = 1 / total;
     for (size_t v = 0; v < inflow->n_sources; v++)
-        inflow->sources[v].restart_weight /= total;
+        inflow->sources[v].restart_weight *= scale;
 }
 
 /* A lone gene with one variant only echoes it, which has a closed form. Returns how many pairs are
@@ -176,8 +188,7 @@ static size_t solve_echoes(LcInflow *inflow)
     double restart = inflow->rules->restart;
     for (size_t v = 0; v < inflow->n_sources; v++) {
         LcSource *source = &inflow->sources[v];
-        source->echo = source->total_weight /
-                       (source->total_weight - (1 - restart) * (1 - restart) * source->echo);
+        source->echo = 1 / (1 - (1 - restart) * source->per_weight * source->echo);
         source->probability = source->base = source->echo * restart * source->restart_weight;
     }
     return n_shared;
@@ -216,6 +227,7 @@ bool lc_inflow_compute(LcInflow *inflow, const LcSpan *variants, double toleranc
     }
     for (uint32_t v = 0; v < inflow->n_sources; v++)
         add_pairs(inflow, v, variants[v]);
+    find_targets(inflow);
     weigh_restarts(inflow);
     size_t n_shared = solve_echoes(inflow);
     int n_trips = (int)ceil(log(tolerance) / (2 * log(1 - rules->restart)));

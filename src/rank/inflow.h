@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     double restart_weight; /* these add up to 1 */
-    double total_weight;   /* of its pairs */
+    double per_weight;     /* the share of its probability that a pair of weight 1 takes on */
     double probability;
     /* Private: the probability from restarts alone, and the factor by which returns from lone genes
      * that no other variant shares raise it. */
@@ -81,7 +81,7 @@ static inline bool lc_inflow_reaches(const LcInflow *inflow, uint32_t gene)
 static inline double lc_inflow_along(const LcInflow *inflow, const LcPair *pair)
 {
     const LcSource *source = &inflow->sources[pair->variant];
-    return (1 - inflow->rules->restart) * source->probability * pair->weight / source->total_weight;
+    return source->probability * source->per_weight * pair->weight;
 }
 
 /* Writes the mass of the genes that are not lone, at most `n_targets`, and returns their number. */

@@ -3,6 +3,8 @@
 enum {
     OPENS = 1,
     CLOSES = 2,
+    MAX_GENES_NEAR = 10000,
+    MAX_LINKS = 50000000,
 };
 
 void lc_regions_clear(LcRegions *regions)
@@ -81,6 +83,11 @@ bool lc_regions_near_genes(LcRegions *regions, const LcGenes *genes, int64_t win
     for (size_t b = 0; b + 1 < borders.count; b++) {
         const LcLink *border = &borders.at[b];
         cross_border(open, border);
+        if (open->len > MAX_GENES_NEAR || regions->links.count > MAX_LINKS)
+            return lc_fail(error, LC_ERROR_LIMIT,
+                           "the windows of the genes of %s overlap too much; the limits are %d "
+                           "genes near one position, and %d overlaps in all",
+                           genes->source, MAX_GENES_NEAR, MAX_LINKS);
         if (open->len > 0 && border[1].site > border->site &&
             !add_stretch(regions, border->site, border[1].site, open, error))
             return false;

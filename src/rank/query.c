@@ -7,6 +7,8 @@ enum {
     MAX_QUERY_VARIANTS = 1000000
 };
 
+static const double FEW_LINKED = 0.05;
+
 static const char UNPLACED[] = "unplaced";
 static const char ELSEWHERE[] = "on_unknown_chromosomes";
 static const char UNLINKED[] = "without_link";
@@ -113,6 +115,11 @@ static void report_query(const LcQuery *query, LcReport *report)
     lc_report_count(report, "linked_variants", query->n_linked);
     lc_report_count(report, "coding_variants", n_coding);
     lc_report_count(report, "loci", query->n_loci);
+    if (query->n_linked > 0 && query->n_linked < FEW_LINKED * query->count)
+        lc_report_warn(report, "few_variants_linked",
+                       "only %u of the query's %u variants are linked to a gene; the tables may be "
+                       "sparse, or on another genome build",
+                       query->n_linked, query->count);
 }
 
 static const LcQueryVariant *first_left_out(const LcQuery *query, const char *why)

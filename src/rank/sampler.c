@@ -199,7 +199,7 @@ LcDraw *lc_draw_new(const LcSampler *sampler, GError **error)
     const LcQuery *query = sampler->query;
     g_autoptr(LcDraw) draw = g_new0(LcDraw, 1);
     draw->sampler = sampler;
-    draw->taken_bits = g_bit_storage(query->n_linked) + 2;
+    draw->taken_bits = g_bit_storage(query->n_linked) + 3;
     draw->indexes = LC_NEW(uint64_t, query->n_linked, error);
     draw->spans = LC_NEW(LcSpan, query->n_linked, error);
     draw->taken = LC_NEW(uint64_t, (size_t)1 << draw->taken_bits, error);
@@ -235,32 +235,35 @@ static uint64_t *taken_slot(const LcDraw *draw, uint64_t key)
     return &draw->taken[slot];
 }
 
-/* Moves a locus to a random place; false if a member lands on a variant that is taken. */
-static bool try_place(const LcDraw *draw, const Member *anchor, LcRandom *random, uint64_t *indexes)
+/* Moves a locus to a random place; false, at once, if a member lands on a variant that is taken. */
+static bool try_place(const LcDraw *draw, const Member *anchor, bool may_overlap, LcRandom *random,
+                      uint64_t *indexes)
 {
     const Pool *pools = draw->sampler->pools;
     uint64_t start = lc_random_below(random, pools[anchor->pool].circle->size);
     uint64_t base = start;
-    bool is_free = true;
     for (uint32_t m = 0; m < anchor->locus_size; m++) {
         const Pool *pool = &pools[anchor[m].pool];
         if (m > 0 && anchor[m].pool != anchor[m - 1].pool)
             base = lc_circle_seek(pool->circle, lc_circle_site(pools[anchor->pool].circle, start));
         uint64_t index = base + anchor[m].offset;
         indexes[m] = index < pool->circle->size ? index : index - pool->circle->size;
-        is_free &= pool->is_by_length || !*taken_slot(draw, place_key(&anchor[m], indexes[m]));
+        if (!may_overlap && !pool->is_by_length &&
+            *taken_slot(draw, place_key(&anchor[m], indexes[m])))
+            return false;
     }
-    return is_free;
+    return true;
 }
 
 static void place_locus(LcDraw *draw, const Member *anchor, LcRandom *random)
 {
     uint64_t *indexes = draw->indexes + (anchor - draw->sampler->members);
-    for (int tries = 1; !try_place(draw, anchor, random, indexes) && tries < MAX_TRIES;)
+    for (int tries = 1; !try_place(draw, anchor, tries == MAX_TRIES, random, indexes);)
         tries++;
     for (uint32_t m = 0; m < anchor->locus_size; m++) {
         uint64_t key = place_key(&anchor[m], indexes[m]);
         *taken_slot(draw, key) = key;
+        lc_circle_prefetch(draw->sampler->pools[anchor[m].pool].circle, indexes[m]);
     }
 }
 

@@ -65,7 +65,7 @@ class Ranker:
 
 
 @contextmanager
-def serve(arguments: argparse.Namespace, workers: int = 1) -> Iterator[Ranker]:
+def serve(arguments: argparse.Namespace, workers: int = 2) -> Iterator[Ranker]:
     """A daemon that holds DATASETS."""
     if not arguments.data.is_dir():
         sys.exit(f"the real data is not in {arguments.data}; name its folder with --data")

@@ -2,11 +2,12 @@
 
     python3 tests/bench/rank_speed.py [--data DIR] [cold] [warm] [large] [import]
 
-Everything runs on one thread. `cold` and `large` give seconds of CPU for the whole process; `warm`
-gives the time from submitting a job to having its rows. `import` writes up to 2 GB.
+`cold` and `large` run on one thread, and give seconds of CPU for the whole process. `warm` gives
+the time from submitting a job to having its rows, with two workers. `import` writes up to 1 GB.
 """
 
 import gzip
+import os
 import random
 import subprocess
 import tempfile
@@ -81,25 +82,28 @@ def time_cold(arguments: Namespace, folder: Path) -> None:
         print(f"cold, {name}: {seconds:.2f} s, {megabytes} MB, 1/{ratio:.0f} of the baseline a set")
 
 
+def cpu_seconds(process_id: int) -> float:
+    fields = Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def time_warm(arguments: Namespace, _: Path) -> None:
     cases: dict[str, tuple[dict[str, str], dict[str, str]]] = {
-        "one tissue": ({"eqtl": "lead"}, {"tissue": "Whole_Blood"}),
-        "49 tissues": ({"eqtl": "lead"}, {}),
-        "proximity": ({"genes": "genes"}, {}),
+        "one tissue": ({"eqtl": "lead", "coding": "coding"}, {"tissue": "Whole_Blood"}),
+        "49 tissues": ({"eqtl": "lead", "coding": "coding"}, {}),
+        "proximity": ({"genes": "genes", "coding": "coding"}, {}),
     }
-    for workers in 1, 2:
-        with human.serve(arguments, workers) as ranker:
-            for name, (inputs, parameters) in cases.items():
-                times = []
-                for seed in range(6):
-                    query = sample(arguments.data / TISSUE, QUERY_SIZE, seed)
-                    began = time.perf_counter()
-                    all_inputs = {**inputs, "coding": "coding"}
-                    ranker.server.tsv(
-                        ranker.run(query, all_inputs, random_sets=RANDOM_SETS, **parameters)
-                    )
-                    times.append(time.perf_counter() - began)
-                print(f"warm, {name}, {workers} workers: {sorted(times[1:])[2]:.2f} s")
+    with human.serve(arguments) as ranker:
+        daemon = ranker.server.process.pid
+        for name, (inputs, parameters) in cases.items():
+            times = []
+            for seed in range(4):
+                query = sample(arguments.data / TISSUE, QUERY_SIZE, seed)
+                began, used = time.perf_counter(), cpu_seconds(daemon)
+                ranker.server.tsv(ranker.run(query, inputs, random_sets=RANDOM_SETS, **parameters))
+                times.append((time.perf_counter() - began, cpu_seconds(daemon) - used))
+            waited, used = min(times[1:])
+            print(f"warm, {name}: {waited:.2f} s, in which {used:.2f} s of CPU", flush=True)
 
 
 def write_gene_sets(data: Path, path: Path, count: int) -> None:
@@ -162,20 +166,21 @@ def time_import(arguments: Namespace, folder: Path) -> None:
     with human.serve(arguments) as ranker:
         server = ranker.server
         server.upload("sets", "pathways", folder / "sets.gmt")
-        began = time.perf_counter()
+        daemon = server.process.pid
+        used = cpu_seconds(daemon)
         summary = server.upload("gtex", "eqtl", *paths)["summary"]
         n_rows = sum(file["rows"] for file in summary["files"].values())
         print(
             f"import of {n_rows:,} pairs, {summary['links']:,} distinct: "
-            f"{time.perf_counter() - began:.0f} s, {peak_megabytes(server.process.pid)} MB"
+            f"{cpu_seconds(daemon) - used:.0f} s of CPU, {peak_megabytes(daemon)} MB"
         )
         for state in "first", "second":
             query = [f"chr{rng.randint(1, 21)}_{600 * rng.randint(1, 200_000)}" for _ in range(800)]
-            began = time.perf_counter()
+            used = cpu_seconds(daemon)
             inputs = {"variants": query, "pathways": "sets", "eqtl": "gtex"}
             server.run("rank", inputs, random_sets=RANDOM_SETS)
-            seconds, megabytes = time.perf_counter() - began, peak_megabytes(server.process.pid)
-            print(f"{state} ranking on it: {seconds:.1f} s, {megabytes} MB")
+            seconds, megabytes = cpu_seconds(daemon) - used, peak_megabytes(daemon)
+            print(f"{state} ranking on it: {seconds:.1f} s of CPU, {megabytes} MB")
 
 
 PARTS = {"cold": time_cold, "warm": time_warm, "large": time_large, "import": time_import}

@@ -150,3 +150,13 @@ def test_known_biology_is_in_the_top_ten(locinet, shared_data, query, name):
         *("--genes", human / "ensembl_genes_grch38.tsv.gz"),
     ).rows
     assert any(row["name"].startswith(name) for row in rows[:10])
+
+
+def test_warns_where_hardly_any_variant_is_linked(locinet, flags, tmp_path):
+    variants = "".join(f"chr1_{position}\n" for position in range(100, 130))
+    assert "few_variants_linked" in Outcome(locinet, tmp_path, *flags(variants=variants)).warnings
+
+
+def test_genes_that_all_overlap_are_refused(locinet, flags):
+    genes = GENES + "".join(f"G{i} | {i + 99} | S{i} | 2 | 1 | 9 | 1\n" for i in range(10001))
+    assert "overlap too much" in locinet(*flags(eqtl=None, genes=genes), status=2).stderr

@@ -170,7 +170,7 @@ LcEstimate lc_folds_estimate(size_t n_samples, size_t n_variants, size_t count)
 {
     double width = (double)(n_variants + MIN(n_variants, BAND));
     return (LcEstimate){
-        .seconds = 1.5 * (double)n_samples * (double)n_variants * width / LC_REGRESSION_FLOPS,
+        .seconds = (double)n_samples * (double)n_variants * width / LC_REGRESSION_FLOPS,
         .shared_bytes = triangle(n_variants + 1) * count * sizeof(double),
         .thread_bytes = (count * BAND + (size_t)3 * TILE) * BAND * sizeof(double),
     };

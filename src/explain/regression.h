@@ -15,7 +15,7 @@ typedef struct {
 #define LC_EXPLAINED 1e-9
 
 /* Floating-point operations a second, for estimates. */
-#define LC_REGRESSION_FLOPS 2e10
+#define LC_REGRESSION_FLOPS 3e10
 
 /* The t test of one term of a model. All NAN where the term cannot be tested. */
 typedef struct {

@@ -1,9 +1,26 @@
 #include "fixture.h"
 
+#include <ftw.h>
+#include <stdio.h>
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static void remove_folder(void *path)
+{
+    g_assert_no_errno(nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS));
+    g_free(path);
+}
+
 LcStore *open_test_store(LcUser *admin)
 {
     /* The name needs escaping in an SQLite URI. */
-    g_autofree char *path = g_build_filename(g_get_user_data_dir(), "state 100%?", NULL);
+    char *path = g_dir_make_tmp("locinet 100%? XXXXXX", NULL);
+    g_assert_nonnull(path);
+    g_test_queue_destroy(remove_folder, path);
     g_autofree char *token_path = g_build_filename(path, "admin.token", NULL);
     g_autoptr(GError) error = NULL;
     LcStore *store = lc_store_open(path, &error);

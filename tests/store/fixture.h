@@ -3,7 +3,7 @@
 
 #include "store/users.h"
 
-/* Opens one in the test's own folder, which g_test removes, and gives its administrator. */
+/* Opens one that is removed when the test ends, and gives its administrator. */
 LcStore *open_test_store(LcUser *admin);
 
 bool has_files(const LcStore *store, LcArea area, const char *id);

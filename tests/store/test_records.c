@@ -111,7 +111,7 @@ static void test_full_database_undoes_the_change(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/records/job-waits-for-its-import", test_job_waits_for_its_import);
     g_test_add_func("/records/failed-import-fails-its-jobs", test_failed_import_fails_its_jobs);
     g_test_add_func("/records/cancellation-stands", test_cancellation_stands);

@@ -105,7 +105,7 @@ static void test_other_version_is_refused(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/result/selections", test_selections);
     g_test_add_func("/result/filter-without-its-column", test_filter_without_its_column);
     g_test_add_func("/result/find-rows", test_find_rows);

@@ -111,13 +111,14 @@ static void read_vcf_records(Reader *reader, LcVcf *vcf)
     }
 }
 
-static bool read_vcf(Reader *reader, const LcFile *file, GError **error)
+/* Takes over `lines`. */
+static bool read_vcf(Reader *reader, LcLines *lines, GError **error)
 {
-    g_autoptr(LcVcf) vcf = lc_vcf_open(file, error);
+    g_autoptr(LcVcf) vcf = lc_vcf_new(lines, error);
     if (!vcf)
         return false;
     if (vcf->is_binary || !vcf->vep_fields)
-        return lc_fail(error, LC_ERROR_INPUT, "%s is %s", file->name,
+        return lc_fail(error, LC_ERROR_INPUT, "%s is %s", vcf->lines->name,
                        vcf->is_binary
                            ? "a BCF; turn it into a VCF with `bcftools view`"
                            : "a VCF without VEP's CSQ field; annotate it with `vep --vcf "
@@ -267,7 +268,7 @@ LcLinkTable *lc_read_coding(const LcFile *file, LcReport *report, GError **error
         return NULL;
     g_autoptr(LcLinkTable) table = lc_link_table_new(file->name);
     Reader reader = {{table, .report = report}, .has_predictions = true};
-    bool ok = lc_is_vcf(lines) ? read_vcf(&reader, file, error)
+    bool ok = lc_is_vcf(lines) ? read_vcf(&reader, g_steal_pointer(&lines), error)
               : g_str_has_prefix(lc_lines_peek(lines), "#o_acc")
                   ? read_polyphen(&reader, lines, error)
                   : read_table(&reader, g_steal_pointer(&lines), error);

@@ -5,6 +5,7 @@
 enum {
     MAX_INDEL = 50, /* a longer span is a region, not a variant */
     MAX_SHORT_CHROMOSOME = 4,
+    COLUMNS_TO_TRY = 8,
 };
 
 static const char DIGITS[] = "0123456789";
@@ -177,7 +178,7 @@ static void find_by_name(LcVariantColumns *columns, LcRows *rows)
 
 static size_t first_column_with(const LcRows *rows, bool (*test)(const char *text))
 {
-    for (size_t column = 0; column < MIN(rows->layout.n_required, 8); column++)
+    for (size_t column = 0; column < MIN(rows->layout.n_required, COLUMNS_TO_TRY); column++)
         if (lc_rows_mostly(rows, column, test))
             return column;
     return LC_NO_COLUMN;

@@ -2,6 +2,10 @@
 #include "formats/variant_columns.h"
 #include "formats/vcf.h"
 
+enum {
+    ENOUGH_FIELDS = 8 /* to tell what a line holds */
+};
+
 typedef struct {
     LcVariantList *list;
     LcLines *lines;
@@ -13,14 +17,13 @@ typedef struct {
 static void add_variant(Reader *reader, const char *id, const LcPlace *place)
 {
     LcVariantList *list = reader->list;
-    if (!place && lc_is_missing(id)) {
+    bool has_id = !lc_is_missing(id);
+    if (!place && !has_id) {
         lc_report_drop(reader->report, "rows_without_variant", "line %zu", reader->lines->number);
         return;
     }
     g_autofree char *spelled =
-        lc_is_missing(id)
-            ? g_strdup_printf("%s:%" G_GINT64_FORMAT, place->chromosome, place->position)
-            : NULL;
+        has_id ? NULL : g_strdup_printf("%s:%" G_GINT64_FORMAT, place->chromosome, place->position);
     if (!lc_lines_check_id(reader->lines, id) ||
         !lc_lines_check_limit(reader->lines, list->count + 1, LC_MAX_VARIANTS, "variants") ||
         !LC_GROW(reader->lines, list->variants, list->count))
@@ -35,9 +38,10 @@ static void add_variant(Reader *reader, const char *id, const LcPlace *place)
     lc_note_build(reader->lines, &list->build, place->build);
 }
 
-static bool read_vcf(Reader *reader, const LcFile *file, GError **error)
+/* Takes over `lines`. */
+static bool read_vcf(Reader *reader, LcLines *lines, GError **error)
 {
-    g_autoptr(LcVcf) vcf = lc_vcf_open(file, error);
+    g_autoptr(LcVcf) vcf = lc_vcf_new(lines, error);
     if (!vcf)
         return false;
     lc_report_text(reader->report, "format", vcf->is_binary ? "BCF" : "VCF");
@@ -114,15 +118,15 @@ static bool read_catalog(Reader *reader, LcRows *rows)
     return true;
 }
 
-/* Whether the first line has several variants in one spelling, as in "rs1, rs2, rs3". */
+/* Whether the first line has several variants, as in "rs1, rs2, rs3". An id beside a position is
+ * one. */
 static bool is_running_list(const LcRows *rows)
 {
     size_t n_fields = 0, n_ids = 0, n_places = 0;
-    for (const char *text; *(text = lc_rows_preview(rows, 0, n_fields)); n_fields++) {
+    for (const char *text; n_fields < ENOUGH_FIELDS && *(text = lc_rows_preview(rows, 0, n_fields));
+         n_fields++) {
         n_ids += lc_is_rsid(text);
         n_places += lc_spells_place(text);
-        if (n_fields == 8)
-            return n_ids + n_places > n_fields;
     }
     bool is_pair = n_fields == 2 && n_ids == 1;
     return !rows->header && n_fields > 1 && n_ids + n_places == n_fields && !is_pair;
@@ -158,15 +162,10 @@ static void read_table(Reader *reader, LcRows *rows)
 static bool read_text(Reader *reader, LcLines *lines, GError **error)
 {
     const char *start = lc_lines_peek(lines);
-    bool is_empty = !start[strspn(start, " \t\n")];
     /* In chr1:1,500,000 the commas separate nothing. */
     bool groups_digits =
         g_regex_match_simple("^[^\\s,]+:\\d{1,3}(,\\d{3})+(\\s|:|$)", start, G_REGEX_MULTILINE, 0);
     LcRowsFormat format = {LC_VARIANT_COLUMN_NAMES, groups_digits ? '\t' : 0};
-    if (is_empty && !lines->failure && !lines->pending) {
-        lc_lines_free(lines);
-        return true;
-    }
     g_autoptr(LcRows) rows = lc_rows_new(lines, &format, reader->report, error);
     if (!rows)
         return false;
@@ -187,13 +186,12 @@ LcVariantList *lc_read_variants(const LcFile *file, LcReport *report, GError **e
     *list = (LcVariantList){g_strdup(file->name), .chromosomes = lc_names_new(),
                             .strings = g_string_chunk_new(1 << 16)};
     Reader reader = {list, .report = report};
-    if (lc_is_vcf(lines) ? !read_vcf(&reader, file, error)
+    if (lc_is_vcf(lines) ? !read_vcf(&reader, g_steal_pointer(&lines), error)
                          : !read_text(&reader, g_steal_pointer(&lines), error))
         return NULL;
     if (list->count == 0) {
         lc_fail(error, LC_ERROR_INPUT,
-                "%s is empty of variants; expected one a line, such as chr10:1500 or rs123",
-                file->name);
+                "%s has no variant; expected one a line, such as chr10:1500 or rs123", file->name);
         return NULL;
     }
     lc_report_count(report, "variants", list->count);

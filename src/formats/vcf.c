@@ -38,10 +38,10 @@ void lc_vcf_note_header_line(LcVcf *vcf, const char *line)
     }
 }
 
-bool lc_is_vcf(LcLines *lines)
+bool lc_is_vcf(const LcLines *lines)
 {
     return lc_stream_starts_with(lines->stream, "BCF\2") ||
-           g_str_has_prefix(lc_lines_peek(lines), "##fileformat=VCF");
+           lc_stream_starts_with(lines->stream, "##fileformat=VCF");
 }
 
 static bool read_header(LcVcf *vcf)
@@ -59,14 +59,18 @@ static bool read_header(LcVcf *vcf)
     return true;
 }
 
-LcVcf *lc_vcf_open(const LcFile *file, GError **error)
+LcVcf *lc_vcf_new(LcLines *lines, GError **error)
 {
     g_autoptr(LcVcf) vcf = g_new0(LcVcf, 1);
     vcf->record = bcf_init();
-    vcf->lines = lc_lines_open(file, error);
-    if (!vcf->lines || (!read_header(vcf) && !lc_lines_finish(vcf->lines, error)))
-        return NULL;
-    return g_steal_pointer(&vcf);
+    vcf->lines = lines;
+    return read_header(vcf) || lc_lines_finish(lines, error) ? g_steal_pointer(&vcf) : NULL;
+}
+
+LcVcf *lc_vcf_open(const LcFile *file, GError **error)
+{
+    LcLines *lines = lc_lines_open(file, error);
+    return lines ? lc_vcf_new(lines, error) : NULL;
 }
 
 void lc_vcf_free(LcVcf *vcf)

@@ -50,10 +50,14 @@ typedef struct {
 } LcVcf;
 
 /* Before the first line is read: whether `lines` are those of a VCF or BCF file. */
-bool lc_is_vcf(LcLines *lines);
+bool lc_is_vcf(const LcLines *lines);
 
 /* Reads the header. `file` must outlive the reader. */
 LcVcf *lc_vcf_open(const LcFile *file, GError **error);
+
+/* The same on `lines`, which it takes over. */
+LcVcf *lc_vcf_new(LcLines *lines, GError **error);
+
 void lc_vcf_free(LcVcf *vcf);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcVcf, lc_vcf_free)
 

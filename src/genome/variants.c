@@ -35,13 +35,13 @@ static void add_match(Match *match, const LcVariant *variant, const LcNames *chr
                       const uint32_t *first_spelling)
 {
     const LcVariant *held = match->variant ? match->variant : variant;
-    const char *name = lc_names_get(chromosomes, variant->chromosome);
-    const char *held_name = lc_names_get(chromosomes, held->chromosome);
+    const char *found_on = lc_names_get(chromosomes, variant->chromosome);
+    const char *held_on = lc_names_get(chromosomes, held->chromosome);
     bool is_same = held->position == variant->position &&
                    first_spelling[held->chromosome] == first_spelling[variant->chromosome];
-    if (!match->variant || (!is_same && lc_chromosome_is_preferred(name, held_name)))
+    if (!match->variant || (!is_same && lc_chromosome_is_preferred(found_on, held_on)))
         *match = (Match){variant};
-    else if (!is_same && !lc_chromosome_is_preferred(held_name, name))
+    else if (!is_same && !lc_chromosome_is_preferred(held_on, found_on))
         match->is_ambiguous = true;
 }
 

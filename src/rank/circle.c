@@ -2,6 +2,10 @@
 
 #include "locinet/memory.h"
 
+enum {
+    GUIDES_FOR_A_STRETCH = 4 /* at most */
+};
+
 void lc_circle_clear(LcCircle *circle)
 {
     g_free(circle->stretches);
@@ -30,12 +34,12 @@ bool lc_circle_close(LcCircle *circle, GError **error)
         return false;
     if (--circle->count == circle->size)
         return true;
-    while (circle->size >> circle->guide_shift > circle->count)
+    while (circle->size >> circle->guide_shift > GUIDES_FOR_A_STRETCH * circle->count)
         circle->guide_shift++;
-    circle->guide = LC_NEW(size_t, circle->count + 1, error);
+    circle->guide = LC_NEW(uint32_t, GUIDES_FOR_A_STRETCH * circle->count + 1, error);
     if (!circle->guide)
         return false;
-    size_t stretch = 0;
+    uint32_t stretch = 0;
     for (uint64_t i = 0; i << circle->guide_shift < circle->size; i++) {
         while (circle->stretches[stretch + 1].first <= i << circle->guide_shift)
             stretch++;
@@ -46,7 +50,8 @@ bool lc_circle_close(LcCircle *circle, GError **error)
 
 size_t lc_circle_bytes(const LcCircle *circle)
 {
-    return circle->count * (sizeof(LcStretch) + (circle->guide ? sizeof(size_t) : 0));
+    return circle->count *
+           (sizeof(LcStretch) + (circle->guide ? GUIDES_FOR_A_STRETCH * sizeof *circle->guide : 0));
 }
 
 LcSite lc_circle_site(const LcCircle *circle, uint64_t index)

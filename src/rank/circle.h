@@ -17,7 +17,7 @@ typedef struct {
     LcStretch *stretches; /* once it is closed, with one more whose `first` is `size` */
     size_t count, capacity;
     uint64_t size;
-    size_t *guide; /* guide[i] is the stretch that holds index i << `guide_shift` */
+    uint32_t *guide; /* guide[i] is the stretch that holds index i << `guide_shift` */
     unsigned guide_shift;
 } LcCircle;
 
@@ -35,6 +35,7 @@ static inline const LcStretch *lc_circle_stretch(const LcCircle *circle, uint64_
     if (!circle->guide)
         return circle->stretches + index;
     const LcStretch *stretch = circle->stretches + circle->guide[index >> circle->guide_shift];
+    stretch += stretch[1].first <= index; /* one step is too common to branch on */
     while (stretch[1].first <= index)
         stretch++;
     return stretch;

@@ -56,6 +56,7 @@ static bool start_set(LcInflow *inflow, const LcSpan *variants, GError **error)
     size_t n_links = 0;
     for (size_t v = 0; v < inflow->n_sources; v++) {
         __builtin_prefetch(variants[v].at);
+        __builtin_prefetch(&variants[v].at[variants[v].count - 1].kinds);
         n_links += variants[v].count;
     }
     if (n_links <= inflow->pairs_capacity)

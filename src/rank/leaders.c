@@ -1,7 +1,5 @@
 #include "rank/leaders.h"
 
-#include <stdbool.h>
-
 static bool leads(const LcLeader *a, const LcLeader *b)
 {
     if (a->value != b->value)

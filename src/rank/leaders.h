@@ -1,6 +1,7 @@
 /* The few largest of many values. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,8 +22,8 @@ void lc_leaders_insert(LcLeaders *leaders, LcLeader candidate);
 /* A value that is not positive never leads. */
 static inline void lc_leaders_offer(LcLeaders *leaders, LcLeader candidate)
 {
-    if (candidate.value > 0 &&
-        (leaders->count < leaders->capacity || candidate.value >= leaders->at->value))
+    bool has_room = leaders->count == 0 || leaders->count < leaders->capacity;
+    if (candidate.value > 0 && (has_room || candidate.value >= leaders->at->value))
         lc_leaders_insert(leaders, candidate);
 }
 

@@ -263,7 +263,6 @@ static void place_locus(LcDraw *draw, const Member *anchor, LcRandom *random)
     for (uint32_t m = 0; m < anchor->locus_size; m++) {
         uint64_t key = place_key(&anchor[m], indexes[m]);
         *taken_slot(draw, key) = key;
-        lc_circle_prefetch(draw->sampler->pools[anchor[m].pool].circle, indexes[m]);
     }
 }
 
@@ -294,6 +293,8 @@ const LcSpan *lc_draw_set(LcDraw *draw, uint64_t set)
     memset(draw->taken, 0, sizeof *draw->taken << draw->taken_bits);
     for (uint32_t m = 0; m < n_members; m += sampler->members[m].locus_size)
         place_locus(draw, &sampler->members[m], &random);
+    for (uint32_t m = 0; m < n_members; m++)
+        lc_circle_prefetch(sampler->pools[sampler->members[m].pool].circle, draw->indexes[m]);
     for (uint32_t m = 0; m < n_members; m++) {
         const Member *member = &sampler->members[m];
         const Pool *pool = &sampler->pools[member->pool];

@@ -160,3 +160,9 @@ def test_warns_where_hardly_any_variant_is_linked(locinet, flags, tmp_path):
 def test_genes_that_all_overlap_are_refused(locinet, flags):
     genes = GENES + "".join(f"G{i} | {i + 99} | S{i} | 2 | 1 | 9 | 1\n" for i in range(10001))
     assert "overlap too much" in locinet(*flags(eqtl=None, genes=genes), status=2).stderr
+
+
+def test_a_vcf_may_come_through_a_pipe(locinet, flags):
+    query = vcf("", "1 100 . G", "1 5100 . G", "X 100 . G")
+    piped = locinet(*flags(variants=None), "--variants", "/dev/stdin", input=query)
+    assert piped.stdout == locinet(*flags()).stdout

@@ -47,6 +47,19 @@ static bool add_edge(Parser *parser, const char *a, const char *b, double score)
     return !lines->failure;
 }
 
+/* Where genes are called gene1 and gene2, what looked like the header was the first edge. */
+static void recover_first_edge(Parser *parser)
+{
+    LcRows *rows = parser->rows;
+    if (!rows->header || parser->score != LC_NO_COLUMN ||
+        rows->layout.n_columns <= MAX(parser->a, parser->b))
+        return;
+    const char *a = rows->header[parser->a], *b = rows->header[parser->b];
+    const LcNames *nodes = parser->network->nodes;
+    if (lc_names_find(nodes, a) != LC_NONE || lc_names_find(nodes, b) != LC_NONE)
+        rows->count += add_edge(parser, a, b, NAN);
+}
+
 static void read_edges(Parser *parser)
 {
     LcRows *rows = parser->rows;
@@ -55,14 +68,7 @@ static void read_edges(Parser *parser)
         if (parser->score == LC_NO_COLUMN || lc_rows_number(rows, parser->score, &score))
             add_edge(parser, lc_rows_label(rows, parser->a), lc_rows_label(rows, parser->b), score);
     }
-    if (!rows->header || rows->layout.n_columns <= MAX(parser->a, parser->b))
-        return;
-    /* Where genes are called gene1 and gene2, what looked like the header was the first edge. */
-    const char *a = rows->header[parser->a], *b = rows->header[parser->b];
-    if (lc_names_find(parser->network->nodes, a) != LC_NONE ||
-        lc_names_find(parser->network->nodes, b) != LC_NONE)
-        if (parser->score == LC_NO_COLUMN)
-            rows->count += add_edge(parser, a, b, NAN);
+    recover_first_edge(parser);
 }
 
 static void read_sif(Parser *parser)

@@ -18,6 +18,7 @@ static const struct {
 
 void lc_vcf_note_header_line(LcVcf *vcf, const char *line)
 {
+    g_assert(line);
     bool is_contig = g_str_has_prefix(line, "##contig=");
     const char *length = is_contig ? strstr(line, "length=") : NULL;
     for (size_t i = 0; length && i < G_N_ELEMENTS(FIRST_CHROMOSOMES); i++)

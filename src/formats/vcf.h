@@ -30,8 +30,7 @@ typedef struct {
     bool is_binary;
     LcVcfCounts counts;
     char *vep_fields; /* the names of the fields of VEP's CSQ entries, with | between; or NULL */
-    bool skips_calls; /* set it before the first record to read sites alone, with or without samples
-                       */
+    bool skips_calls; /* set before the first record, to read sites alone */
 
     /* The current record. */
     const char *id, *chromosome;

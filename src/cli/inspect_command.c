@@ -11,7 +11,7 @@ static const char PURPOSE[] =
     "how well they fit together. The flags name a file's kind where its content does not tell.";
 
 static const LcParameter OPTIONS[] = {
-    {"format", LC_PARAMETER_CHOICE, "text", .choices = (const char *const[]){"text", "json", NULL},
+    {"format", LC_PARAMETER_CHOICE, "text", LC_CHOICES("text", "json"),
      .help = "The form of the report"},
     {0},
 };
@@ -38,8 +38,7 @@ static GString *as_text(const LcReport *report)
 
 static bool conclude(const LcInspection *inspection, const LcFlags *flags, GError **error)
 {
-    bool is_json =
-        g_str_equal(json_string_value(json_object_get(flags->options, "format")), "json");
+    bool is_json = lc_text_is(flags->options, "format", "json");
     g_autoptr(GString) text = is_json ? as_json(inspection->report) : as_text(inspection->report);
     if (!lc_output_write(NULL, text, error))
         return false;

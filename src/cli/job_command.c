@@ -14,7 +14,7 @@
 static const LcParameter OPTIONS[] = {
     {"output", LC_PARAMETER_TEXT, .placeholder = "FILE",
      .help = "Write the result to this file, not to standard output"},
-    {"format", LC_PARAMETER_CHOICE, .choices = (const char *const[]){"tsv", "json", NULL},
+    {"format", LC_PARAMETER_CHOICE, LC_CHOICES("tsv", "json"),
      .help = "JSON also has the summary, warnings and provenance; by default tsv, unless --output "
              "ends in .json"},
     {"tables", LC_PARAMETER_TEXT, .placeholder = "FOLDER",

@@ -35,9 +35,7 @@ GString *lc_result_as_json(const LcTable *table, const LcOutcome *outcome)
         append_rows(text, table);
     if (!outcome)
         return g_string_append(text, "\n}\n");
-    g_autoptr(json_t) account =
-        json_pack("{s:O, s:O, s:O}", "summary", outcome->summary, "warnings", outcome->warnings,
-                  "provenance", outcome->provenance);
+    g_autoptr(json_t) account = lc_outcome_account(outcome);
     g_autofree char *account_text = lc_json_text(account);
     const char *after_brace = account_text + 1;
     return g_string_append(g_string_append(text, table ? "," : ""), after_brace);
@@ -85,35 +83,20 @@ static json_t *find_rows(void *result, const char *name, const json_t *keys, GEr
     return NULL;
 }
 
-/* A trait is a key too, but no row's id. */
-static bool has_id(const LcTable *table, size_t row, const char *id)
-{
-    const LcCell *cells = lc_table_row(table, row);
-    for (size_t c = 0; c < table->n_columns; c++) {
-        const LcColumn *column = &table->columns[c];
-        if (column->is_key && column->type == LC_CELL_TEXT && !g_str_equal(column->name, "trait") &&
-            g_strcmp0(cells[c].text, id) == 0)
-            return true;
-    }
-    return false;
-}
-
 GString *lc_details_as_json(const LcJobType *type, const LcOutcome *outcome, const char *id,
                             GError **error)
 {
     const LcTable *table = outcome->tables->pdata[0];
+    size_t column = lc_id_column(table->columns, table->n_columns);
     g_autoptr(json_t) details = json_array();
     for (size_t row = 0; row < table->n_rows; row++) {
-        if (!has_id(table, row, id))
+        if (g_strcmp0(lc_table_row(table, row)[column].text, id) != 0)
             continue;
         g_autoptr(json_t) object = row_as_json(table, row);
-        json_t *detail =
-            type->detail ? type->detail(object, find_rows, outcome->tables, error) : json_object();
+        json_t *detail = lc_job_type_detail(type, object, find_rows, outcome->tables, error);
         if (!detail)
             return NULL;
-        json_t *entry = json_pack("{s:O}", "row", object);
-        json_object_update_new(entry, detail);
-        json_array_append_new(details, entry);
+        json_array_append_new(details, detail);
     }
     if (json_array_size(details) == 0) {
         lc_fail(error, LC_ERROR_USAGE, "--detail: no row of the result has the id '%s'", id);

@@ -2,7 +2,6 @@
 
 #include "jobs/resources.h"
 #include "service/fields.h"
-#include "store/sql.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,7 +42,7 @@ static bool read_group(GKeyFile *file, const char *group, const Given *given, GE
     g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
     for (char **key = keys; *key; key++) {
         g_autofree char *text = g_key_file_get_value(file, group, *key, NULL);
-        const LcParameter *setting = lc_find_field("setting", *key, table, error);
+        const LcParameter *setting = lc_parameter_find("setting", *key, table, error);
         if (!setting || !lc_parse_field("setting", setting, g_strstrip(text),
                                         is_server ? given->server : given->limits, error))
             return false;
@@ -138,7 +137,7 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
                                : g_build_filename(g_get_user_state_dir(), "locinet", NULL),
         .listen = g_strdup(lc_text_at(server, "listen")),
         .n_workers = (unsigned)lc_integer_at(server, "workers"),
-        .is_behind_tls_proxy = json_is_true(json_object_get(server, "behind_tls_proxy")),
+        .is_behind_tls_proxy = lc_parameter_flag(server, "behind_tls_proxy"),
         .limits = lc_limits_from_json(limits),
     };
     return settings;

@@ -72,7 +72,7 @@ typedef struct {
 static bool add_to_query(Query *query, const char *name, const char *text)
 {
     static const char what[] = "query parameter";
-    const LcParameter *field = lc_find_field(what, name, query->table, &query->error);
+    const LcParameter *field = lc_parameter_find(what, name, query->table, &query->error);
     if (!field)
         return false;
     if (json_object_get(query->given, name))

@@ -3,8 +3,8 @@
 #include "http/download.h"
 #include "http/upload.h"
 #include "jobs/table_format.h"
+#include "jobs/threads.h"
 #include "service/log.h"
-#include "service/threads.h"
 
 #include <poll.h>
 #include <string.h>

@@ -42,9 +42,7 @@ static void answer_dry_run(const LcOutcome *outcome, void *call)
     else if (outcome->error)
         lc_call_answer_problem(call, outcome->error);
     else
-        lc_call_answer_json(call,
-                            json_pack("{s:O?, s:O?, s:O?}", "summary", outcome->summary, "warnings",
-                                      outcome->warnings, "provenance", outcome->provenance));
+        lc_call_answer_json(call, lc_outcome_account(outcome));
     lc_call_release(call);
 }
 

@@ -101,21 +101,13 @@ bool lc_handle_list_tables(LcCall *call, GError **error)
     return result && lc_call_answer_json(call, json_pack("{s:O}", "tables", result->catalog));
 }
 
-/* The column that says what a row is about, such as `gene`. */
-static const char *id_column(const LcStoredTable *table)
-{
-    for (size_t c = 0; c < table->n_columns; c++)
-        if (table->columns[c].is_key && !g_str_equal(table->columns[c].name, "trait"))
-            return table->columns[c].name;
-    return table->columns[0].name;
-}
-
 static json_t *find_row(LcResult *result, const char *id, const char *trait, GError **error)
 {
     const LcStoredTable *table = lc_result_table(result, LC_MAIN_TABLE, error);
     if (!table)
         return NULL;
-    g_autoptr(json_t) keys = json_pack("{s:s, s:s*}", id_column(table), id, "trait", trait);
+    const char *column = table->columns[lc_id_column(table->columns, table->n_columns)].name;
+    g_autoptr(json_t) keys = json_pack("{s:s, s:s*}", column, id, "trait", trait);
     g_autoptr(json_t) rows = lc_selection_find_rows(result, table->name, keys, error);
     if (json_array_size(rows) == 1)
         return json_incref(json_array_get(rows, 0));
@@ -124,7 +116,7 @@ static json_t *find_row(LcResult *result, const char *id, const char *trait, GEr
                 "%s has %zu rows; choose one with the query parameter 'trait'", id,
                 json_array_size(rows));
     else if (rows)
-        lc_refuse(error, LC_NOT_FOUND, "no row has the %s '%.200s'%s", id_column(table), id,
+        lc_refuse(error, LC_NOT_FOUND, "no row has the %s '%.200s'%s", column, id,
                   trait ? " and that trait" : "");
     return NULL;
 }
@@ -139,13 +131,6 @@ bool lc_handle_get_detail(LcCall *call, GError **error)
     if (!id)
         return lc_fail(error, LC_ERROR_USAGE, "the query parameter 'id' is missing");
     g_autoptr(json_t) row = find_row(result, id, lc_text_at(call->query, "trait"), error);
-    if (!row)
-        return false;
-    g_autoptr(json_t) detail =
-        type->detail ? type->detail(row, lc_selection_find_rows, result, error) : json_object();
-    if (!detail)
-        return false;
-    json_t *answer = json_pack("{s:O}", "row", row);
-    json_object_update(answer, detail);
-    return lc_call_answer_json(call, answer);
+    return row && lc_call_answer_json(
+                      call, lc_job_type_detail(type, row, lc_selection_find_rows, result, error));
 }

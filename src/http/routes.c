@@ -11,7 +11,6 @@
 #define LIMIT                                                                                      \
     {"limit", LC_PARAMETER_INTEGER, "100", 0, LC_MAX_PAGE_RECORDS, .help = "the most to give"}
 #define OFFSET {"offset", LC_PARAMETER_INTEGER, "0", 0, INFINITY, .help = "how many to skip"}
-#define CHOICES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
 // clang-format on
 
 static const LcParameter waiting[] = {WAIT, {NULL}};
@@ -19,7 +18,7 @@ static const LcParameter waiting[] = {WAIT, {NULL}};
 static const LcParameter dataset_filters[] = {
     LIMIT,
     OFFSET,
-    {"status", LC_PARAMETER_CHOICE, CHOICES("importing", "ready", "failed"),
+    {"status", LC_PARAMETER_CHOICE, LC_CHOICES("importing", "ready", "failed"),
      .help = "only datasets in this state"},
     {"kind", LC_PARAMETER_TEXT, .help = "only datasets of this kind"},
     {"name", LC_PARAMETER_TEXT, .help = "only datasets of this name"},
@@ -36,7 +35,7 @@ static const LcParameter job_filters[] = {
     LIMIT,
     OFFSET,
     {"status", LC_PARAMETER_CHOICE,
-     CHOICES("queued", "running", "succeeded", "failed", "cancelled"),
+     LC_CHOICES("queued", "running", "succeeded", "failed", "cancelled"),
      .help = "only jobs in this state"},
     {"type", LC_PARAMETER_TEXT, .help = "only jobs of this type"},
     {"name", LC_PARAMETER_TEXT, .help = "only jobs of this name"},
@@ -44,7 +43,8 @@ static const LcParameter job_filters[] = {
 };
 
 static const LcParameter row_filters[] = {
-    {"format", LC_PARAMETER_CHOICE, "json", CHOICES("json", "tsv"), .help = "a page, or a stream"},
+    {"format", LC_PARAMETER_CHOICE, "json", LC_CHOICES("json", "tsv"),
+     .help = "a page, or a stream"},
     {"limit", LC_PARAMETER_INTEGER, NULL, 0, INFINITY,
      .help = "the most rows to give; without it, 100 as JSON and all as TSV"},
     OFFSET,

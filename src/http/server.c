@@ -2,7 +2,7 @@
 
 #include "http/admission.h"
 #include "http/body.h"
-#include "service/threads.h"
+#include "jobs/threads.h"
 
 #include <sys/socket.h>
 

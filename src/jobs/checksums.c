@@ -1,12 +1,21 @@
 #include "jobs/checksums.h"
 
 #include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     CHUNK_BYTES = 256 * 1024
 };
+
+char *lc_checksum_finish(struct sha256_ctx *state)
+{
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_digest(state, sizeof digest, digest);
+    char *hex = g_malloc0(BASE16_ENCODE_LENGTH(sizeof digest) + 1);
+    base16_encode_update(hex, sizeof digest, digest);
+    return hex;
+}
 
 GPtrArray *lc_files_to_checksum(const GPtrArray *datasets)
 {
@@ -21,18 +30,17 @@ GPtrArray *lc_files_to_checksum(const GPtrArray *datasets)
 }
 
 /* nettle uses the processor's SHA instructions, which GLib's checksums do not. */
-static bool digest_stream(FILE *stream, const LcStop *stop, uint8_t *digest, GError **error)
+static char *digest_stream(FILE *stream, const LcStop *stop, GError **error)
 {
     g_autofree uint8_t *chunk = g_malloc(CHUNK_BYTES);
     struct sha256_ctx state;
     sha256_init(&state);
     for (size_t size = 0; (size = fread(chunk, 1, CHUNK_BYTES, stream)) > 0;) {
         if (!lc_may_continue(stop, error))
-            return false;
+            return NULL;
         sha256_update(&state, size, chunk);
     }
-    sha256_digest(&state, SHA256_DIGEST_SIZE, digest);
-    return true;
+    return lc_checksum_finish(&state);
 }
 
 static GBytes *digest_file(const void *context, void *scratch G_GNUC_UNUSED, size_t unit,
@@ -44,18 +52,16 @@ static GBytes *digest_file(const void *context, void *scratch G_GNUC_UNUSED, siz
         lc_fail_errno(error, "cannot open %s", file->name);
         return NULL;
     }
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    bool ok = digest_stream(stream, stop, digest, error) &&
-              (!ferror(stream) || lc_fail_errno(error, "cannot read %s", file->name));
+    g_autofree char *hex = digest_stream(stream, stop, error);
+    bool ok = hex && (!ferror(stream) || lc_fail_errno(error, "cannot read %s", file->name));
     fclose(stream);
-    return ok ? g_bytes_new(digest, sizeof digest) : NULL;
+    return ok ? g_bytes_new(hex, strlen(hex) + 1) : NULL;
 }
 
 static void store_digest(void *context, size_t unit, GBytes *digest)
 {
     LcFile *file = ((GPtrArray *)context)->pdata[unit];
-    file->sha256 = g_malloc0(BASE16_ENCODE_LENGTH(SHA256_DIGEST_SIZE) + 1);
-    base16_encode_update(file->sha256, SHA256_DIGEST_SIZE, g_bytes_get_data(digest, NULL));
+    file->sha256 = g_strdup(g_bytes_get_data(digest, NULL));
 }
 
 LcPhase lc_checksum_phase(GPtrArray *files)

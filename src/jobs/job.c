@@ -126,6 +126,12 @@ const LcOutcome *lc_job_outcome(const LcJob *job)
     return &job->outcome;
 }
 
+json_t *lc_outcome_account(const LcOutcome *outcome)
+{
+    return json_pack("{s:O?, s:O?, s:O?}", "summary", outcome->summary, "warnings",
+                     outcome->warnings, "provenance", outcome->provenance);
+}
+
 static void enter_phase(LcJob *job, const char *name, double share)
 {
     job->earlier_shares += job->phase_share;

@@ -49,3 +49,6 @@ typedef struct {
 
 /* Of a job that has ended; it stays the job's. */
 const LcOutcome *lc_job_outcome(const LcJob *job);
+
+/* A new object: `{summary, warnings, provenance}`. */
+json_t *lc_outcome_account(const LcOutcome *outcome);

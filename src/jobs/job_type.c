@@ -35,3 +35,22 @@ const LcInput *lc_job_type_input(const LcJobType *type, const char *name, GError
     lc_fail_unknown(error, "input", name, known);
     return NULL;
 }
+
+size_t lc_id_column(const LcColumn *columns, size_t n_columns)
+{
+    for (size_t c = 0; c < n_columns; c++)
+        if (columns[c].is_key && !g_str_equal(columns[c].name, "trait"))
+            return c;
+    return 0;
+}
+
+json_t *lc_job_type_detail(const LcJobType *type, json_t *row, LcFindRows find_rows, void *result,
+                           GError **error)
+{
+    json_t *detail = type->detail ? type->detail(row, find_rows, result, error) : json_object();
+    if (!detail)
+        return NULL;
+    json_t *whole = json_pack("{s:O}", "row", row);
+    json_object_update_new(whole, detail);
+    return whole;
+}

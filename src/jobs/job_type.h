@@ -97,6 +97,13 @@ struct LcJobType {
 /* Fails with LC_ERROR_USAGE where the type has no input of that name. */
 const LcInput *lc_job_type_input(const LcJobType *type, const char *name, GError **error);
 
+/* The index of the text column of a main table that says what a row is about, such as `gene`. */
+size_t lc_id_column(const LcColumn *columns, size_t n_columns);
+
+/* `{row}`, and beside it all that the type knows about that row of the main table. */
+json_t *lc_job_type_detail(const LcJobType *type, json_t *row, LcFindRows find_rows, void *result,
+                           GError **error);
+
 /* The types that users can submit; ends with NULL. */
 const LcJobType *const *lc_job_types(void);
 

@@ -21,5 +21,6 @@ library_sources += files(
   'scan_job.c',
   'study_request.c',
   'table_format.c',
+  'threads.c',
 )
 program_sources = files('no_blas_threads.c')

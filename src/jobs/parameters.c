@@ -173,16 +173,26 @@ static json_t *resolve(const LcParameter *parameter, const json_t *given, GError
     return refuse(parameter, name, shown, error);
 }
 
+const LcParameter *lc_parameter_find(const char *what, const char *name, const LcParameter *table,
+                                     GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; table->name; table++) {
+        if (g_str_equal(table->name, name))
+            return table;
+        g_ptr_array_add(names, (char *)table->name);
+    }
+    lc_fail_unknown(error, what, name, names);
+    return NULL;
+}
+
 static bool check_names(const LcParameter *table, const json_t *given, GError **error)
 {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (const LcParameter *parameter = table; parameter->name; parameter++)
-        g_ptr_array_add(known, (char *)parameter->name);
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach ((json_t *)given, name, value) {
-        if (!g_ptr_array_find_with_equal_func(known, name, g_str_equal, NULL))
-            return lc_fail_unknown(error, "parameter", name, known);
+        if (!lc_parameter_find("parameter", name, table, error))
+            return false;
     }
     return true;
 }
@@ -213,7 +223,7 @@ double lc_parameter_number(const json_t *parameters, const char *name)
 
 int64_t lc_parameter_integer(const json_t *parameters, const char *name)
 {
-    return json_integer_value(json_object_get(parameters, name));
+    return lc_integer_at(parameters, name);
 }
 
 bool lc_parameter_flag(const json_t *parameters, const char *name)
@@ -223,7 +233,7 @@ bool lc_parameter_flag(const json_t *parameters, const char *name)
 
 bool lc_parameter_is(const json_t *parameters, const char *name, const char *choice)
 {
-    return g_strcmp0(json_string_value(json_object_get(parameters, name)), choice) == 0;
+    return lc_text_is(parameters, name, choice);
 }
 
 char **lc_parameter_list(const json_t *parameters, const char *name)

@@ -2,11 +2,8 @@
  * come from it. */
 #pragma once
 
+#include "jobs/json.h"
 #include "locinet/error.h"
-
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef enum {
     LC_PARAMETER_INTEGER,
@@ -31,6 +28,11 @@ typedef struct {
 } LcParameter;
 
 #define LC_CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The entry of `table` for `name`. Else fails with LC_ERROR_USAGE, and calls it an unknown `what`.
+ */
+const LcParameter *lc_parameter_find(const char *what, const char *name, const LcParameter *table,
+                                     GError **error);
 
 /* Checks the object `given` (or NULL), and returns a new one with every parameter of `table`, in
  * order, and defaults filled in. Fails with LC_ERROR_USAGE, naming the parameter. */

@@ -5,10 +5,7 @@
 
 #include "jobs/job_steps.h"
 #include "jobs/phase_run.h"
-
-#include <errno.h>
-#include <pthread.h>
-#include <time.h>
+#include "jobs/threads.h"
 
 typedef struct {
     LcJob *job;
@@ -236,9 +233,7 @@ static void wait_for_change(LcPool *pool)
         return;
     }
     /* A job that waits for memory has no step that would notice its being cancelled. */
-    int64_t soon = g_get_monotonic_time() + G_USEC_PER_SEC / 10;
-    struct timespec deadline = {soon / G_USEC_PER_SEC, soon % G_USEC_PER_SEC * 1000};
-    pthread_cond_timedwait(&pool->changed, &pool->lock, &deadline);
+    lc_cond_wait_until(&pool->changed, &pool->lock, lc_time_in(0.1));
 }
 
 static void *work(void *data)
@@ -258,31 +253,18 @@ static void *work(void *data)
     return NULL;
 }
 
-static void init_lock(LcPool *pool)
-{
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&pool->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&pool->lock, NULL);
-}
-
 LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error)
 {
     g_autoptr(LcPool) pool = g_new0(LcPool, 1);
-    init_lock(pool);
+    pthread_mutex_init(&pool->lock, NULL);
+    lc_cond_init(&pool->changed);
     pool->entries = g_ptr_array_new();
     pool->n_workers = n_workers ? MIN(n_workers, LC_MAX_WORKERS) : lc_usable_cores();
     pool->budget = memory_budget ? memory_budget : lc_usable_memory() / 10 * 8;
     pool->cache = lc_cache_new(cache_limit(pool));
-    for (; pool->n_started < pool->n_workers; pool->n_started++) {
-        errno = pthread_create(&pool->workers[pool->n_started], NULL, work, pool);
-        if (errno != 0) {
-            lc_fail_errno(error, "cannot start worker thread %u", pool->n_started + 1);
+    for (; pool->n_started < pool->n_workers; pool->n_started++)
+        if (!lc_thread_start(&pool->workers[pool->n_started], "worker", work, pool, error))
             return NULL;
-        }
-    }
     return g_steal_pointer(&pool);
 }
 

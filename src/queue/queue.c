@@ -1,10 +1,10 @@
 #include "queue/queue.h"
 
 #include "jobs/pool.h"
+#include "jobs/threads.h"
 #include "queue/endings.h"
 #include "service/log.h"
 #include "service/problem.h"
-#include "service/threads.h"
 #include "store/datasets.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "service/executor.h"
 
-#include "service/threads.h"
+#include "jobs/threads.h"
 
 #include <semaphore.h>
 

@@ -12,19 +12,6 @@ bool lc_check_field(const char *what, const char *name, const char *const *known
     return lc_fail_unknown(error, what, name, names);
 }
 
-const LcParameter *lc_find_field(const char *what, const char *name, const LcParameter *table,
-                                 GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (; table->name; table++) {
-        if (g_str_equal(table->name, name))
-            return table;
-        g_ptr_array_add(names, (char *)table->name);
-    }
-    lc_fail_unknown(error, what, name, names);
-    return NULL;
-}
-
 bool lc_parse_field(const char *what, const LcParameter *field, const char *text, json_t *values,
                     GError **error)
 {

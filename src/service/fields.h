@@ -8,10 +8,6 @@
 bool lc_check_field(const char *what, const char *name, const char *const *known,
                     GError **error) LC_MUST_CHECK;
 
-/* The entry of `table` for `name`; else fails with LC_ERROR_USAGE. */
-const LcParameter *lc_find_field(const char *what, const char *name, const LcParameter *table,
-                                 GError **error);
-
 /* Sets the value that `text` spells in the object `values`; else fails with LC_ERROR_USAGE. */
 bool lc_parse_field(const char *what, const LcParameter *field, const char *text, json_t *values,
                     GError **error) LC_MUST_CHECK;

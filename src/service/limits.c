@@ -23,7 +23,7 @@ const LcParameter *lc_limit_parameters(void)
 
 LcLimits lc_limits_from_json(const json_t *values)
 {
-#define READ(name, ...) .name = (int)json_integer_value(json_object_get(values, #name)),
+#define READ(name, ...) .name = (int)lc_integer_at(values, #name),
     return (LcLimits){LIMITS(READ)};
 }
 

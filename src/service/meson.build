@@ -5,5 +5,4 @@ server_sources += files(
   'limits.c',
   'log.c',
   'problem.c',
-  'threads.c',
 )

@@ -1,7 +1,7 @@
 #include "store/database.h"
 
+#include "jobs/threads.h"
 #include "service/executor.h"
-#include "service/threads.h"
 #include "store/migrations.h"
 
 struct LcDatabase {

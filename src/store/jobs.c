@@ -137,9 +137,11 @@ json_t *lc_jobs_claim(const LcStore *store, const char *id, GError **error)
 
 json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome)
 {
-    return json_pack("{s:s, s:O?, s:O?, s:O?, s:o?}", "id", id, "summary", outcome->summary,
-                     "warnings", outcome->warnings, "provenance", outcome->provenance, "error",
-                     outcome->error ? lc_problem_new(outcome->error) : NULL);
+    json_t *ending = lc_outcome_account(outcome);
+    json_object_set_new(ending, "id", json_string(id));
+    if (outcome->error)
+        json_object_set_new(ending, "error", lc_problem_new(outcome->error));
+    return ending;
 }
 
 json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,

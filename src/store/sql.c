@@ -143,18 +143,3 @@ bool lc_sql_integer(sqlite3 *sql, const char *text, json_t *arguments, int64_t *
     *value = sqlite3_column_int64(statement, 0);
     return true;
 }
-
-const char *lc_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-int64_t lc_integer_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-bool lc_text_is(const json_t *object, const char *key, const char *text)
-{
-    return g_strcmp0(lc_text_at(object, key), text) == 0;
-}

@@ -4,7 +4,8 @@
  * parameters: with NULL where it has no such member, and with JSON text for an array or object. */
 #pragma once
 
-#include "jobs/parameters.h"
+#include "jobs/json.h"
+#include "locinet/error.h"
 
 #include <sqlite3.h>
 
@@ -39,12 +40,3 @@ bool lc_sql_run(sqlite3 *sql, const char *text, json_t *arguments, GError **erro
 /* Runs a statement that gives one integer. */
 bool lc_sql_integer(sqlite3 *sql, const char *text, json_t *arguments, int64_t *value,
                     GError **error) LC_MUST_CHECK;
-
-/* The text under `key` in an object such as a row, or NULL. */
-const char *lc_text_at(const json_t *object, const char *key);
-
-/* The integer under `key`, or 0. */
-int64_t lc_integer_at(const json_t *object, const char *key);
-
-/* Whether the text under `key` is `text`. */
-bool lc_text_is(const json_t *object, const char *key, const char *text);

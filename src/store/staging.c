@@ -1,9 +1,9 @@
 #include "store/staging.h"
 
+#include "jobs/checksums.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,15 +57,6 @@ static bool fail_to_store(GError **error)
     return lc_fail_errno(error, "cannot store a file on the server");
 }
 
-static json_t *finish_checksum(struct sha256_ctx *checksum)
-{
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    char hex[BASE16_ENCODE_LENGTH(SHA256_DIGEST_SIZE)];
-    sha256_digest(checksum, sizeof digest, digest);
-    base16_encode_update(hex, sizeof digest, digest);
-    return json_stringn(hex, sizeof hex);
-}
-
 static bool end_file(LcStaging *staging, GError **error)
 {
     if (staging->descriptor < 0)
@@ -76,7 +67,8 @@ static bool end_file(LcStaging *staging, GError **error)
     staging->descriptor = -1;
     json_t *file = json_array_get(staging->files, json_array_size(staging->files) - 1);
     json_object_set_new(file, "size", json_integer((json_int_t)staging->size));
-    json_object_set_new(file, "sha256", finish_checksum(&staging->checksum));
+    g_autofree char *checksum = lc_checksum_finish(&staging->checksum);
+    json_object_set_new(file, "sha256", json_string(checksum));
     return true;
 }
 

@@ -1,5 +1,5 @@
+#include "jobs/threads.h"
 #include "service/alarms.h"
-#include "service/threads.h"
 
 #include <semaphore.h>
 

@@ -1,4 +1,4 @@
-#include "service/threads.h"
+#include "jobs/threads.h"
 
 #include <errno.h>
 

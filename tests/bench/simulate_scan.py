@@ -23,7 +23,7 @@ import make_cohort as made  # noqa: E402
 from make_cohort import Numbers  # noqa: E402
 
 SHARE_TOLERANCE = 0.01
-MAX_TRADES = 20_000
+TRIES_A_GENE = 60  # without progress, before a share counts as out of reach
 POLY_SAMPLES = 400
 
 
@@ -82,15 +82,17 @@ def trade(
 ) -> list[int]:
     """Replaces random genes, wherever that takes the neighbor share no farther from `target`."""
     excess = neighbor_share(causal, neighbors) - target
-    for _ in range(MAX_TRADES):
-        if abs(excess) <= SHARE_TOLERANCE * target:
-            break
+    tries = 0
+    while abs(excess) > SHARE_TOLERANCE * target and tries < TRIES_A_GENE * len(causal):
+        tries += 1
         nearby = sorted(neighbors[causal[rng.integers(len(causal))]])
         newcomer = int(rng.choice(nearby) if excess < 0 else rng.integers(len(neighbors)))
         if newcomer not in causal:
             traded = causal.copy()
             traded[rng.integers(len(causal))] = newcomer
             traded_excess = neighbor_share(traded, neighbors) - target
+            if abs(traded_excess) < abs(excess) - 1e-9:
+                tries = 0
             if abs(traded_excess) <= abs(excess):
                 causal, excess = traded, traded_excess
     return causal

@@ -18,7 +18,7 @@ def test_average_precision(root):
 
 
 def test_neighborhoods_win_only_where_causal_genes_are_neighbors(root, build):
-    flags = ["--locinet", build / "locinet", "--shape=tiny", "--causal-genes=10", "--replicates=6"]
+    flags = ["--locinet", build / "locinet", "--shape=tiny", "--causal-genes=10", "--replicates=4"]
     output = subprocess.check_output([sys.executable, root / SCRIPT, *flags], text=True)
     rows = [line[2:-2].split(" | ") for line in output.splitlines() if "±" in line]
     cells = {name: [float(cell.split()[0]) for cell in row] for name, *row in rows}

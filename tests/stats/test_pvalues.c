@@ -53,7 +53,7 @@ static void test_student(void)
         g_assert_cmpfloat_with_epsilon(lc_student_p(t, 2) * root * (root + t) / 2, 1, 1e-12);
     }
     for (int t = 0; t <= 5; t++)
-        g_assert_cmpfloat_with_epsilon(lc_student_p(t, 1e7) / erfc(t / sqrt(2)), 1, 1e-4);
+        g_assert_cmpfloat_with_epsilon(lc_student_p(t, 1e7) / erfc(t / G_SQRT2), 1, 1e-4);
     g_assert_cmpfloat(lc_student_p(100, 1e5), ==, DBL_MIN);
 }
 

@@ -5,6 +5,12 @@
 #include "explain/enrichment.h"
 #include "locinet/memory.h"
 #include "locinet/spelling.h"
+#include "scan/study_parts.h"
+
+/* What a variant adds to the tables, with its texts. */
+enum {
+    ROW_BYTES = 200
+};
 
 typedef enum {
     STAGE_ADJUST,
@@ -26,10 +32,12 @@ typedef struct {
 struct LcExplanation {
     LcStudy *study;
     LcExplainOptions options;
+    const LcSampleColumn *only_trait; /* or NULL */
     LcPathways *pathways;
     LcSets *annotated_pathways;
     GArray *tasks;
     double seconds;
+    size_t table_bytes;
     GPtrArray *tables;
 
     size_t task;
@@ -139,7 +147,7 @@ static bool plan_group(LcExplanation *explanation, const LcSampleGroup *group, L
     g_autoptr(LcFocus) focus = NULL;
     for (size_t t = 0; t < group->traits->len; t++) {
         Task task = {group, lc_group_trait(explanation->study, group, t)};
-        if (options->trait && !g_str_equal(options->trait, task.trait->column->name))
+        if (explanation->only_trait && explanation->only_trait != task.trait->column)
             continue;
         if (!focus)
             focus = lc_focus_new(explanation->study, group, options->centers, error);
@@ -147,6 +155,7 @@ static bool plan_group(LcExplanation *explanation, const LcSampleGroup *group, L
             return false;
         report_focus(focus, task.trait);
         estimate_task(explanation, &task, focus->n_variants, estimate);
+        explanation->table_bytes += (size_t)focus->n_variants * ROW_BYTES;
         g_array_append_val(explanation->tasks, task);
     }
     return true;
@@ -162,6 +171,7 @@ static bool plan_tasks(LcExplanation *explanation, LcEstimate *estimate, GError 
         if (!plan_group(explanation, study->groups->pdata[g], estimate, error))
             return false;
     }
+    estimate->shared_bytes += explanation->table_bytes;
     explanation->seconds = estimate->seconds;
     if (explanation->tasks->len > 0)
         return true;
@@ -183,6 +193,12 @@ LcExplanation *lc_explanation_new(LcStudy *study, LcExplainOptions options, LcPa
         .tasks = g_array_new(false, false, sizeof(Task)),
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)lc_table_free),
     };
+    if (options.trait) {
+        explanation->only_trait =
+            lc_find_column(study->inputs.phenotypes, "trait", options.trait, error);
+        if (!explanation->only_trait)
+            return NULL;
+    }
     if (pathways) {
         explanation->annotated_pathways = lc_annotate_pathways(study, pathways, error);
         if (!explanation->annotated_pathways)

@@ -13,6 +13,7 @@ enum {
     MAX_EXACT_SAMPLES = 2500, /* about where the passes become cheaper than the whole matrix */
     BATCH_VARIANTS = 256,
     TILE_SAMPLES = 256,
+    FEWEST_UNITS = 8, /* where there are batches enough, so that threads share a short pass too */
     USUAL_PASSES = 25,
     /* Only components whose variances all but tie with the next ones' are still moving then. */
     MAX_PASSES = 100,
@@ -80,8 +81,8 @@ LcPca *lc_pca_new(const LcGenotypes *genotypes, const uint32_t *samples, size_t 
     pca->is_done = shape.n_components == 0 || n_variants == 0;
     if (pca->is_done)
         return g_steal_pointer(&pca);
-    pca->unit_variants =
-        BATCH_VARIANTS * (size_t)ceil(FLOPS / shape.variant_flops / BATCH_VARIANTS);
+    double unit_variants = fmin(FLOPS / shape.variant_flops, (double)n_variants / FEWEST_UNITS);
+    pca->unit_variants = BATCH_VARIANTS * (size_t)ceil(unit_variants / BATCH_VARIANTS);
     if (shape.is_exact)
         pca->matrix = lc_allocate(n_samples, shape.stride * sizeof(double), error);
     else

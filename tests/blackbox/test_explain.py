@@ -230,6 +230,10 @@ def test_neither_threads_nor_other_traits_change_a_result(explain):
         assert together[table][0]["trait"] == "other"
 
 
+def test_trait_picks_one_in_any_letter_case(explain):
+    assert explain("--trait", "Y", traits="other,y")["results"] == explain()["results"]
+
+
 @pytest.mark.parametrize(
     "centers, flags, message",
     [

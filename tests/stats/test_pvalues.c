@@ -70,8 +70,10 @@ static void test_shuffle_is_uniform(void)
         for (size_t place = 0; place < 4; place++)
             counts[place][items[place]]++;
     }
-    for (size_t cell = 0; cell < 16; cell++)
-        g_assert_cmpfloat_with_epsilon(counts[cell / 4][cell % 4], ROUNDS / 4.0, 270);
+    for (size_t cell = 0; cell < 16; cell++) {
+        unsigned count = counts[cell / 4][cell % 4];
+        g_assert_cmpfloat_with_epsilon(count, ROUNDS / 4.0, 270);
+    }
 }
 
 int main(int argc, char **argv)

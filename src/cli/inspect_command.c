@@ -1,8 +1,9 @@
 #include "cli/commands.h"
 
 #include "cli/help.h"
+#include "cli/messages.h"
+#include "cli/outline.h"
 #include "cli/output.h"
-#include "cli/summary.h"
 #include "jobs/inspection.h"
 #include "jobs/table_format.h"
 

@@ -2,6 +2,7 @@
 
 #include "cli/help.h"
 #include "cli/local_run.h"
+#include "cli/messages.h"
 #include "cli/output.h"
 #include "cli/results.h"
 #include "cli/summary.h"
@@ -194,7 +195,7 @@ static bool conclude(const Command *command, const LcOutcome *outcome, GError **
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
     bool ok = write_outputs(command, outcome, error);
     if (!json_is_true(option(command, "quiet")))
-        lc_print_summary(outcome->summary);
+        lc_print_summary(outcome);
     lc_print_warnings(outcome->warnings);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return ok;

@@ -1,5 +1,7 @@
 #include "cli/local_run.h"
 
+#include "cli/grid.h"
+#include "cli/messages.h"
 #include "jobs/pool.h"
 #include "locinet/numerics.h"
 
@@ -7,7 +9,6 @@
 #include <semaphore.h>
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
 
 enum {
     BAR_WIDTH = 24,
@@ -16,25 +17,17 @@ enum {
 
 #define CLEAR_LINE "\r\033[K"
 
-static char *time_left(double seconds)
-{
-    if (!isfinite(seconds))
-        return g_strdup("");
-    if (seconds < 100)
-        return g_strdup_printf(", %.0f s left", ceil(seconds));
-    if (seconds < 100 * 60)
-        return g_strdup_printf(", %.0f min left", seconds / 60);
-    return g_strdup_printf(", %.1f h left", seconds / 3600);
-}
-
 static void draw(LcProgress progress)
 {
     char bar[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i + 1 <= progress.fraction * BAR_WIDTH ? '#' : '.';
-    g_autofree char *left = time_left(progress.seconds_left);
-    fprintf(stderr, CLEAR_LINE "[%s] %2.0f%% %.30s%s", bar, floor(100 * progress.fraction),
-            progress.phase, left);
+    g_autofree char *left =
+        isfinite(progress.seconds_left) ? lc_duration_text(progress.seconds_left) : NULL;
+    fprintf(stderr, CLEAR_LINE "[%s] %2.0f%% %.30s", bar, floor(100 * progress.fraction),
+            progress.phase);
+    if (left)
+        fprintf(stderr, ", %s left", left);
 }
 
 static void on_ended(LcJob *job G_GNUC_UNUSED, void *ended)
@@ -57,7 +50,7 @@ const LcOutcome *lc_run_locally(LcJob *job, unsigned n_threads, size_t memory_bu
     LcPool *pool = lc_pool_new(n_threads, memory_budget, error);
     if (!pool)
         return NULL;
-    bool has_bar = show_progress && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
+    bool has_bar = show_progress && lc_has_terminal();
     sem_t ended;
     sem_init(&ended, 0, 0);
     lc_pool_submit(pool, job, on_ended, &ended);

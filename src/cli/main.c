@@ -1,8 +1,8 @@
 /* locinet: the command line. */
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/messages.h"
 #include "cli/output.h"
-#include "cli/summary.h"
 #include "locinet/spelling.h"
 
 #include <stdio.h>

@@ -1,137 +1,100 @@
 #include "cli/summary.h"
 
-#include "cli/wrap.h"
+#include "cli/drops.h"
+#include "cli/grid.h"
+#include "cli/highlights.h"
 
 #include <stdio.h>
 
-enum {
-    INDENT = 2,
-    MAX_LISTED = 8,
+/* What says how large an input is, in the order in which it is shown. */
+static const struct {
+    const char *key;
+    const char *singular;
+    bool adds_up; /* over several files */
+} SIZES[] = {
+    {"samples", "sample"},   {"columns", "column"},       {"sets", "set"},
+    {"links", "link", true}, {"tissues", "tissue", true}, {"edges", "edge", true},
+    {"nodes", "node"},       {"variants", "variant"},     {"genes", "gene"},
+    {"aliases", "alias"},
 };
 
-/* Users' text must not steer the terminal. */
-static void make_plain(GString *text)
+static void append_fact(GString *facts, const char *fact)
 {
-    for (char *c = text->str; *c; c++)
-        if (g_ascii_iscntrl(*c) && *c != '\n')
-            *c = '?';
+    if (fact)
+        g_string_append_printf(facts, "%s%s", facts->len > 0 ? ", " : "", fact);
 }
 
-static void print_plainly(GString *text)
+static void append_size(GString *facts, size_t size, int64_t count)
 {
-    make_plain(text);
-    fputs(text->str, stderr);
+    g_autofree char *number = lc_count_text(count);
+    g_autofree char *fact =
+        g_strconcat(number, " ", count == 1 ? SIZES[size].singular : SIZES[size].key, NULL);
+    append_fact(facts, count > 0 ? fact : NULL);
 }
 
-void lc_print_message(const char *label, const char *message)
+static void describe_one(GString *facts, const json_t *report)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "locinet: %s: %s\n", label, message);
-    print_plainly(text);
+    append_fact(facts, lc_text_at(report, "format"));
+    append_fact(facts, lc_text_at(report, "build"));
+    for (size_t size = 0; size < G_N_ELEMENTS(SIZES); size++)
+        append_size(facts, size, lc_integer_at(report, SIZES[size].key));
 }
 
-void lc_print_warnings(const json_t *warnings)
+static void describe_several(GString *facts, json_t *reports)
 {
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        const json_t *detail = json_object_get(json_array_get(warnings, i), "detail");
-        lc_print_message("warning", json_string_value(detail));
+    g_string_printf(facts, "%zu files", json_object_size(reports));
+    for (size_t size = 0; size < G_N_ELEMENTS(SIZES); size++) {
+        int64_t total = 0;
+        const char *name = NULL;
+        const json_t *report = NULL;
+        json_object_foreach (reports, name, report)
+            total += lc_integer_at(report, SIZES[size].key);
+        append_size(facts, size, SIZES[size].adds_up ? total : 0);
     }
 }
 
-static void append_scalar(GString *text, const json_t *value)
+/* The provenance has the inputs in the job type's order, and a list for one that takes several. */
+static void append_inputs(GString *out, const LcOutcome *outcome)
 {
-    if (json_is_string(value))
-        g_string_append(text, json_string_value(value));
-    else if (json_is_integer(value))
-        g_string_append_printf(text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (json_is_real(value))
-        g_string_append_printf(text, "%.5g", json_real_value(value));
-    else
-        g_string_append(text, json_is_true(value) ? "yes" : "no");
-}
-
-/* The first items of a list that has `total` of them. */
-static void append_list(GString *text, const json_t *items, size_t total)
-{
-    size_t n_shown = MIN(json_array_size(items), MAX_LISTED);
-    for (size_t i = 0; i < n_shown; i++) {
-        g_string_append(text, i > 0 ? ", " : "");
-        append_scalar(text, json_array_get(items, i));
-    }
-    if (total > n_shown)
-        g_string_append_printf(text, " and %zu more", total - n_shown);
-}
-
-static char *in_words(const char *key)
-{
-    return g_strdelimit(g_strdup(key), "_", ' ');
-}
-
-/* The members of `section` that are neither sections nor missing, run together on one line. */
-static void append_facts(GString *text, json_t *section, int indent)
-{
-    const char *separator = "";
-    const char *key = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (section, key, value) {
-        if (json_is_object(value) || json_is_null(value))
-            continue;
-        g_autofree char *name = in_words(key);
-        g_autoptr(GString) fact = g_string_new(name);
-        g_string_append_c(fact, ' ');
-        if (json_is_array(value))
-            append_list(fact, value, json_array_size(value));
+    g_autoptr(LcGrid) grid = lc_grid_new();
+    const char *input = NULL;
+    const json_t *datasets = NULL;
+    json_object_foreach (json_object_get(outcome->provenance, "inputs"), input, datasets) {
+        json_t *report = json_object_get(json_object_get(outcome->summary, "inputs"), input);
+        g_autoptr(GString) facts = g_string_new(NULL);
+        if (json_array_size(datasets) > 1)
+            describe_several(facts, report);
+        else if (json_is_array(datasets))
+            describe_one(facts, json_object_iter_value(json_object_iter(report)));
         else
-            append_scalar(fact, value);
-        lc_append_wrapped(g_string_append(text, separator), fact->str, indent);
-        separator = ";";
+            describe_one(facts, report);
+        lc_grid_begin_row(grid);
+        lc_grid_add_text(grid, input);
+        lc_grid_add_text(grid, facts->str);
     }
-    g_string_append_c(text, '\n');
+    lc_grid_append(grid, "Read", out);
 }
 
-static void append_dropped(GString *text, json_t *dropped, int indent)
+static void append_estimate(GString *out, const json_t *estimate)
 {
-    const char *key = NULL;
-    const json_t *tally = NULL;
-    json_object_foreach (dropped, key, tally) {
-        g_autofree char *reason = in_words(key);
-        size_t count = (size_t)json_integer_value(json_object_get(tally, "count"));
-        g_string_append_printf(text, "%*sdropped %zu, %s: ", indent, "", count, reason);
-        append_list(text, json_object_get(tally, "examples"), count);
-        g_string_append_c(text, '\n');
-    }
+    if (!estimate)
+        return;
+    g_autofree char *time = lc_duration_text(lc_parameter_number(estimate, "seconds"));
+    g_autofree char *memory = lc_count_text(lc_integer_at(estimate, "memory_bytes") / 1000000 + 1);
+    int n_threads = (int)lc_integer_at(estimate, "threads");
+    g_string_append_printf(out, "Estimate\n  %s on %d thread%s, in %s MB of memory\n\n", time,
+                           n_threads, n_threads == 1 ? "" : "s", memory);
 }
 
-/* A trait may be called "dropped" too. */
-static bool is_dropped(const char *key, json_t *member)
-{
-    const json_t *first = json_object_iter_value(json_object_iter(member));
-    return g_str_equal(key, "dropped") && json_object_get(first, "examples");
-}
-
-static void append_section(GString *text, const char *name, json_t *section, int indent)
-{
-    g_string_append_printf(text, "%*s%s:", indent, "", name);
-    append_facts(text, section, indent + 2 * INDENT);
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (section, key, member) {
-        if (is_dropped(key, member))
-            append_dropped(text, member, indent + INDENT);
-        else if (json_object_size(member) > 0)
-            append_section(text, key, member, indent + INDENT);
-    }
-}
-
-void lc_append_outline(GString *text, const char *name, const json_t *summary)
-{
-    append_section(text, name, (json_t *)summary, 0);
-    make_plain(text);
-}
-
-void lc_print_summary(const json_t *summary)
+void lc_print_summary(const LcOutcome *outcome)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    append_section(text, "summary", (json_t *)summary, 0);
-    print_plainly(text);
+    append_estimate(text, json_object_get(outcome->summary, "estimate"));
+    lc_append_highlights(text, outcome);
+    append_inputs(text, outcome);
+    lc_append_drops(text, outcome->summary);
+    g_string_append(text, "--format json gives the full account.\n");
+    if (json_array_size(outcome->warnings) > 0)
+        g_string_append_c(text, '\n');
+    fputs(text->str, stderr);
 }

@@ -87,6 +87,7 @@ def test_the_manual_has_every_option(locinet, root):
         ([*SCAN, "--output", "out.tsv.gz"], "not compressed"),
         ([*SCAN, "--detail", "nothing"], "no row of the result has the id 'nothing'"),
         ([*SCAN, "--\033[2J"], "'--?[2J'"),
+        ([*SCAN, "--\x9b2J\nx"], "'--?2J?x'"),
     ],
 )
 def test_bad_usage_is_named(locinet, arguments, message):
@@ -143,16 +144,16 @@ def test_an_input_may_be_a_pipe(locinet, table):
 def test_summary_and_warnings_go_to_standard_error(locinet):
     unstated = "locinet: warning: no genome build is stated for genotypes, genes"
     told = locinet(*SCAN).stderr
-    assert told.startswith("summary:") and "301" in told and unstated in told
+    assert told.startswith("Result\n") and "301" in told and unstated in told
     quiet = locinet(*SCAN, "--quiet").stderr
-    assert "summary:" not in quiet and unstated in quiet
+    assert "Result" not in quiet and unstated in quiet
     assert "genome build" not in locinet(*SCAN, "--build", "GRCh38,genes=hg38").stderr
 
 
 def test_dry_run_estimates_and_writes_nothing(locinet):
     before = sorted(os.listdir())
     run = locinet(*SCAN, "--dry-run", "--output", "out.tsv", "--tables", "tables")
-    assert run.stdout == "" and "estimate:" in run.stderr
+    assert run.stdout == "" and run.stderr.startswith("Estimate\n")
     assert sorted(os.listdir()) == before
     estimate = as_json(locinet, *SCAN, "--dry-run", "--threads", "2")["summary"]["estimate"]
     assert estimate["threads"] == 2 and estimate["seconds"] > 0 and estimate["memory_bytes"] > 0

@@ -1,0 +1,31 @@
+/* Aligned columns, numbers and words, for people to read. */
+#pragma once
+
+#include "jobs/json.h"
+
+typedef struct LcGrid LcGrid;
+
+LcGrid *lc_grid_new(void);
+void lc_grid_free(LcGrid *grid);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGrid, lc_grid_free)
+
+void lc_grid_begin_row(LcGrid *grid);
+
+/* Adds a cell to the last row. A column with a number in it is aligned to the right. */
+void lc_grid_add_text(LcGrid *grid, const char *text);
+void lc_grid_add_number(LcGrid *grid, const char *text);
+
+/* Appends the heading, the indented rows and an empty line; nothing if there are no rows. */
+void lc_grid_append(const LcGrid *grid, const char *heading, GString *out);
+
+/* The texts that these return are freed with g_free(). */
+
+/* An integer with its thousands marked, or a real to three digits. */
+char *lc_number_text(const json_t *number);
+char *lc_count_text(int64_t count);
+
+/* Such as "40 s" or "2.5 h". */
+char *lc_duration_text(double seconds);
+
+/* A report's key with spaces for its underscores. */
+char *lc_key_in_words(const char *key);

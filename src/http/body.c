@@ -29,6 +29,17 @@ static uint64_t stated_size(const LcCall *call)
     return length ? g_ascii_strtoull(length, NULL, 10) : 0;
 }
 
+/* An upload that cannot fit would fill the disk for everyone before it failed. */
+static bool check_room(const LcCall *call, uint64_t size, GError **error)
+{
+    uint64_t room = lc_store_free_bytes(call->api->store);
+    return size <= room ||
+           lc_fail(error, LC_ERROR_NO_SPACE,
+                   "the upload does not fit: the server's disk has only %" G_GUINT64_FORMAT
+                   " MB free",
+                   room / LC_MEGABYTE);
+}
+
 bool lc_body_expect(LcCall *call, GError **error)
 {
     if (call->route->body == LC_BODY_FORM) {
@@ -36,7 +47,8 @@ bool lc_body_expect(LcCall *call, GError **error)
         if (!call->upload)
             return false;
     }
-    return check_size(call, stated_size(call), error);
+    uint64_t size = stated_size(call);
+    return check_size(call, size, error) && (!call->upload || check_room(call, size, error));
 }
 
 bool lc_body_is_unwanted(const LcCall *call)

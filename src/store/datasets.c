@@ -2,6 +2,7 @@
 
 #include "service/problem.h"
 #include "store/jobs.h"
+#include "store/reserve.h"
 
 // clang-format off
 #define COLUMNS                                                                                    \
@@ -97,10 +98,12 @@ static json_t *delete_dataset(sqlite3 *sql, json_t *dataset, GError **error)
 bool lc_datasets_delete(const LcStore *store, const char *id, GError **error)
 {
     g_autoptr(json_t) rows =
-        lc_database_transact(store->database, delete_dataset, json_pack("{s:s}", "id", id), error);
-    if (rows)
-        lc_store_remove(store, LC_AREA_DATASETS, id);
-    return rows != NULL;
+        lc_reserve_transact(store, delete_dataset, json_pack("{s:s}", "id", id), error);
+    if (!rows)
+        return false;
+    lc_store_remove(store, LC_AREA_DATASETS, id);
+    lc_reserve_keep(store);
+    return true;
 }
 
 LcDataset *lc_datasets_load(const LcStore *store, const char *id, GError **error)

@@ -1,6 +1,7 @@
 #include "store/jobs.h"
 
 #include "service/problem.h"
+#include "store/reserve.h"
 
 // clang-format off
 #define COLUMNS                                                                                    \
@@ -83,26 +84,38 @@ json_t *lc_jobs_list(const LcStore *store, const LcUser *user, const json_t *fil
                             lc_users_arguments(user, filter), error);
 }
 
-bool lc_jobs_cancel(const LcStore *store, const char *id, GError **error)
+static json_t *cancel_job(sqlite3 *sql, json_t *job, GError **error)
 {
-    g_autoptr(json_t) rows = lc_database_write(
-        store->database,
+    return lc_sql_rows(
+        sql,
         "UPDATE jobs SET status = 'cancelled', finished_at = coalesce(finished_at, " LC_SQL_NOW ")"
         " WHERE id = :id AND status NOT IN ('succeeded', 'failed') RETURNING id",
-        json_pack("{s:s}", "id", id), error);
+        json_incref(job), error);
+}
+
+bool lc_jobs_cancel(const LcStore *store, const char *id, GError **error)
+{
+    g_autoptr(json_t) rows =
+        lc_reserve_transact(store, cancel_job, json_pack("{s:s}", "id", id), error);
     if (rows && json_array_size(rows) == 0)
         return lc_refuse(error, LC_CONFLICT, "the job has already finished");
     return rows != NULL;
 }
 
+static json_t *delete_job(sqlite3 *sql, json_t *job, GError **error)
+{
+    return lc_sql_rows(sql, "DELETE FROM jobs WHERE id = :id", json_incref(job), error);
+}
+
 bool lc_jobs_delete(const LcStore *store, const char *id, GError **error)
 {
-    g_autoptr(json_t) rows = lc_database_write(store->database, "DELETE FROM jobs WHERE id = :id",
-                                               json_pack("{s:s}", "id", id), error);
+    g_autoptr(json_t) rows =
+        lc_reserve_transact(store, delete_job, json_pack("{s:s}", "id", id), error);
     if (!rows)
         return false;
     lc_store_remove(store, LC_AREA_RESULTS, id);
     lc_store_remove(store, LC_AREA_INLINE, id);
+    lc_reserve_keep(store);
     return true;
 }
 

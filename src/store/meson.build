@@ -2,6 +2,7 @@ server_sources += files(
   'database.c',
   'datasets.c',
   'jobs.c',
+  'reserve.c',
   'result_reader.c',
   'result_writer.c',
   'selection.c',

@@ -2,6 +2,7 @@
 
 #include "formats/index_file.h"
 #include "service/log.h"
+#include "store/reserve.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -47,6 +49,14 @@ char *lc_new_id(void)
 char *lc_store_path(const LcStore *store, LcArea area, const char *id)
 {
     return g_build_filename(store->path, areas[area].name, id, NULL);
+}
+
+uint64_t lc_store_free_bytes(const LcStore *store)
+{
+    struct statvfs disk;
+    if (fstatvfs(store->lock, &disk) != 0 || disk.f_blocks == 0)
+        return UINT64_MAX;
+    return (uint64_t)disk.f_bavail * disk.f_frsize;
 }
 
 static bool sync_path(const char *path, GError **error)
@@ -129,6 +139,7 @@ static bool open_database(LcStore *store, GError **error)
         return false;
     if (fchmod(store->lock, S_IRWXU) != 0)
         return lc_fail_errno(error, "cannot make it private");
+    lc_reserve_release(store); /* opening needs room too */
     store->database = lc_database_open(path, error);
     return store->database != NULL;
 }
@@ -180,8 +191,10 @@ LcStore *lc_store_open(const char *path, GError **error)
     bool is_open = lock_folder(store, error) && open_database(store, error);
     for (LcArea area = 0; is_open && area < LC_N_AREAS; area++)
         is_open = sweep(store, area, error);
-    if (is_open && sync_path(store->path, error))
+    if (is_open && sync_path(store->path, error)) {
+        lc_reserve_keep(store);
         return g_steal_pointer(&store);
+    }
     g_prefix_error(error, "the state folder %s: ", path);
     return NULL;
 }

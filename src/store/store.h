@@ -9,7 +9,7 @@
 
 typedef struct {
     char *path; /* absolute */
-    int lock;
+    int lock;   /* the open folder */
     LcDatabase *database;
 } LcStore;
 
@@ -37,6 +37,9 @@ bool lc_store_publish(const LcStore *store, const char *temporary, LcArea area, 
 
 /* Removes the files of `id`, if there are any. What resists is logged, and left to the sweep. */
 void lc_store_remove(const LcStore *store, LcArea area, const char *id);
+
+/* The free space on the state folder's disk, or UINT64_MAX if it does not tell. */
+uint64_t lc_store_free_bytes(const LcStore *store);
 
 /* `n_bytes` from the system's random source, in hex. */
 char *lc_random_hex(size_t n_bytes);

@@ -90,10 +90,12 @@ static bool has_room_for_unit(const LcPool *pool, const Entry *entry)
 
 /* Steps. */
 
+/* Once a job is told to stop, an error may be a mere effect of that, such as a file that seems cut
+ * short. It must not count, or a stop of the daemon would fail work that is to run again. */
 static void fail(Entry *entry, GError *error)
 {
     g_assert(error);
-    if (entry->error)
+    if (atomic_load(lc_job_stop(entry->job)))
         g_error_free(error);
     else
         entry->error = error;

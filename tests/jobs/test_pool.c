@@ -128,6 +128,16 @@ static void test_freeing_the_pool_cancels_its_jobs(void)
     g_assert_false(lc_job_progress(queued.job).started);
 }
 
+static void test_a_failure_after_a_stop_is_a_cancellation(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(1, 0, NULL);
+    g_auto(Toy) toy = {.n_phases = 1, .n_units = 1, .failure = FAIL_IN_UNIT, .is_held = true};
+    toy_submit(&toy, pool);
+    await_units(&toy, 1);
+    lc_job_cancel(toy.job);
+    assert_fails(&toy, LC_ERROR_CANCELLED);
+}
+
 static void test_a_job_runs_on_the_threads_that_fit(void)
 {
     g_autoptr(LcPool) pool = lc_pool_new(8, 100 * MB, NULL);
@@ -263,6 +273,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pool/turns", test_a_quick_job_passes_a_long_one);
     g_test_add_func("/pool/progress", test_progress_never_falls);
     g_test_add_func("/pool/free", test_freeing_the_pool_cancels_its_jobs);
+    g_test_add_func("/pool/stop", test_a_failure_after_a_stop_is_a_cancellation);
     g_test_add_func("/pool/memory/threads", test_a_job_runs_on_the_threads_that_fit);
     g_test_add_func("/pool/memory/refusal", test_a_job_that_can_never_fit_is_refused);
     g_test_add_func("/pool/memory/waiting", test_jobs_wait_for_memory_in_order);

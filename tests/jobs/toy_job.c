@@ -55,8 +55,8 @@ static GBytes *run_unit(const void *context, void *scratch, size_t unit, const L
         g_usleep(200);
     if (toy->unit_microseconds)
         g_usleep(toy->unit_microseconds * (1 + unit % 3)); /* so that units overtake each other */
-    if (!lc_may_continue(stop, error) ||
-        (unit == toy->n_units / 2 && !survives(toy, FAIL_IN_UNIT, error)))
+    if ((unit == toy->n_units / 2 && !survives(toy, FAIL_IN_UNIT, error)) ||
+        !lc_may_continue(stop, error))
         return NULL;
     size_t size = sizeof unit + toy->output_bytes;
     size_t *output = g_malloc(size);

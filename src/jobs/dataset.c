@@ -68,6 +68,11 @@ bool lc_kind_parse(const char *name, LcKind *kind, GError **error)
         }
         g_ptr_array_add(known, (char *)KINDS[candidate].name);
     }
+    /* These are names of inputs, and the nearest spelling would be "genotypes". */
+    if (g_str_has_prefix(name, "pheno") || g_str_has_prefix(name, "covar"))
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "unknown kind '%.40s'; phenotypes and covariates are of the kind 'table'",
+                       name);
     return lc_fail_unknown(error, "kind", name, known);
 }
 

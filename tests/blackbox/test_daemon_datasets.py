@@ -95,6 +95,7 @@ def test_truncated_bed_fails_and_leaves_its_name_free(server, tiny_cohort, tmp_p
         ([NAME, KIND], "'file' is missing"),
         ([NAME, KIND, ("file", "t.tsv")], "file=@"),
         ([TABLE, NAME, ("kind", "tabel")], "tabel"),
+        ([TABLE, NAME, ("kind", "phenotypes")], "of the kind 'table'"),
         ([TABLE, ("name", "a/b"), KIND], "a/b"),
         ([TABLE, NAME, NAME, KIND], "twice"),
         ([TABLE, NAME, KIND, ("biuld", "hg38")], "biuld"),

@@ -1,27 +1,34 @@
 #include "http/download.h"
 #include "http/handlers.h"
 #include "jobs/table_format.h"
+#include "locinet/spelling.h"
 #include "store/selection.h"
 
 enum {
     DEFAULT_PAGE_ROWS = 100
 };
 
-/* `type` may be NULL. */
-static LcResult *open_result(const LcCall *call, const LcJobType **type, GError **error)
+/* A mistyped trait must not look like one that has no hits. */
+static bool check_trait(const json_t *job, const char *trait, GError **error)
+{
+    json_t *traits = json_object_get(json_object_get(job, "summary"), "traits");
+    if (!trait || !traits || json_object_get(traits, trait))
+        return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (void *at = json_object_iter(traits); at; at = json_object_iter_next(traits, at))
+        g_ptr_array_add(names, (char *)json_object_iter_key(at));
+    return lc_fail_unknown(error, "trait", trait, names);
+}
+
+static json_t *find_succeeded_job(const LcCall *call, GError **error)
 {
     g_autoptr(json_t) job = lc_jobs_find(call->api->store, &call->user, call->id, error);
-    if (!job)
-        return NULL;
-    if (!lc_text_is(job, "status", "succeeded")) {
-        const char *cause = lc_text_at(json_object_get(job, "error"), "detail");
-        lc_refuse(error, LC_CONFLICT, "the job has no results, since its status is %s%s%s",
-                  lc_text_at(job, "status"), cause ? ": " : "", cause ? cause : "");
-        return NULL;
-    }
-    if (type)
-        *type = lc_job_type_find(lc_text_at(job, "type"), error);
-    return !type || *type ? lc_result_open(call->api->store, call->id, error) : NULL;
+    if (!job || lc_text_is(job, "status", "succeeded"))
+        return g_steal_pointer(&job);
+    const char *cause = lc_text_at(json_object_get(job, "error"), "detail");
+    lc_refuse(error, LC_CONFLICT, "the job has no results, since its status is %s%s%s",
+              lc_text_at(job, "status"), cause ? ": " : "", cause ? cause : "");
+    return NULL;
 }
 
 typedef struct {
@@ -41,8 +48,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, free_rows)
 
 static Rows *open_rows(const LcCall *call, GError **error)
 {
+    g_autoptr(json_t) job = find_succeeded_job(call, error);
+    if (!job || !check_trait(job, lc_text_at(call->query, "trait"), error))
+        return NULL;
     g_autoptr(Rows) rows = g_new0(Rows, 1);
-    rows->result = open_result(call, NULL, error);
+    rows->result = lc_result_open(call->api->store, call->id, error);
     if (rows->result)
         rows->table = lc_result_table(rows->result, call->name ? call->name : LC_MAIN_TABLE, error);
     if (rows->table)
@@ -97,7 +107,8 @@ bool lc_handle_get_rows(LcCall *call, GError **error)
 
 bool lc_handle_list_tables(LcCall *call, GError **error)
 {
-    g_autoptr(LcResult) result = open_result(call, NULL, error);
+    g_autoptr(json_t) job = find_succeeded_job(call, error);
+    g_autoptr(LcResult) result = job ? lc_result_open(call->api->store, call->id, error) : NULL;
     return result && lc_call_answer_json(call, json_pack("{s:O}", "tables", result->catalog));
 }
 
@@ -123,8 +134,9 @@ static json_t *find_row(LcResult *result, const char *id, const char *trait, GEr
 
 bool lc_handle_get_detail(LcCall *call, GError **error)
 {
-    const LcJobType *type = NULL;
-    g_autoptr(LcResult) result = open_result(call, &type, error);
+    g_autoptr(json_t) job = find_succeeded_job(call, error);
+    const LcJobType *type = job ? lc_job_type_find(lc_text_at(job, "type"), error) : NULL;
+    g_autoptr(LcResult) result = type ? lc_result_open(call->api->store, call->id, error) : NULL;
     if (!result)
         return false;
     const char *id = lc_text_at(call->query, "id");

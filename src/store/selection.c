@@ -101,19 +101,13 @@ static bool add_filters(LcSelection *selection, GError **error)
     return true;
 }
 
-static void add_search(LcSelection *selection, const char *sought)
+static void add_search(LcSelection *selection)
 {
-    g_autoptr(GString) pattern = g_string_new("%");
-    for (const char *c = sought; *c; c++)
-        g_string_append_printf(pattern, "%s%c", strchr("%_\\", *c) ? "\\" : "", *c);
-    g_string_append_c(pattern, '%');
-    json_object_set_new(selection->arguments, "pattern", json_string(pattern->str));
-
     g_string_append(selection->conditions, " AND (0");
     for (size_t c = 0; c < selection->table->n_columns; c++) {
         const LcColumn *column = &selection->table->columns[c];
         if (column->type == LC_CELL_TEXT && !g_strv_contains(unsearched, column->name))
-            lc_sql_append(selection->conditions, " OR \"%w\" LIKE :pattern ESCAPE '\\'",
+            lc_sql_append(selection->conditions, " OR instr(lower(\"%w\"), lower(:search))",
                           column->name);
     }
     g_string_append_c(selection->conditions, ')');
@@ -166,7 +160,7 @@ LcSelection *lc_selection_new(const LcResult *result, const LcStoredTable *table
         !add_order(selection, json_object_get(filter, "sort"), error))
         return NULL;
     if (lc_text_at(filter, "search"))
-        add_search(selection, lc_text_at(filter, "search"));
+        add_search(selection);
     return start(selection, error) ? g_steal_pointer(&selection) : NULL;
 }
 

@@ -57,7 +57,7 @@ def test_filters_agree_with_filtering_by_hand(scanned, results):
         ({"significant": "false"}, lambda row: not row["significant"]),
         ({"distinct": "true"}, lambda row: row["redundant_with"] is None),
         ({"trait": "trait1", "search": ""}, lambda row: True),
-        ({"trait": "trait2"}, lambda row: False),
+        ({"search": "G" * 60_000}, lambda row: False),
         ({"search": "g0001"}, lambda row: "G0001" in row["gene"]),
         ({"search": "G%' OR 1 --"}, lambda row: False),
         ({"search": "1", "max_p": p}, lambda row: "1" in row["gene"] and row["p"] <= p),
@@ -80,6 +80,7 @@ def test_sorting_keeps_rank_order_in_ties(results):
 def test_bad_filters_are_named(results):
     assert "pvalue" in results(sort="pvalue").problem(422)
     assert "pvalue" in results(sort="pvalue", format="tsv").problem(422)
+    assert "did you mean 'trait1'" in results(trait="Trait1", max_q=0.05).problem(422)
     assert "max_p" in results(max_p=2).problem(422)
     assert "format=tsv" in results(limit=10_001).problem(422)
     assert "tsv" in results(format="xlsx").problem(422)

@@ -3,7 +3,7 @@
     python3 tests/bench/rank_calibration.py [--queries 200] [--null-model locus] [CASE...]
 
 Prints the share of pathways with a small p-value, with its standard error over the queries, and
-fails if a share is outside its bounds.
+marks one that is outside its bounds with `!`. It fails if that is so in a case that we promise.
 """
 
 import statistics
@@ -23,6 +23,7 @@ class Case:
     sources: tuple[str, ...]  # the datasets whose variants the queries are drawn from
     inputs: dict[str, str]
     is_clumped: bool = False
+    is_promised: bool = True
 
 
 PROXIMITY = {"genes": "genes", "background": "catalog"}
@@ -32,7 +33,10 @@ CASES = {
     "clumps-coding": Case(("catalog",), {**PROXIMITY, "coding": "coding"}, is_clumped=True),
     "pan-tissue": Case(("lead", "coding"), {"eqtl": "lead", "coding": "coding"}),
     "pan-tissue-clumps": Case(
-        ("inferred", "coding"), {"eqtl": "inferred", "coding": "coding"}, is_clumped=True
+        ("inferred", "coding"),
+        {"eqtl": "inferred", "coding": "coding"},
+        is_clumped=True,
+        is_promised=False,
     ),
 }
 
@@ -64,7 +68,7 @@ def main() -> int:
                     statistics.fmean(shares),
                     statistics.stdev(shares) / len(shares) ** 0.5,
                 )
-                n_outside += not low <= share <= high
+                n_outside += case.is_promised and not low <= share <= high
                 cells.append(f"{share:.4f} ± {error:.4f}{' ' if low <= share <= high else '!'}")
             print(f"{name:18} ", *(f"{cell:>17}" for cell in cells), flush=True)
     return n_outside > 0

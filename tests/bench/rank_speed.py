@@ -131,24 +131,28 @@ def time_large(arguments: Namespace, folder: Path) -> None:
 
 
 def write_collection(folder: Path) -> list[Path]:
-    """Each gene has a stretch of variants, of which each tissue takes some, as in GTEx's order."""
+    """A tissue has a third of the genes, each with one of three sets of the variants around it.
+
+    Those sets are compressed once, and a file is a series of them.
+    """
     rng = np.random.default_rng(1)
     per_chromosome = N_VARIANTS // 22 + 1
-    names = [
-        f"chr{1 + v // per_chromosome}_{600 * (1 + v % per_chromosome)}_A_G_b38\t"
-        for v in range(N_VARIANTS)
-    ]
-    variants = np.array(names, dtype=object)
+    places = (divmod(variant, per_chromosome) for variant in range(N_VARIANTS))
+    variants = np.array([f"chr{c + 1}_{600 * (p + 1)}_A_G_b38\t" for c, p in places], dtype=object)
+    n_genes, reach = N_EGENES // 3, 2000
+
+    def pairs(gene: int) -> bytes:
+        offsets = rng.choice(reach, N_PAIRS // N_TISSUES // n_genes + 1, replace=False)
+        own = variants[np.sort(offsets) + gene * (N_VARIANTS - reach) // N_EGENES]
+        rest = f"ENSG{gene:011d}.1\t1e-9\t1e-5\n"
+        return gzip.compress((rest.join(own) + rest).encode(), compresslevel=1)
+
+    parts = [[pairs(gene) for _ in range(3)] for gene in range(N_EGENES)]
+    header = gzip.compress(b"variant_id\tgene_id\tpval_nominal\tpval_nominal_threshold\n")
     paths = [folder / f"Tissue_{t}.v8.signif_variant_gene_pairs.txt.gz" for t in range(N_TISSUES)]
-    n_genes, reach = N_EGENES // 3, 400
     for path in paths:
-        with gzip.open(path, "wt", compresslevel=1) as out:
-            out.write("variant_id\tgene_id\tpval_nominal\tpval_nominal_threshold\n")
-            for gene in np.sort(rng.choice(N_EGENES, n_genes, replace=False)):
-                offsets = rng.choice(reach, N_PAIRS // N_TISSUES // n_genes + 1, replace=False)
-                own = variants[np.sort(offsets) + gene * (N_VARIANTS - reach) // N_EGENES]
-                rest = f"ENSG{gene:011d}.1\t1e-9\t1e-5\n"
-                out.write(rest.join(own) + rest)
+        genes = np.sort(rng.choice(N_EGENES, n_genes, replace=False))
+        path.write_bytes(header + b"".join(parts[gene][rng.integers(3)] for gene in genes))
     return paths
 
 
@@ -168,7 +172,10 @@ def time_import(arguments: Namespace, folder: Path) -> None:
         server.upload("sets", "pathways", folder / "sets.gmt")
         daemon = server.process.pid
         used = cpu_seconds(daemon)
-        summary = server.upload("gtex", "eqtl", *paths)["summary"]
+        dataset = server.upload("gtex", "eqtl", *paths, status=None)
+        while dataset["status"] == "importing":
+            dataset = server.get(f"/v1/datasets/{dataset['id']}", wait=60).json
+        summary = dataset["summary"]
         n_rows = sum(file["rows"] for file in summary["files"].values())
         print(
             f"import of {n_rows:,} pairs, {summary['links']:,} distinct: "

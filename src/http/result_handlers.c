@@ -31,6 +31,17 @@ static json_t *find_succeeded_job(const LcCall *call, GError **error)
     return NULL;
 }
 
+/* The job may have been deleted since it was found, which is no fault of the server's. */
+static LcResult *open_result(const LcCall *call, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    LcResult *result = lc_result_open(call->api->store, call->id, &cause);
+    g_autoptr(json_t) job = result ? NULL : find_succeeded_job(call, error);
+    if (job)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return result;
+}
+
 typedef struct {
     LcResult *result;
     const LcStoredTable *table;
@@ -52,7 +63,7 @@ static Rows *open_rows(const LcCall *call, GError **error)
     if (!job || !check_trait(job, lc_text_at(call->query, "trait"), error))
         return NULL;
     g_autoptr(Rows) rows = g_new0(Rows, 1);
-    rows->result = lc_result_open(call->api->store, call->id, error);
+    rows->result = open_result(call, error);
     if (rows->result)
         rows->table = lc_result_table(rows->result, call->name ? call->name : LC_MAIN_TABLE, error);
     if (rows->table)
@@ -108,7 +119,7 @@ bool lc_handle_get_rows(LcCall *call, GError **error)
 bool lc_handle_list_tables(LcCall *call, GError **error)
 {
     g_autoptr(json_t) job = find_succeeded_job(call, error);
-    g_autoptr(LcResult) result = job ? lc_result_open(call->api->store, call->id, error) : NULL;
+    g_autoptr(LcResult) result = job ? open_result(call, error) : NULL;
     return result && lc_call_answer_json(call, json_pack("{s:O}", "tables", result->catalog));
 }
 
@@ -136,7 +147,7 @@ bool lc_handle_get_detail(LcCall *call, GError **error)
 {
     g_autoptr(json_t) job = find_succeeded_job(call, error);
     const LcJobType *type = job ? lc_job_type_find(lc_text_at(job, "type"), error) : NULL;
-    g_autoptr(LcResult) result = type ? lc_result_open(call->api->store, call->id, error) : NULL;
+    g_autoptr(LcResult) result = type ? open_result(call, error) : NULL;
     if (!result)
         return false;
     const char *id = lc_text_at(call->query, "id");

@@ -1,6 +1,7 @@
 """Reading a job's result: pages, filters, TSV and detail."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from daemon import Daemon
@@ -106,3 +107,28 @@ def test_tables(scanned, results):
         assert header.split("\t") == [column["name"] for column in table["columns"]]
         assert len(lines) == table["n_rows"] == server.get(f"{path}/{table['name']}").json["total"]
     assert "results" in server.get(f"{path}/_tables").problem(404)
+
+
+def test_a_result_that_is_being_deleted_is_whole_or_gone(server, tiny_cohort):
+    def read_until_gone(job):
+        while (answer := server.get(f"/v1/jobs/{job['id']}/results", limit=1)).status == 200:
+            assert len(answer.json["rows"]) == 1
+        answer.problem(404)
+
+    upload_cohort(server, tiny_cohort)
+    with ThreadPoolExecutor() as pool:
+        for _ in range(10):
+            job = server.run("scan", INPUTS, permutations=0)
+            readers = pool.map(read_until_gone, [job] * 4)
+            server.delete(f"/v1/jobs/{job['id']}").expect(204)
+            list(readers)
+
+
+def test_lost_files_are_reported_without_their_paths(server, tiny_cohort):
+    datasets = upload_cohort(server, tiny_cohort)
+    job = server.run("scan", INPUTS, permutations=0)
+    (server.state / "results" / job["id"]).unlink()
+    assert str(server.state) not in server.get(f"/v1/jobs/{job['id']}/results").problem(500)
+    (server.state / "datasets" / datasets["genes"]["id"] / "0").unlink()
+    detail = server.wait(server.submit("scan", INPUTS), "failed")["error"]["detail"]
+    assert "genes.tsv" in detail and str(server.state) not in detail

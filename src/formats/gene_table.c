@@ -116,8 +116,8 @@ static void read_row(LcAnnotation *annotation, LcRows *rows, const Columns *colu
     gene.start += columns->is_zero_based && gene.start != gene.end;
     g_autofree char *span = NULL;
     if (columns->is_zero_based && !rows->header && columns->id >= rows->layout.n_required)
-        gene.id = span = g_strdup_printf("%.200s:%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT,
-                                         chromosome, gene.start, gene.end);
+        gene.id = span = g_strdup_printf("%s:%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, chromosome,
+                                         gene.start, gene.end);
     if (lc_is_missing_id(gene.id)) {
         lc_rows_drop(rows, "rows_without_gene");
         return;

@@ -41,11 +41,18 @@ static inline const LcStretch *lc_circle_stretch(const LcCircle *circle, uint64_
     return stretch;
 }
 
-/* Starts to fetch what lc_circle_stretch() will need. */
+/* These start to fetch what lc_circle_stretch() will need: the first well before the second. */
+static inline void lc_circle_prefetch_guide(const LcCircle *circle, uint64_t index)
+{
+    if (circle->guide)
+        __builtin_prefetch(circle->guide + (index >> circle->guide_shift));
+}
+
 static inline void lc_circle_prefetch(const LcCircle *circle, uint64_t index)
 {
-    __builtin_prefetch(circle->stretches +
-                       (circle->guide ? circle->guide[index >> circle->guide_shift] : index));
+    size_t stretch = circle->guide ? circle->guide[index >> circle->guide_shift] : index;
+    __builtin_prefetch(circle->stretches + stretch);
+    __builtin_prefetch(&circle->stretches[stretch + 1].links.kinds);
 }
 
 LcSite lc_circle_site(const LcCircle *circle, uint64_t index);

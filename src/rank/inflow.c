@@ -9,7 +9,8 @@
 static const double MIN_RELEVANCE = 1e-12;
 
 enum {
-    MEMO_SIZE = 1 << 15
+    MEMO_SIZE = 1 << 15,
+    LOOK_AHEAD = 16, /* variants */
 };
 
 /* Random sets meet the same few counts again and again, and a tail costs far more than a look-up.
@@ -17,6 +18,15 @@ enum {
 struct LcRelevanceMemo {
     uint64_t key;
     double relevance;
+};
+
+/* A pair whose gene is lone and has several variants. The mass that is under way is kept with the
+ * first such pair of each variant and of each gene. */
+struct LcTrip {
+    uint32_t variant, gene; /* those first pairs */
+    double out, back;       /* the share that goes along this pair, each way */
+    double at_variant, at_gene;
+    double returned; /* to the variant along this pair, so far */
 };
 
 LcInflow *lc_inflow_new(const LcInflowRules *rules, size_t n_variants, GError **error)
@@ -42,6 +52,7 @@ void lc_inflow_free(LcInflow *inflow)
     g_free(inflow->targets);
     g_free(inflow->tissues);
     g_free(inflow->target_of_gene);
+    g_free(inflow->trips);
     g_free(inflow->shared_pairs);
     g_free(inflow->last_counted);
     g_free(inflow->memo);
@@ -54,19 +65,26 @@ static bool start_set(LcInflow *inflow, const LcSpan *variants, GError **error)
         inflow->target_of_gene[inflow->targets[t].gene] = 0;
     inflow->n_pairs = inflow->n_targets = 0;
     size_t n_links = 0;
-    for (size_t v = 0; v < inflow->n_sources; v++) {
-        __builtin_prefetch(variants[v].at);
-        __builtin_prefetch(&variants[v].at[variants[v].count - 1].kinds);
+    for (size_t v = 0; v < inflow->n_sources; v++)
         n_links += variants[v].count;
-    }
     if (n_links <= inflow->pairs_capacity)
         return true;
     g_free(inflow->pairs);
+    g_free(inflow->trips);
     g_free(inflow->shared_pairs);
     inflow->pairs = LC_NEW(LcPair, 2 * n_links, error);
+    inflow->trips = LC_NEW(struct LcTrip, 2 * n_links, error);
     inflow->shared_pairs = LC_NEW(uint32_t, 2 * n_links, error);
     inflow->pairs_capacity = inflow->shared_pairs ? 2 * n_links : 0;
     return inflow->shared_pairs != NULL;
+}
+
+/* The links of a random set lie all over memory. */
+static void fetch_ahead(const LcInflow *inflow, const LcSpan *variants, size_t variant)
+{
+    const LcSpan *ahead = &variants[MIN(variant + LOOK_AHEAD, inflow->n_sources - 1)];
+    __builtin_prefetch(ahead->at);
+    __builtin_prefetch(&ahead->at[ahead->count - 1].kinds);
 }
 
 static void count_tissue_hits(LcInflow *inflow, const LcSpan *variants)
@@ -75,6 +93,7 @@ static void count_tissue_hits(LcInflow *inflow, const LcSpan *variants)
     memset(inflow->last_counted, 0, inflow->rules->n_tissues * sizeof *inflow->last_counted);
     inflow->n_eqtl_variants = 0;
     for (uint32_t v = 0; v < inflow->n_sources; v++) {
+        fetch_ahead(inflow, variants, v);
         inflow->n_eqtl_variants += (variants[v].kinds & LC_LINK_EQTL) != 0;
         for (uint32_t i = 0; i < variants[v].count; i++) {
             for (LcLink link = variants[v].at[i]; link.tissues;) {
@@ -190,30 +209,52 @@ static size_t solve_echoes(LcInflow *inflow)
     for (size_t v = 0; v < inflow->n_sources; v++) {
         LcSource *source = &inflow->sources[v];
         source->echo = 1 / (1 - (1 - restart) * source->per_weight * source->echo);
-        source->probability = source->base = source->echo * restart * source->restart_weight;
+        source->probability = source->echo * restart * source->restart_weight;
     }
     return n_shared;
 }
 
-/* One round trip from the variants to the lone genes that they share, and back. */
-static void pass_through_lone_genes(LcInflow *inflow, size_t n_shared)
+/* Gathers all that the many round trips need in one small array. */
+static void plan_trips(LcInflow *inflow, size_t n_shared)
 {
-    for (size_t s = 0; s < n_shared; s++) {
+    for (uint32_t s = 0; s < n_shared; s++) {
+        struct LcTrip *trip = &inflow->trips[s];
         const LcPair *pair = &inflow->pairs[inflow->shared_pairs[s]];
-        inflow->targets[pair->target].mass += lc_inflow_along(inflow, pair);
+        const LcSource *source = &inflow->sources[pair->variant];
+        LcTarget *target = &inflow->targets[pair->target];
+        bool is_first =
+            s == 0 || inflow->pairs[inflow->shared_pairs[s - 1]].variant != pair->variant;
+        target->first_trip = target->first_trip ? target->first_trip : s + 1;
+        *trip = (struct LcTrip){
+            .variant = is_first ? s : trip[-1].variant,
+            .gene = target->first_trip - 1,
+            .out = source->per_weight * pair->weight,
+            .back = source->echo * (1 - inflow->rules->restart) / target->n_variants,
+            .at_variant = is_first ? source->probability : 0,
+        };
     }
-    uint32_t last_variant = LC_NONE;
-    for (size_t s = 0; s < n_shared; s++) {
-        const LcPair *pair = &inflow->pairs[inflow->shared_pairs[s]];
-        const LcTarget *target = &inflow->targets[pair->target];
-        LcSource *source = &inflow->sources[pair->variant];
-        double before = pair->variant == last_variant ? source->probability : source->base;
-        double returned = (1 - inflow->rules->restart) * target->mass / target->n_variants;
-        source->probability = before + source->echo * returned;
-        last_variant = pair->variant;
+}
+
+/* Follows the mass from the variants to the lone genes that they share, and back, many times. */
+static void pass_through_lone_genes(LcInflow *inflow, size_t n_shared, int n_trips)
+{
+    struct LcTrip *trips = inflow->trips, *end = trips + n_shared;
+    plan_trips(inflow, n_shared);
+    for (int i = 0; i < n_trips; i++) {
+        for (struct LcTrip *trip = trips; trip < end; trip++) {
+            trip->at_gene = 0; /* only this pair and later ones add to it */
+            trips[trip->gene].at_gene += trip->out * trips[trip->variant].at_variant;
+        }
+        for (struct LcTrip *trip = trips; trip < end; trip++) {
+            double returned = trip->back * trips[trip->gene].at_gene;
+            trip->at_variant = 0;
+            trips[trip->variant].at_variant += returned;
+            trip->returned += returned;
+        }
     }
     for (size_t s = 0; s < n_shared; s++)
-        inflow->targets[inflow->pairs[inflow->shared_pairs[s]].target].mass = 0;
+        inflow->sources[inflow->pairs[inflow->shared_pairs[s]].variant].probability +=
+            trips[s].returned;
 }
 
 bool lc_inflow_compute(LcInflow *inflow, const LcSpan *variants, double tolerance, GError **error)
@@ -226,14 +267,15 @@ bool lc_inflow_compute(LcInflow *inflow, const LcSpan *variants, double toleranc
         for (uint32_t tissue = 0; tissue < rules->n_tissues; tissue++)
             inflow->tissues[tissue].relevance = relevance_of(inflow, tissue);
     }
-    for (uint32_t v = 0; v < inflow->n_sources; v++)
+    for (uint32_t v = 0; v < inflow->n_sources; v++) {
+        fetch_ahead(inflow, variants, v);
         add_pairs(inflow, v, variants[v]);
+    }
     find_targets(inflow);
     weigh_restarts(inflow);
     size_t n_shared = solve_echoes(inflow);
     int n_trips = (int)ceil(log(tolerance) / (2 * log(1 - rules->restart)));
-    for (int trip = 0; trip < n_trips; trip++)
-        pass_through_lone_genes(inflow, n_shared);
+    pass_through_lone_genes(inflow, n_shared, n_trips);
     for (size_t p = 0; p < inflow->n_pairs; p++)
         inflow->targets[inflow->pairs[p].target].mass += lc_inflow_along(inflow, &inflow->pairs[p]);
     return true;

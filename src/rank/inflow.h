@@ -27,15 +27,14 @@ typedef struct {
     double restart_weight; /* these add up to 1 */
     double per_weight;     /* the share of its probability that a pair of weight 1 takes on */
     double probability;
-    /* Private: the probability from restarts alone, and the factor by which returns from lone genes
-     * that no other variant shares raise it. */
-    double base, echo;
+    double echo; /* private: the factor by which lone genes that are its alone raise that */
 } LcSource;
 
 typedef struct {
     uint32_t gene;
     uint32_t node; /* LC_NONE for a lone gene, which sends its mass back */
     uint32_t n_variants, n_regulatory;
+    uint32_t first_trip; /* private; plus 1, so that 0 is none */
     double mass;
 } LcTarget;
 
@@ -58,6 +57,7 @@ typedef struct {
     size_t pairs_capacity;
     uint32_t *target_of_gene; /* plus 1, so that 0 is none */
     uint32_t *shared_pairs;   /* those whose gene is lone and has several variants */
+    struct LcTrip *trips;     /* for each of those */
     uint32_t *last_counted;   /* for each tissue, the last variant that hit it, plus 1 */
     struct LcRelevanceMemo *memo;
 } LcInflow;

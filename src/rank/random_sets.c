@@ -24,7 +24,7 @@ enum {
     ROWS_IN_UNIT = 400000000,
     ROWS_IN_TILE = 2048,
     MAX_KEPT_SETS = 1000,
-    BYTES_FOR_A_LINK = 256, /* in a thread's workspace */
+    BYTES_FOR_A_LINK = 320, /* in a thread's workspace */
 };
 
 /* The mass that a unit's sets send into the genes of one tile. */

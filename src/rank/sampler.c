@@ -7,15 +7,19 @@
 
 enum {
     MIN_POOL_TO_QUERY = 10,
+    /* In a pool this many times the query, as all positions are, collisions are too rare to matter.
+     */
+    VAST_POOL_TO_QUERY = 10000,
     MAX_TRIES = 1000, /* to find a free place; then a locus may overlap another */
     /* How far apart, in the genes' summed lengths, the links of one stand-in go. */
     LINK_STRIDE = 500000,
+    LOOK_AHEAD = 16, /* members, which covers a fetch from memory */
 };
 
 typedef struct {
     const LcCircle *circle;
     uint32_t n_query;
-    bool is_by_length;
+    bool is_by_length, avoids_collisions;
     LcCircle with_query; /* used where the reference's pool lacks some of the query */
 } Pool;
 
@@ -112,6 +116,8 @@ static bool check_pool(LcSampler *sampler, LcPoolKind kind, LcReport *report, GE
     Pool *pool = &sampler->pools[kind];
     const char *name = pool_name(sampler->reference, kind);
     pool->is_by_length = (uint64_t)pool->n_query * MIN_POOL_TO_QUERY > pool->circle->size;
+    pool->avoids_collisions =
+        !pool->is_by_length && (uint64_t)pool->n_query * VAST_POOL_TO_QUERY > pool->circle->size;
     LcReport *section = lc_report_section(lc_report_section(report, "universe"), KEYS[kind]);
     lc_report_text(section, "drawn_from", pool->is_by_length ? "genes, by their length" : name);
     lc_report_count(section, "pool", pool->circle->size);
@@ -199,7 +205,10 @@ LcDraw *lc_draw_new(const LcSampler *sampler, GError **error)
     const LcQuery *query = sampler->query;
     g_autoptr(LcDraw) draw = g_new0(LcDraw, 1);
     draw->sampler = sampler;
-    draw->taken_bits = g_bit_storage(query->n_linked) + 3;
+    uint32_t n_taken = 0;
+    for (const Pool *pool = sampler->pools; pool < sampler->pools + LC_N_POOLS; pool++)
+        n_taken += pool->avoids_collisions ? pool->n_query : 0;
+    draw->taken_bits = g_bit_storage(n_taken) + 3;
     draw->indexes = LC_NEW(uint64_t, query->n_linked, error);
     draw->spans = LC_NEW(LcSpan, query->n_linked, error);
     draw->taken = LC_NEW(uint64_t, (size_t)1 << draw->taken_bits, error);
@@ -248,7 +257,7 @@ static bool try_place(const LcDraw *draw, const Member *anchor, bool may_overlap
             base = lc_circle_seek(pool->circle, lc_circle_site(pools[anchor->pool].circle, start));
         uint64_t index = base + anchor[m].offset;
         indexes[m] = index < pool->circle->size ? index : index - pool->circle->size;
-        if (!may_overlap && !pool->is_by_length &&
+        if (!may_overlap && pool->avoids_collisions &&
             *taken_slot(draw, place_key(&anchor[m], indexes[m])))
             return false;
     }
@@ -262,7 +271,8 @@ static void place_locus(LcDraw *draw, const Member *anchor, LcRandom *random)
         tries++;
     for (uint32_t m = 0; m < anchor->locus_size; m++) {
         uint64_t key = place_key(&anchor[m], indexes[m]);
-        *taken_slot(draw, key) = key;
+        if (draw->sampler->pools[anchor[m].pool].avoids_collisions)
+            *taken_slot(draw, key) = key;
     }
 }
 
@@ -293,10 +303,14 @@ const LcSpan *lc_draw_set(LcDraw *draw, uint64_t set)
     memset(draw->taken, 0, sizeof *draw->taken << draw->taken_bits);
     for (uint32_t m = 0; m < n_members; m += sampler->members[m].locus_size)
         place_locus(draw, &sampler->members[m], &random);
-    for (uint32_t m = 0; m < n_members; m++)
-        lc_circle_prefetch(sampler->pools[sampler->members[m].pool].circle, draw->indexes[m]);
     for (uint32_t m = 0; m < n_members; m++) {
         const Member *member = &sampler->members[m];
+        if (m + 2 * LOOK_AHEAD < n_members) {
+            lc_circle_prefetch_guide(sampler->pools[member[2 * LOOK_AHEAD].pool].circle,
+                                     draw->indexes[m + 2 * LOOK_AHEAD]);
+            lc_circle_prefetch(sampler->pools[member[LOOK_AHEAD].pool].circle,
+                               draw->indexes[m + LOOK_AHEAD]);
+        }
         const Pool *pool = &sampler->pools[member->pool];
         draw->spans[member->variant] =
             pool->is_by_length ? redraw_links(draw, member->variant, draw->indexes[m])

@@ -113,9 +113,8 @@ static double quantize_group(const LcModel *model, const float *rows, size_t gro
     double squares = 0;
     for (size_t j = group; j < group + LC_ROW_GROUP; j++, rows += count) {
         const float *dither = model->dither + j * DITHER_STRIDE % LC_DITHER_OFFSETS;
-        float step = model->code->quantize(rows, dither, count, integers->words + j * count / 2);
-        integers->steps[j] = step;
-        squares += step * step;
+        model->code->quantize(rows, dither, j, integers);
+        squares += integers->steps[j] * integers->steps[j];
     }
     return squares;
 }

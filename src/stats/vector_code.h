@@ -24,7 +24,7 @@ typedef struct {
 
 /* Rows of 16-bit integers, two to a word, over one block of samples. */
 typedef struct {
-    int32_t *words; /* row r starts at r * n_samples / 2 */
+    int32_t *words; /* in an order that suits the code */
     float *steps;   /* what 1 stands for in each row */
     size_t n_rows;
     size_t n_samples;
@@ -46,10 +46,10 @@ typedef struct {
     void (*add_dots)(const float *rows, const float *others, size_t n_others, size_t others_stride,
                      size_t n_samples, float *dots, size_t dots_stride);
 
-    /* Rounds `row` to integers, as finely as `add_gram` can take without overflow, and returns what
-     * 1 stands for. `dither` is uniform on (-0.5, 0.5) and need not be aligned; it makes the
-     * rounding errors independent even where a row has few distinct values. */
-    float (*quantize)(const float *row, const float *dither, size_t n_samples, int32_t *words);
+    /* Rounds `values` to one of the `rows`, as finely as `add_gram` can take without overflow.
+     * `dither` is uniform on (-0.5, 0.5) and need not be aligned; it makes the rounding errors
+     * independent even where there are few distinct values. */
+    void (*quantize)(const float *values, const float *dither, size_t row, LcIntegerRows *rows);
 
     /* Adds the products of all pairs of rows to `gram`. NULL where BLAS is faster. */
     void (*add_gram)(const LcIntegerRows *rows, LcSymmetric gram);

@@ -133,35 +133,41 @@ static float longest_lane(const float *row, size_t n_samples)
     return sqrtf(longest);
 }
 
-static float quantize(const float *row, const float *dither, size_t n_samples, int32_t *words)
+/* The rows of a group take turns, a vector each, so that a tile reads two streams and no more. */
+static inline Words *first_vector(const LcIntegerRows *rows, size_t row)
 {
-    float step = longest_lane(row, n_samples) / MAX_LANE_LENGTH;
+    size_t group = row - row % LC_ROW_GROUP;
+    return (Words *)(rows->words + group * rows->n_samples / 2) + row % LC_ROW_GROUP;
+}
+
+static void quantize(const float *values, const float *dither, size_t row, LcIntegerRows *rows)
+{
+    size_t n_samples = rows->n_samples;
+    float step = rows->steps[row] = longest_lane(values, n_samples) / MAX_LANE_LENGTH;
     float scale = step > 0 ? 1 / step : 0;
-    for (size_t i = 0; i < n_samples; i += 2 * LANES) {
-        const Floats *values = (const Floats *)(row + i);
+    Words *words = first_vector(rows, row);
+    for (size_t i = 0; i < n_samples; i += 2 * LANES, words += LC_ROW_GROUP) {
+        const Floats *pair = (const Floats *)(values + i);
         const UnalignedFloats *noise = (const UnalignedFloats *)(dither + i);
-        UnsignedWords low = (UnsignedWords)(values[0] * scale + noise[0] + ROUNDER);
-        UnsignedWords high = (UnsignedWords)(values[1] * scale + noise[1] + ROUNDER);
-        *(UnsignedWords *)(words + i / 2) = (low & 0xffff) | high << 16;
+        UnsignedWords low = (UnsignedWords)(pair[0] * scale + noise[0] + ROUNDER);
+        UnsignedWords high = (UnsignedWords)(pair[1] * scale + noise[1] + ROUNDER);
+        *words = (Words)((low & 0xffff) | high << 16);
     }
-    return step;
 }
 
 /* TILE_ROWS rows against LC_ROW_GROUP others, with all sums in registers. */
 static inline void add_tile(const LcIntegerRows *rows, size_t row, size_t column, LcSymmetric gram)
 {
-    size_t length = rows->n_samples / 2 / LANES;
-    const Words *left = (const Words *)rows->words + row * length;
-    const Words *right = (const Words *)rows->words + column * length;
+    const Words *left = first_vector(rows, row);
+    const Words *right = first_vector(rows, column);
+    const Words *end = right + rows->n_samples / 2 / LANES * LC_ROW_GROUP;
     Words sums[TILE_ROWS][LC_ROW_GROUP] = {0};
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < length; i++)
-    {
+    for (; right < end; left += LC_ROW_GROUP, right += LC_ROW_GROUP) {
         UNROLLED
         for (size_t c = 0; c < LC_ROW_GROUP; c++) {
             UNROLLED
             for (size_t r = 0; r < TILE_ROWS; r++)
-                sums[r][c] =
-                    multiply_pairs(sums[r][c], left[r * length + i], right[c * length + i]);
+                sums[r][c] = multiply_pairs(sums[r][c], left[r], right[c]);
         }
     }
     UNROLLED

@@ -25,7 +25,8 @@ MISSING_CODE = 1
 
 def codes_of(packed: Bytes, samples: Indexes) -> Bytes:
     """Variants x samples of .bed codes."""
-    return packed[:, samples >> 2] >> (2 * (samples & 3)).astype(np.uint8) & 3
+    codes = packed[:, samples >> 2] >> (2 * (samples & 3)).astype(np.uint8) & 3
+    return codes.astype(np.uint8, copy=False)
 
 
 def varies(codes: Bytes) -> NDArray[np.bool_]:

@@ -1,14 +1,17 @@
 /* P-values of a scan's statistics against those of its permutations. */
 #pragma once
 
-#include "locinet/error.h"
+#include "locinet/set_test.h"
 
-#include <stdint.h>
+typedef struct {
+    uint32_t n_variants;
+    float breadth; /* as lc_set_test() gives it */
+} LcSetSize;
 
-/* A statistic and a number of variants for each set: the observed ones, then each permutation's. */
+/* A statistic and a size for each set: the observed ones, then each permutation's. */
 typedef struct {
     const float *statistics;
-    const uint32_t *sizes;
+    const LcSetSize *sizes;
     size_t n_sets;
     size_t n_permutations; /* one or more */
 } LcNullPool;

@@ -26,9 +26,9 @@ static LcExplainOptions read_options(const json_t *parameters)
     return (LcExplainOptions){
         .centers = lc_parameter_list(parameters, "centers"),
         .trait = g_strdup(json_string_value(json_object_get(parameters, "trait"))),
-        .lasso_folds = (size_t)lc_parameter_integer(parameters, "lasso_folds"),
+        .lasso_folds = (size_t)lc_integer_at(parameters, "lasso_folds"),
         .epistasis = lc_parameter_flag(parameters, "epistasis"),
-        .max_pairs = (size_t)lc_parameter_integer(parameters, "max_pairs"),
+        .max_pairs = (size_t)lc_integer_at(parameters, "max_pairs"),
     };
 }
 
@@ -40,15 +40,19 @@ static void narrow_traits(json_t *parameters)
         lc_parameter_settle(parameters, "traits", json_pack("[O]", trait));
 }
 
+static bool check(const LcRequest *request, GError **error)
+{
+    if (json_array_size(json_object_get(request->parameters, "centers")) == 0)
+        return lc_fail(
+            error, LC_ERROR_USAGE,
+            "'centers' is missing; expected the genes whose neighborhoods to explain, as in a "
+            "scan's column 'gene'");
+    return lc_study_check_request(request, error);
+}
+
 static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
                   GError **error)
 {
-    if (json_array_size(json_object_get(request->parameters, "centers")) == 0) {
-        lc_fail(error, LC_ERROR_USAGE,
-                "'centers' is missing; expected the genes whose neighborhoods to explain, as in a "
-                "scan's column 'gene'");
-        return NULL;
-    }
     narrow_traits(request->parameters);
     g_autoptr(LcPathways) pathways = lc_request_read(request, "pathways", 0, report, error);
     LcStudy *study = *error ? NULL : lc_study_from_request(request, 0, report, stop, error);
@@ -74,6 +78,7 @@ const LcJobType lc_explain_job = {
     .help = "Find the variants, pairs and pathways behind a scan's neighborhoods",
     .inputs = INPUTS,
     .parameters = PARAMETERS,
+    .check = check,
     .plan = plan,
     .next_phase = next_phase,
     .finish = finish,

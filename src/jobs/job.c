@@ -95,7 +95,7 @@ bool lc_job_check_inputs(const LcJob *job, GError **error)
         if (input->required && !lc_request_dataset(&job->request, input->name, 0))
             return lc_fail(error, LC_ERROR_USAGE, "the input '%s' is missing (%s)", input->name,
                            input->help);
-    return true;
+    return !job->request.type->check || job->request.type->check(&job->request, error);
 }
 
 void lc_job_set_dry_run(LcJob *job)

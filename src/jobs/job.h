@@ -21,7 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcJob, lc_job_free)
 bool lc_job_add_input(LcJob *job, const char *input, LcDataset *dataset,
                       GError **error) LC_MUST_CHECK;
 
-/* Fails with LC_ERROR_USAGE where a required input is missing. */
+/* Fails with LC_ERROR_USAGE where a required input is missing, or the job type finds that the
+ * inputs and parameters do not go together. */
 bool lc_job_check_inputs(const LcJob *job, GError **error) LC_MUST_CHECK;
 
 /* Makes the job end after its plan: with a summary that holds the estimates, and no tables. */

@@ -77,6 +77,10 @@ struct LcJobType {
     const LcInput *inputs;
     const LcParameter *parameters;
 
+    /* Refuses inputs and parameters that do not go together, without touching a file. It is also
+     * called when a job is submitted. */
+    bool (*check)(const LcRequest *request, GError **error);
+
     /* Reads the inputs, checks that they fit together, and estimates the cost, without the large
      * allocations of the work itself. */
     void *(*plan)(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,

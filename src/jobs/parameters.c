@@ -221,19 +221,9 @@ double lc_parameter_number(const json_t *parameters, const char *name)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-int64_t lc_parameter_integer(const json_t *parameters, const char *name)
-{
-    return lc_integer_at(parameters, name);
-}
-
 bool lc_parameter_flag(const json_t *parameters, const char *name)
 {
     return json_is_true(json_object_get(parameters, name));
-}
-
-bool lc_parameter_is(const json_t *parameters, const char *name, const char *choice)
-{
-    return lc_text_is(parameters, name, choice);
 }
 
 char **lc_parameter_list(const json_t *parameters, const char *name)

@@ -38,12 +38,10 @@ const LcParameter *lc_parameter_find(const char *what, const char *name, const L
  * order, and defaults filled in. Fails with LC_ERROR_USAGE, naming the parameter. */
 json_t *lc_parameters_resolve(const LcParameter *table, const json_t *given, GError **error);
 
-/* The values of resolved parameters. For null, a number is NAN, an integer 0 and a list NULL; a
- * list is freed with g_strfreev(). */
+/* The values of resolved parameters, beside what json.h reads. For null, a number is NAN and a list
+ * NULL; a list is freed with g_strfreev(). */
 double lc_parameter_number(const json_t *parameters, const char *name);
-int64_t lc_parameter_integer(const json_t *parameters, const char *name);
 bool lc_parameter_flag(const json_t *parameters, const char *name);
-bool lc_parameter_is(const json_t *parameters, const char *name, const char *choice);
 char **lc_parameter_list(const json_t *parameters, const char *name);
 
 /* Gives a parameter that is null the default that the inputs call for. Takes over `value`. */

@@ -14,11 +14,6 @@ typedef struct {
     json_t *variants; /* by their number */
 } Detail;
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static json_t *find(const Detail *detail, const char *table, const char *trait, const char *gene,
                     GError **error)
 {
@@ -46,11 +41,10 @@ static bool add_member(Detail *detail, const char *gene, json_int_t distance, GE
 static bool follow_edges(Detail *detail, uint32_t member, GError **error)
 {
     const char *gene = lc_names_get(detail->members, member);
-    json_int_t distance =
-        json_integer_value(json_object_get(json_array_get(detail->genes, member), "distance"));
+    json_int_t distance = lc_integer_at(json_array_get(detail->genes, member), "distance");
     g_autoptr(json_t) edges = find(detail, "edges", NULL, gene, error);
     for (size_t e = 0; e < json_array_size(edges); e++) {
-        const char *neighbor = text_at(json_array_get(edges, e), "neighbor");
+        const char *neighbor = lc_text_at(json_array_get(edges, e), "neighbor");
         if (lc_names_find(detail->members, neighbor) == LC_NONE &&
             lc_names_count(detail->members) < detail->n_genes &&
             !add_member(detail, neighbor, distance + 1, error))
@@ -64,7 +58,7 @@ static bool follow_edges(Detail *detail, uint32_t member, GError **error)
 
 static json_int_t number_at(const json_t *rows, size_t row)
 {
-    return json_integer_value(json_object_get(json_array_get(rows, row), "number"));
+    return lc_integer_at(json_array_get(rows, row), "number");
 }
 
 static void add_variant(Detail *detail, const json_t *row, json_int_t number)
@@ -109,14 +103,14 @@ json_t *lc_scan_detail(const json_t *row, LcFindRows find_rows, void *result, GE
     Detail detail = {
         .find_rows = find_rows,
         .result = result,
-        .trait = text_at(row, "trait"),
-        .n_genes = (size_t)json_integer_value(json_object_get(row, "n_genes")),
+        .trait = lc_text_at(row, "trait"),
+        .n_genes = (size_t)lc_integer_at(row, "n_genes"),
         .members = members,
         .genes = json_object_get(answer, "genes"),
         .edges = json_object_get(answer, "edges"),
         .variants = variants,
     };
-    if (!add_member(&detail, text_at(row, "gene"), 0, error))
+    if (!add_member(&detail, lc_text_at(row, "gene"), 0, error))
         return NULL;
     for (uint32_t member = 0; member < lc_names_count(members); member++) {
         if (!follow_edges(&detail, member, error) || !add_variants(&detail, member, error))

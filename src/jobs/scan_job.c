@@ -32,20 +32,27 @@ static const LcParameter PARAMETERS[] = {
 static LcScanOptions read_options(const json_t *parameters)
 {
     LcScanNull null_model = LC_NULL_SIZE_MATCHED;
-    if (lc_parameter_is(parameters, "null_model", "pooled"))
+    if (lc_text_is(parameters, "null_model", "pooled"))
         null_model = LC_NULL_POOLED;
-    if (lc_parameter_is(parameters, "null_model", "self_contained"))
+    if (lc_text_is(parameters, "null_model", "self_contained"))
         null_model = LC_NULL_SELF_CONTAINED;
     return (LcScanOptions){
-        .kernel.kind =
-            lc_parameter_is(parameters, "kernel", "poly") ? LC_KERNEL_POLY : LC_KERNEL_LINEAR,
+        .kernel.kind = lc_text_is(parameters, "kernel", "poly") ? LC_KERNEL_POLY : LC_KERNEL_LINEAR,
         .kernel.poly_scale = lc_parameter_number(parameters, "poly_scale"),
-        .permutations = (size_t)lc_parameter_integer(parameters, "permutations"),
+        .permutations = (size_t)lc_integer_at(parameters, "permutations"),
         .rewire = lc_parameter_number(parameters, "rewire"),
         .null_model = null_model,
         .fdr = lc_parameter_number(parameters, "fdr"),
         .trait_fdr = lc_parameter_number(parameters, "trait_fdr"),
     };
+}
+
+static bool check(const LcRequest *request, GError **error)
+{
+    LcKernel kernel = read_options(request->parameters).kernel;
+    if (kernel.kind != LC_KERNEL_POLY && !isnan(kernel.poly_scale))
+        return lc_fail(error, LC_ERROR_USAGE, "'poly_scale' needs the kernel 'poly'");
+    return lc_study_check_request(request, error);
 }
 
 static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
@@ -55,10 +62,6 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
     lc_parameter_settle(request->parameters, "null_model",
                         json_string(has_network ? "size_matched" : "self_contained"));
     LcScanOptions options = read_options(request->parameters);
-    if (options.kernel.kind != LC_KERNEL_POLY && !isnan(options.kernel.poly_scale)) {
-        lc_fail(error, LC_ERROR_USAGE, "'poly_scale' needs the kernel 'poly'");
-        return NULL;
-    }
     unsigned usual_pcs = options.null_model == LC_NULL_SELF_CONTAINED ? SELF_CONTAINED_PCS : 0;
     LcStudy *study = lc_study_from_request(request, usual_pcs, report, stop, error);
     return study ? lc_scan_new(study, options, estimate, error) : NULL;
@@ -79,6 +82,7 @@ const LcJobType lc_scan_job = {
     .help = "Test each gene's network neighborhood for association with traits",
     .inputs = INPUTS,
     .parameters = PARAMETERS,
+    .check = check,
     .plan = plan,
     .next_phase = next_phase,
     .finish = finish,

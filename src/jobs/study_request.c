@@ -3,9 +3,9 @@
 static LcStudyOptions read_options(const json_t *parameters)
 {
     LcTraitCoding coding = LC_CODING_UNSTATED;
-    if (lc_parameter_is(parameters, "trait_coding", "numeric"))
+    if (lc_text_is(parameters, "trait_coding", "numeric"))
         coding = LC_CODING_NUMERIC;
-    if (lc_parameter_is(parameters, "trait_coding", "plink"))
+    if (lc_text_is(parameters, "trait_coding", "plink"))
         coding = LC_CODING_PLINK;
     return (LcStudyOptions){
         .traits = lc_parameter_list(parameters, "traits"),
@@ -14,26 +14,43 @@ static LcStudyOptions read_options(const json_t *parameters)
         .covariate_columns = lc_parameter_list(parameters, "covariate_columns"),
         .categorical = lc_parameter_list(parameters, "categorical"),
         .condition_on = lc_parameter_list(parameters, "condition_on"),
-        .pcs = (size_t)lc_parameter_integer(parameters, "pcs"),
+        .pcs = (size_t)lc_integer_at(parameters, "pcs"),
         .exclude_regions = lc_parameter_list(parameters, "exclude_regions"),
         .min_maf = lc_parameter_number(parameters, "min_maf"),
         .max_missing = lc_parameter_number(parameters, "max_missing"),
         .prune_r2 = lc_parameter_number(parameters, "prune_r2"),
-        .window = lc_parameter_integer(parameters, "window"),
+        .window = lc_integer_at(parameters, "window"),
         .min_score = lc_parameter_number(parameters, "min_score"),
-        .hops = (unsigned)lc_parameter_integer(parameters, "hops"),
+        .hops = (unsigned)lc_integer_at(parameters, "hops"),
         .lone_genes = lc_parameter_flag(parameters, "lone_genes"),
-        .seed = (uint64_t)lc_parameter_integer(parameters, "seed"),
+        .seed = (uint64_t)lc_integer_at(parameters, "seed"),
     };
+}
+
+bool lc_study_check_request(const LcRequest *request, GError **error)
+{
+    static const char *const NEEDS[][2] = {{"covariate_columns", "covariates"},
+                                           {"categorical", "covariates"},
+                                           {"min_score", "network"}};
+    bool has_variant_genes = lc_request_dataset(request, "variant_genes", 0) != NULL;
+    if (!has_variant_genes && !lc_request_dataset(request, "genes", 0))
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "the input 'genes' is missing, or else 'variant_genes'");
+    if (has_variant_genes && lc_integer_at(request->parameters, "window") > 0)
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "'window' does not apply where 'variant_genes' gives each gene's variants");
+    for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++) {
+        if (!json_is_null(json_object_get(request->parameters, NEEDS[i][0])) &&
+            !lc_request_dataset(request, NEEDS[i][1], 0))
+            return lc_fail(error, LC_ERROR_USAGE, "'%s' needs the input '%s'", NEEDS[i][0],
+                           NEEDS[i][1]);
+    }
+    return true;
 }
 
 /* The small inputs come first, so that a fault in one shows before a large VCF has been read. */
 static bool read_inputs(LcRequest *request, LcReport *report, LcStudyInputs *inputs, GError **error)
 {
-    if (!lc_request_dataset(request, "genes", 0) &&
-        !lc_request_dataset(request, "variant_genes", 0))
-        return lc_fail(error, LC_ERROR_USAGE,
-                       "the input 'genes' is missing, or else 'variant_genes'");
     inputs->phenotypes = lc_request_read(request, "phenotypes", 0, report, error);
     inputs->covariates = lc_request_read(request, "covariates", 0, report, error);
     inputs->keep = lc_request_read(request, "keep", 0, report, error);

@@ -54,6 +54,9 @@
     {"seed", LC_PARAMETER_INTEGER, "1", 0, INFINITY, .help = "Decides every random choice"}
 /* clang-format on */
 
+/* A job type's `check`. */
+bool lc_study_check_request(const LcRequest *request, GError **error) LC_MUST_CHECK;
+
 /* Reads the inputs and makes the study. `usual_pcs` is what `pcs` is set to where it is null. */
 LcStudy *lc_study_from_request(LcRequest *request, unsigned usual_pcs, LcReport *report,
                                const LcStop *stop, GError **error);

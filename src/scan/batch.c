@@ -27,7 +27,7 @@ struct LcBatch {
 
     LcFit *observed;   /* by trait and set */
     float *statistics; /* by trait, round and set */
-    uint32_t *sizes;   /* by round and set */
+    LcSetSize *sizes;  /* by round and set */
     double rewired_sum;
 
     Pass pass;
@@ -79,7 +79,7 @@ LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesi
     batch->unit_ends = g_array_new(false, false, sizeof(uint32_t));
     batch->observed = LC_NEW(LcFit, n_traits * n_sets, error);
     batch->statistics = LC_NEW(float, n_traits *count_rounds(rounds) * n_sets, error);
-    batch->sizes = LC_NEW(uint32_t, count_rounds(rounds) * n_sets, error);
+    batch->sizes = LC_NEW(LcSetSize, count_rounds(rounds) * n_sets, error);
     return batch->sizes ? g_steal_pointer(&batch) : NULL;
 }
 
@@ -131,7 +131,7 @@ static Unit unit_at(const LcBatch *batch, size_t index)
 
 /* A unit's output is one of these for each of its sets. */
 typedef struct {
-    uint64_t n_variants;
+    LcSetSize size;
     double rewired;
     LcFit fits[];
 } Record;
@@ -155,10 +155,12 @@ static GBytes *run_unit(const void *context, void *data, size_t index, const LcS
         const LcNeighborhood *set = lc_round_set(scratch->sets, unit.layout, center);
         Record *record =
             (Record *)(void *)(output + (center - unit.first_set) * record_size(batch));
-        record->n_variants = set->n_slots;
-        record->rewired = unit.layout > 0 ? scratch->sets->rewired : 0;
-        if (!lc_set_test(scratch->tester, set->slots, set->n_slots, stop, record->fits, error))
+        double breadth = 0;
+        if (!lc_set_test(scratch->tester, set->slots, set->n_slots, stop, record->fits, &breadth,
+                         error))
             return NULL;
+        record->size = (LcSetSize){set->n_slots, (float)breadth};
+        record->rewired = unit.layout > 0 ? scratch->sets->rewired : 0;
     }
     return g_bytes_new_take(g_steal_pointer(&output), size);
 }
@@ -183,7 +185,7 @@ static void merge(void *context, size_t index, GBytes *output)
         batch->rewired_sum += set == 0 ? record->rewired : 0;
         for (size_t shuffle = 0; shuffle < batch->pass.n_shuffles; shuffle++) {
             size_t round = batch->pass.first_round + unit.layout + shuffle;
-            batch->sizes[round * batch->n_sets + set] = (uint32_t)record->n_variants;
+            batch->sizes[round * batch->n_sets + set] = record->size;
             store(batch, round, set, record->fits + shuffle * batch->pass.n_traits);
         }
     }
@@ -316,7 +318,8 @@ bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **
     size_t n_statistics = count_rounds(rounds) * rounds->layout->n_genes;
     *estimate = (LcEstimate){
         .seconds = estimate_seconds(rounds, pass),
-        .shared_bytes = lc_model_bytes(shape) + (1 + pass.n_traits) * n_statistics * sizeof(float),
+        .shared_bytes = lc_model_bytes(shape) +
+                        n_statistics * (sizeof(LcSetSize) + pass.n_traits * sizeof(float)),
         .thread_bytes = lc_tester_bytes(shape),
         .advice = shape.kernel == LC_KERNEL_POLY
                       ? "the polynomial kernel needs a matrix of samples x samples, so use the "

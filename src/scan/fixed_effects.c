@@ -75,9 +75,6 @@ static bool add_condition(LcStudy *study, const char *name, GError **error)
 bool lc_choose_fixed_effects(LcStudy *study, GError **error)
 {
     const LcStudyOptions *options = &study->options;
-    if (!study->inputs.covariates && (options->covariate_columns || options->categorical))
-        return lc_fail(error, LC_ERROR_USAGE, "'%s' needs the input 'covariates'",
-                       options->covariate_columns ? "covariate_columns" : "categorical");
     if (study->inputs.covariates && !choose_covariates(study, error))
         return false;
     if (options->condition_on && g_strv_length(options->condition_on) > MAX_LEVELS)

@@ -186,9 +186,7 @@ bool lc_map_genes(LcStudy *study, GError **error)
 {
     const LcStudyInputs *inputs = &study->inputs;
     LcGeneMap *map = &study->map;
-    if (inputs->variant_genes && study->options.window > 0)
-        return lc_fail(error, LC_ERROR_USAGE,
-                       "'window' does not apply where 'variant_genes' gives each gene's variants");
+    g_assert(inputs->genes || inputs->variant_genes);
     if (!inputs->genes)
         map->own_genes =
             lc_genes_from_names(inputs->variant_genes->source, inputs->variant_genes->genes, error);

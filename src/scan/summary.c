@@ -83,8 +83,8 @@ static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcLocus 
                                lc_names_get(genotypes->chromosomes, first->chromosome),
                                first->position, genotypes->variants[locus.last].position);
     lc_report_warn(rounds->study->report, "locus_fills_null_tail",
-                   "%s: one locus, around %s, is in %u of the %u highest null sets, so no "
-                   "neighborhood gets a very small p, not even its own. To see past it, use "
+                   "%s: one locus, around %s, is in %u of the %u highest null sets, which "
+                   "raises the bar for every neighborhood, its own too. To see past it, use "
                    "'condition_on' or 'exclude_regions'",
                    trait->column->name, name->str, locus.n_holding, locus.n_sets);
 }

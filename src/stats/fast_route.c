@@ -198,7 +198,7 @@ static LcNoise form_over_variants(const LcSet *set, Work *work)
     return project(set, squared_steps, work);
 }
 
-static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
+static void fit_responses(const LcSet *set, Work *work, LcFit *fits, double *breadth)
 {
     const LcModel *model = set->model;
     bool over_samples = work->reduced.over_samples;
@@ -206,6 +206,7 @@ static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
     size_t stride = over_samples ? model->design->stride : work->padded_size;
     LcLikelihood likelihood;
     lc_likelihood_start(&likelihood, &work->reduced, work->inverse_pivots);
+    *breadth = lc_log_determinant(&likelihood, LC_MAX_BREADTH / (double)set->shape.n_samples);
     for (size_t r = 0; r < model->n_responses; r++) {
         memcpy(work->vector, directions + (model->design->rank + r) * stride,
                work->padded_size * sizeof *work->vector);
@@ -217,7 +218,7 @@ static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
     }
 }
 
-bool lc_fast_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **error)
+bool lc_fast_route(const LcSet *set, LcArena *arena, LcFit *fits, double *breadth, GError **error)
 {
     if (!lc_arena_reset(arena, lc_fast_route_bytes(set->shape), error))
         return false;
@@ -235,6 +236,6 @@ bool lc_fast_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **error
     lc_reduce(set->model->code, matrix, work.reduce_work, set->stop, &work.reduced);
     if (!lc_may_continue(set->stop, error))
         return false;
-    fit_responses(set, &work, fits);
+    fit_responses(set, &work, fits, breadth);
     return true;
 }

@@ -187,6 +187,15 @@ static Place climb(const Interpolant *curve, double low, double high)
     return place;
 }
 
+double lc_log_determinant(const LcLikelihood *likelihood, double g)
+{
+    double point = log(g / likelihood->g[0]) / LATTICE_STEP;
+    if (point < MARGIN)
+        return likelihood->log_determinant[0] * g / likelihood->g[0];
+    Interpolant curve = interpolate(likelihood->log_determinant + (int)point);
+    return evaluate(&curve, point - floor(point)).value;
+}
+
 static LcFit find_maximum(const LcLikelihood *likelihood, const double *gain)
 {
     int last = likelihood->n_usable - 1 - MARGIN;

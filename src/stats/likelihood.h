@@ -43,6 +43,9 @@ typedef struct {
 void lc_likelihood_start(LcLikelihood *likelihood, const LcTridiagonal *matrix,
                          double *inverse_pivots);
 
+/* log det(I + gT), for a g that is not near the upper bound. */
+double lc_log_determinant(const LcLikelihood *likelihood, double g);
+
 /* Returns false where the matrix's noise could put the fit outside the allowed error, which never
  * happens without noise. */
 bool lc_likelihood_maximize(const LcLikelihood *likelihood, const double *response, LcFit *fit);

@@ -12,6 +12,7 @@ library_sources += files(
   'random.c',
   'sample_kernel.c',
   'set_test.c',
+  'size_bins.c',
   'vector_code.c',
 )
 library_dependencies += [

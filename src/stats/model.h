@@ -36,7 +36,8 @@ static inline bool lc_is_over_samples(LcTestShape shape)
 
 /* The two routes. The fast one marks with a NAN `lrt` each fit that it cannot vouch for, and the
  * exact one fills in those so marked. */
-bool lc_fast_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **error) LC_MUST_CHECK;
+bool lc_fast_route(const LcSet *set, LcArena *arena, LcFit *fits, double *breadth,
+                   GError **error) LC_MUST_CHECK;
 bool lc_exact_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **error) LC_MUST_CHECK;
 
 /* How large each makes the arena. */

@@ -2,21 +2,18 @@
 
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
+#include "stats/size_bins.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MIN_BIN = 200, /* null statistics in a size bin */
-    TAIL = 30,     /* beyond this many of a bin's largest, its tail is taken to be exponential */
+    TAIL = 30, /* beyond this many of a bin's largest, its tail is taken to be exponential */
     N_FOLDS = 64,
     NO_FOLD = N_FOLDS,
     MIN_PERMUTATIONS_FOR_FOLDS = 10,
 };
-
-/* A bin that is full spans no more than this ratio of sizes. */
-static const double BIN_WIDTH = 1.05;
 
 /* The tail of chi-squared with one degree of freedom. It counts as one more excess, so that a tail
  * of equal values, or of none, still has a scale. */
@@ -84,32 +81,12 @@ typedef struct {
     size_t n_null;
 } Bin;
 
-static uint32_t fold_of(LcNullPool pool, size_t index)
+static uint32_t fold_of(LcNullPool pool, size_t round, size_t index)
 {
-    if (index < pool.n_sets)
+    if (round == 0)
         return NO_FOLD;
     bool has_enough = pool.n_permutations >= MIN_PERMUTATIONS_FOR_FOLDS;
-    return (uint32_t)((has_enough ? index / pool.n_sets : index) % N_FOLDS);
-}
-
-/* Replaces the number of null sets of each size with the size's bin; returns the number of bins.
- * They are cut from the largest size down, since the largest sets are fewest and differ most. */
-static size_t cut_bins(size_t *by_size, uint32_t max_size, size_t n_null)
-{
-    size_t bin = 0;
-    size_t in_bin = 0;
-    double largest_in_bin = 0;
-    for (uint32_t size = max_size; size > 0; size--) {
-        if (in_bin >= MIN_BIN && n_null >= MIN_BIN && size * BIN_WIDTH < largest_in_bin) {
-            bin++;
-            in_bin = 0;
-        }
-        largest_in_bin = in_bin == 0 ? size : largest_in_bin;
-        in_bin += by_size[size];
-        n_null -= by_size[size];
-        by_size[size] = bin;
-    }
-    return bin + 1;
+    return (uint32_t)((has_enough ? round : index) % N_FOLDS);
 }
 
 /* Minus the log of the tail probability of `statistic`, which no more than TAIL others reach. */
@@ -154,47 +131,43 @@ static void score_bin(Bin *bin, float *scores)
 }
 
 /* Deals the statistics into bins whose entries are consecutive parts of `entries`. */
-static void fill_bins(LcNullPool pool, const size_t *bin_of_size, Bin *bins, size_t n_bins,
-                      Entry *entries)
+static void fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Entry *entries)
 {
     size_t n_all = pool.n_sets * (1 + pool.n_permutations);
     for (size_t i = 0; i < n_all; i++)
-        bins[bin_of_size[pool.sizes[i]]].n_entries += pool.statistics[i] > 0;
-    for (Bin *bin = bins; bin < bins + n_bins; bin++) {
+        bins[lc_size_bin(by_size, pool.sizes[i])].n_entries += pool.statistics[i] > 0;
+    for (Bin *bin = bins; bin < bins + by_size->count; bin++) {
         bin->entries = entries;
         entries += bin->n_entries;
         bin->n_entries = 0;
     }
-    for (size_t i = 0; i < n_all; i++) {
-        Bin *bin = &bins[bin_of_size[pool.sizes[i]]];
-        uint32_t fold = fold_of(pool, i);
-        bin->in_fold[fold] += fold != NO_FOLD;
-        bin->n_null += fold != NO_FOLD;
-        if (pool.statistics[i] > 0)
-            bin->entries[bin->n_entries++] = (Entry){pool.statistics[i], fold, i};
+    for (size_t round = 0; round <= pool.n_permutations; round++) {
+        for (size_t i = round * pool.n_sets; i < (round + 1) * pool.n_sets; i++) {
+            Bin *bin = &bins[lc_size_bin(by_size, pool.sizes[i])];
+            uint32_t fold = fold_of(pool, round, i);
+            bin->in_fold[fold] += fold != NO_FOLD;
+            bin->n_null += fold != NO_FOLD;
+            if (pool.statistics[i] > 0)
+                bin->entries[bin->n_entries++] = (Entry){pool.statistics[i], fold, i};
+        }
     }
 }
 
 bool lc_size_matched_p(LcNullPool pool, double *p, GError **error)
 {
     size_t n_all = pool.n_sets * (1 + pool.n_permutations);
-    uint32_t max_size = 0;
     size_t n_positive = 0;
-    for (size_t i = 0; i < n_all; i++) {
-        max_size = MAX(max_size, pool.sizes[i]);
+    for (size_t i = 0; i < n_all; i++)
         n_positive += pool.statistics[i] > 0;
-    }
-    g_autofree size_t *by_size = LC_NEW(size_t, (size_t)max_size + 1, error);
+    g_autoptr(LcSizeBins) by_size =
+        lc_size_bins_new(pool.sizes + pool.n_sets, n_all - pool.n_sets, error);
     g_autofree Entry *entries = LC_NEW(Entry, n_positive, error);
     g_autofree float *scores = LC_NEW(float, n_all, error);
     if (!scores)
         return false;
-    for (size_t i = pool.n_sets; i < n_all; i++)
-        by_size[pool.sizes[i]]++;
-    size_t n_bins = cut_bins(by_size, max_size, n_all - pool.n_sets);
-    g_autofree Bin *bins = g_new0(Bin, n_bins);
-    fill_bins(pool, by_size, bins, n_bins, entries);
-    for (size_t bin = 0; bin < n_bins; bin++)
+    g_autofree Bin *bins = g_new0(Bin, by_size->count);
+    fill_bins(pool, by_size, bins, entries);
+    for (size_t bin = 0; bin < by_size->count; bin++)
         score_bin(&bins[bin], scores);
     return count_scores(pool, scores, p, error);
 }

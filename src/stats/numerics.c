@@ -46,8 +46,10 @@ static bool routes_agree(const LcModel *model, size_t n_variants, GError **error
     LcSet set = lc_set_of(model, variants, n_variants);
     g_auto(LcArena) arena = {0};
     LcFit fast = {0};
+    double breadth = 0;
     LcFit exact = {.lrt = NAN};
-    if (!lc_fast_route(&set, &arena, &fast, error) || !lc_exact_route(&set, &arena, &exact, error))
+    if (!lc_fast_route(&set, &arena, &fast, &breadth, error) ||
+        !lc_exact_route(&set, &arena, &exact, error))
         return false;
     if (exact.lrt > 1 && fabs(fast.lrt - exact.lrt) <= 1e-3 * (1 + exact.lrt))
         return true;

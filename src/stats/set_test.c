@@ -94,7 +94,7 @@ static bool any_unsettled(const LcFit *fits, size_t count)
 }
 
 bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variants,
-                 const LcStop *stop, LcFit *fits, GError **error)
+                 const LcStop *stop, LcFit *fits, double *breadth, GError **error)
 {
     LcSet set = lc_set_of(tester->model, variants, n_variants);
     set.stop = stop;
@@ -102,7 +102,7 @@ bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variant
         return lc_fail(error, LC_ERROR_LIMIT,
                        "a set of %zu variants over %zu samples needs a matrix of more than %d rows",
                        n_variants, set.shape.n_samples, LC_MAX_KERNEL_SIZE);
-    if (!lc_fast_route(&set, &tester->arena, fits, error))
+    if (!lc_fast_route(&set, &tester->arena, fits, breadth, error))
         return false;
     return !any_unsettled(fits, set.shape.n_responses) ||
            lc_exact_route(&set, &tester->arena, fits, error);

@@ -129,10 +129,11 @@ def test_hierarchical_fdr_and_components(scan):
 
 def test_a_lone_neighborhood_can_be_significant_by_default(scan):
     study = make_study(27, samples=400, genes=200, edges=150)
-    center = next(gene for gene, (members, _) in study.sets().items() if len(members) == 5)
-    study.traits = {"y": plant(study, center, 0.3, 27)}
-    top = scan(study, permutations=None)["rows"][0]
-    assert (top["gene"], top["significant"]) == (center, True)
+    centers = [gene for gene, (members, _) in study.sets().items() if 4 <= len(members) <= 6][:12]
+    study.traits = {center: plant(study, center, 0.3, 27) for center in centers}
+    rows = [row for row in scan(study, permutations=None)["rows"] if row["gene"] == row["trait"]]
+    assert sum(row["q"] <= 0.05 for row in rows) >= 9
+    assert min(row["q"] for row in rows) == pytest.approx(1 / 300, rel=0.001)
 
 
 def test_warnings_about_the_null(scan):

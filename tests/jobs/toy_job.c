@@ -115,8 +115,14 @@ void toy_init(Toy *toy)
 {
     static const LcInput NO_INPUTS[] = {{0}};
     static const LcParameter NO_PARAMETERS[] = {{0}};
-    toy->type = (LcJobType){"toy", "Counts",   NO_INPUTS, NO_PARAMETERS,
-                            plan,  next_phase, finish,    free_state};
+    toy->type = (LcJobType){"toy",
+                            "Counts",
+                            NO_INPUTS,
+                            NO_PARAMETERS,
+                            .plan = plan,
+                            .next_phase = next_phase,
+                            .finish = finish,
+                            .free_state = free_state};
     toy->job = lc_job_new(&toy->type, NULL, NULL);
     sem_init(&toy->ended, 0, 0);
 }

@@ -57,7 +57,7 @@ static void draw_variant(LcRandom *random, Genetics genetics, LcCalls *calls, ui
     if (!lc_calls_vary(lc_count_calls(row, calls->n_samples))) {
         size_t carrier = lc_random_below(random, calls->n_samples);
         set_call(row, carrier, LC_CALL_ONE);
-        set_call(row, (carrier + 1) % calls->n_samples, LC_CALL_ZERO);
+        set_call(row, carrier > 0 ? carrier - 1 : 1, LC_CALL_ZERO);
     }
     calls->scores[variant] = lc_call_scores(lc_count_calls(row, calls->n_samples));
 }
@@ -228,7 +228,7 @@ static LcFit search(const LcDesign *design, const double *eigenvalues, const dou
     return best;
 }
 
-void problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES])
+double problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES])
 {
     const LcDesign *design = problem->design;
     size_t n = design->n_samples;
@@ -247,4 +247,8 @@ void problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES])
         }
         fits[r] = search(design, eigenvalues, energy);
     }
+    double breadth = 0;
+    for (size_t e = 0; e < n; e++)
+        breadth += log1p(100 * eigenvalues[e] / (double)n);
+    return breadth;
 }

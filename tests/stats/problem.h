@@ -20,5 +20,6 @@ Problem problem_new(uint64_t seed, size_t max_samples, size_t max_variants, LcKe
 void problem_clear(Problem *problem);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
 
-/* From the eigenvectors of the whole samples x samples kernel, and a fine search. */
-void problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES]);
+/* From the eigenvectors of the whole samples x samples kernel, and a fine search. Returns the
+ * breadth. */
+double problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES]);

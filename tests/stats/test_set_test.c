@@ -50,9 +50,16 @@ static void solve_exactly(const Problem *problem, LcFit *fits)
 static void check_against_oracle(const Problem *problem, const LcFit *exact)
 {
     LcFit expected[PROBLEM_RESPONSES];
-    problem_solve(problem, expected);
+    double expected_breadth = problem_solve(problem, expected);
+    g_autoptr(LcSetTester) tester = lc_set_tester_new(problem->model);
+    LcFit fits[PROBLEM_RESPONSES];
+    double breadth = 0;
+    g_assert_true(lc_set_test(tester, problem->variants, problem->calls->n_variants, NULL, fits,
+                              &breadth, NULL));
+    g_assert_cmpfloat_with_epsilon(breadth, expected_breadth, 0.02);
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
         g_assert_cmpfloat_with_epsilon(exact[r].lrt, expected[r].lrt, 1e-4 * (1 + expected[r].lrt));
+        g_assert_cmpfloat_with_epsilon(fits[r].lrt, expected[r].lrt, 1e-3 * (1 + expected[r].lrt));
         if (expected[r].lrt > 1)
             g_assert_cmpfloat_with_epsilon(exact[r].h2, expected[r].h2, 1e-3);
     }
@@ -63,7 +70,7 @@ static void check_fast_route(const Problem *problem, const LcFit *exact, Tally *
     LcSet set = whole_set(problem);
     g_auto(LcArena) arena = {0};
     LcFit fits[PROBLEM_RESPONSES];
-    g_assert_true(lc_fast_route(&set, &arena, fits, NULL));
+    g_assert_true(lc_fast_route(&set, &arena, fits, &(double){0}, NULL));
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
         tally->n_fits++;
         tally->n_zero += exact[r].lrt == 0;
@@ -103,8 +110,8 @@ static void test_family(const void *data)
 
 static void test_all(const Problem *problem, LcSetTester *tester, LcFit *fits)
 {
-    g_assert_true(
-        lc_set_test(tester, problem->variants, problem->calls->n_variants, NULL, fits, NULL));
+    g_assert_true(lc_set_test(tester, problem->variants, problem->calls->n_variants, NULL, fits,
+                              &(double){0}, NULL));
 }
 
 static void test_fit_ignores_other_responses(void)
@@ -136,7 +143,7 @@ static void test_stops_when_asked(void)
     g_autoptr(GError) error = NULL;
     LcStop stop = true;
     LcFit fits[PROBLEM_RESPONSES];
-    g_assert_false(lc_set_test(tester, problem.variants, 1, &stop, fits, &error));
+    g_assert_false(lc_set_test(tester, problem.variants, 1, &stop, fits, &(double){0}, &error));
     g_assert_error(error, LC_ERROR, LC_ERROR_CANCELLED);
 }
 

@@ -1,0 +1,86 @@
+#include "locinet/null_pool.h"
+#include "locinet/random.h"
+
+#include <math.h>
+
+enum {
+    N_SETS = 1000,
+    N_PERMUTATIONS = 100,
+    N_ALL = N_SETS * (1 + N_PERMUTATIONS),
+    CLUMP = 10
+};
+
+typedef struct {
+    float statistics[N_ALL];
+    LcSetSize sizes[N_ALL];
+    double p[N_SETS];
+} Scan;
+
+/* Statistics grow with breadth, and clumps of sets rise and fall together. The observed sets are
+ * broader than the null ones with as many variants, and otherwise just like them. */
+static LcNullPool draw_scan(uint64_t seed, Scan *scan)
+{
+    LcRandom random = lc_random_new(seed, "test", 0);
+    double shared = 0;
+    for (size_t i = 0; i < N_ALL; i++) {
+        if (i % CLUMP == 0)
+            shared = -log(1 - lc_random_uniform(&random)) - 0.7;
+        uint32_t n_variants = 1 + (uint32_t)(i % N_SETS) / CLUMP;
+        double broadness = pow(lc_random_uniform(&random), i < N_SETS ? 0.3 : 1);
+        double breadth = (1 + n_variants / 2.0) * (0.5 + broadness);
+        scan->sizes[i] = (LcSetSize){n_variants, (float)breadth};
+        scan->statistics[i] = (float)(breadth * fmax(0, shared + 0.1 * lc_random_uniform(&random)));
+    }
+    return (LcNullPool){scan->statistics, scan->sizes, N_SETS, N_PERMUTATIONS};
+}
+
+static void test_pooled_p_is_a_count(void)
+{
+    float statistics[] = {3, 0, 1, 9, /* null: */ 3, 0, 0.5F, 4, 0, 1, 3, 0};
+    LcNullPool pool = {statistics, NULL, 4, 2};
+    double p[4];
+    g_assert_true(lc_pooled_p(pool, p, NULL));
+    for (size_t set = 0; set < 4; set++)
+        g_assert_cmpfloat(p[set], ==, ((double[]){4 / 9.0, 1, 5 / 9.0, 1 / 9.0})[set]);
+    statistics[0] = 6;
+    g_assert_cmpfloat(lc_inflation(pool), ==, 2);
+}
+
+static void test_size_matched_p_is_calibrated_at_every_size(void)
+{
+    enum {
+        N_SCANS = 60,
+        N_PARTS = 2
+    };
+    g_autofree Scan *scan = g_new(Scan, 1);
+    double shares[N_PARTS] = {0};
+    for (uint64_t seed = 0; seed < N_SCANS; seed++) {
+        g_assert_true(lc_size_matched_p(draw_scan(seed, scan), scan->p, NULL));
+        for (size_t set = 0; set < N_SETS; set++) {
+            g_assert_true(scan->statistics[set] > 0 || scan->p[set] == 1);
+            shares[set * N_PARTS / N_SETS] += (scan->p[set] <= 0.05) * (double)N_PARTS / N_SETS;
+        }
+    }
+    for (size_t part = 0; part < N_PARTS; part++)
+        g_assert_cmpfloat_with_epsilon(shares[part] / N_SCANS, 0.05, 0.012);
+}
+
+static void test_small_set_can_get_the_smallest_p(void)
+{
+    g_autofree Scan *scan = g_new(Scan, 1);
+    LcNullPool pool = draw_scan(1, scan);
+    scan->statistics[0] = 100;
+    g_assert_true(lc_size_matched_p(pool, scan->p, NULL));
+    g_assert_cmpfloat(scan->p[0], ==, 1.0 / (1 + N_SETS * N_PERMUTATIONS));
+    g_assert_true(lc_pooled_p(pool, scan->p, NULL));
+    g_assert_cmpfloat(scan->p[0], >, 0.005);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/null-pool/pooled", test_pooled_p_is_a_count);
+    g_test_add_func("/null-pool/calibrated", test_size_matched_p_is_calibrated_at_every_size);
+    g_test_add_func("/null-pool/smallest-p", test_small_set_can_get_the_smallest_p);
+    return g_test_run();
+}

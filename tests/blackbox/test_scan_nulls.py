@@ -133,7 +133,7 @@ def test_a_lone_neighborhood_can_be_significant_by_default(scan):
     study.traits = {center: plant(study, center, 0.3, 27) for center in centers}
     rows = [row for row in scan(study, permutations=None)["rows"] if row["gene"] == row["trait"]]
     assert sum(row["q"] <= 0.05 for row in rows) >= 9
-    assert min(row["q"] for row in rows) == pytest.approx(1 / 300, rel=0.001)
+    assert min(row["p"] for row in rows) == pytest.approx(1 / (1 + 300 * len(study.sets())))
 
 
 def test_warnings_about_the_null(scan):

@@ -207,22 +207,23 @@ typedef struct {
     float *product;
 } Reflection;
 
-/* Updates two rows from column `from` to `to`, adds their share to the product of each column, and
- * adds to `sums` the share of each column in theirs. */
-static inline void update_pair(float *rows, size_t stride, size_t row, size_t from, size_t to,
-                               Reflection step, Floats sums[2])
+/* Updates a group of rows from column `from` to `to`, and adds their share to the product of each
+ * column. Returns those columns' share in the products of the rows. */
+static inline Four update_group(LcSymmetric matrix, size_t row, size_t from, size_t to,
+                                Reflection step)
 {
-    float v[2] = {step.v[row], step.v[row + 1]};
-    float w[2] = {step.w[row], step.w[row + 1]};
-    float u[2] = {step.u[row], step.u[row + 1]};
+    Four v = *(const Four *)(step.v + row);
+    Four w = *(const Four *)(step.w + row);
+    Four u = *(const Four *)(step.u + row);
+    Floats sums[LC_ROW_GROUP] = {0};
     for (size_t j = from; j < to; j += LANES) {
         Floats v_j = *(const Floats *)(step.v + j);
         Floats w_j = *(const Floats *)(step.w + j);
         Floats u_j = *(const Floats *)(step.u + j);
         Floats product = *(Floats *)(step.product + j);
         UNROLLED
-        for (size_t r = 0; r < 2; r++) {
-            Floats *entry = (Floats *)(rows + (row + r) * stride + j);
+        for (size_t r = 0; r < LC_ROW_GROUP; r++) {
+            Floats *entry = (Floats *)(matrix.values + (row + r) * matrix.stride + j);
             Floats updated = *entry - v[r] * w_j - w[r] * v_j;
             *entry = updated;
             product += u[r] * updated;
@@ -230,6 +231,7 @@ static inline void update_pair(float *rows, size_t stride, size_t row, size_t fr
         }
         *(Floats *)(step.product + j) = product;
     }
+    return sum_each(sums[0], sums[1], sums[2], sums[3]);
 }
 
 static void update_and_multiply(LcSymmetric matrix, const float *v, const float *w, const float *u,
@@ -240,15 +242,10 @@ static void update_and_multiply(LcSymmetric matrix, const float *v, const float 
     for (size_t block = 0; block < matrix.size; block += LANES) {
         size_t end = MIN(block + LANES, matrix.size);
         /* A whole diagonal block is symmetric, so its columns' sums are all that it adds. */
-        Floats unused[2] = {0};
-        for (size_t row = block; row < end; row += 2)
-            update_pair(matrix.values, matrix.stride, row, block, block + LANES, step, unused);
-        for (size_t row = block; row < end; row += 4) {
-            Floats sums[4] = {0};
-            update_pair(matrix.values, matrix.stride, row, 0, block, step, sums);
-            update_pair(matrix.values, matrix.stride, row + 2, 0, block, step, sums + 2);
-            *(Four *)(product + row) += sum_each(sums[0], sums[1], sums[2], sums[3]);
-        }
+        for (size_t row = block; row < end; row += LC_ROW_GROUP)
+            update_group(matrix, row, block, block + LANES, step);
+        for (size_t row = block; row < end; row += LC_ROW_GROUP)
+            *(Four *)(product + row) += update_group(matrix, row, 0, block, step);
     }
 }
 

@@ -21,6 +21,7 @@ from rank_oracle import Pair, Problem
 
 QUERY_SIZE, RANDOM_SETS = 800, 10_000
 TISSUE = "eqtl-lead/Whole_Blood.tsv.gz"
+CROHNS = "Crohn's disease, proximity"
 N_TISSUES, N_PAIRS, N_VARIANTS, N_EGENES = 49, 70_000_000, 4_600_000, 35_000  # as in GTEx v8
 
 
@@ -92,6 +93,7 @@ def time_warm(arguments: Namespace, _: Path) -> None:
         "one tissue": ({"eqtl": "lead", "coding": "coding"}, {"tissue": "Whole_Blood"}),
         "49 tissues": ({"eqtl": "lead", "coding": "coding"}, {}),
         "proximity": ({"genes": "genes", "coding": "coding"}, {}),
+        CROHNS: ({"genes": "genes", "coding": "coding"}, {}),
     }
     with human.serve(arguments) as ranker:
         daemon = ranker.server.process.pid
@@ -99,6 +101,8 @@ def time_warm(arguments: Namespace, _: Path) -> None:
             times = []
             for seed in range(4):
                 query = sample(arguments.data / TISSUE, QUERY_SIZE, seed)
+                if name == CROHNS:
+                    query = human.first_column(arguments.data / "queries" / "crohns.txt")
                 began, used = time.perf_counter(), cpu_seconds(daemon)
                 ranker.server.tsv(ranker.run(query, inputs, random_sets=RANDOM_SETS, **parameters))
                 times.append((time.perf_counter() - began, cpu_seconds(daemon) - used))

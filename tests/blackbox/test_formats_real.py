@@ -59,7 +59,7 @@ def test_counts(locinet, shared_data, name):
     [
         ("pgen/*", "plink2 --pfile"),
         ("plink1/smallmode0.*", "sample-major"),
-        ("vcf/passed_fileformat_header_000.vcf", "empty of variants"),
+        ("vcf/passed_fileformat_header_000.vcf", "has no variant"),
     ],
 )
 def test_refusals(locinet, shared_data, pattern, message):

@@ -119,6 +119,14 @@ static inline const LcTrait *lc_group_trait(const LcStudy *study, const LcSample
     return &study->traits[g_array_index(group->traits, uint32_t, index)];
 }
 
+/* Finds the column of `table` that a parameter names: exactly, or else in another letter case. */
+const LcSampleColumn *lc_find_column(const LcSampleTable *table, const char *parameter,
+                                     const char *name, GError **error);
+
+/* What to call a genotyped variant: its id or, where it has none, its position, written to `name`
+ * where that is needed. */
+const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name);
+
 /* NAN where the genotyped sample does not have the trait. */
 double lc_trait_value(const LcStudy *study, const LcTrait *trait, uint32_t sample);
 

@@ -5,7 +5,6 @@
 #include "explain/enrichment.h"
 #include "locinet/memory.h"
 #include "locinet/spelling.h"
-#include "scan/study_parts.h"
 
 /* What a variant adds to the tables, with its texts. */
 enum {

@@ -1,5 +1,4 @@
 /* Which variants belong to which genes, and which genes are neighbors. */
-#include "scan/regions.h"
 #include "scan/study_parts.h"
 
 #include "locinet/chromosomes.h"

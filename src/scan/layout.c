@@ -1,7 +1,6 @@
 #include "locinet/neighborhoods.h"
 
 #include "locinet/memory.h"
-#include "scan/regions.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "scan/regions.h"
 
 #include "locinet/chromosomes.h"
+#include "scan/study_parts.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Genome browsers put commas between the thousands. */
@@ -44,27 +44,4 @@ bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *r
     g_autofree char *known = lc_list_some(genotypes->chromosomes);
     return lc_fail(error, LC_ERROR_USAGE, "'%.100s' is on none of the genotyped chromosomes (%s)",
                    text, known);
-}
-
-const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name)
-{
-    const LcVariant *known = &genotypes->variants[variant];
-    if (!g_str_equal(known->id, ".") || known->chromosome == LC_NONE)
-        return known->id;
-    g_string_printf(name, "%s:%" PRId64, lc_names_get(genotypes->chromosomes, known->chromosome),
-                    known->position);
-    return name->str;
-}
-
-char *lc_list_some(const LcNames *names)
-{
-    enum {
-        SHOWN = 5
-    };
-    GString *list = g_string_new(lc_names_count(names) ? NULL : "none");
-    for (uint32_t i = 0; i < MIN(lc_names_count(names), SHOWN); i++)
-        g_string_append_printf(list, "%s%.60s", i ? ", " : "", lc_names_get(names, i));
-    if (lc_names_count(names) > SHOWN)
-        g_string_append_printf(list, " and %u more", lc_names_count(names) - SHOWN);
-    return g_string_free(list, false);
 }

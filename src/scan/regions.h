@@ -18,10 +18,3 @@ static inline bool lc_region_holds(LcRegion region, const LcVariant *variant)
     return variant->chromosome == region.chromosome && variant->position >= region.start &&
            variant->position <= region.end;
 }
-
-/* What to call a genotyped variant: its id or, where it has none, its position, written to `name`
- * where that is needed. */
-const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name);
-
-/* Up to a few of `names`, for a message. Free the text with g_free(). */
-char *lc_list_some(const LcNames *names);

@@ -3,6 +3,8 @@
 #include "locinet/neighborhoods.h"
 #include "locinet/spelling.h"
 
+#include <inttypes.h>
+
 enum {
     BYTES_PER_NAME = 64
 }; /* with the record and the indexes that it has */
@@ -161,4 +163,27 @@ const LcSampleColumn *lc_find_column(const LcSampleTable *table, const char *par
     lc_fail_unknown(error, "column", name, known);
     g_prefix_error(error, "%s, in %s: ", parameter, table->samples.source);
     return NULL;
+}
+
+const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name)
+{
+    const LcVariant *known = &genotypes->variants[variant];
+    if (!g_str_equal(known->id, ".") || known->chromosome == LC_NONE)
+        return known->id;
+    g_string_printf(name, "%s:%" PRId64, lc_names_get(genotypes->chromosomes, known->chromosome),
+                    known->position);
+    return name->str;
+}
+
+char *lc_list_some(const LcNames *names)
+{
+    enum {
+        SHOWN = 5
+    };
+    GString *list = g_string_new(lc_names_count(names) ? NULL : "none");
+    for (uint32_t i = 0; i < MIN(lc_names_count(names), SHOWN); i++)
+        g_string_append_printf(list, "%s%.60s", i ? ", " : "", lc_names_get(names, i));
+    if (lc_names_count(names) > SHOWN)
+        g_string_append_printf(list, " and %u more", lc_names_count(names) - SHOWN);
+    return g_string_free(list, false);
 }

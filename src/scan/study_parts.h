@@ -1,11 +1,7 @@
-/* The steps of lc_study_new(), in their order. */
+/* The steps of lc_study_new(), in their order, and what their messages share. */
 #pragma once
 
 #include "locinet/study.h"
-
-/* Finds the column of `table` that a parameter names: exactly, or else in another letter case. */
-const LcSampleColumn *lc_find_column(const LcSampleTable *table, const char *parameter,
-                                     const char *name, GError **error);
 
 /* Sets the study's `covariates`, `covariate_rows` and `conditions`. */
 bool lc_choose_fixed_effects(LcStudy *study, GError **error) LC_MUST_CHECK;
@@ -28,3 +24,6 @@ bool lc_filter_variants(const LcStudy *study, LcSampleGroup *group, const char *
  */
 bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport *report,
                             GError **error) LC_MUST_CHECK;
+
+/* Up to a few of `names`, for a message. Free the text with g_free(). */
+char *lc_list_some(const LcNames *names);

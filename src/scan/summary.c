@@ -2,7 +2,6 @@
 
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
-#include "scan/regions.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "scan/tables.h"
 
 #include "locinet/memory.h"
-#include "scan/regions.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'adjustment.c',
   'batch.c',
   'findings.c',
   'fixed_effects.c',

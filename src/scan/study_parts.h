@@ -20,6 +20,11 @@ const char **lc_find_excluded_variants(const LcStudy *study, GError **error);
 bool lc_filter_variants(const LcStudy *study, LcSampleGroup *group, const char *const *excluded,
                         LcReport *report, GError **error) LC_MUST_CHECK;
 
+/* The group's intercept, covariates and conditions, which are named in `report` unless it is NULL.
+ */
+LcDesign *lc_design_without_pcs(const LcStudy *study, const LcSampleGroup *group, LcReport *report,
+                                GError **error);
+
 /* Sets the group's `n_fixed_effects`, names them in `report`, and checks each trait against them.
  */
 bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport *report,

@@ -24,6 +24,9 @@ bool lc_pca_next_phase(LcPca *pca, LcPhase *phase, GError **error) LC_MUST_CHECK
 /* Fewer than were asked for where the genotypes have a lower rank. */
 size_t lc_pca_count(const LcPca *pca);
 
+/* Whether the passes reached their limit before the components settled. */
+bool lc_pca_is_cut_short(const LcPca *pca);
+
 /* A value for each sample, of length 1 and either sign. Component 0 has the most variance. */
 const double *lc_pca_component(const LcPca *pca, size_t index);
 

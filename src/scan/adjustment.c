@@ -62,6 +62,11 @@ static bool conclude(LcAdjustment *adjustment, GError **error)
                        "only %zu of the %zu principal components exist and add to the other fixed "
                        "effects",
                        n_added, study->options.pcs);
+    if (adjustment->pca && lc_pca_is_cut_short(adjustment->pca))
+        lc_report_warn(study->report, "components_unsettled",
+                       "the principal components had not settled at the limit of passes, so they "
+                       "are approximate and depend on 'seed'; the last ones nearly tie in "
+                       "variance with the next, and fewer 'pcs' may avoid that");
     g_clear_pointer(&adjustment->pca, lc_pca_free);
     adjustment->design = g_steal_pointer(&design);
     return true;

@@ -45,6 +45,7 @@ struct LcPca {
     LcKrylovBlock block; /* what this pass adds up; without vectors, it is `matrix` */
     size_t n_passes;
     bool is_done;
+    bool is_cut_short;
 
     size_t count;
     double *components;
@@ -226,7 +227,8 @@ static bool choose_block(LcPca *pca, GError **error)
     }
     if (pca->n_passes > 0 && !lc_krylov_advance(pca->krylov, error))
         return false;
-    pca->block = pca->n_passes < MAX_PASSES ? lc_krylov_block(pca->krylov) : (LcKrylovBlock){0};
+    pca->block = lc_krylov_block(pca->krylov);
+    pca->is_cut_short = pca->block.count > 0 && pca->n_passes == MAX_PASSES;
     return true;
 }
 
@@ -243,7 +245,7 @@ bool lc_pca_next_phase(LcPca *pca, LcPhase *phase, GError **error)
         return true;
     if (!choose_block(pca, error))
         return false;
-    if (pca->block.count == 0)
+    if (pca->block.count == 0 || pca->is_cut_short)
         return finish(pca, error);
     *phase = (LcPhase){
         .name = "principal components",
@@ -262,6 +264,11 @@ bool lc_pca_next_phase(LcPca *pca, LcPhase *phase, GError **error)
 size_t lc_pca_count(const LcPca *pca)
 {
     return pca->count;
+}
+
+bool lc_pca_is_cut_short(const LcPca *pca)
+{
+    return pca->is_cut_short;
 }
 
 const double *lc_pca_component(const LcPca *pca, size_t index)

@@ -151,6 +151,13 @@ def test_principal_components(scan, study):
     assert_agrees(scan(study, pcs=4)["rows"], solved)
 
 
+def test_components_that_do_not_settle_get_a_warning(scan):
+    """Where each variant joins two samples of a chain, the top variances all but tie."""
+    study = make_study(11, samples=2600, genes=100, edges=0)
+    study.counts = (np.eye(600, 2600) + np.eye(600, 2600, 1)).astype(np.uint8)
+    assert "components_unsettled" in warnings_of(scan(study, pcs=1))
+
+
 def test_trait_coding(scan, study, rng):
     study.traits["y"] = values = rng.integers(3, size=120) * 1.0
     assert "trait_coding" in scan.refusal(study)

@@ -122,6 +122,7 @@ static void test_components_match_the_singular_vectors(const void *data)
     run_phases(pca);
 
     g_assert_cmpuint(lc_pca_count(pca), ==, shape->expected_count);
+    g_assert_false(lc_pca_is_cut_short(pca));
     g_autofree double *expected = plain_components(shape, cohort);
     for (size_t c = 0; c < lc_pca_count(pca); c++) {
         double cosine = cblas_ddot((int)shape->n_samples, lc_pca_component(pca, c), 1,

@@ -45,3 +45,25 @@ bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *r
     return lc_fail(error, LC_ERROR_USAGE, "'%.100s' is on none of the genotyped chromosomes (%s)",
                    text, known);
 }
+
+/* Whether `next` can be the digits after a comma in the position that `text` ends with. */
+static bool continues_position(const char *text, const char *next, const LcGenotypes *genotypes)
+{
+    return g_regex_match_simple(":(.*[,-])? *[0-9]{1,3}$", text, 0, 0) &&
+           g_regex_match_simple("^[0-9]{3}( *- *[0-9]+)?$", next, 0, 0) &&
+           lc_names_find(genotypes->chromosomes, next) == LC_NONE;
+}
+
+void lc_rejoin_positions(char **list, const LcGenotypes *genotypes)
+{
+    size_t count = 0;
+    for (size_t i = 0; list && list[i]; i++) {
+        g_autofree char *item = g_steal_pointer(&list[i]);
+        if (count > 0 && continues_position(list[count - 1], item, genotypes)) {
+            g_autofree char *start = list[count - 1];
+            list[count - 1] = g_strconcat(start, ",", item, NULL);
+        } else {
+            list[count++] = g_steal_pointer(&item);
+        }
+    }
+}

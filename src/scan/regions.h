@@ -13,6 +13,10 @@ typedef struct {
 bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *region,
                      GError **error) LC_MUST_CHECK;
 
+/* A comma-separated list cuts `6:25,000,000` apart. This puts such items together again, in place.
+ * `list` ends with NULL, and may be NULL. */
+void lc_rejoin_positions(char **list, const LcGenotypes *genotypes);
+
 static inline bool lc_region_holds(LcRegion region, const LcVariant *variant)
 {
     return variant->chromosome == region.chromosome && variant->position >= region.start &&

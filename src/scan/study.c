@@ -2,6 +2,7 @@
 
 #include "locinet/neighborhoods.h"
 #include "locinet/spelling.h"
+#include "scan/regions.h"
 
 #include <inttypes.h>
 
@@ -87,6 +88,8 @@ LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *
     };
     *inputs = (LcStudyInputs){0};
     *options = (LcStudyOptions){0};
+    lc_rejoin_positions(study->options.condition_on, study->inputs.genotypes);
+    lc_rejoin_positions(study->options.exclude_regions, study->inputs.genotypes);
     if (!lc_choose_fixed_effects(study, error) || !lc_choose_traits(study, error) ||
         !lc_map_genes(study, error))
         return NULL;

@@ -94,6 +94,19 @@ def test_exclude_regions(scan, study):
     assert_same(scan, study, study.with_variants(kept), exclude_regions=regions)
 
 
+@pytest.mark.parametrize(
+    "parameter, typed, plain",
+    [
+        ("exclude_regions", "1:1,000-2,500,2,1:4,300", "1:1000-2500,2,1:4300"),
+        ("exclude_regions", "1:900-1,002", "1:900-1002"),  # 002 is not chromosome 2
+        ("exclude_regions", "2:12,000-1,000,000", "2:12000-1000000"),
+        ("condition_on", "1:3,800,rs1", "1:3800,rs1"),
+    ],
+)
+def test_positions_may_have_commas(scan, study, parameter, typed, plain):
+    assert scan(study, **{parameter: typed})["rows"] == scan(study, **{parameter: plain})["rows"]
+
+
 def test_min_maf_and_max_missing(scan, study):
     called = study.counts != MISSING
     frequency = (study.counts * called).sum(1) / called.sum(1) / 2

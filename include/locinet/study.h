@@ -62,7 +62,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcStudyOptions, lc_study_options_clear)
 typedef struct {
     const LcSampleColumn *column;
     bool zero_is_missing;
-    LcReport *report; /* its section of the summary */
+    bool first_label_is_one; /* in a column of two labels */
+    LcReport *report;        /* its section of the summary */
 } LcTrait;
 
 /* Traits that have the same samples, and so the same variants, genes and kernels. */

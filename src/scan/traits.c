@@ -24,11 +24,31 @@ static bool is_zero_one_two(const LcSampleColumn *column, uint32_t n_rows)
     return seen == 7;
 }
 
+static bool has_two_labels(const LcSampleColumn *column)
+{
+    return column->levels && lc_names_count(column->levels) == 2;
+}
+
+static bool names_controls(const char *label)
+{
+    return g_regex_match_simple("^(control|ctrl|unaffected|healthy|normal|absent|no$|no[nt])",
+                                label, G_REGEX_CASELESS, 0);
+}
+
+/* The sign of an effect must not depend on which label the file happens to have first. */
+static void code_labels(LcTrait *trait)
+{
+    const char *first = lc_names_get(trait->column->levels, 0);
+    const char *second = lc_names_get(trait->column->levels, 1);
+    int order = names_controls(second) - names_controls(first);
+    order = order != 0 ? order : g_ascii_strcasecmp(first, second);
+    trait->first_label_is_one = (order != 0 ? order : strcmp(first, second)) > 0;
+    lc_report_text(trait->report, "label_coded_1", trait->first_label_is_one ? first : second);
+}
+
 static bool check_column(const LcStudy *study, const LcSampleColumn *column, GError **error)
 {
-    /* Either coding of two labels gives the same statistics. */
-    bool has_two_labels = column->levels && lc_names_count(column->levels) == 2;
-    if (!column->fault || has_two_labels)
+    if (!column->fault || has_two_labels(column))
         return true;
     return lc_fail(error, LC_ERROR_INPUT, "'%s' cannot be a trait: %s%s", column->name,
                    column->fault,
@@ -50,11 +70,14 @@ static bool add_trait(LcStudy *study, const LcSampleColumn *column, GError **err
                        "the trait '%s' of %s has exactly the values 0, 1 and 2: set trait_coding "
                        "to 'numeric' if 0 is a value, or to 'plink' if it means missing",
                        column->name, rows->source);
-    study->traits[study->n_traits++] = (LcTrait){
+    LcTrait *trait = &study->traits[study->n_traits++];
+    *trait = (LcTrait){
         .column = column,
         .zero_is_missing = is_ambiguous && study->options.trait_coding == LC_CODING_PLINK,
         .report = lc_report_section(lc_report_section(study->report, "traits"), column->name),
     };
+    if (has_two_labels(column))
+        code_labels(trait);
     return true;
 }
 
@@ -83,7 +106,7 @@ double lc_trait_value(const LcStudy *study, const LcTrait *trait, uint32_t sampl
     uint32_t row = study->phenotype_rows[sample];
     if (row == LC_NONE || (trait->zero_is_missing && trait->column->values[row] == 0))
         return NAN;
-    return trait->column->values[row];
+    return trait->first_label_is_one ? 1 - trait->column->values[row] : trait->column->values[row];
 }
 
 /* Why each genotyped sample is left out of every trait, or NULL. */

@@ -129,14 +129,17 @@ class Scanner:
     def __init__(self, locinet, folder: Path) -> None:
         self.locinet, self.folder, self.count = locinet, folder, 0
 
-    def run(self, study: Study, status=0, env=None, **values):
+    def run(self, study: Study, status=0, env=None, command="scan", **values):
         self.count += 1
         inputs = study.write(self.folder / f"scan{self.count}")
-        return self.locinet("scan", *as_flags({**inputs, **values}), status=status, env=env)
+        return self.locinet(command, *as_flags({**inputs, **values}), status=status, env=env)
 
     def __call__(self, study: Study, **values) -> dict:
         """The result as JSON, by default with no permutations."""
         return json.loads(self.run(study, **{"permutations": 0, "format": "json", **values}).stdout)
+
+    def explain(self, study: Study, **values) -> dict:
+        return self(study, command="explain", permutations=None, **values)
 
     def refusal(self, study: Study, **values) -> str:
         return self.run(study, status=2, **values).stderr

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from make_cohort import MISSING, SHAPES, make_cohort, pack, unpack, write_rows, write_sample_table
 from scipy import stats
+from studies import make_study
 
 CENTERS = ["G00003", "G00011"]
 
@@ -228,6 +229,19 @@ def test_neither_threads_nor_other_traits_change_a_result(explain):
     for table in ("results", "genes", "lasso", "lasso_path", "epistasis"):
         assert [row for row in together[table] if row["trait"] == "y"] == alone[table]
         assert together[table][0]["trait"] == "other"
+
+
+@pytest.mark.parametrize("one, zero", [("case", "Control"), ("yes", "no"), ("T", "F")])
+@pytest.mark.parametrize("file_starts_with_one", [True, False])
+def test_sign_of_a_trait_of_two_labels(scan, one, zero, file_starts_with_one):
+    study = make_study(11)
+    is_one = np.r_[study.traits["y"][:-1] > 1, file_starts_with_one]
+    study.traits["y"] = 1.0 * is_one
+    expected = scan.explain(study, centers="G0")["rows"]
+    study.traits["y"] = np.where(is_one, one, zero)
+    job = scan.explain(study, centers="G0")
+    assert job["rows"] == expected
+    assert job["summary"]["traits"]["y"]["label_coded_1"] == one
 
 
 def test_trait_picks_one_in_any_letter_case(explain):

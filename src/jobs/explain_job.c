@@ -55,7 +55,10 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
 {
     narrow_traits(request->parameters);
     g_autoptr(LcPathways) pathways = lc_request_read(request, "pathways", 0, report, error);
-    LcStudy *study = *error ? NULL : lc_study_from_request(request, 0, report, stop, error);
+    /* The same inputs give the fixed effects that a scan has under its default null. */
+    bool is_self_contained = !lc_request_dataset(request, "network", 0);
+    LcStudy *study =
+        *error ? NULL : lc_study_from_request(request, is_self_contained, report, stop, error);
     if (!study)
         return NULL;
     return lc_explanation_new(study, read_options(request->parameters), g_steal_pointer(&pathways),

@@ -3,10 +3,6 @@
 #include "jobs/study_request.h"
 #include "locinet/scan.h"
 
-enum {
-    SELF_CONTAINED_PCS = 10
-};
-
 static const LcInput INPUTS[] = {LC_STUDY_INPUTS, {0}};
 
 static const LcParameter PARAMETERS[] = {
@@ -62,8 +58,8 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
     lc_parameter_settle(request->parameters, "null_model",
                         json_string(has_network ? "size_matched" : "self_contained"));
     LcScanOptions options = read_options(request->parameters);
-    unsigned usual_pcs = options.null_model == LC_NULL_SELF_CONTAINED ? SELF_CONTAINED_PCS : 0;
-    LcStudy *study = lc_study_from_request(request, usual_pcs, report, stop, error);
+    bool is_self_contained = options.null_model == LC_NULL_SELF_CONTAINED;
+    LcStudy *study = lc_study_from_request(request, is_self_contained, report, stop, error);
     return study ? lc_scan_new(study, options, estimate, error) : NULL;
 }
 

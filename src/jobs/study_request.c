@@ -1,5 +1,9 @@
 #include "jobs/study_request.h"
 
+enum {
+    SELF_CONTAINED_PCS = 10
+};
+
 static LcStudyOptions read_options(const json_t *parameters)
 {
     LcTraitCoding coding = LC_CODING_UNSTATED;
@@ -64,13 +68,14 @@ static bool read_inputs(LcRequest *request, LcReport *report, LcStudyInputs *inp
     return inputs->genotypes != NULL;
 }
 
-LcStudy *lc_study_from_request(LcRequest *request, unsigned usual_pcs, LcReport *report,
+LcStudy *lc_study_from_request(LcRequest *request, bool is_self_contained, LcReport *report,
                                const LcStop *stop, GError **error)
 {
     g_auto(LcStudyInputs) inputs = {0};
     if (!read_inputs(request, report, &inputs, error))
         return NULL;
-    lc_parameter_settle(request->parameters, "pcs", json_integer(usual_pcs));
+    lc_parameter_settle(request->parameters, "pcs",
+                        json_integer(is_self_contained ? SELF_CONTAINED_PCS : 0));
     if (inputs.network && !isnan(inputs.network->usual_min_score))
         lc_parameter_settle(request->parameters, "min_score",
                             json_real(inputs.network->usual_min_score));

@@ -57,6 +57,6 @@
 /* A job type's `check`. */
 bool lc_study_check_request(const LcRequest *request, GError **error) LC_MUST_CHECK;
 
-/* Reads the inputs and makes the study. `usual_pcs` is what `pcs` is set to where it is null. */
-LcStudy *lc_study_from_request(LcRequest *request, unsigned usual_pcs, LcReport *report,
+/* Reads the inputs and makes the study. `is_self_contained` decides the default of `pcs`. */
+LcStudy *lc_study_from_request(LcRequest *request, bool is_self_contained, LcReport *report,
                                const LcStop *stop, GError **error);

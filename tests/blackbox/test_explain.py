@@ -244,6 +244,13 @@ def test_sign_of_a_trait_of_two_labels(scan, one, zero, file_starts_with_one):
     assert job["summary"]["traits"]["y"]["label_coded_1"] == one
 
 
+def test_without_a_network_the_components_are_those_of_the_scan(scan):
+    study = make_study(11, edges=0)
+    rows = scan.explain(study, centers="G0")["rows"]
+    assert rows == scan.explain(study, centers="G0", pcs=10)["rows"]
+    assert rows != scan.explain(study, centers="G0", pcs=0)["rows"]
+
+
 def test_trait_picks_one_in_any_letter_case(explain):
     assert explain("--trait", "Y", traits="other,y")["results"] == explain()["results"]
 

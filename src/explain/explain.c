@@ -170,7 +170,7 @@ static bool plan_tasks(LcExplanation *explanation, LcEstimate *estimate, GError 
         if (!plan_group(explanation, study->groups->pdata[g], estimate, error))
             return false;
     }
-    estimate->shared_bytes += explanation->table_bytes;
+    estimate->shared_bytes += lc_study_bytes(study) + explanation->table_bytes;
     explanation->seconds = estimate->seconds;
     if (explanation->tasks->len > 0)
         return true;

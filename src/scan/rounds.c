@@ -100,6 +100,9 @@ const LcNeighborhood *lc_round_set(LcRoundSets *sets, size_t round, uint32_t cen
         sets->round = round;
     }
     lc_neighborhood_gather(sets->neighborhood, lc_rewirer_graph(sets->rewirer), center);
-    lc_neighborhood_rotate(sets->neighborhood, rounds->shifts[round]);
+    /* The whole circle turns into itself, and in another order only rounding would break the tie.
+     */
+    if (sets->neighborhood->n_slots < rounds->layout->n_slots)
+        lc_neighborhood_rotate(sets->neighborhood, rounds->shifts[round]);
     return sets->neighborhood;
 }

@@ -180,3 +180,11 @@ def test_manganese_points_to_pmr1(locinet, real_scans):
 def test_rpm1_fills_the_tail(locinet, real_scans):
     run = locinet("scan", *as_flags({**real_scans["arabidopsis"], "permutations": 40}))
     assert "one locus, around Chr3_" in run.stderr and "in AT3G07040" in run.stderr
+
+
+def test_a_set_of_all_variants_ties_with_its_rotations(scan):
+    study = make_study(11)
+    study.edges = [("G0", gene) for gene in study.genes]
+    rows = scan(study, hops=2, permutations=20)["rows"]
+    assert rows[0]["lrt"] > 1
+    assert {(row["p_pooled"], row["p_size_matched"]) for row in rows} == {(1, 1)}

@@ -120,14 +120,16 @@ typedef struct {
     uint32_t *touched; /* the sets that share anything with it */
 } Overlaps;
 
-static uint32_t first_overlapping(Overlaps *overlaps, uint32_t rank)
+/* Looks only at the sets before `limit`, which is at most `rank`. */
+static uint32_t first_overlapping(Overlaps *overlaps, uint32_t rank, uint32_t limit)
 {
     size_t n_touched = 0;
+    overlaps->total[rank] = 0;
     for (size_t m = 0; m < lc_sets_size(overlaps->ranked, rank); m++) {
         uint32_t member = lc_sets_members(overlaps->ranked, rank)[m];
         uint32_t weight = overlaps->weights ? overlaps->weights[member] : 1;
         overlaps->total[rank] += weight;
-        for (const uint32_t *above = lc_sets_members(overlaps->holders, member); *above < rank;
+        for (const uint32_t *above = lc_sets_members(overlaps->holders, member); *above < limit;
              above++) {
             if (overlaps->shared[*above] == 0)
                 overlaps->touched[n_touched++] = *above;
@@ -142,6 +144,20 @@ static uint32_t first_overlapping(Overlaps *overlaps, uint32_t rank)
         overlaps->shared[above] = 0;
     }
     return first;
+}
+
+/* Where most sets overlap, one of the first few will do, and comparing all would take cubic time.
+ */
+static uint32_t search_from_the_top(Overlaps *overlaps, uint32_t rank)
+{
+    enum {
+        GROWTH = 16
+    };
+    for (uint64_t limit = GROWTH;; limit *= GROWTH) {
+        uint32_t first = first_overlapping(overlaps, rank, (uint32_t)MIN(limit, rank));
+        if (first != LC_NONE || limit >= rank)
+            return first;
+    }
 }
 
 uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, const uint32_t *order,
@@ -161,7 +177,7 @@ uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, co
         return NULL;
     Overlaps overlaps = {ranked, holders, weights, sums, sums + sets->count, touched};
     for (uint32_t rank = 0; rank < sets->count; rank++) {
-        uint32_t above = first_overlapping(&overlaps, rank);
+        uint32_t above = search_from_the_top(&overlaps, rank);
         redundant_with[order[rank]] = above == LC_NONE ? LC_NONE : order[above];
     }
     return redundant_with;

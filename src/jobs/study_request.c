@@ -43,6 +43,9 @@ bool lc_study_check_request(const LcRequest *request, GError **error)
     if (has_variant_genes && lc_integer_at(request->parameters, "window") > 0)
         return lc_fail(error, LC_ERROR_USAGE,
                        "'window' does not apply where 'variant_genes' gives each gene's variants");
+    if (lc_integer_at(request->parameters, "hops") > 1 &&
+        !lc_request_dataset(request, "network", 0))
+        return lc_fail(error, LC_ERROR_USAGE, "'hops' needs the input 'network'");
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++) {
         if (!json_is_null(json_object_get(request->parameters, NEEDS[i][0])) &&
             !lc_request_dataset(request, NEEDS[i][1], 0))

@@ -31,8 +31,14 @@ static bool choose_covariates(LcStudy *study, GError **error)
             g_ptr_array_add(study->covariates, (void *)column);
     }
     for (char **name = study->options.categorical; name && *name; name++) {
-        if (!lc_find_column(table, "categorical", *name, error))
+        const LcSampleColumn *column = lc_find_column(table, "categorical", *name, error);
+        if (!column)
             return false;
+        if (!g_ptr_array_find(study->covariates, column, NULL))
+            return lc_fail(error, LC_ERROR_USAGE,
+                           "categorical: '%s' is not among 'covariate_columns'; name it there too, "
+                           "to adjust for it",
+                           column->name);
     }
     study->covariate_rows =
         lc_samples_join(&study->inputs.genotypes->samples, &table->samples, false,

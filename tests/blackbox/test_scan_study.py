@@ -246,6 +246,12 @@ REFUSALS = [
     (changed(), {"traits": "why"}, "unknown column 'why'"),
     (changed(), {"genes": None}, "'genes' is missing"),
     (changed(), {"categorical": "site"}, "needs the input 'covariates'"),
+    (changed(edges=lambda s: []), {"hops": 2}, "'hops' needs the input 'network'"),
+    (
+        changed(covariates=lambda s: {"age": np.arange(120), "batch": np.arange(120) % 4}),
+        {"covariate_columns": "age", "categorical": "batch"},
+        "'batch' is not among 'covariate_columns'",
+    ),
     (changed(), {"condition_on": "rs0"}, "'rs0' names 0 genotyped variants"),
     (changed(), {"exclude_regions": "1:9-5"}, "'1:9-5' is not a region"),
     (changed(), {"exclude_regions": "6:1-5"}, "none of the genotyped chromosomes"),

@@ -170,6 +170,8 @@ uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, co
             return NULL;
     }
     g_autoptr(LcSets) holders = lc_sets_invert(ranked, error);
+    if (!holders)
+        return NULL;
     g_autofree uint64_t *sums = LC_NEW(uint64_t, 2 * (size_t)sets->count, error);
     g_autofree uint32_t *touched = LC_NEW(uint32_t, sets->count, error);
     uint32_t *redundant_with = LC_NEW(uint32_t, sets->count, error);

@@ -149,7 +149,7 @@ static bool plan_group(LcExplanation *explanation, const LcSampleGroup *group, L
         if (explanation->only_trait && explanation->only_trait != task.trait->column)
             continue;
         if (!focus)
-            focus = lc_focus_new(explanation->study, group, options->centers, error);
+            focus = lc_focus_new(explanation->study, group, task.trait, options->centers, error);
         if (!focus || !check_lasso(options, &task, focus->n_variants, error))
             return false;
         report_focus(focus, task.trait);
@@ -210,7 +210,8 @@ static bool adjust(LcExplanation *explanation, const Task *task, LcPhase *phase,
 {
     const LcStudy *study = explanation->study;
     if (!explanation->adjustment) {
-        LcFocus *focus = lc_focus_new(study, task->group, explanation->options.centers, error);
+        LcFocus *focus =
+            lc_focus_new(study, task->group, task->trait, explanation->options.centers, error);
         explanation->focus = focus;
         explanation->calls =
             focus ? lc_study_calls(study, task->group, focus->variants, focus->n_variants, error)

@@ -25,8 +25,8 @@ static bool has_usable_variant(const LcGeneMap *map, const LcSampleGroup *group,
     return false;
 }
 
-static bool mark_center(LcFocus *focus, const LcSampleGroup *group, const char *name,
-                        GError **error)
+static bool mark_center(LcFocus *focus, const LcSampleGroup *group, const LcTrait *trait,
+                        const char *name, GError **error)
 {
     const LcGeneMap *map = &focus->study->map;
     uint32_t gene = lc_gene_index_find(map->index, name);
@@ -37,7 +37,7 @@ static bool mark_center(LcFocus *focus, const LcSampleGroup *group, const char *
                        name, map->genes->source);
     if (focus->layout->tested_as[gene] == LC_NONE)
         return lc_fail(error, LC_ERROR_INPUT, "centers: %s is not tested for the trait '%s': %s",
-                       name, lc_group_trait(focus->study, group, 0)->column->name,
+                       name, trait->column->name,
                        has_usable_variant(map, group, gene)
                            ? "no edge joins it to a gene with a variant; 'lone_genes' keeps it"
                            : "it has no variant that varies and passes the filters");
@@ -101,8 +101,8 @@ static bool link_variants(LcFocus *focus, GError **error)
     return focus->variant_genes != NULL;
 }
 
-LcFocus *lc_focus_new(const LcStudy *study, const LcSampleGroup *group, char *const *centers,
-                      GError **error)
+LcFocus *lc_focus_new(const LcStudy *study, const LcSampleGroup *group, const LcTrait *trait,
+                      char *const *centers, GError **error)
 {
     g_autoptr(LcFocus) focus = g_new0(LcFocus, 1);
     focus->study = study;
@@ -116,7 +116,7 @@ LcFocus *lc_focus_new(const LcStudy *study, const LcSampleGroup *group, char *co
     if (!focus->variants)
         return NULL;
     for (char *const *name = centers; *name; name++) {
-        if (!mark_center(focus, group, *name, error))
+        if (!mark_center(focus, group, trait, *name, error))
             return NULL;
     }
     if (!gather_members(focus, error) || !link_variants(focus, error))

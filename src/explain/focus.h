@@ -16,9 +16,10 @@ typedef struct {
     LcSets *variant_genes; /* the reverse */
 } LcFocus;
 
-/* Fails, with the reason, where one of `centers` names no gene that the group tests. */
-LcFocus *lc_focus_new(const LcStudy *study, const LcSampleGroup *group, char *const *centers,
-                      GError **error);
+/* Fails, with the reason, where one of `centers` names no gene that the group tests. The message
+ * names `trait`, one of the group's. */
+LcFocus *lc_focus_new(const LcStudy *study, const LcSampleGroup *group, const LcTrait *trait,
+                      char *const *centers, GError **error);
 void lc_focus_free(LcFocus *focus);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcFocus, lc_focus_free)
 

@@ -251,6 +251,13 @@ def test_without_a_network_the_components_are_those_of_the_scan(scan):
     assert rows != scan.explain(study, centers="G0", pcs=0)["rows"]
 
 
+def test_a_refusal_names_the_trait_that_was_picked(scan):
+    study = make_study(11)
+    study.traits["z"] = study.traits["y"] ** 2
+    values = {"traits": "y,z", "trait": "z", "centers": "G0", "exclude_regions": "1:1-900"}
+    assert "for the trait 'z'" in scan.refusal(study, command="explain", **values)
+
+
 def test_trait_picks_one_in_any_letter_case(explain):
     assert explain("--trait", "Y", traits="other,y")["results"] == explain()["results"]
 

@@ -104,6 +104,17 @@ def test_a_trait_does_not_depend_on_its_company(scan, null_model):
     assert together == alone
 
 
+def test_shuffles_cut_into_passes_give_the_same_rows(scan):
+    """The shuffles of one trait fit into one pass here, and those of two do not."""
+    study = make_study(5, samples=6000, genes=6, per_gene=2, edges=0)
+    noise = np.random.default_rng(6).normal(size=6000)
+    study.traits["z"] = 0.05 * study.traits["y"] + noise
+    both = scan(study, pcs=0, permutations=1000)["rows"]
+    alone = scan(study, pcs=0, permutations=1000, traits="z")["rows"]
+    assert any(0.001 < row["p"] < 1 for row in alone)
+    assert list(column(both[len(alone) :], "p")) == list(column(alone, "p"))
+
+
 def test_hierarchical_fdr_and_components(scan):
     study = make_study(26, samples=300, genes=80, edges=70)
     centers = sorted(study.sets())

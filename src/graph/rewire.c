@@ -76,14 +76,15 @@ static bool are_joined(const LcGraph *graph, uint32_t a, uint32_t b)
 }
 
 /* Makes an edge of two half-edges; returns 1 if the original graph has that edge. */
-static size_t join(LcRewirer *rewirer, size_t from_a, uint32_t a, size_t from_b, uint32_t b)
+static size_t join(LcRewirer *rewirer, size_t half, uint32_t node, size_t mate, uint32_t neighbor)
 {
-    rewirer->mate[from_a] = from_b;
-    rewirer->mate[from_b] = from_a;
-    rewirer->graph.neighbors[from_a] = b;
-    rewirer->graph.neighbors[from_b] = a;
-    bool is_original = rewirer->original->neighbors[find_half_edge(rewirer->original, a, b)] == b;
-    rewirer->is_original[from_a] = rewirer->is_original[from_b] = is_original;
+    const LcGraph *original = rewirer->original;
+    rewirer->mate[half] = mate;
+    rewirer->mate[mate] = half;
+    rewirer->graph.neighbors[half] = neighbor;
+    rewirer->graph.neighbors[mate] = node;
+    bool is_original = original->neighbors[find_half_edge(original, node, neighbor)] == neighbor;
+    rewirer->is_original[half] = rewirer->is_original[mate] = is_original;
     return is_original;
 }
 

@@ -182,13 +182,13 @@ def test_pure_noise_is_calibrated(locinet, tmp_path, null_model):
     assert len({row["trait"] for row in rows if float(row["q"]) <= 0.05}) <= 0.08 * 200
 
 
-def test_manganese_points_to_pmr1(locinet, real_scans):
+def test_manganese_points_to_pmr1_on_real_data(locinet, real_scans):
     rows = locinet("scan", *as_flags({**real_scans["yeast"], "permutations": 30})).rows
     row = next(row for row in rows if row["symbol"] == "PMR1")
     assert float(row["p"]) <= 0.02 and int(row["rank"]) <= 0.02 * len(rows)
 
 
-def test_rpm1_fills_the_tail(locinet, real_scans):
+def test_rpm1_fills_the_tail_on_real_data(locinet, real_scans):
     run = locinet("scan", *as_flags({**real_scans["arabidopsis"], "permutations": 40}))
     assert "one locus, around Chr3_" in run.stderr and "in AT3G07040" in run.stderr
 

@@ -102,7 +102,7 @@ def neighborhoods(
         if a != b and a in owned and b in owned:
             linked[a].add(b)
             linked[b].add(a)
-    for center in sorted(owned if lone_genes else linked):
+    for center in sorted(owned.keys() if lone_genes else linked.keys()):
         members = {center}
         for _ in range(hops):
             members = members.union(*(linked[member] for member in members))

@@ -54,7 +54,8 @@ typedef struct {
 
     /* For lc_request_derive(): makes it, changing no parameter and keeping no pointer to its
      * arguments. */
-    LcShared *(*make)(LcRequest *request, LcReport *report, GError **error);
+    LcShared *(*make)(LcRequest *request, const void *context, LcReport *report, GError **error);
+    const void *context; /* optional: what has been made of the same inputs already */
 } LcDerived;
 
 /* Its key in the cache, to be freed with g_free(); NULL where a file's checksum is not known. */

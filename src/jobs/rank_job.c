@@ -10,12 +10,6 @@ enum {
     MOST_SETS = 100000,
 };
 
-#define CHOICES(...)                                                                               \
-    .choices = (const char *const[])                                                               \
-    {                                                                                              \
-        __VA_ARGS__, NULL                                                                          \
-    }
-
 static const LcInput INPUTS[] = {
     {"variants", LC_KIND_VARIANTS, .required = true,
      .help = "the query: positions or rsIDs, a VCF, or rows of the GWAS Catalog"},
@@ -34,15 +28,15 @@ static const LcInput INPUTS[] = {
 };
 
 static const LcParameter PARAMETERS[] = {
-    {"links", LC_PARAMETER_CHOICE, CHOICES("eqtl", "proximity", "both", "none"),
+    {"links", LC_PARAMETER_CHOICE, LC_CHOICES("eqtl", "proximity", "both", "none"),
      .help = "The regulatory links; by default eqtl if that input is given, and else proximity"},
     {"tissue", LC_PARAMETER_TEXT,
      .help = "Use this tissue's eQTLs alone; by default all tissues, weighted by relevance"},
     {"window", LC_PARAMETER_INTEGER, "10000", 0, 2000000,
      .help = "A proximity link reaches this many bases from its anchor"},
-    {"anchor", LC_PARAMETER_CHOICE, "gene", CHOICES("gene", "tss"),
+    {"anchor", LC_PARAMETER_CHOICE, "gene", LC_CHOICES("gene", "tss"),
      .help = "Measure proximity from the whole gene, or from its strand-aware start"},
-    {"polyphen", LC_PARAMETER_CHOICE, "possibly", CHOICES("possibly", "probably"),
+    {"polyphen", LC_PARAMETER_CHOICE, "possibly", LC_CHOICES("possibly", "probably"),
      .help = "The weakest damaging call that makes a coding link"},
     {"min_score", LC_PARAMETER_NUMBER, NULL, -INFINITY, INFINITY,
      .help = "Keep edges with at least this score; by default 700 for STRING, and else all"},
@@ -52,11 +46,11 @@ static const LcParameter PARAMETERS[] = {
      .help = "Leave out pathways with more genes; by default none is too large"},
     {"min_matched", LC_PARAMETER_NUMBER, "0.5", 0, 1,
      .help = "Refuse a query of which a smaller share can be placed"},
-    {"weighting", LC_PARAMETER_CHOICE, "snp", CHOICES("snp", "uniform"),
+    {"weighting", LC_PARAMETER_CHOICE, "snp", LC_CHOICES("snp", "uniform"),
      .help = "Restart weights: the variants of a gene share one, or each variant has one"},
     {"restart", LC_PARAMETER_NUMBER, "0.5", 0.01, 0.99,
      .help = "The chance at each step that the walk starts again"},
-    {"null_model", LC_PARAMETER_CHOICE, "locus", CHOICES("locus", "variant"),
+    {"null_model", LC_PARAMETER_CHOICE, "locus", LC_CHOICES("locus", "variant"),
      .help = "Random sets move whole loci, or draw each variant on its own as VarSAn does"},
     {"locus_gap", LC_PARAMETER_INTEGER, "250000", 0, 1e9,
      .help = "Query variants at most this many bases apart are in one locus"},
@@ -94,23 +88,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(State, free_state)
 
 static LcRankOptions choose_options(json_t *parameters, uint32_t n_pathways)
 {
-    if (json_is_null(json_object_get(parameters, "random_sets"))) {
-        json_int_t wanted = (json_int_t)n_pathways * SETS_FOR_A_PATHWAY;
-        json_object_set_new(parameters, "random_sets",
-                            json_integer(CLAMP(wanted, FEWEST_SETS, MOST_SETS)));
-    }
-    const char *weighting = json_string_value(json_object_get(parameters, "weighting"));
-    const char *null_model = json_string_value(json_object_get(parameters, "null_model"));
+    json_int_t wanted = (json_int_t)n_pathways * SETS_FOR_A_PATHWAY;
+    lc_parameter_settle(parameters, "random_sets",
+                        json_integer(CLAMP(wanted, FEWEST_SETS, MOST_SETS)));
     return (LcRankOptions){
-        .restart = json_number_value(json_object_get(parameters, "restart")),
-        .is_uniform = g_str_equal(weighting, "uniform"),
-        .min_matched = json_number_value(json_object_get(parameters, "min_matched")),
-        .random_sets = (uint32_t)json_integer_value(json_object_get(parameters, "random_sets")),
-        .keeps_loci = g_str_equal(null_model, "locus"),
-        .locus_gap = json_integer_value(json_object_get(parameters, "locus_gap")),
-        .seed = (uint64_t)json_integer_value(json_object_get(parameters, "seed")),
-        .fdr = json_number_value(json_object_get(parameters, "fdr")),
-        .detail_rows = (uint32_t)json_integer_value(json_object_get(parameters, "detail_rows")),
+        .restart = lc_parameter_number(parameters, "restart"),
+        .is_uniform = lc_text_is(parameters, "weighting", "uniform"),
+        .min_matched = lc_parameter_number(parameters, "min_matched"),
+        .random_sets = (uint32_t)lc_integer_at(parameters, "random_sets"),
+        .keeps_loci = lc_text_is(parameters, "null_model", "locus"),
+        .locus_gap = lc_integer_at(parameters, "locus_gap"),
+        .seed = (uint64_t)lc_integer_at(parameters, "seed"),
+        .fdr = lc_parameter_number(parameters, "fdr"),
+        .detail_rows = (uint32_t)lc_integer_at(parameters, "detail_rows"),
     };
 }
 
@@ -140,11 +130,9 @@ static void offer_influence(State *state)
 static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
                   GError **error)
 {
-    if (!lc_rank_choose_links(request, report, error))
-        return NULL;
-    g_autoptr(LcVariantList) query = lc_rank_read_variants(request, "variants", report, error);
+    g_autoptr(LcVariantList) query = NULL;
     g_autoptr(State) state = g_new0(State, 1);
-    state->reference = query ? lc_rank_derive_reference(request, report, error) : NULL;
+    state->reference = lc_rank_read_inputs(request, &query, report, error);
     if (!state->reference)
         return NULL;
     const LcRankReference *reference = state->reference->value;
@@ -173,6 +161,7 @@ const LcJobType lc_rank_job = {
     .help = "Rank the pathways behind a set of variants",
     .inputs = INPUTS,
     .parameters = PARAMETERS,
+    .check = lc_rank_check_request,
     .plan = plan,
     .next_phase = next_phase,
     .finish = finish,

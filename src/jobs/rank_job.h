@@ -2,20 +2,18 @@
 #pragma once
 
 #include "jobs/job_type.h"
+#include "locinet/variants.h"
 
 extern const LcJobType lc_rank_job;
 
 /* rank_inputs.c */
 
-/* Checks that the inputs and the parameter `links` go together, and fills that in if it is null. */
-bool lc_rank_choose_links(LcRequest *request, LcReport *report, GError **error) LC_MUST_CHECK;
+bool lc_rank_check_request(const LcRequest *request, GError **error) LC_MUST_CHECK;
 
-/* Holds an LcRankReference. */
-LcShared *lc_rank_derive_reference(LcRequest *request, LcReport *report, GError **error);
-
-/* An LcVariantList, of the input `variants` or `background`, placed through `variant_ids`. */
-void *lc_rank_read_variants(LcRequest *request, const char *input, LcReport *report,
-                            GError **error);
+/* Returns a hold on an LcRankReference, and gives `query` a list for the caller to free, even after
+ * a failure. Settles the parameter `links`. */
+LcShared *lc_rank_read_inputs(LcRequest *request, LcVariantList **query, LcReport *report,
+                              GError **error);
 
 /* rank_detail.c */
 

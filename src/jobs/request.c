@@ -191,7 +191,7 @@ static LcShared *make_with_notes(LcRequest *request, const LcDerived *derived, L
                                  GError **error)
 {
     g_autoptr(LcReport) account = lc_report_new();
-    LcShared *shared = derived->make(request, account, error);
+    LcShared *shared = derived->make(request, derived->context, account, error);
     g_autoptr(json_t) record = lc_report_record(account);
     lc_report_replay(report, record);
     if (!shared)

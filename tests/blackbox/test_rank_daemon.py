@@ -126,3 +126,19 @@ def test_a_dry_run_estimates_and_a_job_can_be_cancelled(loaded):
     job = loaded.post("/v1/jobs", request).expect(201)
     loaded.post(f"/v1/jobs/{job['id']}/cancel")
     loaded.wait(job, "cancelled")
+
+
+def test_what_does_not_go_together_is_refused_at_submission(loaded):
+    bare = {"variants": "variants", "pathways": "pathways"}
+    for inputs, parameters, cause in [
+        (bare, {}, "nothing links variants to genes"),
+        ({**bare, "genes": "genes"}, {"links": "eqtl"}, "needs the input 'eqtl'"),
+        ({**bare, "genes": "genes"}, {"tissue": "liver"}, "'tissue' needs eQTL links"),
+        (INPUTS, {"window": 50000}, "'window' needs proximity links"),
+        (INPUTS, {"max_pathway_size": 9}, "below 'min_pathway_size', which is 10"),
+    ]:
+        request = {"type": "rank", "inputs": inputs, "parameters": parameters}
+        assert cause in loaded.post("/v1/jobs", request).problem(422)
+    first = loaded.run("rank", INPUTS, random_sets=20)
+    again = loaded.run("rank", INPUTS, **first["provenance"]["parameters"])
+    assert loaded.tsv(again) == loaded.tsv(first)

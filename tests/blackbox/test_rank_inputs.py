@@ -131,6 +131,11 @@ REFUSED = [
     (dict(eqtl=None), [], "nothing links variants to genes"),
     ({}, ["--links", "both"], "needs the input 'genes'"),
     ({}, ["--max-pathway-size", 1], "its sets have 2 to 3 genes"),
+    ({}, ["--links", "none"], "needs the input 'coding'"),
+    (dict(genes=GENES), ["--window", 50000], "'window' needs proximity links"),
+    (dict(genes=GENES), ["--anchor", "tss"], "'anchor' needs proximity links"),
+    ({}, ["--polyphen", "probably"], "'polyphen' needs the input 'coding'"),
+    (dict(network=None), ["--min-score", 1], "'min_score' needs the input 'network'"),
 ]
 
 
@@ -166,3 +171,19 @@ def test_a_vcf_may_come_through_a_pipe(locinet, flags):
     query = vcf("", "1 100 . G", "1 5100 . G", "X 100 . G")
     piped = locinet(*flags(variants=None), "--variants", "/dev/stdin", input=query)
     assert piped.stdout == locinet(*flags()).stdout
+
+
+def test_min_score_needs_a_network_with_scores(locinet, flags, inputs, tmp_path):
+    words = [*flags(), "--min-score", 2, "--network"]
+    unscored = inputs.write("unscored.txt", "ABC | DEF\n")
+    assert "no network has scores" in locinet(*words, unscored, status=2).stderr
+    scored = inputs.write("scored.txt", "ABC | DEF | 3\nDEF | GHI | 1\n")
+    networks = Outcome(locinet, tmp_path, *words, scored).summary["inputs"]["network"]
+    assert [network["edges_used"] for network in networks.values()] == [2, 1]
+
+
+def test_variant_ids_are_read_once_for_query_and_background(locinet, flags):
+    ids = "1 rs1 0 100 A G\n1 rs2 0 5100 A G\nX rs3 0 100 A G\n1 rs4 0 7 A G\n"
+    by_id = flags(variants="rs1\nrs2\nrs3\n", background="rs1\nrs4\n")
+    piped = locinet(*by_id, "--variant-ids", "/dev/stdin", input=ids)
+    assert piped.stdout == locinet(*flags(background="1:100\n1:7\n")).stdout

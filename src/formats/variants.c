@@ -6,6 +6,8 @@ enum {
     ENOUGH_FIELDS = 8 /* to tell what a line holds */
 };
 
+static const char LIST_MARKS[] = ",; \t[]'\"";
+
 typedef struct {
     LcVariantList *list;
     LcLines *lines;
@@ -118,18 +120,71 @@ static bool read_catalog(Reader *reader, LcRows *rows)
     return true;
 }
 
-/* Whether the first line has several variants, as in "rs1, rs2, rs3". An id beside a position is
- * one. */
+typedef struct {
+    size_t n_ids, n_places, n_others;
+} Words;
+
+/* Also at the brackets and quotes of a list that is pasted from JSON or Python. Some are empty. */
+static GStrv split_words(const char *text)
+{
+    return g_strsplit_set(text, LIST_MARKS, -1);
+}
+
+static void count_words(Words *words, const char *text)
+{
+    g_auto(GStrv) all = split_words(text);
+    for (char **word = all; *word; word++) {
+        if (lc_is_rsid(*word))
+            words->n_ids++;
+        else if (lc_spells_place(*word))
+            words->n_places++;
+        else
+            words->n_others += **word != '\0';
+    }
+}
+
+/* An id beside a position is one variant. */
+static bool are_variants(Words words)
+{
+    bool is_pair = words.n_ids == 1 && words.n_places == 1;
+    return words.n_others == 0 && words.n_ids + words.n_places > 0 && !is_pair;
+}
+
+static void add_spelled(Reader *reader, const char *text)
+{
+    LcPlace place;
+    add_variant(reader, text, lc_parse_place(text, &place) ? &place : NULL);
+}
+
+/* A field that has one variant or, as in "rs1, rs2", several. */
+static void add_field(Reader *reader, const char *text)
+{
+    Words words = {0};
+    if (strpbrk(text, LIST_MARKS))
+        count_words(&words, text);
+    if (!are_variants(words)) {
+        add_spelled(reader, text);
+        return;
+    }
+    g_auto(GStrv) all = split_words(text);
+    for (char **word = all; *word; word++)
+        if (**word)
+            add_spelled(reader, *word);
+}
+
+/* Whether the first line has several fields, and nothing but variants in them. */
 static bool is_running_list(const LcRows *rows)
 {
-    size_t n_fields = 0, n_ids = 0, n_places = 0;
+    Words words = {0};
+    size_t n_fields = 0;
     for (const char *text; n_fields < ENOUGH_FIELDS && *(text = lc_rows_preview(rows, 0, n_fields));
          n_fields++) {
-        n_ids += lc_is_rsid(text);
-        n_places += lc_spells_place(text);
+        if (lc_spells_place(text))
+            words.n_places++;
+        else
+            count_words(&words, text);
     }
-    bool is_pair = n_fields == 2 && n_ids == 1;
-    return !rows->header && n_fields > 1 && n_ids + n_places == n_fields && !is_pair;
+    return !rows->header && n_fields > 1 && are_variants(words);
 }
 
 static void read_running_list(Reader *reader, LcRows *rows)
@@ -137,12 +192,9 @@ static void read_running_list(Reader *reader, LcRows *rows)
     lc_report_text(reader->report, "format", "list");
     rows->format.is_ragged = true;
     while (lc_rows_next(rows)) {
-        for (size_t i = 0; i < rows->fields.count; i++) {
-            LcPlace place;
-            const char *text = rows->fields.at[i];
-            if (*text)
-                add_variant(reader, text, lc_parse_place(text, &place) ? &place : NULL);
-        }
+        for (size_t i = 0; i < rows->fields.count; i++)
+            if (*rows->fields.at[i])
+                add_field(reader, rows->fields.at[i]);
     }
 }
 
@@ -151,10 +203,15 @@ static void read_table(Reader *reader, LcRows *rows)
     lc_rows_guess_header(rows);
     LcVariantColumns columns = lc_variant_columns_find(rows);
     lc_report_text(reader->report, "format", rows->layout.n_required > 1 ? "table" : "list");
+    bool has_one_column = columns.position == LC_NO_COLUMN && columns.spelled == columns.id;
     while (lc_rows_next(rows)) {
         LcPlace place;
-        bool is_placed = lc_variant_columns_place(&columns, rows, &place);
-        add_variant(reader, lc_rows_field(rows, columns.id), is_placed ? &place : NULL);
+        const char *id = lc_rows_field(rows, columns.id);
+        if (has_one_column)
+            add_field(reader, id);
+        else
+            add_variant(reader, id,
+                        lc_variant_columns_place(&columns, rows, &place) ? &place : NULL);
     }
 }
 

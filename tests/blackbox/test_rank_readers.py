@@ -55,6 +55,10 @@ def test_ids_that_are_no_position(inputs, text):
         "\ufeff1:100\r\n\r\n2:5000 \r\n",
         "My hits\n\nSNP\n1:100\n2:5000",
         "1:100, 2:5000\n",
+        "1:100;2:5000\n",
+        '["1:100", "2:5000"]\n',
+        "['1:100','2:5000']\n",
+        "SNP | gene\n1:100, 2:5000 | ABC\n",
         "1:100\n2:5,000\n",
         "1 | 100\n2 | 5000\n",
         "1 100 A G\n2 5000 C T\n",
@@ -92,6 +96,14 @@ def test_layouts_of_a_list(inputs, text):
 )
 def test_lists_that_are_refused(inputs, text, words):
     assert words in inputs.refuse("variants", text)
+
+
+@pytest.mark.parametrize("mark", [",", ", ", ";", " "])
+@pytest.mark.parametrize("prefix", ["rs", "1:"])
+def test_any_line_may_have_several_variants(inputs, prefix, mark):
+    names = [f"{prefix}{number}" for number in range(100, 106)]
+    text = "\n".join([*names[:2], mark.join(names[2:4]), *names[4:]])
+    assert [name for name, _, _ in inputs.parse("variants", text)["variants"]] == names
 
 
 def test_catalog_rows_account_for_every_id(inputs):

@@ -187,7 +187,7 @@ static void add_row(Reader *reader, const Columns *columns, LcRows *rows, LcFiel
         lc_fields_split(extra, text, strlen(text), ';');
     }
     Effect effect = {
-        .gene = lc_rows_field(rows, columns->link.gene),
+        .gene = lc_rows_label(rows, columns->link.gene),
         .symbol = column_or_extra(rows, columns->link.symbol, extra, "SYMBOL="),
         .polyphen = column_or_extra(rows, columns->polyphen, extra, "PolyPhen="),
         .impact = column_or_extra(rows, columns->impact, extra, "IMPACT="),

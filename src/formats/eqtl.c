@@ -78,7 +78,7 @@ static void add_row(LcLinkReader *reader, const Columns *columns, LcRows *rows, 
     }
     LcPlace place;
     bool is_placed = lc_variant_columns_place(&columns->link.variant, rows, &place);
-    lc_link_reader_add(reader, is_placed ? &place : NULL, lc_rows_field(rows, columns->link.gene),
+    lc_link_reader_add(reader, is_placed ? &place : NULL, lc_rows_label(rows, columns->link.gene),
                        lc_rows_field(rows, columns->link.symbol), lc_eqtl_link(0, 0, tissue));
 }
 

@@ -1,5 +1,6 @@
 #include "formats/variant_columns.h"
 
+#include "locinet/builds.h"
 #include "locinet/variants.h"
 
 enum {
@@ -154,6 +155,30 @@ static bool take_span(LcVariantColumns *columns, const LcRows *rows, size_t end)
     return columns->end == end;
 }
 
+/* A column such as pos_hg38 or "Position (GRCh37)". Of several, none is chosen. */
+static size_t find_position_with_build(LcVariantColumns *columns, LcRows *rows)
+{
+    size_t found = LC_NO_COLUMN;
+    for (size_t column = 0; rows->header[column]; column++) {
+        const char *name = rows->header[column];
+        bool is_named =
+            (strcasestr(name, "pos") || strcasestr(name, "bp")) && !strcasestr(name, "gene");
+        if (!is_named || !lc_build_find(name) || !lc_rows_mostly(rows, column, is_position))
+            continue;
+        if (found == LC_NO_COLUMN) {
+            found = column;
+            continue;
+        }
+        if (columns->id == LC_NO_COLUMN)
+            lc_lines_fail(rows->lines,
+                          "both '%.60s' and '%.60s' hold positions; name the one to use 'pos'",
+                          rows->header[found], name);
+        return LC_NO_COLUMN;
+    }
+    columns->build = found == LC_NO_COLUMN ? NULL : lc_build_find(rows->header[found]);
+    return found;
+}
+
 static void find_by_name(LcVariantColumns *columns, LcRows *rows)
 {
     columns->id = lc_rows_column(rows, LC_LISTED_ID_NAMES);
@@ -161,8 +186,10 @@ static void find_by_name(LcVariantColumns *columns, LcRows *rows)
         if (lc_is_named(rows->header[column], LC_LISTED_ID_NAMES "|" LC_PLACE_NAMES) &&
             lc_rows_mostly(rows, column, lc_spells_place))
             columns->spelled = column;
-    size_t chromosome = lc_rows_column(rows, LC_CHROMOSOME_NAMES "|chrid");
+    size_t chromosome = lc_rows_column(rows, LC_CHROMOSOME_NAMES "|chrid|snpchr");
     size_t position = lc_rows_column(rows, LC_POSITION_NAMES "|" LC_START_NAMES);
+    if (chromosome != LC_NO_COLUMN && position == LC_NO_COLUMN && columns->spelled == LC_NO_COLUMN)
+        position = find_position_with_build(columns, rows);
     if (chromosome == LC_NO_COLUMN || position == LC_NO_COLUMN || position == columns->spelled)
         return;
     bool is_start = lc_is_named(rows->header[position], LC_START_NAMES);
@@ -254,10 +281,11 @@ bool lc_variant_columns_place(const LcVariantColumns *columns, LcRows *rows, LcP
     LcPlace spelled = is_spelled ? *place : (LcPlace){0};
     int64_t position = 0;
     if (!lc_rows_integer(rows, columns->position, &position) ||
-        !lc_set_place(place, lc_rows_field(rows, columns->chromosome),
+        !lc_set_place(place, lc_rows_label(rows, columns->chromosome),
                       position + columns->is_zero_based))
         return false;
-    place->build = spelled.position == place->position ? spelled.build : NULL;
+    place->build =
+        spelled.build && spelled.position == place->position ? spelled.build : columns->build;
     return true;
 }
 

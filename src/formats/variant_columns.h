@@ -34,6 +34,7 @@ typedef struct {
     size_t chromosome, position;
     size_t end;         /* beside a position that is the start of a span */
     bool is_zero_based; /* as in BED */
+    const char *build;  /* a constant, where the name of `position` states it; or NULL */
 } LcVariantColumns;
 
 /* Before the first row: finds the columns by their names or, without a header, by their values. */

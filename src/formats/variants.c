@@ -80,7 +80,7 @@ static GPtrArray *split_catalog_field(const char *text)
 static void add_catalog_row(Reader *reader, LcRows *rows, const size_t *columns)
 {
     g_autoptr(GPtrArray) ids = split_catalog_field(lc_rows_field(rows, columns[0]));
-    g_autoptr(GPtrArray) chromosomes = split_catalog_field(lc_rows_field(rows, columns[1]));
+    g_autoptr(GPtrArray) chromosomes = split_catalog_field(lc_rows_label(rows, columns[1]));
     const char *all_positions = lc_rows_field(rows, columns[2]);
     int64_t position = 0;
     bool is_single = lc_parse_integer(all_positions, rows->layout.decimal_mark, &position);

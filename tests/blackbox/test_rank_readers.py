@@ -73,6 +73,8 @@ def test_ids_that_are_no_position(inputs, text):
         "SNP,CHR,BP,P\nrs1,1,100,1e-9\nrs2,2,5000,2E-475\n",
         '"rsid";"Chr";"Position"\n"rs1";1;100\n"rs2";2;5000\n',
         "rsid | variant | beta\nrs1 | 1:100:A:G | 0.1\nrs2 | 2:5000:C:T | 0.2\n",
+        "chr | pos\n1.0 | 100.0\n2.0 | 5000.0\n",
+        "SNPS | CHR_ID | CHR_POS\nrs1 | 1.0 | 100.0\nrs2 | 2.0 | 5000.0\n",
         "hit | score\n1:100 | 0.5\n2:5000 | 0.7\n",
         vcf("a", "1 100 rs1 G GT 0/1", "2 5000 . G,T GT junk"),
         "##fileformat=VCFv4.2\n#CHROM | POS | ID | REF | ALT | QUAL | FILTER | INFO\n"
@@ -91,6 +93,7 @@ def test_layouts_of_a_list(inputs, text):
         ("SNP\n", "no rows"),
         ("1 | 100 | 9000\n2 | 5 | 700\n", "regions"),
         ("chr | pos\n1 | 1.23457E+07\n", "line 2"),
+        ("chr | pos_hg19 | pos_hg38\n1 | 100 | 90\n", "both 'pos_hg19' and 'pos_hg38'"),
         ("1_5_A_G_b37\nchr1_9_A_G_b38\n", "GRCh37"),
     ],
 )
@@ -104,6 +107,20 @@ def test_any_line_may_have_several_variants(inputs, prefix, mark):
     names = [f"{prefix}{number}" for number in range(100, 106)]
     text = "\n".join([*names[:2], mark.join(names[2:4]), *names[4:]])
     assert [name for name, _, _ in inputs.parse("variants", text)["variants"]] == names
+
+
+@pytest.mark.parametrize(
+    "name, stated", [("pos_hg38", "GRCh38"), ("Position (GRCh37)", "GRCh37"), ("BP_b37", "GRCh37")]
+)
+def test_a_column_of_positions_may_state_their_build(inputs, name, stated):
+    read = inputs.parse("variants", f"Locus | Chr | {name}\n1 | 5 | 100\n2 | 7 | 200\n")
+    assert (places(read), read["build"]) == ([("5", 100), ("7", 200)], stated)
+
+
+@pytest.mark.parametrize("kind", ["eqtl", "coding"])
+def test_numbers_that_pandas_wrote_are_still_names(inputs, kind):
+    (link,) = inputs.parse(kind, "chr | pos | entrez\n1.0 | 5.0 | 7105.0\n")["links"]
+    assert link[:3] == ["1", 5, "7105"]
 
 
 def test_catalog_rows_account_for_every_id(inputs):
@@ -149,6 +166,7 @@ def test_gmt(inputs):
         "chr1 5 A\nchr1 9 B\n",
         "gene,snp\nA,chr1:5\nB,chr1:9\n",
         "rsid | chr | pos | symbol\nrs1 | chr1 | 5 | A\nrs2 | chr1 | 9 | B\n",
+        "SNP | SNPChr | SNPPos | Gene | GeneChr\nrs1 | chr1 | 5 | A | 2\nrs2 | chr1 | 9 | B | 2\n",
         PAIRS + "chr1_5_A_G_b38 | A | 1e-9 | 1e-5\nchr1_9_A_T_b38 | B | 1e-9 | 1e-5\n",
         "gene_id | variant_id | qval\nA | chr1_5 | 0.05\nB | chr1_9 | 0\nC | chr1_7 | 0.051\n",
     ],
@@ -170,6 +188,7 @@ def test_tissues_from_files_and_from_a_column(inputs):
     [
         ("variant_id | gene_id | pval_nominal\n1_5 | A | 0.4\n", "all tested pairs"),
         ("rs1 | A\nrs2 | B\n", "not rsIDs alone"),
+        ("snp | gene | chr | gene_pos_hg38\nrs1 | A | 1 | 900\n", "not rsIDs alone"),
         ("chr1_5\nchr1_6\n", "a variant and a gene"),
         (b"PAR1\x15\x04", "Parquet"),
         (gzip.compress(b"chr1_5\tA\n" * 9999)[:-9], "truncated"),

@@ -23,7 +23,7 @@ static Columns find_columns(LcRows *rows)
 {
     Columns columns = {.link = lc_link_columns_find(rows)};
     columns.tissue = lc_rows_column(rows, TISSUE_NAMES);
-    columns.qval = lc_rows_column(rows, "qval|qvalue");
+    columns.qval = lc_rows_column(rows, "qval|qvalue|fdr|padj|adjpval|adjustedpvalue");
     columns.is_gtex_pairs = columns.qval == LC_NO_COLUMN &&
                             lc_rows_column(rows, "pvalnominalthreshold") != LC_NO_COLUMN;
     columns.unfiltered_p = columns.is_gtex_pairs || columns.qval != LC_NO_COLUMN
@@ -32,14 +32,16 @@ static Columns find_columns(LcRows *rows)
     return columns;
 }
 
-static void describe_file(const Columns *columns, LcReport *report)
+static void describe_file(const Columns *columns, const LcRows *rows, LcReport *report)
 {
     bool has_qval = columns->qval != LC_NO_COLUMN;
+    g_autofree char *filter =
+        has_qval ? g_strdup_printf("%s <= %g", rows->header[columns->qval], MAX_QVAL) : NULL;
     lc_report_text(report, "format",
-                   has_qval                 ? "eGenes"
+                   has_qval                 ? "eGenes, or pairs with q-values"
                    : columns->is_gtex_pairs ? "GTEx significant pairs"
                                             : "variant-gene table");
-    lc_report_text(report, "filter", has_qval ? "qval <= 0.05" : "none: every row is a link");
+    lc_report_text(report, "filter", filter ? filter : "none: every row is a link");
 }
 
 static bool is_significant(const Columns *columns, LcRows *rows)
@@ -89,7 +91,7 @@ static bool read_file(LcLinkReader *reader, const LcFile *file, GError **error)
         return false;
     reader->lines = rows->lines;
     Columns columns = find_columns(rows);
-    describe_file(&columns, reader->report);
+    describe_file(&columns, rows, reader->report);
     uint32_t tissue = 0;
     if (columns.tissue == LC_NO_COLUMN) {
         size_t length = strcspn(file->name, ".");
@@ -122,7 +124,7 @@ static LcLinkTable *read_files(const LcFile *files, size_t n_files, LcReport *re
     }
     if (n_added == 0) {
         lc_fail(error, LC_ERROR_INPUT, "%s links no variant to a gene: %s", files[0].name,
-                is_filtered ? "it is a table of eGenes, and none of its rows has qval <= 0.05"
+                is_filtered ? "it has q-values, and none of its rows has qval <= 0.05"
                             : "no row has both");
         return NULL;
     }

@@ -169,6 +169,8 @@ def test_gmt(inputs):
         "SNP | SNPChr | SNPPos | Gene | GeneChr\nrs1 | chr1 | 5 | A | 2\nrs2 | chr1 | 9 | B | 2\n",
         PAIRS + "chr1_5_A_G_b38 | A | 1e-9 | 1e-5\nchr1_9_A_T_b38 | B | 1e-9 | 1e-5\n",
         "gene_id | variant_id | qval\nA | chr1_5 | 0.05\nB | chr1_9 | 0\nC | chr1_7 | 0.051\n",
+        "SNP | gene | p-value | FDR\n"
+        "chr1_5 | A | 0 | 0\nchr1_9 | B | 0 | 0\nchr1_7 | C | 0.01 | 0.9\n",
     ],
 )
 def test_layouts_of_eqtl_tables(inputs, text):

@@ -4,7 +4,9 @@
 #include "formats/vcf.h"
 #include "locinet/builds.h"
 
-#define POLYPHEN_NAMES "polyphen|polyphen2|polyphenprediction|polyphenpred|prediction"
+#define POLYPHEN_NAMES                                                                             \
+    "polyphen|polyphen2|polyphenprediction|polyphenpred|polyphen2hdivpred|polyphen2hvarpred|"      \
+    "prediction|polyphenscore|polyphen2score|polyphen2hdivscore|polyphen2hvarscore|pph2prob"
 
 /* The scores above which Ensembl gives PolyPhen's two labels. */
 static const double POSSIBLY_ABOVE = 0.446;
@@ -34,16 +36,37 @@ typedef struct {
     const char *gene, *symbol, *polyphen, *impact, *consequence;
 } Effect;
 
-/* `call` is a label, a score or both, as in probably_damaging(0.97). */
-static uint16_t polyphen_kinds(const char *call)
+static bool is_polyphen_label(const char *text)
+{
+    return g_str_has_prefix(text, "benign") || g_str_has_prefix(text, "probably") ||
+           g_str_has_prefix(text, "possibly");
+}
+
+/* `call` is a label, a score or both, as in probably_damaging(0.97); or dbNSFP's letter. */
+static uint16_t kinds_of_call(const char *call)
 {
     double score = 0;
     if (lc_parse_number(call, '.', &score) != LC_NUMBER &&
         lc_parse_number(call, ',', &score) != LC_NUMBER)
         score = 0;
-    if (strcasestr(call, "probably") || score > PROBABLY_ABOVE)
+    if (strcasestr(call, "probably") || g_str_equal(call, "D") || score > PROBABLY_ABOVE)
         return LC_LINK_CODING;
-    return strcasestr(call, "possibly") || score > POSSIBLY_ABOVE ? LC_LINK_POSSIBLY_CODING : 0;
+    bool is_possible =
+        strcasestr(call, "possibly") || g_str_equal(call, "P") || score > POSSIBLY_ABOVE;
+    return is_possible ? LC_LINK_POSSIBLY_CODING : 0;
+}
+
+/* dbNSFP has a call for each transcript, as in D;P;B, and the worst counts. */
+static uint16_t polyphen_kinds(const char *calls)
+{
+    bool has_decimal_comma = !strchr(calls, '.') && g_ascii_isdigit(*calls);
+    g_auto(GStrv) all = g_strsplit_set(calls, has_decimal_comma ? ";&" : ";&,", -1);
+    uint16_t kinds = 0;
+    for (char **call = all; *call && kinds != LC_LINK_CODING; call++) {
+        uint16_t found = kinds_of_call(*call);
+        kinds = found ? found : kinds;
+    }
+    return kinds;
 }
 
 static bool has_high_impact(const Effect *effect)
@@ -206,6 +229,9 @@ static Columns find_columns(Reader *reader, LcRows *rows)
 {
     Columns columns = {lc_link_columns_find(rows), .allele = LC_NO_COLUMN};
     columns.polyphen = lc_rows_column(rows, POLYPHEN_NAMES);
+    for (size_t i = 0; columns.polyphen == LC_NO_COLUMN && i < rows->layout.n_columns; i++)
+        if (lc_rows_mostly(rows, i, is_polyphen_label))
+            columns.polyphen = i;
     columns.impact = lc_rows_column(rows, "impact");
     columns.consequence = lc_rows_column(rows, "consequence");
     columns.extra = lc_rows_column(rows, "extra");

@@ -231,6 +231,22 @@ def test_vep_text(inputs, columns, row):
     assert dropped(read["summary"]) == {"not_damaging": 2}
 
 
+@pytest.mark.parametrize(
+    "header, calls",
+    [
+        ("variant | gene | Polyphen2_HDIV_pred\n", ("B;D", "P;.", "B")),
+        ("variant | gene | polyphen_score\n", (0.99, 0.5, 0.01)),
+        ("variant | gene | polyphen_score\n", ("0,99", "0,5", "0,01")),
+        ("variant | gene | Polyphen2_HVAR_score\n", ("0.5;0.99;0.6", ".,0.5,0.1", "0.1;.")),
+        ("variant | gene | call\n", ("probably damaging", "possibly damaging", "benign")),
+        ("", ("probably_damaging", "possibly_damaging", "benign")),
+    ],
+)
+def test_benign_rows_of_a_plain_table_are_no_links(inputs, header, calls):
+    text = header + "1:5 | A | {}\n1:6 | B | {}\n1:7 | C | {}\n".format(*calls)
+    assert inputs.parse("coding", text)["links"] == DAMAGING[:2]
+
+
 def test_vep_vcf(inputs):
     text = (
         '##fileformat=VCFv4.2\n##INFO=<ID=CSQ,Description="By VEP. Format: PolyPhen|Gene|IMPACT">\n'

@@ -78,6 +78,28 @@ static void add_set(LcPathways *pathways, LcRows *rows, const GArray *members, G
         lc_lines_fail_with(rows->lines, failure);
 }
 
+/* Without descriptions, each set would lose its first gene. A set of a regulator's targets may be
+ * named and described by that gene, and a set's size may happen to be an Entrez id. */
+static bool check_descriptions(const LcPathways *pathways, GError **error)
+{
+    uint32_t n_genes = 0;
+    const char *example = NULL;
+    for (uint32_t set = 0; set < pathways->members->count; set++) {
+        const char *text = pathways->descriptions->pdata[set];
+        if (text && lc_names_find(pathways->genes, text) != LC_NONE &&
+            !strstr(lc_names_get(pathways->ids, set), text) &&
+            g_ascii_strtoull(text, NULL, 10) != lc_sets_size(pathways->members, set)) {
+            n_genes++;
+            example = text;
+        }
+    }
+    return n_genes <= pathways->members->count / 2 ||
+           lc_fail(error, LC_ERROR_INPUT,
+                   "in %s, the second column holds genes, such as '%.60s', where GMT has a "
+                   "description; put a column before the genes, which may be empty",
+                   pathways->source, example);
+}
+
 LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **error)
 {
     g_autoptr(LcRows) rows = lc_rows_open(file, &FORMAT, report, error);
@@ -98,7 +120,7 @@ LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **erro
         lc_lines_fail(rows->lines,
                       "found no gene set; expected GMT, in which each line has a name, "
                       "a description and then the genes, with tabs between");
-    if (!lc_rows_finish(rows, error))
+    if (!lc_rows_finish(rows, error) || !check_descriptions(pathways, error))
         return NULL;
     pathways->members->universe = lc_names_count(pathways->genes);
     lc_report_count(report, "sets", pathways->members->count);

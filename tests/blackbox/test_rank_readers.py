@@ -158,6 +158,13 @@ def test_gmt(inputs):
     assert "expected GMT" in inputs.refuse("pathways", "set | A\nset | B\n")
 
 
+def test_gmt_without_descriptions_would_lose_genes(inputs):
+    text = "one | A | B | C\ntwo | B | C | D\nthree | C | A | D\n"
+    assert "the second column holds genes" in inputs.refuse("pathways", text)
+    for text in "A_up | A | B | C\nB_up | B | A | C\n", "x | 2 | 2 | 3\ny | 2 | 1 | 3\n":
+        assert [len(one) for one in inputs.parse("pathways", text)["sets"]] == [4, 4]
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -83,12 +83,26 @@ static bool add_table(LcRankReference *reference, const LcLinkTable *table, Tran
     return genes != NULL;
 }
 
+static char plain_letter(char letter)
+{
+    return letter == ' ' || letter == '-' ? '_' : g_ascii_tolower(letter);
+}
+
 /* "whole blood" is Whole_Blood. */
 static bool is_same_tissue(const char *name, const char *other)
 {
-    g_autofree char *plain = g_strdelimit(g_strdup(name), " -", '_');
-    g_autofree char *other_plain = g_strdelimit(g_strdup(other), " -", '_');
-    return g_ascii_strcasecmp(plain, other_plain) == 0;
+    for (; *name && plain_letter(*name) == plain_letter(*other); other++)
+        name++;
+    return !*name && !*other;
+}
+
+static uint32_t meet_tissue(LcNames *tissues, const char *name)
+{
+    for (uint32_t t = 0; t < lc_names_count(tissues); t++) {
+        if (is_same_tissue(lc_names_get(tissues, t), name))
+            return t;
+    }
+    return lc_names_add(tissues, name);
 }
 
 bool lc_rank_add_eqtl(LcRankReference *reference, const LcLinkTable *table, const char *tissue,
@@ -99,12 +113,9 @@ bool lc_rank_add_eqtl(LcRankReference *reference, const LcLinkTable *table, cons
     for (uint32_t t = 0; t < lc_names_count(table->tissues); t++) {
         const char *name = lc_names_get(table->tissues, t);
         bool is_wanted = !tissue || is_same_tissue(name, tissue);
-        bool is_respelled = tissue && lc_names_count(reference->tissues) > 0;
         if (!is_wanted)
             lc_names_add(reference->skipped_tissues, name);
-        tissues[t] = !is_wanted     ? LC_NONE
-                     : is_respelled ? 0
-                                    : lc_names_add(reference->tissues, name);
+        tissues[t] = is_wanted ? meet_tissue(reference->tissues, name) : LC_NONE;
         is_used |= is_wanted;
     }
     if (!reference->wanted_tissue)

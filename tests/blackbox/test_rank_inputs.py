@@ -187,3 +187,10 @@ def test_variant_ids_are_read_once_for_query_and_background(locinet, flags):
     by_id = flags(variants="rs1\nrs2\nrs3\n", background="rs1\nrs4\n")
     piped = locinet(*by_id, "--variant-ids", "/dev/stdin", input=ids)
     assert piped.stdout == locinet(*flags(background="1:100\n1:7\n")).stdout
+
+
+def test_two_spellings_of_a_tissue_are_one(locinet, flags, tmp_path):
+    eqtl = "variant | gene | tissue\n1:100 | ABC | Whole_Blood\n1:5100 | DEF | whole blood\n"
+    outcome = Outcome(locinet, tmp_path, *flags(eqtl=eqtl + "X:100 | GHI | Whole\n"))
+    sizes = {row["tissue"]: row["n_variants"] for row in outcome.table("tissues")}
+    assert sizes == {"Whole_Blood": "2", "Whole": "1"}

@@ -138,10 +138,17 @@ bool lc_rank_add_proximity(LcRankReference *reference, int64_t window, bool is_f
                            GError **error)
 {
     const LcGenes *genes = reference->genes;
+    bool has_strands = false;
     for (uint32_t gene = 0; gene < reference->n_annotated; gene++) {
         if (genes->genes[gene].chromosome != LC_NONE)
             lc_reference_cast(reference, gene, LC_ROLE_PROXIMITY, genes->source);
+        has_strands |= genes->genes[gene].strand != '.';
     }
+    if (is_from_start && !has_strands)
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "anchor is 'tss', but %s gives no gene a strand, so it does not say where "
+                       "genes start; add a column 'strand', or use the anchor 'gene'",
+                       genes->source);
     return lc_regions_near_genes(&reference->nearby, genes, window, is_from_start, error);
 }
 

@@ -135,6 +135,11 @@ REFUSED = [
     (dict(genes=GENES), ["--window", 50000], "'window' needs proximity links"),
     (dict(genes=GENES), ["--anchor", "tss"], "'anchor' needs proximity links"),
     ({}, ["--polyphen", "probably"], "'polyphen' needs the input 'coding'"),
+    (
+        dict(eqtl=None, genes="gene | chr | start | end\nABC | 1 | 90 | 110\n"),
+        ["--anchor", "tss"],
+        "gives no gene a strand",
+    ),
     (dict(network=None), ["--min-score", 1], "'min_score' needs the input 'network'"),
 ]
 

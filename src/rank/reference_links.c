@@ -236,6 +236,13 @@ static bool link_background(LcRankReference *reference, const LcVariantList *lis
                        "no variant of the background %s is linked to a gene; it may be on another "
                        "genome build, or hold ids (such as '%.60s') that need variant_ids",
                        list->source, list->variants[0].id);
+    uint64_t n_lost = lc_report_dropped(report, "unplaced");
+    if (n_lost > list->count / 2)
+        lc_report_warn(report, "background_mostly_unplaced",
+                       "%" G_GUINT64_FORMAT " of the %u variants of the background %s have no "
+                       "position, so random sets are drawn from the rest; give variant_ids that "
+                       "hold them",
+                       n_lost, list->count, list->source);
     return lc_links_settle(&reference->background, error);
 }
 

@@ -199,3 +199,8 @@ def test_two_spellings_of_a_tissue_are_one(locinet, flags, tmp_path):
     outcome = Outcome(locinet, tmp_path, *flags(eqtl=eqtl + "X:100 | GHI | Whole\n"))
     sizes = {row["tissue"]: row["n_variants"] for row in outcome.table("tissues")}
     assert sizes == {"Whole_Blood": "2", "Whole": "1"}
+
+
+def test_warns_where_most_of_the_background_has_no_position(locinet, flags, tmp_path):
+    outcome = Outcome(locinet, tmp_path, *flags(background="1:7\nrs1\nrs2\n"))
+    assert outcome.warnings["background_mostly_unplaced"].startswith("2 of the 3 variants")

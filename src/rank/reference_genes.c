@@ -42,7 +42,7 @@ void lc_reference_cast(LcRankReference *reference, uint32_t gene, LcRole role, c
 
 typedef struct {
     uint32_t n_genes, n_without_partner, n_unannotated;
-    const char *examples[N_EXAMPLES]; /* of those without a partner */
+    const LcGene *examples[N_EXAMPLES]; /* of those without a partner */
 } Census;
 
 static Census take_census(const LcRankReference *reference, LcRole role)
@@ -57,10 +57,17 @@ static Census take_census(const LcRankReference *reference, LcRole role)
         if (roles & ROLES[role].partners)
             continue;
         if (census.n_without_partner < N_EXAMPLES)
-            census.examples[census.n_without_partner] = reference->genes->genes[gene].id;
+            census.examples[census.n_without_partner] = &reference->genes->genes[gene];
         census.n_without_partner++;
     }
     return census;
+}
+
+/* Both names, so that users find the gene in their file whichever that uses. */
+static char *example_name(const LcGene *gene)
+{
+    bool has_both = gene->symbol && !g_str_equal(gene->symbol, gene->id);
+    return has_both ? g_strdup_printf("%s (%s)", gene->symbol, gene->id) : g_strdup(gene->id);
 }
 
 static void report_census(const LcRankReference *reference, const Census *census, LcReport *report)
@@ -70,8 +77,10 @@ static void report_census(const LcRankReference *reference, const Census *census
         lc_report_count(report, "not_in_annotation", census->n_unannotated);
     LcReport *alone = lc_report_section(report, "without_partner");
     lc_report_count(alone, "count", census->n_without_partner);
-    for (uint32_t i = 0; i < MIN(census->n_without_partner, N_EXAMPLES); i++)
-        lc_report_append(alone, "examples", census->examples[i]);
+    for (uint32_t i = 0; i < MIN(census->n_without_partner, N_EXAMPLES); i++) {
+        g_autofree char *name = example_name(census->examples[i]);
+        lc_report_append(alone, "examples", name);
+    }
 }
 
 /* Such as "pathways.gmt (names such as 'TP53')", for each of `roles` that an input has. */
@@ -84,8 +93,9 @@ static char *describe_roles(const LcRankReference *reference, unsigned roles)
         uint32_t gene = 0;
         while (!(reference->roles->data[gene] & 1 << role))
             gene++;
+        g_autofree char *name = example_name(&reference->genes->genes[gene]);
         g_string_append_printf(text, "%s%s (names such as '%.60s')", text->len ? " or " : "",
-                               reference->sources[role], reference->genes->genes[gene].id);
+                               reference->sources[role], name);
     }
     return g_string_free(text, false);
 }

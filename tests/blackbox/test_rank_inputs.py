@@ -204,3 +204,10 @@ def test_two_spellings_of_a_tissue_are_one(locinet, flags, tmp_path):
 def test_warns_where_most_of_the_background_has_no_position(locinet, flags, tmp_path):
     outcome = Outcome(locinet, tmp_path, *flags(background="1:7\nrs1\nrs2\n"))
     assert outcome.warnings["background_mostly_unplaced"].startswith("2 of the 3 variants")
+
+
+def test_examples_of_genes_have_the_name_that_the_file_uses(locinet, flags, tmp_path):
+    genes = GENES + "ENSG04 | 14 | JKL | 1 | 900 | 910 | 1\n"
+    words = flags(genes=genes, eqtl=PLAIN["eqtl"] + "chr1_8 | JKL\n")
+    matching = Outcome(locinet, tmp_path, *words).summary["gene_matching"]
+    assert matching["eqtl"]["without_partner"]["examples"] == ["JKL (ENSG04)"]

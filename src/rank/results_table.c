@@ -85,7 +85,7 @@ static void report_significance(const LcRanking *ranking, const double *q, LcRep
     double smallest_p = lc_empirical_p(0, ranking->options.random_sets);
     lc_report_count(report, "significant", n_significant);
     lc_report_number(report, "smallest_attainable_p", smallest_p);
-    if (smallest_p * n_pathways > ranking->options.fdr)
+    if (ranking->options.fdr > 0 && smallest_p * n_pathways > ranking->options.fdr)
         lc_report_warn(report, "too_few_random_sets",
                        "with %u random sets, a lone top pathway among %u cannot be significant; "
                        "that takes %.0f",

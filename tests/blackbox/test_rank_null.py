@@ -175,6 +175,8 @@ def test_order_fdr_and_summary(locinet, tmp_path, genome):
     assert hits["query"] == sum(p <= 0.05) and hits["random_mean"] == approx(5, abs=0.05)
     assert "too_few_random_sets" not in outcome.warnings
     assert "too_few_random_sets" in Outcome(locinet, tmp_path, *flags, "--random-sets", 99).warnings
+    hopeless = Outcome(locinet, tmp_path, *flags, "--random-sets", 99, "--fdr", 0)
+    assert "too_few_random_sets" not in hopeless.warnings
 
 
 def test_threads_do_not_matter_and_seeds_do(locinet, tmp_path, genome):

@@ -13,9 +13,9 @@ def example(root):
 
 def test_it_is_small_and_comes_from_its_generator(example, tmp_path):
     make_example(tmp_path)
-    names = [path.name for path in tmp_path.iterdir()]
+    names = [path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()]
     assert filecmp.cmpfiles(example, tmp_path, names, shallow=False) == (names, [], [])
-    assert sum(path.stat().st_size for path in example.iterdir()) < 2_000_000
+    assert sum(path.stat().st_size for path in example.rglob("*")) < 2_000_000
 
 
 def test_a_scan_finds_what_was_planted(locinet, example):

@@ -35,7 +35,7 @@ static bool is_synonym_source(const char *source)
 /* Many databases number their entries, but a bare number for a gene means its Entrez id. */
 static bool is_foreign_number(const char *alias, const char *source)
 {
-    return *source && !alias[strspn(alias, "0123456789")] && !strcasestr(source, "entrez") &&
+    return *source && lc_is_digits(alias) && !strcasestr(source, "entrez") &&
            !strcasestr(source, "geneid");
 }
 
@@ -44,12 +44,14 @@ static void find_columns(LcRows *rows, size_t *name, size_t *other)
 {
     *name = lc_rows_column(rows, LC_STRING_PROTEIN_NAMES);
     *other = lc_rows_column(rows, LC_ALIAS_NAMES);
-    if (*name != LC_NO_COLUMN)
+    if (*name != LC_NO_COLUMN) {
         lc_rows_require(rows, LC_ALIAS_NAMES, "the protein's other name");
-    else
-        *name = *other == 0 ? 1 : 0;
+        return;
+    }
+    size_t first = lc_rows_first_of_pair(rows);
+    *name = *other == first ? first + 1 : first;
     if (*other == LC_NO_COLUMN)
-        *other = *name == 1 ? 0 : 1;
+        *other = first + 1;
 }
 
 LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error)

@@ -248,6 +248,11 @@ bool lc_is_number(const char *text)
     return lc_parse_number(text, '.', &number) != LC_NOT_A_NUMBER;
 }
 
+bool lc_is_digits(const char *text)
+{
+    return *text && !text[strspn(text, DIGITS)];
+}
+
 bool lc_is_string_protein(const char *text)
 {
     size_t n_digits = strspn(text, "0123456789");

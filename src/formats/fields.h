@@ -49,5 +49,8 @@ bool lc_parse_integer(const char *text, char decimal_mark, int64_t *integer);
 /* Whether `text` is a number under some decimal mark. */
 bool lc_is_number(const char *text);
 
+/* Whether `text` is one or more digits and nothing else. */
+bool lc_is_digits(const char *text);
+
 /* Whether `text` is like 9606.ENSP00000000233. */
 bool lc_is_string_protein(const char *text);

@@ -26,9 +26,10 @@ static Columns named_columns(LcRows *rows)
         .end = lc_rows_require(rows, LC_END_NAMES, "the gene's end"),
         .strand = lc_rows_column(rows, "strand"),
     };
-    /* R and pandas write row names under no name. */
+    /* Row names may be the genes, but row numbers would pass for Entrez ids. */
+    bool has_genes_first = lc_rows_have_row_names(rows) && !lc_rows_are_counted(rows);
     if (columns.id == LC_NO_COLUMN)
-        columns.id = *rows->header[0] ? lc_rows_require(rows, "gene", "the gene's id") : 0;
+        columns.id = has_genes_first ? 0 : lc_rows_require(rows, "gene", "the gene's id");
     if (columns.symbol == LC_NO_COLUMN && lc_rows_column(rows, "gene") != columns.id)
         columns.symbol = lc_rows_column(rows, "gene");
     columns.is_zero_based = lc_file_has_suffix(rows->lines->stream->file, ".bed") ||

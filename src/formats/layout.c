@@ -252,6 +252,28 @@ static void take_header(LcLayout *layout, const Line *header, bool has_row_names
             g_strdup(has_row_names && i == 0 ? "" : header->fields[i - has_row_names]);
 }
 
+/* Whether the rows below a line each start with a whole number of their own. */
+static bool is_above_row_numbers(const Reading *reading, size_t index)
+{
+    g_autoptr(LcNames) numbers = lc_names_new();
+    for (size_t i = index + 1; i < reading->lines->len; i++) {
+        const Line *row = line_at(reading, i);
+        uint32_t n_seen = lc_names_count(numbers);
+        if (!row->is_comment &&
+            (!lc_is_digits(row->fields[0]) || lc_names_add(numbers, row->fields[0]) < n_seen))
+            return false;
+    }
+    return lc_names_count(numbers) > 0;
+}
+
+/* As in ",0,1" from pandas: a header, whatever its names, since no row lacks its number. */
+static bool leaves_row_numbers_unnamed(const Reading *reading, size_t index)
+{
+    const Line *line = line_at(reading, index);
+    return reading->extent > 2 && line->extent == reading->extent && !*line->fields[0] &&
+           is_above_row_numbers(reading, index);
+}
+
 /* Whether a line that has no known name is nevertheless R's header. */
 static bool names_columns_of_r(const Reading *reading, size_t index)
 {
@@ -269,16 +291,24 @@ static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsF
     if (reading->header != SIZE_MAX) {
         const Line *header = line_at(reading, reading->header);
         const Line *row = line_at(reading, MIN(reading->header + 1, reading->lines->len - 1));
-        take_header(
-            layout, header,
-            lacks_first_name(reading, header, row) &&
-                (format->has_free_names || lc_is_number(row->fields[0]) || header->is_quoted));
+        take_header(layout, header,
+                    lacks_first_name(reading, header, row) &&
+                        (format->has_free_names || header->is_quoted ||
+                         is_above_row_numbers(reading, reading->header)));
         return reading->header + 1;
     }
-    size_t first = format->has_only_rows || format->is_ragged ? 0 : skip_title(reading);
+    if (format->has_only_rows || format->is_ragged || reading->lines->len == 0)
+        return 0;
+    size_t first = skip_title(reading);
+    if (leaves_row_numbers_unnamed(reading, first)) {
+        take_header(layout, line_at(reading, first), false);
+        return first + 1;
+    }
     /* The header of a single column has passed for a title. */
     size_t candidate = first > 0 && reading->extent == 2 ? first - 1 : first;
-    if (format->has_free_names && names_columns_of_r(reading, candidate)) {
+    if (names_columns_of_r(reading, candidate) &&
+        (format->has_free_names ||
+         (reading->extent > 2 && is_above_row_numbers(reading, candidate)))) {
         take_header(layout, line_at(reading, candidate), true);
         return candidate + 1;
     }

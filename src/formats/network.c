@@ -103,7 +103,7 @@ static bool is_sif(const LcRows *rows)
     if (rows->header || rows->layout.n_required < 3 || lc_rows_mostly(rows, 1, lc_is_number))
         return false;
     return lc_rows_mostly(rows, 1, is_interaction_kind) ||
-           (!lc_rows_mostly(rows, 2, lc_is_number) &&
+           (!lc_rows_have_row_names(rows) && !lc_rows_mostly(rows, 2, lc_is_number) &&
             4 * lc_rows_count_distinct(rows, 1) < lc_rows_count_distinct(rows, 2) &&
             lc_rows_count_distinct(rows, 1) < lc_rows_count_distinct(rows, 0));
 }
@@ -116,7 +116,8 @@ static void find_columns(Parser *parser)
     parser->b = lc_rows_column(rows, LC_SECOND_NODE_NAMES);
     parser->score = lc_rows_column(rows, LC_SCORE_NAMES);
     if (parser->a == LC_NO_COLUMN || parser->b == LC_NO_COLUMN) {
-        parser->a = parser->score == 0 || (rows->header && !*rows->header[0]) ? 1 : 0;
+        parser->a = lc_rows_first_of_pair(rows);
+        parser->a += parser->score == parser->a;
         parser->b = parser->a + (parser->score == parser->a + 1 ? 2 : 1);
     }
     size_t after = MAX(parser->a, parser->b) + 1;

@@ -135,6 +135,35 @@ size_t lc_rows_count_distinct(const LcRows *rows, size_t column)
     return lc_names_count(values);
 }
 
+bool lc_rows_are_counted(const LcRows *rows)
+{
+    size_t n_rows = rows->layout.preview->len;
+    size_t first = g_strcmp0(lc_rows_preview(rows, 0, 0), "0") == 0 ? 0 : 1;
+    for (size_t row = 0; row < n_rows; row++) {
+        const char *text = lc_rows_preview(rows, row, 0);
+        if (!lc_is_digits(text) || g_ascii_strtoull(text, NULL, 10) != first + row)
+            return false;
+    }
+    return n_rows > 1;
+}
+
+bool lc_rows_have_row_names(const LcRows *rows)
+{
+    /* What the nameless column is called once pandas, readr or R has read and saved it again. */
+    static const char *const NAMES[] = {"Unnamed: 0", "index", "...1", "X", NULL};
+    if (!rows->header)
+        return rows->layout.n_required > 2 && lc_rows_are_counted(rows) &&
+               !lc_rows_mostly(rows, 1, lc_is_number);
+    return !*rows->header[0] ||
+           (g_strv_contains(NAMES, rows->header[0]) && lc_rows_mostly(rows, 0, lc_is_digits) &&
+            lc_rows_count_distinct(rows, 0) == rows->layout.preview->len);
+}
+
+size_t lc_rows_first_of_pair(const LcRows *rows)
+{
+    return rows->layout.n_required > 2 && lc_rows_have_row_names(rows) ? 1 : 0;
+}
+
 /* Whether the first row has no number, and a name above a column that is mostly numbers. */
 static bool starts_with_names(const GPtrArray *preview)
 {
@@ -296,9 +325,8 @@ const char *lc_rows_label(LcRows *rows, size_t column)
 {
     const char *text = lc_rows_field(rows, column);
     int64_t integer = 0;
-    if (!g_ascii_isdigit(*text) || !text[strspn(text, "0123456789")] ||
-        text[strspn(text, "0123456789.,eE+ ")] || !strpbrk(text, "., +") ||
-        !lc_parse_integer(text, rows->layout.decimal_mark, &integer))
+    if (!g_ascii_isdigit(*text) || lc_is_digits(text) || text[strspn(text, "0123456789.,eE+ ")] ||
+        !strpbrk(text, "., +") || !lc_parse_integer(text, rows->layout.decimal_mark, &integer))
         return text;
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     size_t length = (size_t)g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, integer);

@@ -86,6 +86,15 @@ bool lc_rows_mostly(const LcRows *rows, size_t column, bool (*test)(const char *
 /* How many different values a column has in the preview. */
 size_t lc_rows_count_distinct(const LcRows *rows, size_t column);
 
+/* Whether the first column of the preview counts its rows, from 0 or from 1. */
+bool lc_rows_are_counted(const LcRows *rows);
+
+/* Whether the first column holds the row names or numbers that R and pandas write. */
+bool lc_rows_have_row_names(const LcRows *rows);
+
+/* Where a table of pairs starts: in column 0, or after its row names in column 1. */
+size_t lc_rows_first_of_pair(const LcRows *rows);
+
 /* Before the first lc_rows_next(): takes the first row for a header, though none of its names is
  * known, if it has no number and stands above a column of numbers. */
 void lc_rows_guess_header(LcRows *rows);

@@ -49,6 +49,25 @@ static bool starts_with_two_ids(const LcRows *rows, bool is_list)
            lc_rows_count_distinct(rows, 0) < rows->layout.preview->len;
 }
 
+/* Under a header with no known name, the ids come first, or second after the rows' numbers. */
+static size_t skip_row_numbers(LcRows *rows)
+{
+    bool has_row_names = lc_rows_have_row_names(rows);
+    bool is_numbered =
+        has_row_names ? lc_rows_mostly(rows, 0, lc_is_digits) : lc_rows_are_counted(rows);
+    if (!is_numbered || lc_rows_mostly(rows, 1, is_fraction) ||
+        lc_rows_count_distinct(rows, 1) < rows->layout.preview->len)
+        return 0;
+    bool is_text = !lc_rows_mostly(rows, 1, lc_is_number);
+    if (has_row_names && is_text)
+        return 1;
+    if (is_text || rows->layout.n_required > 2)
+        lc_lines_fail(rows->lines,
+                      "the samples' ids could be in column 1 or, if that numbers the rows, in "
+                      "column 2; name the right one IID");
+    return 0;
+}
+
 static void find_id_columns(Parser *parser, bool is_list)
 {
     LcRows *rows = parser->rows;
@@ -60,9 +79,12 @@ static void find_id_columns(Parser *parser, bool is_list)
         return;
     if (parser->family != LC_NO_COLUMN)
         lc_rows_require(rows, LC_INDIVIDUAL_NAMES, "the samples' own ids");
-    bool has_two = starts_with_two_ids(rows, is_list);
-    parser->family = has_two ? 0 : LC_NO_COLUMN;
-    parser->individual = has_two ? 1 : 0;
+    if (starts_with_two_ids(rows, is_list)) {
+        parser->family = 0;
+        parser->individual = 1;
+    } else {
+        parser->individual = rows->header ? skip_row_numbers(rows) : 0;
+    }
 }
 
 /* The .sample that comes with BGEN has a column `missing`, and the columns' types as its first row.
@@ -81,8 +103,8 @@ static bool holds_values(const Parser *parser, size_t field)
         return false;
     if (!rows->header)
         return field >= FAM_FIRST_TRAIT || !lc_file_has_suffix(rows->lines->stream->file, ".fam");
-    /* A first column without a name holds the row numbers that R and pandas write. */
-    return (field > 0 || *rows->header[0]) &&
+    return (field > 0 || !lc_rows_have_row_names(rows)) &&
+           !lc_is_named(rows->header[field], LC_INDIVIDUAL_NAMES) &&
            (parser->family == LC_NO_COLUMN || field > parser->individual + 2 ||
             !lc_is_named(rows->header[field], LC_PARENT_NAMES));
 }

@@ -49,9 +49,10 @@ LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GErr
     if (!rows)
         return NULL;
     lc_report_text(report, "format", "variant-gene table");
-    size_t variant =
-        rows->header ? lc_rows_require(rows, LC_VARIANT_ID_NAMES, "the variant's id") : 0;
-    size_t gene = rows->header ? lc_rows_require(rows, LC_GENE_NAMES, "the gene") : 1;
+    bool is_named = lc_rows_column(rows, FORMAT.known_names) != LC_NO_COLUMN;
+    size_t variant = is_named ? lc_rows_require(rows, LC_VARIANT_ID_NAMES, "the variant's id")
+                              : lc_rows_first_of_pair(rows);
+    size_t gene = is_named ? lc_rows_require(rows, LC_GENE_NAMES, "the gene") : variant + 1;
     g_autoptr(LcVariantGenes) table = g_new(LcVariantGenes, 1);
     *table = (LcVariantGenes){g_strdup(file->name), lc_names_new(), lc_names_new()};
     while (lc_rows_next(rows))

@@ -110,6 +110,22 @@ def test_aliases(inputs):
     assert inputs.parse("aliases", "G1,AB\nG2,\n")["aliases"] == [["G1", "AB"]]
 
 
+@pytest.mark.parametrize(
+    "kind, key", [("network", "edges"), ("aliases", "aliases"), ("variant_genes", "links")]
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","V1","V2"\n"1","A","7157"\n"2","B","672"\n',
+        '"V1" "V2"\n"5" "A" "7157"\n"3" "B" "672"\n',
+        ",0,1\n0,A,7157\n1,B,672\n",
+        "1 A 7157\n2 B 672\n",
+    ],
+)
+def test_row_numbers_are_no_genes(inputs, kind, key, text):
+    assert [pair[:2] for pair in inputs.parse(kind, text)[key]] == [["A", "7157"], ["B", "672"]]
+
+
 @pytest.mark.parametrize("text", ["rs1 A\nrs2 B\nrs1 A\nrs1 B", "Gene,SNP\nA,rs1\nB,rs2\nB,rs1\n"])
 def test_variant_genes(inputs, text):
     assert inputs.parse("variant_genes", text)["links"] == [
@@ -128,6 +144,8 @@ def test_variant_genes(inputs, text):
         ("genes", "A B\nB C\n", "expected GFF3, GTF, BED, or a table"),
         ("genes", feature(1, "exon", 1, 2, "Parent=t"), "holds no genes"),
         ("genes", feature(1, "gene", 1, 2, "ID=a") + "1 | x | ge", "line 2: found 3 fields"),
+        ("genes", ",hgnc,chr,start,end\n1,A,1,5,9\n2,B,1,7,9\n", "no column holds the gene's id"),
+        ("network", "gene1 gene2\n7157 672 900\n7157 675 800\n", "line 2: found 3 fields"),
         ("network", "A\nB\n", "found no edge"),
         ("network", "A B 0.5\nB C 0.7\nC D high\n", "line 3: column 3 holds 'high'"),
     ],

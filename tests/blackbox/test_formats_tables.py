@@ -81,6 +81,11 @@ def test_edge_list_round_trip(inputs, seed):
         '"y"\n"a" 1.5\n"b" 2\n',
         '"IID" "y"\n"1" "a" 1.5\n"2" "b" 2\n',
         ",IID,y\n0,a,1.5\n1,b,2\n",
+        '"","strain","y"\n"4","a",1.5\n"9","b",2\n',
+        '"strain" "y"\n"1" "a" 1.5\n"2" "b" 2\n',
+        "Unnamed: 0,IID,y\n0,a,1.5\n1,b,2\n",
+        "X,strain,y\n1,a,1.5\n2,b,2\n",
+        "id,sample_id,y\n7,a,1.5\n8,b,2\n",
         "FID IID | y\na a | 1.5\nb b | 2\n",
         "#FID IID PAT MAT y\na a 0 0 1.5\nb b 0 0 2\n",
         "ID_1 ID_2 missing y\n0 0 0 P\na a 0 1.5\nb b 0 2\n",
@@ -155,6 +160,8 @@ def test_the_report_holds_no_values(inputs):
         ("IID,y\na,1\nb,1,5\nc,2\n", "line 3: found 3 fields separated by commas"),
         ("IID y z\na 1 2\nb 1\nc 1 2\n", "line 3: found 2 fields separated by spaces"),
         ("IID,y\na,1\na,2\n", "line 3: the sample 'a' has a row already"),
+        (",accession,y\n1,6909,1.5\n2,88,2\n", "name the right one IID"),
+        ("No.,accession,y\n1,6909,1.5\n2,88,2\n", "name the right one IID"),
         ("IID,y,y\na,1,2\n", "two columns are named 'y'"),
         ('IID,y,z\na,1,2\nb,"1\nc,1,2\n', "line 3: a quote is opened and never closed"),
         ("IID,y\na,1\n".encode("utf-16"), "UTF-16"),
@@ -186,3 +193,10 @@ def test_sample_lists(inputs, text, expected):
 def test_a_fam_as_phenotypes_gives_its_trait_alone(inputs):
     table = inputs.parse("table", "f a 0 0 1 2\nf b 0 0 2 -9\n", "a.fam")
     assert table["columns"] == {"column6": [2, None]}
+
+
+@pytest.mark.parametrize("header", [",y,z", "strain,y,z"])
+def test_samples_may_be_called_1_and_2(inputs, header):
+    table = inputs.parse("table", f"{header}\n1,0.5,7\n2,1.5,8\n")
+    assert table["samples"] == [[None, "1"], [None, "2"]]
+    assert table["columns"] == {"y": [0.5, 1.5], "z": [7, 8]}

@@ -1,9 +1,9 @@
 /* What users call their columns, the best name first, as lc_is_named() takes them. */
 #pragma once
 
-#define LC_FAMILY_NAMES "fid|familyid|famid|id1"
+#define LC_FAMILY_NAMES "fid|familyid|famid"
 #define LC_INDIVIDUAL_NAMES                                                                        \
-    "iid|id2|individualid|sampleid|samplename|participantid|subjectid|eid|id|sample|individual|"   \
+    "iid|individualid|sampleid|samplename|participantid|subjectid|eid|id|sample|individual|"       \
     "subject"
 #define LC_PARENT_NAMES "pat|mat"
 

@@ -115,8 +115,14 @@ static void measure(Reading *reading)
             reading->extent = MAX(reading->extent, line_at(reading, i)->extent);
 }
 
-/* How many of the line's fields are known names; 0 if it cannot be the header. */
-static size_t count_known_names(const Line *line, const LcRowsFormat *format)
+static bool ends_in_digit(const char *text)
+{
+    return *text && g_ascii_isdigit(text[strlen(text) - 1]);
+}
+
+/* How many of the line's fields are known names; 0 if it cannot be the header. Below a row of data,
+ * ID1 and ID2 are genes, and one name is too little. */
+static size_t count_known_names(const Line *line, const LcRowsFormat *format, bool is_below_data)
 {
     bool may_hold_numbers =
         format->has_free_names &&
@@ -125,9 +131,10 @@ static size_t count_known_names(const Line *line, const LcRowsFormat *format)
     for (size_t i = 0; i < MIN(line->width, MAX_SEARCHED_NAMES); i++) {
         if (!may_hold_numbers && lc_is_number(line->fields[i]))
             return 0;
-        count += lc_is_named(line->fields[i], format->known_names);
+        count += lc_is_named(line->fields[i], format->known_names) &&
+                 !(is_below_data && ends_in_digit(line->fields[i]));
     }
-    return count;
+    return is_below_data && count == 1 ? 0 : count;
 }
 
 static bool is_right_below(const Reading *reading, size_t index)
@@ -144,7 +151,7 @@ static bool is_as_wide_as_rows(const Reading *reading, const Line *line)
     return !line->is_comment && line->extent > 1 && line->width + 1 >= reading->extent;
 }
 
-/* The line with the most known names. One name is too little right below a row of data. */
+/* The line with the most known names. */
 static void find_header(Reading *reading, const LcRowsFormat *format)
 {
     size_t most = 0;
@@ -153,8 +160,9 @@ static void find_header(Reading *reading, const LcRowsFormat *format)
         const Line *line = line_at(reading, i);
         const Line *above = is_right_below(reading, i) ? line_at(reading, i - 1) : NULL;
         bool is_below_data = above && !above->is_comment && above->n_filled >= line->n_filled;
-        size_t count = is_as_wide_as_rows(reading, line) ? count_known_names(line, format) : 0;
-        if (count > most && (count > 1 || !is_below_data)) {
+        size_t count =
+            is_as_wide_as_rows(reading, line) ? count_known_names(line, format, is_below_data) : 0;
+        if (count > most) {
             most = count;
             reading->header = i;
         }

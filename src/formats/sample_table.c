@@ -73,8 +73,9 @@ static void find_id_columns(Parser *parser, bool is_list)
     LcRows *rows = parser->rows;
     if (strcmp(lc_rows_preview(rows, 0, 0), lc_rows_preview(rows, 0, 1)) != 0)
         lc_rows_guess_header(rows);
-    parser->family = lc_rows_column(rows, LC_FAMILY_NAMES);
-    parser->individual = lc_rows_column(rows, LC_INDIVIDUAL_NAMES);
+    /* Oxford's ID_1 and ID_2 mark no line as the header, since samples have such names too. */
+    parser->family = lc_rows_column(rows, LC_FAMILY_NAMES "|id1");
+    parser->individual = lc_rows_column(rows, "iid|id2|" LC_INDIVIDUAL_NAMES);
     if (parser->individual != LC_NO_COLUMN)
         return;
     if (parser->family != LC_NO_COLUMN)

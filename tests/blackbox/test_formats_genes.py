@@ -72,6 +72,7 @@ def test_a_gene_in_several_rows(inputs):
         ("A pp B C\nD\nB pp C\n", [["A", "B"], ["A", "C"], ["B", "C"]], None),
         ("A B physical\nB C genetic\n", [["A", "B"], ["B", "C"]], None),
         ("gene1 gene2\ngene2 gene3\n", [["gene2", "gene3"], ["gene1", "gene2"]], None),
+        ("MYC MAX\nID1 ID2\n", [["MYC", "MAX"], ["ID1", "ID2"]], None),
         ("left right strength\n1 2 0.5\n", [["1", "2", 0.5]], None),
         ("protein1 protein2 fusion combined_score\n9.A 9.B 1 712\n", [["9.A", "9.B", 712]], 700),
         ("9.A 9.B 1 712\n", [["9.A", "9.B", 712]], 700),

@@ -200,3 +200,12 @@ def test_samples_may_be_called_1_and_2(inputs, header):
     table = inputs.parse("table", f"{header}\n1,0.5,7\n2,1.5,8\n")
     assert table["samples"] == [[None, "1"], [None, "2"]]
     assert table["columns"] == {"y": [0.5, 1.5], "z": [7, 8]}
+
+
+@pytest.mark.parametrize("ids", [["id1", "id2", "id3"], ["ID_2", "ID_7"], ["id7", "id2", "id3"]])
+@pytest.mark.parametrize(
+    "kind, row", [("table", "{0} {0} 0.5"), ("table", "{} 0.5"), ("list", "{}")]
+)
+def test_samples_named_like_columns_are_no_header(inputs, ids, kind, row):
+    table = inputs.parse(kind, "\n".join(map(row.format, ids)))
+    assert [sample[1] for sample in table["samples"]] == ids

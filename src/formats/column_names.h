@@ -29,7 +29,7 @@
 
 #define LC_FIRST_NODE_NAMES                                                                        \
     "officialsymbolinteractora|protein1|gene1|genea|node1|nodea|proteina|symbol1|symbola|"         \
-    "interactora|interactor1|id1|source|from|bait|tf|regulator"
+    "interactora|interactor1|id1|from|bait|tf|regulator|source"
 #define LC_SECOND_NODE_NAMES                                                                       \
     "officialsymbolinteractorb|protein2|gene2|geneb|node2|nodeb|proteinb|symbol2|symbolb|"         \
     "interactorb|interactor2|id2|target|to|prey"

@@ -33,7 +33,7 @@ static Columns named_columns(LcRows *rows)
     if (columns.symbol == LC_NO_COLUMN && lc_rows_column(rows, "gene") != columns.id)
         columns.symbol = lc_rows_column(rows, "gene");
     columns.is_zero_based = lc_file_has_suffix(rows->lines->stream->file, ".bed") ||
-                            lc_rows_column(rows, LC_ZERO_BASED_NAMES) != LC_NO_COLUMN;
+                            lc_rows_column(rows, LC_ZERO_BASED_NAMES) == columns.start;
     if (columns.is_zero_based)
         columns.format = "BED";
     return columns;
@@ -46,7 +46,8 @@ static bool is_strand(const char *text)
 
 static bool is_feature_type(const char *text)
 {
-    return lc_is_named(text, "gene|transcript|exon|cds|utr");
+    return lc_is_named(text,
+                       "gene|transcript|exon|cds|utr|proteincoding|lncrna|lincrna|pseudogene");
 }
 
 static bool holds_spans(const LcRows *rows, size_t column)
@@ -78,7 +79,7 @@ static Columns unnamed_columns(LcRows *rows)
     const char *fifth = lc_rows_preview(rows, 0, 4);
     bool has_strand = lc_is_missing(fifth) || is_strand(fifth) || lc_is_number(fifth);
     size_t symbol = has_strand ? 5 : 4;
-    if (lc_rows_mostly(rows, symbol, lc_is_number))
+    if (lc_rows_mostly(rows, symbol, lc_is_number) || lc_rows_mostly(rows, symbol, is_feature_type))
         symbol = LC_NO_COLUMN;
     return (Columns){"gene.loc", 0, symbol, LC_NO_COLUMN, 1, 2, 3, 4, false};
 }

@@ -40,7 +40,8 @@ typedef enum {
 } LcNumberKind;
 
 /* Reads 1.5, 1,5, 1.5E-3, 1,234.5 and 1 234,5. `decimal_mark` is the table's usual one, '.' or
- * ','; it settles 1.234 and 1,234 in favor of itself, and leaves the other ambiguous. */
+ * ','; it settles 1.234 and 1,234 in favor of itself, and leaves the other ambiguous. With 0, both
+ * are. */
 LcNumberKind lc_parse_number(const char *text, char decimal_mark, double *number);
 
 /* Reads 1200, 1200.0, 1,200 and 1e+05, but not 1.23457E+07, which a spreadsheet has rounded. */

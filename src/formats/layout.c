@@ -338,8 +338,26 @@ static char shown_mark(const char *text)
     return is_comma ? ',' : '.';
 }
 
-/* The comma, if some number shows it and none shows the point. */
-static char detect_decimal_mark(const GPtrArray *preview)
+/* As 987 and 1.234 are, in a column where the point groups thousands. */
+static bool mixes_hundreds_with_points(const GPtrArray *preview)
+{
+    for (size_t row = 1; row < preview->len; row++) {
+        char **above = preview->pdata[row - 1], **below = preview->pdata[row];
+        for (; *above && *below; above++, below++) {
+            const char *plain = strchr(*above, '.') ? *below : *above;
+            const char *other = plain == *above ? *below : *above;
+            double number = 0;
+            if (strlen(plain) == 3 && lc_is_digits(plain) &&
+                lc_parse_number(other, ',', &number) == LC_AMBIGUOUS_NUMBER)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The point if some number shows it, and else the comma. If neither shows, it is the point, unless
+ * the table looks like one from a country where points group thousands. */
+static char detect_decimal_mark(const GPtrArray *preview, char separator)
 {
     bool has_comma = false;
     for (size_t row = 0; row < preview->len; row++) {
@@ -350,7 +368,9 @@ static char detect_decimal_mark(const GPtrArray *preview)
             has_comma |= mark == ',';
         }
     }
-    return has_comma ? ',' : '.';
+    if (has_comma)
+        return ',';
+    return separator == ';' || mixes_hundreds_with_points(preview) ? 0 : '.';
 }
 
 LcLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
@@ -367,7 +387,7 @@ LcLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
         if (!line->is_comment)
             g_ptr_array_add(layout.preview, g_steal_pointer(&line->fields));
     }
-    layout.decimal_mark = detect_decimal_mark(layout.preview);
+    layout.decimal_mark = detect_decimal_mark(layout.preview, layout.separator);
     g_array_unref(reading.lines);
     return layout;
 }

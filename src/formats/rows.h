@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     char separator;     /* ' ' stands for any run of spaces and tabs */
-    char decimal_mark;  /* '.' or ',' */
+    char decimal_mark;  /* '.' or ','; 0 if it cannot be told */
     size_t n_columns;   /* of the header, or else of most rows */
     size_t n_required;  /* the columns after these are empty, and a row may lack them */
     GStrv header;       /* as the file spells it, without a leading '#'; NULL if none was found */

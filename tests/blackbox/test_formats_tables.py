@@ -133,6 +133,7 @@ def test_values(inputs, cells, expected):
         (["1.5", "inf", "2"], "line 3: column y holds 'inf'"),
         (["1.5", "1,234", "2"], "groups thousands"),
         (["1,234", "2,345", "3,456"], "groups thousands"),
+        (["987", "1.234", "2.500"], "groups thousands"),
         (["170 cm", "181 cm", "165 cm"], "line 2: column y holds '170 cm'"),
         (["-8", "-9", "-10"], "line 3: column y holds -9 beside values near it"),
     ],
@@ -209,3 +210,10 @@ def test_samples_may_be_called_1_and_2(inputs, header):
 def test_samples_named_like_columns_are_no_header(inputs, ids, kind, row):
     table = inputs.parse(kind, "\n".join(map(row.format, ids)))
     assert [sample[1] for sample in table["samples"]] == ids
+
+
+def test_points_between_semicolons_may_group_thousands(inputs):
+    assert "groups thousands" in inputs.parse("table", "IID;y\na;1.234\nb;2.500\n")["columns"]["y"]
+    assert inputs.parse("table", "IID;y\na;1.234\nb;2.5\n")["columns"]["y"] == [1.234, 2.5]
+    genes = inputs.parse("genes", "gene;chr;start;end\nA;1;1.200;34.000\n")["genes"]
+    assert genes[0][3:5] == [1200, 34000]

@@ -39,6 +39,10 @@ void lc_column_read(LcColumnReader *reader, LcRows *rows, uint32_t row)
         reader->n_numbers++;
         if (!reader->minus_nine_line && strcmp(text, "-9") == 0)
             reader->minus_nine_line = rows->lines->number;
+        if (value < reader->lowest) {
+            reader->lowest = value;
+            reader->lowest_line = rows->lines->number;
+        }
     } else {
         value = NAN;
         if (!lc_is_missing(text) && strcmp(text, "NONE") != 0)
@@ -64,6 +68,18 @@ static bool settle_minus_nine(LcColumnReader *reader, uint32_t n_rows)
             reader->n_numbers--;
         }
     }
+    return true;
+}
+
+/* Whether -99, TASSEL's -999 or -9999 lies so far below all else that it must stand for a gap. */
+static bool has_missing_code(const LcColumnReader *reader, uint32_t n_rows)
+{
+    double code = reader->lowest;
+    if (code != -99 && code != -999 && code != -9999)
+        return false;
+    for (uint32_t row = 0; row < n_rows; row++)
+        if (reader->column.values[row] != code && reader->column.values[row] < code / 2)
+            return false;
     return true;
 }
 
@@ -121,24 +137,39 @@ static bool holds_categories(const LcColumnReader *reader)
            !lc_is_number(lc_names_get(reader->column.levels, 0));
 }
 
-static char *describe_text(const LcColumnReader *reader, const char *source)
+/* Why a column cannot be used as numbers. */
+typedef struct {
+    size_t line;
+    const char *outline; /* of what it holds, without the value, which is private */
+    char *detail;        /* the value, and what to write in its place; NULL if there is no doubt */
+} Doubt;
+
+static Doubt find_doubt(LcColumnReader *reader, uint32_t n_rows)
 {
-    const char *text = lc_names_get(reader->column.levels, 0);
-    return g_strdup_printf("%s, line %zu: column %.60s holds '%.60s'; expected %s", source,
-                           reader->first_text_line, reader->column.name, text,
-                           lc_is_number(text)
-                               ? "a number whose mark cannot be one that groups thousands"
-                               : "a number, or NA for a missing value");
+    bool is_minus_nine_clear = settle_minus_nine(reader, n_rows);
+    if (reader->column.levels) {
+        const char *text = lc_names_get(reader->column.levels, 0);
+        return (Doubt){
+            reader->first_text_line, "something that is not clearly a number",
+            g_strdup_printf("'%.60s'; expected %s", text,
+                            lc_is_number(text)
+                                ? "a number whose mark cannot be one that groups thousands"
+                                : "a number, or NA for a missing value")};
+    }
+    if (has_missing_code(reader, n_rows))
+        return (Doubt){reader->lowest_line, "what looks like a code for a missing value",
+                       g_strdup_printf("%.0f far below its other values; write NA if it is missing",
+                                       reader->lowest)};
+    if (!is_minus_nine_clear)
+        return (Doubt){
+            reader->minus_nine_line, "PLINK's code for a missing value, beside values near it",
+            g_strdup(
+                "-9 beside values near it; write NA if it is missing, or -9.0 if it is a value")};
+    return (Doubt){0};
 }
 
-static char *describe_minus_nine(const LcColumnReader *reader, const char *source)
-{
-    return g_strdup_printf("%s, line %zu: column %.60s holds -9 beside values near it; write NA if "
-                           "it is missing, or -9.0 if it is a value",
-                           source, reader->minus_nine_line, reader->column.name);
-}
-
-static void report_column(const LcColumnReader *reader, const LcSamples *samples, LcReport *report)
+static void report_column(const LcColumnReader *reader, Doubt doubt, const LcSamples *samples,
+                          LcReport *report)
 {
     const LcSampleColumn *column = &reader->column;
     const char *usable_type = column->levels ? "text" : "numbers";
@@ -148,22 +179,20 @@ static void report_column(const LcColumnReader *reader, const LcSamples *samples
     if (column->levels)
         lc_report_count(report, "levels", lc_names_count(column->levels));
     if (is_ambiguous)
-        lc_report_warn(
-            report, "unusable_column",
-            "%s, line %zu: column %.60s cannot be used, since it holds %s", samples->source,
-            reader->n_texts ? reader->first_text_line : reader->minus_nine_line, column->name,
-            reader->n_texts ? "something that is not clearly a number"
-                            : "PLINK's code for a missing value, beside values near it");
+        lc_report_warn(report, "unusable_column",
+                       "%s, line %zu: column %.60s cannot be used, since it holds %s",
+                       samples->source, doubt.line, column->name, doubt.outline);
 }
 
 LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples,
                                 GStringChunk *strings, LcReport *report)
 {
     LcSampleColumn *column = &reader->column;
-    bool is_clear = settle_minus_nine(reader, samples->count);
-    if (column->levels || !is_clear) {
-        g_autofree char *fault = column->levels ? describe_text(reader, samples->source)
-                                                : describe_minus_nine(reader, samples->source);
+    Doubt doubt = find_doubt(reader, samples->count);
+    g_autofree char *detail = doubt.detail;
+    if (detail) {
+        g_autofree char *fault = g_strdup_printf("%s, line %zu: column %.60s holds %s",
+                                                 samples->source, doubt.line, column->name, detail);
         g_autofree char *valid = g_utf8_make_valid(fault, -1);
         column->fault = g_string_chunk_insert(strings, valid);
     }
@@ -171,7 +200,7 @@ LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples
         turn_into_levels(reader, samples->count);
     else
         g_clear_pointer(&column->levels, lc_names_free);
-    report_column(reader, samples, report);
+    report_column(reader, doubt, samples, report);
     LcSampleColumn finished = *column;
     *column = (LcSampleColumn){0};
     return finished;

@@ -13,6 +13,8 @@ typedef struct {
     uint32_t n_measures;    /* texts that start like a number, such as "12 cm" */
     size_t first_text_line; /* or 0 */
     size_t minus_nine_line; /* the first with a plain -9, or 0 */
+    double lowest;          /* of the negative numbers */
+    size_t lowest_line;
 } LcColumnReader;
 
 /* Takes the column's field from the current row, which is the table's `row`. */

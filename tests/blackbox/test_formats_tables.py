@@ -113,6 +113,7 @@ def test_what_is_passed_over_is_counted(inputs):
     [
         (["1", "-9", "NA", "-2.5"], [1, None, None, -2.5]),
         (["-8.5", "-9.0", "3"], [-8.5, -9, 3]),
+        (["-99", "-80", "3"], [-99, -80, 3]),
         (["TRUE", "FALSE", ""], [1, 0, None]),
         (["Urban", "urban.", "NONE", "rural", "3"], ["Urban", "Urban", None, "rural", "3"]),
         (["AA", "Aa", "aa"], ["AA", "Aa", "aa"]),
@@ -134,6 +135,8 @@ def test_values(inputs, cells, expected):
         (["1.5", "1,234", "2"], "groups thousands"),
         (["1,234", "2,345", "3,456"], "groups thousands"),
         (["987", "1.234", "2.500"], "groups thousands"),
+        (["1.5", "-999", "-20"], "line 3: column y holds -999 far below"),
+        (["-99.0", "0", "1"], "line 2: column y holds -99 far below"),
         (["170 cm", "181 cm", "165 cm"], "line 2: column y holds '170 cm'"),
         (["-8", "-9", "-10"], "line 3: column y holds -9 beside values near it"),
     ],

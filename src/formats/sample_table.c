@@ -117,8 +117,13 @@ static void find_value_columns(Parser *parser)
         return;
     g_autoptr(LcNames) names = lc_names_new();
     for (size_t field = 0; field < rows->layout.n_columns; field++) {
-        if (!holds_values(parser, field))
+        if (!holds_values(parser, field)) {
+            if (field != parser->family && field != parser->individual && rows->header &&
+                *rows->header[field])
+                lc_report_drop(rows->report, "columns_that_are_no_trait", "%.60s",
+                               rows->header[field]);
             continue;
+        }
         g_autofree char *numbered = g_strdup_printf("column%zu", field + 1);
         const char *name = rows->header && *rows->header[field] ? rows->header[field] : numbered;
         if (lc_lines_add_name(rows->lines, names, name) != parser->columns->len) {

@@ -220,3 +220,10 @@ def test_points_between_semicolons_may_group_thousands(inputs):
     assert inputs.parse("table", "IID;y\na;1.234\nb;2.5\n")["columns"]["y"] == [1.234, 2.5]
     genes = inputs.parse("genes", "gene;chr;start;end\nA;1;1.200;34.000\n")["genes"]
     assert genes[0][3:5] == [1200, 34000]
+
+
+def test_columns_that_are_passed_over_are_named(inputs):
+    summary = inputs.parse("table", "X,id,IID,y\n1,7,a,1.5\n2,8,b,2\n")["summary"]
+    assert summary["dropped"] == {
+        "columns_that_are_no_trait": {"count": 2, "examples": ["X", "id"]}
+    }

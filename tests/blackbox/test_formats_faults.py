@@ -109,6 +109,15 @@ def test_ids_with_leading_zeros_stay_apart(study, clean):
     assert study.statistics() == approx(clean)
 
 
+def test_row_numbers_do_not_meet_samples_that_are_numbered(study, clean):
+    study.ids = [str(N - i) for i in range(N)]
+    rows = "".join(f'"{i + 1}",{id_},{y}\n' for i, (id_, y) in enumerate(zip(study.ids, study.y)))
+    study.files["phenotypes"] = '"","accession","y"\n' + rows
+    assert "name the right one IID" in study.refusal()
+    study.files["phenotypes"] = '"","IID","y"\n' + rows
+    assert study.statistics() == approx(clean)
+
+
 def test_a_fam_without_a_trait(inputs):
     bed, bim, fam = inputs.plink(["0 a"], [("v", "1", 5, "1")])
     for line in ["0 a 0 0 0 -9", "0 a 0 0 0", "0 a 0 0 0 NA"]:

@@ -35,8 +35,8 @@ void lc_lines_free(LcLines *lines)
     g_free(lines);
 }
 
-/* No branch and no early exit, so that the compiler vectorizes it. */
-static bool is_plain_ascii(const char *bytes, size_t size)
+/* Whether tidy() would change nothing. No branch and no early exit, so that it is vectorized. */
+static bool is_tidy(const char *bytes, size_t size)
 {
     uint8_t is_odd = 0;
     for (size_t i = 0; i < size; i++) {
@@ -73,14 +73,13 @@ static void tidy(char *text)
 static void accept_lines(LcLines *lines, size_t size)
 {
     const char *bytes = lines->rest->str;
-    if (is_plain_ascii(bytes, size)) {
-        g_string_append_len(lines->text, bytes, (gssize)size);
-    } else if (memchr(bytes, '\0', size)) {
+    if (memchr(bytes, '\0', size)) {
         lc_fail(&lines->pending, LC_ERROR_INPUT,
                 "%s holds NUL bytes, so it is binary or UTF-16; expected UTF-8 text", lines->name);
     } else {
         g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
-        tidy(valid);
+        if (!is_tidy(valid, strlen(valid)))
+            tidy(valid);
         g_string_append(lines->text, valid);
     }
     g_string_erase(lines->rest, 0, (gssize)size);

@@ -255,4 +255,5 @@ def test_all_cores_stay_usable_and_blas_starts_no_threads(build):
             cores = os.sched_getaffinity(process.pid)
             n_threads = len(os.listdir(f"/proc/{process.pid}/task"))
     assert cores == os.sched_getaffinity(0)
-    assert n_threads == 2 + ("TSAN_OPTIONS" in os.environ)  # which has a thread of its own
+    is_under_tsan = b"__tsan_init" in (build / "locinet").read_bytes()
+    assert n_threads == 2 + is_under_tsan  # which has a thread of its own

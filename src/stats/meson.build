@@ -22,6 +22,10 @@ library_dependencies += [
 
 # C11 forbids fused multiply-adds, and errno keeps square roots out of vector loops.
 vector_arguments = ['-ffp-contract=fast', '-fno-math-errno']
+if get_option('b_sanitize') == 'thread'
+  # These loops write only their own thread's memory, and watching them is thirty times slower.
+  vector_arguments += '-fno-sanitize=thread'
+endif
 instruction_sets = {
   'portable': [files('fast_route.c', 'likelihood.c', 'reduce.c', 'vector_portable.c'), []],
 }

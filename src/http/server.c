@@ -135,9 +135,11 @@ static void on_request_end(void *api, struct MHD_Connection *connection, void **
 static struct MHD_Daemon *start_daemon(LcApi *api, int listener)
 {
     const LcLimits *limits = &api->limits;
+    /* With epoll, which it uses edge-triggered, libmicrohttpd can miss a hang-up that comes with
+     * the last data, and an abandoned upload then keeps its files until the timeout. */
     // clang-format off
     return MHD_start_daemon(
-        MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, api,
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, api,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, api,
         MHD_OPTION_NOTIFY_COMPLETED, on_request_end, api,

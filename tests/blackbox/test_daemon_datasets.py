@@ -122,7 +122,7 @@ def test_file_name_is_never_a_path(server):
 
 @pytest.mark.parametrize("ending", ["hang up", "stall", "stop", "kill"])
 def test_abandoned_upload_leaves_nothing(start_server, ending):
-    server = start_server(config="[limits]\ntimeout_seconds = 2" if ending == "stall" else "")
+    server = start_server(config=f"[limits]\ntimeout_seconds = {2 if ending == 'stall' else 3600}")
     body, header = form([NAME, KIND, ("file", ("t.tsv", bytes(4_000_000)))])
     opening = (
         f"POST /v1/datasets HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {server.token}\r\n"

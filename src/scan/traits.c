@@ -81,6 +81,22 @@ static bool add_trait(LcStudy *study, const LcSampleColumn *column, GError **err
     return true;
 }
 
+/* A column of text, such as remarks, need not be taken out of a file that also has traits. */
+static bool skip_text_column(const LcStudy *study, const LcSampleColumn *column)
+{
+    const LcSampleTable *table = study->inputs.phenotypes;
+    bool has_traits = false;
+    for (size_t c = 0; c < table->n_columns && !has_traits; c++)
+        has_traits = !table->columns[c].levels || has_two_labels(&table->columns[c]);
+    if (!has_traits || !column->levels || has_two_labels(column))
+        return false;
+    lc_report_drop(lc_input_report(study->report, "phenotypes"), "text_columns", "%s",
+                   column->name);
+    lc_report_warn(study->report, "text_column_skipped", "'%s' is not analysed as a trait: %s",
+                   column->name, column->fault);
+    return true;
+}
+
 static bool choose_columns(LcStudy *study, GError **error)
 {
     const LcSampleTable *table = study->inputs.phenotypes;
@@ -93,6 +109,8 @@ static bool choose_columns(LcStudy *study, GError **error)
                        table->samples.source);
     study->traits = g_new0(LcTrait, count);
     for (size_t t = 0; t < count; t++) {
+        if (!names && skip_text_column(study, &table->columns[t]))
+            continue;
         const LcSampleColumn *column =
             names ? lc_find_column(table, "traits", names[t], error) : &table->columns[t];
         if (!column || !add_trait(study, column, error))

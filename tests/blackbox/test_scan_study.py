@@ -185,6 +185,16 @@ def test_trait_of_two_labels(scan, study):
     assert_agrees(scan(labelled)["rows"], replace(study, traits={"y": 1.0 * is_case}).solve("y"))
 
 
+def test_text_columns_beside_traits_are_skipped(scan, study):
+    texts = {"remarks": np.array(["checked"] * 120), "site": np.array(list("abc") * 40)}
+    annotated = replace(study, traits={**texts, **study.traits})
+    result = scan(annotated)
+    assert result["rows"] == scan(study)["rows"]
+    assert dropped(result["summary"]["inputs"]["phenotypes"]) == {"text_columns": 2}
+    assert "text_column_skipped" in warnings_of(result)
+    assert "'site' cannot be a trait" in scan.refusal(annotated, traits="y,site")
+
+
 def test_order_of_the_files_does_not_matter(scan, study, rng):
     shuffled = replace(
         study.with_variants(rng.permutation(len(study.variants))),

@@ -116,7 +116,7 @@ size_t lc_study_bytes(const LcStudy *study)
     size_t n_edges = inputs->network ? inputs->network->n_edges : 0;
     size_t n_names = n_variants + n_samples + 4 * (size_t)study->map.genes->count +
                      (inputs->aliases ? inputs->aliases->count : 0);
-    return n_names * BYTES_PER_NAME + n_edges * (sizeof(LcEdge) + sizeof(float)) +
+    return BASE_BYTES + n_names * BYTES_PER_NAME + n_edges * (sizeof(LcEdge) + sizeof(float)) +
            table_bytes(inputs->phenotypes) + table_bytes(inputs->covariates) +
            study->groups->len * (n_variants + n_samples * sizeof(uint32_t));
 }

@@ -18,7 +18,7 @@ enum {
     /* Only components whose variances all but tie with the next ones' are still moving then. */
     MAX_PASSES = 100,
 };
-static const double FLOPS = 2e10;              /* a second, and so a unit */
+static const double FLOPS = 30e9;              /* a second, and so a unit */
 static const double FLOPS_TO_STANDARDIZE = 30; /* one call, twice */
 static const double RANK_TOLERANCE = 1e-10;    /* of the largest eigenvalue */
 

@@ -123,9 +123,10 @@ double lc_test_seconds(LcTestShape shape)
     double forming = lc_is_over_samples(shape)
                          ? n * n * (12e-12 * k + 1e-9)
                          : n * (k * (7e-12 * k + 3e-11 * directions + 2e-10) + 1e-9);
-    double reducing = size * size * (2e-11 * size + 2e-9);
+    double reducing = size * size * (2.5e-11 * size + 2e-9);
     double fitting = responses * (size * (1e-10 * size + 5e-8) + 2e-6);
-    return forming + reducing + fitting;
+    /* The polynomial kernel has many tiny eigenvalues, and often needs the exact route as well. */
+    return (forming + reducing) * (shape.kernel == LC_KERNEL_POLY ? 1.6 : 1) + fitting;
 }
 
 size_t lc_tester_bytes(LcTestShape shape)

@@ -199,3 +199,16 @@ def test_a_set_of_all_variants_ties_with_its_rotations(scan):
     rows = scan(study, hops=2, permutations=20)["rows"]
     assert rows[0]["lrt"] > 1
     assert {(row["p_pooled"], row["p_size_matched"]) for row in rows} == {(1, 1)}
+
+
+def test_traits_that_need_several_batches(scan):
+    """So many values that a model cannot hold all traits at once."""
+    study = make_study(32, samples=50_000, genes=6, per_gene=2, edges=10)
+    rng = np.random.default_rng(32)
+    study.traits = {f"t{t}": rng.integers(10, size=50_000) for t in range(175)}
+    ends = ["t0", "t174"]
+    together = [row for row in scan(study, permutations=3)["rows"] if row["trait"] in ends]
+    study.traits = {trait: study.traits[trait] for trait in ends}
+    assert [{**row, "significant": None} for row in together] == [
+        {**row, "significant": None} for row in scan(study, permutations=3)["rows"]
+    ]

@@ -7,8 +7,9 @@
 #include <inttypes.h>
 
 enum {
-    BYTES_PER_NAME = 64
-}; /* with the record and the indexes that it has */
+    BASE_BYTES = 10 << 20, /* buffers, and the parts of the libraries that get used */
+    BYTES_PER_NAME = 64,   /* with the record and the indexes that it has */
+};
 
 void lc_study_inputs_clear(LcStudyInputs *inputs)
 {

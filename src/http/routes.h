@@ -21,6 +21,14 @@ typedef enum {
     LC_BODY_FORM, /* multipart, and streamed to disk */
 } LcBodyType;
 
+/* One way in which a route succeeds. */
+typedef struct {
+    unsigned status;
+    const char *content; /* the name of a JSON schema, or a media type, or NULL for no body */
+} LcReply;
+
+#define LC_GIVES(...) .replies = ((const LcReply[]){__VA_ARGS__, {0}})
+
 typedef struct {
     const char *method;
     const char *path; /* a segment may be {id} or {name} */
@@ -29,6 +37,12 @@ typedef struct {
     bool is_quick; /* makes only indexed reads, and so needs no helper */
     LcBodyType body;
     const LcParameter *query; /* NULL if it takes none */
+
+    /* For the OpenAPI document. */
+    const char *operation;  /* a unique name, which generated clients give to a function */
+    const char *summary;    /* one line */
+    const char *takes;      /* the name of a JSON body's schema */
+    const LcReply *replies; /* ends with a status of 0 */
 } LcRoute;
 
 /* Ends with an entry that has no method. */

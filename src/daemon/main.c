@@ -1,9 +1,11 @@
 /* locinetd: serves datasets and jobs over HTTP until it is told to stop. */
+#include "daemon/backup_command.h"
 #include "daemon/listener.h"
 #include "daemon/settings.h"
 #include "http/server.h"
 #include "locinet/numerics.h"
 #include "service/log.h"
+#include "store/retention.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -57,7 +59,8 @@ static bool serve(const LcSettings *settings, const LcStore *store, int listener
 {
     const LcLimits *limits = &settings->limits;
     g_autofree char *url = lc_listener_url(listener);
-    g_autoptr(LcAlarms) alarms = lc_alarms_new(error);
+    g_autoptr(LcRetention) retention = lc_retention_start(store, limits->retention_days, error);
+    g_autoptr(LcAlarms) alarms = retention ? lc_alarms_new(error) : NULL;
     g_autoptr(LcQueue) queue =
         alarms ? lc_queue_new(store, alarms, settings->n_workers, limits, error) : NULL;
     g_autoptr(LcServer) server =
@@ -79,21 +82,24 @@ static bool run(char **arguments, GError **error)
     g_autoptr(LcSettings) settings = lc_settings_read(arguments, error);
     if (!settings)
         return false;
+    if (settings->backup)
+        return lc_backup_command(settings->state_dir, settings->backup, error);
     prepare_process(settings);
     if (!lc_numerics_start(error))
         return false;
     int listener = lc_listen(settings->listen, settings->is_behind_tls_proxy, error);
     g_autoptr(LcStore) store = listener >= 0 ? lc_store_open(settings->state_dir, error) : NULL;
-    return store && lc_users_ensure_admin(store, error) && serve(settings, store, listener, error);
+    if (!store || !lc_users_ensure_admin(store, error) || !serve(settings, store, listener, error))
+        return false;
+    lc_log("stopped");
+    return true;
 }
 
 int main(int n_arguments G_GNUC_UNUSED, char **arguments)
 {
     g_autoptr(GError) error = NULL;
-    if (run(arguments, &error)) {
-        lc_log("stopped");
+    if (run(arguments, &error))
         return EXIT_SUCCESS;
-    }
     (void)fprintf(stderr, "locinetd: %s\n", error->message);
     return g_error_matches(error, LC_ERROR, LC_ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -63,12 +63,14 @@ static bool read_file(const char *path, const Given *given, GError **error)
 
 typedef struct {
     char *config;
+    char *backup;
     char *values[N_FLAGS];
 } Flags;
 
 static void clear_flags(Flags *flags)
 {
     g_free(flags->config);
+    g_free(flags->backup);
     for (size_t i = 0; i < N_FLAGS; i++)
         g_free(flags->values[i]);
 }
@@ -84,6 +86,8 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
          "DIR"},
         {"listen", 0, 0, text, &flags->values[LISTEN], server_settings[LISTEN].help, "HOST:PORT"},
         {"workers", 0, 0, text, &flags->values[WORKERS], server_settings[WORKERS].help, "N"},
+        {"backup", 0, 0, text, &flags->backup,
+         "Copy the state folder to this new folder and end; the daemon may be running", "DIR"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version"},
         {NULL},
     };
@@ -102,17 +106,15 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
     return true;
 }
 
-static bool gather(char **arguments, const Given *given, GError **error)
+static bool gather(const Flags *flags, const Given *given, GError **error)
 {
-    g_auto(Flags) flags = {NULL};
-    if (!parse_flags(arguments, &flags, error) ||
-        (flags.config && !read_file(flags.config, given, error)))
+    if (flags->config && !read_file(flags->config, given, error))
         return false;
     for (size_t i = 0; i < N_FLAGS; i++) {
         const LcParameter *setting = &server_settings[i];
-        if (flags.values[i] &&
+        if (flags->values[i] &&
             json_object_set_new(given->server, setting->name,
-                                lc_parameter_parse(setting, flags.values[i], error)) != 0)
+                                lc_parameter_parse(setting, flags->values[i], error)) != 0)
             return false;
     }
     return true;
@@ -122,7 +124,9 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
 {
     g_autoptr(json_t) given_server = json_object();
     g_autoptr(json_t) given_limits = json_object();
-    if (!gather(arguments, &(Given){given_server, given_limits}, error))
+    g_auto(Flags) flags = {NULL};
+    if (!parse_flags(arguments, &flags, error) ||
+        !gather(&flags, &(Given){given_server, given_limits}, error))
         return NULL;
     g_autoptr(json_t) server = lc_parameters_resolve(server_settings, given_server, error);
     g_autoptr(json_t) limits =
@@ -135,6 +139,7 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
     *settings = (LcSettings){
         .state_dir = state_dir ? g_strdup(state_dir)
                                : g_build_filename(g_get_user_state_dir(), "locinet", NULL),
+        .backup = g_strdup(flags.backup),
         .listen = g_strdup(lc_text_at(server, "listen")),
         .n_workers = (unsigned)lc_integer_at(server, "workers"),
         .is_behind_tls_proxy = lc_parameter_flag(server, "behind_tls_proxy"),
@@ -148,6 +153,7 @@ void lc_settings_free(LcSettings *settings)
     if (!settings)
         return;
     g_free(settings->state_dir);
+    g_free(settings->backup);
     g_free(settings->listen);
     g_free(settings);
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     char *state_dir;
+    char *backup; /* if given, the folder to back up to, in place of serving */
     char *listen;
     unsigned n_workers; /* 0: one for each core */
     bool is_behind_tls_proxy;

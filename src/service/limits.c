@@ -11,6 +11,7 @@
     X(timeout_seconds, "60", 1, 86400, "time for a request to arrive, and for a stalled answer")   \
     X(running_jobs, "8", 1, 1000, "jobs that share the workers at a time")                         \
     X(queued_jobs, "10000", 1, 1e6, "jobs that wait for their turn")                               \
+    X(retention_days, "0", 0, 36500, "days that a finished job is kept; 0 is for ever")            \
     X(job_memory_mb, "0", 0, 1e9, "memory for jobs; 0 is most of what the process may use")
 
 const LcParameter *lc_limit_parameters(void)

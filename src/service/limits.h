@@ -11,7 +11,8 @@ typedef struct {
     int timeout_seconds;
     int running_jobs;
     int queued_jobs;
-    int job_memory_mb; /* 0: most of what the process may use */
+    int retention_days; /* 0: for ever */
+    int job_memory_mb;  /* 0: most of what the process may use */
 } LcLimits;
 
 enum {

@@ -12,7 +12,7 @@ struct LcDatabase {
     GQueue idle_readers; /* of sqlite3; there are as many as threads have read at once */
 };
 
-static bool migrate(sqlite3 *sql, GError **error)
+bool lc_database_format(sqlite3 *sql, int *format, GError **error)
 {
     int64_t version = 0;
     if (!lc_sql_integer(sql, "PRAGMA user_version", NULL, &version, error))
@@ -22,7 +22,16 @@ static bool migrate(sqlite3 *sql, GError **error)
                        "a newer locinet wrote the database: it has format %" G_GINT64_FORMAT
                        ", and this version reads formats up to %d",
                        version, lc_n_migrations);
-    for (int done = (int)version; done < lc_n_migrations; done++) {
+    *format = (int)version;
+    return true;
+}
+
+static bool migrate(sqlite3 *sql, GError **error)
+{
+    int format = 0;
+    if (!lc_database_format(sql, &format, error))
+        return false;
+    for (int done = format; done < lc_n_migrations; done++) {
         g_autofree char *script =
             g_strdup_printf("BEGIN IMMEDIATE;\n%s\nPRAGMA user_version = %d; COMMIT",
                             lc_migrations[done], done + 1);
@@ -41,7 +50,8 @@ LcDatabase *lc_database_open(const char *path, GError **error)
     if (!database->writer || !migrate(database->writer, error) ||
         !lc_sql_script(database->writer,
                        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                       "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+                       "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+                       "PRAGMA journal_size_limit = 16000000", /* it grows during a backup */
                        error))
         return NULL;
     database->writing_thread = lc_executor_new("database", 1, error);

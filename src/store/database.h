@@ -12,6 +12,9 @@ LcDatabase *lc_database_open(const char *path, GError **error);
 void lc_database_close(LcDatabase *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcDatabase, lc_database_close)
 
+/* Gives the number of migrations that a database has had, and refuses a newer version's. */
+bool lc_database_format(sqlite3 *sql, int *format, GError **error) LC_MUST_CHECK;
+
 json_t *lc_database_read(LcDatabase *database, const char *text, json_t *arguments, GError **error);
 
 /* `{total, KEY: rows}` for `SELECT columns FROM source`, newest first, cut to the arguments `limit`

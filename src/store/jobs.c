@@ -2,13 +2,15 @@
 
 #include "service/problem.h"
 #include "store/reserve.h"
+#include "store/retention.h"
 
 // clang-format off
 #define COLUMNS                                                                                    \
     "id, type, name, " LC_SQL_OWNER ", status, status = 'succeeded' AS progress, NULL AS phase,"   \
     " CASE status WHEN 'queued' THEN (SELECT count(*) FROM jobs AS ahead"                          \
     "  WHERE ahead.status = 'queued' AND ahead.serial <= jobs.serial) END AS queue_position,"      \
-    " NULL AS seconds_left, created_at, started_at, finished_at, " LC_SQL_JSON("inputs") ", "      \
+    " NULL AS seconds_left, created_at, started_at, finished_at, " LC_SQL_EXPIRES_AT ", "          \
+    LC_SQL_JSON("inputs") ", "                                                                     \
     LC_SQL_JSON("parameters") ", " LC_SQL_JSON("summary") ", " LC_SQL_JSON("warnings") ", "        \
     LC_SQL_JSON("provenance") ", " LC_SQL_JSON("error")
 // clang-format on

@@ -1,10 +1,12 @@
 server_sources += files(
+  'backup.c',
   'database.c',
   'datasets.c',
   'jobs.c',
   'reserve.c',
   'result_reader.c',
   'result_writer.c',
+  'retention.c',
   'selection.c',
   'sql.c',
   'staging.c',

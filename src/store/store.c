@@ -91,14 +91,19 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
     return remove(path);
 }
 
-void lc_store_remove(const LcStore *store, LcArea area, const char *id)
+void lc_remove_tree(const char *path)
 {
-    g_autofree char *path = lc_store_path(store, area, id);
     if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         lc_log("cannot remove %s: %s", path, g_strerror(errno));
 }
 
-static bool lock_folder(LcStore *store, GError **error)
+void lc_store_remove(const LcStore *store, LcArea area, const char *id)
+{
+    g_autofree char *path = lc_store_path(store, area, id);
+    lc_remove_tree(path);
+}
+
+bool lc_store_lock(LcStore *store, GError **error)
 {
     struct stat status;
     if (g_mkdir_with_parents(store->path, S_IRWXU) != 0)
@@ -132,7 +137,7 @@ static bool check_areas_are_empty(const LcStore *store, GError **error)
 
 static bool open_database(LcStore *store, GError **error)
 {
-    g_autofree char *path = g_build_filename(store->path, "locinet.db", NULL);
+    g_autofree char *path = g_build_filename(store->path, LC_DATABASE_NAME, NULL);
     struct stat status;
     bool is_new = stat(path, &status) != 0 || status.st_size == 0;
     if (is_new && !check_areas_are_empty(store, error))
@@ -188,7 +193,7 @@ LcStore *lc_store_open(const char *path, GError **error)
 {
     g_autoptr(LcStore) store = g_new(LcStore, 1);
     *store = (LcStore){.path = g_canonicalize_filename(path, NULL), .lock = -1};
-    bool is_open = lock_folder(store, error) && open_database(store, error);
+    bool is_open = lc_store_lock(store, error) && open_database(store, error);
     for (LcArea area = 0; is_open && area < LC_N_AREAS; area++)
         is_open = sweep(store, area, error);
     if (is_open && sync_path(store->path, error)) {

@@ -7,6 +7,9 @@
 
 #include "store/database.h"
 
+#define LC_DATABASE_NAME "locinet.db"
+#define LC_TOKEN_NAME "admin.token"
+
 typedef struct {
     char *path; /* absolute */
     int lock;   /* the open folder */
@@ -27,6 +30,10 @@ LcStore *lc_store_open(const char *path, GError **error);
 void lc_store_close(LcStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcStore, lc_store_close)
 
+/* The first step of opening: creates the folder if need be, checks that it is this account's own,
+ * and fills `lock`. */
+bool lc_store_lock(LcStore *store, GError **error) LC_MUST_CHECK;
+
 /* Where the files of `id` are; with NULL, the area itself. */
 char *lc_store_path(const LcStore *store, LcArea area, const char *id);
 
@@ -37,6 +44,9 @@ bool lc_store_publish(const LcStore *store, const char *temporary, LcArea area, 
 
 /* Removes the files of `id`, if there are any. What resists is logged, and left to the sweep. */
 void lc_store_remove(const LcStore *store, LcArea area, const char *id);
+
+/* The same for any file or folder. It follows no link. */
+void lc_remove_tree(const char *path);
 
 /* The free space on the state folder's disk, or UINT64_MAX if it does not tell. */
 uint64_t lc_store_free_bytes(const LcStore *store);

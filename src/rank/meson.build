@@ -2,6 +2,7 @@ library_sources += files(
   'circle.c',
   'inflow.c',
   'leaders.c',
+  'null_table.c',
   'proximity.c',
   'query.c',
   'query_tables.c',

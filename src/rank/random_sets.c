@@ -55,7 +55,7 @@ static size_t sets_in_unit(const LcRanking *ranking)
     return CLAMP(fitting, 1, MAX_SETS_IN_UNIT);
 }
 
-static size_t n_kept_sets(const LcRanking *ranking)
+size_t lc_random_sets_kept(const LcRanking *ranking)
 {
     return MIN(ranking->options.random_sets, MAX_KEPT_SETS);
 }
@@ -64,7 +64,7 @@ void lc_random_sets_estimate(const LcRanking *ranking, LcEstimate *estimate)
 {
     size_t n_links = ranking->inflow->n_pairs;
     size_t n_rows = ranking->inflow->n_targets * n_blocks_of(ranking);
-    size_t kept_bytes = n_kept_sets(ranking) * n_blocks_of(ranking) * sizeof(LcRow);
+    size_t kept_bytes = lc_random_sets_kept(ranking) * n_blocks_of(ranking) * sizeof(LcRow);
     estimate->seconds += ranking->options.random_sets * ((double)n_links * SECONDS_FOR_A_LINK +
                                                          (double)n_rows * SECONDS_FOR_A_ROW);
     estimate->shared_bytes += lc_sampler_bytes(ranking->sampler) + 2 * kept_bytes;
@@ -111,7 +111,7 @@ static Batch batch_of(const LcRanking *ranking, size_t unit)
 {
     size_t first = unit * sets_in_unit(ranking);
     size_t count = MIN(sets_in_unit(ranking), ranking->options.random_sets - first);
-    size_t kept_end = MIN(first + count, n_kept_sets(ranking));
+    size_t kept_end = MIN(first + count, lc_random_sets_kept(ranking));
     return (Batch){first, count, kept_end > first ? kept_end - first : 0};
 }
 
@@ -204,7 +204,7 @@ static void merge_batch(void *context, size_t unit, GBytes *output)
 bool lc_random_sets_phase(LcRanking *ranking, LcPhase *phase, GError **error)
 {
     ranking->tallies = LC_NEW(LcTally, n_blocks_of(ranking) * LC_LANES, error);
-    ranking->kept = LC_NEW(LcRow, n_blocks_of(ranking) * n_kept_sets(ranking), error);
+    ranking->kept = LC_NEW(LcRow, n_blocks_of(ranking) * lc_random_sets_kept(ranking), error);
     *phase = (LcPhase){
         .name = "random sets",
         .n_units = (ranking->options.random_sets - 1) / sets_in_unit(ranking) + 1,
@@ -222,11 +222,11 @@ bool lc_random_sets_phase(LcRanking *ranking, LcPhase *phase, GError **error)
 static void count_nominal_hits(const LcRanking *ranking, uint32_t pathway, uint32_t *counts)
 {
     LcLeader room[MAX_KEPT_SETS];
-    size_t n_hits = (size_t)(NOMINAL_P * (double)n_kept_sets(ranking));
+    size_t n_hits = (size_t)(NOMINAL_P * (double)lc_random_sets_kept(ranking));
     LcLeaders leaders = {room, n_hits + 1};
     const LcRow *rows = ranking->kept + pathway / LC_LANES;
     size_t n_blocks = n_blocks_of(ranking);
-    for (uint32_t s = 0; s < n_kept_sets(ranking); s++)
+    for (uint32_t s = 0; s < lc_random_sets_kept(ranking); s++)
         lc_leaders_offer(&leaders, (LcLeader){rows[s * n_blocks].lane[pathway % LC_LANES], s});
     double first_miss = leaders.count > n_hits ? leaders.at->value : 0;
     for (size_t i = 0; i < leaders.count; i++)
@@ -247,7 +247,7 @@ void lc_random_sets_report(const LcRanking *ranking, const double *p, LcReport *
         n_nominal += p[pathway] <= NOMINAL_P;
         count_nominal_hits(ranking, pathway, counts);
     }
-    size_t n_sets = n_kept_sets(ranking);
+    size_t n_sets = lc_random_sets_kept(ranking);
     size_t n_at_least = 0;
     double total = 0;
     for (size_t s = 0; s < n_sets; s++) {

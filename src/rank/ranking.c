@@ -187,5 +187,6 @@ bool lc_ranking_finish(LcRanking *ranking, GPtrArray *tables, GError **error)
     g_autofree uint32_t *order = LC_NEW(uint32_t, ranking->reference->pathways->count, error);
     return order && lc_add_results_table(ranking, tables, order, error) &&
            lc_add_query_tables(ranking, tables, error) &&
-           lc_add_share_tables(ranking, order, tables, error);
+           lc_add_share_tables(ranking, order, tables, error) &&
+           lc_add_null_table(ranking, order, tables, error);
 }

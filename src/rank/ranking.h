@@ -10,6 +10,9 @@ typedef struct {
     double sum, sum_of_squares; /* of their probability less the query's */
 } LcTally;
 
+/* The standard deviation of the random sets' probabilities; NAN where they do not vary. */
+double lc_tally_deviation(const LcTally *tally, double n_sets);
+
 struct LcRanking {
     const LcRankReference *reference;
     LcRankOptions options;
@@ -42,6 +45,9 @@ static inline const LcRow *lc_ranking_block(const LcRanking *ranking, uint32_t b
 void lc_random_sets_estimate(const LcRanking *ranking, LcEstimate *estimate);
 bool lc_random_sets_phase(LcRanking *ranking, LcPhase *phase, GError **error) LC_MUST_CHECK;
 
+/* How many sets are in `kept`. */
+size_t lc_random_sets_kept(const LcRanking *ranking);
+
 /* Reports how many pathways have p <= 0.05, beside how many the random sets have. */
 void lc_random_sets_report(const LcRanking *ranking, const double *p, LcReport *report);
 
@@ -54,6 +60,8 @@ bool lc_add_query_tables(const LcRanking *ranking, GPtrArray *tables, GError **e
 /* `order` lists the pathways by rank, as lc_add_results_table() has filled it. */
 bool lc_add_share_tables(const LcRanking *ranking, const uint32_t *order, GPtrArray *tables,
                          GError **error) LC_MUST_CHECK;
+bool lc_add_null_table(const LcRanking *ranking, const uint32_t *order, GPtrArray *tables,
+                       GError **error) LC_MUST_CHECK;
 
 #define LC_ADD_TABLE(tables, name, columns)                                                        \
     lc_add_table((tables), lc_table_new((name), (columns), G_N_ELEMENTS(columns)))

@@ -70,10 +70,7 @@ static void test_overlaps(const LcRanking *ranking, Result *results)
 /* Missing where the random sets do not vary. */
 static double z_score(const LcTally *tally, double n_sets)
 {
-    double mean_excess = tally->sum / n_sets;
-    double spread = tally->sum_of_squares - mean_excess * tally->sum;
-    bool varies = n_sets > 1 && spread > 1e-10 * tally->sum_of_squares;
-    return varies ? -mean_excess / sqrt(spread / (n_sets - 1)) : NAN;
+    return -tally->sum / n_sets / lc_tally_deviation(tally, n_sets);
 }
 
 static void report_significance(const LcRanking *ranking, const double *q, LcReport *report)

@@ -119,6 +119,7 @@ GBytes *lc_findings_new(const LcRounds *rounds, const LcOverlaps *overlaps, cons
         return NULL;
     findings->simes_p = findings->rows[0].q;
     findings->inflation = pool.n_permutations > 0 ? lc_inflation(pool) : NAN;
+    lc_null_bands(pool, &findings->null_bands);
     return g_bytes_new_take(g_steal_pointer(&findings), size);
 }
 

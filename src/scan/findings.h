@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scan/batch.h"
+#include "scan/null_bands.h"
 
 typedef struct {
     uint32_t gene; /* an index into the annotation, like `redundant_with`, which may be LC_NONE */
@@ -22,6 +23,7 @@ typedef struct {
     double inflation;
     double simes_p;
     LcLocus locus;
+    LcNullBands null_bands;
     uint32_t n_rows;
     LcRow rows[]; /* in rank order */
 } LcFindings;

@@ -7,6 +7,7 @@ library_sources += files(
   'layout.c',
   'locus.c',
   'neighborhood.c',
+  'null_bands.c',
   'regions.c',
   'rounds.c',
   'scan.c',

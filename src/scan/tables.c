@@ -43,6 +43,18 @@ static const LcColumn LEFT_OUT[] = {
     {"number", LC_CELL_INTEGER},
 };
 
+static const LcColumn NULL_BY_SIZE[] = {
+    {"trait", LC_CELL_TEXT, .is_key = true},
+    {"min_variants", LC_CELL_INTEGER},
+    {"max_variants", LC_CELL_INTEGER},
+    {"mean_variants", LC_CELL_NUMBER},
+    {"n_null", LC_CELL_INTEGER},
+    {"percentile_50", LC_CELL_NUMBER},
+    {"percentile_75", LC_CELL_NUMBER},
+    {"percentile_95", LC_CELL_NUMBER},
+    {"percentile_99", LC_CELL_NUMBER},
+};
+
 static const char *chromosome_name(const LcNames *chromosomes, uint32_t chromosome)
 {
     return chromosome == LC_NONE ? NULL : lc_names_get(chromosomes, chromosome);
@@ -88,6 +100,40 @@ LcTable *lc_results_table(const LcStudy *study, const GPtrArray *findings, const
         }
     }
     return g_steal_pointer(&table);
+}
+
+static bool add_null_bands(LcTable *table, const char *trait, const LcNullBands *bands,
+                           GError **error)
+{
+    for (const LcNullBand *band = bands->bands; band < bands->bands + bands->count; band++) {
+        LcCell cells[G_N_ELEMENTS(NULL_BY_SIZE)] = {
+            {.text = trait},
+            {.integer = band->min_variants},
+            {.integer = band->max_variants},
+            {.number = band->mean_variants},
+            {.integer = (int64_t)band->n_null},
+            {.number = band->percentiles[0]},
+            {.number = band->percentiles[1]},
+            {.number = band->percentiles[2]},
+            {.number = band->percentiles[3]},
+        };
+        if (!lc_table_add(table, cells, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_null_table(const LcStudy *study, const GPtrArray *findings, GPtrArray *tables,
+                           GError **error)
+{
+    LcTable *table = lc_table_new("null_by_size", NULL_BY_SIZE, G_N_ELEMENTS(NULL_BY_SIZE));
+    g_ptr_array_add(tables, table);
+    for (size_t t = 0; t < study->n_traits; t++) {
+        const LcFindings *found = g_bytes_get_data(findings->pdata[t], NULL);
+        if (!add_null_bands(table, study->traits[t].column->name, &found->null_bands, error))
+            return false;
+    }
+    return true;
 }
 
 typedef struct {
@@ -178,7 +224,7 @@ bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *findings, GPtrA
         if (is_tested[gene] && !add_gene(&details, gene, error))
             return false;
     }
-    return true;
+    return add_null_table(study, findings, tables, error);
 }
 
 size_t lc_tables_bytes(const LcStudy *study, size_t n_rows)

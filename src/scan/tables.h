@@ -1,4 +1,4 @@
-/* A scan's result as tables. The three beside "results" hold what is behind each row, so that it
+/* A scan's result as tables. Those beside "results" hold what is behind each row, so that it
  * can be shown after the inputs are gone. */
 #pragma once
 
@@ -9,10 +9,10 @@
 LcTable *lc_results_table(const LcStudy *study, const GPtrArray *findings, const double *max_q,
                           GError **error);
 
-/* Adds "edges" and "variants", for the genes that any trait tests, and "variants_left_out", with
- * those of the variants that a trait does not use. */
+/* Adds "edges" and "variants", for the genes that any trait tests, "variants_left_out", with
+ * those of the variants that a trait does not use, and "null_by_size". */
 bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *findings, GPtrArray *tables,
                           GError **error) LC_MUST_CHECK;
 
-/* Roughly the size of all four. */
+/* Roughly the size of all of them. */
 size_t lc_tables_bytes(const LcStudy *study, size_t n_rows);

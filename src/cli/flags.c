@@ -29,7 +29,7 @@ static bool is_flag(const char *word)
     return word[0] == '-' && (word[1] == '-' || g_ascii_isalpha(word[1]));
 }
 
-/* Moves `*words` on to the next flag. */
+/* Moves `*words` past the flag itself. */
 static Flag take_flag(char ***words)
 {
     char *word = *(*words)++;
@@ -37,9 +37,13 @@ static Flag take_flag(char ***words)
     Flag flag = {g_strdelimit(g_strndup(word, length), "_", '-'), g_ptr_array_new()};
     if (word[length] == '=')
         g_ptr_array_add(flag.values, word + length + 1);
-    while (**words && !is_flag(**words))
-        g_ptr_array_add(flag.values, *(*words)++);
     return flag;
+}
+
+static void take_values(Flag *flag, char ***words, guint most)
+{
+    while (flag->values->len < most && **words && !is_flag(**words))
+        g_ptr_array_add(flag->values, *(*words)++);
 }
 
 /* Also notes the spelling of `name` in `known`, for the message about an unknown flag. */
@@ -98,44 +102,78 @@ static bool set_value(json_t *values, const LcParameter *parameter, const Flag *
     return true;
 }
 
-static bool apply(LcFlags *flags, const LcFlagTables *tables, const Flag *flag, GError **error)
+static const LcParameter *find_parameter(const LcParameter *table, const Flag *flag,
+                                         GPtrArray *known)
 {
+    for (; table && table->name; table++)
+        if (is_named(flag, table->name, known))
+            return table;
+    return NULL;
+}
+
+/* Moves `*words` past the flag and its values. */
+static bool apply_flag(LcFlags *flags, const LcFlagTables *tables, char ***words, GError **error)
+{
+    g_auto(Flag) flag = take_flag(words);
     g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
-    for (const LcInput *input = tables->inputs; input && input->name; input++)
-        if (is_named(flag, input->name, known))
-            return add_paths(flags->paths, input, flag, error);
-    for (const LcParameter *entry = tables->parameters; entry && entry->name; entry++)
-        if (is_named(flag, entry->name, known))
-            return set_value(flags->parameters, entry, flag, error);
-    for (const LcParameter *entry = tables->options; entry && entry->name; entry++)
-        if (is_named(flag, entry->name, known))
-            return set_value(flags->options, entry, flag, error);
-    return lc_fail_unknown(error, "flag", flag->spelling, known);
+    for (const LcInput *input = tables->inputs; input && input->name; input++) {
+        if (is_named(&flag, input->name, known)) {
+            take_values(&flag, words, G_MAXUINT);
+            return add_paths(flags->paths, input, &flag, error);
+        }
+    }
+    const LcParameter *entry = find_parameter(tables->parameters, &flag, known);
+    json_t *values = entry ? flags->parameters : flags->options;
+    entry = entry ? entry : find_parameter(tables->options, &flag, known);
+    entry = entry ? entry : find_parameter(tables->server, &flag, known);
+    if (!entry)
+        return lc_fail_unknown(error, "flag", flag.spelling, known);
+    take_values(&flag, words, tables->operands ? entry->type != LC_PARAMETER_FLAG : G_MAXUINT);
+    return set_value(values, entry, &flag, error);
+}
+
+static bool check_operands(const char *usage, char **operands, GError **error)
+{
+    if (!usage)
+        return !*operands || lc_fail(error, LC_ERROR_USAGE,
+                                     "expected a flag before '%s'; --help lists them", *operands);
+    g_auto(GStrv) expected = g_strsplit(usage, " ", -1);
+    for (char **each = expected; *each; each++, operands++) {
+        if (!*operands)
+            return **each == '[' || lc_fail(error, LC_ERROR_USAGE, "expected %s", usage);
+        if (strstr(*each, "..."))
+            return true;
+    }
+    return !*operands ||
+           lc_fail(error, LC_ERROR_USAGE, "expected only %s, but '%s' follows", usage, *operands);
+}
+
+static void add_defaults(json_t *options, const LcParameter *table)
+{
+    g_autoptr(json_t) defaults = table ? lc_parameters_resolve(table, NULL, NULL) : NULL;
+    json_object_update_missing(options, defaults);
 }
 
 LcFlags *lc_flags_parse(const LcFlagTables *tables, char **words, GError **error)
 {
-    if (*words && !is_flag(*words)) {
-        lc_fail(error, LC_ERROR_USAGE, "expected a flag before '%s'; --help lists them", *words);
-        return NULL;
-    }
     g_autoptr(LcFlags) flags = g_new(LcFlags, 1);
     *flags = (LcFlags){
         .paths =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
         .parameters = json_object(),
         .options = json_object(),
+        .operands = g_new0(char *, g_strv_length(words) + 1),
     };
-    while (*words) {
-        g_auto(Flag) flag = take_flag(&words);
-        if (!apply(flags, tables, &flag, error))
+    for (char **operand = flags->operands; *words;) {
+        if (!is_flag(*words))
+            *operand++ = *words++;
+        else if (!apply_flag(flags, tables, &words, error))
             return NULL;
     }
-    if (tables->options) {
-        g_autoptr(json_t) given = flags->options;
-        flags->options = lc_parameters_resolve(tables->options, given, error);
-    }
-    return flags->options ? g_steal_pointer(&flags) : NULL;
+    add_defaults(flags->options, tables->options);
+    add_defaults(flags->options, tables->server);
+    return check_operands(tables->operands, flags->operands, error) ? g_steal_pointer(&flags)
+                                                                    : NULL;
 }
 
 void lc_flags_free(LcFlags *flags)
@@ -145,5 +183,6 @@ void lc_flags_free(LcFlags *flags)
     g_hash_table_unref(flags->paths);
     json_decref(flags->parameters);
     json_decref(flags->options);
+    g_free(flags->operands);
     g_free(flags);
 }

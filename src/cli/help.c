@@ -1,6 +1,5 @@
 #include "cli/help.h"
 
-#include "cli/output.h"
 #include "cli/wrap.h"
 
 enum {
@@ -12,24 +11,59 @@ static const char *const PLACEHOLDERS[] = {
     [LC_PARAMETER_CHOICE] = "NAME", [LC_PARAMETER_TEXT] = "TEXT", [LC_PARAMETER_LIST] = "A,B",
 };
 
-static void begin_entry(GString *text, const char *term, const char *explanation)
+const char *lc_input_placeholder(const LcInput *input)
+{
+    return input->several ? "FILE..." : "FILE";
+}
+
+const char *lc_parameter_placeholder(const LcParameter *parameter)
+{
+    return parameter->placeholder ? parameter->placeholder : PLACEHOLDERS[parameter->type];
+}
+
+char **lc_parameter_notes(const LcParameter *parameter)
+{
+    char **notes = g_new0(char *, 3), **next = notes;
+    if (parameter->type == LC_PARAMETER_INTEGER || parameter->type == LC_PARAMETER_NUMBER ||
+        parameter->type == LC_PARAMETER_CHOICE) {
+        g_autofree char *allowed = lc_parameter_describe(parameter);
+        *next++ = g_strdup_printf("(%s)", allowed);
+    }
+    if (parameter->fallback && !g_str_equal(parameter->fallback, "false"))
+        *next = g_strdup_printf("[default: %s]", parameter->fallback);
+    return notes;
+}
+
+char *lc_help_arguments(const LcCommand *command)
+{
+    if (command->subcommands)
+        return g_strdup("COMMAND [FLAGS]");
+    const LcFlagTables *tables = &command->flags;
+    GString *text = g_string_new(tables->operands);
+    for (const LcInput *input = tables->inputs; input && input->name; input++) {
+        g_autofree char *flag = lc_flag_spelling(input->name);
+        if (input->required)
+            g_string_append_printf(text, " %s FILE", flag);
+    }
+    if (tables->options || tables->server)
+        g_string_append(text, " [FLAGS]");
+    return g_strchug(g_string_free(text, false));
+}
+
+static void add_words(GString *text, const char *sentences, int indent)
+{
+    g_auto(GStrv) words = g_strsplit(sentences, " ", -1);
+    for (char **word = words; *word; word++)
+        lc_append_wrapped(text, *word, indent);
+}
+
+/* A note is not broken over two lines. `notes` may be NULL. */
+static void add_entry(GString *text, const char *term, const char *explanation, char **notes)
 {
     g_string_append_printf(text, "  %-*s ", EXPLANATION_COLUMN - 4, term);
-    g_auto(GStrv) words = g_strsplit(explanation, " ", -1);
-    for (char **word = words; *word; word++)
-        lc_append_wrapped(text, *word, EXPLANATION_COLUMN);
-}
-
-/* A note is not broken over two lines. */
-static void add_note(GString *text, const char *opening, const char *note, const char *closing)
-{
-    g_autofree char *whole = g_strconcat(opening, note, closing, NULL);
-    lc_append_wrapped(text, whole, EXPLANATION_COLUMN);
-}
-
-void lc_help_entry(GString *text, const char *term, const char *explanation)
-{
-    begin_entry(text, term, explanation);
+    add_words(text, explanation, EXPLANATION_COLUMN);
+    for (; notes && *notes; notes++)
+        lc_append_wrapped(text, *notes, EXPLANATION_COLUMN);
     g_string_append_c(text, '\n');
 }
 
@@ -40,28 +74,9 @@ static void add_inputs(GString *text, const LcInput *inputs)
     g_string_append(text, "\nInputs:\n");
     for (const LcInput *input = inputs; input->name; input++) {
         g_autofree char *flag = lc_flag_spelling(input->name);
-        g_autofree char *term = g_strconcat(flag, input->several ? " FILE..." : " FILE", NULL);
-        g_autofree char *explanation =
-            g_strconcat(input->help, input->required ? " [required]" : "", NULL);
-        lc_help_entry(text, term, explanation);
+        g_autofree char *term = g_strconcat(flag, " ", lc_input_placeholder(input), NULL);
+        add_entry(text, term, input->help, input->required ? (char *[]){"[required]", NULL} : NULL);
     }
-}
-
-static void add_parameter(GString *text, const LcParameter *parameter)
-{
-    g_autofree char *flag = lc_flag_spelling(parameter->name);
-    const char *placeholder =
-        parameter->placeholder ? parameter->placeholder : PLACEHOLDERS[parameter->type];
-    g_autofree char *term = g_strconcat(flag, " ", placeholder, NULL);
-    begin_entry(text, term, parameter->help);
-    if (parameter->type == LC_PARAMETER_INTEGER || parameter->type == LC_PARAMETER_NUMBER ||
-        parameter->type == LC_PARAMETER_CHOICE) {
-        g_autofree char *allowed = lc_parameter_describe(parameter);
-        add_note(text, "(", allowed, ")");
-    }
-    if (parameter->fallback && !g_str_equal(parameter->fallback, "false"))
-        add_note(text, "[default: ", parameter->fallback, "]");
-    g_string_append_c(text, '\n');
 }
 
 static void add_parameters(GString *text, const char *heading, const LcParameter *table)
@@ -69,23 +84,28 @@ static void add_parameters(GString *text, const char *heading, const LcParameter
     if (!table || !table->name)
         return;
     g_string_append_printf(text, "\n%s:\n", heading);
-    for (const LcParameter *parameter = table; parameter->name; parameter++)
-        add_parameter(text, parameter);
+    for (const LcParameter *parameter = table; parameter->name; parameter++) {
+        g_autofree char *flag = lc_flag_spelling(parameter->name);
+        g_autofree char *term = g_strconcat(flag, " ", lc_parameter_placeholder(parameter), NULL);
+        g_auto(GStrv) notes = lc_parameter_notes(parameter);
+        add_entry(text, term, parameter->help, notes);
+    }
 }
 
-bool lc_help_print(const char *command, const char *purpose, const LcFlagTables *tables,
-                   GError **error)
+GString *lc_help_text(const LcCommand *command, const char *name)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "Usage: locinet %s", command);
-    for (const LcInput *input = tables->inputs; input && input->name; input++) {
-        g_autofree char *flag = lc_flag_spelling(input->name);
-        if (input->required)
-            g_string_append_printf(text, " %s FILE", flag);
-    }
-    g_string_append_printf(text, " [FLAGS]\n\n%s\n", purpose);
-    add_inputs(text, tables->inputs);
-    add_parameters(text, "Parameters", tables->parameters);
-    add_parameters(text, "Options", tables->options);
-    return lc_output_write(NULL, text, error);
+    g_autofree char *arguments = lc_help_arguments(command);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Usage: %s%s%s\n\n%s.", name, *arguments ? " " : "", arguments,
+                    command->help);
+    if (command->details)
+        add_words(text, command->details, 0);
+    g_string_append(text, command->subcommands ? "\n\nCommands:\n" : "\n");
+    for (const LcCommand *each = command->subcommands; each && each->name; each++)
+        add_entry(text, each->name, each->help, NULL);
+    add_inputs(text, command->flags.inputs);
+    add_parameters(text, "Parameters", command->flags.parameters);
+    add_parameters(text, "Options", command->flags.options);
+    add_parameters(text, "Server", command->flags.server);
+    return text;
 }

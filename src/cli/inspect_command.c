@@ -1,15 +1,10 @@
 #include "cli/commands.h"
 
-#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/outline.h"
 #include "cli/output.h"
 #include "jobs/inspection.h"
 #include "jobs/table_format.h"
-
-static const char PURPOSE[] =
-    "Read files as an import does. Say what each was taken for, what was read and dropped,\nand "
-    "how well they fit together. The flags name a file's kind where its content does not tell.";
 
 static const LcParameter OPTIONS[] = {
     {"format", LC_PARAMETER_CHOICE, "text", LC_CHOICES("text", "json"),
@@ -52,46 +47,34 @@ static bool conclude(const LcInspection *inspection, const LcFlags *flags, GErro
     return !first || lc_fail(error, (LcErrorCode)first->code, "%s", first->message);
 }
 
-/* Moves the words that belong to no flag to `files`, and returns the rest with a closing NULL. */
-static GPtrArray *take_files(char **words, GPtrArray *files)
+static bool run(const LcCommand *command, const LcFlags *flags, GError **error)
 {
-    GPtrArray *rest = g_ptr_array_new();
-    for (bool follows_kind = false; *words; words++) {
-        bool is_flag = **words == '-';
-        if (is_flag)
-            follows_kind = !g_str_has_prefix(*words, "--format");
-        g_ptr_array_add(is_flag || follows_kind ? rest : files, *words);
-        if (g_str_equal(*words, "--format") && words[1])
-            g_ptr_array_add(rest, *++words);
-    }
-    g_ptr_array_add(rest, NULL);
-    return rest;
-}
-
-bool lc_inspect_command(char **words, GError **error)
-{
-    LcInput inputs[LC_N_KINDS + 1] = {0};
-    for (LcKind kind = 0; kind < LC_N_KINDS; kind++)
-        inputs[kind] =
-            (LcInput){lc_kind_name(kind), kind, .several = true, .help = "Files of this kind"};
-    LcFlagTables tables = {.inputs = inputs, .options = OPTIONS};
-    if (lc_asks_for_help(words))
-        return lc_help_print("inspect FILE...", PURPOSE, &tables, error);
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_autoptr(GPtrArray) flag_words = take_files(words, files);
-    g_autoptr(LcFlags) flags = lc_flags_parse(&tables, (char **)flag_words->pdata, error);
-    if (!flags)
-        return false;
-    if (files->len == 0 && g_hash_table_size(flags->paths) == 0)
+    if (!*flags->operands && g_hash_table_size(flags->paths) == 0)
         return lc_fail(error, LC_ERROR_USAGE, "expected files: locinet inspect FILE...");
     g_autoptr(LcInspection) inspection = lc_inspection_new();
-    for (guint i = 0; i < files->len; i++)
-        lc_inspection_add(inspection, files->pdata[i], NULL);
-    for (const LcInput *input = inputs; input->name; input++) {
+    for (char **file = flags->operands; *file; file++)
+        lc_inspection_add(inspection, *file, NULL);
+    for (const LcInput *input = command->flags.inputs; input->name; input++) {
         const GPtrArray *paths = g_hash_table_lookup(flags->paths, input->name);
         for (guint i = 0; paths && i < paths->len; i++)
             lc_inspection_add(inspection, paths->pdata[i], input->name);
     }
     lc_inspection_run(inspection);
     return conclude(inspection, flags, error);
+}
+
+LcCommand lc_inspect_command(void)
+{
+    static LcInput inputs[LC_N_KINDS + 1];
+    for (LcKind kind = 0; kind < LC_N_KINDS; kind++)
+        inputs[kind] =
+            (LcInput){lc_kind_name(kind), kind, .several = true, .help = "Files of this kind"};
+    return (LcCommand){
+        "inspect",
+        "Say what files hold, and how well they fit together",
+        "Files are read as an import reads them. The report says what each was taken for, and what "
+        "was read and dropped. The flags name a file's kind where its content does not tell.",
+        {.inputs = inputs, .options = OPTIONS, .operands = "[FILE...]"},
+        run,
+    };
 }

@@ -1,33 +1,20 @@
 #include "cli/local_run.h"
 
-#include "cli/grid.h"
 #include "cli/messages.h"
+#include "cli/progress_bar.h"
 #include "jobs/pool.h"
 #include "locinet/numerics.h"
 
-#include <math.h>
 #include <semaphore.h>
-#include <stdio.h>
 #include <time.h>
 
 enum {
-    BAR_WIDTH = 24,
     REDRAW_MICROSECONDS = G_USEC_PER_SEC / 5,
 };
 
-#define CLEAR_LINE "\r\033[K"
-
 static void draw(LcProgress progress)
 {
-    char bar[BAR_WIDTH + 1] = {0};
-    for (int i = 0; i < BAR_WIDTH; i++)
-        bar[i] = i + 1 <= progress.fraction * BAR_WIDTH ? '#' : '.';
-    g_autofree char *left =
-        isfinite(progress.seconds_left) ? lc_duration_text(progress.seconds_left) : NULL;
-    fprintf(stderr, CLEAR_LINE "[%s] %2.0f%% %.30s", bar, floor(100 * progress.fraction),
-            progress.phase);
-    if (left)
-        fprintf(stderr, ", %s left", left);
+    lc_progress_bar_draw(progress.fraction, progress.phase, progress.seconds_left);
 }
 
 static void on_ended(LcJob *job G_GNUC_UNUSED, void *ended)
@@ -57,8 +44,7 @@ const LcOutcome *lc_run_locally(LcJob *job, unsigned n_threads, size_t memory_bu
     while (!wait_briefly(&ended))
         if (has_bar)
             draw(lc_job_progress(job));
-    if (has_bar)
-        fputs(CLEAR_LINE, stderr);
+    lc_progress_bar_clear();
     lc_pool_free(pool);
     sem_destroy(&ended);
     return lc_job_outcome(job);

@@ -3,7 +3,6 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/output.h"
-#include "locinet/spelling.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,71 +10,6 @@
 enum {
     EXIT_BAD_INPUT = 2
 };
-
-/* Beside these, every job type is a command. */
-typedef struct {
-    const char *name;
-    const char *help;
-    bool (*run)(char **words, GError **error);
-} Command;
-
-static bool help(char **words, GError **error);
-static bool version(char **words, GError **error);
-
-static const Command COMMANDS[] = {
-    {"inspect", "Say what files hold, and how well they fit together", lc_inspect_command},
-    {"help", "Show this text or, with a command's name, its flags", help},
-    {"version", "Show the version", version},
-    {0},
-};
-
-static bool run(const char *name, char **words, GError **error)
-{
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (const LcJobType *const *type = lc_job_types(); *type; type++) {
-        if (g_str_equal(name, (*type)->name))
-            return lc_job_command(*type, words, error);
-        g_ptr_array_add(known, (char *)(*type)->name);
-    }
-    for (const Command *command = COMMANDS; command->name; command++) {
-        if (g_str_equal(name, command->name))
-            return command->run(words, error);
-        g_ptr_array_add(known, (char *)command->name);
-    }
-    return lc_fail_unknown(error, "command", name, known);
-}
-
-static GString *overview(void)
-{
-    GString *text = g_string_new("Usage: locinet COMMAND [FLAGS]\n\n"
-                                 "Network-based genetics. The commands are:\n");
-    for (const LcJobType *const *type = lc_job_types(); *type; type++)
-        lc_help_entry(text, (*type)->name, (*type)->help);
-    for (const Command *command = COMMANDS; command->name; command++)
-        lc_help_entry(text, command->name, command->help);
-    return text;
-}
-
-static bool help(char **words, GError **error)
-{
-    if (*words && **words != '-')
-        return run(*words, (char *[]){"--help", NULL}, error);
-    g_autoptr(GString) text = overview();
-    return lc_output_write(NULL, text, error);
-}
-
-static bool version(char **words G_GNUC_UNUSED, GError **error)
-{
-    g_autoptr(GString) text = g_string_new("locinet " LOCINET_VERSION "\n");
-    return lc_output_write(NULL, text, error);
-}
-
-static const char *command_name(const char *word)
-{
-    if (g_str_equal(word, "--help") || g_str_equal(word, "-h"))
-        return "help";
-    return g_str_equal(word, "--version") ? "version" : word;
-}
 
 static int exit_status(const GError *error)
 {
@@ -85,15 +19,33 @@ static int exit_status(const GError *error)
     return is_bad_input ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }
 
+static bool run(const LcCommand *command, const char *name, char **words, GError **error)
+{
+    if (lc_asks_for_help(words)) {
+        g_autoptr(GString) text = lc_help_text(command, name);
+        return lc_output_write(NULL, text, error);
+    }
+    if (command->subcommands)
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "expected a command before '%s'; '%s --help' lists them", *words, name);
+    g_autoptr(LcFlags) flags = lc_flags_parse(&command->flags, words, error);
+    return flags && command->run(command, flags, error);
+}
+
 int main(int argc, char **argv)
 {
-    if (argc < 2) {
-        g_autoptr(GString) text = overview();
+    char **words = argv + MIN(argc, 1);
+    if (g_strcmp0(*words, "--version") == 0)
+        *words = "version";
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) name = g_string_new(NULL);
+    const LcCommand *command = lc_command_find(&words, name, &error);
+    if (command && command->subcommands && !*words) {
+        g_autoptr(GString) text = lc_help_text(command, name->str);
         fputs(text->str, stderr);
         return EXIT_BAD_INPUT;
     }
-    g_autoptr(GError) error = NULL;
-    if (run(command_name(argv[1]), argv + 2, &error))
+    if (command && run(command, name->str, words, &error))
         return EXIT_SUCCESS;
     lc_print_message("error", error->message);
     return exit_status(error);

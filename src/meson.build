@@ -38,6 +38,8 @@ subdir('daemon')
 
 server_dependencies = [
   locinet_library,
+  dependency('gnutls', version: '>= 3.7'),
+  dependency('libsystemd'),
   dependency('libmicrohttpd', version: '>= 0.9.75'),
   dependency('sqlite3', version: '>= 3.40'),
 ]

@@ -38,15 +38,16 @@ static bool is_loopback(const Address *address)
     return host >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
-int lc_listen(const char *address, bool is_behind_tls_proxy, GError **error)
+int lc_listen(const char *address, bool has_tls, GError **error)
 {
     g_autoptr(Address) found = resolve(address, error);
     if (!found)
         return -1;
-    if (!is_loopback(found) && !is_behind_tls_proxy) {
+    if (!is_loopback(found) && !has_tls) {
         lc_fail(error, LC_ERROR_USAGE,
                 "%s is not a loopback address, so tokens and genotypes would cross the network "
-                "unencrypted; put a TLS proxy in front, and set behind_tls_proxy = true",
+                "unencrypted; set tls_certificate and tls_key, or put a TLS proxy in front and set "
+                "behind_tls_proxy = true",
                 address);
         return -1;
     }
@@ -61,7 +62,7 @@ int lc_listen(const char *address, bool is_behind_tls_proxy, GError **error)
     return -1;
 }
 
-char *lc_listener_url(int listener)
+char *lc_listener_url(int listener, const char *scheme)
 {
     struct sockaddr_storage address = {0};
     socklen_t size = sizeof address;
@@ -70,6 +71,6 @@ char *lc_listener_url(int listener)
     getsockname(listener, (struct sockaddr *)&address, &size);
     getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
                 NI_NUMERICHOST | NI_NUMERICSERV);
-    return address.ss_family == AF_INET6 ? g_strdup_printf("http://[%s]:%s", host, port)
-                                         : g_strdup_printf("http://%s:%s", host, port);
+    return address.ss_family == AF_INET6 ? g_strdup_printf("%s://[%s]:%s", scheme, host, port)
+                                         : g_strdup_printf("%s://%s:%s", scheme, host, port);
 }

@@ -2,14 +2,11 @@
 #include "daemon/backup_command.h"
 #include "daemon/listener.h"
 #include "daemon/settings.h"
-#include "http/server.h"
+#include "daemon/supervision.h"
 #include "locinet/numerics.h"
 #include "service/log.h"
 #include "store/retention.h"
 
-#include <errno.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -19,31 +16,12 @@ enum {
     EXIT_USAGE = 2
 };
 
-static sem_t stop_requests;
-
-static void request_stop(int signal_number G_GNUC_UNUSED)
-{
-    sem_post(&stop_requests);
-}
-
-/* A handler, not sigwait(): a thread that OpenBLAS may start before main() blocks no signal. */
-static void catch_signals(void)
-{
-    sem_init(&stop_requests, 0, 0);
-    struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
-    sigaction(SIGTERM, &stop, NULL);
-    sigaction(SIGINT, &stop, NULL);
-    struct sigaction ignore = {.sa_handler = SIG_IGN};
-    sigaction(SIGPIPE, &ignore, NULL);
-    sigaction(SIGXFSZ, &ignore, NULL);
-}
-
 /* All that must be done before the first thread starts. */
 static void prepare_process(const LcSettings *settings)
 {
     umask(S_IRWXG | S_IRWXO);
     json_object_seed(0);
-    catch_signals();
+    lc_catch_signals();
 
     /* A large sort of results spills into the private folder, not into /tmp. */
     g_autofree char *spill = g_build_filename(settings->state_dir, "tmp", NULL);
@@ -55,16 +33,17 @@ static void prepare_process(const LcSettings *settings)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-static bool serve(const LcSettings *settings, const LcStore *store, int listener, GError **error)
+static bool serve(const LcSettings *settings, const LcStore *store, const LcEntrance *entrance,
+                  GError **error)
 {
     const LcLimits *limits = &settings->limits;
-    g_autofree char *url = lc_listener_url(listener);
+    g_autofree char *url = lc_listener_url(entrance->listener, entrance->tls ? "https" : "http");
     g_autoptr(LcRetention) retention = lc_retention_start(store, limits->retention_days, error);
     g_autoptr(LcAlarms) alarms = retention ? lc_alarms_new(error) : NULL;
     g_autoptr(LcQueue) queue =
         alarms ? lc_queue_new(store, alarms, settings->n_workers, limits, error) : NULL;
     g_autoptr(LcServer) server =
-        queue ? lc_server_start(listener, store, queue, alarms, limits, error) : NULL;
+        queue ? lc_server_start(entrance, store, queue, alarms, limits, error) : NULL;
     if (!server)
         return false;
 
@@ -72,7 +51,7 @@ static bool serve(const LcSettings *settings, const LcStore *store, int listener
            lc_numerics_isa());
     printf("listening on %s\n", url);
     (void)fflush(stdout);
-    TEMP_FAILURE_RETRY(sem_wait(&stop_requests));
+    lc_supervise(server, entrance->tls);
     lc_log("stopping");
     return true;
 }
@@ -87,9 +66,14 @@ static bool run(char **arguments, GError **error)
     prepare_process(settings);
     if (!lc_numerics_start(error))
         return false;
-    int listener = lc_listen(settings->listen, settings->is_behind_tls_proxy, error);
+    g_autoptr(LcTls) tls = NULL;
+    if (settings->tls_key &&
+        !(tls = lc_tls_new(settings->tls_certificate, settings->tls_key, error)))
+        return false;
+    int listener = lc_listen(settings->listen, tls || settings->is_behind_tls_proxy, error);
+    const LcEntrance entrance = {listener, tls, settings->cors_origins};
     g_autoptr(LcStore) store = listener >= 0 ? lc_store_open(settings->state_dir, error) : NULL;
-    if (!store || !lc_users_ensure_admin(store, error) || !serve(settings, store, listener, error))
+    if (!store || !lc_users_ensure_admin(store, error) || !serve(settings, store, &entrance, error))
         return false;
     lc_log("stopped");
     return true;
@@ -100,6 +84,9 @@ int main(int n_arguments G_GNUC_UNUSED, char **arguments)
     g_autoptr(GError) error = NULL;
     if (run(arguments, &error))
         return EXIT_SUCCESS;
-    (void)fprintf(stderr, "locinetd: %s\n", error->message);
+    if (lc_log_goes_to_journal())
+        lc_log_error("%s", error->message);
+    else
+        (void)fprintf(stderr, "locinetd: %s\n", error->message);
     return g_error_matches(error, LC_ERROR, LC_ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -1,5 +1,6 @@
 #include "daemon/settings.h"
 
+#include "http/cors.h"
 #include "jobs/resources.h"
 #include "service/fields.h"
 
@@ -12,6 +13,9 @@ enum {
     WORKERS,
     N_FLAGS, /* the settings up to here are also flags */
     BEHIND_TLS_PROXY = N_FLAGS,
+    TLS_CERTIFICATE,
+    TLS_KEY,
+    CORS_ORIGINS,
 };
 
 static const LcParameter server_settings[] = {
@@ -23,6 +27,9 @@ static const LcParameter server_settings[] = {
                  .help = "Threads that run jobs [one for each core]"},
     [BEHIND_TLS_PROXY] = {"behind_tls_proxy", LC_PARAMETER_FLAG, "false",
                           .help = "Allow an address other than loopback"},
+    [TLS_CERTIFICATE] = {"tls_certificate", LC_PARAMETER_TEXT, .help = "A PEM file with the chain"},
+    [TLS_KEY] = {"tls_key", LC_PARAMETER_TEXT, .help = "A PEM file with the certificate's key"},
+    [CORS_ORIGINS] = {"cors_origins", LC_PARAMETER_TEXT, .help = "Sites that may call the API"},
     {NULL},
 };
 
@@ -120,6 +127,18 @@ static bool gather(const Flags *flags, const Given *given, GError **error)
     return true;
 }
 
+static bool read_network_settings(const json_t *server, LcSettings *settings, GError **error)
+{
+    settings->tls_certificate = g_strdup(lc_text_at(server, "tls_certificate"));
+    settings->tls_key = g_strdup(lc_text_at(server, "tls_key"));
+    if (!settings->tls_certificate != !settings->tls_key)
+        return lc_fail(error, LC_ERROR_USAGE, "set both tls_certificate and tls_key, or neither");
+    if (settings->is_behind_tls_proxy) /* all connections then come from its address */
+        settings->limits.connections_per_address = settings->limits.connections;
+    settings->cors_origins = lc_cors_parse_origins(lc_text_at(server, "cors_origins"), error);
+    return settings->cors_origins != NULL;
+}
+
 LcSettings *lc_settings_read(char **arguments, GError **error)
 {
     g_autoptr(json_t) given_server = json_object();
@@ -135,7 +154,7 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
         return NULL;
 
     const char *state_dir = lc_text_at(server, "state_dir");
-    LcSettings *settings = g_new(LcSettings, 1);
+    g_autoptr(LcSettings) settings = g_new(LcSettings, 1);
     *settings = (LcSettings){
         .state_dir = state_dir ? g_strdup(state_dir)
                                : g_build_filename(g_get_user_state_dir(), "locinet", NULL),
@@ -145,7 +164,7 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
         .is_behind_tls_proxy = lc_parameter_flag(server, "behind_tls_proxy"),
         .limits = lc_limits_from_json(limits),
     };
-    return settings;
+    return read_network_settings(server, settings, error) ? g_steal_pointer(&settings) : NULL;
 }
 
 void lc_settings_free(LcSettings *settings)
@@ -155,5 +174,8 @@ void lc_settings_free(LcSettings *settings)
     g_free(settings->state_dir);
     g_free(settings->backup);
     g_free(settings->listen);
+    g_free(settings->tls_certificate);
+    g_free(settings->tls_key);
+    g_strfreev(settings->cors_origins);
     g_free(settings);
 }

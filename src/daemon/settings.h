@@ -9,6 +9,9 @@ typedef struct {
     char *listen;
     unsigned n_workers; /* 0: one for each core */
     bool is_behind_tls_proxy;
+    char *tls_certificate; /* both paths, or neither */
+    char *tls_key;
+    char **cors_origins;
     LcLimits limits;
 } LcSettings;
 

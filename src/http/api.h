@@ -1,6 +1,8 @@
 /* What all calls share. */
 #pragma once
 
+#include "http/tls.h"
+#include "http/traffic.h"
 #include "queue/queue.h"
 
 #include <pthread.h>
@@ -11,6 +13,9 @@ typedef struct {
     LcAlarms *alarms;
     LcLimits limits;
     LcExecutor *helpers; /* for all that is slower than an indexed read */
+    LcTls *tls;          /* NULL for plain HTTP */
+    LcTraffic *traffic;
+    time_t start_time;
 
     pthread_mutex_t mutex;
     pthread_cond_t has_fewer_calls;

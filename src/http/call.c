@@ -128,7 +128,7 @@ bool lc_call_wait(LcCall *call, LcHandler then)
     return true;
 }
 
-static void add_header(LcCall *call, const char *name, const char *value)
+void lc_call_add_header(LcCall *call, const char *name, const char *value)
 {
     if (call->response && value)
         MHD_add_response_header(call->response, name, value);
@@ -139,9 +139,9 @@ bool lc_call_answer(LcCall *call, unsigned status, const char *content_type,
 {
     call->status = status;
     call->response = response;
-    add_header(call, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
-    add_header(call, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
-    add_header(call, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    lc_call_add_header(call, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+    lc_call_add_header(call, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    lc_call_add_header(call, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     return true;
 }
 
@@ -158,7 +158,7 @@ bool lc_call_answer_json(LcCall *call, json_t *value)
         return false;
     lc_call_answer(call, call->created ? MHD_HTTP_CREATED : MHD_HTTP_OK, "application/json",
                    json_response(value));
-    add_header(call, MHD_HTTP_HEADER_LOCATION, call->created);
+    lc_call_add_header(call, MHD_HTTP_HEADER_LOCATION, call->created);
     return true;
 }
 
@@ -173,13 +173,16 @@ void lc_call_answer_problem(LcCall *call, const GError *error)
     unsigned status = lc_problem_status(error);
     lc_call_answer(call, status, "application/problem+json", json_response(lc_problem_new(error)));
     if (status == LC_UNAUTHORIZED)
-        add_header(call, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+        lc_call_add_header(call, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (status == LC_WRONG_METHOD)
-        add_header(call, MHD_HTTP_HEADER_ALLOW, call->allowed_methods);
+        lc_call_add_header(call, MHD_HTTP_HEADER_ALLOW, call->allowed_methods);
     if (status == LC_BUSY || status == LC_STOPPING)
-        add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, RETRY_AFTER_SECONDS);
+        lc_call_add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, RETRY_AFTER_SECONDS);
 
+    bool is_fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR && status != LC_STOPPING;
+    void (*write_log)(const char *, ...) = is_fault ? lc_log_error : lc_log;
     /* The route's pattern stands for the path, in which a user may have put anything. */
-    lc_log("%s %s answered %u: %s", call->route ? call->route->method : "a request",
-           call->route ? call->route->path : "without a route", status, lc_problem_for_log(error));
+    write_log("%s %s answered %u: %s", call->route ? call->route->method : "a request",
+              call->route ? call->route->path : "without a route", status,
+              lc_problem_for_log(error));
 }

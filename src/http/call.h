@@ -34,6 +34,7 @@ struct LcCall {
     char *allowed_methods; /* for a 405 */
     uint64_t n_received;   /* bytes of the body */
     bool has_arrived;      /* all of it */
+    int64_t arrived_at;
     LcHandler next;
     unsigned n_holds; /* under the lock of `api` */
     int64_t wait_until;
@@ -63,6 +64,9 @@ void lc_call_release(LcCall *call);
 /* For a handler that found `call->id` unfinished. If `?wait` has time left, returns true, and the
  * HTTP thread will run `then` when that time is up or there may be news. */
 bool lc_call_wait(LcCall *call, LcHandler then);
+
+/* Adds to the answer that is set, unless `value` is NULL. */
+void lc_call_add_header(LcCall *call, const char *name, const char *value);
 
 /* These set the answer, and return true so that a handler can end with them. */
 

@@ -7,6 +7,9 @@
 bool lc_handle_health(LcCall *call, GError **error);
 bool lc_handle_service_info(LcCall *call, GError **error);
 
+/* metrics_handler.c */
+bool lc_handle_metrics(LcCall *call, GError **error);
+
 /* dataset_handlers.c */
 bool lc_handle_create_dataset(LcCall *call, GError **error);
 bool lc_handle_list_datasets(LcCall *call, GError **error);

@@ -71,6 +71,8 @@ static const LcRoute routes[] = {
     {"GET", "/v1/service-info", LC_ACCESS_PUBLIC, lc_handle_service_info, .is_quick = true,
      .operation = "getServiceInfo", .summary = "Show the version, the limits and the types of jobs",
      LC_GIVES({200, "ServiceInfo"})},
+    {"GET", "/metrics", LC_ACCESS_ADMIN, lc_handle_metrics, .operation = "getMetrics",
+     .summary = "Give metrics for Prometheus", LC_GIVES({200, "text/plain"})},
 
     {"POST", "/v1/datasets", LC_ACCESS_USER, lc_handle_create_dataset, .body = LC_BODY_FORM,
      .query = waiting, .operation = "createDataset", .summary = "Add a dataset",

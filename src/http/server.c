@@ -2,6 +2,7 @@
 
 #include "http/admission.h"
 #include "http/body.h"
+#include "http/cors.h"
 #include "jobs/threads.h"
 
 #include <sys/socket.h>
@@ -18,6 +19,8 @@ static const double FAREWELL_SECONDS = 0.5;
 struct LcServer {
     LcApi api;
     struct MHD_Daemon *daemon;
+    char *const *cors_origins;
+    pthread_mutex_t turn; /* the HTTP thread holds it while it works on a call */
 };
 
 /* The time by which a connection's request must have arrived. libmicrohttpd's own timeout counts
@@ -56,10 +59,14 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
     const LcApi *api = data;
     Deadline *deadline = *context;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        lc_traffic_count_connection(api->traffic, -1);
         lift(api, deadline);
         g_clear_pointer(context, g_free);
         return;
     }
+    lc_traffic_count_connection(api->traffic, 1);
+    if (api->tls)
+        lc_tls_equip(api->tls, connection);
     deadline = g_new(Deadline, 1);
     *deadline = (Deadline){
         .alarm = {.ring = hang_up, .data = deadline},
@@ -69,19 +76,33 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
     renew(api, deadline);
 }
 
-static enum MHD_Result send_answer(LcCall *call)
+static void count_answer(const LcCall *call)
 {
+    LcTraffic *traffic = call->api->traffic;
+    lc_traffic_count_answer(traffic, call->route, call->status);
+    if (call->has_arrived && json_number_value(json_object_get(call->query, "wait")) == 0)
+        lc_traffic_count_delay(traffic, (double)(g_get_monotonic_time() - call->arrived_at) /
+                                            G_USEC_PER_SEC);
+}
+
+static enum MHD_Result send_answer(const LcServer *server, LcCall *call)
+{
+    count_answer(call);
+    lc_cors_share_answer(server->cors_origins, call);
     return call->response ? MHD_queue_response(call->connection, call->status, call->response)
                           : MHD_NO;
 }
 
-static enum MHD_Result on_headers(LcCall *call, const char *method, const char *path)
+static enum MHD_Result on_headers(const LcServer *server, LcCall *call, const char *method,
+                                  const char *path)
 {
     g_autoptr(GError) error = NULL;
+    if (lc_cors_answer_preflight(server->cors_origins, call, method))
+        return MHD_YES;
     if (lc_admit(call, method, path, &error) && lc_body_expect(call, &error))
         return MHD_YES;
     lc_call_answer_problem(call, error);
-    return lc_body_is_unwanted(call) ? send_answer(call) : MHD_YES;
+    return lc_body_is_unwanted(call) ? send_answer(server, call) : MHD_YES;
 }
 
 static enum MHD_Result on_body(LcCall *call, const char *bytes, size_t *size)
@@ -99,10 +120,11 @@ static enum MHD_Result on_body(LcCall *call, const char *bytes, size_t *size)
 }
 
 /* Called when the request has arrived, and again after each time that the call was held. */
-static enum MHD_Result on_turn(LcCall *call)
+static enum MHD_Result on_turn(const LcServer *server, LcCall *call)
 {
     if (!call->has_arrived) {
         call->has_arrived = true;
+        call->arrived_at = g_get_monotonic_time();
         lift(call->api, deadline_of(call->connection));
         if (!call->status && !call->route->is_quick && lc_call_defer(call, call->route->handler))
             return MHD_YES;
@@ -110,18 +132,20 @@ static enum MHD_Result on_turn(LcCall *call)
     }
     if (!call->status)
         lc_call_proceed(call);
-    return call->status ? send_answer(call) : MHD_YES;
+    return call->status ? send_answer(server, call) : MHD_YES;
 }
 
-static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, const char *path,
+static enum MHD_Result on_request(void *data, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version G_GNUC_UNUSED,
                                   const char *bytes, size_t *size, void **call)
 {
+    LcServer *server = data;
+    LC_LOCKED(&server->turn);
     if (!*call) {
-        *call = lc_call_new(api, connection);
-        return on_headers(*call, method, path);
+        *call = lc_call_new(&server->api, connection);
+        return on_headers(server, *call, method, path);
     }
-    return *size > 0 ? on_body(*call, bytes, size) : on_turn(*call);
+    return *size > 0 ? on_body(*call, bytes, size) : on_turn(server, *call);
 }
 
 static void on_request_end(void *api, struct MHD_Connection *connection, void **call,
@@ -132,14 +156,18 @@ static void on_request_end(void *api, struct MHD_Connection *connection, void **
     renew(api, deadline_of(connection));
 }
 
-static struct MHD_Daemon *start_daemon(LcApi *api, int listener)
+static struct MHD_Daemon *start_daemon(LcServer *server, int listener)
 {
+    static const struct MHD_OptionItem no_options[] = {{MHD_OPTION_END}};
+    LcApi *api = &server->api;
     const LcLimits *limits = &api->limits;
     /* With epoll, which it uses edge-triggered, libmicrohttpd can miss a hang-up that comes with
      * the last data, and an abandoned upload then keeps its files until the timeout. */
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME;
     // clang-format off
     return MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, api,
+        api->tls ? flags | MHD_USE_TLS : flags, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_ARRAY, api->tls ? lc_tls_options() : no_options,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, api,
         MHD_OPTION_NOTIFY_COMPLETED, on_request_end, api,
@@ -151,23 +179,49 @@ static struct MHD_Daemon *start_daemon(LcApi *api, int listener)
     // clang-format on
 }
 
-LcServer *lc_server_start(int listener, const LcStore *store, LcQueue *queue, LcAlarms *alarms,
-                          const LcLimits *limits, GError **error)
+LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQueue *queue,
+                          LcAlarms *alarms, const LcLimits *limits, GError **error)
 {
     g_autoptr(LcServer) server = g_new0(LcServer, 1);
     LcApi *api = &server->api;
-    *api = (LcApi){.store = store, .queue = queue, .alarms = alarms, .limits = *limits};
+    *api = (LcApi){
+        .store = store,
+        .queue = queue,
+        .alarms = alarms,
+        .limits = *limits,
+        .tls = entrance->tls,
+        .traffic = lc_traffic_new(),
+        .start_time = time(NULL),
+    };
+    server->cors_origins = entrance->cors_origins;
+    pthread_mutex_init(&server->turn, NULL);
     pthread_mutex_init(&api->mutex, NULL);
     lc_cond_init(&api->has_fewer_calls);
     api->helpers = lc_executor_new("helper", N_HELPERS, error);
     if (!api->helpers)
         return NULL;
-    server->daemon = start_daemon(api, listener);
+    server->daemon = start_daemon(server, entrance->listener);
     if (!server->daemon) {
         lc_fail_errno(error, "cannot start the HTTP server");
         return NULL;
     }
     return g_steal_pointer(&server);
+}
+
+static void do_nothing(void *data G_GNUC_UNUSED)
+{
+}
+
+void lc_server_call_roll(LcServer *server)
+{
+    const LcApi *api = &server->api;
+    pthread_mutex_lock(&server->turn);
+    pthread_mutex_unlock(&server->turn);
+    lc_executor_run(api->helpers, do_nothing, NULL);
+    /* A failure is a sign of life too, and a restart would not cure it. */
+    json_decref(lc_database_write(api->store->database, "SELECT 1", NULL, NULL));
+    json_decref(lc_queue_progress(api->queue));
+    lc_alarms_mark(api->alarms);
 }
 
 /* libmicrohttpd aborts if it is stopped while a connection is suspended. */
@@ -196,5 +250,7 @@ void lc_server_stop(LcServer *server)
     lc_executor_free(server->api.helpers);
     pthread_cond_destroy(&server->api.has_fewer_calls);
     pthread_mutex_destroy(&server->api.mutex);
+    pthread_mutex_destroy(&server->turn);
+    lc_traffic_free(server->api.traffic);
     g_free(server);
 }

@@ -1,13 +1,24 @@
 /* The HTTP server. Its one thread only moves bytes, authenticates and makes indexed reads. */
 #pragma once
 
+#include "http/tls.h"
 #include "queue/queue.h"
 
 typedef struct LcServer LcServer;
 
-/* Serves on the listening socket `listener`, and takes it over. */
-LcServer *lc_server_start(int listener, const LcStore *store, LcQueue *queue, LcAlarms *alarms,
-                          const LcLimits *limits, GError **error);
+/* How clients reach the server. What it points to must outlive the server. */
+typedef struct {
+    int listener;              /* a listening socket, which the server takes over */
+    LcTls *tls;                /* NULL for plain HTTP */
+    char *const *cors_origins; /* from lc_cors_parse_origins() */
+} LcEntrance;
+
+LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQueue *queue,
+                          LcAlarms *alarms, const LcLimits *limits, GError **error);
+
+/* Returns once the HTTP thread, a helper, the database's writer, the queue and the alarms have each
+ * given a sign of life, and so never if one of them hangs. Busy workers do not delay it. */
+void lc_server_call_roll(LcServer *server);
 
 /* Stops the queue, gives each waiting call the present state as its answer, and closes all
  * connections. */

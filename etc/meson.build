@@ -7,3 +7,4 @@ meson.add_install_script(
   files('locinetd.conf'),
   get_option('prefix') / get_option('sysconfdir') / 'locinet/locinetd.conf',
 )
+install_data('nginx.conf', install_dir: get_option('datadir') / 'doc/locinet/examples')

@@ -86,6 +86,25 @@ def server(start_server) -> Daemon:
     return start_server()
 
 
+@pytest.fixture
+def refusal(build, tmp_path):
+    """Starts a daemon that must refuse to serve, and gives its message."""
+
+    def start(*flags, config="", state=tmp_path / "state", status=2):
+        (tmp_path / "refused.conf").write_text(config)
+        command = [build / "locinetd", "--config", tmp_path / "refused.conf", "--state-dir", state]
+        done = subprocess.run(
+            [*command, "--listen", "127.0.0.1:0", *flags],
+            capture_output=True,
+            text=True,
+            timeout=60,
+        )
+        assert (done.returncode, done.stdout) == (status, ""), done.stderr
+        return done.stderr
+
+    return start
+
+
 @pytest.fixture(scope="session")
 def tiny_cohort(tmp_path_factory) -> Path:
     """A folder with a made-up cohort of 301 samples, 80 genes and one trait."""

@@ -9,6 +9,7 @@ import os
 import secrets
 import signal
 import socket
+import ssl
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -73,8 +74,16 @@ def eventually(condition: Callable[[], Any]) -> Any:
 class Daemon:
     """A running locinetd, with its state, configuration and log inside `folder`."""
 
-    def __init__(self, build: Path, folder: Path, workers: int = 2, config: str = "") -> None:
+    def __init__(
+        self,
+        build: Path,
+        folder: Path,
+        workers: int = 2,
+        config: str = "",
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
+        self.tls = tls  # what a client trusts, if `config` has a certificate
         self.state = folder / "state"
         self.log_path = folder / "locinetd.log"
         (folder / "locinetd.conf").write_text(config)
@@ -94,7 +103,7 @@ class Daemon:
             )
         assert self.process.stdout
         line = self.process.stdout.readline()
-        assert line.startswith("listening on http://127.0.0.1:"), self.log
+        assert line.startswith(f"listening on http{'s' if self.tls else ''}://127.0.0.1:"), self.log
         self.url = line.split()[-1]
         self.port = int(self.url.rpartition(":")[2])
         self.token = (self.state / "admin.token").read_text().strip()
@@ -122,6 +131,12 @@ class Daemon:
     def connect(self) -> socket.socket:
         return socket.create_connection(("127.0.0.1", self.port), PATIENCE_SECONDS)
 
+    def open(self) -> http.client.HTTPConnection:
+        place = {"host": "127.0.0.1", "port": self.port, "timeout": PATIENCE_SECONDS}
+        if self.tls:
+            return http.client.HTTPSConnection(**place, context=self.tls)
+        return http.client.HTTPConnection(**place)
+
     def request(
         self,
         method: str,
@@ -133,7 +148,7 @@ class Daemon:
         """Sends the administrator's token, unless `headers` has another or None in its place."""
         merged = {"Authorization": f"Bearer {self.token}", **(headers or {})}
         sent = {name: value for name, value in merged.items() if value is not None}
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
+        connection = self.open()
         try:
             connection.request(method, f"{path}?{urlencode(query)}" if query else path, body, sent)
             response = connection.getresponse()
@@ -178,6 +193,12 @@ class Daemon:
     def run(self, job_type: str, inputs: Json, **parameters: Json) -> Json:
         """The job, once it has succeeded."""
         return self.wait(self.submit(job_type, inputs, **parameters))
+
+    def metrics(self) -> dict[str, float]:
+        """Each sample's value, by its name and labels."""
+        lines = self.get("/metrics").body.decode().splitlines()
+        samples = (line.split(" ") for line in lines if not line.startswith("#"))
+        return {name: float(value) for name, value in samples}
 
     def tsv(self, job: Json, table: str = "results", **filters: object) -> str:
         answer = self.get(f"/v1/jobs/{job['id']}/tables/{table}", format="tsv", **filters)

@@ -4,30 +4,10 @@ import re
 import socket
 import sqlite3
 import stat
-import subprocess
 from contextlib import closing
 
 import pytest
 from served_cohort import stored_files
-
-
-@pytest.fixture
-def refusal(build, tmp_path):
-    """Starts a daemon that must refuse to serve, and gives its message."""
-
-    def start(*flags, config="", state=tmp_path / "state", status=2):
-        (tmp_path / "refused.conf").write_text(config)
-        command = [build / "locinetd", "--config", tmp_path / "refused.conf", "--state-dir", state]
-        done = subprocess.run(
-            [*command, "--listen", "127.0.0.1:0", *flags],
-            capture_output=True,
-            text=True,
-            timeout=60,
-        )
-        assert (done.returncode, done.stdout) == (status, ""), done.stderr
-        return done.stderr
-
-    return start
 
 
 def test_state_is_private_and_holds_the_token_only_once(server, tiny_cohort):

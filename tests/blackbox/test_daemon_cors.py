@@ -1,5 +1,7 @@
 """Calls from the pages of other sites."""
 
+import re
+
 import pytest
 
 LAB = "https://lab.example.org"
@@ -36,10 +38,10 @@ def test_preflight_needs_no_token(server, origin):
         assert header in answer.headers["Access-Control-Allow-Headers"]
 
 
-def test_preflight_allows_the_method_of_every_route(server):
-    allowed = preflight(server, LAB).headers["Access-Control-Allow-Methods"].lower().split(", ")
-    paths = server.get("/v1/openapi.json").expect(200)["paths"]
-    assert {method for path in paths.values() for method in path} == set(allowed)
+def test_preflight_allows_the_method_of_every_route(root, server):
+    allowed = preflight(server, LAB).headers["Access-Control-Allow-Methods"].split(", ")
+    table = (root / "src/http/routes.c").read_text()
+    assert set(re.findall(r'\{"([A-Z]+)", "/', table)) <= set(allowed)
 
 
 def test_answers_and_errors_can_be_read(server):

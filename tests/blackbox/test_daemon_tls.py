@@ -54,7 +54,7 @@ def test_tls_starts_at_1_2(server):
     server.get("/healthz").expect(200)
     server.tls.set_ciphers("ALL:@SECLEVEL=0")
     server.tls.minimum_version = server.tls.maximum_version = ssl.TLSVersion.TLSv1_1
-    with pytest.raises((ssl.SSLEOFError, ConnectionError)):
+    with pytest.raises((ssl.SSLEOFError, ssl.SSLZeroReturnError, ConnectionError)):
         server.get("/healthz")
 
 

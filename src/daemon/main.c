@@ -6,6 +6,7 @@
 #include "locinet/numerics.h"
 #include "service/log.h"
 #include "store/retention.h"
+#include "store/tokens.h"
 
 #include <stdio.h>
 #include <stdlib.h>

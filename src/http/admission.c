@@ -1,6 +1,7 @@
 #include "http/admission.h"
 
 #include "service/fields.h"
+#include "store/tokens.h"
 
 #include <string.h>
 

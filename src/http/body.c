@@ -1,6 +1,7 @@
 #include "http/body.h"
 
 #include "http/upload.h"
+#include "store/quotas.h"
 
 enum {
     BATCH_BYTES = 1 << 20,    /* of a form, for a helper to write */
@@ -83,6 +84,29 @@ json_t *lc_body_parse_json(const LcCall *call, GError **error)
         lc_refuse(error, LC_MALFORMED, "malformed JSON at line %d, column %d: %s", fault.line,
                   fault.column, fault.text);
     return value;
+}
+
+json_t *lc_body_parse_fields(const LcCall *call, const LcParameter *table, GError **error)
+{
+    g_autoptr(json_t) given = call->body->len > 0 ? lc_body_parse_json(call, error) : json_object();
+    if (given && !json_is_object(given))
+        lc_fail(error, LC_ERROR_USAGE, "expected a JSON object, with fields such as '%s'",
+                table->name);
+    if (!json_is_object(given))
+        return NULL;
+    for (void *at = json_object_iter(given); at; at = json_object_iter_next(given, at))
+        if (!lc_parameter_find("field", json_object_iter_key(at), table, error))
+            return NULL;
+    g_autoptr(json_t) resolved = lc_parameters_resolve(table, given, error);
+    return json_object_update_existing(given, resolved) == 0 ? g_steal_pointer(&given) : NULL;
+}
+
+const char *lc_require_text(const json_t *fields, const char *name, GError **error)
+{
+    const char *text = lc_text_at(fields, name);
+    if (!text)
+        lc_fail(error, LC_ERROR_USAGE, "the field '%s' is missing", name);
+    return text;
 }
 
 bool lc_body_feed_upload(LcCall *call, GError **error)

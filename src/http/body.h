@@ -20,5 +20,12 @@ bool lc_body_receive(LcCall *call, const char *bytes, size_t *size);
 /* The whole body of a call; fails with LC_MALFORMED. */
 json_t *lc_body_parse_json(const LcCall *call, GError **error);
 
+/* The body as an object of the fields in `table`, each checked; one that was not given is absent.
+ * No body stands for no fields. */
+json_t *lc_body_parse_fields(const LcCall *call, const LcParameter *table, GError **error);
+
+/* The text of one of those fields; else fails with LC_ERROR_USAGE. */
+const char *lc_require_text(const json_t *fields, const char *name, GError **error);
+
 /* Passes on what has come of a form since the last time, to the call's upload. For a helper. */
 bool lc_body_feed_upload(LcCall *call, GError **error);

@@ -39,6 +39,7 @@ void lc_call_free(LcCall *call)
     g_clear_pointer(&call->response, MHD_destroy_response);
     g_string_free(call->body, true);
     json_decref(call->query);
+    json_decref(call->audit_detail);
     g_free(call->id);
     g_free(call->name);
     g_free(call->created);
@@ -58,6 +59,12 @@ int lc_socket_of(struct MHD_Connection *connection)
 const char *lc_call_header(const LcCall *call, const char *name)
 {
     return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
+}
+
+void lc_call_set_id(LcCall *call, const char *id)
+{
+    g_free(call->id);
+    call->id = g_strdup(id);
 }
 
 bool lc_call_hold(LcCall *call, GError **error)
@@ -179,7 +186,7 @@ void lc_call_answer_problem(LcCall *call, const GError *error)
     if (status == LC_BUSY || status == LC_STOPPING)
         lc_call_add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, RETRY_AFTER_SECONDS);
 
-    bool is_fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR && status != LC_STOPPING;
+    bool is_fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR && error->domain != LC_REFUSAL;
     void (*write_log)(const char *, ...) = is_fault ? lc_log_error : lc_log;
     /* The route's pattern stands for the path, in which a user may have put anything. */
     write_log("%s %s answered %u: %s", call->route ? call->route->method : "a request",

@@ -24,6 +24,8 @@ struct LcCall {
     GString *body;    /* all of a JSON body, or the part of a form that `upload` has not had yet */
     LcUpload *upload; /* of a form */
     char *created;    /* a new resource's path, which makes the answer a 201 */
+    json_t *audit_detail; /* for the audit log, if the call succeeds: what it has set */
+    bool hides_samples;   /* of a dry run on someone else's */
 
     /* The answer, once there is one. */
     struct MHD_Response *response;
@@ -49,6 +51,8 @@ int lc_socket_of(struct MHD_Connection *connection);
 
 /* A request header's value, or NULL. */
 const char *lc_call_header(const LcCall *call, const char *name);
+
+void lc_call_set_id(LcCall *call, const char *id);
 
 /* Runs `call->next` on this thread, and makes its failure the answer. */
 void lc_call_proceed(LcCall *call);

@@ -4,20 +4,11 @@
 #include "service/log.h"
 #include "store/datasets.h"
 
-/* The path may give a name, but changes are announced by id. */
-static json_t *find_dataset(LcCall *call, GError **error)
-{
-    json_t *dataset = lc_datasets_find(call->api->store, &call->user, call->id, error);
-    if (dataset) {
-        g_free(call->id);
-        call->id = g_strdup(lc_text_at(dataset, "id"));
-    }
-    return dataset;
-}
-
 bool lc_handle_get_dataset(LcCall *call, GError **error)
 {
-    g_autoptr(json_t) dataset = find_dataset(call, error);
+    g_autoptr(json_t) dataset = lc_datasets_find(call->api->store, &call->user, call->id, error);
+    if (dataset) /* the path may give a name, but changes are announced by id */
+        lc_call_set_id(call, lc_text_at(dataset, "id"));
     if (lc_text_is(dataset, "status", "importing") && lc_call_wait(call, lc_handle_get_dataset))
         return true;
     return lc_call_answer_json(call, g_steal_pointer(&dataset));
@@ -33,6 +24,7 @@ bool lc_handle_create_dataset(LcCall *call, GError **error)
         return false;
     call->id = g_strdup(lc_staging_id(files));
     call->created = g_strconcat("/v1/datasets/", call->id, NULL);
+    call->audit_detail = json_incref(fields);
     lc_log("dataset %s uploaded: %s", call->id, lc_text_at(fields, "kind"));
     lc_queue_wake(call->api->queue);
     return lc_handle_get_dataset(call, error);
@@ -52,9 +44,13 @@ bool lc_handle_list_datasets(LcCall *call, GError **error)
 
 bool lc_handle_delete_dataset(LcCall *call, GError **error)
 {
-    g_autoptr(json_t) dataset = find_dataset(call, error);
-    if (!dataset || !lc_datasets_delete(call->api->store, call->id, error))
+    const LcStore *store = call->api->store;
+    g_autoptr(json_t) dataset = lc_datasets_find_to_change(store, &call->user, call->id, error);
+    if (!dataset || !lc_datasets_delete(store, lc_text_at(dataset, "id"), error))
         return false;
+    lc_call_set_id(call, lc_text_at(dataset, "id"));
+    call->audit_detail = json_pack("{s:s, s:s}", "owner", lc_text_at(dataset, "owner"), "name",
+                                   lc_text_at(dataset, "name"));
     lc_log("dataset %s deleted", call->id);
     lc_queue_drop(call->api->queue, call->id);
     return lc_call_answer_nothing(call);

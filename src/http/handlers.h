@@ -27,3 +27,22 @@ bool lc_handle_delete_job(LcCall *call, GError **error);
 bool lc_handle_get_rows(LcCall *call, GError **error);
 bool lc_handle_get_detail(LcCall *call, GError **error);
 bool lc_handle_list_tables(LcCall *call, GError **error);
+
+/* sharing_handlers.c */
+bool lc_handle_share_dataset(LcCall *call, GError **error);
+bool lc_handle_share_job(LcCall *call, GError **error);
+
+/* Stops the jobs in `failed`, which it takes over from lc_sharing_enforce(). False for NULL. */
+bool lc_drop_jobs(const LcCall *call, json_t *failed);
+
+/* user_handlers.c */
+bool lc_handle_get_me(LcCall *call, GError **error);
+bool lc_handle_create_user(LcCall *call, GError **error);
+bool lc_handle_list_users(LcCall *call, GError **error);
+bool lc_handle_get_user(LcCall *call, GError **error);
+bool lc_handle_change_user(LcCall *call, GError **error);
+bool lc_handle_delete_user(LcCall *call, GError **error);
+bool lc_handle_list_groups(LcCall *call, GError **error);
+bool lc_handle_create_token(LcCall *call, GError **error);
+bool lc_handle_list_tokens(LcCall *call, GError **error);
+bool lc_handle_revoke_tokens(LcCall *call, GError **error);

@@ -11,7 +11,9 @@ server_sources += files(
   'routes.c',
   'server.c',
   'service_handlers.c',
+  'sharing_handlers.c',
   'tls.c',
   'traffic.c',
   'upload.c',
+  'user_handlers.c',
 )

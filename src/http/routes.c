@@ -11,6 +11,10 @@
 #define LIMIT                                                                                      \
     {"limit", LC_PARAMETER_INTEGER, "100", 0, LC_MAX_PAGE_RECORDS, .help = "the most to give"}
 #define OFFSET {"offset", LC_PARAMETER_INTEGER, "0", 0, INFINITY, .help = "how many to skip"}
+#define WHOSE                                                                                      \
+    {"owner", LC_PARAMETER_TEXT, .help = "only those of this user"},                               \
+    {"all", LC_PARAMETER_FLAG, "false",                                                            \
+     .help = "for an administrator: also those that are not shared, without their content"}
 // clang-format on
 
 static const LcParameter waiting[] = {WAIT, {NULL}};
@@ -22,6 +26,8 @@ static const LcParameter dataset_filters[] = {
      .help = "only datasets in this state"},
     {"kind", LC_PARAMETER_TEXT, .help = "only datasets of this kind"},
     {"name", LC_PARAMETER_TEXT, .help = "only datasets of this name"},
+    {"sha256", LC_PARAMETER_TEXT, .help = "only datasets that have a file with this checksum"},
+    WHOSE,
     {NULL},
 };
 
@@ -39,6 +45,7 @@ static const LcParameter job_filters[] = {
      .help = "only jobs in this state"},
     {"type", LC_PARAMETER_TEXT, .help = "only jobs of this type"},
     {"name", LC_PARAMETER_TEXT, .help = "only jobs of this name"},
+    WHOSE,
     {NULL},
 };
 
@@ -82,6 +89,9 @@ static const LcRoute routes[] = {
     {"GET", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_get_dataset, .is_quick = true,
      .query = waiting, .operation = "getDataset", .summary = "Show a dataset",
      LC_GIVES({200, "Dataset"})},
+    {"PATCH", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_share_dataset, .body = LC_BODY_JSON,
+     .operation = "shareDataset", .summary = "Set who may use a dataset", .takes = "Sharing",
+     LC_GIVES({200, "Dataset"})},
     {"DELETE", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_delete_dataset,
      .operation = "deleteDataset", .summary = "Remove a dataset", LC_GIVES({204})},
 
@@ -92,6 +102,9 @@ static const LcRoute routes[] = {
      .operation = "listJobs", .summary = "List jobs", LC_GIVES({200, "JobList"})},
     {"GET", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_get_job, .is_quick = true, .query = waiting,
      .operation = "getJob", .summary = "Show a job", LC_GIVES({200, "Job"})},
+    {"PATCH", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_share_job, .body = LC_BODY_JSON,
+     .operation = "shareJob", .summary = "Set who may see a job and its result", .takes = "Sharing",
+     LC_GIVES({200, "Job"})},
     {"DELETE", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_delete_job, .operation = "deleteJob",
      .summary = "Stop a job, and remove it with its result", LC_GIVES({204})},
     {"POST", "/v1/jobs/{id}/cancel", LC_ACCESS_USER, lc_handle_cancel_job, .operation = "cancelJob",
@@ -109,6 +122,33 @@ static const LcRoute routes[] = {
     {"GET", "/v1/jobs/{id}/tables/{name}", LC_ACCESS_USER, lc_handle_get_rows, .query = row_filters,
      .operation = "getTable", .summary = "Give rows of a table",
      LC_GIVES({200, "Rows"}, {200, "text/tab-separated-values"})},
+
+    {"GET", "/v1/me", LC_ACCESS_USER, lc_handle_get_me, .operation = "getMe",
+     .summary = "Show the token's user, with their groups and quotas", LC_GIVES({200, "User"})},
+    {"POST", "/v1/users", LC_ACCESS_ADMIN, lc_handle_create_user, .body = LC_BODY_JSON,
+     .operation = "createUser", .summary = "Add a user, with a first token", .takes = "UserRequest",
+     LC_GIVES({201, "NewUser"})},
+    {"GET", "/v1/users", LC_ACCESS_ADMIN, lc_handle_list_users, .operation = "listUsers",
+     .summary = "List users", LC_GIVES({200, "UserList"})},
+    {"GET", "/v1/users/{name}", LC_ACCESS_ADMIN, lc_handle_get_user, .operation = "getUser",
+     .summary = "Show a user", LC_GIVES({200, "User"})},
+    {"PATCH", "/v1/users/{name}", LC_ACCESS_ADMIN, lc_handle_change_user, .body = LC_BODY_JSON,
+     .operation = "changeUser",
+     .summary = "Change a user's role, groups or quotas, or disable them", .takes = "UserChanges",
+     LC_GIVES({200, "User"})},
+    {"DELETE", "/v1/users/{name}", LC_ACCESS_ADMIN, lc_handle_delete_user,
+     .operation = "deleteUser", .summary = "Remove a user who owns nothing", LC_GIVES({204})},
+    {"POST", "/v1/users/{name}/tokens", LC_ACCESS_ADMIN, lc_handle_create_token,
+     .body = LC_BODY_JSON, .operation = "createToken", .summary = "Give a user another token",
+     .takes = "TokenRequest", LC_GIVES({201, "NewToken"})},
+    {"GET", "/v1/users/{name}/tokens", LC_ACCESS_ADMIN, lc_handle_list_tokens,
+     .operation = "listTokens", .summary = "List a user's tokens", LC_GIVES({200, "TokenList"})},
+    {"DELETE", "/v1/users/{name}/tokens", LC_ACCESS_ADMIN, lc_handle_revoke_tokens,
+     .operation = "revokeTokens", .summary = "Revoke all of a user's tokens", LC_GIVES({204})},
+    {"DELETE", "/v1/users/{name}/tokens/{id}", LC_ACCESS_ADMIN, lc_handle_revoke_tokens,
+     .operation = "revokeToken", .summary = "Revoke a token", LC_GIVES({204})},
+    {"GET", "/v1/groups", LC_ACCESS_ADMIN, lc_handle_list_groups, .operation = "listGroups",
+     .summary = "List groups with their members", LC_GIVES({200, "GroupList"})},
     {NULL},
 };
 

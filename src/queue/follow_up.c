@@ -14,7 +14,8 @@ static json_t *find_scan(const LcStore *store, const LcUser *user, const json_t 
     if (cause && !g_error_matches(cause, LC_REFUSAL, LC_NOT_FOUND))
         g_propagate_error(error, g_steal_pointer(&cause));
     else if (!lc_text_is(scan, "type", lc_scan_job.name))
-        lc_fail(error, LC_ERROR_USAGE, "the input 'scan' must be the id of one of your scans");
+        lc_fail(error, LC_ERROR_USAGE,
+                "the input 'scan' must be the id of one of your scans, or of a shared one");
     else if (!lc_text_is(scan, "status", "succeeded"))
         lc_refuse(error, LC_CONFLICT, "only a scan that has succeeded can be explained; it is %s",
                   lc_text_at(scan, "status"));

@@ -5,6 +5,7 @@
 #include "service/limits.h"
 #include "service/problem.h"
 #include "store/datasets.h"
+#include "store/redaction.h"
 
 #include <string.h>
 
@@ -148,6 +149,8 @@ static json_t *resolve_dataset(const Resolver *resolver, const json_t *reference
     LcSubmission *submission = resolver->submission;
     if (lc_text_is(dataset, "status", "importing") && !submission->importing)
         submission->importing = g_strdup(name);
+    if (lc_holds_samples(dataset) && !lc_text_is(dataset, "owner", resolver->user->name))
+        json_object_set_new(submission->fields, "borrows_samples", json_true());
     json_t *id = json_object_get(dataset, "id");
     json_array_append(json_object_get(submission->fields, "datasets"), id);
     return json_deep_copy(id);

@@ -11,6 +11,10 @@
     X(timeout_seconds, "60", 1, 86400, "time for a request to arrive, and for a stalled answer")   \
     X(running_jobs, "8", 1, 1000, "jobs that share the workers at a time")                         \
     X(queued_jobs, "10000", 1, 1e6, "jobs that wait for their turn")                               \
+    X(user_queued_jobs, "1000", 0, 1e6, "quota of queued jobs that a new user gets")               \
+    X(user_disk_mb, "200000", 0, 1e9, "quota of disk space that a new user gets")                  \
+    X(requests_per_minute, "60000", 1, 1e9, "requests of one user in a minute")                    \
+    X(audit_events, "500000", 1, 1e9, "events of each kind that the audit log keeps")              \
     X(retention_days, "0", 0, 36500, "days that a finished job is kept; 0 is for ever")            \
     X(job_memory_mb, "0", 0, 1e9, "memory for jobs; 0 is most of what the process may use")
 

@@ -11,6 +11,10 @@ typedef struct {
     int timeout_seconds;
     int running_jobs;
     int queued_jobs;
+    int user_queued_jobs;
+    int user_disk_mb;
+    int requests_per_minute;
+    int audit_events;
     int retention_days; /* 0: for ever */
     int job_memory_mb;  /* 0: most of what the process may use */
 } LcLimits;

@@ -17,6 +17,7 @@ typedef enum {
     LC_WRONG_MEDIA_TYPE = 415,
     LC_BUSY = 429,
     LC_STOPPING = 503,
+    LC_OVER_QUOTA = 507,
 } LcRefusal;
 
 GQuark lc_refusal_quark(void);

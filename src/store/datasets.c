@@ -2,28 +2,39 @@
 
 #include "service/problem.h"
 #include "store/jobs.h"
+#include "store/quotas.h"
+#include "store/redaction.h"
 #include "store/reserve.h"
+#include "store/sharing.h"
+
+#define IS_VISIBLE LC_SQL_MAY_USE_DATASET(":user")
 
 // clang-format off
 #define COLUMNS                                                                                    \
-    "id, name, kind, build, " LC_SQL_OWNER ", status, created_at, " LC_SQL_JSON("files") ", "      \
-    LC_SQL_JSON("summary") ", " LC_SQL_JSON("warnings") ", " LC_SQL_JSON("error")
+    "id, name, kind, build, " LC_SQL_OWNER ", " LC_SQL_SHARING ", status, created_at, "            \
+    LC_SQL_JSON("files") ", " LC_SQL_JSON("summary") ", " LC_SQL_JSON("warnings") ", "             \
+    LC_SQL_JSON("error") ", "                                                                      \
+    LC_SQL_REDACTION(IS_VISIBLE, "owner != :user AND kind IN ('genotypes', 'table')")
 // clang-format on
 
-/* The datasets that :user may see and use. */
-#define VISIBLE "datasets WHERE datasets.owner = :user"
+#define FILTERS                                                                                    \
+    "(:kind IS NULL OR kind = :kind) AND (:status IS NULL OR status = :status)"                    \
+    " AND (:name IS NULL OR name = :name) AND " LC_SQL_OWNER_FILTER                                \
+    " AND (:sha256 IS NULL OR EXISTS (SELECT 1 FROM json_each(files)"                              \
+    "  WHERE value ->> 'sha256' = lower(:sha256)))"
 
 static json_t *insert_dataset(sqlite3 *sql, json_t *dataset, GError **error)
 {
-    if (!lc_sql_run(sql,
+    if (!lc_quotas_admit_dataset(sql, dataset, error) ||
+        !lc_sql_run(sql,
                     "DELETE FROM datasets WHERE owner = :user AND name = :name"
                     " AND status = 'failed'",
                     json_incref(dataset), error))
         return NULL;
     g_autoptr(json_t) rows =
         lc_sql_rows(sql,
-                    "INSERT INTO datasets (id, owner, name, kind, build, files)"
-                    " VALUES (:id, :user, :name, :kind, :build, :files)"
+                    "INSERT INTO datasets (id, owner, name, kind, build, files, disk_bytes)"
+                    " VALUES (:id, :user, :name, :kind, :build, :files, :disk_bytes)"
                     " ON CONFLICT (owner, name) DO NOTHING RETURNING id",
                     json_incref(dataset), error);
     if (rows && json_array_size(rows) == 0) {
@@ -44,40 +55,61 @@ bool lc_datasets_add(const LcStore *store, const LcUser *owner, const json_t *fi
     json_t *dataset = lc_users_arguments(owner, fields);
     json_object_set_new(dataset, "id", json_string(id));
     json_object_set(dataset, "files", lc_staging_files(files));
+    json_object_set_new(dataset, "disk_bytes",
+                        json_integer(lc_total_size(lc_staging_files(files))));
     g_autoptr(json_t) rows = lc_database_transact(store->database, insert_dataset, dataset, error);
     if (!rows)
         lc_store_remove(store, LC_AREA_DATASETS, id);
     return rows != NULL;
 }
 
-json_t *lc_datasets_find(const LcStore *store, const LcUser *user, const char *reference,
-                         GError **error)
+/* An id that is hidden from the user must not hide a name of theirs, or that would betray it. */
+static json_t *find(const LcStore *store, const LcUser *user, const char *reference, bool among_all,
+                    GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(reference, "/", 2);
     bool has_owner = g_strv_length(parts) == 2;
+    g_autoptr(json_t) sought =
+        json_pack("{s:b, s:s, s:s?, s:s}", "all", among_all, "reference", reference, "owner",
+                  has_owner ? parts[0] : NULL, "name", has_owner ? parts[1] : reference);
     g_autoptr(json_t) rows = lc_database_read(
         store->database,
-        "SELECT " COLUMNS " FROM " VISIBLE " AND serial = coalesce("
+        "SELECT " COLUMNS " FROM datasets WHERE (:all OR " IS_VISIBLE ") AND serial IN ("
         " (SELECT serial FROM datasets WHERE id = :reference),"
         " (SELECT serial FROM datasets WHERE name = :name AND owner ="
-        "  iif(:owner IS NULL, :user, (SELECT id FROM users WHERE users.name = :owner))))",
-        json_pack("{s:I, s:s, s:s?, s:s}", "user", user->id, "reference", reference, "owner",
-                  has_owner ? parts[0] : NULL, "name", has_owner ? parts[1] : reference),
-        error);
+        "  iif(:owner IS NULL, :user, (SELECT id FROM users WHERE users.name = :owner))))"
+        " ORDER BY id = :reference DESC",
+        lc_users_arguments(user, sought), error);
     if (rows && json_array_size(rows) == 0)
         lc_refuse(error, LC_NOT_FOUND, "you have no dataset with the id or name \"%.200s\"",
                   reference);
-    return json_incref(json_array_get(rows, 0));
+    return lc_redact(json_incref(json_array_get(rows, 0)));
+}
+
+json_t *lc_datasets_find(const LcStore *store, const LcUser *user, const char *reference,
+                         GError **error)
+{
+    return find(store, user, reference, false, error);
+}
+
+json_t *lc_datasets_find_to_change(const LcStore *store, const LcUser *user, const char *reference,
+                                   GError **error)
+{
+    return lc_sharing_if_may_change(user, find(store, user, reference, user->is_admin, error),
+                                    error);
 }
 
 json_t *lc_datasets_list(const LcStore *store, const LcUser *user, const json_t *filter,
                          GError **error)
 {
-    return lc_database_page(store->database, "datasets", COLUMNS,
-                            VISIBLE " AND (:kind IS NULL OR kind = :kind)"
-                                    " AND (:status IS NULL OR status = :status)"
-                                    " AND (:name IS NULL OR name = :name)",
-                            lc_users_arguments(user, filter), error);
+    bool wants_all = lc_parameter_flag(filter, "all");
+    if (wants_all && !lc_sharing_check_may_list_all(user, error))
+        return NULL;
+    const char *source =
+        wants_all ? "datasets WHERE " FILTERS : "datasets WHERE " IS_VISIBLE " AND " FILTERS;
+    return lc_redact_page(lc_database_page(store->database, "datasets", COLUMNS, source,
+                                           lc_users_arguments(user, filter), error),
+                          "datasets");
 }
 
 static json_t *delete_dataset(sqlite3 *sql, json_t *dataset, GError **error)
@@ -88,7 +120,8 @@ static json_t *delete_dataset(sqlite3 *sql, json_t *dataset, GError **error)
         return NULL;
     if (n_jobs > 0) {
         lc_refuse(error, LC_CONFLICT,
-                  "the dataset is needed by %" G_GINT64_FORMAT " unfinished %s; wait, or cancel",
+                  "the dataset is needed by %" G_GINT64_FORMAT " unfinished %s; wait, or cancel. "
+                  "Making it private ends those of other users",
                   n_jobs, n_jobs == 1 ? "job" : "jobs");
         return NULL;
     }
@@ -144,6 +177,7 @@ static json_t *finish_import(sqlite3 *sql, json_t *ending, GError **error)
     if (!lc_sql_run(sql,
                     "UPDATE datasets SET status = iif(:error IS NULL, 'ready', 'failed'),"
                     " summary = :summary, warnings = coalesce(:warnings, '[]'), error = :error,"
+                    " disk_bytes = iif(:error IS NULL, disk_bytes, 0),"
                     " build = coalesce(build, :provenance ->> '$.inputs.dataset.build')"
                     " WHERE id = :id",
                     json_incref(ending), error))

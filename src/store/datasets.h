@@ -7,7 +7,8 @@
 
 /* Publishes the staged files, which are named 0, 1 and so on, as a dataset that waits for its
  * import and has the staging's id. `fields` is `{name, kind, build}`. It takes the place of a
- * failed dataset of that name; with any other, it fails with LC_CONFLICT. */
+ * failed dataset of that name; with any other, it fails with LC_CONFLICT. It also fails with
+ * LC_OVER_QUOTA. */
 bool lc_datasets_add(const LcStore *store, const LcUser *owner, const json_t *fields,
                      LcStaging *files, GError **error) LC_MUST_CHECK;
 
@@ -15,7 +16,11 @@ bool lc_datasets_add(const LcStore *store, const LcUser *owner, const json_t *fi
 json_t *lc_datasets_find(const LcStore *store, const LcUser *user, const char *reference,
                          GError **error);
 
-/* `{total, datasets}` for `filter`: `{limit, offset, kind, status, name}`. */
+/* The same for sharing or deleting it; store/sharing.h says who may. */
+json_t *lc_datasets_find_to_change(const LcStore *store, const LcUser *user, const char *reference,
+                                   GError **error);
+
+/* `{total, datasets}` for `filter`: `{limit, offset, kind, status, name, owner, sha256, all}`. */
 json_t *lc_datasets_list(const LcStore *store, const LcUser *user, const json_t *filter,
                          GError **error);
 

@@ -1,22 +1,34 @@
 #include "store/jobs.h"
 
 #include "service/problem.h"
+#include "store/quotas.h"
+#include "store/redaction.h"
 #include "store/reserve.h"
 #include "store/retention.h"
+#include "store/sharing.h"
+
+#include <sys/stat.h>
+
+#define IS_VISIBLE LC_SQL_IS_OPEN("jobs", ":user")
+#define HIDES_SAMPLES "borrows_samples OR (owner != :user AND inputs ->> 'genotypes' IS NOT NULL)"
 
 // clang-format off
 #define COLUMNS                                                                                    \
-    "id, type, name, " LC_SQL_OWNER ", status, status = 'succeeded' AS progress, NULL AS phase,"   \
+    "id, type, name, " LC_SQL_OWNER ", " LC_SQL_SHARING ", status,"                                \
+    " status = 'succeeded' AS progress, NULL AS phase,"                                            \
     " CASE status WHEN 'queued' THEN (SELECT count(*) FROM jobs AS ahead"                          \
-    "  WHERE ahead.status = 'queued' AND ahead.serial <= jobs.serial) END AS queue_position,"      \
+    "  WHERE ahead.owner = jobs.owner AND ahead.status = 'queued'"                                 \
+    "  AND ahead.serial <= jobs.serial) END AS queue_position,"                                    \
     " NULL AS seconds_left, created_at, started_at, finished_at, " LC_SQL_EXPIRES_AT ", "          \
     LC_SQL_JSON("inputs") ", "                                                                     \
     LC_SQL_JSON("parameters") ", " LC_SQL_JSON("summary") ", " LC_SQL_JSON("warnings") ", "        \
-    LC_SQL_JSON("provenance") ", " LC_SQL_JSON("error")
+    LC_SQL_JSON("provenance") ", " LC_SQL_JSON("error") ", "                                       \
+    LC_SQL_REDACTION(IS_VISIBLE, HIDES_SAMPLES)
 // clang-format on
 
-/* The jobs that :user may see and change. */
-#define VISIBLE "jobs WHERE jobs.owner = :user"
+#define FILTERS                                                                                    \
+    "(:status IS NULL OR status = :status) AND (:type IS NULL OR type = :type)"                    \
+    " AND (:name IS NULL OR name = :name) AND " LC_SQL_OWNER_FILTER
 
 static bool check_admission(sqlite3 *sql, json_t *job, GError **error)
 {
@@ -25,8 +37,9 @@ static bool check_admission(sqlite3 *sql, json_t *job, GError **error)
     if (!lc_sql_integer(sql, "SELECT count(*) FROM jobs WHERE status = 'queued'", NULL, &n_queued,
                         error) ||
         !lc_sql_integer(sql,
-                        "SELECT count(*) FROM json_each(:datasets) WHERE NOT EXISTS (SELECT 1"
-                        " FROM datasets WHERE datasets.id = value AND status != 'failed')",
+                        "SELECT count(*) FROM json_each(:datasets) AS needed WHERE NOT EXISTS ("
+                        " SELECT 1 FROM datasets WHERE datasets.id = needed.value"
+                        " AND status != 'failed' AND " LC_SQL_MAY_USE_DATASET(":user") ")",
                         json_incref(job), &n_lost, error))
         return false;
     if (n_queued >= lc_integer_at(job, "max_queued"))
@@ -34,17 +47,20 @@ static bool check_admission(sqlite3 *sql, json_t *job, GError **error)
                          "the queue is full (queued_jobs is %" G_GINT64_FORMAT "); try again later",
                          lc_integer_at(job, "max_queued"));
     if (n_lost > 0)
-        return lc_refuse(error, LC_CONFLICT,
-                         "one of the job's datasets has just been deleted or failed to import");
-    return true;
+        return lc_refuse(
+            error, LC_CONFLICT,
+            "one of the job's datasets has just been deleted, withdrawn or failed to import");
+    return lc_quotas_admit_job(sql, job, error);
 }
 
 static json_t *insert_job(sqlite3 *sql, json_t *job, GError **error)
 {
     if (!check_admission(sql, job, error) ||
         !lc_sql_run(sql,
-                    "INSERT INTO jobs (id, owner, type, name, inputs, parameters)"
-                    " VALUES (:id, :user, :type, :name, :inputs, :parameters)",
+                    "INSERT INTO jobs (id, owner, type, name, inputs, parameters, disk_bytes,"
+                    "  borrows_samples, idempotency_key, request_sha256)"
+                    " VALUES (:id, :user, :type, :name, :inputs, :parameters, :disk_bytes,"
+                    "  coalesce(:borrows_samples, false), :idempotency_key, :request_sha256)",
                     json_incref(job), error))
         return NULL;
     return lc_sql_rows(sql,
@@ -61,29 +77,65 @@ bool lc_jobs_add(const LcStore *store, const LcUser *owner, const json_t *fields
     json_t *job = lc_users_arguments(owner, fields);
     json_object_set_new(job, "id", json_string(id));
     json_object_set_new(job, "max_queued", json_integer(max_queued));
+    json_object_set_new(job, "disk_bytes",
+                        json_integer(lc_total_size(lc_staging_files(inline_files))));
     g_autoptr(json_t) rows = lc_database_transact(store->database, insert_job, job, error);
     if (!rows)
         lc_store_remove(store, LC_AREA_INLINE, id);
     return rows != NULL;
 }
 
-json_t *lc_jobs_find(const LcStore *store, const LcUser *user, const char *id, GError **error)
+json_t *lc_jobs_find_repeated(const LcStore *store, const LcUser *owner, const json_t *identity,
+                              GError **error)
 {
     g_autoptr(json_t) rows =
-        lc_database_read(store->database, "SELECT " COLUMNS " FROM " VISIBLE " AND id = :id",
-                         json_pack("{s:I, s:s}", "user", user->id, "id", id), error);
+        lc_database_read(store->database,
+                         "SELECT id, request_sha256 = :request_sha256 AS is_same FROM jobs"
+                         " WHERE owner = :user AND idempotency_key = :idempotency_key",
+                         lc_users_arguments(owner, identity), error);
+    const json_t *earlier = json_array_get(rows, 0);
+    if (!earlier || lc_integer_at(earlier, "is_same"))
+        return g_steal_pointer(&rows);
+    lc_fail(error, LC_ERROR_USAGE,
+            "this Idempotency-Key came with another request, which made the job %s; give each "
+            "request a key of its own",
+            lc_text_at(earlier, "id"));
+    return NULL;
+}
+
+static json_t *find(const LcStore *store, const LcUser *user, const char *id, bool among_all,
+                    GError **error)
+{
+    g_autoptr(json_t) sought = json_pack("{s:s, s:b}", "id", id, "all", among_all);
+    g_autoptr(json_t) rows = lc_database_read(
+        store->database, "SELECT " COLUMNS " FROM jobs WHERE id = :id AND (:all OR " IS_VISIBLE ")",
+        lc_users_arguments(user, sought), error);
     if (rows && json_array_size(rows) == 0)
         lc_refuse(error, LC_NOT_FOUND, "you have no job with the id \"%.200s\"", id);
-    return json_incref(json_array_get(rows, 0));
+    return lc_redact(json_incref(json_array_get(rows, 0)));
+}
+
+json_t *lc_jobs_find(const LcStore *store, const LcUser *user, const char *id, GError **error)
+{
+    return find(store, user, id, false, error);
+}
+
+json_t *lc_jobs_find_to_change(const LcStore *store, const LcUser *user, const char *id,
+                               GError **error)
+{
+    return lc_sharing_if_may_change(user, find(store, user, id, user->is_admin, error), error);
 }
 
 json_t *lc_jobs_list(const LcStore *store, const LcUser *user, const json_t *filter, GError **error)
 {
-    return lc_database_page(store->database, "jobs", COLUMNS,
-                            VISIBLE " AND (:status IS NULL OR status = :status)"
-                                    " AND (:type IS NULL OR type = :type)"
-                                    " AND (:name IS NULL OR name = :name)",
-                            lc_users_arguments(user, filter), error);
+    bool wants_all = lc_parameter_flag(filter, "all");
+    if (wants_all && !lc_sharing_check_may_list_all(user, error))
+        return NULL;
+    const char *source =
+        wants_all ? "jobs WHERE " FILTERS : "jobs WHERE " IS_VISIBLE " AND " FILTERS;
+    return lc_redact_page(lc_database_page(store->database, "jobs", COLUMNS, source,
+                                           lc_users_arguments(user, filter), error),
+                          "jobs");
 }
 
 static json_t *cancel_job(sqlite3 *sql, json_t *job, GError **error)
@@ -159,15 +211,25 @@ json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome)
     return ending;
 }
 
+static json_int_t result_size(const LcStore *store, const char *id)
+{
+    g_autofree char *path = lc_store_path(store, LC_AREA_RESULTS, id);
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
 json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
                        GError **error)
 {
+    json_t *ending = lc_jobs_ending(id, outcome);
+    json_object_set_new(ending, "result_bytes", json_integer(result_size(store, id)));
     json_t *rows = lc_database_write(
         store->database,
         "UPDATE jobs SET status = iif(:error IS NULL, 'succeeded', 'failed'), summary = :summary,"
         " warnings = coalesce(:warnings, '[]'), provenance = :provenance, error = :error,"
+        " disk_bytes = disk_bytes + :result_bytes,"
         " finished_at = " LC_SQL_NOW " WHERE id = :id AND finished_at IS NULL RETURNING id",
-        lc_jobs_ending(id, outcome), error);
+        ending, error);
     if (json_array_size(rows) == 0)
         lc_store_remove(store, LC_AREA_RESULTS, id);
     return rows;

@@ -9,6 +9,20 @@ enum {
     BUSY_MILLISECONDS = 5000
 };
 
+char *lc_sql_time(GDateTime *time)
+{
+    g_autoptr(GDateTime) utc = g_date_time_to_utc(time);
+    g_autofree char *seconds = g_date_time_format(utc, "%FT%T");
+    return g_strdup_printf("%s.%03dZ", seconds,
+                           g_date_time_get_microsecond(utc) / (int)G_TIME_SPAN_MILLISECOND);
+}
+
+json_t *lc_sql_whole_list(const char *key, json_t *rows)
+{
+    return rows ? json_pack("{s:I, s:o}", "total", (json_int_t)json_array_size(rows), key, rows)
+                : NULL;
+}
+
 bool lc_sql_fail(sqlite3 *sql, GError **error)
 {
     int code = sqlite3_errcode(sql);

@@ -17,6 +17,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 /* Selects a column of JSON text so that lc_sql_rows() gives it parsed. */
 #define LC_SQL_JSON(column) column " AS \"" column ":json\""
 
+/* Selects a column of 0 or 1 as false or true. */
+#define LC_SQL_FLAG(column, name) "iif(" column ", 'true', 'false') AS \"" name ":json\""
+
+/* `time` in the form of LC_SQL_NOW, in which the order of texts is that of times. */
+char *lc_sql_time(GDateTime *time);
+
+/* `{total, KEY: rows}`. Takes over `rows`, and gives NULL for NULL. */
+json_t *lc_sql_whole_list(const char *key, json_t *rows);
+
 /* A connection for one thread at a time. `flags` are those of sqlite3_open_v2(). */
 sqlite3 *lc_sql_open(const char *path, int flags, GError **error);
 

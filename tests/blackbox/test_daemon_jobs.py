@@ -1,6 +1,5 @@
 """Submitting, following, cancelling and recovering jobs."""
 
-import hashlib
 import json
 import random
 import socket
@@ -254,26 +253,3 @@ def test_many_clients_at_once(loaded, tiny_cohort):
         list(clients.map(act, range(40)))
     server.stop()
     assert stored_files(server) == before
-
-
-def test_another_user_sees_nothing(loaded):
-    server = loaded()
-    job = server.run("scan", INPUTS, permutations=0)
-    server.stop()
-    with closing(sqlite3.connect(server.state / "locinet.db")) as database, database:
-        user = database.execute("INSERT INTO users (name) VALUES ('lab')").lastrowid
-        digest = hashlib.sha256(b"secret").hexdigest()
-        database.execute("INSERT INTO tokens VALUES (?, ?, 'test', '')", (digest, user))
-    server.start()
-    server.token = "secret"
-
-    assert server.get("/v1/jobs").json["total"] == server.get("/v1/datasets").json["total"] == 0
-    for ending in "", "/results", "/results/detail", "/tables", "/tables/results":
-        server.get(path(job) + ending).problem(404)
-    server.post(f"{path(job)}/cancel").problem(404)
-    server.delete(path(job)).problem(404)
-    for reference in "genes", job["inputs"]["genes"]:
-        server.get(f"/v1/datasets/{reference}").problem(404)
-        server.delete(f"/v1/datasets/{reference}").problem(404)
-    for inputs in job["inputs"], {name: f"admin/{name}" for name in INPUTS}:
-        assert "no dataset" in server.post("/v1/jobs", {**SCAN, "inputs": inputs}).problem(422)

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "store/tokens.h"
+
 #include <ftw.h>
 #include <stdio.h>
 

@@ -4,10 +4,13 @@
 #include "service/executor.h"
 #include "store/migrations.h"
 
+#include <stdatomic.h>
+
 struct LcDatabase {
     char *path;
     sqlite3 *writer;
     LcExecutor *writing_thread;
+    atomic_bool is_in_doubt;
     pthread_mutex_t mutex;
     GQueue idle_readers; /* of sqlite3; there are as many as threads have read at once */
 };
@@ -108,7 +111,7 @@ json_t *lc_database_page(LcDatabase *database, const char *key, const char *colu
 }
 
 typedef struct {
-    sqlite3 *sql;
+    LcDatabase *database;
     LcTransaction transaction; /* or else */
     const char *text;
     json_t *arguments;
@@ -116,24 +119,51 @@ typedef struct {
     GError **error;
 } Change;
 
+/* A commit that fails after its last write, as when the sync does, is whole in the log, and the
+ * recovery after a crash would replay it. Writing a page as it is puts something in its place. */
+static void settle_doubt(LcDatabase *database)
+{
+    if (!database->is_in_doubt)
+        return;
+    g_autofree char *script = g_strdup_printf("PRAGMA user_version = %d", lc_n_migrations);
+    database->is_in_doubt = !lc_sql_script(database->writer, script, NULL);
+}
+
+static bool commit(LcDatabase *database, GError **error)
+{
+    if (lc_sql_script(database->writer, "COMMIT", error))
+        return true;
+    if (sqlite3_errcode(database->writer) == SQLITE_IOERR &&
+        sqlite3_extended_errcode(database->writer) != SQLITE_IOERR_WRITE)
+        database->is_in_doubt = true;
+    return false;
+}
+
 static void make_change(void *data)
 {
     Change *change = data;
-    if (!lc_sql_script(change->sql, "BEGIN IMMEDIATE", change->error))
+    sqlite3 *sql = change->database->writer;
+    if (!lc_sql_script(sql, "BEGIN IMMEDIATE", change->error))
         return;
     g_autoptr(json_t) rows =
         change->transaction
-            ? change->transaction(change->sql, change->arguments, change->error)
-            : lc_sql_rows(change->sql, change->text, json_incref(change->arguments), change->error);
-    if (rows && lc_sql_script(change->sql, "COMMIT", change->error))
+            ? change->transaction(sql, change->arguments, change->error)
+            : lc_sql_rows(sql, change->text, json_incref(change->arguments), change->error);
+    if (rows && commit(change->database, change->error))
         change->rows = g_steal_pointer(&rows);
     else /* This fails where SQLite has rolled back by itself. */
-        sqlite3_exec(change->sql, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(sql, "ROLLBACK", NULL, NULL, NULL);
+    settle_doubt(change->database);
+}
+
+bool lc_database_is_in_doubt(const LcDatabase *database)
+{
+    return database->is_in_doubt;
 }
 
 static json_t *await_change(LcDatabase *database, Change change)
 {
-    change.sql = database->writer;
+    change.database = database;
     lc_executor_run(database->writing_thread, make_change, &change);
     json_decref(change.arguments);
     return change.rows;

@@ -31,3 +31,7 @@ json_t *lc_database_transact(LcDatabase *database, LcTransaction transaction, js
                              GError **error);
 json_t *lc_database_write(LcDatabase *database, const char *text, json_t *arguments,
                           GError **error);
+
+/* Whether a change that has failed might yet take effect after a crash. That is so only while the
+ * disk goes on failing. */
+bool lc_database_is_in_doubt(const LcDatabase *database);

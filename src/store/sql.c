@@ -25,8 +25,10 @@ json_t *lc_sql_whole_list(const char *key, json_t *rows)
 
 bool lc_sql_fail(sqlite3 *sql, GError **error)
 {
+    int cause = errno; /* sqlite3_system_errno() is not set where a commit fails */
     int code = sqlite3_errcode(sql);
-    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql) : 0;
+    if (code != SQLITE_IOERR)
+        cause = code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql) : 0;
     bool is_full = code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT;
     if (is_full)
         return lc_fail(error, LC_ERROR_NO_SPACE, "the server's disk is full");

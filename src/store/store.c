@@ -100,7 +100,10 @@ void lc_remove_tree(const char *path)
 void lc_store_remove(const LcStore *store, LcArea area, const char *id)
 {
     g_autofree char *path = lc_store_path(store, area, id);
-    lc_remove_tree(path);
+    if (area != LC_AREA_TEMPORARY && store->database && lc_database_is_in_doubt(store->database))
+        lc_log("the disk is failing, so %s/%s stays until the next start", areas[area].name, id);
+    else
+        lc_remove_tree(path);
 }
 
 bool lc_store_lock(LcStore *store, GError **error)

@@ -42,7 +42,8 @@ char *lc_store_path(const LcStore *store, LcArea area, const char *id);
 bool lc_store_publish(const LcStore *store, const char *temporary, LcArea area, const char *id,
                       GError **error) LC_MUST_CHECK;
 
-/* Removes the files of `id`, if there are any. What resists is logged, and left to the sweep. */
+/* Removes the files of `id`, if there are any. What resists is logged, and left to the sweep. So
+ * is what the database may turn out to mention after all: see lc_database_is_in_doubt(). */
 void lc_store_remove(const LcStore *store, LcArea area, const char *id);
 
 /* The same for any file or folder. It follows no link. */

@@ -6,6 +6,7 @@ unit_test_helpers = {}
 test_support = {}
 
 subdir('base')
+subdir('bench')
 subdir('stats')
 subdir('graph')
 subdir('genome')

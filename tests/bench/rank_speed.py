@@ -7,7 +7,6 @@ the time from submitting a job to having its rows, with two workers. `import` wr
 """
 
 import gzip
-import os
 import random
 import subprocess
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import human
 import numpy as np
+from checks import cpu_seconds, megabytes
 from rank_oracle import Pair, Problem
 
 QUERY_SIZE, RANDOM_SETS = 800, 10_000
@@ -83,11 +83,6 @@ def time_cold(arguments: Namespace, folder: Path) -> None:
         print(f"cold, {name}: {seconds:.2f} s, {megabytes} MB, 1/{ratio:.0f} of the baseline a set")
 
 
-def cpu_seconds(process_id: int) -> float:
-    fields = Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def time_warm(arguments: Namespace, _: Path) -> None:
     cases: dict[str, tuple[dict[str, str], dict[str, str]]] = {
         "one tissue": ({"eqtl": "lead", "coding": "coding"}, {"tissue": "Whole_Blood"}),
@@ -96,7 +91,7 @@ def time_warm(arguments: Namespace, _: Path) -> None:
         CROHNS: ({"genes": "genes", "coding": "coding"}, {}),
     }
     with human.serve(arguments) as ranker:
-        daemon = ranker.server.process.pid
+        daemon = ranker.server
         for name, (inputs, parameters) in cases.items():
             times = []
             for seed in range(4):
@@ -160,11 +155,6 @@ def write_collection(folder: Path) -> list[Path]:
     return paths
 
 
-def peak_megabytes(process_id: int) -> int:
-    status = Path(f"/proc/{process_id}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) // 1024
-
-
 def time_import(arguments: Namespace, folder: Path) -> None:
     paths = write_collection(folder)
     genes = [f"ENSG{gene:011d}" for gene in range(N_EGENES)]
@@ -174,8 +164,7 @@ def time_import(arguments: Namespace, folder: Path) -> None:
     with human.serve(arguments) as ranker:
         server = ranker.server
         server.upload("sets", "pathways", folder / "sets.gmt")
-        daemon = server.process.pid
-        used = cpu_seconds(daemon)
+        used = cpu_seconds(server)
         dataset = server.upload("gtex", "eqtl", *paths, status=None)
         while dataset["status"] == "importing":
             dataset = server.get(f"/v1/datasets/{dataset['id']}", wait=60).json
@@ -183,15 +172,15 @@ def time_import(arguments: Namespace, folder: Path) -> None:
         n_rows = sum(file["rows"] for file in summary["files"].values())
         print(
             f"import of {n_rows:,} pairs, {summary['links']:,} distinct: "
-            f"{cpu_seconds(daemon) - used:.0f} s of CPU, {peak_megabytes(daemon)} MB"
+            f"{cpu_seconds(server) - used:.0f} s of CPU, {megabytes(server, 'VmHWM'):.0f} MB"
         )
         for state in "first", "second":
             query = [f"chr{rng.randint(1, 21)}_{600 * rng.randint(1, 200_000)}" for _ in range(800)]
-            used = cpu_seconds(daemon)
+            used = cpu_seconds(server)
             inputs = {"variants": query, "pathways": "sets", "eqtl": "gtex"}
             server.run("rank", inputs, random_sets=RANDOM_SETS)
-            seconds, megabytes = cpu_seconds(daemon) - used, peak_megabytes(daemon)
-            print(f"{state} ranking on it: {seconds:.1f} s of CPU, {megabytes} MB")
+            seconds, peak = cpu_seconds(server) - used, megabytes(server, "VmHWM")
+            print(f"{state} ranking on it: {seconds:.1f} s of CPU, {peak:.0f} MB")
 
 
 PARTS = {"cold": time_cold, "warm": time_warm, "large": time_large, "import": time_import}

@@ -1,0 +1,57 @@
+"""Kills the daemon COUNT times, at random moments, while three users upload, submit and delete.
+
+After every fifth kill, all that was acknowledged must be there, every job must end with the bytes
+of an undisturbed run, no stray file may be left, and the database must pass its integrity check.
+"""
+
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from checks import UNHURRIED, main, running
+from daemon import Daemon
+from ledger import CONNECTION_LOST, Baseline, Ledger
+
+N_USERS = 3
+KILLS_PER_AUDIT = 5
+LONGEST_LIFE_SECONDS = 0.25  # a few sessions
+
+
+def work_until_killed(ledger: Ledger, server: Daemon) -> None:
+    with suppress(*CONNECTION_LOST):
+        while True:
+            ledger.session(server)
+
+
+def kill_at_work(ledger: Ledger, server: Daemon, seconds: float) -> None:
+    with ThreadPoolExecutor(N_USERS) as threads:
+        users = [threads.submit(work_until_killed, ledger, server) for _ in range(N_USERS)]
+        time.sleep(seconds)
+        assert server.process.poll() is None, "the daemon ended by itself"
+        server.kill()
+    for user in users:
+        user.result()
+
+
+def check(build: Path, folder: Path, count: int, seed: int) -> str:
+    rng = random.Random(seed)
+    baseline = Baseline(build, folder)
+    ledger = Ledger(baseline)
+    with running(Daemon(build, baseline.copy_to(folder / "killed"), config=UNHURRIED)) as server:
+        for n_kills in range(1, count + 1):
+            kill_at_work(ledger, server, rng.uniform(0, LONGEST_LIFE_SECONDS))
+            server.start()
+            if n_kills % KILLS_PER_AUDIT == 0 or n_kills == count:
+                ledger.audit(server)
+                ledger.clear(server)
+    return (
+        f"{count} kills interrupted {server.log.count('was interrupted')} jobs and "
+        f"{server.log.count('leftover')} writes of files; {ledger.n_acknowledged} acknowledged "
+        f"changes were kept, and {ledger.n_compared} results had the same bytes"
+    )
+
+
+if __name__ == "__main__":
+    main(check, __doc__, 200)

@@ -1,0 +1,7 @@
+# For check_faults.py. It is loaded ahead of any sanitizer, so it cannot use one.
+shared_module(
+  'faulty-disk',
+  'faulty_disk.c',
+  name_prefix: '',
+  override_options: ['b_sanitize=none'],
+)

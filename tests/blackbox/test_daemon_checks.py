@@ -1,0 +1,24 @@
+"""A few seeded rounds of the daemon's checks in tests/bench. Each asserts for itself."""
+
+import check_faults
+import check_kills
+import check_leaks
+import check_requests
+import check_upload
+import pytest
+
+
+@pytest.mark.parametrize(
+    "script, count",
+    [(check_kills, 5), (check_faults, 2), (check_requests, 21)],
+    ids=["kills", "disk_faults", "requests"],
+)
+def test_nothing_is_lost_or_left_behind(build, tmp_path, script, count):
+    script.check(build, tmp_path, count, seed=1)
+
+
+@pytest.mark.parametrize(
+    "script, count", [(check_leaks, 200), (check_upload, 100)], ids=["jobs", "upload"]
+)
+def test_memory_is_flat(build, tmp_path, script, count):
+    script.check(build, tmp_path, count, seed=1)

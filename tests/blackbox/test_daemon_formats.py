@@ -1,0 +1,58 @@
+"""Every build opens the state folder of each format, whole. They are kept in tests/fixtures."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from daemon import Daemon
+from make_fixture import FIXTURES, ONE_AT_A_TIME, check_answers, unpack
+from served_cohort import under_way
+from tiny_study import RANK, SCAN, TinyStudy, with_inputs
+
+VERSIONS = range(1, len(list(FIXTURES.glob("format-*"))) + 1)
+
+
+@pytest.fixture(params=VERSIONS)
+def opened(request, build, tmp_path):
+    """A daemon on a fixture, and what the fixture's own daemon answered."""
+    answers = unpack(request.param, tmp_path)
+    server = Daemon(build, tmp_path, workers=1, config=ONE_AT_A_TIME)
+    yield server, answers
+    server.stop()
+
+
+def schema(server):
+    with closing(sqlite3.connect(f"file:{server.state}/locinet.db?mode=ro", uri=True)) as database:
+        return database.execute("SELECT name, sql FROM sqlite_schema ORDER BY name").fetchall()
+
+
+def named(server, name):
+    return server.get("/v1/jobs", name=name).expect(200)["jobs"]
+
+
+def test_no_migration_has_changed_since_its_fixture(opened, server):
+    assert schema(opened[0]) == schema(server)
+
+
+def test_all_answers_are_the_same(opened):
+    server, answers = opened
+    assert server.token == answers[0]["token"] and "leftover" not in server.log
+    check_answers(server, answers)
+
+
+def test_unfinished_jobs_end_as_they_would_on_a_new_server(opened, server, tmp_path):
+    old = opened[0]
+    (running,) = named(old, "running")
+    old.post(f"/v1/jobs/{under_way(old, running)['id']}/cancel").expect(200)
+
+    study = TinyStudy(tmp_path / "study")
+    study.upload(server)
+    study.upload(server, "vcf")
+    requests = with_inputs(RANK, variants=study.hits), with_inputs(SCAN, genotypes="vcf")
+    for job, request in zip(named(old, "queued"), requests, strict=True):
+        fresh = server.run(job["type"], request["inputs"], **job["parameters"])
+        assert old.tsv(old.wait(job)) == server.tsv(fresh)
+
+    (scan,) = named(old, "scan")
+    again = old.run("explain", {"scan": scan["id"]}, trait="trait1")
+    assert again["parameters"]["centers"] == named(old, "explain")[0]["parameters"]["centers"]

@@ -1,7 +1,9 @@
 #include "daemon/settings.h"
 
 #include "http/cors.h"
+#include "http/openapi.h"
 #include "jobs/resources.h"
+#include "jobs/table_format.h"
 #include "service/fields.h"
 
 #include <stdio.h>
@@ -83,9 +85,15 @@ static void clear_flags(Flags *flags)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, clear_flags)
 
+static void print_and_end(const char *text)
+{
+    exit(fputs(text, stdout) >= 0 && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 static bool parse_flags(char **arguments, Flags *flags, GError **error)
 {
     gboolean wants_version = false;
+    gboolean wants_openapi = false;
     const GOptionArg text = G_OPTION_ARG_FILENAME; /* taken as it is, in any locale */
     const GOptionEntry entries[] = {
         {"config", 0, 0, text, &flags->config, "Read settings from this file", "FILE"},
@@ -95,6 +103,7 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
         {"workers", 0, 0, text, &flags->values[WORKERS], server_settings[WORKERS].help, "N"},
         {"backup", 0, 0, text, &flags->backup,
          "Copy the state folder to this new folder and end; the daemon may be running", "DIR"},
+        {"openapi", 0, 0, G_OPTION_ARG_NONE, &wants_openapi, "Print the API's OpenAPI document"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version"},
         {NULL},
     };
@@ -106,9 +115,12 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
         return lc_fail(error, LC_ERROR_USAGE, "%s; see --help", cause->message);
     if (rest[1])
         return lc_fail(error, LC_ERROR_USAGE, "unexpected argument '%s'; see --help", rest[1]);
-    if (wants_version) {
-        puts("locinetd " LOCINET_VERSION);
-        exit(EXIT_SUCCESS);
+    if (wants_version)
+        print_and_end("locinetd " LOCINET_VERSION "\n");
+    if (wants_openapi) {
+        g_autoptr(json_t) document = lc_openapi_document();
+        g_autofree char *json = lc_json_text(document);
+        print_and_end(json);
     }
     return true;
 }

@@ -15,7 +15,7 @@ typedef struct {
     LcLimits limits;
 } LcSettings;
 
-/* For --help and --version, it prints and ends the process. */
+/* For --help, --version and --openapi, it prints and ends the process. */
 LcSettings *lc_settings_read(char **arguments, GError **error);
 void lc_settings_free(LcSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSettings, lc_settings_free)

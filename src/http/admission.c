@@ -61,6 +61,8 @@ static bool authorize(LcCall *call, GError **error)
         return false;
     if (call->route->access == LC_ACCESS_ADMIN && !call->user.is_admin)
         return lc_refuse(error, LC_FORBIDDEN, "only an administrator may use this route");
+    if (call->route->access == LC_ACCESS_MONITOR && !call->user.is_admin)
+        return lc_users_check_member(call->api->store, &call->user, LC_MONITOR_GROUP, error);
     return true;
 }
 

@@ -6,6 +6,7 @@
 /* service_handlers.c */
 bool lc_handle_health(LcCall *call, GError **error);
 bool lc_handle_service_info(LcCall *call, GError **error);
+bool lc_handle_openapi(LcCall *call, GError **error);
 
 /* metrics_handler.c */
 bool lc_handle_metrics(LcCall *call, GError **error);

@@ -7,8 +7,10 @@ server_sources += files(
   'download.c',
   'job_handlers.c',
   'metrics_handler.c',
+  'openapi.c',
   'result_handlers.c',
   'routes.c',
+  'schemas.c',
   'server.c',
   'service_handlers.c',
   'sharing_handlers.c',
@@ -16,4 +18,11 @@ server_sources += files(
   'traffic.c',
   'upload.c',
   'user_handlers.c',
+)
+
+schemas = import('fs').read('schemas.json')
+server_sources += configure_file(
+  input: 'schemas_json.c.in',
+  output: 'schemas_json.c',
+  configuration: {'TEXT': schemas.replace('"', '\\"').replace('\n', '')},
 )

@@ -37,6 +37,12 @@ static const LcParameter job_options[] = {
     {NULL},
 };
 
+static const LcParameter job_headers[] = {
+    {"Idempotency-Key", LC_PARAMETER_TEXT,
+     .help = "a request that is repeated with the same key gives the first one's job"},
+    {NULL},
+};
+
 static const LcParameter job_filters[] = {
     LIMIT,
     OFFSET,
@@ -78,7 +84,9 @@ static const LcRoute routes[] = {
     {"GET", "/v1/service-info", LC_ACCESS_PUBLIC, lc_handle_service_info, .is_quick = true,
      .operation = "getServiceInfo", .summary = "Show the version, the limits and the types of jobs",
      LC_GIVES({200, "ServiceInfo"})},
-    {"GET", "/metrics", LC_ACCESS_ADMIN, lc_handle_metrics, .operation = "getMetrics",
+    {"GET", "/v1/openapi.json", LC_ACCESS_PUBLIC, lc_handle_openapi, .operation = "getOpenApi",
+     .summary = "Describe this API", LC_GIVES({200, "OpenApi"})},
+    {"GET", "/metrics", LC_ACCESS_MONITOR, lc_handle_metrics, .operation = "getMetrics",
      .summary = "Give metrics for Prometheus", LC_GIVES({200, "text/plain"})},
 
     {"POST", "/v1/datasets", LC_ACCESS_USER, lc_handle_create_dataset, .body = LC_BODY_FORM,
@@ -97,7 +105,7 @@ static const LcRoute routes[] = {
 
     {"POST", "/v1/jobs", LC_ACCESS_USER, lc_handle_create_job, .body = LC_BODY_JSON,
      .query = job_options, .operation = "createJob", .summary = "Queue a job, or plan it",
-     .takes = "JobRequest", LC_GIVES({201, "Job"}, {200, "JobPlan"})},
+     .takes = "JobRequest", .headers = job_headers, LC_GIVES({201, "Job"}, {200, "JobPlan"})},
     {"GET", "/v1/jobs", LC_ACCESS_USER, lc_handle_list_jobs, .query = job_filters,
      .operation = "listJobs", .summary = "List jobs", LC_GIVES({200, "JobList"})},
     {"GET", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_get_job, .is_quick = true, .query = waiting,

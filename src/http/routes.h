@@ -11,9 +11,12 @@ typedef bool (*LcHandler)(LcCall *call, GError **error);
 /* The strictest comes first, so that a route that states none gets it. */
 typedef enum {
     LC_ACCESS_ADMIN,
-    LC_ACCESS_USER, /* any valid token; the store then shows only what that user may see */
+    LC_ACCESS_MONITOR, /* also the members of LC_MONITOR_GROUP, so that a scraper needs no power */
+    LC_ACCESS_USER,    /* any valid token; the store then shows only what that user may see */
     LC_ACCESS_PUBLIC,
 } LcAccess;
+
+#define LC_MONITOR_GROUP "metrics"
 
 typedef enum {
     LC_BODY_NONE,
@@ -39,10 +42,11 @@ typedef struct {
     const LcParameter *query; /* NULL if it takes none */
 
     /* For the OpenAPI document. */
-    const char *operation;  /* a unique name, which generated clients give to a function */
-    const char *summary;    /* one line */
-    const char *takes;      /* the name of a JSON body's schema */
-    const LcReply *replies; /* ends with a status of 0 */
+    const char *operation;      /* a unique name, which generated clients give to a function */
+    const char *summary;        /* one line */
+    const char *takes;          /* the name of a JSON body's schema */
+    const LcParameter *headers; /* of the request, that the handler heeds; may be NULL */
+    const LcReply *replies;     /* ends with a status of 0 */
 } LcRoute;
 
 /* Ends with an entry that has no method. */

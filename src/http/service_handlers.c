@@ -1,4 +1,6 @@
 #include "http/handlers.h"
+#include "http/openapi.h"
+#include "http/schemas.h"
 
 bool lc_handle_health(LcCall *call, GError **error G_GNUC_UNUSED)
 {
@@ -33,12 +35,8 @@ static json_t *describe_parameter(const LcParameter *parameter)
         json_object_set_new(entry, "min", json_real(parameter->min));
         json_object_set_new(entry, "max", json_real(parameter->max));
     }
-    if (parameter->type == LC_PARAMETER_CHOICE) {
-        json_t *choices = json_array();
-        for (const char *const *choice = parameter->choices; *choice; choice++)
-            json_array_append_new(choices, json_string(*choice));
-        json_object_set_new(entry, "choices", choices);
-    }
+    if (parameter->type == LC_PARAMETER_CHOICE)
+        json_object_set_new(entry, "choices", lc_parameter_choices(parameter));
     return entry;
 }
 
@@ -53,14 +51,16 @@ static json_t *describe_job_type(const LcJobType *type)
 
 bool lc_handle_service_info(LcCall *call, GError **error G_GNUC_UNUSED)
 {
-    json_t *kinds = json_array();
-    for (LcKind kind = 0; kind < LC_N_KINDS; kind++)
-        json_array_append_new(kinds, json_string(lc_kind_name(kind)));
     json_t *types = json_array();
     for (const LcJobType *const *type = lc_job_types(); *type; type++)
         json_array_append_new(types, describe_job_type(*type));
-    return lc_call_answer_json(call, json_pack("{s:s, s:s, s:o, s:o, s:o}", "name", "locinet",
-                                               "version", LOCINET_VERSION, "limits",
-                                               lc_limits_to_json(&call->api->limits),
-                                               "dataset_kinds", kinds, "job_types", types));
+    return lc_call_answer_json(
+        call, json_pack("{s:s, s:s, s:o, s:o, s:o}", "name", "locinet", "version", LOCINET_VERSION,
+                        "limits", lc_limits_to_json(&call->api->limits), "dataset_kinds",
+                        lc_kind_names(), "job_types", types));
+}
+
+bool lc_handle_openapi(LcCall *call, GError **error G_GNUC_UNUSED)
+{
+    return lc_call_answer_json(call, lc_openapi_document());
 }

@@ -90,6 +90,18 @@ json_t *lc_groups_list(const LcStore *store, GError **error)
                          NULL, error));
 }
 
+bool lc_users_check_member(const LcStore *store, const LcUser *user, const char *group,
+                           GError **error)
+{
+    g_autoptr(json_t) rows = lc_database_read(
+        store->database, "SELECT 1 FROM memberships WHERE member = :user AND group_name = :group",
+        json_pack("{s:I, s:s}", "user", user->id, "group", group), error);
+    if (rows && json_array_size(rows) == 0)
+        return lc_refuse(error, LC_FORBIDDEN,
+                         "only an administrator or a member of the group %s may do this", group);
+    return rows != NULL;
+}
+
 static json_t *update_user(sqlite3 *sql, json_t *changes, GError **error)
 {
     bool is_changed =

@@ -39,6 +39,10 @@ json_t *lc_users_list(const LcStore *store, GError **error);
 /* `{total, groups: [{name, members}]}`, by name. */
 json_t *lc_groups_list(const LcStore *store, GError **error);
 
+/* Fails with LC_FORBIDDEN unless `user` is in `group`. */
+bool lc_users_check_member(const LcStore *store, const LcUser *user, const char *group,
+                           GError **error) LC_MUST_CHECK;
+
 /* Sets those of `{admin, disabled, groups, disk_mb, queued_jobs}` that `changes` has. Returns
  * `[{id}]` of the jobs that this has failed, as lc_sharing_enforce() does. */
 json_t *lc_users_change(const LcStore *store, const char *name, const json_t *changes,

@@ -8,7 +8,7 @@ import pytest
 from daemon import form
 from served_cohort import stored_files
 
-PUBLIC = {"/healthz", "/v1/service-info"}
+PUBLIC = {"/healthz", "/v1/service-info", "/v1/openapi.json"}
 
 
 def test_only_health_and_service_info_need_no_token(root, server):

@@ -56,3 +56,12 @@ def test_promtool_accepts_it_and_it_holds_no_users_text(server, tiny_cohort):
         ["promtool", "check", "metrics"], input=text, text=True, capture_output=True
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_a_scraper_needs_only_the_group_metrics(server):
+    def scrape(**fields):
+        user = server.post("/v1/users", fields).expect(201)
+        return server.request("GET", "/metrics", None, {"Authorization": f"Bearer {user['token']}"})
+
+    assert "group metrics" in scrape(name="metrics", groups=["lab"]).problem(403)
+    assert scrape(name="prometheus", groups=["metrics"], disk_mb=0, queued_jobs=0).status == 200

@@ -6,7 +6,6 @@ default settings. These are wall times, so the machine should otherwise be idle.
 """
 
 import copy
-import http.client
 import os
 import random
 import time
@@ -43,7 +42,7 @@ def as_new_user(server: Daemon, name: str) -> Daemon:
 
 def poll(user: Daemon, job: Json, moments: list[float]) -> list[float]:
     """Gives the seconds that each request took."""
-    connection = http.client.HTTPConnection("127.0.0.1", user.port)
+    connection = user.open()
     seconds = []
     for moment in moments:
         time.sleep(max(0, moment - time.monotonic()))

@@ -20,7 +20,7 @@ Check = Callable[[Path, Path, int, int], str]
 AnyDaemon = TypeVar("AnyDaemon", bound=Daemon)
 
 # The checks send requests as fast as they can.
-UNHURRIED = "[limits]\n"
+UNHURRIED = "[limits]\nrequests_per_minute = 1000000000\n"
 
 
 def main(check: Check, description: str | None, count: int) -> None:

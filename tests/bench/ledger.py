@@ -16,6 +16,7 @@ from tiny_study import DATASETS, RANK, SCAN, TinyStudy, with_inputs
 
 UNFINISHED = ("importing", "queued", "running")
 UNWANTED = {**SCAN, "name": "unwanted", "parameters": {"kernel": "poly", "permutations": 5000}}
+TOKENS = "/v1/users/admin/tokens"
 CONNECTION_LOST = (ConnectionError, HTTPException)
 
 
@@ -81,6 +82,7 @@ class Ledger:
         self.created = set(baseline.paths)
         self.deleted: set[str] = set()
         self.cancelled: set[str] = set()
+        self.tokens: dict[str, int] = {}  # and the status that each must get
         self.n_acknowledged = 0
         self.n_compared = 0
 
@@ -125,8 +127,19 @@ class Ledger:
         self.accept(server.delete(path), 204)
         self.deleted.add(path)
 
+    def issue_token(self, server: Daemon) -> Json:
+        token = self.accept(server.post(TOKENS, {}), 201)
+        self.tokens[token["token"]] = 200
+        return token
+
+    def revoke(self, server: Daemon, token: Json) -> None:
+        del self.tokens[token["token"]]
+        self.accept(server.delete(f"{TOKENS}/{token['id']}"), 204)
+        self.tokens[token["token"]] = 401
+
     def session(self, server: Daemon) -> None:
-        """Uploads, scans, ranks, cancels and deletes: all that makes the daemon write."""
+        """Uploads, scans, ranks, cancels, deletes and revokes: all that makes the daemon write."""
+        token = self.issue_token(server)
         genotypes = self.upload(server, "vcf")
         if self.faults:  # else the job may as well wait for its import
             self.await_end(server, genotypes)
@@ -141,12 +154,17 @@ class Ledger:
             self.cancelled.add(unwanted)
         self.delete(server, ranking)
         self.delete(server, eqtl)
+        self.revoke(server, token)
 
     def audit(self, server: Daemon) -> None:
         """Lets all work end, acknowledged or not, and checks all that the daemon has."""
         datasets, jobs = records(server, "datasets"), records(server, "jobs")
         assert self.created <= {*datasets, *jobs}, "something that was acknowledged is lost"
         assert not self.deleted & {*datasets, *jobs}, "something that was deleted is back"
+        for token, status in self.tokens.items():
+            server.request("GET", "/v1/me", None, {"Authorization": f"Bearer {token}"}).expect(
+                status
+            )
         for path, job in jobs.items():
             assert path not in self.cancelled or job["status"] == "cancelled", job
             if job["name"] == UNWANTED["name"] and not job["finished_at"]:
@@ -179,6 +197,7 @@ class Ledger:
 
     def clear(self, server: Daemon) -> None:
         """Deletes all but the baseline, so that the next audit is as quick as the last."""
+        self.tokens.clear()
         for path in [*records(server, "jobs"), *records(server, "datasets")]:
             if path not in self.baseline.paths:
                 self.delete(server, path)

@@ -30,7 +30,7 @@ subdir('sql')
 subdir('src')
 
 # The programs are declared here so that they land at the top of the build folder.
-executable('locinet', cli_sources, program_sources, dependencies: locinet_library, install: true)
+executable('locinet', cli_sources, program_sources, dependencies: client_library, install: true)
 executable('locinetd', daemon_sources, program_sources, dependencies: server_library, install: true)
 
 subdir('etc')

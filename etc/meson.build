@@ -8,3 +8,8 @@ meson.add_install_script(
   get_option('prefix') / get_option('sysconfdir') / 'locinet/locinetd.conf',
 )
 install_data('nginx.conf', install_dir: get_option('datadir') / 'doc/locinet/examples')
+
+datadir = get_option('datadir')
+install_data('completion/locinet.bash', rename: 'locinet', install_dir: datadir / 'bash-completion/completions')
+install_data('completion/_locinet', install_dir: datadir / 'zsh/vendor-completions')
+install_data('completion/locinet.fish', install_dir: datadir / 'fish/vendor_completions.d')

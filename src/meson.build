@@ -25,6 +25,7 @@ locinet_library = declare_dependency(
   dependencies: library_dependencies,
 )
 
+subdir('client')
 subdir('cli')
 
 # The daemon's layers, which the command line does not need.

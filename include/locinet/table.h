@@ -47,3 +47,8 @@ bool lc_table_add(LcTable *table, const LcCell *row, GError **error) LC_MUST_CHE
 const LcCell *lc_table_row(const LcTable *table, size_t row);
 
 bool lc_cell_is_missing(LcCell cell, LcCellType type);
+
+/* The name that users know a type by, such as "number"; and the reverse, with text for any other.
+ */
+const char *lc_cell_type_name(LcCellType type);
+LcCellType lc_cell_type_named(const char *name);

@@ -59,3 +59,22 @@ bool lc_cell_is_missing(LcCell cell, LcCellType type)
         return cell.text == NULL;
     return type == LC_CELL_NUMBER ? isnan(cell.number) : cell.integer == LC_MISSING_INTEGER;
 }
+
+const char *lc_cell_type_name(LcCellType type)
+{
+    static const char *const names[] = {
+        [LC_CELL_TEXT] = "text",
+        [LC_CELL_INTEGER] = "integer",
+        [LC_CELL_NUMBER] = "number",
+        [LC_CELL_FLAG] = "flag",
+    };
+    return names[type];
+}
+
+LcCellType lc_cell_type_named(const char *name)
+{
+    LcCellType type = LC_CELL_FLAG;
+    while (type > LC_CELL_TEXT && g_strcmp0(name, lc_cell_type_name(type)) != 0)
+        type--;
+    return type;
+}

@@ -24,6 +24,12 @@ static const LcCommand *list_commands(void)
 {
     const LcCommand others[] = {
         lc_inspect_command(),
+        {"jobs", "List, follow, cancel and share a server's jobs", .subcommands = lc_jobs_commands},
+        {"datasets", "List, upload and share a server's datasets",
+         .subcommands = lc_datasets_commands(),
+         .details = "A dataset is named by its name, its id, or as OWNER/NAME."},
+        {"users", "Manage a server's users and their tokens", .subcommands = lc_users_commands,
+         .details = "All but `me` are for administrators."},
         {"help", "Show this text or, with a command's name, its flags",
          .flags.operands = "[COMMAND...]", .run = help},
         {"version", "Show the version", .run = version},

@@ -7,11 +7,11 @@
 typedef struct LcCommand LcCommand;
 struct LcCommand {
     const char *name;
-    const char *help;    /* one line */
-    const char *details; /* optional: a paragraph */
+    const char *help; /* one line */
     LcFlagTables flags;
     bool (*run)(const LcCommand *command, const LcFlags *flags, GError **error);
     const LcCommand *subcommands; /* in place of `flags` and `run` */
+    const char *details;          /* optional: sentences that follow `help` */
 };
 
 /* `locinet` itself, with all others as its subcommands. */
@@ -26,3 +26,12 @@ const LcCommand *lc_command_find(char ***words, GString *name, GError **error);
 LcCommand lc_job_command(const LcJobType *type);
 
 LcCommand lc_inspect_command(void);
+
+/* The subcommands of those that manage a server. */
+extern const LcCommand lc_jobs_commands[];
+const LcCommand *lc_datasets_commands(void);
+extern const LcCommand lc_users_commands[];
+
+/* `locinet --complete WORD...`: prints what the last word may become, a line each with its help
+ * after a tab; or `:files`, where the shell should offer those. */
+bool lc_complete(char **words, GError **error);

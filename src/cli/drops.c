@@ -118,7 +118,7 @@ static void add_examples(LcGrid *grid, const Drop *drop)
     size_t n_shown = 0;
     for (; n_shown < json_array_size(drop->examples); n_shown++) {
         const char *example = json_string_value(json_array_get(drop->examples, n_shown));
-        if (n_shown > 0 && text->len + strlen(example) > EXAMPLE_BYTES)
+        if (!example || (n_shown > 0 && text->len + strlen(example) > EXAMPLE_BYTES))
             break;
         g_string_append_printf(text, "%s%s", n_shown > 0 ? ", " : "", example);
     }

@@ -134,6 +134,8 @@ static bool apply_flag(LcFlags *flags, const LcFlagTables *tables, char ***words
 
 static bool check_operands(const char *usage, char **operands, GError **error)
 {
+    if (usage && g_strv_contains((const char *const *)operands, ""))
+        return lc_fail(error, LC_ERROR_USAGE, "expected %s, not ''", usage);
     if (!usage)
         return !*operands || lc_fail(error, LC_ERROR_USAGE,
                                      "expected a flag before '%s'; --help lists them", *operands);

@@ -5,6 +5,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum {
+    GAP = 2
+};
+
 typedef struct {
     int width;
     bool has_number;
@@ -63,7 +67,7 @@ void lc_grid_add_number(LcGrid *grid, const char *text)
     add_cell(grid, text, true);
 }
 
-static void append_row(const LcGrid *grid, const GPtrArray *row, GString *out)
+static void append_row(const LcGrid *grid, const GPtrArray *row, int indent, GString *out)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint c = 0; c < row->len; c++) {
@@ -71,9 +75,16 @@ static void append_row(const LcGrid *grid, const GPtrArray *row, GString *out)
         const char *cell = row->pdata[c];
         int padding = column.width - width_of(cell);
         int before = column.has_number ? padding : 0;
-        g_string_append_printf(line, "  %*s%s%*s", before, "", cell, padding - before, "");
+        g_string_append_printf(line, "%*s%s%*s", before + (c > 0 ? GAP : indent), "", cell,
+                               padding - before, "");
     }
     g_string_append_printf(out, "%s\n", g_strchomp(line->str));
+}
+
+void lc_grid_append_rows(const LcGrid *grid, int indent, GString *out)
+{
+    for (guint r = 0; r < grid->rows->len; r++)
+        append_row(grid, grid->rows->pdata[r], indent, out);
 }
 
 void lc_grid_append(const LcGrid *grid, const char *heading, GString *out)
@@ -81,8 +92,7 @@ void lc_grid_append(const LcGrid *grid, const char *heading, GString *out)
     if (grid->rows->len == 0)
         return;
     g_string_append_printf(out, "%s\n", heading);
-    for (guint r = 0; r < grid->rows->len; r++)
-        append_row(grid, grid->rows->pdata[r], out);
+    lc_grid_append_rows(grid, GAP, out);
     g_string_append_c(out, '\n');
 }
 

@@ -18,6 +18,9 @@ void lc_grid_add_number(LcGrid *grid, const char *text);
 /* Appends the heading, the indented rows and an empty line; nothing if there are no rows. */
 void lc_grid_append(const LcGrid *grid, const char *heading, GString *out);
 
+/* Only the rows. */
+void lc_grid_append_rows(const LcGrid *grid, int indent, GString *out);
+
 /* The texts that these return are freed with g_free(). */
 
 /* An integer with its thousands marked, or a real to three digits. */

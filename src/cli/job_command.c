@@ -3,6 +3,7 @@
 #include "cli/delivery.h"
 #include "cli/job_inputs.h"
 #include "cli/local_run.h"
+#include "cli/remote_run.h"
 #include "jobs/resources.h"
 
 #include <math.h>
@@ -42,11 +43,17 @@ static bool run(const LcCommand *command, const LcFlags *flags, GError **error)
 {
     const LcJobType *type = lc_job_type_find(command->name, error);
     g_autoptr(LcJobInputs) inputs = type ? lc_job_inputs_new(type, flags, error) : NULL;
-    return inputs && run_here(inputs, flags, error);
+    if (!inputs)
+        return false;
+    return lc_wants_remote_run(flags) ? lc_run_remotely(inputs, flags, error)
+                                      : run_here(inputs, flags, error);
 }
 
 LcCommand lc_job_command(const LcJobType *type)
 {
-    return (LcCommand){type->name, type->help, .flags = {type->inputs, type->parameters, OPTIONS},
-                       .run = run};
+    return (LcCommand){type->name, type->help,
+                       .flags = {type->inputs, type->parameters, OPTIONS, lc_remote_options(type)},
+                       .run = run,
+                       .details = "With a server, it runs there: files that the server lacks are "
+                                  "uploaded, and dataset:NAME stands for one that it has."};
 }

@@ -37,6 +37,8 @@ int main(int argc, char **argv)
     char **words = argv + MIN(argc, 1);
     if (g_strcmp0(*words, "--version") == 0)
         *words = "version";
+    if (g_strcmp0(*words, "--complete") == 0)
+        return lc_complete(words + 1, NULL) ? EXIT_SUCCESS : EXIT_FAILURE;
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) name = g_string_new(NULL);
     const LcCommand *command = lc_command_find(&words, name, &error);

@@ -43,7 +43,8 @@ static void append_facts(GString *text, json_t *section, int indent)
         if (json_is_object(value) || json_is_null(value))
             continue;
         g_autofree char *name = lc_key_in_words(key);
-        g_autoptr(GString) fact = g_string_new(name);
+        g_autoptr(GString) fact = g_string_new(NULL);
+        lc_append_plain(fact, name);
         g_string_append_c(fact, ' ');
         if (json_is_array(value))
             append_list(fact, value, json_array_size(value));
@@ -62,7 +63,9 @@ static void append_dropped(GString *text, json_t *dropped, int indent)
     json_object_foreach (dropped, key, tally) {
         g_autofree char *reason = lc_key_in_words(key);
         size_t count = (size_t)lc_integer_at(tally, "count");
-        g_string_append_printf(text, "%*sdropped %zu, %s: ", indent, "", count, reason);
+        g_string_append_printf(text, "%*sdropped %zu, ", indent, "", count);
+        lc_append_plain(text, reason);
+        g_string_append(text, ": ");
         append_list(text, json_object_get(tally, "examples"), count);
         g_string_append_c(text, '\n');
     }

@@ -1,5 +1,8 @@
 #include "cli/output.h"
 
+#include "cli/messages.h"
+#include "cli/progress_bar.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,12 +65,23 @@ static bool is_standard_output(const struct stat *file)
     return fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&standard, file);
 }
 
+/* TSV and JSON leave the control characters past ASCII as they are, and terminals obey some. */
+static bool write_standard_output(const GString *text, GError **error)
+{
+    lc_progress_bar_clear();
+    if (!isatty(STDOUT_FILENO))
+        return write_stream(stdout, "standard output", text, error);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    lc_append_plain_lines(plain, text->str);
+    return write_stream(stdout, "standard output", plain, error);
+}
+
 bool lc_output_write(const char *path, const GString *text, GError **error)
 {
     struct stat target;
     bool exists = path && stat(path, &target) == 0;
     if (!path || (exists && is_standard_output(&target)))
-        return write_stream(stdout, "standard output", text, error);
+        return write_standard_output(text, error);
     if (exists && !S_ISREG(target.st_mode)) {
         FILE *pipe_or_device = fopen(path, "we");
         bool ok = write_stream(pipe_or_device, path, text, error);

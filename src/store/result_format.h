@@ -12,14 +12,3 @@ enum {
     LC_RESULT_APPLICATION_ID = 0x4c4f4352, /* "LOCR" */
     LC_RESULT_VERSION = 1,
 };
-
-static inline const char *lc_cell_type_name(LcCellType type)
-{
-    static const char *const names[] = {
-        [LC_CELL_TEXT] = "text",
-        [LC_CELL_INTEGER] = "integer",
-        [LC_CELL_NUMBER] = "number",
-        [LC_CELL_FLAG] = "flag",
-    };
-    return names[type];
-}

@@ -16,9 +16,7 @@ static bool check_format(sqlite3 *sql, GError **error)
 
 static LcColumn read_column(const json_t *entry)
 {
-    LcCellType type = LC_CELL_FLAG;
-    while (type > LC_CELL_TEXT && !lc_text_is(entry, "type", lc_cell_type_name(type)))
-        type--;
+    LcCellType type = lc_cell_type_named(lc_text_at(entry, "type"));
     return (LcColumn){lc_text_at(entry, "name"), type, lc_integer_at(entry, "is_key") != 0};
 }
 
@@ -37,7 +35,8 @@ static bool read_table(sqlite3 *sql, json_t *entry, LcStoredTable *table, GError
     table->columns = g_new(LcColumn, table->n_columns);
     for (size_t c = 0; c < table->n_columns; c++) {
         table->columns[c] = read_column(json_array_get(columns, c));
-        json_object_del(json_array_get(columns, c), "is_key");
+        json_object_set_new(json_array_get(columns, c), "is_key",
+                            json_boolean(table->columns[c].is_key));
     }
     return true;
 }

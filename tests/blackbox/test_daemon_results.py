@@ -101,7 +101,7 @@ def test_tables(scanned, results):
     path = f"/v1/jobs/{job['id']}/tables"
     tables = server.get(path).expect(200)["tables"]
     assert tables[0]["name"] == "results"
-    assert {"name": "significant", "type": "flag"} in tables[0]["columns"]
+    assert {"name": "significant", "type": "flag", "is_key": False} in tables[0]["columns"]
     for table in tables:
         header, *lines = server.tsv(job, table["name"]).splitlines()
         assert header.split("\t") == [column["name"] for column in table["columns"]]

@@ -1,0 +1,17 @@
+/* Files that are compiled into the daemon. src/web/meson.build lists them. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char *name; /* without its folder */
+    size_t size;
+    const char *bytes;
+} LcEmbeddedFile;
+
+/* Each ends with an entry that has no name. */
+extern const LcEmbeddedFile lc_page_files[];
+extern const LcEmbeddedFile lc_example_files[];
+
+/* NULL if there is none. */
+const LcEmbeddedFile *lc_embedded_find(const LcEmbeddedFile *files, const char *name);

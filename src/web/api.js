@@ -1,0 +1,150 @@
+// Talks to the server. Paths are relative, so the page works under a proxy's prefix, and the token
+// goes only into a header.
+
+import { endSession, storedToken } from './session.js';
+
+/** @import { Dataset, Json } from './types.js' */
+
+/**
+ * @typedef {object} Options
+ * @property {Json} [query] Values that are empty or missing are left out.
+ * @property {Json} [body]
+ * @property {Record<string, string>} [headers]
+ * @property {AbortSignal} [signal]
+ */
+
+const UNREACHABLE = 0;
+const UNAUTHORIZED = 401;
+const TOO_MANY_REQUESTS = 429;
+const PASSING_TROUBLES = [UNREACHABLE, TOO_MANY_REQUESTS, 502, 503, 504];
+const RETRY_SECONDS = 2;
+
+export class Problem extends Error {
+  /**
+   * @param {number} status
+   * @param {Json | null} body A proxy's own errors have none that we can read.
+   */
+  constructor(status, body = null) {
+    const fallback = status ? `the server answered ${status}` : 'the server cannot be reached';
+    super(body?.detail ?? fallback);
+    this.status = status;
+  }
+}
+
+/**
+ * @param {number} status
+ * @param {Json | null} body
+ */
+function refusal(status, body) {
+  if (status === UNAUTHORIZED && storedToken()) endSession();
+  return new Problem(status, body);
+}
+
+/** @param {number} seconds */
+export function pause(seconds) {
+  return new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+}
+
+/**
+ * @param {string} path
+ * @param {Json} query
+ */
+function urlOf(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== '');
+  return given.length > 0 ? `v1/${path}?${new URLSearchParams(given)}` : `v1/${path}`;
+}
+
+/**
+ * @param {string} method
+ * @param {string} path Below `v1/`
+ * @param {Options} options
+ * @returns {Promise<Response>} A successful one
+ */
+export async function send(method, path, options = {}) {
+  const { query, body, signal } = options;
+  const token = storedToken();
+  const headers = {
+    ...(token && { Authorization: `Bearer ${token}` }),
+    ...(body && { 'Content-Type': 'application/json' }),
+    ...options.headers,
+  };
+  const request = { method, headers, signal, body: body && JSON.stringify(body) };
+  const response = await fetch(urlOf(path, query), request).catch((error) => {
+    throw signal?.aborted ? error : new Problem(UNREACHABLE);
+  });
+  if (response.ok) return response;
+  if (response.status === TOO_MANY_REQUESTS && method === 'GET') {
+    await pause(Number(response.headers.get('Retry-After')) || RETRY_SECONDS);
+    return send(method, path, options);
+  }
+  throw refusal(response.status, await response.json().catch(() => null));
+}
+
+/**
+ * @param {string} path
+ * @param {Options} [options]
+ */
+export async function get(path, options) {
+  return (await send('GET', path, options)).json();
+}
+
+/**
+ * @param {string} path
+ * @param {Options} [options]
+ */
+export async function post(path, options) {
+  return (await send('POST', path, options)).json();
+}
+
+/**
+ * Like get(), but outlasts a restart of the server.
+ * @param {string} path
+ * @param {Options} options
+ * @param {() => void} [onTrouble] Called before each new try
+ */
+export async function poll(path, options, onTrouble) {
+  for (;;) {
+    try {
+      return await get(path, options);
+    } catch (error) {
+      if (!(error instanceof Problem && PASSING_TROUBLES.includes(error.status))) throw error;
+      onTrouble?.();
+      await pause(RETRY_SECONDS);
+    }
+  }
+}
+
+/**
+ * @param {Dataset} dataset
+ * @param {AbortSignal} signal
+ * @returns {Promise<Dataset>} The dataset, once it is ready or has failed
+ */
+export async function imported(dataset, signal) {
+  if (dataset.status !== 'importing') return dataset;
+  return imported(await poll(`datasets/${dataset.id}`, { query: { wait: 20 }, signal }), signal);
+}
+
+/**
+ * Uses XMLHttpRequest, since fetch() does not tell how much it has sent.
+ * @param {FormData} form
+ * @param {(sent: number, total: number) => void} onProgress
+ * @param {AbortSignal} signal
+ * @returns {Promise<Dataset>}
+ */
+export function upload(form, onProgress, signal) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open('POST', urlOf('datasets'));
+    request.setRequestHeader('Authorization', `Bearer ${storedToken()}`);
+    request.responseType = 'json';
+    request.upload.onprogress = (event) => onProgress(event.loaded, event.total);
+    request.onload = () => {
+      if (request.status === 201) resolve(request.response);
+      else reject(refusal(request.status, request.response));
+    };
+    request.onerror = () => reject(new Problem(UNREACHABLE));
+    request.onabort = () => reject(signal.reason);
+    signal.addEventListener('abort', () => request.abort());
+    request.send(form);
+  });
+}

@@ -1,0 +1,105 @@
+// Labelled form controls.
+
+import { html, newId } from './dom.js';
+
+/** @import { Attributes, Content } from './dom.js' */
+
+/**
+ * @param {Content} label
+ * @param {HTMLElement} control
+ * @param {Content} [help]
+ * @param {Content} [beside] What stands next to the control
+ */
+export function labelled(label, control, help, beside) {
+  control.id ||= newId();
+  const hint = help ? html('p', { class: 'help', id: `${control.id}-help` }, help) : null;
+  if (hint) control.setAttribute('aria-describedby', hint.id);
+  return html(
+    'div',
+    { class: 'field' },
+    html('label', { for: control.id }, label),
+    beside ? html('div', { class: 'joined' }, control, beside) : control,
+    hint,
+  );
+}
+
+/**
+ * @param {Content} legend
+ * @param {Content[]} content
+ */
+export function fieldGroup(legend, ...content) {
+  return html('fieldset', { class: 'field' }, html('legend', {}, legend), ...content);
+}
+
+/**
+ * @param {[value: string, label: string][]} choices
+ * @param {string | null | undefined} chosen
+ */
+export function options(choices, chosen) {
+  return choices.map(([value, label]) =>
+    html('option', { value, selected: value === chosen }, label),
+  );
+}
+
+/**
+ * A check box, or a radio button if `attributes` says so.
+ * @param {Content} label
+ * @param {Attributes} attributes
+ */
+export function tick(label, attributes) {
+  return html(
+    'label',
+    { class: 'tick' },
+    html('input', { type: 'checkbox', ...attributes }),
+    html('span', {}, label),
+  );
+}
+
+/**
+ * @param {[value: string, label: string][]} choices
+ * @param {string[]} chosen
+ */
+export function ticks(choices, chosen) {
+  return choices.map(([value, label]) => tick(label, { value, checked: chosen.includes(value) }));
+}
+
+/**
+ * The values of what is ticked within `area`.
+ * @param {Element} area
+ */
+export function ticked(area) {
+  return [...area.querySelectorAll('input')]
+    .filter((input) => input.checked)
+    .map((input) => input.value);
+}
+
+/** @param {Element} area */
+export function tickedIfAny(area) {
+  const values = ticked(area);
+  return values.length > 0 ? values : undefined;
+}
+
+/**
+ * For a name as the server wants it. What it would refuse is replaced, and not complained about.
+ * @param {Attributes} attributes
+ */
+export function nameInput(attributes) {
+  const input = html('input', {
+    type: 'text',
+    maxlength: 128,
+    spellcheck: 'false',
+    autocomplete: 'off',
+    ...attributes,
+  });
+  input.addEventListener('change', () => (input.value = asName(input.value)));
+  return input;
+}
+
+/** @param {string} text */
+export function asName(text) {
+  return text
+    .trim()
+    .normalize('NFD')
+    .replace(/\p{M}/gu, '')
+    .replace(/[^\w.-]+/g, '-');
+}

@@ -1,0 +1,62 @@
+// Builds elements. Strings become text nodes, so nothing that a user wrote is ever parsed.
+
+/** @typedef {Node | string | null | undefined | false} Leaf */
+/** @typedef {Leaf | (Leaf | Leaf[])[]} Content */
+/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes */
+
+/** @param {Content[]} content */
+function nodesOf(content) {
+  return /** @type {(Node | string)[]} */ (content.flat(2).filter(Boolean));
+}
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes A function listens to the event that its name, `onEVENT`, says.
+ * @param {Content[]} content
+ */
+function furnish(element, attributes, content) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === 'function') element.addEventListener(name.slice('on'.length), value);
+    else if (value === true) element.setAttribute(name, '');
+    else if (value !== false && value != null) element.setAttribute(name, String(value));
+  }
+  for (const node of nodesOf(content)) element.append(node);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Content[]} content
+ */
+export function html(tag, attributes = {}, ...content) {
+  return furnish(document.createElement(tag), attributes, content);
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Content[]} content
+ */
+export function svg(tag, attributes = {}, ...content) {
+  return furnish(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, content);
+}
+
+/**
+ * Replaces what `area` holds. The keyboard's focus passes to the new element with the same id.
+ * @param {Element} area
+ * @param {Content[]} content
+ */
+export function fill(area, ...content) {
+  const focused = area.contains(document.activeElement) && document.activeElement?.id;
+  area.replaceChildren(...nodesOf(content));
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+let lastId = 0;
+
+export function newId() {
+  return `element-${++lastId}`;
+}

@@ -1,0 +1,147 @@
+// The job form's field for one input: a choice among datasets, a new upload, or a pasted list.
+
+import { fieldGroup, labelled, options, ticked, tickedIfAny, ticks } from './controls.js';
+import { fill, html } from './dom.js';
+import { capitalized } from './format.js';
+import { openUpload } from './upload_dialog.js';
+import { nameInWords } from './words.js';
+
+/** @import { Dataset, Field, Input, Visit } from './types.js' */
+
+/**
+ * @typedef {object} Shelf What all inputs of a form choose from
+ * @property {Visit} visit
+ * @property {Dataset[]} datasets
+ * @property {EventTarget} news Sends `upload` when `datasets` has grown
+ */
+
+const PASTED = 'pasted list'; // no id has a space
+
+/**
+ * @param {Shelf} shelf
+ * @param {Input} input
+ * @returns {[string, string][]}
+ */
+function choicesFor({ visit, datasets }, input) {
+  const label = (/** @type {Dataset} */ { owner, name, build }) =>
+    (owner === visit.user.name ? name : `${owner}/${name}`) + (build ? ` (${build})` : '');
+  return datasets
+    .filter(({ kind }) => kind === input.kind)
+    .map((dataset) => [dataset.id, label(dataset)]);
+}
+
+/**
+ * @param {Shelf} shelf
+ * @param {Input} input
+ * @param {(id: string) => void} choose
+ */
+function uploadButton(shelf, input, choose) {
+  const label = `Upload ${nameInWords(input.name)}`;
+  const button = html('button', { type: 'button', 'aria-label': label }, 'Upload');
+  button.onclick = async () => {
+    const dataset = await openUpload(shelf.visit, input.kind);
+    if (!dataset || dataset.status === 'failed') return;
+    shelf.datasets.unshift(dataset);
+    shelf.news.dispatchEvent(new Event('upload'));
+    choose(dataset.id);
+    button.dispatchEvent(new Event('change', { bubbles: true }));
+  };
+  return button;
+}
+
+/** @param {Input} input */
+function labelOf({ name, required }) {
+  return [
+    nameInWords(name),
+    required && html('span', { class: 'aside', 'aria-hidden': 'true' }, ' required'),
+  ];
+}
+
+/**
+ * @param {Shelf} shelf
+ * @param {Input} input
+ * @param {string[]} initial
+ * @returns {Field}
+ */
+function severalDatasets(shelf, input, initial) {
+  const list = html('div', { class: 'ticks' });
+  const show = (/** @type {string[]} */ chosen) => {
+    const choices = choicesFor(shelf, input);
+    fill(
+      list,
+      choices.length > 0
+        ? ticks(choices, chosen)
+        : html('span', { class: 'quiet' }, 'None uploaded yet'),
+    );
+  };
+  show(initial);
+  shelf.news.addEventListener('upload', () => show(ticked(list)));
+  const button = uploadButton(shelf, input, (id) => show([...ticked(list), id]));
+  const node = fieldGroup(
+    labelOf(input),
+    html('div', { class: 'joined' }, list, button),
+    html('p', { class: 'help' }, capitalized(input.help)),
+  );
+  return { name: input.name, node, value: () => tickedIfAny(list) };
+}
+
+/** @param {Input} input */
+function pasteBox(input) {
+  return html('textarea', {
+    rows: 6,
+    spellcheck: 'false',
+    'aria-label': `${nameInWords(input.name)}, one on each line`,
+    placeholder: 'One on each line, such as\nchr16:50729867\n1:67240275\nrs2066847',
+  });
+}
+
+/**
+ * @param {Shelf} shelf
+ * @param {Input} input
+ * @param {string} initial
+ * @returns {Field}
+ */
+function oneDataset(shelf, input, initial) {
+  const select = html('select', { required: input.required });
+  const box = pasteBox(input);
+  const showBox = () => {
+    box.hidden = select.value !== PASTED;
+    box.required = !box.hidden;
+  };
+  const show = (/** @type {string} */ chosen) => {
+    fill(
+      select,
+      html('option', { value: '' }, input.required ? 'Choose…' : 'None'),
+      input.inline && options([[PASTED, 'Paste a list']], chosen),
+      options(choicesFor(shelf, input), chosen),
+    );
+    showBox();
+  };
+  show(initial);
+  select.onchange = showBox;
+  shelf.news.addEventListener('upload', () => show(select.value));
+  const node = labelled(
+    labelOf(input),
+    select,
+    capitalized(input.help),
+    uploadButton(shelf, input, show),
+  );
+  if (input.inline) node.lastElementChild?.before(box);
+  const pasted = () => (box.value.trim() ? box.value.trimEnd().split('\n') : undefined);
+  return {
+    name: input.name,
+    node,
+    value: () => (box.hidden ? select.value || undefined : pasted()),
+  };
+}
+
+/**
+ * @param {Shelf} shelf
+ * @param {Input} input
+ * @param {any} earlier As a job's `inputs` has it, if the form repeats one
+ */
+export function inputField(shelf, input, earlier) {
+  if (input.several) return severalDatasets(shelf, input, [earlier ?? []].flat());
+  if (typeof earlier === 'string') return oneDataset(shelf, input, earlier);
+  return oneDataset(shelf, input, input.inline && (input.required || earlier) ? PASTED : '');
+}

@@ -1,0 +1,247 @@
+// The form for a new job. Its fields come from the server's tables of inputs and parameters.
+
+import { addressOf, go } from './address.js';
+import { get, post, Problem } from './api.js';
+import { labelled, nameInput } from './controls.js';
+import { whileBusy } from './dialogs.js';
+import { html } from './dom.js';
+import { estimatePanel } from './estimate.js';
+import { inputField } from './input_field.js';
+import { columnsField, parameterField } from './parameter_field.js';
+import { card, disclosure, failInto, pageHeading } from './widgets.js';
+import { nameInWords } from './words.js';
+
+/** @import { Dataset, Field, JobType, Json, Visit } from './types.js' */
+
+/** @type {Record<string, string[]>} Shown at once; the rest is a click away. */
+const COMMON = {
+  scan: [
+    'genotypes',
+    'phenotypes',
+    'genes',
+    'network',
+    'covariates',
+    'traits',
+    'permutations',
+    'null_model',
+    'window',
+    'fdr',
+  ],
+  rank: [
+    'variants',
+    'pathways',
+    'genes',
+    'network',
+    'eqtl',
+    'coding',
+    'variant_ids',
+    'background',
+    'links',
+    'window',
+    'min_pathway_size',
+    'fdr',
+  ],
+  explain: [
+    'genotypes',
+    'phenotypes',
+    'genes',
+    'network',
+    'pathways',
+    'centers',
+    'trait',
+    'lasso_folds',
+    'epistasis',
+  ],
+};
+
+/** @type {Record<string, string>} Parameters that list columns, and the input that has them */
+const COLUMN_SOURCES = {
+  traits: 'phenotypes',
+  covariate_columns: 'covariates',
+  categorical: 'covariates',
+};
+
+/**
+ * @param {Visit} visit
+ * @returns {Promise<Dataset[]>}
+ */
+async function readyDatasets({ service, signal }) {
+  const datasets = [];
+  for (let total = Infinity; datasets.length < total;) {
+    const query = { status: 'ready', limit: service.limits.page_records, offset: datasets.length };
+    /** @type {{ total: number, datasets: Dataset[] }} */
+    const page = await get('datasets', { query, signal });
+    datasets.push(...page.datasets);
+    total = page.total;
+  }
+  return datasets;
+}
+
+/**
+ * A job that follows a scan takes from it all that the two have in common.
+ * @param {Visit} visit
+ * @param {string} name
+ * @returns {JobType}
+ */
+function jobTypeFor({ service, query }, name) {
+  const [type, scan] = [name, 'scan'].map((sought) =>
+    service.job_types.find((each) => each.name === sought),
+  );
+  if (!type || !scan) throw new Problem(404);
+  if (!query.has('scan')) return type;
+  const inherited = [...scan.inputs, ...scan.parameters].map((each) => each.name);
+  const isOwn = (/** @type {{ name: string }} */ each) => !inherited.includes(each.name);
+  return { ...type, inputs: type.inputs.filter(isOwn), parameters: type.parameters.filter(isOwn) };
+}
+
+/**
+ * What the form starts with: the job that it repeats, or the parameters in the address.
+ * @param {Visit} visit
+ * @returns {Promise<Json>}
+ */
+async function startingPoint({ query, signal }) {
+  const from = query.get('from');
+  return from
+    ? get(`jobs/${encodeURIComponent(from)}`, { signal })
+    : { inputs: {}, parameters: Object.fromEntries(query) };
+}
+
+/**
+ * @param {Field[]} fields
+ * @returns {Json}
+ */
+function valuesOf(fields) {
+  return Object.fromEntries(
+    fields.map(({ name, value }) => [name, value()]).filter(([, value]) => value !== undefined),
+  );
+}
+
+/**
+ * @param {Visit} visit
+ * @param {JobType} type
+ * @param {Json} start
+ * @param {Dataset[]} datasets
+ */
+function makeFields(visit, type, start, datasets) {
+  const shelf = { visit, datasets, news: new EventTarget() };
+  const inputs = type.inputs.map((input) => inputField(shelf, input, start.inputs[input.name]));
+  const parameters = type.parameters.map((parameter) =>
+    (parameter.name in COLUMN_SOURCES ? columnsField : parameterField)(
+      parameter,
+      start.parameters[parameter.name],
+    ),
+  );
+  const offerColumns = () => {
+    const chosen = valuesOf(inputs);
+    for (const field of parameters)
+      field.offer?.(datasets.find(({ id }) => id === chosen[COLUMN_SOURCES[field.name]]));
+  };
+  offerColumns();
+  return { inputs, parameters, offerColumns };
+}
+
+/**
+ * @param {string} title
+ * @param {JobType} type
+ * @param {Field[]} fields
+ */
+function fieldCard(title, type, fields) {
+  const common = COMMON[type.name] ?? [];
+  const first = common.flatMap((name) => fields.filter((field) => field.name === name));
+  const others = fields.filter((field) => !first.includes(field));
+  const grid = (/** @type {Field[]} */ some) =>
+    html(
+      'div',
+      { class: 'fields' },
+      some.map(({ node }) => node),
+    );
+  const more = disclosure(`More ${title.toLowerCase()}`, grid(others));
+  more.open = others.some((field) => field.value() !== undefined);
+  return card(title, grid(first), others.length > 0 && more);
+}
+
+/**
+ * A job that is repeated without one of its inputs would be another analysis.
+ * @param {Json} start
+ * @param {Dataset[]} datasets
+ */
+function lostInputs(start, datasets) {
+  const isLost = (/** @type {unknown} */ id) => !datasets.some((dataset) => dataset.id === id);
+  const lost = Object.keys(start.inputs).filter((name) => [start.inputs[name]].flat().some(isLost));
+  return (
+    lost.length > 0 &&
+    html(
+      'div',
+      { class: 'notice warning' },
+      html('strong', {}, `Give these again: ${lost.map(nameInWords).join(', ')}`),
+      html('p', {}, 'They were pasted, have been deleted, or are not shared with you.'),
+    )
+  );
+}
+
+/**
+ * Sending the same request again, as after a broken connection, makes no second job.
+ * @returns {(request: Json) => Promise<void>}
+ */
+function submitter() {
+  const keys = new Map();
+  return async (body) => {
+    const text = JSON.stringify(body);
+    if (!keys.has(text)) keys.set(text, crypto.getRandomValues(new Uint32Array(4)).join('-'));
+    const job = await post('jobs', { body, headers: { 'Idempotency-Key': keys.get(text) } });
+    go(addressOf(`jobs/${job.id}`));
+  };
+}
+
+/**
+ * @param {Visit} visit
+ * @param {string} typeName
+ */
+export async function jobForm(visit, typeName) {
+  const type = jobTypeFor(visit, typeName);
+  const [start, datasets] = await Promise.all([startingPoint(visit), readyDatasets(visit)]);
+  const { inputs, parameters, offerColumns } = makeFields(visit, type, start, datasets);
+  const scan = visit.query.get('scan') ?? undefined;
+  const request = () => ({
+    type: type.name,
+    inputs: { scan, ...valuesOf(inputs) },
+    parameters: valuesOf(parameters),
+  });
+  const isComplete = () =>
+    type.inputs.every((input, index) => !input.required || inputs[index].value());
+  const estimate = estimatePanel(() => (isComplete() ? request() : null), visit.signal);
+  const update = () => {
+    offerColumns();
+    estimate.update();
+  };
+  estimate.update();
+
+  const noun = nameInWords(type.name).toLowerCase();
+  const name = nameInput({ value: start.name });
+  const button = html('button', { class: 'primary' }, `Run the ${noun}`);
+  const submit = submitter();
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    whileBusy(button, () => submit({ ...request(), name: name.value || undefined })).catch(
+      failInto(estimate.node, 'The job was not accepted'),
+    );
+  };
+  return [
+    pageHeading(`New ${noun}`, [
+      `${type.help}.`,
+      scan && ' All other inputs and settings are the scan’s.',
+    ]),
+    lostInputs(start, datasets),
+    html(
+      'form',
+      { class: 'job-form', onsubmit, onchange: update },
+      html(
+        'div',
+        { class: 'stack' },
+        fieldCard('Inputs', type, inputs),
+        fieldCard('Settings', type, parameters),
+      ),
+      card('Check and run', estimate.node, labelled('Name (optional)', name), button),
+    ),
+  ];
+}

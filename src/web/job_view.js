@@ -1,0 +1,131 @@
+// One job, in whatever state it is.
+
+import { fullAccount } from './account.js';
+import { addressOf } from './address.js';
+import { get, post } from './api.js';
+import { actionButton, confirmed } from './dialogs.js';
+import { html } from './dom.js';
+import { durationText, timeText } from './format.js';
+import { progressCard } from './job_progress.js';
+import { overview } from './overview.js';
+import { deleteButton, shareButton, sharingText } from './ownership.js';
+import { inputsView, settingsView } from './record_view.js';
+import { followRowInAddress } from './row_detail.js';
+import { rowsView } from './rows_view.js';
+import { chosenTrait, traitChooser } from './traits.js';
+import { emptyState, failure, pageHeading, statusBadge, warningNotices } from './widgets.js';
+import { jobTitle, nameInWords } from './words.js';
+
+/** @import { Job, Visit } from './types.js' */
+
+const TABS = [
+  { name: 'overview', label: 'Overview', show: overview },
+  { name: 'table', label: 'Tables', show: rowsView },
+  { name: 'inputs', label: 'Inputs', show: inputsView },
+  { name: 'settings', label: 'Settings', show: settingsView },
+];
+
+/**
+ * @param {Visit} visit
+ * @param {Job} job
+ */
+function cancelButton({ refresh }, job) {
+  const cancel = async () => {
+    if (
+      !(await confirmed('Cancel this job?', 'The work that it has done is lost.', 'Cancel the job'))
+    )
+      return;
+    await post(`jobs/${job.id}/cancel`);
+    refresh();
+  };
+  return actionButton('Cancel', cancel, { id: 'cancel' });
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Job} job
+ */
+function heading(visit, job) {
+  const { started_at: start, finished_at: end } = job;
+  const isOwn = job.owner === visit.user.name;
+  const took = start && end && `took ${durationText((Date.parse(end) - Date.parse(start)) / 1000)}`;
+  const facts = [
+    `${nameInWords(job.type)} by ${job.owner}`,
+    timeText(job.created_at),
+    took,
+    isOwn && sharingText(job),
+  ];
+  const again = addressOf(`new/${job.type}`, { from: job.id });
+  return pageHeading(
+    jobTitle(job),
+    [statusBadge(job.status), ' ', facts.filter(Boolean).join(' · ')],
+    shareButton(visit, 'job', job),
+    html('a', { class: 'button', href: again }, 'Edit and run again'),
+    isOwn &&
+      (end
+        ? deleteButton('job', job, 'Its results go with it, for good.')
+        : cancelButton(visit, job)),
+  );
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Job} job
+ */
+async function result(visit, job) {
+  const trait = chosenTrait(job, visit.query);
+  const tab = TABS.find(({ name }) => name === visit.query.get('view')) ?? TABS[0];
+  const links = TABS.map(({ name, label }) => {
+    const href = addressOf(`jobs/${job.id}`, { view: name, trait: visit.query.get('trait') });
+    return html(
+      'a',
+      { id: `tab-${name}`, href, 'aria-current': name === tab.name && 'page' },
+      label,
+    );
+  });
+  const content = await tab.show(visit, job, trait);
+  // The panel opens after the view is shown, so that the focus ends up in it.
+  setTimeout(() => visit.signal.aborted || followRowInAddress(visit, job));
+  return html(
+    'div',
+    { class: 'stack' },
+    html(
+      'div',
+      { class: 'tabs' },
+      html('nav', { 'aria-label': 'Parts of the result' }, links),
+      traitChooser(job, trait),
+    ),
+    content,
+  );
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Job} job
+ */
+function body(visit, job) {
+  if (job.status === 'succeeded') return result(visit, job);
+  if (job.status === 'cancelled')
+    return emptyState(
+      'This job was cancelled',
+      'It has no results. You can edit it and run it again.',
+    );
+  if (job.status !== 'failed') return progressCard(visit, job);
+  return html(
+    'div',
+    { class: 'stack' },
+    failure('The job failed', job.error?.detail),
+    warningNotices(job.warnings),
+    job.summary &&
+      html('section', { class: 'card' }, fullAccount('What was read until then', job.summary)),
+  );
+}
+
+/**
+ * @param {Visit} visit
+ * @param {string} id
+ */
+export async function jobView(visit, id) {
+  const job = await get(`jobs/${id}`, { signal: visit.signal });
+  return [heading(visit, job), await body(visit, job)];
+}

@@ -1,0 +1,123 @@
+// Shows the view that the address names.
+
+import { addressOf, changed, NO_ROW, parse } from './address.js';
+import { get, Problem } from './api.js';
+import { datasetsView, datasetView } from './datasets_view.js';
+import { closeDialogs } from './dialogs.js';
+import { fill, html } from './dom.js';
+import { homeView } from './home_view.js';
+import { jobForm } from './job_form.js';
+import { jobView } from './job_view.js';
+import { masthead } from './masthead.js';
+import { forgetToken, session, storedToken } from './session.js';
+import { signInView } from './sign_in.js';
+import { failure, pageHeading } from './widgets.js';
+
+/** @import { Content } from './dom.js' */
+/** @import { Service, User, Visit } from './types.js' */
+
+/** @type {[RegExp, (visit: Visit, part: string) => Promise<Content>][]} */
+const VIEWS = [
+  [/^(?:jobs)?$/, homeView],
+  [/^jobs\/(\w+)$/, jobView],
+  [/^datasets$/, datasetsView],
+  [/^datasets\/(\w+)$/, datasetView],
+  [/^new\/(\w+)$/, jobForm],
+];
+
+const [header, main, footer] = ['header', 'main', 'footer'].map(
+  (tag) => /** @type {HTMLElement} */ (document.querySelector(tag)),
+);
+
+/** @type {{ service: Service, user: User } | null} */
+let known = null;
+let leaving = new AbortController();
+
+/** Ends all that the last view still does. */
+function leave() {
+  leaving.abort();
+  leaving = new AbortController();
+  closeDialogs();
+  return leaving.signal;
+}
+
+/**
+ * @param {Content} content
+ * @param {boolean} isNewPlace
+ */
+function present(content, isNewPlace) {
+  fill(header, masthead(known?.user ?? null, parse().path, signOut));
+  fill(main, content);
+  main.removeAttribute('aria-busy');
+  const heading = main.querySelector('h1');
+  document.title = `${heading?.textContent} · locinet`;
+  if (isNewPlace) scrollTo(0, 0);
+  if (isNewPlace || !main.contains(document.activeElement)) heading?.focus({ preventScroll: true });
+}
+
+function askForToken(wasRefused = false) {
+  leave();
+  known = null;
+  present(
+    signInView(wasRefused, () => show(true)),
+    true,
+  );
+  main.querySelector('input')?.focus();
+}
+
+function signOut() {
+  forgetToken();
+  askForToken();
+}
+
+/** @param {Error} error */
+function errorView(error) {
+  const home = html('a', { class: 'button', href: addressOf('jobs') }, 'Go to your jobs');
+  if (error instanceof Problem && error.status === 404)
+    return pageHeading(
+      'Nothing is here',
+      'It may have been deleted, or its owner has not shared it with you.',
+      home,
+    );
+  const retry = html('button', { onclick: () => show(true) }, 'Try again');
+  return [
+    pageHeading('Something went wrong', null, retry, home),
+    failure('This could not be loaded', error.message),
+  ];
+}
+
+/** @param {AbortSignal} signal */
+async function view(signal) {
+  if (!known) {
+    const [service, user] = await Promise.all([
+      get('service-info', { signal }),
+      get('me', { signal }),
+    ]);
+    known = { service, user };
+    fill(footer, `locinet ${service.version}`);
+  }
+  const { path, query } = parse();
+  const refresh = () => signal.aborted || show(false);
+  for (const [pattern, make] of VIEWS) {
+    const match = pattern.exec(path);
+    if (match) return make({ ...known, query, signal, refresh }, match[1]);
+  }
+  throw new Problem(404);
+}
+
+/** @param {boolean} isNewPlace */
+async function show(isNewPlace) {
+  if (!storedToken()) return askForToken();
+  const signal = leave();
+  main.setAttribute('aria-busy', 'true');
+  const content = await view(signal).catch(errorView);
+  if (!signal.aborted) present(content, isNewPlace);
+}
+
+addEventListener('hashchange', ({ oldURL }) => {
+  const before = new URL(oldURL).hash;
+  // A row's detail opens over the view, which stays as it is.
+  if (changed(NO_ROW, before) !== changed(NO_ROW)) show(parse(before).path !== parse().path);
+});
+session.addEventListener('end', () => askForToken(true));
+show(true);

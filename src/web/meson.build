@@ -1,0 +1,75 @@
+# The page and the example are compiled into the daemon as they are.
+page_files = files(
+  'account.js',
+  'address.js',
+  'api.js',
+  'base.css',
+  'columns.js',
+  'controls.js',
+  'datasets_view.js',
+  'dialogs.js',
+  'dom.js',
+  'download.js',
+  'estimate.js',
+  'format.js',
+  'forms.css',
+  'home_view.js',
+  'icon.svg',
+  'index.html',
+  'input_field.js',
+  'job_form.js',
+  'job_progress.js',
+  'job_view.js',
+  'listing.js',
+  'main.js',
+  'masthead.js',
+  'neighborhood.js',
+  'overview.js',
+  'ownership.js',
+  'parameter_field.js',
+  'plots.js',
+  'record_view.js',
+  'result_table.js',
+  'results.css',
+  'row_detail.js',
+  'rows_view.js',
+  'session.js',
+  'sign_in.js',
+  'table.js',
+  'traits.js',
+  'upload_dialog.js',
+  'verdict.js',
+  'widgets.js',
+  'words.js',
+)
+
+example_files = []
+foreach name : [
+  'coding.tsv',
+  'cohort.bed',
+  'cohort.bim',
+  'cohort.fam',
+  'covariates.tsv',
+  'eqtl/blood.tsv',
+  'eqtl/liver.tsv',
+  'eqtl/muscle.tsv',
+  'genes.tsv',
+  'hits.txt',
+  'network.tsv',
+  'pathways.gmt',
+  'rank.json',
+  'scan.json',
+  'traits.tsv',
+]
+  example_files += files('../../docs/example' / name)
+endforeach
+
+embed = find_program('embed.sh')
+foreach array, members : {'page_files': page_files, 'example_files': example_files}
+  server_sources += custom_target(
+    input: members,
+    output: array + '.c',
+    command: [embed, 'lc_' + array, '@INPUT@'],
+    capture: true,
+  )
+endforeach

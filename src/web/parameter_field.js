@@ -1,0 +1,125 @@
+// The job form's field for one parameter, made from the server's description of it.
+
+import { fieldGroup, labelled, options, tick, ticked, tickedIfAny, ticks } from './controls.js';
+import { fill, html } from './dom.js';
+import { nameInWords } from './words.js';
+
+/** @import { Dataset, Field, Parameter } from './types.js' */
+
+/**
+ * What is not plainly a number stays text, and the server then says what it expected.
+ * @param {string} text
+ * @param {string} type
+ */
+export function parseNumber(text, type) {
+  const isGrouped = type === 'integer' && /^[1-9]\d{0,2}([, ]\d{3})+$/.test(text);
+  const plain = isGrouped ? text.replace(/\D/g, '') : text.replace(/^0,/, '0.');
+  const isNumber = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain);
+  const isThousands = type === 'integer' && /\.\d{3}$/.test(plain); // 10.000 must not become 10
+  return isNumber && !isThousands && Math.abs(Number(plain)) <= Number.MAX_SAFE_INTEGER
+    ? Number(plain)
+    : text;
+}
+
+/**
+ * Commas part the items, except for those between the thousands of a position: `6:25,000,000`.
+ * @param {string} text
+ */
+export function parseList(text) {
+  const items = text.match(/[^,:]*:(?:[^,]|,(?=\d{3}(?![\w:])))*|[^,]+/g) ?? [];
+  return items.map((item) => item.trim()).filter(Boolean);
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {any} initial
+ * @returns {Field}
+ */
+function flagField({ name, help, default: fallback }, initial) {
+  const box = tick(nameInWords(name), { checked: initial ?? fallback });
+  const node = html('div', { class: 'field' }, box, html('p', { class: 'help' }, help));
+  const isTicked = () => ticked(box).length > 0;
+  return { name, node, value: () => (isTicked() === fallback ? undefined : isTicked()) };
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {any} initial
+ * @returns {Field}
+ */
+function choiceField({ name, help, choices = [], default: fallback }, initial) {
+  const select = html(
+    'select',
+    {},
+    fallback === null && html('option', { value: '' }, 'Automatic'),
+    options(
+      choices.map((choice) => [choice, nameInWords(choice)]),
+      initial ?? fallback,
+    ),
+  );
+  const value = () => (select.value === (fallback ?? '') ? undefined : select.value);
+  return { name, node: labelled(nameInWords(name), select, help), value };
+}
+
+/**
+ * Numbers are typed as text too: a browser's number box makes 5 of `0,05` without a word.
+ * @param {Parameter} parameter
+ * @param {any} initial
+ * @returns {Field}
+ */
+function typedField({ name, help, type, default: fallback }, initial) {
+  const input = html('input', {
+    type: 'text',
+    spellcheck: 'false',
+    value: initial === fallback ? null : [initial ?? []].flat().join(', '),
+    placeholder: fallback ?? (type === 'list' ? 'With commas between' : null),
+  });
+  const value = () => {
+    const text = input.value.trim();
+    if (text === '' || type === 'text') return text || undefined;
+    return type === 'list' ? parseList(text) : parseNumber(text, type);
+  };
+  return { name, node: labelled(nameInWords(name), input, help), value };
+}
+
+/**
+ * For a list of a table's columns, which are offered once the table is chosen. They are typed
+ * where the table has more than its summary names.
+ * @param {Parameter} parameter
+ * @param {string[] | null | undefined} initial
+ * @returns {Field}
+ */
+export function columnsField(parameter, initial) {
+  const { name, help } = parameter;
+  const list = html('div', { class: 'ticks' });
+  const listed = fieldGroup(nameInWords(name), list, html('p', { class: 'help' }, help));
+  const typed = typedField(parameter, initial);
+  const node = html('div', { hidden: true });
+  /** @type {Dataset | undefined} */
+  let offered;
+  const offer = (/** @type {Dataset | undefined} */ table) => {
+    if (table === offered) return;
+    offered = table;
+    const columns = Object.keys(table?.summary?.by_column ?? {});
+    fill(
+      list,
+      ticks(
+        columns.map((column) => [column, column]),
+        initial ?? [],
+      ),
+    );
+    fill(node, table && (columns.length === table.summary?.columns ? listed : typed.node));
+    node.hidden = !table;
+  };
+  const value = () => (node.contains(typed.node) ? typed.value() : tickedIfAny(list));
+  return { name, node, offer, value };
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {any} initial
+ */
+export function parameterField(parameter, initial) {
+  if (parameter.type === 'flag') return flagField(parameter, initial);
+  return (parameter.type === 'choice' ? choiceField : typedField)(parameter, initial);
+}

@@ -1,0 +1,56 @@
+// Any table, on a screen of any width.
+
+import { html } from './dom.js';
+
+/** @import { Content } from './dom.js' */
+
+/**
+ * @template T
+ * @typedef {object} TableColumn
+ * @property {Content} heading
+ * @property {(row: T) => Content} cell
+ * @property {string} [look] Classes: `number`, `name`, and `minor` for what a phone leaves out
+ * @property {'ascending' | 'descending'} [order] If the rows are sorted by it
+ */
+
+/**
+ * @template T
+ * @param {string} label
+ * @param {TableColumn<T>[]} columns
+ * @param {T[]} rows
+ * @param {(row: T) => boolean} [isMarked]
+ */
+export function table(label, columns, rows, isMarked) {
+  const headings = columns.map(({ heading, look, order }) =>
+    html('th', { scope: 'col', class: look, 'aria-sort': order }, heading),
+  );
+  const lines = rows.map((row) =>
+    html(
+      'tr',
+      { class: isMarked?.(row) ? 'marked' : null },
+      columns.map(({ cell, look }) => html('td', { class: look }, cell(row))),
+    ),
+  );
+  return scroller(
+    label,
+    html(
+      'table',
+      { 'aria-label': label },
+      html('thead', {}, html('tr', {}, headings)),
+      html('tbody', {}, lines),
+    ),
+  );
+}
+
+/**
+ * Lets what is too wide scroll sideways, by keyboard too.
+ * @param {string} label
+ * @param {Content} content
+ */
+export function scroller(label, content) {
+  return html(
+    'div',
+    { class: 'scroller', role: 'group', 'aria-label': label, tabindex: 0 },
+    content,
+  );
+}

@@ -1,0 +1,62 @@
+// The shapes of the API's answers, for the type checker alone. docs/api.md describes them.
+
+/**
+ * @typedef {Record<string, any>} Json
+ * @typedef {Record<string, any>} Row
+ * @typedef {{ code: string, detail: string }} Warning
+ * @typedef {{ name: string, type: string }} Column
+ * @typedef {{ name: string, n_rows: number, columns: Column[] }} Table
+ * @typedef {{ name: string, title: string, formats: string[], per_trait: boolean }} Plot
+ */
+
+/**
+ * What datasets and jobs have in common.
+ * @typedef {object} Owned
+ * @property {string} id
+ * @property {string} owner
+ * @property {string} status
+ * @property {string} created_at
+ * @property {string} sharing
+ * @property {string[]} groups
+ * @property {Json} summary
+ * @property {Warning[] | null} warnings
+ * @property {{ detail: string } | null} error
+ */
+
+/**
+ * @typedef {Owned & { name: string, kind: string, build: string | null,
+ *   files: { name: string, size: number, sha256: string }[] }} Dataset
+ * @typedef {Owned & { type: string, name: string | null, progress: number, phase: string | null,
+ *   queue_position: number | null, seconds_left: number | null, started_at: string | null,
+ *   finished_at: string | null, inputs: Json, parameters: Json, provenance: Json }} Job
+ */
+
+/**
+ * @typedef {{ name: string, kind: string, required: boolean, several: boolean, inline: boolean,
+ *   help: string }} Input
+ * @typedef {{ name: string, type: string, default: any, help: string, choices?: string[] }} Parameter
+ * @typedef {{ name: string, help: string, inputs: Input[], parameters: Parameter[] }} JobType
+ * @typedef {{ version: string, limits: Json, dataset_kinds: string[], job_types: JobType[] }} Service
+ * @typedef {{ name: string, admin: boolean, groups: string[], quotas: Json, usage: Json }} User
+ */
+
+/**
+ * One stay at an address.
+ * @typedef {object} Visit
+ * @property {Service} service
+ * @property {User} user
+ * @property {URLSearchParams} query As it was on arrival
+ * @property {AbortSignal} signal Aborted on leaving
+ * @property {() => void} refresh Shows the address anew
+ */
+
+/**
+ * A part of the job form. Its value is undefined while the server's default applies.
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {HTMLElement} node
+ * @property {() => any} value
+ * @property {(table: Dataset | undefined) => void} [offer] If it chooses among a table's columns
+ */
+
+export {};

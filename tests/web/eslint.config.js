@@ -1,0 +1,33 @@
+// Run from the top of the repository, to which these paths are relative.
+
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+      'max-lines-per-function': ['error', { max: 60 }],
+      'no-var': 'error',
+      'prefer-const': 'error',
+    },
+  },
+  {
+    files: ['src/web/*.js'],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({
+          property,
+          message: 'Build elements with dom.js.',
+        })),
+      ],
+    },
+  },
+  {
+    files: ['tests/web/*.js'],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
+];

@@ -35,6 +35,7 @@ subdir('service')
 subdir('store')
 subdir('queue')
 subdir('http')
+subdir('web')
 subdir('daemon')
 
 server_dependencies = [

@@ -11,6 +11,12 @@ bool lc_handle_openapi(LcCall *call, GError **error);
 /* metrics_handler.c */
 bool lc_handle_metrics(LcCall *call, GError **error);
 
+/* page_handlers.c */
+bool lc_handle_page(LcCall *call, GError **error);
+
+/* example_handler.c */
+bool lc_handle_load_example(LcCall *call, GError **error);
+
 /* dataset_handlers.c */
 bool lc_handle_create_dataset(LcCall *call, GError **error);
 bool lc_handle_list_datasets(LcCall *call, GError **error);

@@ -89,6 +89,15 @@ static const LcRoute routes[] = {
     {"GET", "/metrics", LC_ACCESS_MONITOR, lc_handle_metrics, .operation = "getMetrics",
      .summary = "Give metrics for Prometheus", LC_GIVES({200, "text/plain"})},
 
+    {"GET", "/", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true, .operation = "getPage",
+     .summary = "Give the web page", LC_GIVES({200, "text/html"})},
+    {"GET", "/static/{name}", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true,
+     .operation = "getPageFile", .summary = "Give a file of the web page",
+     LC_GIVES({200, "text/javascript"}, {200, "text/css"}, {200, "image/svg+xml"})},
+    {"POST", "/v1/example", LC_ACCESS_USER, lc_handle_load_example, .operation = "loadExample",
+     .summary = "Add the made-up example's datasets, and give its job requests",
+     LC_GIVES({200, "Example"})},
+
     {"POST", "/v1/datasets", LC_ACCESS_USER, lc_handle_create_dataset, .body = LC_BODY_FORM,
      .query = waiting, .operation = "createDataset", .summary = "Add a dataset",
      LC_GIVES({201, "Dataset"})},

@@ -11,17 +11,14 @@ import { html, newId } from './dom.js';
  */
 export function openDialog(title, ...content) {
   const heading = html('h2', { id: newId() }, title);
-  const close = html(
-    'button',
-    { class: 'close', 'aria-label': 'Close', onclick: () => dialog.close() },
-    '×',
-  );
+  const close = html('button', { class: 'close', 'aria-label': 'Close' }, '×');
   const dialog = html(
     'dialog',
     { 'aria-labelledby': heading.id },
     html('div', { class: 'dialog-head' }, heading, close),
     html('div', { class: 'stack' }, ...content),
   );
+  close.onclick = () => dialog.close();
   dialog.onclose = () => dialog.remove();
   document.body.append(dialog);
   dialog.showModal();

@@ -8,18 +8,18 @@ import pytest
 from daemon import form
 from served_cohort import stored_files
 
-PUBLIC = {"/healthz", "/v1/service-info", "/v1/openapi.json"}
+PUBLIC = {"/healthz", "/v1/service-info", "/v1/openapi.json", "/", "/static/{name}"}
 
 
-def test_only_health_and_service_info_need_no_token(root, server):
-    routes = re.findall(r'\{"([A-Z]+)", "(/\S+)"', (root / "src/http/routes.c").read_text())
+def test_only_the_public_routes_need_no_token(root, server):
+    routes = re.findall(r'\{"([A-Z]+)", "(/\S*)"', (root / "src/http/routes.c").read_text())
     assert len(routes) >= 15
     for method, pattern in routes:
         for header in (None, "Bearer", f"Bearer {server.token[:-1]}", f"Basic {server.token}"):
-            path = re.sub(r"\{\w+\}", "x", pattern)
+            path = re.sub(r"\{\w+\}", "main.js", pattern)
             answer = server.request(method, path, headers={"Authorization": header})
             if pattern in PUBLIC:
-                answer.expect(200)
+                assert answer.status == 200
             else:
                 assert "token" in answer.problem(401).lower()
                 assert answer.headers["WWW-Authenticate"] == "Bearer"

@@ -1,0 +1,38 @@
+"""The routes behind the web page. tests/web has the page itself, in a browser."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+
+def test_every_file_of_the_page_is_served_as_it_is(root, server):
+    files = [
+        path
+        for path in (root / "src/web").iterdir()
+        if path.suffix in (".html", ".js", ".css", ".svg") and path.name != "types.js"
+    ]
+    assert len(files) > 20
+    for path in files:
+        answer = server.get("/" if path.name == "index.html" else f"/static/{path.name}")
+        assert answer.body == path.read_bytes(), path.name
+        policy = answer.headers["Content-Security-Policy"]
+        assert policy.startswith("default-src 'none';") and "unsafe" not in policy
+    assert "embed.sh" in server.get("/static/embed.sh").problem(404)
+
+
+def test_loading_the_example_again_or_twice_at_once_changes_nothing(server):
+    with ThreadPoolExecutor() as pool:
+        answers = list(pool.map(lambda _: server.post("/v1/example").expect(200), range(3)))
+    answers.append(server.post("/v1/example").expect(200))
+    assert len({tuple(dataset["id"] for dataset in answer["datasets"]) for answer in answers}) == 1
+    assert server.get("/v1/datasets").json["total"] == len(answers[0]["datasets"]) == 9
+
+    scan, ranking = answers[0]["jobs"]
+    assert scan["type"] == "scan"
+    job = server.wait(server.post("/v1/jobs", ranking).expect(201))
+    assert server.get(f"/v1/jobs/{job['id']}/results").json["rows"][0]["pathway"] == "EXP22"
+
+
+def test_the_example_neither_replaces_nor_uses_other_data_of_its_names(server, tmp_path):
+    (tmp_path / "mine.txt").write_text("1:100\n")
+    mine = server.upload("example-hits", "variants", tmp_path / "mine.txt")
+    assert "example-hits" in server.post("/v1/example").problem(409)
+    assert server.get("/v1/datasets/example-hits").json["files"] == mine["files"]

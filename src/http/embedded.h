@@ -12,6 +12,7 @@ typedef struct {
 /* Each ends with an entry that has no name. */
 extern const LcEmbeddedFile lc_page_files[];
 extern const LcEmbeddedFile lc_example_files[];
+extern const LcEmbeddedFile lc_schema_files[];
 
 /* NULL if there is none. */
 const LcEmbeddedFile *lc_embedded_find(const LcEmbeddedFile *files, const char *name);

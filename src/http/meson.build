@@ -22,10 +22,4 @@ server_sources += files(
   'upload.c',
   'user_handlers.c',
 )
-
-schemas = import('fs').read('schemas.json')
-server_sources += configure_file(
-  input: 'schemas_json.c.in',
-  output: 'schemas_json.c',
-  configuration: {'TEXT': schemas.replace('"', '\\"').replace('\n', '')},
-)
+schema_files = files('schemas.json')

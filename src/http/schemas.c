@@ -1,13 +1,12 @@
 #include "http/schemas.h"
 
+#include "http/embedded.h"
 #include "jobs/explain_job.h"
 #include "queue/submission.h"
 
 #include <math.h>
 
 #define SCHEMAS "#/components/schemas/"
-
-extern const char lc_schemas_json[];
 
 json_t *lc_schema_reference(const char *name)
 {
@@ -146,7 +145,8 @@ static void require_by_default(json_t *schema)
 
 json_t *lc_schemas(void)
 {
-    json_t *schemas = json_loads(lc_schemas_json, JSON_REJECT_DUPLICATES, NULL);
+    const LcEmbeddedFile *file = lc_embedded_find(lc_schema_files, "schemas.json");
+    json_t *schemas = json_loadb(file->bytes, file->size, JSON_REJECT_DUPLICATES, NULL);
     g_assert(schemas);
     require_by_default(schemas);
     json_object_set_new(schemas, "DatasetKind",

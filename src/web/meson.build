@@ -1,4 +1,4 @@
-# The page and the example are compiled into the daemon as they are.
+# The page, the example and the API's schemas are compiled into the daemon as they are.
 page_files = files(
   'account.js',
   'address.js',
@@ -65,7 +65,8 @@ foreach name : [
 endforeach
 
 embed = find_program('embed.sh')
-foreach array, members : {'page_files': page_files, 'example_files': example_files}
+embedded = {'page_files': page_files, 'example_files': example_files, 'schema_files': schema_files}
+foreach array, members : embedded
   server_sources += custom_target(
     input: members,
     output: array + '.c',

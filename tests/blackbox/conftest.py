@@ -1,10 +1,12 @@
 """Fixtures for tests of the real binaries, which are taken from $LOCINET_BUILD (default build/)."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+from contract import Contract
 from daemon import Daemon
 from studies import Scanner
 from inputs import Inputs
@@ -35,6 +37,14 @@ def root() -> Path:
 def build() -> Path:
     """The folder that holds locinet and locinetd."""
     return (ROOT / os.environ.get("LOCINET_BUILD", "build")).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def contract(build) -> Contract:
+    """The OpenAPI document, against which every Daemon checks each answer."""
+    contract = Contract(json.loads(subprocess.check_output([build / "locinetd", "--openapi"])))
+    Daemon.check_answer = contract.check
+    return contract
 
 
 @pytest.fixture(scope="session")

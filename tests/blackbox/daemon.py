@@ -74,6 +74,9 @@ def eventually(condition: Callable[[], Any]) -> Any:
 class Daemon:
     """A running locinetd, with its state, configuration and log inside `folder`."""
 
+    # Is given each request's method and path, and its answer. conftest.py sets it.
+    check_answer: Callable[[str, str, Answer], None] | None = None
+
     def __init__(
         self,
         build: Path,
@@ -152,9 +155,12 @@ class Daemon:
         try:
             connection.request(method, f"{path}?{urlencode(query)}" if query else path, body, sent)
             response = connection.getresponse()
-            return Answer(response.status, response.headers, response.read())
+            answer = Answer(response.status, response.headers, response.read())
         finally:
             connection.close()
+        if self.check_answer:
+            self.check_answer(method, path, answer)
+        return answer
 
     def get(self, path: str, **query: object) -> Answer:
         return self.request("GET", path, None, None, **query)

@@ -60,4 +60,3 @@ CREATE TABLE audit (
     detail TEXT, -- JSON
     UNIQUE (kind, ordinal)
 ) STRICT;
-CREATE INDEX audit_by_user ON audit (user);

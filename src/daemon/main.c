@@ -72,9 +72,10 @@ static bool run(char **arguments, GError **error)
         !(tls = lc_tls_new(settings->tls_certificate, settings->tls_key, error)))
         return false;
     int listener = lc_listen(settings->listen, tls || settings->is_behind_tls_proxy, error);
-    const LcEntrance entrance = {listener, tls, settings->cors_origins};
     g_autoptr(LcStore) store = listener >= 0 ? lc_store_open(settings->state_dir, error) : NULL;
-    if (!store || !lc_users_ensure_admin(store, error) || !serve(settings, store, &entrance, error))
+    g_autoptr(LcDataRoots) roots = store ? lc_data_roots_new(settings->data_roots, error) : NULL;
+    const LcEntrance entrance = {listener, tls, settings->cors_origins, roots};
+    if (!roots || !lc_users_ensure_admin(store, error) || !serve(settings, store, &entrance, error))
         return false;
     lc_log("stopped");
     return true;

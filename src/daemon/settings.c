@@ -5,6 +5,7 @@
 #include "jobs/resources.h"
 #include "jobs/table_format.h"
 #include "service/fields.h"
+#include "store/data_roots.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,21 +40,42 @@ static const LcParameter server_settings[] = {
 typedef struct {
     json_t *server;
     json_t *limits;
+    json_t *data_roots;
 } Given;
+
+/* `groups` is a list with commas. */
+static bool add_data_root(const char *folder, const char *groups, const Given *given,
+                          GError **error)
+{
+    static const LcParameter list = {"groups", LC_PARAMETER_LIST};
+    json_t *names = *groups ? lc_parameter_parse(&list, groups, NULL) : json_array();
+    return json_object_set_new(given->data_roots, folder, names) == 0 ||
+           lc_fail(error, LC_ERROR_USAGE,
+                   "the data root %s: expected a path in UTF-8, and names of groups with commas",
+                   folder);
+}
+
+static bool read_setting(const char *group, const char *key, const char *text, const Given *given,
+                         GError **error)
+{
+    if (g_str_equal(group, "data_roots"))
+        return add_data_root(key, text, given, error);
+    bool is_server = g_str_equal(group, "server");
+    const LcParameter *table = is_server ? server_settings : lc_limit_parameters();
+    const LcParameter *setting = lc_parameter_find("setting", key, table, error);
+    return setting && lc_parse_field("setting", setting, text,
+                                     is_server ? given->server : given->limits, error);
+}
 
 static bool read_group(GKeyFile *file, const char *group, const Given *given, GError **error)
 {
-    static const char *const groups[] = {"server", "limits", NULL};
+    static const char *const groups[] = {"server", "limits", "data_roots", NULL};
     if (!lc_check_field("group", group, groups, error))
         return false;
-    bool is_server = g_str_equal(group, "server");
-    const LcParameter *table = is_server ? server_settings : lc_limit_parameters();
     g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
     for (char **key = keys; *key; key++) {
         g_autofree char *text = g_key_file_get_value(file, group, *key, NULL);
-        const LcParameter *setting = lc_parameter_find("setting", *key, table, error);
-        if (!setting || !lc_parse_field("setting", setting, g_strstrip(text),
-                                        is_server ? given->server : given->limits, error))
+        if (!read_setting(group, *key, g_strstrip(text), given, error))
             return false;
     }
     return true;
@@ -73,6 +95,7 @@ static bool read_file(const char *path, const Given *given, GError **error)
 typedef struct {
     char *config;
     char *backup;
+    char **data_roots;
     char *values[N_FLAGS];
 } Flags;
 
@@ -80,6 +103,7 @@ static void clear_flags(Flags *flags)
 {
     g_free(flags->config);
     g_free(flags->backup);
+    g_strfreev(flags->data_roots);
     for (size_t i = 0; i < N_FLAGS; i++)
         g_free(flags->values[i]);
 }
@@ -101,6 +125,8 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
          "DIR"},
         {"listen", 0, 0, text, &flags->values[LISTEN], server_settings[LISTEN].help, "HOST:PORT"},
         {"workers", 0, 0, text, &flags->values[WORKERS], server_settings[WORKERS].help, "N"},
+        {"data-root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->data_roots,
+         "Let every user make datasets of the files in this folder; may be repeated", "DIR"},
         {"backup", 0, 0, text, &flags->backup,
          "Copy the state folder to this new folder and end; the daemon may be running", "DIR"},
         {"openapi", 0, 0, G_OPTION_ARG_NONE, &wants_openapi, "Print the API's OpenAPI document"},
@@ -129,6 +155,9 @@ static bool gather(const Flags *flags, const Given *given, GError **error)
 {
     if (flags->config && !read_file(flags->config, given, error))
         return false;
+    for (char **root = flags->data_roots; root && *root; root++)
+        if (!add_data_root(*root, LC_EVERY_GROUP, given, error))
+            return false;
     for (size_t i = 0; i < N_FLAGS; i++) {
         const LcParameter *setting = &server_settings[i];
         if (flags->values[i] &&
@@ -155,9 +184,10 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
 {
     g_autoptr(json_t) given_server = json_object();
     g_autoptr(json_t) given_limits = json_object();
+    g_autoptr(json_t) data_roots = json_object();
     g_auto(Flags) flags = {NULL};
     if (!parse_flags(arguments, &flags, error) ||
-        !gather(&flags, &(Given){given_server, given_limits}, error))
+        !gather(&flags, &(Given){given_server, given_limits, data_roots}, error))
         return NULL;
     g_autoptr(json_t) server = lc_parameters_resolve(server_settings, given_server, error);
     g_autoptr(json_t) limits =
@@ -174,6 +204,7 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
         .listen = g_strdup(lc_text_at(server, "listen")),
         .n_workers = (unsigned)lc_integer_at(server, "workers"),
         .is_behind_tls_proxy = lc_parameter_flag(server, "behind_tls_proxy"),
+        .data_roots = json_incref(data_roots),
         .limits = lc_limits_from_json(limits),
     };
     return read_network_settings(server, settings, error) ? g_steal_pointer(&settings) : NULL;
@@ -189,5 +220,6 @@ void lc_settings_free(LcSettings *settings)
     g_free(settings->tls_certificate);
     g_free(settings->tls_key);
     g_strfreev(settings->cors_origins);
+    json_decref(settings->data_roots);
     g_free(settings);
 }

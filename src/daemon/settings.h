@@ -12,6 +12,7 @@ typedef struct {
     char *tls_certificate; /* both paths, or neither */
     char *tls_key;
     char **cors_origins;
+    json_t *data_roots; /* as lc_data_roots_new() takes them */
     LcLimits limits;
 } LcSettings;
 

@@ -49,7 +49,7 @@ static bool find_route(LcCall *call, const char *method, const char *path, GErro
                      method);
 }
 
-static bool authorize(LcCall *call, GError **error)
+bool lc_authorize(LcCall *call, GError **error)
 {
     if (call->route->access == LC_ACCESS_PUBLIC)
         return true;
@@ -64,6 +64,33 @@ static bool authorize(LcCall *call, GError **error)
     if (call->route->access == LC_ACCESS_MONITOR && !call->user.is_admin)
         return lc_users_check_member(call->api->store, &call->user, LC_MONITOR_GROUP, error);
     return true;
+}
+
+/* Requests without a valid token share one allowance, so that they take from no user's. */
+static bool check_rate(LcCall *call, GError **error)
+{
+    unsigned seconds =
+        lc_meters_count_request(call->api->meters, call->user.id, g_get_monotonic_time());
+    if (seconds == 0)
+        return true;
+    call->retry_seconds = seconds;
+    return lc_refuse(error, LC_BUSY,
+                     "there have been more than %d requests a minute %s (requests_per_minute)",
+                     call->api->limits.requests_per_minute,
+                     call->user.id ? "from you" : "without a valid token");
+}
+
+static bool admit_user(LcCall *call, GError **error)
+{
+    if (call->route->access == LC_ACCESS_PUBLIC)
+        return true;
+    g_autoptr(GError) cause = NULL;
+    bool is_authorized = lc_authorize(call, &cause);
+    if (!check_rate(call, error))
+        return false;
+    if (!is_authorized)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return is_authorized;
 }
 
 typedef struct {
@@ -120,6 +147,6 @@ bool lc_admit(LcCall *call, const char *method, const char *path, GError **error
 {
     if (!g_utf8_validate(path, -1, NULL))
         return lc_refuse(error, LC_MALFORMED, "the path is not UTF-8 text");
-    return find_route(call, method, path, error) && authorize(call, error) &&
+    return find_route(call, method, path, error) && admit_user(call, error) &&
            read_query(call, error);
 }

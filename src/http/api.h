@@ -4,6 +4,9 @@
 #include "http/tls.h"
 #include "http/traffic.h"
 #include "queue/queue.h"
+#include "service/meters.h"
+#include "store/audit.h"
+#include "store/data_roots.h"
 
 #include <pthread.h>
 
@@ -14,6 +17,9 @@ typedef struct {
     LcLimits limits;
     LcExecutor *helpers; /* for all that is slower than an indexed read */
     LcTls *tls;          /* NULL for plain HTTP */
+    const LcDataRoots *data_roots;
+    LcAudit *audit;
+    LcMeters *meters;
     LcTraffic *traffic;
     time_t start_time;
 

@@ -3,15 +3,22 @@
 #include "http/upload.h"
 #include "store/quotas.h"
 
+#include <string.h>
+
 enum {
     BATCH_BYTES = 1 << 20,    /* of a form, for a helper to write */
     PATIENCE_BYTES = 1 << 26, /* that are read and dropped past a limit, to be able to answer */
 };
 
+static bool has_files(const LcCall *call)
+{
+    return call->upload || call->intake;
+}
+
 static uint64_t size_limit(const LcCall *call)
 {
     const LcLimits *limits = &call->api->limits;
-    return (uint64_t)(call->upload ? limits->upload_mb : limits->json_mb) * LC_MEGABYTE;
+    return (uint64_t)(has_files(call) ? limits->upload_mb : limits->json_mb) * LC_MEGABYTE;
 }
 
 static bool check_size(const LcCall *call, uint64_t size, GError **error)
@@ -21,7 +28,7 @@ static bool check_size(const LcCall *call, uint64_t size, GError **error)
     return lc_refuse(error, LC_TOO_LARGE,
                      "the request is larger than this server's limit of %" G_GUINT64_FORMAT
                      " MB (%s)",
-                     size_limit(call) / LC_MEGABYTE, call->upload ? "upload_mb" : "json_mb");
+                     size_limit(call) / LC_MEGABYTE, has_files(call) ? "upload_mb" : "json_mb");
 }
 
 static uint64_t stated_size(const LcCall *call)
@@ -31,7 +38,7 @@ static uint64_t stated_size(const LcCall *call)
 }
 
 /* An upload that cannot fit would fill the disk for everyone before it failed. */
-static bool check_room(const LcCall *call, uint64_t size, GError **error)
+bool lc_body_check_disk(const LcCall *call, uint64_t size, GError **error)
 {
     uint64_t room = lc_store_free_bytes(call->api->store);
     return size <= room ||
@@ -41,15 +48,44 @@ static bool check_room(const LcCall *call, uint64_t size, GError **error)
                    room / LC_MEGABYTE);
 }
 
+bool lc_body_claim_room(LcCall *call, uint64_t size, GError **error)
+{
+    if (!check_size(call, size, error))
+        return false;
+    const LcApi *api = call->api;
+    int64_t growth = (int64_t)size - call->n_claimed;
+    int64_t total = lc_meters_count_bytes(api->meters, call->user.id, growth);
+    if (!lc_quotas_foresee(api->store, &call->user, (uint64_t)total, error)) {
+        lc_meters_count_bytes(api->meters, call->user.id, -growth);
+        return false;
+    }
+    call->n_claimed += growth;
+    return true;
+}
+
+void lc_body_release_room(LcCall *call)
+{
+    if (call->n_claimed > 0)
+        lc_meters_count_bytes(call->api->meters, call->user.id, -call->n_claimed);
+    call->n_claimed = 0;
+}
+
+static bool is_form(const LcCall *call)
+{
+    static const char json[] = "application/json";
+    const char *type = lc_call_header(call, MHD_HTTP_HEADER_CONTENT_TYPE);
+    bool is_json = type && g_ascii_strncasecmp(type, json, strlen(json)) == 0;
+    return call->route->body == LC_BODY_FORM && !is_json;
+}
+
 bool lc_body_expect(LcCall *call, GError **error)
 {
-    if (call->route->body == LC_BODY_FORM) {
-        call->upload = lc_upload_new(call->api->store, call->connection, error);
-        if (!call->upload)
-            return false;
-    }
     uint64_t size = stated_size(call);
-    return check_size(call, size, error) && (!call->upload || check_room(call, size, error));
+    if (!is_form(call))
+        return check_size(call, size, error);
+    call->upload = lc_upload_new(call->api->store, call->connection, error);
+    return call->upload && lc_body_claim_room(call, size, error) &&
+           lc_body_check_disk(call, size, error);
 }
 
 bool lc_body_is_unwanted(const LcCall *call)
@@ -101,16 +137,11 @@ json_t *lc_body_parse_fields(const LcCall *call, const LcParameter *table, GErro
     return json_object_update_existing(given, resolved) == 0 ? g_steal_pointer(&given) : NULL;
 }
 
-const char *lc_require_text(const json_t *fields, const char *name, GError **error)
-{
-    const char *text = lc_text_at(fields, name);
-    if (!text)
-        lc_fail(error, LC_ERROR_USAGE, "the field '%s' is missing", name);
-    return text;
-}
-
 bool lc_body_feed_upload(LcCall *call, GError **error)
 {
+    /* A chunked body states no size. */
+    if (call->n_received > stated_size(call) && !lc_body_claim_room(call, call->n_received, error))
+        return false;
     bool is_fed = lc_upload_feed(call->upload, call->body->str, call->body->len, error);
     g_string_truncate(call->body, 0);
     return is_fed;

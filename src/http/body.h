@@ -10,6 +10,16 @@
 /* Checks the headers that describe the body of an admitted call. */
 bool lc_body_expect(LcCall *call, GError **error) LC_MUST_CHECK;
 
+/* Sets aside `size` bytes in all for the call's files, so that several calls cannot each take all
+ * of the user's quota. Fails if they exceed that, or the limit of an upload. */
+bool lc_body_claim_room(LcCall *call, uint64_t size, GError **error) LC_MUST_CHECK;
+
+/* For when the files are stored or gone. */
+void lc_body_release_room(LcCall *call);
+
+/* Fails with LC_ERROR_NO_SPACE unless the disk has room for `size` bytes. */
+bool lc_body_check_disk(const LcCall *call, uint64_t size, GError **error) LC_MUST_CHECK;
+
 /* Whether to send the answer to a refused call without waiting for its body. */
 bool lc_body_is_unwanted(const LcCall *call);
 
@@ -23,9 +33,6 @@ json_t *lc_body_parse_json(const LcCall *call, GError **error);
 /* The body as an object of the fields in `table`, each checked; one that was not given is absent.
  * No body stands for no fields. */
 json_t *lc_body_parse_fields(const LcCall *call, const LcParameter *table, GError **error);
-
-/* The text of one of those fields; else fails with LC_ERROR_USAGE. */
-const char *lc_require_text(const json_t *fields, const char *name, GError **error);
 
 /* Passes on what has come of a form since the last time, to the call's upload. For a helper. */
 bool lc_body_feed_upload(LcCall *call, GError **error);

@@ -1,5 +1,8 @@
 #include "http/call.h"
 
+#include "http/admission.h"
+#include "http/auditing.h"
+#include "http/body.h"
 #include "http/download.h"
 #include "http/upload.h"
 #include "jobs/table_format.h"
@@ -9,7 +12,9 @@
 #include <poll.h>
 #include <string.h>
 
-#define RETRY_AFTER_SECONDS "5"
+enum {
+    RETRY_AFTER_SECONDS = 5
+};
 
 /* A suspended connection does not notice that its client has left, so a long wait is made of steps.
  */
@@ -22,6 +27,7 @@ LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection)
         .api = api,
         .body = g_string_new(NULL),
         .connection = connection,
+        .retry_seconds = RETRY_AFTER_SECONDS,
         .alarm = {.ring = (LcTask)lc_call_release, .data = call},
     };
     LC_LOCKED(&api->mutex);
@@ -34,6 +40,9 @@ void lc_call_free(LcCall *call)
     LcApi *api = call->api;
     if (call->upload) /* removing what it has staged can take long */
         lc_executor_post(api->helpers, (LcTask)lc_upload_free, call->upload);
+    if (call->intake)
+        lc_executor_post(api->helpers, (LcTask)lc_intake_free, call->intake);
+    lc_body_release_room(call);
     if (call->download)
         lc_executor_post(api->helpers, (LcTask)lc_download_free, call->download);
     g_clear_pointer(&call->response, MHD_destroy_response);
@@ -94,13 +103,19 @@ void lc_call_proceed(LcCall *call)
 {
     g_autoptr(GError) error = NULL;
     call->mark = lc_alarms_mark(call->api->alarms);
-    if (!call->next(call, &error))
+    /* A token that is revoked meanwhile must not go on working through a long upload or wait. */
+    bool is_late = call->wait_until != 0 || call->route->body != LC_BODY_NONE;
+    if ((is_late && !lc_authorize(call, &error)) || !call->next(call, &error))
         lc_call_answer_problem(call, error);
 }
 
-static void help(void *call)
+static void help(void *data)
 {
+    LcCall *call = data;
+    bool may_change = call->has_arrived && lc_route_changes(call->route);
     lc_call_proceed(call);
+    if (may_change) /* so that no change is acknowledged before it is on record */
+        lc_audit_flush(call->api->audit);
     lc_call_release(call);
 }
 
@@ -116,7 +131,7 @@ bool lc_call_defer(LcCall *call, LcHandler handler)
     return true;
 }
 
-static bool has_client_left(const LcCall *call)
+bool lc_call_has_client_left(const LcCall *call)
 {
     return poll(&(struct pollfd){lc_socket_of(call->connection), POLLRDHUP}, 1, 0) > 0;
 }
@@ -125,9 +140,11 @@ bool lc_call_wait(LcCall *call, LcHandler then)
 {
     if (call->wait_until == 0)
         call->wait_until = lc_time_in(json_number_value(json_object_get(call->query, "wait")));
-    if (g_get_monotonic_time() >= call->wait_until || has_client_left(call) ||
+    if (g_get_monotonic_time() >= call->wait_until || lc_call_has_client_left(call) ||
         !lc_call_hold(call, NULL))
         return false;
+    if (call->created)
+        lc_audit_call(call, MHD_HTTP_CREATED);
     call->next = then;
     int64_t step_end = lc_time_in(WAIT_STEP_SECONDS);
     lc_alarms_watch(call->api->alarms, &call->alarm, call->id, call->mark,
@@ -144,6 +161,7 @@ void lc_call_add_header(LcCall *call, const char *name, const char *value)
 bool lc_call_answer(LcCall *call, unsigned status, const char *content_type,
                     struct MHD_Response *response)
 {
+    lc_audit_call(call, status);
     call->status = status;
     call->response = response;
     lc_call_add_header(call, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
@@ -183,8 +201,10 @@ void lc_call_answer_problem(LcCall *call, const GError *error)
         lc_call_add_header(call, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (status == LC_WRONG_METHOD)
         lc_call_add_header(call, MHD_HTTP_HEADER_ALLOW, call->allowed_methods);
-    if (status == LC_BUSY || status == LC_STOPPING)
-        lc_call_add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, RETRY_AFTER_SECONDS);
+    if (status == LC_BUSY || status == LC_STOPPING) {
+        g_autofree char *seconds = g_strdup_printf("%u", call->retry_seconds);
+        lc_call_add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, seconds);
+    }
 
     bool is_fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR && error->domain != LC_REFUSAL;
     void (*write_log)(const char *, ...) = is_fault ? lc_log_error : lc_log;

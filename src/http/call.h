@@ -7,6 +7,7 @@
 #include "http/api.h"
 #include "http/routes.h"
 #include "service/problem.h"
+#include "store/intake.h"
 
 #include <microhttpd.h>
 
@@ -23,8 +24,9 @@ struct LcCall {
     json_t *query;    /* every parameter of the route, with its default */
     GString *body;    /* all of a JSON body, or the part of a form that `upload` has not had yet */
     LcUpload *upload; /* of a form */
+    LcIntake *intake; /* of files under a data root */
     char *created;    /* a new resource's path, which makes the answer a 201 */
-    json_t *audit_detail; /* for the audit log, if the call succeeds: what it has set */
+    json_t *audit_detail; /* for the audit log: what it has set or used, and never a token */
     bool hides_samples;   /* of a dry run on someone else's */
 
     /* The answer, once there is one. */
@@ -33,9 +35,12 @@ struct LcCall {
     LcDownload *download;
 
     struct MHD_Connection *connection;
-    char *allowed_methods; /* for a 405 */
-    uint64_t n_received;   /* bytes of the body */
-    bool has_arrived;      /* all of it */
+    char *allowed_methods;  /* for a 405 */
+    unsigned retry_seconds; /* for a 429 or 503 */
+    bool is_audited;
+    int64_t n_claimed;   /* bytes of the user's disk quota */
+    uint64_t n_received; /* bytes of the body */
+    bool has_arrived;    /* all of it */
     int64_t arrived_at;
     LcHandler next;
     unsigned n_holds; /* under the lock of `api` */
@@ -57,13 +62,16 @@ void lc_call_set_id(LcCall *call, const char *id);
 /* Runs `call->next` on this thread, and makes its failure the answer. */
 void lc_call_proceed(LcCall *call);
 
-/* Has a helper run `handler`. If the server is stopping, answers so and returns false. */
+/* Has a helper run `handler`; a helper that asks for this must then leave the call alone. If the
+ * server is stopping, answers so and returns false. */
 bool lc_call_defer(LcCall *call, LcHandler handler);
 
 /* Suspends the connection until as many releases have followed. A first hold must come from the
  * HTTP thread. Fails with LC_STOPPING. */
 bool lc_call_hold(LcCall *call, GError **error) LC_MUST_CHECK;
 void lc_call_release(LcCall *call);
+
+bool lc_call_has_client_left(const LcCall *call);
 
 /* For a handler that found `call->id` unfinished. If `?wait` has time left, returns true, and the
  * HTTP thread will run `then` when that time is up or there may be news. */

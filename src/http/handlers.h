@@ -53,3 +53,6 @@ bool lc_handle_list_groups(LcCall *call, GError **error);
 bool lc_handle_create_token(LcCall *call, GError **error);
 bool lc_handle_list_tokens(LcCall *call, GError **error);
 bool lc_handle_revoke_tokens(LcCall *call, GError **error);
+
+/* auditing.c */
+bool lc_handle_list_audit(LcCall *call, GError **error);

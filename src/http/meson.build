@@ -1,5 +1,6 @@
 server_sources += files(
   'admission.c',
+  'auditing.c',
   'body.c',
   'call.c',
   'cors.c',

@@ -77,6 +77,17 @@ static const LcParameter row_keys[] = {
     {NULL},
 };
 
+static const LcParameter event_filters[] = {
+    LIMIT,
+    OFFSET,
+    {"user", LC_PARAMETER_TEXT, .help = "only what this user did"},
+    {"kind", LC_PARAMETER_CHOICE, LC_CHOICES("change", "read", "refusal"),
+     .help = "only events of this kind"},
+    {"object", LC_PARAMETER_TEXT,
+     .help = "only events about this dataset's or job's id, or this user"},
+    {NULL},
+};
+
 static const LcRoute routes[] = {
     {"GET", "/healthz", LC_ACCESS_PUBLIC, lc_handle_health, .is_quick = true,
      .operation = "getHealth", .summary = "Tell that the server is alive",
@@ -100,7 +111,7 @@ static const LcRoute routes[] = {
 
     {"POST", "/v1/datasets", LC_ACCESS_USER, lc_handle_create_dataset, .body = LC_BODY_FORM,
      .query = waiting, .operation = "createDataset", .summary = "Add a dataset",
-     LC_GIVES({201, "Dataset"})},
+     .takes = "DatasetPaths", LC_GIVES({201, "Dataset"})},
     {"GET", "/v1/datasets", LC_ACCESS_USER, lc_handle_list_datasets, .query = dataset_filters,
      .operation = "listDatasets", .summary = "List datasets", LC_GIVES({200, "DatasetList"})},
     {"GET", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_get_dataset, .is_quick = true,
@@ -166,6 +177,8 @@ static const LcRoute routes[] = {
      .operation = "revokeToken", .summary = "Revoke a token", LC_GIVES({204})},
     {"GET", "/v1/groups", LC_ACCESS_ADMIN, lc_handle_list_groups, .operation = "listGroups",
      .summary = "List groups with their members", LC_GIVES({200, "GroupList"})},
+    {"GET", "/v1/audit", LC_ACCESS_ADMIN, lc_handle_list_audit, .query = event_filters,
+     .operation = "listAuditEvents", .summary = "Read the audit log", LC_GIVES({200, "AuditList"})},
     {NULL},
 };
 

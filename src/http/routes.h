@@ -21,7 +21,7 @@ typedef enum {
 typedef enum {
     LC_BODY_NONE,
     LC_BODY_JSON,
-    LC_BODY_FORM, /* multipart, and streamed to disk */
+    LC_BODY_FORM, /* multipart, and streamed to disk; or JSON, where Content-Type says so */
 } LcBodyType;
 
 /* One way in which a route succeeds. */

@@ -190,6 +190,8 @@ LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQu
         .alarms = alarms,
         .limits = *limits,
         .tls = entrance->tls,
+        .data_roots = entrance->data_roots,
+        .meters = lc_meters_new(limits->requests_per_minute),
         .traffic = lc_traffic_new(),
         .start_time = time(NULL),
     };
@@ -197,7 +199,8 @@ LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQu
     pthread_mutex_init(&server->turn, NULL);
     pthread_mutex_init(&api->mutex, NULL);
     lc_cond_init(&api->has_fewer_calls);
-    api->helpers = lc_executor_new("helper", N_HELPERS, error);
+    api->audit = lc_audit_new(store, limits->audit_events, error);
+    api->helpers = api->audit ? lc_executor_new("helper", N_HELPERS, error) : NULL;
     if (!api->helpers)
         return NULL;
     server->daemon = start_daemon(server, entrance->listener);
@@ -252,5 +255,7 @@ void lc_server_stop(LcServer *server)
     pthread_mutex_destroy(&server->api.mutex);
     pthread_mutex_destroy(&server->turn);
     lc_traffic_free(server->api.traffic);
+    lc_meters_free(server->api.meters);
+    lc_audit_free(server->api.audit);
     g_free(server);
 }

@@ -3,14 +3,16 @@
 
 #include "http/tls.h"
 #include "queue/queue.h"
+#include "store/data_roots.h"
 
 typedef struct LcServer LcServer;
 
-/* How clients reach the server. What it points to must outlive the server. */
+/* How clients and their files reach the server. What it points to must outlive the server. */
 typedef struct {
     int listener;              /* a listening socket, which the server takes over */
     LcTls *tls;                /* NULL for plain HTTP */
     char *const *cors_origins; /* from lc_cors_parse_origins() */
+    const LcDataRoots *data_roots;
 } LcEntrance;
 
 LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQueue *queue,

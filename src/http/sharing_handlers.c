@@ -1,5 +1,6 @@
 #include "http/body.h"
 #include "http/handlers.h"
+#include "service/fields.h"
 #include "service/log.h"
 #include "store/datasets.h"
 #include "store/sharing.h"

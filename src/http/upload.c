@@ -126,7 +126,8 @@ LcUpload *lc_upload_new(const LcStore *store, struct MHD_Connection *connection,
     if (upload->parser)
         return g_steal_pointer(&upload);
     lc_refuse(error, LC_WRONG_MEDIA_TYPE,
-              "expected %s with a boundary, as from curl -F name=NAME -F kind=KIND -F file=@FILE",
+              "expected %s with a boundary, as from curl -F name=NAME -F kind=KIND -F file=@FILE; "
+              "or application/json, for files under a data root",
               form);
     return NULL;
 }
@@ -159,19 +160,19 @@ static bool check_whole(LcUpload *upload, GError **error)
 {
     if (MHD_destroy_post_processor(g_steal_pointer(&upload->parser)) != MHD_YES)
         return lc_refuse(error, LC_MALFORMED, "the multipart form ends before its last boundary");
-    if (!end_part(upload, error))
-        return false;
-    const char *name = lc_text_at(upload->fields, "name");
-    const char *kind_name = lc_text_at(upload->fields, "kind");
-    bool has_file = json_array_size(lc_staging_files(upload->files)) > 0;
-    if (!name || !kind_name || !has_file)
-        return lc_fail(error, LC_ERROR_USAGE, "the field '%s' is missing",
-                       !name ? "name" : (!kind_name ? "kind" : "file"));
+    return end_part(upload, error) && lc_check_dataset_fields(upload->fields, error) &&
+           (json_array_size(lc_staging_files(upload->files)) > 0 ||
+            lc_fail(error, LC_ERROR_USAGE, "the field 'file' is missing"));
+}
+
+bool lc_check_dataset_fields(json_t *fields, GError **error)
+{
+    const char *name = lc_require_text(fields, "name", error);
+    const char *kind_name = name ? lc_require_text(fields, "kind", error) : NULL;
+    const char *build = lc_text_at(fields, "build");
     LcKind kind = 0;
-    if (!lc_check_name(name, error) || !lc_kind_parse(kind_name, &kind, error))
-        return false;
-    json_object_set_new(upload->fields, "kind", json_string(lc_kind_name(kind)));
-    return true;
+    return kind_name && lc_check_name(name, error) && lc_kind_parse(kind_name, &kind, error) &&
+           (!build || check_text("build", build, strlen(build), error));
 }
 
 json_t *lc_upload_finish(LcUpload *upload, GError **error)

@@ -22,3 +22,6 @@ json_t *lc_upload_finish(LcUpload *upload, GError **error);
 
 /* They stay the upload's. */
 LcStaging *lc_upload_files(const LcUpload *upload);
+
+/* Checks a new dataset's `{name, kind, build}`, however they have come. */
+bool lc_check_dataset_fields(json_t *fields, GError **error) LC_MUST_CHECK;

@@ -1,5 +1,6 @@
 #include "http/body.h"
 #include "http/handlers.h"
+#include "service/fields.h"
 #include "store/tokens.h"
 
 enum {
@@ -82,9 +83,21 @@ static bool answer_with_token(LcCall *call, json_t *record, const json_t *token)
     return lc_call_answer_json(call, record);
 }
 
+static json_t *with_data_roots(const LcCall *call, json_t *user)
+{
+    if (user)
+        json_object_set_new(user, "data_roots", lc_data_roots_list(call->api->data_roots, user));
+    return user;
+}
+
+static json_t *describe_user(const LcCall *call, const char *name, GError **error)
+{
+    return with_data_roots(call, lc_users_find(call->api->store, name, error));
+}
+
 bool lc_handle_get_me(LcCall *call, GError **error)
 {
-    return lc_call_answer_json(call, lc_users_find(call->api->store, call->user.name, error));
+    return lc_call_answer_json(call, describe_user(call, call->user.name, error));
 }
 
 bool lc_handle_create_user(LcCall *call, GError **error)
@@ -110,17 +123,21 @@ bool lc_handle_create_user(LcCall *call, GError **error)
     call->name = g_strdup(name);
     call->created = g_strconcat("/v1/users/", name, NULL);
     call->audit_detail = json_incref(fields);
-    return answer_with_token(call, lc_users_find(call->api->store, name, error), token);
+    return answer_with_token(call, describe_user(call, name, error), token);
 }
 
 bool lc_handle_list_users(LcCall *call, GError **error)
 {
-    return lc_call_answer_json(call, lc_users_list(call->api->store, error));
+    json_t *list = lc_users_list(call->api->store, error);
+    const json_t *users = json_object_get(list, "users");
+    for (size_t i = 0; i < json_array_size(users); i++)
+        with_data_roots(call, json_array_get(users, i));
+    return lc_call_answer_json(call, list);
 }
 
 bool lc_handle_get_user(LcCall *call, GError **error)
 {
-    return lc_call_answer_json(call, lc_users_find(call->api->store, call->name, error));
+    return lc_call_answer_json(call, describe_user(call, call->name, error));
 }
 
 static bool check_user_exists(const LcCall *call, GError **error)
@@ -169,6 +186,7 @@ bool lc_handle_create_token(LcCall *call, GError **error)
         return rows && lc_refuse(error, LC_CONFLICT, "the user has just been deleted");
     call->id = g_strdup(lc_text_at(record, "id"));
     call->created = g_strconcat("/v1/users/", call->name, "/tokens/", call->id, NULL);
+    call->audit_detail = json_pack("{s:s}", "token_id", call->id);
     return answer_with_token(call, json_incref(record), token);
 }
 
@@ -180,7 +198,9 @@ bool lc_handle_list_tokens(LcCall *call, GError **error)
 
 bool lc_handle_revoke_tokens(LcCall *call, GError **error)
 {
-    return check_user_exists(call, error) &&
-           lc_tokens_revoke(call->api->store, call->name, call->id, error) &&
-           lc_call_answer_nothing(call);
+    if (!check_user_exists(call, error) ||
+        !lc_tokens_revoke(call->api->store, call->name, call->id, error))
+        return false;
+    call->audit_detail = call->id ? json_pack("{s:s}", "token_id", call->id) : NULL;
+    return lc_call_answer_nothing(call);
 }

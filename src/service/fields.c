@@ -21,3 +21,11 @@ bool lc_parse_field(const char *what, const LcParameter *field, const char *text
     return lc_fail(error, LC_ERROR_USAGE, "the %s '%s' must be %s, not '%.80s'", what, field->name,
                    expected, text);
 }
+
+const char *lc_require_text(const json_t *fields, const char *name, GError **error)
+{
+    const char *text = lc_text_at(fields, name);
+    if (!text)
+        lc_fail(error, LC_ERROR_USAGE, "the field '%s' is missing", name);
+    return text;
+}

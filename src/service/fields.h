@@ -11,3 +11,6 @@ bool lc_check_field(const char *what, const char *name, const char *const *known
 /* Sets the value that `text` spells in the object `values`; else fails with LC_ERROR_USAGE. */
 bool lc_parse_field(const char *what, const LcParameter *field, const char *text, json_t *values,
                     GError **error) LC_MUST_CHECK;
+
+/* The text of a field in the object `fields`; else fails with LC_ERROR_USAGE. */
+const char *lc_require_text(const json_t *fields, const char *name, GError **error);

@@ -4,5 +4,6 @@ server_sources += files(
   'fields.c',
   'limits.c',
   'log.c',
+  'meters.c',
   'problem.c',
 )

@@ -23,6 +23,23 @@
     " AND (:sha256 IS NULL OR EXISTS (SELECT 1 FROM json_each(files)"                              \
     "  WHERE value ->> 'sha256' = lower(:sha256)))"
 
+static bool refuse_taken_name(const json_t *fields, GError **error)
+{
+    return lc_refuse(error, LC_CONFLICT,
+                     "you already have a dataset named %s; delete it, or choose another name",
+                     lc_text_at(fields, "name"));
+}
+
+bool lc_datasets_check_name(const LcStore *store, const LcUser *owner, const json_t *fields,
+                            GError **error)
+{
+    g_autoptr(json_t) rows = lc_database_read(
+        store->database,
+        "SELECT 1 FROM datasets WHERE owner = :user AND name = :name AND status != 'failed'",
+        lc_users_arguments(owner, fields), error);
+    return rows && (json_array_size(rows) == 0 || refuse_taken_name(fields, error));
+}
+
 static json_t *insert_dataset(sqlite3 *sql, json_t *dataset, GError **error)
 {
     if (!lc_quotas_admit_dataset(sql, dataset, error) ||
@@ -38,9 +55,7 @@ static json_t *insert_dataset(sqlite3 *sql, json_t *dataset, GError **error)
                     " ON CONFLICT (owner, name) DO NOTHING RETURNING id",
                     json_incref(dataset), error);
     if (rows && json_array_size(rows) == 0) {
-        lc_refuse(error, LC_CONFLICT,
-                  "you already have a dataset named %s; delete it, or choose another name",
-                  lc_text_at(dataset, "name"));
+        refuse_taken_name(dataset, error);
         return NULL;
     }
     return g_steal_pointer(&rows);

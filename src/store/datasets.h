@@ -12,6 +12,10 @@
 bool lc_datasets_add(const LcStore *store, const LcUser *owner, const json_t *fields,
                      LcStaging *files, GError **error) LC_MUST_CHECK;
 
+/* Fails as lc_datasets_add() would for the name, before any file has been staged in vain. */
+bool lc_datasets_check_name(const LcStore *store, const LcUser *owner, const json_t *fields,
+                            GError **error) LC_MUST_CHECK;
+
 /* The record that `user` means by an id, a name or `owner/name`; else fails with LC_NOT_FOUND. */
 json_t *lc_datasets_find(const LcStore *store, const LcUser *user, const char *reference,
                          GError **error);

@@ -1,7 +1,10 @@
 server_sources += files(
+  'audit.c',
   'backup.c',
+  'data_roots.c',
   'database.c',
   'datasets.c',
+  'intake.c',
   'jobs.c',
   'quotas.c',
   'redaction.c',

@@ -116,7 +116,6 @@ bool lc_users_authenticate(const LcStore *store, const char *token, LcUser *user
     const json_t *row = json_array_get(rows, 0);
     if (!row)
         return lc_refuse(error, LC_UNAUTHORIZED, "the token is not valid on this server");
-    *user = (LcUser){0};
     g_strlcpy(user->name, lc_text_at(row, "name"), sizeof user->name);
     g_strlcpy(user->token_id, lc_text_at(row, "id"), sizeof user->token_id);
     if (lc_integer_at(row, "has_expired"))

@@ -23,6 +23,6 @@ bool lc_tokens_revoke(const LcStore *store, const char *user, const char *id,
 bool lc_users_ensure_admin(const LcStore *store, GError **error) LC_MUST_CHECK;
 
 /* Fails with LC_UNAUTHORIZED. If that is because the token has expired or its user is disabled, it
- * still gives `user` their name and the token's id. */
+ * still sets the `name` and `token_id` of `user`, but nothing else. */
 bool lc_users_authenticate(const LcStore *store, const char *token, LcUser *user,
                            GError **error) LC_MUST_CHECK;

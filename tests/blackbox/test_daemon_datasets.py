@@ -110,7 +110,7 @@ def test_bad_forms_are_named_and_leave_nothing(server, parts, cause):
 def test_broken_forms(server):
     body, header = form([NAME, KIND, TABLE])
     assert "ends before" in server.request("POST", "/v1/datasets", body[:-45], header).problem(400)
-    assert "multipart/form-data" in server.post("/v1/datasets", {"name": "t"}).problem(415)
+    assert "multipart/form-data" in server.request("POST", "/v1/datasets", b"t").problem(415)
     assert stored_files(server) == []
 
 

@@ -1,0 +1,158 @@
+#include "store/audit.h"
+
+#include "jobs/threads.h"
+#include "service/executor.h"
+#include "service/log.h"
+
+enum {
+    REPEAT_SECONDS = 60,
+    MAX_IN_MEMORY = 10000, /* events that wait for the disk, and recent ones */
+};
+
+struct LcAudit {
+    const LcStore *store;
+    int capacity;
+    LcExecutor *writer;
+
+    /* The writer's own. */
+    bool is_held_up;
+    size_t n_lost;
+
+    pthread_mutex_t mutex;
+    json_t *pending;
+    bool is_write_due;
+    GHashTable *recent; /* a set of events as text */
+    int64_t recent_until;
+};
+
+LcAudit *lc_audit_new(const LcStore *store, int capacity, GError **error)
+{
+    LcExecutor *writer = lc_executor_new("audit", 1, error);
+    if (!writer)
+        return NULL;
+    LcAudit *audit = g_new(LcAudit, 1);
+    *audit = (LcAudit){
+        .store = store,
+        .capacity = capacity,
+        .writer = writer,
+        .pending = json_array(),
+        .recent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    pthread_mutex_init(&audit->mutex, NULL);
+    return audit;
+}
+
+void lc_audit_free(LcAudit *audit)
+{
+    if (!audit)
+        return;
+    lc_audit_flush(audit);
+    lc_executor_free(audit->writer);
+    json_decref(audit->pending);
+    g_hash_table_unref(audit->recent);
+    pthread_mutex_destroy(&audit->mutex);
+    g_free(audit);
+}
+
+#define LAST_ORDINAL "(SELECT coalesce(max(ordinal), 0) FROM audit WHERE kind = :kind)"
+
+static json_t *insert_events(sqlite3 *sql, json_t *events, GError **error)
+{
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        json_t *event = json_array_get(events, i);
+        if (!lc_sql_run(sql,
+                        "INSERT INTO audit (kind, ordinal, time, user, token_id, address, action,"
+                        " object, status, detail) VALUES (:kind, " LAST_ORDINAL " + 1, :time,"
+                        " :user, :token_id, :address, :action, :object, :status, :detail)",
+                        json_incref(event), error) ||
+            !lc_sql_run(sql,
+                        "DELETE FROM audit WHERE kind = :kind"
+                        " AND ordinal <= " LAST_ORDINAL " - :capacity",
+                        json_incref(event), error))
+            return NULL;
+    }
+    return json_array();
+}
+
+static json_t *take_pending(LcAudit *audit)
+{
+    LC_LOCKED(&audit->mutex);
+    json_t *events = audit->pending;
+    audit->pending = json_array();
+    audit->is_write_due = false;
+    return events;
+}
+
+static void put_back(LcAudit *audit, json_t *events)
+{
+    LC_LOCKED(&audit->mutex);
+    json_array_extend(events, audit->pending);
+    json_decref(audit->pending);
+    audit->pending = json_incref(events);
+    for (; json_array_size(events) > MAX_IN_MEMORY; audit->n_lost++)
+        json_array_remove(events, json_array_size(events) - 1);
+}
+
+static void write_pending(void *data)
+{
+    LcAudit *audit = data;
+    g_autoptr(json_t) events = take_pending(audit);
+    if (json_array_size(events) == 0)
+        return;
+    g_autoptr(GError) error = NULL;
+    json_decref(
+        lc_database_transact(audit->store->database, insert_events, json_incref(events), &error));
+    if (error && !audit->is_held_up)
+        lc_log_error("the audit log is held up: %s", error->message);
+    audit->is_held_up = error != NULL;
+    if (error) {
+        put_back(audit, events);
+    } else if (audit->n_lost > 0) {
+        lc_log_error("the audit log lost %zu events while it was held up", audit->n_lost);
+        audit->n_lost = 0;
+    }
+}
+
+static bool is_repeated(LcAudit *audit, const json_t *event)
+{
+    if (g_get_monotonic_time() >= audit->recent_until ||
+        g_hash_table_size(audit->recent) >= MAX_IN_MEMORY) {
+        g_hash_table_remove_all(audit->recent);
+        audit->recent_until = lc_time_in(REPEAT_SECONDS);
+    }
+    return !g_hash_table_add(audit->recent, json_dumps(event, JSON_COMPACT));
+}
+
+void lc_audit_note(LcAudit *audit, json_t *event)
+{
+    /* The writer gets a copy that shares nothing with the caller. */
+    g_autoptr(json_t) given = event;
+    LC_LOCKED(&audit->mutex);
+    if (!lc_text_is(given, "kind", "change") && is_repeated(audit, given))
+        return;
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *time = lc_sql_time(now);
+    json_t *stamped = json_pack("{s:s, s:i}", "time", time, "capacity", audit->capacity);
+    json_object_update_new(stamped, json_deep_copy(given));
+    json_array_append_new(audit->pending, stamped);
+    if (!audit->is_write_due)
+        lc_executor_post(audit->writer, write_pending, audit);
+    audit->is_write_due = true;
+}
+
+void lc_audit_flush(LcAudit *audit)
+{
+    lc_executor_run(audit->writer, write_pending, audit);
+}
+
+json_t *lc_audit_list(LcAudit *audit, const json_t *filter, GError **error)
+{
+    lc_audit_flush(audit);
+    return lc_database_page(
+        audit->store->database, "events",
+        "time, kind, user, token_id, address, action, object, status, " LC_SQL_JSON("detail"),
+        "audit WHERE (:user IS NULL OR user = :user) AND (:kind IS NULL OR kind = :kind)"
+        " AND (:object IS NULL OR object = :object"
+        "  OR :object IN (SELECT value FROM json_each(detail, '$.datasets')))",
+        json_deep_copy(filter), error);
+}

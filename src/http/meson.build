@@ -9,6 +9,7 @@ server_sources += files(
   'embedded.c',
   'example_handler.c',
   'job_handlers.c',
+  'lingering.c',
   'metrics_handler.c',
   'openapi.c',
   'page_handlers.c',

@@ -3,6 +3,7 @@
 #include "http/admission.h"
 #include "http/body.h"
 #include "http/cors.h"
+#include "http/lingering.h"
 #include "jobs/threads.h"
 
 #include <sys/socket.h>
@@ -20,6 +21,7 @@ struct LcServer {
     LcApi api;
     struct MHD_Daemon *daemon;
     char *const *cors_origins;
+    LcLingering *lingering;
     pthread_mutex_t turn; /* the HTTP thread holds it while it works on a call */
 };
 
@@ -102,7 +104,10 @@ static enum MHD_Result on_headers(const LcServer *server, LcCall *call, const ch
     if (lc_admit(call, method, path, &error) && lc_body_expect(call, &error))
         return MHD_YES;
     lc_call_answer_problem(call, error);
-    return lc_body_is_unwanted(call) ? send_answer(server, call) : MHD_YES;
+    if (!lc_body_is_unwanted(call))
+        return MHD_YES;
+    lc_lingering_add(server->lingering, lc_socket_of(call->connection));
+    return send_answer(server, call);
 }
 
 static enum MHD_Result on_body(LcCall *call, const char *bytes, size_t *size)
@@ -196,6 +201,7 @@ LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQu
         .start_time = time(NULL),
     };
     server->cors_origins = entrance->cors_origins;
+    server->lingering = lc_lingering_new(alarms);
     pthread_mutex_init(&server->turn, NULL);
     pthread_mutex_init(&api->mutex, NULL);
     lc_cond_init(&api->has_fewer_calls);
@@ -253,6 +259,7 @@ void lc_server_stop(LcServer *server)
     lc_executor_free(server->api.helpers);
     pthread_cond_destroy(&server->api.has_fewer_calls);
     pthread_mutex_destroy(&server->api.mutex);
+    lc_lingering_free(server->lingering);
     pthread_mutex_destroy(&server->turn);
     lc_traffic_free(server->api.traffic);
     lc_meters_free(server->api.meters);

@@ -76,9 +76,14 @@ def test_upload_reaches_the_daemon_before_it_ends(proxy, is_chunked):
     assert dataset["files"][0]["size"] == 5_000_000
 
 
-def test_huge_upload_gets_the_daemons_refusal(proxy):
-    headers = {**form([])[1], "Content-Length": str(10**15)}
-    assert "upload_mb" in proxy.request("POST", "/v1/datasets", b"--", headers).problem(413)
+def test_huge_upload_gets_the_daemons_refusal(proxy, tmp_path):
+    with (tmp_path / "huge").open("wb") as sparse:
+        sparse.truncate(10**12)
+    command = ["curl", "--disable", "--silent", "--noproxy", "*", "--cacert", "certificate.pem"]
+    command += ["--header", f"Authorization: Bearer {proxy.token}", "--form", "file=@huge"]
+    for _ in range(15):  # nginx is still sending, so the answer races with the daemon's hang-up
+        url = f"https://127.0.0.1:{proxy.port}/v1/datasets"
+        assert b"upload_mb" in subprocess.check_output([*command, url], cwd=tmp_path)
 
 
 def test_longest_wait_fits(root, server):

@@ -11,6 +11,7 @@ from jsonschema.exceptions import best_match
 Json = Any
 
 ITEMS_CHECKED = 10  # at each end of a long list; the validator is slow
+HEAD_TOO_LARGE = (414, 431)  # libmicrohttpd gives these itself, before any route is known
 
 
 def strict(part: Json, document: Json) -> Json:
@@ -70,6 +71,8 @@ class Contract:
 
     def check(self, method: str, target: str, answer: Any) -> None:
         if method == "HEAD" or (method, answer.status) == ("OPTIONS", 204):
+            return
+        if answer.status in HEAD_TOO_LARGE:
             return
         what = f"the answer {answer.status} to {method} {target[:100]}"
         responses = self.responses(method, self.find_path(method, target))

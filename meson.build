@@ -30,9 +30,14 @@ subdir('sql')
 subdir('src')
 
 # The programs are declared here so that they land at the top of the build folder.
-executable('locinet', cli_sources, program_sources, dependencies: client_library, install: true)
+executable('locinet', cli_main, program_sources, dependencies: cli_library, install: true)
 executable('locinetd', daemon_sources, program_sources, dependencies: server_library, install: true)
 
+# Making the manual runs a program, and a sanitized one may not start without help.
+if get_option('b_sanitize') == 'none'
+  subdir('src/manual')
+  subdir('docs/man')
+endif
 subdir('etc')
 subdir('systemd')
 subdir('tests')

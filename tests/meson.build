@@ -15,6 +15,7 @@ subdir('explain')
 subdir('fuzz')
 subdir('rank')
 subdir('jobs')
+subdir('client')
 subdir('service')
 subdir('store')
 

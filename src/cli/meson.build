@@ -17,7 +17,6 @@ cli_sources = files(
   'jobs_command.c',
   'listing.c',
   'local_run.c',
-  'main.c',
   'management.c',
   'messages.c',
   'outline.c',
@@ -28,4 +27,10 @@ cli_sources = files(
   'summary.c',
   'users_command.c',
   'wrap.c',
+)
+
+cli_main = files('main.c')
+cli_library = declare_dependency(
+  link_with: static_library('cli', cli_sources, dependencies: client_library),
+  dependencies: client_library,
 )

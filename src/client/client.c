@@ -186,10 +186,9 @@ GString *lc_client_send(LcClient *client, const LcClientRequest *request, GError
         g_auto(LcAnswer) answer;
         lc_exchange(client->curl, &client->settings, request, &answer);
         client->last_status = answer.status;
-        if (answer.code == CURLE_OK && answer.status / 100 == 2) {
-            client->was_reached = true;
+        client->was_reached |= answer.status >= 200 && answer.status < 500;
+        if (answer.code == CURLE_OK && answer.status / 100 == 2)
             return g_string_new_len(answer.body->str, (gssize)answer.body->len);
-        }
         if (!lc_may_continue(client->settings.stop, error))
             return NULL;
         g_autoptr(GError) cause = NULL;

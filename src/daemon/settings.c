@@ -36,6 +36,11 @@ static const LcParameter server_settings[] = {
     {NULL},
 };
 
+const LcParameter *lc_server_settings(void)
+{
+    return server_settings;
+}
+
 /* What the user gave, for each group of the file. */
 typedef struct {
     json_t *server;
@@ -97,6 +102,7 @@ typedef struct {
     char *backup;
     char **data_roots;
     char *values[N_FLAGS];
+    gboolean wants_version, wants_openapi;
 } Flags;
 
 static void clear_flags(Flags *flags)
@@ -114,10 +120,8 @@ static void print_and_end(const char *text)
     exit(fputs(text, stdout) >= 0 && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-static bool parse_flags(char **arguments, Flags *flags, GError **error)
+static GOptionEntry *entries_for(Flags *flags)
 {
-    gboolean wants_version = false;
-    gboolean wants_openapi = false;
     const GOptionArg text = G_OPTION_ARG_FILENAME; /* taken as it is, in any locale */
     const GOptionEntry entries[] = {
         {"config", 0, 0, text, &flags->config, "Read settings from this file", "FILE"},
@@ -129,10 +133,23 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
          "Let every user make datasets of the files in this folder; may be repeated", "DIR"},
         {"backup", 0, 0, text, &flags->backup,
          "Copy the state folder to this new folder and end; the daemon may be running", "DIR"},
-        {"openapi", 0, 0, G_OPTION_ARG_NONE, &wants_openapi, "Print the API's OpenAPI document"},
-        {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version"},
+        {"openapi", 0, 0, G_OPTION_ARG_NONE, &flags->wants_openapi,
+         "Print the API's OpenAPI document"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &flags->wants_version, "Show the version"},
         {NULL},
     };
+    return g_memdup2(entries, sizeof entries);
+}
+
+GOptionEntry *lc_daemon_flags(void)
+{
+    static Flags unused;
+    return entries_for(&unused);
+}
+
+static bool parse_flags(char **arguments, Flags *flags, GError **error)
+{
+    g_autofree GOptionEntry *entries = entries_for(flags);
     g_autoptr(GOptionContext) context = g_option_context_new("- serve locinet's jobs over HTTP");
     g_option_context_add_main_entries(context, entries, NULL);
     g_auto(GStrv) rest = g_strdupv(arguments);
@@ -141,9 +158,9 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
         return lc_fail(error, LC_ERROR_USAGE, "%s; see --help", cause->message);
     if (rest[1])
         return lc_fail(error, LC_ERROR_USAGE, "unexpected argument '%s'; see --help", rest[1]);
-    if (wants_version)
+    if (flags->wants_version)
         print_and_end("locinetd " LOCINET_VERSION "\n");
-    if (wants_openapi) {
+    if (flags->wants_openapi) {
         g_autoptr(json_t) document = lc_openapi_document();
         g_autofree char *json = lc_json_text(document);
         print_and_end(json);

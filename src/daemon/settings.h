@@ -20,3 +20,7 @@ typedef struct {
 LcSettings *lc_settings_read(char **arguments, GError **error);
 void lc_settings_free(LcSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSettings, lc_settings_free)
+
+/* For the manual: the settings of the group [server], and the flags. Free those with g_free(). */
+const LcParameter *lc_server_settings(void);
+GOptionEntry *lc_daemon_flags(void);

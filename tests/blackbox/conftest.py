@@ -16,6 +16,10 @@ ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 TIMEOUT_SECONDS = 600
 
+# The tests' jobs must not go to a server that their runner uses.
+for variable in ("SERVER", "TOKEN", "TOKEN_FILE", "CA_FILE"):
+    os.environ.pop(f"LOCINET_{variable}", None)
+
 
 class Run(subprocess.CompletedProcess):
     """A finished command."""

@@ -1,0 +1,2 @@
+unit_tests += {'client': ['address']}
+test_support += {'client': client_library}

@@ -60,3 +60,7 @@ CREATE TABLE audit (
     detail TEXT, -- JSON
     UNIQUE (kind, ordinal)
 ) STRICT;
+
+-- The crashes of the daemon that count against a job.
+ALTER TABLE jobs ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX jobs_in_line ON jobs (owner) WHERE status = 'queued';

@@ -18,6 +18,7 @@ subdir('jobs')
 subdir('client')
 subdir('service')
 subdir('store')
+subdir('queue')
 
 foreach folder, names : unit_tests
   foreach name : names

@@ -3,7 +3,8 @@
  * An analysis is a sequence of phases, and a phase is independent units and a merge. A unit is a
  * pure function of the inputs, the parameters and its index, and takes about a second at most where
  * it can. Its boundaries depend on the shape of the input alone. So the result has the same bytes
- * with any number of threads, and a unit's output is all that a checkpoint needs to hold. */
+ * with any number of threads, and a unit's output is all that a checkpoint needs to hold. An output
+ * therefore holds no pointer, and a unit writes nothing but it and the scratch. */
 #pragma once
 
 #include "locinet/error.h"
@@ -16,6 +17,14 @@ typedef atomic_bool LcStop;
 /* True while work may go on; otherwise fills `error` with LC_ERROR_CANCELLED. `stop` may be NULL.
  */
 bool lc_may_continue(const LcStop *stop, GError **error) LC_MUST_CHECK;
+
+/* What later work needs of a phase. It lets a job be split into parts, and keeps checkpoints small.
+ */
+typedef enum {
+    LC_PHASE_NEEDED,     /* any later work may read what its merges write */
+    LC_PHASE_DIVISIBLE,  /* only the units of the next concluding phase do */
+    LC_PHASE_CONCLUDING, /* follows divisible phases; only the job's finish needs its merges */
+} LcPhaseRole;
 
 typedef struct {
     const char *name; /* for people; NULL means that no phase is left */
@@ -35,6 +44,13 @@ typedef struct {
     /* Takes in one unit's output: in the order of the units, and one at a time. It writes nothing
      * that a unit of the same phase reads. */
     void (*merge)(void *context, size_t unit, GBytes *output);
+
+    LcPhaseRole role;
+
+    /* Optional, for a needed phase whose large outputs are only added up: all that its merges
+     * write. A checkpoint then holds this, and no outputs. */
+    void *sums;
+    size_t sums_bytes;
 } LcPhase;
 
 /* What a planned job will cost. */

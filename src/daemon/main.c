@@ -4,6 +4,7 @@
 #include "daemon/settings.h"
 #include "daemon/supervision.h"
 #include "locinet/numerics.h"
+#include "queue/import_child.h"
 #include "service/log.h"
 #include "store/retention.h"
 #include "store/tokens.h"
@@ -81,8 +82,10 @@ static bool run(char **arguments, GError **error)
     return true;
 }
 
-int main(int n_arguments G_GNUC_UNUSED, char **arguments)
+int main(int n_arguments, char **arguments)
 {
+    if (n_arguments == 2 && g_str_equal(arguments[1], LC_IMPORT_FLAG))
+        return lc_import_child_main();
     g_autoptr(GError) error = NULL;
     if (run(arguments, &error))
         return EXIT_SUCCESS;

@@ -1,7 +1,7 @@
 #include "jobs/job_steps.h"
 
 #include "jobs/checksums.h"
-#include "jobs/import_job.h"
+#include "jobs/program.h"
 #include "jobs/request.h"
 
 #include <math.h>
@@ -13,15 +13,22 @@ static const double MIN_FRACTION_TO_FORECAST = 0.02;
 struct LcJob {
     LcRequest request;
     bool is_dry_run;
+    int64_t owner;
+    LcUnitKeeper *keeper; /* or NULL */
     LcStop stop;
 
     LcReport *report;
     GPtrArray *files_to_checksum; /* NULL before that phase */
     void *state;                  /* the type's */
+    LcEstimate estimate;
+    size_t n_phases; /* that the type has given */
+    LcPhase phase;
+    LcUnitChoice choice;
     LcOutcome outcome;
 
-    double earlier_shares, phase_share;
-    int64_t work_start; /* of the first phase that has a share, in monotonic microseconds */
+    double earlier_shares;
+    int64_t pace_start;   /* when computing began, in monotonic microseconds */
+    double pace_fraction; /* how much was done by then */
     pthread_mutex_t progress_lock;
     LcProgress progress;
 };
@@ -51,18 +58,26 @@ static void adopt(LcJob *job, const LcInput *input, LcDataset *dataset)
     lc_request_add(&job->request, input, dataset);
 }
 
-LcJob *lc_job_new_import(LcDataset *dataset)
+LcJob *lc_job_new_import(const LcJobType *type, LcDataset *dataset)
 {
-    LcJob *job = lc_job_new(&lc_import_job, NULL, NULL);
+    LcJob *job = lc_job_new(type, NULL, NULL);
     g_assert(job);
-    adopt(job, lc_import_job.inputs, dataset);
+    adopt(job, type->inputs, dataset);
     return job;
+}
+
+static void free_keeper(LcJob *job)
+{
+    if (job->keeper)
+        job->keeper->free(job->keeper);
+    job->keeper = NULL;
 }
 
 void lc_job_free(LcJob *job)
 {
     if (!job)
         return;
+    free_keeper(job);
     g_clear_error(&job->outcome.error);
     g_ptr_array_unref(job->outcome.tables);
     json_decref(job->outcome.provenance);
@@ -103,6 +118,21 @@ void lc_job_set_dry_run(LcJob *job)
     job->is_dry_run = true;
 }
 
+void lc_job_set_owner(LcJob *job, int64_t owner)
+{
+    job->owner = owner;
+}
+
+int64_t lc_job_owner(const LcJob *job)
+{
+    return job->owner;
+}
+
+void lc_job_set_keeper(LcJob *job, LcUnitKeeper *keeper)
+{
+    job->keeper = keeper;
+}
+
 LcProgress lc_job_progress(LcJob *job)
 {
     pthread_mutex_lock(&job->progress_lock);
@@ -121,6 +151,11 @@ const LcStop *lc_job_stop(const LcJob *job)
     return &job->stop;
 }
 
+bool lc_job_reserves_memory(const LcJob *job)
+{
+    return !job->is_dry_run && job->request.type->next_phase;
+}
+
 const LcOutcome *lc_job_outcome(const LcJob *job)
 {
     return &job->outcome;
@@ -132,27 +167,31 @@ json_t *lc_outcome_account(const LcOutcome *outcome)
                      outcome->warnings, "provenance", outcome->provenance);
 }
 
-static void enter_phase(LcJob *job, const char *name, double share)
+static void show_phase(LcJob *job, const char *name)
 {
-    job->earlier_shares += job->phase_share;
-    job->phase_share = share;
-    if (share > 0 && job->work_start == 0)
-        job->work_start = g_get_monotonic_time();
     pthread_mutex_lock(&job->progress_lock);
     job->progress.started = true;
     job->progress.phase = name;
     pthread_mutex_unlock(&job->progress_lock);
 }
 
-void lc_job_note_progress(LcJob *job, double done)
+/* Notes that `done` (0 to 1) of the current phase is merged. What was not computed, but taken from
+ * a keeper, says nothing about the pace. */
+static void note_progress(LcJob *job, double done, bool was_computed)
 {
     /* Shares are rough, and only a job that has succeeded is whole. */
-    double fraction = fmin(job->earlier_shares + done * job->phase_share, 0.999);
-    double elapsed = (double)(g_get_monotonic_time() - job->work_start) / G_USEC_PER_SEC;
+    double fraction = fmin(job->earlier_shares + done * job->phase.share, 0.999);
+    int64_t now = g_get_monotonic_time();
+    if (!was_computed) {
+        job->pace_start = now;
+        job->pace_fraction = fraction;
+    }
+    double elapsed = (double)(now - job->pace_start) / G_USEC_PER_SEC;
+    double gained = fraction - job->pace_fraction;
     pthread_mutex_lock(&job->progress_lock);
     job->progress.fraction = fmax(fraction, job->progress.fraction);
-    if (fraction >= MIN_FRACTION_TO_FORECAST)
-        job->progress.seconds_left = elapsed * (1 - fraction) / fraction;
+    if (gained >= MIN_FRACTION_TO_FORECAST * (1 - job->pace_fraction))
+        job->progress.seconds_left = elapsed * (1 - fraction) / gained;
     pthread_mutex_unlock(&job->progress_lock);
 }
 
@@ -191,7 +230,8 @@ bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *
                  LcEstimate *estimate, GError **error)
 {
     job->request.cache = cache;
-    enter_phase(job, "reading inputs", 0);
+    job->request.memory_budget = memory_budget;
+    show_phase(job, "reading inputs");
     if (!lc_job_check_inputs(job, error))
         return false;
     *estimate = (LcEstimate){0};
@@ -203,25 +243,87 @@ bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *
         report_estimate(job->report, estimate, n_workers, memory_budget);
         *estimate = (LcEstimate){0};
     }
-    enter_phase(job, "waiting", 0);
+    job->estimate = *estimate;
+    show_phase(job, "waiting");
     return check_budget(estimate, memory_budget, error);
 }
 
-bool lc_job_advance(LcJob *job, LcPhase *phase, GError **error)
+/* The keeper begins once the checksums, which say what the job is, are known. */
+static bool begin_keeper(LcJob *job, GError **error)
+{
+    g_autoptr(json_t) identity = lc_request_provenance(&job->request);
+    json_object_set_new(identity, "program", lc_program_identity());
+    return job->keeper->begin(job->keeper, identity, &job->estimate, &job->stop, error);
+}
+
+static bool next_phase_of_type(LcJob *job, GError **error)
 {
     const LcJobType *type = job->request.type;
-    *phase = (LcPhase){0};
+    if (job->n_phases++ == 0 && job->keeper && !begin_keeper(job, error))
+        return false;
+    if (type->next_phase && !type->next_phase(job->state, &job->phase, error))
+        return false;
+    job->choice = (LcUnitChoice){.wanted.end = job->phase.n_units};
+    return !job->keeper ||
+           job->keeper->choose(job->keeper, job->n_phases - 1, &job->phase, &job->choice, error);
+}
+
+static void begin_checksums(LcJob *job)
+{
+    g_autoptr(GPtrArray) datasets = lc_request_datasets(&job->request);
+    job->files_to_checksum = lc_files_to_checksum(datasets);
+    job->phase = lc_checksum_phase(job->files_to_checksum);
+    job->choice = (LcUnitChoice){.wanted.end = job->phase.n_units};
+}
+
+static bool finish(LcJob *job, GError **error)
+{
+    const LcJobType *type = job->request.type;
+    bool has_result = type->finish && !(job->keeper && job->keeper->makes_a_part);
+    return !has_result || type->finish(job->state, job->outcome.tables, error);
+}
+
+bool lc_job_advance(LcJob *job, LcPhase *phase, LcUnitRange *units, GError **error)
+{
+    job->earlier_shares += job->phase.share;
+    *phase = job->phase = (LcPhase){0};
     if (job->is_dry_run)
         return true;
-    if (!job->files_to_checksum) {
-        g_autoptr(GPtrArray) datasets = lc_request_datasets(&job->request);
-        job->files_to_checksum = lc_files_to_checksum(datasets);
-        *phase = lc_checksum_phase(job->files_to_checksum);
-    } else if (type->next_phase && !type->next_phase(job->state, phase, error)) {
+    if (!job->files_to_checksum)
+        begin_checksums(job);
+    else if (!next_phase_of_type(job, error))
         return false;
-    }
-    enter_phase(job, phase->name ? phase->name : "finishing", phase->share);
-    return phase->name || !type->finish || type->finish(job->state, job->outcome.tables, error);
+    *phase = job->phase;
+    *units = job->choice.wanted;
+    show_phase(job, phase->name ? phase->name : "finishing");
+    if (job->earlier_shares == 0)
+        note_progress(job, 0, false);
+    if (phase->n_units > 0 && units->first == units->end)
+        note_progress(job, 1, false);
+    return phase->name || finish(job, error);
+}
+
+GBytes *lc_job_run_unit(const LcJob *job, size_t unit, void **scratch, GError **error)
+{
+    const LcPhase *phase = &job->phase;
+    if (lc_range_has(job->choice.known, unit))
+        return g_bytes_new(NULL, 0);
+    if (!*scratch && phase->new_scratch && !(*scratch = phase->new_scratch(phase->context, error)))
+        return NULL;
+    return phase->run_unit(phase->context, *scratch, unit, &job->stop, error);
+}
+
+bool lc_job_merge(LcJob *job, size_t unit, GBytes *output, GError **error)
+{
+    bool is_known = lc_range_has(job->choice.known, unit);
+    if (!job->keeper || job->n_phases == 0)
+        job->phase.merge(job->phase.context, unit, output);
+    else if (!job->keeper->merge(job->keeper, &job->phase, unit, is_known ? NULL : output, error))
+        return false;
+    LcUnitRange units = job->choice.wanted;
+    size_t first = job->phase.sums ? 0 : units.first;
+    note_progress(job, (double)(unit + 1 - first) / (double)(units.end - first), !is_known);
+    return true;
 }
 
 void lc_job_end(LcJob *job, GError *error)
@@ -229,6 +331,7 @@ void lc_job_end(LcJob *job, GError *error)
     if (job->state && job->request.type->free_state)
         job->request.type->free_state(job->state);
     job->state = NULL;
+    free_keeper(job);
     job->outcome.error = error;
     job->outcome.provenance = lc_request_provenance(&job->request);
     if (error)

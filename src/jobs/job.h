@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/job_type.h"
+#include "jobs/unit_keeper.h"
 
 typedef struct LcJob LcJob;
 
@@ -9,8 +10,9 @@ typedef struct LcJob LcJob;
 LcJob *lc_job_new(const LcJobType *type, const json_t *parameters, GError **error);
 
 /* A job that reads `dataset`, which it takes over, and gives no tables. The summary is the
- * reader's, and the provenance has the checksums under `inputs.dataset.files`. */
-LcJob *lc_job_new_import(LcDataset *dataset);
+ * reader's, and the provenance has the checksums under `inputs.dataset.files`. `type` is
+ * lc_import_job, or one like it. */
+LcJob *lc_job_new_import(const LcJobType *type, LcDataset *dataset);
 
 /* Not while the job is in a pool. */
 void lc_job_free(LcJob *job);
@@ -27,6 +29,13 @@ bool lc_job_check_inputs(const LcJob *job, GError **error) LC_MUST_CHECK;
 
 /* Makes the job end after its plan: with a summary that holds the estimates, and no tables. */
 void lc_job_set_dry_run(LcJob *job);
+
+/* Whose job it is, for sharing a pool fairly. It is 0 at first. */
+void lc_job_set_owner(LcJob *job, int64_t owner);
+int64_t lc_job_owner(const LcJob *job);
+
+/* Takes over `keeper`, which is freed when the job ends. */
+void lc_job_set_keeper(LcJob *job, LcUnitKeeper *keeper);
 
 typedef struct {
     bool started;

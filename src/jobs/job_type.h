@@ -26,7 +26,10 @@ typedef struct {
     /* Resolved against the type's table. `plan` replaces a null whose default depends on the inputs
      * with the value that it chose, so that the provenance shows it. */
     json_t *parameters;
-    LcCache *cache; /* the pool's, from `plan` on; it changes no result */
+
+    /* The pool's, from `plan` on. They change no result. */
+    LcCache *cache;
+    size_t memory_budget;
 } LcRequest;
 
 /* Dataset number `index` of an input, or NULL. */

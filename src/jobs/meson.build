@@ -1,8 +1,10 @@
 library_dependencies += dependency('nettle')
 library_sources += files(
   'cache.c',
+  'checkpoint.c',
   'checksums.c',
   'dataset.c',
+  'dataset_json.c',
   'explain_job.c',
   'fit.c',
   'import_job.c',
@@ -12,6 +14,8 @@ library_sources += files(
   'parameters.c',
   'phase_run.c',
   'pool.c',
+  'pool_memory.c',
+  'program.c',
   'rank_detail.c',
   'rank_inputs.c',
   'rank_job.c',
@@ -22,5 +26,7 @@ library_sources += files(
   'study_request.c',
   'table_format.c',
   'threads.c',
+  'unit_keeper.c',
+  'unit_log.c',
 )
 program_sources = files('no_blas_threads.c')

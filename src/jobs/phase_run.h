@@ -2,11 +2,11 @@
  * scratches are idle. It has no lock of its own. */
 #pragma once
 
-#include "locinet/phase.h"
+#include "jobs/unit_keeper.h"
 
 typedef struct {
-    LcPhase phase;
-    size_t n_started, n_merged;
+    size_t next_unit, next_merge, end;
+    unsigned n_running; /* units */
     bool is_merging;
     GBytes **outputs; /* a ring: that of unit u waits at u % look_ahead */
     size_t look_ahead;
@@ -14,7 +14,7 @@ typedef struct {
     GPtrArray *idle_scratches;
 } LcPhaseRun;
 
-LcPhaseRun *lc_phase_run_new(const LcPhase *phase, unsigned n_workers);
+LcPhaseRun *lc_phase_run_new(const LcPhase *phase, LcUnitRange units, unsigned n_workers);
 
 /* Also frees the scratches, and the outputs that were not merged. */
 void lc_phase_run_free(LcPhaseRun *run);

@@ -21,6 +21,9 @@ LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error);
 void lc_pool_free(LcPool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPool, lc_pool_free)
 
-/* Starts `job`. The submitted jobs take turns and get equal shares of the workers' time, so a
- * quick job passes a long one. */
+/* Starts `job`. Owners get equal shares of the workers, and an owner's jobs equal shares of that,
+ * so a quick job passes a long one. */
 void lc_pool_submit(LcPool *pool, LcJob *job, LcJobEnded ended, void *data);
+
+/* The `data` of the job that this thread is working on, or NULL. A signal handler may call it. */
+void *lc_pool_current_data(void);

@@ -27,14 +27,27 @@ bool lc_record_import_ending(const LcStore *store, LcAlarms *alarms, const char 
     return true;
 }
 
+/* The checkpoint outlasts the writing of the result, unless it is in the way. */
+static bool write_result(const LcStore *store, const char *id, GPtrArray *tables, GError **error)
+{
+    if (lc_result_write(store, id, tables, error))
+        return true;
+    if (!g_error_matches(*error, LC_ERROR, LC_ERROR_NO_SPACE))
+        return false;
+    g_clear_error(error);
+    lc_store_remove(store, LC_AREA_CHECKPOINTS, id);
+    return lc_result_write(store, id, tables, error);
+}
+
 bool lc_record_job_ending(const LcStore *store, LcAlarms *alarms, const char *id,
                           const LcOutcome *outcome, GError **error)
 {
     LcOutcome ending = *outcome;
     g_autoptr(GError) unstored = NULL;
-    if (!ending.error && !lc_result_write(store, id, ending.tables, &unstored))
+    if (!ending.error && !write_result(store, id, ending.tables, &unstored))
         ending.error = unstored;
     g_autoptr(json_t) finished = lc_jobs_finish(store, id, &ending, error);
+    lc_store_remove(store, LC_AREA_CHECKPOINTS, id);
     if (json_array_size(finished) > 0)
         make_known(alarms, "job", id, ending.error);
     return finished != NULL;

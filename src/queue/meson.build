@@ -1,1 +1,9 @@
-server_sources += files('endings.c', 'follow_up.c', 'queue.c', 'submission.c')
+server_sources += files(
+  'crashes.c',
+  'endings.c',
+  'follow_up.c',
+  'import_child.c',
+  'queue.c',
+  'recovery.c',
+  'submission.c',
+)

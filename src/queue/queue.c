@@ -1,30 +1,38 @@
 #include "queue/queue.h"
 
+#include "jobs/checkpoint.h"
 #include "jobs/pool.h"
 #include "jobs/threads.h"
 #include "queue/endings.h"
+#include "queue/import_child.h"
+#include "queue/recovery.h"
 #include "service/log.h"
 #include "service/problem.h"
 #include "store/datasets.h"
+#include "store/dispatch.h"
 
 #include <math.h>
 
 enum {
-    RETRY_SECONDS = 2
+    RETRY_SECONDS = 2,
+    WATCH_SECONDS = 1,
+    CHECKPOINT_GRACE_SECONDS = 2,
+    CHECKPOINT_MIN_FREE_BYTES = 64 * LC_MEGABYTE,
 };
 
-/* Each has `running_jobs` places of its own, so that long jobs never hold up an upload. */
+/* Each user has `running_jobs` places in each, so that long jobs hold up neither an upload nor
+ * anyone else. */
 typedef enum {
     IMPORT,
     JOB,
     DRY_RUN,
-    N_LANES,
 } Lane;
 
 struct LcQueue {
     const LcStore *store;
     LcAlarms *alarms;
     int lane_width;
+    LcJobType import_type;
     LcPool *pool;
     pthread_t dispatcher;
     bool has_dispatcher;
@@ -32,7 +40,6 @@ struct LcQueue {
     pthread_mutex_t mutex;
     pthread_cond_t has_changed;
     GHashTable *runs; /* an id to its Run */
-    int n_runs[N_LANES];
     bool may_have_work;
     bool is_stopping;
 };
@@ -43,6 +50,7 @@ typedef struct {
     Lane lane;
     char *id;
     LcJob *job;
+    int64_t n_crashes; /* that count against it */
 
     /* Of a dry run. */
     LcSubmission *submission;
@@ -65,17 +73,57 @@ static void free_run(Run *run)
     g_free(run);
 }
 
+static const char *current_job(void)
+{
+    const Run *run = lc_pool_current_data();
+    return run ? run->id : NULL;
+}
+
+/* Maps the id of each run in `lane` to `{owner, crashes}`. With the lock held. */
+static json_t *list_runs(const LcQueue *queue, Lane lane)
+{
+    json_t *list = json_object();
+    GHashTableIter runs;
+    g_hash_table_iter_init(&runs, queue->runs);
+    for (void *value = NULL; g_hash_table_iter_next(&runs, NULL, &value);) {
+        const Run *run = value;
+        if (run->lane == lane)
+            json_object_set_new(list, run->id,
+                                json_pack("{s:I, s:I}", "owner", (json_int_t)lc_job_owner(run->job),
+                                          "crashes", (json_int_t)run->n_crashes));
+    }
+    return list;
+}
+
+typedef struct {
+    int n_all, n_own;
+    int64_t most_crashes;
+} Census;
+
+static Census take_census(json_t *runs, int64_t owner)
+{
+    Census census = {0};
+    const char *id = NULL;
+    const json_t *run = NULL;
+    json_object_foreach (runs, id, run) {
+        census.n_all++;
+        census.n_own += lc_integer_at(run, "owner") == owner;
+        census.most_crashes = MAX(census.most_crashes, lc_integer_at(run, "crashes"));
+    }
+    return census;
+}
+
 static bool enter(Run *run, GError **error)
 {
     LcQueue *queue = run->queue;
     LC_LOCKED(&queue->mutex);
     if (queue->is_stopping)
         return lc_refuse(error, LC_STOPPING, "the server is stopping");
-    if (queue->n_runs[run->lane] >= queue->lane_width)
-        return lc_refuse(error, LC_BUSY, "%d are under way already; try again later",
+    g_autoptr(json_t) others = list_runs(queue, run->lane);
+    if (take_census(others, lc_job_owner(run->job)).n_own >= queue->lane_width)
+        return lc_refuse(error, LC_BUSY, "%d of yours are under way already; try again later",
                          queue->lane_width);
     g_hash_table_insert(queue->runs, run->id, run);
-    queue->n_runs[run->lane]++;
     return true;
 }
 
@@ -84,7 +132,6 @@ static void leave(Run *run)
     LcQueue *queue = run->queue;
     pthread_mutex_lock(&queue->mutex);
     g_hash_table_remove(queue->runs, run->id);
-    queue->n_runs[run->lane]--;
     pthread_mutex_unlock(&queue->mutex);
     free_run(run);
     lc_queue_wake(queue);
@@ -113,6 +160,12 @@ static void record_ending(LcQueue *queue, Lane lane, const char *id, const LcOut
     }
 }
 
+static bool is_stopping(LcQueue *queue)
+{
+    LC_LOCKED(&queue->mutex);
+    return queue->is_stopping;
+}
+
 static void end_run(LcJob *job, void *data)
 {
     Run *run = data;
@@ -121,18 +174,34 @@ static void end_run(LcJob *job, void *data)
         run->ended(outcome, run->data);
     else if (!g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
         record_ending(run->queue, run->lane, run->id, outcome);
+    else if (!is_stopping(run->queue))
+        lc_store_remove(run->queue->store, LC_AREA_CHECKPOINTS, run->id);
     leave(run);
 }
 
-static LcJob *load(const LcStore *store, Lane lane, const json_t *record, GError **error)
+static void log_lost_checkpoint(const char *folder, const GError *cause)
+{
+    g_autofree char *id = g_path_get_basename(folder);
+    lc_log_warning("job %s goes on without a checkpoint: %s", id, cause->message);
+}
+
+static LcJob *load_job(const LcStore *store, const json_t *record, GError **error)
 {
     const char *id = lc_text_at(record, "id");
-    if (lane == JOB) {
-        g_autofree char *inline_folder = lc_store_path(store, LC_AREA_INLINE, id);
-        return lc_job_from_record(store, record, inline_folder, error);
-    }
-    LcDataset *dataset = lc_datasets_load(store, id, error);
-    return dataset ? lc_job_new_import(dataset) : NULL;
+    g_autofree char *inline_folder = lc_store_path(store, LC_AREA_INLINE, id);
+    g_autofree char *checkpoint = lc_store_path(store, LC_AREA_CHECKPOINTS, id);
+    LcCheckpointOptions options = {CHECKPOINT_GRACE_SECONDS, CHECKPOINT_MIN_FREE_BYTES,
+                                   log_lost_checkpoint};
+    LcJob *job = lc_job_from_record(store, record, inline_folder, error);
+    if (job)
+        lc_job_set_keeper(job, lc_checkpoint_new(checkpoint, options));
+    return job;
+}
+
+static LcJob *load_import(const LcQueue *queue, const char *id, GError **error)
+{
+    LcDataset *dataset = lc_datasets_load(queue->store, id, error);
+    return dataset ? lc_job_new_import(&queue->import_type, dataset) : NULL;
 }
 
 /* A job enters before it is claimed, so that a cancellation either prevents the claim or finds the
@@ -141,13 +210,16 @@ static bool start(LcQueue *queue, Lane lane, const json_t *record, GError **erro
 {
     const char *id = lc_text_at(record, "id");
     g_autoptr(GError) fault = NULL;
-    LcJob *job = load(queue->store, lane, record, &fault);
+    LcJob *job =
+        lane == JOB ? load_job(queue->store, record, &fault) : load_import(queue, id, &fault);
     if (!job) {
         record_ending(queue, lane, id, &(LcOutcome){.error = fault});
         lc_queue_wake(queue);
         return true;
     }
+    lc_job_set_owner(job, lc_integer_at(record, "owner"));
     Run *run = new_run(queue, lane, id, job);
+    run->n_crashes = lc_integer_at(record, "crashes");
     if (!enter(run, error)) {
         free_run(run);
         return false;
@@ -162,50 +234,63 @@ static bool start(LcQueue *queue, Lane lane, const json_t *record, GError **erro
     return true;
 }
 
-/* Gives the free places in `lane`, and a set of the ids of all runs. */
-static int count_places(LcQueue *queue, Lane lane, json_t *taken)
+/* Suspects of a crash are kept apart as recovery.h says. */
+static bool has_place(const LcQueue *queue, Census census, int64_t n_crashes)
 {
-    LC_LOCKED(&queue->mutex);
-    GHashTableIter runs;
-    g_hash_table_iter_init(&runs, queue->runs);
-    for (void *id = NULL; g_hash_table_iter_next(&runs, &id, NULL);)
-        json_object_set_new(taken, id, json_true());
-    return queue->lane_width - queue->n_runs[lane];
+    if (MAX(n_crashes, census.most_crashes) >= LC_CRASHES_TO_RUN_ALONE)
+        return census.n_all == 0;
+    return census.n_own < queue->lane_width && MIN(n_crashes, census.most_crashes) == 0;
 }
 
+static json_t *lock_and_list_runs(LcQueue *queue, Lane lane)
+{
+    LC_LOCKED(&queue->mutex);
+    return list_runs(queue, lane);
+}
+
+/* It goes by the runs as they were before the records are read. So an import that ends in between,
+ * whose record does not say that it runs, is not started again; and no place comes free for a job
+ * whose elder has just found none. */
 static bool fill_lane(LcQueue *queue, Lane lane, GError **error)
 {
-    /* An import's record does not say that it runs. With `taken` from before the records are read,
-     * one that ends in between is not started again. */
-    g_autoptr(json_t) taken = json_object();
-    int n_places = count_places(queue, lane, taken);
+    g_autoptr(json_t) taken = lock_and_list_runs(queue, lane);
     g_autoptr(json_t) records = lane == IMPORT
                                     ? lc_datasets_importing(queue->store, queue->lane_width, error)
-                                    : lc_jobs_startable(queue->store, n_places, error);
-    for (size_t i = 0; i < json_array_size(records) && n_places > 0; i++) {
-        const json_t *record = json_array_get(records, i);
-        if (json_object_get(taken, lc_text_at(record, "id")))
+                                    : lc_jobs_startable(queue->store, queue->lane_width, error);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *record = json_array_get(records, i);
+        const char *id = lc_text_at(record, "id");
+        Census census = take_census(taken, lc_integer_at(record, "owner"));
+        if (json_object_get(taken, id) ||
+            !has_place(queue, census, lc_integer_at(record, "crashes")))
             continue;
         if (!start(queue, lane, record, error))
             return false;
-        n_places--;
+        json_object_set(taken, id, record);
     }
     return records != NULL;
 }
 
+/* False if a while has passed without news. */
 static bool await_work(LcQueue *queue)
 {
     LC_LOCKED(&queue->mutex);
-    while (!queue->may_have_work && !queue->is_stopping)
-        pthread_cond_wait(&queue->has_changed, &queue->mutex);
+    int64_t until = lc_time_in(WATCH_SECONDS);
+    while (!queue->may_have_work && !queue->is_stopping &&
+           lc_cond_wait_until(&queue->has_changed, &queue->mutex, until))
+        continue;
+    bool has_work = queue->may_have_work && !queue->is_stopping;
     queue->may_have_work = false;
-    return !queue->is_stopping;
+    return has_work;
 }
 
 static void *dispatch(void *data)
 {
     LcQueue *queue = data;
-    while (await_work(queue)) {
+    while (!is_stopping(queue)) {
+        lc_crash_watch_refresh();
+        if (!await_work(queue))
+            continue;
         g_autoptr(GError) error = NULL;
         bool is_filled = fill_lane(queue, IMPORT, &error) && fill_lane(queue, JOB, &error);
         if (!is_filled && pause_after(queue, error))
@@ -217,18 +302,13 @@ static void *dispatch(void *data)
 LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers,
                       const LcLimits *limits, GError **error)
 {
-    g_autoptr(json_t) interrupted = lc_jobs_requeue(store, error);
-    if (!interrupted)
-        return NULL;
-    for (size_t i = 0; i < json_array_size(interrupted); i++)
-        lc_log("job %s was interrupted, and is queued again",
-               lc_text_at(json_array_get(interrupted, i), "id"));
-
+    g_auto(LcCrash) crash = lc_crash_watch_begin(store, current_job);
     g_autoptr(LcQueue) queue = g_new(LcQueue, 1);
     *queue = (LcQueue){
         .store = store,
         .alarms = alarms,
         .lane_width = limits->running_jobs,
+        .import_type = lc_import_in_child(),
         .pool = lc_pool_new(n_workers, (size_t)limits->job_memory_mb * LC_MEGABYTE, error),
         .runs = g_hash_table_new(g_str_hash, g_str_equal),
         .may_have_work = true,
@@ -236,7 +316,8 @@ LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers
     pthread_mutex_init(&queue->mutex, NULL);
     lc_cond_init(&queue->has_changed);
     queue->has_dispatcher =
-        queue->pool && lc_thread_start(&queue->dispatcher, "dispatcher", dispatch, queue, error);
+        queue->pool && lc_recover_jobs(store, alarms, &crash, error) &&
+        lc_thread_start(&queue->dispatcher, "dispatcher", dispatch, queue, error);
     return queue->has_dispatcher ? g_steal_pointer(&queue) : NULL;
 }
 
@@ -259,6 +340,7 @@ void lc_queue_free(LcQueue *queue)
     if (queue->has_dispatcher)
         pthread_join(queue->dispatcher, NULL);
     lc_pool_free(queue->pool);
+    lc_crash_watch_end();
     g_hash_table_unref(queue->runs);
     pthread_cond_destroy(&queue->has_changed);
     pthread_mutex_destroy(&queue->mutex);
@@ -272,13 +354,20 @@ void lc_queue_wake(LcQueue *queue)
     pthread_cond_broadcast(&queue->has_changed);
 }
 
-void lc_queue_drop(LcQueue *queue, const char *id)
+static bool cancel_run(LcQueue *queue, const char *id)
 {
-    lc_alarms_announce(queue->alarms, id);
     LC_LOCKED(&queue->mutex);
     const Run *run = g_hash_table_lookup(queue->runs, id);
     if (run)
         lc_job_cancel(run->job);
+    return run != NULL;
+}
+
+void lc_queue_drop(LcQueue *queue, const char *id)
+{
+    lc_alarms_announce(queue->alarms, id);
+    if (!cancel_run(queue, id))
+        lc_store_remove(queue->store, LC_AREA_CHECKPOINTS, id);
 }
 
 static void add_progress(void *id, void *run, void *all)

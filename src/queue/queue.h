@@ -2,7 +2,7 @@
  *
  * The database is the truth. A cancellation is recorded before the job is told of it, and a job
  * that ends because it was told records nothing. So one that a stop or a crash interrupts is still
- * `running` at the next start, and is queued again. */
+ * `running` at the next start, and is queued again to go on from its checkpoint. */
 #pragma once
 
 #include "queue/submission.h"

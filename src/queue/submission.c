@@ -242,6 +242,8 @@ LcSubmission *lc_submission_new(const LcStore *store, const LcUser *user, json_t
     g_autofree char *folder =
         lc_store_path(store, LC_AREA_TEMPORARY, lc_staging_id(submission->inline_files));
     submission->job = lc_job_from_record(store, submission->fields, folder, error);
+    if (submission->job)
+        lc_job_set_owner(submission->job, user->id);
     return submission->job ? g_steal_pointer(&submission) : NULL;
 }
 

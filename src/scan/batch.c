@@ -268,6 +268,7 @@ bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
         .free_scratch = free_scratch,
         .run_unit = run_unit,
         .merge = merge,
+        .role = LC_PHASE_DIVISIBLE,
     };
     return true;
 }

@@ -117,6 +117,7 @@ GBytes *lc_findings_new(const LcRounds *rounds, const LcOverlaps *overlaps, cons
         !rank_rows(rounds, overlaps, &columns, findings, error) ||
         (rounds->is_competitive && !lc_find_dominant_locus(rounds, pool, &findings->locus, error)))
         return NULL;
+    findings->rewired = lc_batch_rewired(batch);
     findings->simes_p = findings->rows[0].q;
     findings->inflation = pool.n_permutations > 0 ? lc_inflation(pool) : NAN;
     lc_null_bands(pool, &findings->null_bands);

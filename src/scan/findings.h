@@ -21,6 +21,7 @@ typedef struct {
 /* One block of memory with no pointers, so that a unit can put it out. */
 typedef struct {
     double inflation;
+    double rewired; /* the mean share of the edges that a permutation replaced */
     double simes_p;
     LcLocus locus;
     LcNullBands null_bands;

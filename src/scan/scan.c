@@ -113,8 +113,7 @@ static void keep_findings(void *context, size_t trait, GBytes *findings)
     const GroupRun *run = &scan->run;
     uint32_t index = g_array_index(run->rounds->group->traits, uint32_t, run->first_trait + trait);
     scan->findings->pdata[index] = g_bytes_ref(findings);
-    lc_summarize_null(run->rounds, &scan->study->traits[index], g_bytes_get_data(findings, NULL),
-                      lc_batch_rewired(run->batch));
+    lc_summarize_null(run->rounds, &scan->study->traits[index], g_bytes_get_data(findings, NULL));
 }
 
 static bool load_sets(GroupRun *run, const LcStudy *study, const LcSampleGroup *group,
@@ -154,6 +153,7 @@ static bool next_batch_phase(LcScan *scan, Times times, LcPhase *phase, GError *
             .context = scan,
             .run_unit = find,
             .merge = keep_findings,
+            .role = LC_PHASE_CONCLUDING,
         };
     return true;
 }

@@ -88,8 +88,7 @@ static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcLocus 
                    trait->column->name, name->str, locus.n_holding, locus.n_sets);
 }
 
-void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcFindings *findings,
-                       double rewired)
+void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcFindings *findings)
 {
     lc_report_number(trait->report, "lambda", findings->inflation);
     lc_report_number(trait->report, "simes_p", findings->simes_p);
@@ -98,12 +97,12 @@ void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcFin
     if (!rounds->is_competitive || rounds->n_permutations == 0 ||
         rounds->layout->graph->n_edges == 0)
         return;
-    lc_report_number(trait->report, "share_rewired", rewired);
-    if (rewired < 0.9 * rounds->options.rewire)
+    lc_report_number(trait->report, "share_rewired", findings->rewired);
+    if (findings->rewired < 0.9 * rounds->options.rewire)
         lc_report_warn(rounds->study->report, "rewiring_fell_short",
                        "rewiring could replace only %.0f%% of the edges, not %.0f%%, so the null "
                        "rests more on rotation",
-                       100 * rewired, 100 * rounds->options.rewire);
+                       100 * findings->rewired, 100 * rounds->options.rewire);
 }
 
 double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtrArray *findings)

@@ -7,8 +7,7 @@
 void lc_summarize_plan(const LcRounds *rounds);
 
 /* What the permutations of one trait showed. */
-void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcFindings *findings,
-                       double rewired);
+void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcFindings *findings);
 
 /* Selects traits, and gives each the largest q that is significant: negative where none is, and NAN
  * without permutations. `findings` holds GBytes for each trait. Free the result with g_free(). */

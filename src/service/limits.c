@@ -9,7 +9,7 @@
     X(connections, "1000", 1, 100000, "open connections")                                          \
     X(connections_per_address, "800", 1, 100000, "open connections from one address")              \
     X(timeout_seconds, "60", 1, 86400, "time for a request to arrive, and for a stalled answer")   \
-    X(running_jobs, "8", 1, 1000, "jobs that share the workers at a time")                         \
+    X(running_jobs, "8", 1, 1000, "jobs of one user that run at a time")                           \
     X(queued_jobs, "10000", 1, 1e6, "jobs that wait for their turn")                               \
     X(user_queued_jobs, "1000", 0, 1e6, "quota of queued jobs that a new user gets")               \
     X(user_disk_mb, "200000", 0, 1e9, "quota of disk space that a new user gets")                  \

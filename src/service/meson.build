@@ -1,5 +1,6 @@
 server_sources += files(
   'alarms.c',
+  'child.c',
   'executor.c',
   'fields.c',
   'limits.c',

@@ -256,6 +256,8 @@ bool lc_pca_next_phase(LcPca *pca, LcPhase *phase, GError **error)
         .free_scratch = free_scratch,
         .run_unit = run_unit,
         .merge = merge,
+        .sums = pca->block.products,
+        .sums_bytes = pca->block.count * pca->shape.stride * sizeof(double),
     };
     pca->n_passes++;
     return true;

@@ -179,14 +179,6 @@ LcDataset *lc_datasets_load(const LcStore *store, const char *id, GError **error
     return dataset;
 }
 
-json_t *lc_datasets_importing(const LcStore *store, int limit, GError **error)
-{
-    return lc_database_read(
-        store->database,
-        "SELECT id FROM datasets WHERE status = 'importing' ORDER BY serial LIMIT :limit",
-        json_pack("{s:i}", "limit", limit), error);
-}
-
 static json_t *finish_import(sqlite3 *sql, json_t *ending, GError **error)
 {
     if (!lc_sql_run(sql,

@@ -34,9 +34,6 @@ bool lc_datasets_delete(const LcStore *store, const char *id, GError **error) LC
 /* The dataset's files, for a job. */
 LcDataset *lc_datasets_load(const LcStore *store, const char *id, GError **error);
 
-/* `[{id}]` of the oldest datasets that are importing. */
-json_t *lc_datasets_importing(const LcStore *store, int limit, GError **error);
-
 /* Records how an import ended, and the genome build if only the files state one. A failure also
  * fails the jobs that wait for the dataset, and removes its files. Returns `[{id}]` of those jobs.
  */

@@ -173,35 +173,6 @@ bool lc_jobs_delete(const LcStore *store, const char *id, GError **error)
     return true;
 }
 
-json_t *lc_jobs_requeue(const LcStore *store, GError **error)
-{
-    return lc_database_write(store->database,
-                             "UPDATE jobs SET status = 'queued', started_at = NULL"
-                             " WHERE status = 'running' RETURNING id",
-                             NULL, error);
-}
-
-json_t *lc_jobs_startable(const LcStore *store, int limit, GError **error)
-{
-    // clang-format off
-    return lc_database_read(store->database,
-        "SELECT id, type, " LC_SQL_JSON("inputs") ", " LC_SQL_JSON("parameters")
-        " FROM jobs WHERE status = 'queued' AND NOT EXISTS ("
-        "  SELECT 1 FROM needs JOIN datasets ON datasets.id = dataset"
-        "  WHERE job = jobs.id AND datasets.status != 'ready')"
-        " ORDER BY serial LIMIT :limit",
-        json_pack("{s:i}", "limit", limit), error);
-    // clang-format on
-}
-
-json_t *lc_jobs_claim(const LcStore *store, const char *id, GError **error)
-{
-    return lc_database_write(store->database,
-                             "UPDATE jobs SET status = 'running', started_at = " LC_SQL_NOW
-                             " WHERE id = :id AND status = 'queued' RETURNING id",
-                             json_pack("{s:s}", "id", id), error);
-}
-
 json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome)
 {
     json_t *ending = lc_outcome_account(outcome);

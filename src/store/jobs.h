@@ -35,19 +35,8 @@ bool lc_jobs_cancel(const LcStore *store, const char *id, GError **error) LC_MUS
 /* With its result and its inline inputs. */
 bool lc_jobs_delete(const LcStore *store, const char *id, GError **error) LC_MUST_CHECK;
 
-/* Queues again the jobs that were running when the daemon ended. Returns `[{id}]`. */
-json_t *lc_jobs_requeue(const LcStore *store, GError **error);
-
-/* `[{id, type, inputs, parameters}]` of the oldest queued jobs whose datasets are all ready. */
-json_t *lc_jobs_startable(const LcStore *store, int limit, GError **error);
-
-/* These two return `[{id}]`, or `[]` where the job has been cancelled or deleted meanwhile. */
-
-/* Marks a job as running. */
-json_t *lc_jobs_claim(const LcStore *store, const char *id, GError **error);
-
 /* Records how a job ended. A successful one's result is in place by now, and is removed again
- * unless this is recorded. */
+ * unless this is recorded. Returns `[{id}]`, or `[]` if it has been cancelled or deleted. */
 json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
                        GError **error);
 

@@ -4,6 +4,7 @@ server_sources += files(
   'data_roots.c',
   'database.c',
   'datasets.c',
+  'dispatch.c',
   'intake.c',
   'jobs.c',
   'quotas.c',

@@ -28,6 +28,8 @@ static const struct {
                           "SELECT 1 FROM datasets WHERE id = :id AND status != 'failed'"},
     [LC_AREA_INLINE] = {"inline", "SELECT 1 FROM jobs WHERE id = :id"},
     [LC_AREA_RESULTS] = {"results", "SELECT 1 FROM jobs WHERE id = :id AND status = 'succeeded'"},
+    [LC_AREA_CHECKPOINTS] = {"checkpoints",
+                             "SELECT 1 FROM jobs WHERE id = :id AND finished_at IS NULL"},
 };
 
 char *lc_random_hex(size_t n_bytes)

@@ -18,9 +18,10 @@ typedef struct {
 
 typedef enum {
     LC_AREA_TEMPORARY,
-    LC_AREA_DATASETS, /* a folder for each dataset */
-    LC_AREA_INLINE,   /* a folder for each job that has inline inputs */
-    LC_AREA_RESULTS,  /* a file for each job that succeeded */
+    LC_AREA_DATASETS,    /* a folder for each dataset */
+    LC_AREA_INLINE,      /* a folder for each job that has inline inputs */
+    LC_AREA_RESULTS,     /* a file for each job that succeeded */
+    LC_AREA_CHECKPOINTS, /* a folder for each unfinished job that has run for a while */
     LC_N_AREAS,
 } LcArea;
 

@@ -1,4 +1,5 @@
 /* A job's inputs, genome builds and provenance. */
+#include "jobs/import_job.h"
 #include "jobs/pool.h"
 #include "locinet/builds.h"
 #include "locinet/genes.h"
@@ -175,17 +176,18 @@ static void test_names_of_builds(void)
 
 static void test_import(void)
 {
-    g_autoptr(LcJob) job = lc_job_new_import(genes_of(GENES, "hg19"));
+    g_autoptr(LcJob) job = lc_job_new_import(&lc_import_job, genes_of(GENES, "hg19"));
     const LcOutcome *outcome = run(job);
     g_assert_no_error(outcome->error);
     g_assert_cmpstr(text_at(outcome->summary, "build"), ==, "hg19");
     g_assert_cmpstr(text_at(outcome->provenance, "inputs/dataset/files/0/sha256"), ==,
                     GENES_SHA256);
 
-    g_autoptr(LcJob) malformed = lc_job_new_import(genes_of("", NULL));
+    g_autoptr(LcJob) malformed = lc_job_new_import(&lc_import_job, genes_of("", NULL));
     outcome = run(malformed);
     g_assert_error(outcome->error, LC_ERROR, LC_ERROR_INPUT);
-    g_autoptr(LcJob) without_files = lc_job_new_import(lc_dataset_new(LC_KIND_GENOTYPES, NULL));
+    g_autoptr(LcJob) without_files =
+        lc_job_new_import(&lc_import_job, lc_dataset_new(LC_KIND_GENOTYPES, NULL));
     outcome = run(without_files);
     g_assert_error(outcome->error, LC_ERROR, LC_ERROR_USAGE);
 }

@@ -96,6 +96,88 @@ static void test_a_quick_job_passes_a_long_one(void)
     assert_fails(&slow, LC_ERROR_CANCELLED);
 }
 
+static void cancel_all(Toy *toys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        lc_job_cancel(toys[i].job);
+    for (size_t i = 0; i < count; i++) {
+        assert_fails(&toys[i], LC_ERROR_CANCELLED);
+        toy_clear(&toys[i]);
+    }
+}
+
+static void test_owners_get_equal_shares_however_many_jobs_they_have(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(1, 0, NULL);
+    Toy many[20];
+    for (size_t i = 0; i < G_N_ELEMENTS(many); i++) {
+        many[i] = (Toy){1, 100000, .owner = 1, .unit_microseconds = 500};
+        toy_submit(&many[i], pool);
+    }
+    g_auto(Toy) single = {1, 200, .owner = 2, .unit_microseconds = 500};
+    toy_submit(&single, pool);
+    assert_succeeds(&single);
+    size_t n_others = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(many); i++)
+        n_others += many[i].n_units_begun;
+    g_assert_cmpuint(n_others, <, 5 * single.n_units); /* turns by job would give 20 times */
+    cancel_all(many, G_N_ELEMENTS(many));
+}
+
+static void test_endless_steps_hold_up_no_other_owner(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(2, 0, NULL);
+    Toy stuck[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(stuck); i++) {
+        stuck[i] = (Toy){1, 1, .owner = i < 3 ? 1 : 2, .is_held = true};
+        toy_submit(&stuck[i], pool);
+        if (i != 2)
+            await_units(&stuck[i], 1);
+    }
+    g_auto(Toy) quick = {2, 100, .owner = 3};
+    toy_submit(&quick, pool);
+    assert_succeeds(&quick);
+    g_assert_cmpuint(stuck[2].n_units_begun, ==, 0); /* no spare worker for one who has workers */
+    cancel_all(stuck, G_N_ELEMENTS(stuck));
+}
+
+static void test_many_small_jobs_leave_memory_for_another_owner(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(2, 100 * MB, NULL);
+    Toy many[30];
+    for (size_t i = 0; i < G_N_ELEMENTS(many); i++) {
+        many[i] = (Toy){1, 100000, {1, 5 * MB}, .owner = 1, .unit_microseconds = 200};
+        toy_submit(&many[i], pool);
+    }
+    while (toy_bytes < 95 * MB)
+        g_usleep(200);
+    g_auto(Toy) small = {1, 10, {1, 5 * MB}, .owner = 2};
+    toy_submit(&small, pool);
+    assert_succeeds(&small);
+    size_t n_unread = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(many); i++)
+        n_unread += !lc_job_progress(many[i].job).started;
+    g_assert_cmpuint(n_unread, >=, 30 - 19 - 5); /* few wait with their inputs in memory */
+    cancel_all(many, G_N_ELEMENTS(many));
+}
+
+static void test_a_job_gives_back_threads_to_let_another_in(void)
+{
+    g_autoptr(LcPool) pool = lc_pool_new(4, 100 * MB, NULL);
+    toy_most_bytes = 0;
+    Toy wide = {1, 1000000, {1, 10 * MB, 20 * MB}, .owner = 1, .unit_microseconds = 1000};
+    toy_submit(&wide, pool);
+    while (wide.n_scratches < 4)
+        g_usleep(200);
+    g_auto(Toy) large = {1, 10, {1, 50 * MB}, .owner = 2};
+    toy_submit(&large, pool);
+    assert_succeeds(&large);
+    g_assert_cmpuint(toy_most_bytes, <=, 100 * MB);
+    while (wide.n_scratches < 4)
+        g_usleep(200);
+    cancel_all(&wide, 1);
+}
+
 static void test_progress_never_falls(void)
 {
     g_autoptr(LcPool) pool = lc_pool_new(3, 0, NULL);
@@ -238,6 +320,7 @@ static void stress(GRand *random, bool closes_early)
         toys[i].n_units = 1 + draw(random, 100);
         toys[i].estimate.shared_bytes = draw(random, 60) * MB >> draw(random, 5);
         toys[i].estimate.thread_bytes = draw(random, 40) * MB >> draw(random, 5);
+        toys[i].owner = (int64_t)draw(random, 4);
         toys[i].failure = draw(random, 3) == 0 ? draw(random, N_FAILURES) : FAIL_NOWHERE;
         toys[i].unit_microseconds = draw(random, 8) == 0;
         toy_submit(&toys[i], pool);
@@ -271,6 +354,11 @@ int main(int argc, char **argv)
     g_test_add_func("/pool/failures", test_a_failure_keeps_its_cause);
     g_test_add_func("/pool/look-ahead", test_look_ahead_is_bounded);
     g_test_add_func("/pool/turns", test_a_quick_job_passes_a_long_one);
+    g_test_add_func("/pool/owners/shares",
+                    test_owners_get_equal_shares_however_many_jobs_they_have);
+    g_test_add_func("/pool/owners/stalled", test_endless_steps_hold_up_no_other_owner);
+    g_test_add_func("/pool/owners/memory", test_many_small_jobs_leave_memory_for_another_owner);
+    g_test_add_func("/pool/memory/giving-back", test_a_job_gives_back_threads_to_let_another_in);
     g_test_add_func("/pool/progress", test_progress_never_falls);
     g_test_add_func("/pool/free", test_freeing_the_pool_cancels_its_jobs);
     g_test_add_func("/pool/stop", test_a_failure_after_a_stop_is_a_cancellation);

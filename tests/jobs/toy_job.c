@@ -124,6 +124,7 @@ void toy_init(Toy *toy)
                             .finish = finish,
                             .free_state = free_state};
     toy->job = lc_job_new(&toy->type, NULL, NULL);
+    lc_job_set_owner(toy->job, toy->owner);
     sem_init(&toy->ended, 0, 0);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     /* What the job is to do. */
     size_t n_phases, n_units;
     LcEstimate estimate;
+    int64_t owner;
     ToyFailure failure;
     unsigned unit_microseconds;
     size_t output_bytes;

@@ -2,6 +2,7 @@
 #include "fixture.h"
 #include "service/problem.h"
 #include "store/datasets.h"
+#include "store/dispatch.h"
 #include "store/jobs.h"
 #include "store/result.h"
 

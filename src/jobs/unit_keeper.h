@@ -1,0 +1,46 @@
+/* What stands between a job and its units: it may keep their outputs, supply those that were
+ * computed earlier or elsewhere, and leave units out. Checkpoints and parts are keepers. */
+#pragma once
+
+#include "jobs/unit_log.h"
+
+typedef struct {
+    LcUnitRange wanted; /* the units that the job goes through */
+    LcUnitRange known;  /* those of them that the keeper supplies */
+} LcUnitChoice;
+
+/* The first member of a larger struct. Its functions are called one at a time, on any thread. */
+typedef struct LcUnitKeeper LcUnitKeeper;
+struct LcUnitKeeper {
+    /* Called before the first phase. Jobs with equal `identity`, which is the provenance and the
+     * `program`, have the same phases and outputs. `stop` outlives the keeper. */
+    bool (*begin)(LcUnitKeeper *keeper, const json_t *identity, const LcEstimate *estimate,
+                  const LcStop *stop, GError **error);
+
+    /* Called for each phase, numbered from 0, and at last for one without a name. `choice` starts
+     * with all units wanted and none known. */
+    bool (*choose)(LcUnitKeeper *keeper, size_t number, const LcPhase *phase, LcUnitChoice *choice,
+                   GError **error);
+
+    /* Called in place of the phase's own merge. `output` is NULL for a known unit. */
+    bool (*merge)(LcUnitKeeper *keeper, const LcPhase *phase, size_t unit, GBytes *output,
+                  GError **error);
+
+    void (*free)(LcUnitKeeper *keeper);
+
+    bool makes_a_part; /* so the job gives no tables */
+};
+
+/* For keepers. In a log, a record of a phase with `sums` holds those as they were after its unit.
+ */
+
+/* Chooses what is left to do of `phase`, beside what `log` holds of it. `log` may be NULL. */
+LcUnitChoice lc_choose_beside_log(const LcUnitLog *log, LcPhaseKey key, const LcPhase *phase);
+
+/* Merges a unit that lc_choose_beside_log() gave as known. */
+bool lc_merge_from_log(LcUnitLog *log, LcPhaseKey key, const LcPhase *phase, size_t unit,
+                       GError **error) LC_MUST_CHECK;
+
+/* Adds a unit that has just been merged. */
+bool lc_add_to_log(LcUnitLog *log, LcPhaseKey key, const LcPhase *phase, size_t unit,
+                   GBytes *output, GError **error) LC_MUST_CHECK;

@@ -1,0 +1,17 @@
+/* Taking up the jobs that the last run of the daemon left unfinished.
+ *
+ * A crash counts against the job on whose thread it happened or, where that is not known, against
+ * all that ran. A job with a count is a suspect, and runs beside no other suspect. With a count of
+ * LC_CRASHES_TO_RUN_ALONE it runs beside no job at all. So the next crash can be laid to it. */
+#pragma once
+
+#include "queue/crashes.h"
+#include "service/alarms.h"
+
+enum {
+    LC_CRASHES_TO_RUN_ALONE = 2
+};
+
+/* Fails the job that has been shown to crash the daemon, and queues the others again. */
+bool lc_recover_jobs(const LcStore *store, LcAlarms *alarms, const LcCrash *crash,
+                     GError **error) LC_MUST_CHECK;

@@ -1,0 +1,30 @@
+/* Running another program to its end. No shell is involved. */
+#pragma once
+
+#include "jobs/json.h"
+#include "locinet/phase.h"
+
+typedef struct {
+    const char *const *arguments; /* the first is the program, which is looked for on the PATH */
+    const char *input;            /* its standard input, or NULL */
+    bool keeps_complaints;        /* else its standard error is this process's */
+    double timeout_seconds;       /* 0: none */
+    const LcStop *stop;           /* may be NULL */
+} LcCommand;
+
+typedef struct {
+    int status; /* as waitpid() gives it */
+    char *output;
+    char *complaints;
+} LcChildEnd;
+
+void lc_child_end_clear(LcChildEnd *end);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcChildEnd, lc_child_end_clear)
+
+/* Fails if the program cannot be started, or had to be killed for the stop or the timeout. It gets
+ * no other open file, and is deaf to a SIGTERM or SIGINT that is meant for the daemon. */
+bool lc_child_run(const LcCommand *command, LcChildEnd *end, GError **error) LC_MUST_CHECK;
+
+/* An error on its way from a child to its parent. lc_error_from_json() returns false. */
+json_t *lc_error_to_json(const GError *error);
+bool lc_error_from_json(const json_t *sent, GError **error);

@@ -1,0 +1,159 @@
+"""Checkpoints, and jobs and files that crash the process that works on them."""
+
+import signal
+import time
+from contextlib import suppress
+from http.client import HTTPException
+
+import pytest
+from daemon import PATIENCE_SECONDS, eventually
+from served_cohort import ENDLESS, INPUTS, under_way, upload_cohort
+
+GRACE_SECONDS = 2
+LONG = {"kernel": "poly", "permutations": 4, "pcs": 2}
+
+
+def outlast_grace(server, job):
+    """Makes the job older without work, and returns its log once that has some units."""
+    under_way(server, job)
+    server.process.send_signal(signal.SIGSTOP)
+    time.sleep(GRACE_SECONDS)
+    server.process.send_signal(signal.SIGCONT)
+    log = server.state / "checkpoints" / job["id"] / "working"
+    eventually(lambda: log.exists() and log.stat().st_size > 3000)
+    return log
+
+
+def run_for_a_while(server):
+    """A scan that has taken long enough to be caught in the act, and its parameters."""
+    parameters = dict(LONG)
+    while True:
+        start = time.monotonic()
+        job = server.run("scan", INPUTS, **parameters)
+        if time.monotonic() - start > 0.8:
+            return job, parameters
+        parameters["permutations"] *= 2
+
+
+def test_a_restart_goes_on_from_the_checkpoint(start_server, tiny_cohort, tmp_path):
+    server = start_server(workers=1)
+    upload_cohort(server, tiny_cohort)
+    undisturbed, parameters = run_for_a_while(server)
+    job = server.submit("scan", INPUTS, **parameters)
+    log = outlast_grace(server, job)
+    server.kill()
+    assert {path.stat().st_mode & 0o077 for path in (log, log.parent)} == {0}
+    (tmp_path / "log").hardlink_to(log)
+    saved = log.read_bytes()[:3000]
+    with log.open("ab") as torn:
+        torn.write(b"half a record")
+
+    server.start()
+    job = server.wait(job)
+    assert server.tsv(job) == server.tsv(undisturbed) and job["summary"] == undisturbed["summary"]
+    completed = (tmp_path / "log").read_bytes()
+    assert completed.startswith(saved) and b"half a record" not in completed
+    eventually(lambda: not log.parent.exists())
+
+
+def test_a_checkpoint_serves_one_processor_and_ends_with_its_job(server, tiny_cohort, monkeypatch):
+    if "computing with blas" in server.log:
+        pytest.skip("needs a processor with a second instruction set")
+    upload_cohort(server, tiny_cohort)
+    job = server.submit("scan", INPUTS, **ENDLESS)
+    log = outlast_grace(server, job)
+    server.stop()
+    assert b'"instruction_set":"blas"' not in log.read_bytes()
+
+    monkeypatch.setenv("LOCINET_ISA", "blas")
+    server.start()
+    assert b'"instruction_set":"blas"' in outlast_grace(server, job).read_bytes()
+    server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
+    eventually(lambda: not log.parent.exists())
+
+
+@pytest.fixture
+def make_fatal(build, monkeypatch, tmp_path):
+    """Makes marked files fatal to the daemons that start from then on; see fatal_files.c."""
+    library = build / "tests/queue/fatal_files.so"
+    if not library.exists():
+        pytest.skip(f"needs {library.name}, which a sanitized build leaves out")
+
+    def arm():
+        (tmp_path / "vmstat").write_text("pgfault 1\noom_kill 0\n")
+        monkeypatch.setenv("FATAL_FILES_VMSTAT", str(tmp_path / "vmstat"))
+        monkeypatch.setenv("LD_PRELOAD", str(library))
+
+    return arm
+
+
+def marked(tiny_cohort, folder, mark):
+    (folder / mark).write_text(f"#{mark}\n" + (tiny_cohort / "genes.tsv").read_text())
+    return folder / mark
+
+
+def restart_until_one_fails(server):
+    """Does what systemd would do, and returns the signals that ended the daemon."""
+    signals = []
+    while " failed: " not in server.log:
+        signals.append(-server.process.wait(timeout=PATIENCE_SECONDS))
+        server.kill()
+        with suppress(AssertionError):  # a job may end it even before it says where it listens
+            server.start()
+    return signals
+
+
+@pytest.mark.parametrize(
+    "mark, signals, cause",
+    [
+        ("fault", [signal.SIGSEGV] * 2, "Segmentation fault"),
+        ("overflow", [signal.SIGSEGV] * 2, "Segmentation fault"),
+        ("oom", [signal.SIGKILL] * 3, "Out of memory"),
+    ],
+)
+def test_a_job_that_crashes_the_daemon_fails_alone(
+    server, tiny_cohort, tmp_path, make_fatal, mark, signals, cause
+):
+    upload_cohort(server, tiny_cohort)
+    server.upload("fatal", "genes", marked(tiny_cohort, tmp_path, mark))
+    expected = server.tsv(server.run("scan", INPUTS, **LONG))
+    server.stop()
+    make_fatal()
+    server.start()
+    innocent = server.submit("scan", INPUTS, **LONG)
+    with suppress(OSError, HTTPException):  # the crash may come before the answer
+        server.submit("scan", {**INPUTS, "genes": "fatal"})
+
+    assert restart_until_one_fails(server) == signals
+    (guilty,) = server.get("/v1/jobs", status="failed").json["jobs"]
+    assert guilty["id"] != innocent["id"]
+    assert guilty["error"]["status"] == 500 and cause in guilty["error"]["detail"]
+    assert server.tsv(server.wait(innocent)) == expected
+
+
+def test_kills_count_against_no_job(server, tiny_cohort, tmp_path, make_fatal):
+    upload_cohort(server, tiny_cohort)
+    server.stop()
+    make_fatal()
+    server.start()
+    job = server.submit("scan", INPUTS, **ENDLESS)
+    under_way(server, job)
+    note = (server.state / "crash_note").read_bytes()
+    (tmp_path / "vmstat").write_text("pgfault 1\noom_kill 1\n")  # of some other process
+    eventually(lambda: (server.state / "crash_note").read_bytes() != note)
+    for _ in range(5):
+        server.kill()
+        server.start()
+        eventually(lambda: server.get(f"/v1/jobs/{job['id']}").json["status"] == "running")
+    assert "crashed" not in server.log
+
+
+def test_a_file_that_crashes_its_reader_fails_alone(
+    start_server, tiny_cohort, tmp_path, make_fatal
+):
+    make_fatal()
+    server = start_server(config="[limits]\njob_memory_mb = 100")
+    for mark, cause in ("fault", "Segmentation fault"), ("hoard", "memory"), ("oom", "memory"):
+        dataset = server.upload(mark, "genes", marked(tiny_cohort, tmp_path, mark), status="failed")
+        assert cause in dataset["error"]["detail"]
+    server.upload("sound", "genes", tiny_cohort / "genes.tsv")

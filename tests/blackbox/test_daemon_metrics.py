@@ -4,6 +4,7 @@ import os
 import subprocess
 
 from daemon import eventually
+from programs import find_program
 from served_cohort import ENDLESS, INPUTS, under_way, upload_cohort
 
 
@@ -53,7 +54,7 @@ def test_promtool_accepts_it_and_it_holds_no_users_text(server, tiny_cohort):
     text = server.get("/metrics").body.decode()
     assert "secret" not in text.lower() and dataset["id"] not in text
     done = subprocess.run(
-        ["promtool", "check", "metrics"], input=text, text=True, capture_output=True
+        [find_program("promtool"), "check", "metrics"], input=text, text=True, capture_output=True
     )
     assert done.returncode == 0, done.stderr
 

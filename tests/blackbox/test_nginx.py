@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 import pytest
 from certificates import Certificate
 from daemon import eventually, form
+from programs import find_program
 from served_cohort import ENDLESS, INPUTS, stored_files, upload_cohort
 
 CONNECTION_LIMIT = 3
@@ -46,7 +47,7 @@ def proxy(root, server, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         proxy.port = free.getsockname()[1]
     write_config(root, tmp_path, proxy.port, server.port)
-    command = ["/usr/sbin/nginx", "-e", "stderr", "-p", tmp_path, "-c", tmp_path / "nginx.conf"]
+    command = [find_program("nginx"), "-e", "stderr", "-p", tmp_path, "-c", tmp_path / "nginx.conf"]
     with subprocess.Popen(command) as nginx:
         try:
             eventually(lambda: nginx.poll() is not None or listens(proxy.port))

@@ -123,7 +123,11 @@ def test_package_sets_up_the_service(root):
 
 
 def test_package_has_its_manuals(root):
-    for name in "doc/locinet/docs/administration.md", "doc/locinet/examples/nginx.conf":
+    for name in (
+        *("man/man1/locinet.1.gz", "man/man8/locinetd.8.gz", "man/man5/locinetd.conf.5.gz"),
+        *("doc/locinet/docs/administration.md", "doc/locinet/examples/nginx.conf"),
+        "bash-completion/completions/locinet",
+    ):
         assert (root.path / "usr/share" / name).is_file()
 
 

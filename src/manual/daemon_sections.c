@@ -29,9 +29,11 @@ static void add_setting(GString *page, const LcParameter *setting, const char *e
 {
     g_autofree char *line = g_strconcat(setting->name, " = ", setting->fallback, NULL);
     g_autofree char *allowed = lc_parameter_describe(setting);
-    const char *range = setting->type == LC_PARAMETER_TEXT ? NULL : allowed;
-    lc_roff_term(page, setting->fallback ? line : example,
-                 setting->fallback ? range : "an example");
+    g_autofree char *range = g_strdup_printf("(%s)", allowed);
+    if (setting->fallback)
+        lc_roff_term(page, line, setting->type == LC_PARAMETER_TEXT ? NULL : range);
+    else
+        lc_roff_term(page, example, "(an example)");
 }
 
 /* A paragraph of the file: perhaps a group's name, then comments, then their settings. */

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import subprocess
 import threading
 
 import pytest
@@ -121,7 +120,7 @@ def test_the_innermost_root_decides_who_may_read(start_server, folder):
     take(ana, folder / "lab" / "hits.txt", name="other").problem(422)
 
 
-def test_a_root_gives_no_way_into_the_state_folder_or_a_backup(server, folder):
+def test_a_root_gives_no_way_into_the_state_folder_or_a_backup(server, folder, refusal):
     assert "none is open to you" in take(server, folder / "hits.txt").problem(422)
     dataset = server.upload("hits", "variants", folder / "hits.txt")
     server.stop()
@@ -137,11 +136,9 @@ def test_a_root_gives_no_way_into_the_state_folder_or_a_backup(server, folder):
         assert "cannot read" in take(ana, path).problem(422)
     take(ana, "hits.txt").expect(201)
 
-    server.stop()
-    for root, words in (server.state / "datasets", "state folder"), (around / "no", "No such"):
-        command = [*server.command, "--data-root", root]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
-        assert done.returncode == 2 and words in done.stderr
+    assert "state folder" in refusal("--data-root", server.state / "datasets")
+    assert "No such" in refusal("--data-root", around / "nothing")
+    assert "cannot be a group" in refusal(config=f"[data_roots]\n{folder} = a b")
 
 
 def test_a_large_file_is_copied_whole_within_the_limits(start_server, folder):

@@ -1,2 +1,2 @@
-unit_tests += {'service': ['alarms', 'executor']}
+unit_tests += {'service': ['alarms', 'executor', 'meters']}
 test_support += {'service': server_library}

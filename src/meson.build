@@ -11,6 +11,7 @@ subdir('formats')
 subdir('scan')
 subdir('explain')
 subdir('rank')
+subdir('plot')
 subdir('jobs')
 
 locinet_library = declare_dependency(

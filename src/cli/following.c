@@ -59,6 +59,29 @@ bool lc_follow(LcClient *client, const char *id, const LcDelivery *delivery, boo
     return job && lc_deliver_record(client, job, delivery, error);
 }
 
+typedef struct {
+    LcClient *client;
+    const char *id;
+} RemoteJob;
+
+/* The server draws from numbers that are not rounded, and from tables that need no fetching. */
+static GString *fetch_plot(void *context, const LcPlotFile *file, GError **error)
+{
+    enum {
+        HTTP_CONFLICT = 409
+    };
+    const RemoteJob *job = context;
+    g_autofree char *path =
+        lc_route_path("/v1/jobs/*/plots/*.*", job->id, file->plot->name, file->format);
+    g_autoptr(json_t) query = json_pack("{s:s*}", "trait", file->trait);
+    GString *plot = lc_client_send(job->client, &(LcClientRequest){"GET", path, query}, error);
+    if (!plot && lc_client_last_status(job->client) == HTTP_CONFLICT) {
+        lc_client_note(job->client, "no %s: %s", file->name, (*error)->message);
+        g_clear_error(error);
+    }
+    return plot;
+}
+
 bool lc_deliver_record(LcClient *client, json_t *record, const LcDelivery *delivery, GError **error)
 {
     const json_t *options = delivery->options;
@@ -68,5 +91,9 @@ bool lc_deliver_record(LcClient *client, json_t *record, const LcDelivery *deliv
     if (has_tables && !lc_fetch_tables(job, client, wants_all, error))
         return false;
     lc_progress_bar_clear();
-    return lc_deliver(delivery, &job->outcome, error);
+    RemoteJob remote = {client, lc_text_at(record, "id")};
+    LcDelivery from_server = *delivery;
+    from_server.get_plot = fetch_plot;
+    from_server.context = &remote;
+    return lc_deliver(&from_server, &job->outcome, error);
 }

@@ -1,18 +1,16 @@
 #include "cli/results.h"
 
-#include "jobs/table_format.h"
-
 static json_t *row_as_json(const LcTable *table, size_t row)
 {
     return lc_row_to_json(table->columns, table->n_columns, lc_table_row(table, row));
 }
 
-GString *lc_table_as_tsv(const LcTable *table)
+GString *lc_table_as_text(const LcTable *table, LcTextFormat format)
 {
     GString *text = g_string_new(NULL);
-    lc_tsv_append_header(text, table->columns, table->n_columns);
+    lc_append_header(text, format, table->columns, table->n_columns);
     for (size_t row = 0; row < table->n_rows; row++)
-        lc_tsv_append_row(text, table->columns, table->n_columns, lc_table_row(table, row));
+        lc_append_row(text, format, table->columns, table->n_columns, lc_table_row(table, row));
     return text;
 }
 

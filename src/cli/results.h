@@ -2,8 +2,9 @@
 #pragma once
 
 #include "jobs/job.h"
+#include "jobs/table_format.h"
 
-GString *lc_table_as_tsv(const LcTable *table);
+GString *lc_table_as_text(const LcTable *table, LcTextFormat format);
 
 /* One object with the `total` and `rows` of `table`, and the `summary`, `warnings` and `provenance`
  * of `outcome`. Either may be NULL, and is then left out. */

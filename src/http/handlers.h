@@ -35,6 +35,10 @@ bool lc_handle_get_rows(LcCall *call, GError **error);
 bool lc_handle_get_detail(LcCall *call, GError **error);
 bool lc_handle_list_tables(LcCall *call, GError **error);
 
+/* plot_handlers.c */
+bool lc_handle_list_plots(LcCall *call, GError **error);
+bool lc_handle_get_plot(LcCall *call, GError **error);
+
 /* sharing_handlers.c */
 bool lc_handle_share_dataset(LcCall *call, GError **error);
 bool lc_handle_share_job(LcCall *call, GError **error);

@@ -13,6 +13,7 @@ server_sources += files(
   'metrics_handler.c',
   'openapi.c',
   'page_handlers.c',
+  'plot_handlers.c',
   'result_handlers.c',
   'routes.c',
   'schemas.c',

@@ -1,5 +1,7 @@
 #include "http/download.h"
 #include "http/handlers.h"
+#include "http/results.h"
+#include "jobs/plotting.h"
 #include "jobs/table_format.h"
 #include "locinet/spelling.h"
 #include "store/selection.h"
@@ -8,19 +10,16 @@ enum {
     DEFAULT_PAGE_ROWS = 100
 };
 
-/* A mistyped trait must not look like one that has no hits. */
-static bool check_trait(const json_t *job, const char *trait, GError **error)
+bool lc_call_check_trait(const LcCall *call, const json_t *job, GError **error)
 {
-    json_t *traits = json_object_get(json_object_get(job, "summary"), "traits");
-    if (!trait || !traits || json_object_get(traits, trait))
-        return true;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (void *at = json_object_iter(traits); at; at = json_object_iter_next(traits, at))
-        g_ptr_array_add(names, (char *)json_object_iter_key(at));
-    return lc_fail_unknown(error, "trait", trait, names);
+    const char *trait = lc_text_at(call->query, "trait");
+    g_autoptr(GPtrArray) traits = lc_summary_traits(json_object_get(job, "summary"));
+    return !trait || traits->len == 0 ||
+           g_ptr_array_find_with_equal_func(traits, trait, g_str_equal, NULL) ||
+           lc_fail_unknown(error, "trait", trait, traits);
 }
 
-static json_t *find_succeeded_job(const LcCall *call, GError **error)
+json_t *lc_call_succeeded_job(const LcCall *call, GError **error)
 {
     g_autoptr(json_t) job = lc_jobs_find(call->api->store, &call->user, call->id, error);
     if (!job || lc_text_is(job, "status", "succeeded"))
@@ -32,11 +31,11 @@ static json_t *find_succeeded_job(const LcCall *call, GError **error)
 }
 
 /* The job may have been deleted since it was found, which is no fault of the server's. */
-static LcResult *open_result(const LcCall *call, GError **error)
+LcResult *lc_call_open_result(const LcCall *call, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     LcResult *result = lc_result_open(call->api->store, call->id, &cause);
-    g_autoptr(json_t) job = result ? NULL : find_succeeded_job(call, error);
+    g_autoptr(json_t) job = result ? NULL : lc_call_succeeded_job(call, error);
     if (job)
         g_propagate_error(error, g_steal_pointer(&cause));
     return result;
@@ -46,6 +45,7 @@ typedef struct {
     LcResult *result;
     const LcStoredTable *table;
     LcSelection *selection;
+    LcTextFormat format;
     bool has_header;
 } Rows;
 
@@ -59,11 +59,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, free_rows)
 
 static Rows *open_rows(const LcCall *call, GError **error)
 {
-    g_autoptr(json_t) job = find_succeeded_job(call, error);
-    if (!job || !check_trait(job, lc_text_at(call->query, "trait"), error))
+    g_autoptr(json_t) job = lc_call_succeeded_job(call, error);
+    if (!job || !lc_call_check_trait(call, job, error))
         return NULL;
     g_autoptr(Rows) rows = g_new0(Rows, 1);
-    rows->result = open_result(call, error);
+    rows->result = lc_call_open_result(call, error);
     if (rows->result)
         rows->table = lc_result_table(rows->result, call->name ? call->name : LC_MAIN_TABLE, error);
     if (rows->table)
@@ -71,11 +71,11 @@ static Rows *open_rows(const LcCall *call, GError **error)
     return rows->selection ? g_steal_pointer(&rows) : NULL;
 }
 
-static bool produce_tsv_line(void *state, GString *out, GError **error)
+static bool produce_line(void *state, GString *out, GError **error)
 {
     Rows *rows = state;
     if (!rows->has_header) {
-        lc_tsv_append_header(out, rows->table->columns, rows->table->n_columns);
+        lc_append_header(out, rows->format, rows->table->columns, rows->table->n_columns);
         rows->has_header = true;
         return true;
     }
@@ -83,19 +83,24 @@ static bool produce_tsv_line(void *state, GString *out, GError **error)
     if (!lc_selection_next(rows->selection, &row, error))
         return false;
     if (row)
-        lc_tsv_append_row(out, rows->table->columns, rows->table->n_columns, row);
+        lc_append_row(out, rows->format, rows->table->columns, rows->table->n_columns, row);
     return true;
 }
 
-static bool answer_tsv(LcCall *call, GError **error)
+static bool answer_text(LcCall *call, LcTextFormat format, GError **error)
 {
+    Rows *rows = open_rows(call, error);
+    if (!rows)
+        return false;
+    rows->format = format;
     LcSource source = {
-        .content_type = "text/tab-separated-values; charset=utf-8",
-        .state = open_rows(call, error),
+        .content_type = format == LC_CSV ? "text/csv; charset=utf-8"
+                                         : "text/tab-separated-values; charset=utf-8",
+        .state = rows,
         .free_state = (GDestroyNotify)free_rows,
-        .produce = produce_tsv_line,
+        .produce = produce_line,
     };
-    return source.state && lc_call_answer_download(call, source, error);
+    return lc_call_answer_download(call, source, error);
 }
 
 static bool answer_page(LcCall *call, GError **error)
@@ -112,14 +117,15 @@ static bool answer_page(LcCall *call, GError **error)
 
 bool lc_handle_get_rows(LcCall *call, GError **error)
 {
-    return lc_text_is(call->query, "format", "tsv") ? answer_tsv(call, error)
-                                                    : answer_page(call, error);
+    if (lc_text_is(call->query, "format", "json"))
+        return answer_page(call, error);
+    return answer_text(call, lc_text_is(call->query, "format", "csv") ? LC_CSV : LC_TSV, error);
 }
 
 bool lc_handle_list_tables(LcCall *call, GError **error)
 {
-    g_autoptr(json_t) job = find_succeeded_job(call, error);
-    g_autoptr(LcResult) result = job ? open_result(call, error) : NULL;
+    g_autoptr(json_t) job = lc_call_succeeded_job(call, error);
+    g_autoptr(LcResult) result = job ? lc_call_open_result(call, error) : NULL;
     return result && lc_call_answer_json(call, json_pack("{s:O}", "tables", result->catalog));
 }
 
@@ -145,9 +151,9 @@ static json_t *find_row(LcResult *result, const char *id, const char *trait, GEr
 
 bool lc_handle_get_detail(LcCall *call, GError **error)
 {
-    g_autoptr(json_t) job = find_succeeded_job(call, error);
+    g_autoptr(json_t) job = lc_call_succeeded_job(call, error);
     const LcJobType *type = job ? lc_job_type_find(lc_text_at(job, "type"), error) : NULL;
-    g_autoptr(LcResult) result = type ? open_result(call, error) : NULL;
+    g_autoptr(LcResult) result = type ? lc_call_open_result(call, error) : NULL;
     if (!result)
         return false;
     const char *id = lc_text_at(call->query, "id");

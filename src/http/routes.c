@@ -56,10 +56,10 @@ static const LcParameter job_filters[] = {
 };
 
 static const LcParameter row_filters[] = {
-    {"format", LC_PARAMETER_CHOICE, "json", LC_CHOICES("json", "tsv"),
-     .help = "a page, or a stream"},
+    {"format", LC_PARAMETER_CHOICE, "json", LC_CHOICES("json", "tsv", "csv"),
+     .help = "a page, a stream, or a stream for a spreadsheet"},
     {"limit", LC_PARAMETER_INTEGER, NULL, 0, INFINITY,
-     .help = "the most rows to give; without it, 100 as JSON and all as TSV"},
+     .help = "the most rows to give; without it, 100 as JSON and else all"},
     OFFSET,
     {"sort", LC_PARAMETER_LIST, .help = "columns to sort by; a leading - sorts downward"},
     {"trait", LC_PARAMETER_TEXT, .help = "only rows of this trait"},
@@ -68,6 +68,13 @@ static const LcParameter row_filters[] = {
     {"significant", LC_PARAMETER_FLAG, .help = "only rows that are significant, or that are not"},
     {"search", LC_PARAMETER_TEXT, .help = "only rows with this text in an id or a name"},
     {"distinct", LC_PARAMETER_FLAG, "false", .help = "hide rows that are redundant with another"},
+    {NULL},
+};
+
+static const LcParameter plot_options[] = {
+    {"trait", LC_PARAMETER_TEXT, .help = "the trait of a scan's plot; by default the first"},
+    {"top", LC_PARAMETER_INTEGER, NULL, 0, LC_MAX_PLOT_TOP,
+     .help = "how many of the best rows to label or show; each plot has its own default"},
     {NULL},
 };
 
@@ -140,7 +147,7 @@ static const LcRoute routes[] = {
 
     {"GET", "/v1/jobs/{id}/results", LC_ACCESS_USER, lc_handle_get_rows, .query = row_filters,
      .operation = "getResults", .summary = "Give rows of the main table",
-     LC_GIVES({200, "Rows"}, {200, "text/tab-separated-values"})},
+     LC_GIVES({200, "Rows"}, {200, "text/tab-separated-values"}, {200, "text/csv"})},
     {"GET", "/v1/jobs/{id}/results/detail", LC_ACCESS_USER, lc_handle_get_detail, .query = row_keys,
      .operation = "getResultDetail", .summary = "Show what is behind one row",
      LC_GIVES({200, "RowDetail"})},
@@ -149,7 +156,12 @@ static const LcRoute routes[] = {
      LC_GIVES({200, "TableList"})},
     {"GET", "/v1/jobs/{id}/tables/{name}", LC_ACCESS_USER, lc_handle_get_rows, .query = row_filters,
      .operation = "getTable", .summary = "Give rows of a table",
-     LC_GIVES({200, "Rows"}, {200, "text/tab-separated-values"})},
+     LC_GIVES({200, "Rows"}, {200, "text/tab-separated-values"}, {200, "text/csv"})},
+    {"GET", "/v1/jobs/{id}/plots", LC_ACCESS_USER, lc_handle_list_plots, .operation = "listPlots",
+     .summary = "List the plots of a result", LC_GIVES({200, "PlotList"})},
+    {"GET", "/v1/jobs/{id}/plots/{name}", LC_ACCESS_USER, lc_handle_get_plot, .query = plot_options,
+     .operation = "getPlot", .summary = "Draw a plot, such as manhattan.svg or network.graphml",
+     LC_GIVES({200, "image/svg+xml"}, {200, "application/graphml+xml"})},
 
     {"GET", "/v1/me", LC_ACCESS_USER, lc_handle_get_me, .operation = "getMe",
      .summary = "Show the token's user, with their groups and quotas", LC_GIVES({200, "User"})},

@@ -6,6 +6,7 @@
 #include "jobs/parameters.h"
 #include "locinet/report.h"
 #include "locinet/table.h"
+#include "plot/plot.h"
 
 /* A table of these ends with an entry that has no name. */
 typedef struct {
@@ -100,6 +101,8 @@ struct LcJobType {
 
     /* What is behind one `row` of the main table, from the result's other tables. */
     json_t *(*detail)(const json_t *row, LcFindRows find_rows, void *result, GError **error);
+
+    const LcPlot *const *plots; /* ends with NULL */
 };
 
 /* Fails with LC_ERROR_USAGE where the type has no input of that name. */

@@ -13,6 +13,7 @@ library_sources += files(
   'job_type.c',
   'parameters.c',
   'phase_run.c',
+  'plotting.c',
   'pool.c',
   'pool_memory.c',
   'program.c',

@@ -63,6 +63,8 @@ static const LcParameter PARAMETERS[] = {
     {0},
 };
 
+static const LcPlot *const PLOTS[] = {&lc_pathway_plot, &lc_tissue_plot, &lc_flow_plot, NULL};
+
 static const LcDerived INFLUENCE = {
     .name = "influence matrix",
     .inputs = (const char *const[]){"genes", "aliases", "pathways", "network", NULL},
@@ -167,4 +169,5 @@ const LcJobType lc_rank_job = {
     .finish = finish,
     .free_state = (GDestroyNotify)free_state,
     .detail = lc_rank_detail,
+    .plots = PLOTS,
 };

@@ -25,6 +25,9 @@ static const LcParameter PARAMETERS[] = {
     {0},
 };
 
+static const LcPlot *const PLOTS[] = {&lc_manhattan_plot, &lc_qq_plot, &lc_null_plot,
+                                      &lc_neighborhood_plot, NULL};
+
 static LcScanOptions read_options(const json_t *parameters)
 {
     LcScanNull null_model = LC_NULL_SIZE_MATCHED;
@@ -84,4 +87,5 @@ const LcJobType lc_scan_job = {
     .finish = finish,
     .free_state = (GDestroyNotify)lc_scan_free,
     .detail = lc_scan_detail,
+    .plots = PLOTS,
 };

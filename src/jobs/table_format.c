@@ -27,19 +27,25 @@ static bool is_plain_word(const char *text)
     return text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._")] == '\0';
 }
 
+static const char *after_blanks(const char *text)
+{
+    while (*text == ' ' || (*text && g_ascii_iscntrl(*text)))
+        text++;
+    return text;
+}
+
 /* Whether a spreadsheet would run the cell, or take it for the start of a quoted field. A sign
  * before one plain word (the strand "-", the medium "-Leu") can call nothing, and scripts need such
  * names unchanged. */
 static bool needs_apostrophe(const char *text)
 {
-    while (*text == ' ' || (*text && g_ascii_iscntrl(*text)))
-        text++;
+    text = after_blanks(text);
     if (*text == '+' || *text == '-')
         return !is_plain_word(text + 1);
     return *text == '=' || *text == '@' || *text == '"';
 }
 
-static void append_text(GString *out, const char *text)
+static void append_tsv_text(GString *out, const char *text)
 {
     if (needs_apostrophe(text))
         g_string_append_c(out, '\'');
@@ -47,35 +53,83 @@ static void append_text(GString *out, const char *text)
         g_string_append_c(out, g_ascii_iscntrl(*text) ? ' ' : *text);
 }
 
-static void append_cell(GString *out, LcCell cell, LcCellType type)
+/* Spreadsheets in East Asian languages also take the full-width signs. */
+static bool begins_formula(const char *text)
 {
-    if (lc_cell_is_missing(cell, type))
-        g_string_append(out, "NA");
-    else if (type == LC_CELL_TEXT)
-        append_text(out, cell.text);
-    else if (type == LC_CELL_INTEGER)
-        g_string_append_printf(out, "%" PRId64, cell.integer);
-    else if (type == LC_CELL_FLAG)
+    static const char *const SIGNS[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+    text = after_blanks(text);
+    while (*text == '"')
+        text = after_blanks(text + 1);
+    for (size_t i = 0; !g_ascii_isalnum(*text) && i < G_N_ELEMENTS(SIGNS); i++)
+        if (g_str_has_prefix(text, SIGNS[i]))
+            return true;
+    return false;
+}
+
+/* A spreadsheet that is set to a language with decimal commas starts a cell after each semicolon.
+ */
+static void append_csv_text(GString *out, const char *text)
+{
+    bool is_quoted = strpbrk(text, ",;\"") != NULL;
+    if (is_quoted)
+        g_string_append_c(out, '"');
+    for (const char *at = text; *at; at++) {
+        if ((at == text || at[-1] == ';') && begins_formula(at))
+            g_string_append_c(out, '\'');
+        if (*at == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, g_ascii_iscntrl(*at) ? ' ' : *at);
+    }
+    if (is_quoted)
+        g_string_append_c(out, '"');
+}
+
+static const struct {
+    const char *opening, *separator, *line_end, *missing;
+    void (*append_text)(GString *out, const char *text);
+} FORMATS[] = {
+    [LC_TSV] = {"", "\t", "\n", "NA", append_tsv_text},
+    [LC_CSV] = {"\ufeff", ",", "\r\n", "", append_csv_text},
+};
+
+static void append_cell(GString *out, LcTextFormat format, LcCell cell, LcCellType type)
+{
+    Digits digits;
+    if (lc_cell_is_missing(cell, type)) {
+        g_string_append(out, FORMATS[format].missing);
+    } else if (type == LC_CELL_TEXT) {
+        FORMATS[format].append_text(out, cell.text);
+    } else if (type == LC_CELL_FLAG) {
         g_string_append(out, cell.integer ? "true" : "false");
-    else {
-        Digits digits = digits_of(cell.number);
+    } else {
+        if (type == LC_CELL_INTEGER)
+            g_snprintf(digits.text, sizeof digits.text, "%" PRId64, cell.integer);
+        else
+            digits = digits_of(cell.number);
         g_string_append(out, digits.text);
     }
 }
 
-void lc_tsv_append_header(GString *out, const LcColumn *columns, size_t n_columns)
+static void end_cell(GString *out, LcTextFormat format, bool is_last)
 {
+    g_string_append(out, is_last ? FORMATS[format].line_end : FORMATS[format].separator);
+}
+
+void lc_append_header(GString *out, LcTextFormat format, const LcColumn *columns, size_t n_columns)
+{
+    g_string_append(out, FORMATS[format].opening);
     for (size_t c = 0; c < n_columns; c++) {
-        append_text(out, columns[c].name);
-        g_string_append_c(out, c + 1 < n_columns ? '\t' : '\n');
+        FORMATS[format].append_text(out, columns[c].name);
+        end_cell(out, format, c + 1 == n_columns);
     }
 }
 
-void lc_tsv_append_row(GString *out, const LcColumn *columns, size_t n_columns, const LcCell *row)
+void lc_append_row(GString *out, LcTextFormat format, const LcColumn *columns, size_t n_columns,
+                   const LcCell *row)
 {
     for (size_t c = 0; c < n_columns; c++) {
-        append_cell(out, row[c], columns[c].type);
-        g_string_append_c(out, c + 1 < n_columns ? '\t' : '\n');
+        append_cell(out, format, row[c], columns[c].type);
+        end_cell(out, format, c + 1 == n_columns);
     }
 }
 

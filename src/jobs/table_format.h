@@ -1,4 +1,4 @@
-/* Rows as TSV and JSON: written here alone, so that every interface gives the same bytes. */
+/* Rows as TSV, CSV and JSON: written here alone, so that every interface gives the same bytes. */
 #pragma once
 
 #include "jobs/parameters.h"
@@ -7,10 +7,16 @@
 /* `number` as TSV and JSON show it. */
 double lc_shown_number(double number);
 
+typedef enum {
+    LC_TSV, /* for programs */
+    LC_CSV, /* for spreadsheets: a byte order mark, CRLF, and nothing for a missing value */
+} LcTextFormat;
+
 /* Each appends one line. In text, a control character becomes a space, and what a spreadsheet would
  * run as a formula gets an apostrophe in front. */
-void lc_tsv_append_header(GString *out, const LcColumn *columns, size_t n_columns);
-void lc_tsv_append_row(GString *out, const LcColumn *columns, size_t n_columns, const LcCell *row);
+void lc_append_header(GString *out, LcTextFormat format, const LcColumn *columns, size_t n_columns);
+void lc_append_row(GString *out, LcTextFormat format, const LcColumn *columns, size_t n_columns,
+                   const LcCell *row);
 
 /* An object with null for each missing cell. */
 json_t *lc_row_to_json(const LcColumn *columns, size_t n_columns, const LcCell *row);

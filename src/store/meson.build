@@ -11,6 +11,7 @@ server_sources += files(
   'redaction.c',
   'reserve.c',
   'result_reader.c',
+  'result_source.c',
   'result_writer.c',
   'retention.c',
   'selection.c',

@@ -34,3 +34,7 @@ const LcStoredTable *lc_result_table(const LcResult *result, const char *name, G
 
 /* The column of that name, or NULL. */
 const LcColumn *lc_stored_column(const LcStoredTable *table, const char *name);
+
+/* Reads the row that a statement stands on, which selects `columns`. Text lasts until its next
+ * step. */
+void lc_stored_cells(sqlite3_stmt *rows, const LcColumn *columns, size_t n_columns, LcCell *cells);

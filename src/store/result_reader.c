@@ -2,6 +2,8 @@
 #include "store/result.h"
 #include "store/result_format.h"
 
+#include <math.h>
+
 static bool check_format(sqlite3 *sql, GError **error)
 {
     int64_t application = 0;
@@ -98,4 +100,21 @@ const LcColumn *lc_stored_column(const LcStoredTable *table, const char *name)
         if (g_str_equal(table->columns[c].name, name))
             return &table->columns[c];
     return NULL;
+}
+
+static LcCell read_cell(sqlite3_stmt *rows, int column, LcCellType type)
+{
+    if (type == LC_CELL_TEXT)
+        return (LcCell){.text = (const char *)sqlite3_column_text(rows, column)};
+    bool is_missing = sqlite3_column_type(rows, column) == SQLITE_NULL;
+    if (type == LC_CELL_NUMBER)
+        return (LcCell){.number = is_missing ? NAN : sqlite3_column_double(rows, column)};
+    return (LcCell){.integer =
+                        is_missing ? LC_MISSING_INTEGER : sqlite3_column_int64(rows, column)};
+}
+
+void lc_stored_cells(sqlite3_stmt *rows, const LcColumn *columns, size_t n_columns, LcCell *cells)
+{
+    for (size_t c = 0; c < n_columns; c++)
+        cells[c] = read_cell(rows, (int)c, columns[c].type);
 }

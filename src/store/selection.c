@@ -2,8 +2,6 @@
 
 #include "jobs/table_format.h"
 
-#include <math.h>
-
 struct LcSelection {
     sqlite3 *sql;
     const LcStoredTable *table;
@@ -164,25 +162,14 @@ LcSelection *lc_selection_new(const LcResult *result, const LcStoredTable *table
     return start(selection, error) ? g_steal_pointer(&selection) : NULL;
 }
 
-static LcCell read_cell(sqlite3_stmt *rows, int column, LcCellType type)
-{
-    if (type == LC_CELL_TEXT)
-        return (LcCell){.text = (const char *)sqlite3_column_text(rows, column)};
-    bool is_missing = sqlite3_column_type(rows, column) == SQLITE_NULL;
-    if (type == LC_CELL_NUMBER)
-        return (LcCell){.number = is_missing ? NAN : sqlite3_column_double(rows, column)};
-    return (LcCell){.integer =
-                        is_missing ? LC_MISSING_INTEGER : sqlite3_column_int64(rows, column)};
-}
-
 bool lc_selection_next(LcSelection *selection, const LcCell **row, GError **error)
 {
     *row = NULL;
     int status = sqlite3_step(selection->rows);
     if (status != SQLITE_ROW)
         return status == SQLITE_DONE || lc_sql_fail(selection->sql, error);
-    for (size_t c = 0; c < selection->table->n_columns; c++)
-        selection->cells[c] = read_cell(selection->rows, (int)c, selection->table->columns[c].type);
+    lc_stored_cells(selection->rows, selection->table->columns, selection->table->n_columns,
+                    selection->cells);
     *row = selection->cells;
     return true;
 }

@@ -12,7 +12,7 @@ static const LcColumn COLUMNS[] = {
 static void assert_row(const LcCell *row, const char *tsv, const char *json)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    lc_tsv_append_row(text, COLUMNS, G_N_ELEMENTS(COLUMNS), row);
+    lc_append_row(text, LC_TSV, COLUMNS, G_N_ELEMENTS(COLUMNS), row);
     g_assert_cmpstr(text->str, ==, tsv);
     g_autoptr(json_t) object = lc_row_to_json(COLUMNS, G_N_ELEMENTS(COLUMNS), row);
     lc_json_append(g_string_truncate(text, 0), object);
@@ -22,7 +22,7 @@ static void assert_row(const LcCell *row, const char *tsv, const char *json)
 static void test_header(void)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    lc_tsv_append_header(text, COLUMNS, G_N_ELEMENTS(COLUMNS));
+    lc_append_header(text, LC_TSV, COLUMNS, G_N_ELEMENTS(COLUMNS));
     g_assert_cmpstr(text->str, ==, "gene\tstart\tp\tsignificant\n");
 }
 
@@ -59,7 +59,7 @@ static void test_text_stays_text(void)
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(GString) text = g_string_new(NULL);
         LcCell cell = {CASES[i][0]};
-        lc_tsv_append_row(text, COLUMNS, 1, &cell);
+        lc_append_row(text, LC_TSV, COLUMNS, 1, &cell);
         g_assert_cmpstr(text->str, ==, CASES[i][1]);
         g_autoptr(json_t) object = lc_row_to_json(COLUMNS, 1, &cell);
         g_assert_cmpstr(json_string_value(json_object_get(object, "gene")), ==, CASES[i][0]);

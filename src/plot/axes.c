@@ -1,0 +1,142 @@
+#include "plot/axes.h"
+
+#include <math.h>
+
+enum {
+    Y_AXIS_WIDTH = 48,
+    TICK_LENGTH = 4,
+    MAX_TICKS = 64,
+};
+
+static const LcPaint AXIS = {.stroke = LC_INK, .width = 0.8};
+static const LcPaint GRID = {.stroke = "#eee", .width = 0.8};
+
+LcPanel lc_panel_new(LcFigure *figure, double width, double height, LcScale x, LcScale y)
+{
+    LcBox box = {.left = LC_FIGURE_MARGIN + Y_AXIS_WIDTH, .top = figure->bottom + 12};
+    box.right = width > 0 ? box.left + width : LC_FIGURE_WIDTH - LC_FIGURE_MARGIN;
+    box.bottom = box.top + height;
+    figure->bottom = box.bottom + LC_X_AXIS_HEIGHT;
+    return (LcPanel){box, x, y};
+}
+
+static double transform(LcScaleType type, double value)
+{
+    return type == LC_SCALE_LINEAR ? value : type == LC_SCALE_LOG ? log(value) : log1p(value);
+}
+
+/* From 0 at the low end to 1 at the high one. */
+static double share_of(LcScale scale, double value)
+{
+    double low = transform(scale.type, scale.low);
+    double share = (transform(scale.type, value) - low) / (transform(scale.type, scale.high) - low);
+    return fmin(fmax(share, 0), 1);
+}
+
+double lc_panel_x(const LcPanel *panel, double x)
+{
+    return panel->box.left + share_of(panel->x, x) * (panel->box.right - panel->box.left);
+}
+
+LcPoint lc_panel_point(const LcPanel *panel, double x, double y)
+{
+    double height = panel->box.bottom - panel->box.top;
+    return (LcPoint){lc_panel_x(panel, x), panel->box.bottom - share_of(panel->y, y) * height};
+}
+
+typedef struct {
+    double values[MAX_TICKS];
+    size_t count;
+} Ticks;
+
+static void offer_tick(Ticks *ticks, LcScale scale, double value)
+{
+    if (value >= scale.low && value <= scale.high && ticks->count < MAX_TICKS)
+        ticks->values[ticks->count++] = value;
+}
+
+/* Multiples of 1, 2 or 5 times a power of ten. */
+static Ticks linear_ticks(LcScale scale, double max_count)
+{
+    double least = (scale.high - scale.low) / max_count;
+    double step = pow(10, floor(log10(least)));
+    step *= least <= step ? 1 : least <= 2 * step ? 2 : least <= 5 * step ? 5 : 10;
+    Ticks ticks = {0};
+    for (int i = 0; i <= max_count; i++)
+        offer_tick(&ticks, scale, (ceil(scale.low / step) + i) * step);
+    return ticks;
+}
+
+static Ticks log_ticks(LcScale scale, double max_count)
+{
+    bool has_room = 3 * log10(scale.high / fmax(scale.low, 1)) < 1.5 * max_count;
+    Ticks ticks = {0};
+    offer_tick(&ticks, scale, 0);
+    for (int exponent = 0; exponent < MAX_TICKS; exponent++) {
+        offer_tick(&ticks, scale, pow(10, exponent));
+        if (has_room) {
+            offer_tick(&ticks, scale, 2 * pow(10, exponent));
+            offer_tick(&ticks, scale, 5 * pow(10, exponent));
+        }
+    }
+    return ticks;
+}
+
+static Ticks ticks_of(LcScale scale, double max_count)
+{
+    return (scale.type == LC_SCALE_LINEAR ? linear_ticks : log_ticks)(scale, max_count);
+}
+
+static char *tick_text(double value)
+{
+    if (value >= 1000)
+        return g_strdup(lc_whole_text((size_t)value).text);
+    return g_strdup_printf("%s%g", value < 0 ? "−" : "", fabs(value));
+}
+
+void lc_draw_x_title(LcFigure *figure, const LcPanel *panel)
+{
+    LcBox box = panel->box;
+    lc_draw_line(figure, (LcPoint){box.left, box.bottom}, (LcPoint){box.right, box.bottom}, AXIS);
+    lc_draw_text(figure, (LcPoint){(box.left + box.right) / 2, box.bottom + 31}, panel->x.title,
+                 (LcTextStyle){{12}, LC_ALIGN_CENTER});
+}
+
+void lc_draw_x_tick(LcFigure *figure, const LcPanel *panel, double pixel, const char *text)
+{
+    double bottom = panel->box.bottom;
+    lc_draw_line(figure, (LcPoint){pixel, bottom}, (LcPoint){pixel, bottom + TICK_LENGTH}, AXIS);
+    lc_draw_text(figure, (LcPoint){pixel, bottom + 13}, text,
+                 (LcTextStyle){LC_SMALL_FONT, LC_ALIGN_CENTER});
+}
+
+void lc_draw_x_axis(LcFigure *figure, const LcPanel *panel)
+{
+    LcBox box = panel->box;
+    Ticks ticks = ticks_of(panel->x, (box.right - box.left) / 45);
+    for (size_t i = 0; i < ticks.count; i++) {
+        double x = lc_panel_x(panel, ticks.values[i]);
+        g_autofree char *text = tick_text(ticks.values[i]);
+        lc_draw_line(figure, (LcPoint){x, box.top}, (LcPoint){x, box.bottom}, GRID);
+        lc_draw_x_tick(figure, panel, x, text);
+    }
+    lc_draw_x_title(figure, panel);
+}
+
+void lc_draw_y_axis(LcFigure *figure, const LcPanel *panel)
+{
+    LcBox box = panel->box;
+    Ticks ticks = ticks_of(panel->y, (box.bottom - box.top) / 35);
+    for (size_t i = 0; i < ticks.count; i++) {
+        double y = lc_panel_point(panel, panel->x.low, ticks.values[i]).y;
+        g_autofree char *text = tick_text(ticks.values[i]);
+        if (y < box.bottom)
+            lc_draw_line(figure, (LcPoint){box.left, y}, (LcPoint){box.right, y}, GRID);
+        lc_draw_line(figure, (LcPoint){box.left - TICK_LENGTH, y}, (LcPoint){box.left, y}, AXIS);
+        lc_draw_text(figure, (LcPoint){box.left - TICK_LENGTH - 3, y}, text,
+                     (LcTextStyle){LC_SMALL_FONT, LC_ALIGN_RIGHT});
+    }
+    lc_draw_line(figure, (LcPoint){box.left, box.top}, (LcPoint){box.left, box.bottom}, AXIS);
+    lc_draw_text(figure, (LcPoint){LC_FIGURE_MARGIN + 4, (box.top + box.bottom) / 2},
+                 panel->y.title, (LcTextStyle){{12}, LC_ALIGN_CENTER, .is_upright = true});
+}

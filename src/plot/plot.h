@@ -1,0 +1,33 @@
+/* The plots of a result. They are made from its tables alone, and the same tables always give the
+ * same bytes. docs/plots.md describes each. */
+#pragma once
+
+#include "plot/figure.h"
+#include "plot/source.h"
+
+enum {
+    LC_MAX_PLOT_TOP = 100
+};
+
+typedef struct {
+    const LcTableSource *source;
+    const char *trait; /* one that the result has; NULL for a result without traits */
+    size_t top;        /* how many of the best rows to label, or to show (then 0 counts as 1) */
+} LcPlotRequest;
+
+typedef struct {
+    const char *name;
+    const char *title;
+    bool is_per_trait;
+    size_t default_top;
+    const char *needs; /* optional: a table that it reads, and that not every stored result has */
+
+    bool (*draw)(const LcPlotRequest *request, LcFigure *figure, GError **error);
+    GString *(*to_graphml)(const LcPlotRequest *request, GError **error); /* optional */
+} LcPlot;
+
+/* Of a scan. */
+extern const LcPlot lc_manhattan_plot, lc_qq_plot, lc_null_plot, lc_neighborhood_plot;
+
+/* Of a ranking. */
+extern const LcPlot lc_pathway_plot, lc_tissue_plot, lc_flow_plot;

@@ -1,0 +1,54 @@
+/* What the plots of a scan share: one trait's rows, and drawing them as labelled dots. */
+#pragma once
+
+#include "plot/axes.h"
+#include "plot/labels.h"
+#include "plot/plot.h"
+
+#define LC_LRT_TITLE "Likelihood ratio statistic"
+
+/* The columns of lc_scan_rows(). */
+enum {
+    LC_SCAN_GENE,
+    LC_SCAN_SYMBOL,
+    LC_SCAN_CHROM,
+    LC_SCAN_START,
+    LC_SCAN_END,
+    LC_SCAN_N_GENES,
+    LC_SCAN_N_VARIANTS,
+    LC_SCAN_LRT,
+    LC_SCAN_P,
+    LC_SCAN_Q,
+    LC_SCAN_SIGNIFICANT,
+    LC_SCAN_REDUNDANT_WITH,
+};
+
+/* The trait's rows in rank order: one or more. */
+LcTable *lc_scan_rows(const LcPlotRequest *request, GError **error);
+
+/* The gene's symbol, or else its id. */
+const char *lc_scan_row_name(const LcCell *row);
+bool lc_scan_row_is_significant(const LcCell *row);
+
+bool lc_scan_has_p(const LcTable *rows);
+size_t lc_scan_count_significant(const LcTable *rows);
+
+/* The largest number in a column, and at least `least`. */
+double lc_scan_largest(const LcTable *rows, size_t column, double least);
+
+/* A caption that says how many neighborhoods were tested and how many are significant. */
+void lc_scan_caption_counts(LcFigure *figure, const LcTable *rows);
+
+/* Where a row is drawn. */
+typedef struct {
+    LcPoint at; /* `x` is NAN for a row that is not drawn */
+    bool is_pale;
+} LcScanDot;
+
+/* Draws a dot for each row, and tells `labels` of them. */
+void lc_draw_scan_dots(LcFigure *figure, LcLabels *labels, const LcTable *rows,
+                       const LcScanDot *dots);
+
+/* Labels the `top` best rows that have any signal and are not redundant. */
+void lc_label_scan_dots(LcFigure *figure, LcLabels *labels, const LcTable *rows,
+                        const LcScanDot *dots, size_t top);

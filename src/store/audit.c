@@ -151,7 +151,8 @@ json_t *lc_audit_list(LcAudit *audit, const json_t *filter, GError **error)
     return lc_database_page(
         audit->store->database, "events",
         "time, kind, user, token_id, address, action, object, status, " LC_SQL_JSON("detail"),
-        "audit WHERE (:user IS NULL OR user = :user) AND (:kind IS NULL OR kind = :kind)"
+        "audit",
+        "(:user IS NULL OR user = :user) AND (:kind IS NULL OR kind = :kind)"
         " AND (:object IS NULL OR object = :object"
         "  OR :object IN (SELECT value FROM json_each(detail, '$.datasets')))",
         json_deep_copy(filter), error);

@@ -95,12 +95,17 @@ json_t *lc_database_read(LcDatabase *database, const char *text, json_t *argumen
 }
 
 json_t *lc_database_page(LcDatabase *database, const char *key, const char *columns,
-                         const char *source, json_t *arguments, GError **error)
+                         const char *table, const char *condition, json_t *arguments,
+                         GError **error)
 {
     g_autoptr(json_t) shared = arguments;
-    g_autofree char *count = g_strdup_printf("SELECT count(*) AS total FROM %s", source);
-    g_autofree char *select = g_strdup_printf(
-        "SELECT %s FROM %s ORDER BY serial DESC LIMIT :limit OFFSET :offset", columns, source);
+    g_autofree char *count =
+        g_strdup_printf("SELECT count(*) AS total FROM %s WHERE %s", table, condition);
+    /* Where the rows must be sorted, SQLite would else compute the columns of them all. */
+    g_autofree char *select =
+        g_strdup_printf("SELECT %s FROM %s WHERE serial IN (SELECT serial FROM %s WHERE %s"
+                        " ORDER BY serial DESC LIMIT :limit OFFSET :offset) ORDER BY serial DESC",
+                        columns, table, table, condition);
     g_autoptr(json_t) totals = lc_database_read(database, count, json_incref(shared), error);
     json_t *rows = totals ? lc_database_read(database, select, json_incref(shared), error) : NULL;
     if (!rows)

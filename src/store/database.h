@@ -17,10 +17,11 @@ bool lc_database_format(sqlite3 *sql, int *format, GError **error) LC_MUST_CHECK
 
 json_t *lc_database_read(LcDatabase *database, const char *text, json_t *arguments, GError **error);
 
-/* `{total, KEY: rows}` for `SELECT columns FROM source`, newest first, cut to the arguments `limit`
- * and `offset`. */
+/* `{total, KEY: rows}` for `SELECT columns FROM table WHERE condition`, newest first, cut to the
+ * arguments `limit` and `offset`. */
 json_t *lc_database_page(LcDatabase *database, const char *key, const char *columns,
-                         const char *source, json_t *arguments, GError **error);
+                         const char *table, const char *condition, json_t *arguments,
+                         GError **error);
 
 /* Runs on the writing thread, and returns rows, or NULL to undo all that it did. `arguments` stays
  * the caller's. */

@@ -120,10 +120,9 @@ json_t *lc_datasets_list(const LcStore *store, const LcUser *user, const json_t 
     bool wants_all = lc_parameter_flag(filter, "all");
     if (wants_all && !lc_sharing_check_may_list_all(user, error))
         return NULL;
-    const char *source =
-        wants_all ? "datasets WHERE " FILTERS : "datasets WHERE " IS_VISIBLE " AND " FILTERS;
-    return lc_redact_page(lc_database_page(store->database, "datasets", COLUMNS, source,
-                                           lc_users_arguments(user, filter), error),
+    const char *condition = wants_all ? FILTERS : IS_VISIBLE " AND " FILTERS;
+    return lc_redact_page(lc_database_page(store->database, "datasets", COLUMNS, "datasets",
+                                           condition, lc_users_arguments(user, filter), error),
                           "datasets");
 }
 

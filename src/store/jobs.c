@@ -131,9 +131,8 @@ json_t *lc_jobs_list(const LcStore *store, const LcUser *user, const json_t *fil
     bool wants_all = lc_parameter_flag(filter, "all");
     if (wants_all && !lc_sharing_check_may_list_all(user, error))
         return NULL;
-    const char *source =
-        wants_all ? "jobs WHERE " FILTERS : "jobs WHERE " IS_VISIBLE " AND " FILTERS;
-    return lc_redact_page(lc_database_page(store->database, "jobs", COLUMNS, source,
+    const char *condition = wants_all ? FILTERS : IS_VISIBLE " AND " FILTERS;
+    return lc_redact_page(lc_database_page(store->database, "jobs", COLUMNS, "jobs", condition,
                                            lc_users_arguments(user, filter), error),
                           "jobs");
 }

@@ -1,7 +1,8 @@
 """Fails each write, sync and rename in turn, or COUNT of them for each scene and kind of fault.
 
-The scenes are a first start, an upgrade from format 1, a user's session and a backup. Each must end
-in success or in a clear error, and must leave all that was stored or acknowledged whole.
+The scenes are a first start, an upgrade from format 1, a user's session, a scan that goes on from its
+checkpoint, and a backup. Each must end in success or in a clear error, and must leave all that was
+stored or acknowledged whole.
 """
 
 import ctypes
@@ -14,8 +15,8 @@ import subprocess
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from checks import UNHURRIED, main, running
@@ -131,25 +132,24 @@ def upgrade(disk: Disk, _baseline: Baseline) -> str:
     return outcome
 
 
-def try_session(ledger: Ledger, server: Daemon, disk: Disk) -> str:
+def outcome_of(work: Callable[[], None], disk: Disk) -> str:
     try:
-        with suppress(*CONNECTION_LOST if disk.fault is CRASH else ()):
-            ledger.session(server)
-            return "success"
-        return "killed"
+        work()
     except ServerFault:
         return "error"
     except Stalled:
         return "held up"
+    except CONNECTION_LOST:
+        assert disk.fault is CRASH
+        return "killed"
+    return "success"
 
 
-def session(disk: Disk, baseline: Baseline) -> str:
-    ledger = Ledger(baseline, disk.fault.statuses)
+def serve(disk: Disk, ledger: Ledger, work: Callable[[Daemon], None]) -> str:
     ledger.is_hopeless = lambda: disk.fault.is_lasting and disk.has_failed()
-    baseline.copy_to(disk.folder)
     with running(FaultyDaemon(disk)) as server:
         disk.arm()
-        outcome = try_session(ledger, server, disk)
+        outcome = outcome_of(lambda: work(server), disk)
         if disk.fault in (BROKEN, CRASH):
             server.kill()
             server.start()
@@ -159,6 +159,27 @@ def session(disk: Disk, baseline: Baseline) -> str:
             server.start()
         ledger.audit(server)
     return outcome
+
+
+def session(disk: Disk, baseline: Baseline) -> str:
+    baseline.copy_to(disk.folder)
+    ledger = Ledger(baseline, disk.fault.statuses)
+    return serve(disk, ledger, ledger.session)
+
+
+@cache
+def interrupt_a_scan(build: Path, baseline: Baseline) -> tuple[Path, str]:
+    """Gives a state folder that has a checkpoint, and the path of its job."""
+    with running(Daemon(build, baseline.copy_to(baseline.folder / "interrupted"))) as server:
+        return server.state, Ledger(baseline).start_long_scan(server)
+
+
+def resumed_scan(disk: Disk, baseline: Baseline) -> str:
+    state, path = interrupt_a_scan(disk.build, baseline)
+    shutil.copytree(state, disk.folder / "state", ignore=shutil.ignore_patterns("reserve"))
+    ledger = Ledger(baseline, disk.fault.statuses)
+    ledger.created.add(path)
+    return serve(disk, ledger, lambda server: ledger.await_end(server, path))
 
 
 def backup(disk: Disk, baseline: Baseline) -> str:
@@ -181,13 +202,14 @@ SCENES: dict[Scene, list[Fault]] = {
     first_start: [ERROR, FULL, CRASH],
     upgrade: [ERROR, FULL, CRASH],
     session: [ERROR, BROKEN, FULL, CRASH],
+    resumed_scan: [ERROR, BROKEN, FULL, CRASH],
     backup: [ERROR, FULL, CRASH],
 }
 
 
 def check(build: Path, folder: Path, count: int, seed: int) -> str:
     rng = random.Random(seed)
-    baseline = Baseline(build, folder)
+    baseline = Baseline(build, folder, has_long_scan=True)
 
     def play(scene: Scene, fault: Fault, call: int) -> tuple[str, int]:
         disk = Disk(build, folder.resolve() / f"call-{call}", fault, call)

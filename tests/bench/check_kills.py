@@ -1,7 +1,8 @@
 """Kills the daemon COUNT times, at random moments, while three users upload, submit and delete.
 
-After every fifth kill, all that was acknowledged must be there, every job must end with the bytes
-of an undisturbed run, no stray file may be left, and the database must pass its integrity check.
+A longer scan goes on from its checkpoint meanwhile. After every fifth kill, all that was
+acknowledged must be there, every job must end with the bytes of an undisturbed run, no stray file
+may be left, and the database must pass its integrity check.
 """
 
 import random
@@ -37,17 +38,22 @@ def kill_at_work(ledger: Ledger, server: Daemon, seconds: float) -> None:
 
 def check(build: Path, folder: Path, count: int, seed: int) -> str:
     rng = random.Random(seed)
-    baseline = Baseline(build, folder)
+    baseline = Baseline(build, folder, has_long_scan=True)
     ledger = Ledger(baseline)
+    n_resumed = 0
     with running(Daemon(build, baseline.copy_to(folder / "killed"), config=UNHURRIED)) as server:
         for n_kills in range(1, count + 1):
+            if n_kills % KILLS_PER_AUDIT == 1:
+                ledger.start_long_scan(server)
+            n_resumed += any((server.state / "checkpoints").iterdir())
             kill_at_work(ledger, server, rng.uniform(0, LONGEST_LIFE_SECONDS))
             server.start()
             if n_kills % KILLS_PER_AUDIT == 0 or n_kills == count:
                 ledger.audit(server)
                 ledger.clear(server)
     return (
-        f"{count} kills interrupted {server.log.count('was interrupted')} jobs and "
+        f"{count} kills, {n_resumed} of them beside a checkpoint, interrupted "
+        f"{server.log.count('was interrupted')} jobs and "
         f"{server.log.count('leftover')} writes of files; {ledger.n_acknowledged} acknowledged "
         f"changes were kept, and {ledger.n_compared} results had the same bytes"
     )

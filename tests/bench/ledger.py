@@ -12,9 +12,10 @@ from pathlib import Path
 from checks import UNHURRIED, running
 from daemon import PATIENCE_SECONDS, Answer, Daemon, Json, Part, eventually
 from served_cohort import stored_files
-from tiny_study import DATASETS, RANK, SCAN, TinyStudy, with_inputs
+from tiny_study import DATASETS, ENDLESS, RANK, SCAN, TinyStudy, hasten_checkpoint, with_inputs
 
 UNFINISHED = ("importing", "queued", "running")
+LONG_SCAN = {**SCAN, "parameters": {**ENDLESS, "permutations": 1500}}  # under a second of CPU
 UNWANTED = {**SCAN, "name": "unwanted", "parameters": {"kernel": "poly", "permutations": 5000}}
 TOKENS = "/v1/users/admin/tokens"
 CONNECTION_LOST = (ConnectionError, HTTPException)
@@ -49,17 +50,20 @@ def check_integrity(state: Path) -> None:
 class Baseline:
     """A stopped daemon's folder with the study in it, and the results of an undisturbed run."""
 
-    def __init__(self, build: Path, folder: Path) -> None:
+    def __init__(self, build: Path, folder: Path, has_long_scan: bool = False) -> None:
         self.folder = folder / "baseline"
         self.study = TinyStudy(folder / "study")
-        # By a job's name, without the datasets that each session uploads anew.
-        self.requests = {"scan": SCAN, "rank": with_inputs(RANK, variants=self.study.hits)}
+        # By the job's name.
+        self.requests = {
+            "scan": with_inputs(SCAN, genotypes="vcf"),
+            "rank": with_inputs(RANK, variants=self.study.hits),
+            **({"long": LONG_SCAN} if has_long_scan else {}),
+        }
+        self.tables = {}
         with running(Daemon(build, self.folder, config=UNHURRIED)) as server:
             self.study.upload(server)
             self.study.upload(server, "vcf")
-            self.tables = {}
             for name, request in self.requests.items():
-                request = with_inputs(request, genotypes="vcf") if name == "scan" else request
                 job = server.post("/v1/jobs", {**request, "name": name}).expect(201)
                 self.tables[name] = all_tables(server, server.wait(job))
             self.paths = {*records(server, "datasets"), *records(server, "jobs")}
@@ -108,6 +112,13 @@ class Ledger:
         ids = {key: path.rpartition("/")[2] for key, path in datasets.items()}
         request = with_inputs(self.baseline.requests[name], **ids)
         return self.create(server.post("/v1/jobs", {**request, "name": name}))
+
+    def start_long_scan(self, server: Daemon) -> str:
+        """Returns once it has a checkpoint."""
+        while True:
+            path = self.submit(server, "long")
+            if hasten_checkpoint(server, server.get(path).expect(200)):
+                return path
 
     def await_end(self, server: Daemon, path: str) -> None:
         while (record := self.accept(server.get(path, wait=0.05), 200))["status"] in UNFINISHED:

@@ -1,10 +1,12 @@
 """A made-up study with a dataset of every kind, on which a job takes milliseconds."""
 
 import gzip
+import signal
+import time
 from pathlib import Path
 from typing import Any
 
-from daemon import Daemon, Json
+from daemon import Daemon, Json, eventually
 from make_cohort import Shape, gene_id, make_cohort, neighborhoods, unpack, write_rows
 from make_rank_example import write_ranking
 
@@ -35,6 +37,24 @@ SCAN: dict[str, Any] = {"type": "scan", "inputs": SCAN_INPUTS, "parameters": {"p
 RANK: dict[str, Any] = {"type": "rank", "inputs": RANK_INPUTS, "parameters": {"random_sets": 20}}
 # The parameters of a scan that no test outlasts.
 ENDLESS = {"kernel": "poly", "permutations": 100_000, "null_model": "self_contained"}
+CHECKPOINT_AFTER_SECONDS = 2
+
+
+def hasten_checkpoint(server: Daemon, job: Json) -> bool:
+    """Pauses the daemon until the job is old enough for one. False if the job has ended first."""
+
+    def now() -> Json:
+        return server.get(f"/v1/jobs/{job['id']}").expect(200)
+
+    def has_checkpoint() -> bool:
+        return any((server.state / "checkpoints" / job["id"]).glob("*"))
+
+    eventually(lambda: now()["progress"] > 0)
+    server.process.send_signal(signal.SIGSTOP)
+    time.sleep(CHECKPOINT_AFTER_SECONDS)
+    server.process.send_signal(signal.SIGCONT)
+    eventually(lambda: has_checkpoint() or now()["finished_at"])
+    return has_checkpoint()
 
 
 def with_inputs(request: Json, **inputs: Json) -> Json:

@@ -1,8 +1,8 @@
 """Fails each write, sync and rename in turn, or COUNT of them for each scene and kind of fault.
 
-The scenes are a first start, an upgrade from format 1, a user's session, a scan that goes on from its
-checkpoint, and a backup. Each must end in success or in a clear error, and must leave all that was
-stored or acknowledged whole.
+The scenes are a first start, an upgrade from format 1, a user's session, a scan that goes on from
+its checkpoint, and a backup. Each must end in success or in a clear error, and must leave all that
+was stored or acknowledged whole.
 """
 
 import ctypes

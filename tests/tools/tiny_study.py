@@ -36,7 +36,11 @@ RANK_INPUTS = {
 SCAN: dict[str, Any] = {"type": "scan", "inputs": SCAN_INPUTS, "parameters": {"permutations": 5}}
 RANK: dict[str, Any] = {"type": "rank", "inputs": RANK_INPUTS, "parameters": {"random_sets": 20}}
 # The parameters of a scan that no test outlasts.
-ENDLESS = {"kernel": "poly", "permutations": 100_000, "null_model": "self_contained"}
+ENDLESS: dict[str, Any] = {
+    "kernel": "poly",
+    "permutations": 100_000,
+    "null_model": "self_contained",
+}
 CHECKPOINT_AFTER_SECONDS = 2
 
 

@@ -40,7 +40,7 @@ static bool serve(const LcSettings *settings, const LcStore *store, const LcEntr
 {
     const LcLimits *limits = &settings->limits;
     g_autofree char *url = lc_listener_url(entrance->listener, entrance->tls ? "https" : "http");
-    g_autoptr(LcRetention) retention = lc_retention_start(store, limits->retention_days, error);
+    g_autoptr(LcRetention) retention = lc_retention_start(store, limits, error);
     g_autoptr(LcAlarms) alarms = retention ? lc_alarms_new(error) : NULL;
     g_autoptr(LcQueue) queue =
         alarms ? lc_queue_new(store, alarms, settings->n_workers, limits, error) : NULL;

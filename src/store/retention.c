@@ -2,14 +2,20 @@
 
 #include "jobs/threads.h"
 #include "service/log.h"
+#include "store/audit.h"
 #include "store/jobs.h"
 #include "store/reserve.h"
 
 /* The longest sleep. It bounds the delay after a failure, or after the clock has been set. */
 static const double NAP_SECONDS = 600;
 
+enum {
+    STATUS_DELETED = 204 /* as the audit log has it for a user's deletion */
+};
+
 struct LcRetention {
     const LcStore *store;
+    LcAudit *audit;
     pthread_t thread;
     bool has_thread;
     pthread_mutex_t mutex;
@@ -28,6 +34,17 @@ static bool sleep_for(LcRetention *retention, double seconds)
     return !retention->is_stopping;
 }
 
+static bool expire(const LcRetention *retention, const char *id, GError **error)
+{
+    if (!lc_jobs_delete(retention->store, id, error))
+        return false;
+    lc_audit_note(retention->audit, json_pack("{s:s, s:s, s:s, s:i}", "kind", "change", "action",
+                                              "expireJob", "object", id, "status", STATUS_DELETED));
+    lc_audit_flush(retention->audit);
+    lc_log("job %s expired", id);
+    return true;
+}
+
 /* Deletes the next jobs that are due, and returns the seconds until it should look again. */
 static double expire_some(LcRetention *retention, GError **error)
 {
@@ -42,9 +59,8 @@ static double expire_some(LcRetention *retention, GError **error)
         double seconds_left = json_number_value(json_object_get(job, "seconds_left"));
         if (seconds_left > 0)
             return MIN(seconds_left, NAP_SECONDS);
-        if (!lc_jobs_delete(retention->store, lc_text_at(job, "id"), error))
+        if (!expire(retention, lc_text_at(job, "id"), error))
             return NAP_SECONDS;
-        lc_log("job %s expired", lc_text_at(job, "id"));
     }
     return json_array_size(jobs) > 0 ? 0 : NAP_SECONDS;
 }
@@ -55,7 +71,7 @@ static void *keep_house(void *retention)
         g_autoptr(GError) error = NULL;
         seconds = expire_some(retention, &error);
         if (error)
-            lc_log("cannot delete the jobs that have expired: %s", error->message);
+            lc_log_error("cannot delete the jobs that have expired: %s", error->message);
     }
     return NULL;
 }
@@ -70,8 +86,9 @@ static json_t *record_setting(sqlite3 *sql, json_t *setting, GError **error)
                        json_incref(setting), error);
 }
 
-LcRetention *lc_retention_start(const LcStore *store, int days, GError **error)
+LcRetention *lc_retention_start(const LcStore *store, const LcLimits *limits, GError **error)
 {
+    int days = limits->retention_days;
     g_autoptr(json_t) rows =
         lc_reserve_transact(store, record_setting, json_pack("{s:i}", "days", days), error);
     if (!rows)
@@ -82,8 +99,9 @@ LcRetention *lc_retention_start(const LcStore *store, int days, GError **error)
     lc_cond_init(&retention->has_news);
     if (days == 0)
         return g_steal_pointer(&retention);
-    retention->has_thread =
-        lc_thread_start(&retention->thread, "retention", keep_house, retention, error);
+    retention->audit = lc_audit_new(store, limits->audit_events, error);
+    retention->has_thread = retention->audit && lc_thread_start(&retention->thread, "retention",
+                                                                keep_house, retention, error);
     return retention->has_thread ? g_steal_pointer(&retention) : NULL;
 }
 
@@ -97,6 +115,7 @@ void lc_retention_stop(LcRetention *retention)
     pthread_mutex_unlock(&retention->mutex);
     if (retention->has_thread)
         pthread_join(retention->thread, NULL);
+    lc_audit_free(retention->audit);
     pthread_cond_destroy(&retention->has_news);
     pthread_mutex_destroy(&retention->mutex);
     g_free(retention);

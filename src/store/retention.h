@@ -4,6 +4,7 @@
  * or mistyped setting deletes nothing at once, and every job shows its date for a whole period. */
 #pragma once
 
+#include "service/limits.h"
 #include "store/store.h"
 
 /* Selects when a job expires: NULL while it is unfinished, or retention is off. */
@@ -13,8 +14,9 @@
 
 typedef struct LcRetention LcRetention;
 
-/* Records the setting, and then deletes on a thread of its own. With 0 days, nothing expires. */
-LcRetention *lc_retention_start(const LcStore *store, int days, GError **error);
+/* Records the setting `retention_days`. Unless that is 0, it then deletes on a thread of its own,
+ * and notes each deletion in the audit log. */
+LcRetention *lc_retention_start(const LcStore *store, const LcLimits *limits, GError **error);
 void lc_retention_stop(LcRetention *retention);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRetention, lc_retention_stop)
 

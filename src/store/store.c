@@ -96,14 +96,15 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 void lc_remove_tree(const char *path)
 {
     if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
-        lc_log("cannot remove %s: %s", path, g_strerror(errno));
+        lc_log_error("cannot remove %s: %s", path, g_strerror(errno));
 }
 
 void lc_store_remove(const LcStore *store, LcArea area, const char *id)
 {
     g_autofree char *path = lc_store_path(store, area, id);
     if (area != LC_AREA_TEMPORARY && store->database && lc_database_is_in_doubt(store->database))
-        lc_log("the disk is failing, so %s/%s stays until the next start", areas[area].name, id);
+        lc_log_error("the disk is failing, so %s/%s stays until the next start", areas[area].name,
+                     id);
     else
         lc_remove_tree(path);
 }

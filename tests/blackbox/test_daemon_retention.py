@@ -67,6 +67,8 @@ def test_only_jobs_that_finished_long_ago_expire(server, ranked):
     for job in ranked, failed:
         eventually(lambda: f"job {job['id']} expired" in server.log)
         server.get(f"/v1/jobs/{job['id']}").problem(404)
+        event = server.get("/v1/audit", object=job["id"]).json["events"][0]
+        assert (event["action"], event["user"]) == ("expireJob", None)
     assert expiry(server, unfinished) is None and server.tsv(young)
     server.delete(f"/v1/jobs/{unfinished['id']}").expect(204)
     eventually(lambda: stored_files(server) == [*datasets, f"results/{young['id']}"])

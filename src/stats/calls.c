@@ -40,7 +40,8 @@ LcCalls *lc_calls_new(size_t n_samples, uint32_t n_variants, GError **error)
     calls->n_samples = n_samples;
     calls->n_variants = n_variants;
     calls->stride = lc_calls_stride(n_samples);
-    calls->packed = lc_allocate(n_variants, calls->stride, error);
+    size_t n_spare_rows = 1 + LC_CALLS_OVERREAD / MAX(calls->stride, 1);
+    calls->packed = lc_allocate(n_variants + n_spare_rows, calls->stride, error);
     calls->scores = LC_NEW(LcCallScores, n_variants, error);
     return calls->scores ? g_steal_pointer(&calls) : NULL;
 }

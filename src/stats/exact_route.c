@@ -1,5 +1,6 @@
 /* The set test in double precision, on BLAS and LAPACK alone. */
-#include "stats/model.h"
+#include "stats/kernel_features.h"
+#include "stats/likelihood.h"
 #include "stats/sample_kernel.h"
 
 #include <cblas.h>
@@ -18,56 +19,62 @@ typedef struct {
     double *panel;
     double *reflector_scales;
     double *lapack_work;
-    double *response;
-    double *inverse_pivots;
-    LcTridiagonal reduced;
+    double *diagonal, *off_diagonal;
+    LcLikelihood likelihood;
 } Work;
 
-static Work lay_out(LcTestShape shape, LcArena *arena)
+static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
 {
     size_t size = lc_test_kernel_size(shape);
     bool over_samples = lc_is_over_samples(shape);
     size_t n_directions = over_samples ? 0 : shape.n_fixed_effects + shape.n_responses;
-    Work work = {0};
-    work.matrix = LC_TAKE(arena, double, size *size);
-    work.dots = LC_TAKE(arena, double, n_directions *size);
-    work.panel =
+    work->matrix = LC_TAKE(arena, double, (size * size));
+    work->dots = LC_TAKE(arena, double, (n_directions * size));
+    work->panel =
         LC_TAKE(arena, double, over_samples ? lc_sample_kernel_work(shape) : size *PANEL_SAMPLES);
-    work.reflector_scales = LC_TAKE(arena, double, size);
-    work.lapack_work = LC_TAKE(arena, double, size *LAPACK_BLOCK);
-    work.response = LC_TAKE(arena, double, size);
-    work.inverse_pivots = LC_TAKE(arena, double, size *LC_LATTICE_POINTS);
-    work.reduced.size = size;
-    work.reduced.diagonal = LC_TAKE(arena, double, size);
-    work.reduced.off_diagonal = LC_TAKE(arena, double, size);
-    work.reduced.over_samples = over_samples;
-    work.reduced.dof = (double)(shape.n_samples - shape.n_fixed_effects);
-    return work;
+    work->reflector_scales = LC_TAKE(arena, double, size);
+    work->lapack_work = LC_TAKE(arena, double, (size * LAPACK_BLOCK));
+    work->diagonal = LC_TAKE(arena, double, size);
+    work->off_diagonal = LC_TAKE(arena, double, size);
+    lc_likelihood_lay_out(&work->likelihood, shape, arena);
 }
 
 size_t lc_exact_route_bytes(LcTestShape shape)
 {
     LcArena counter = {0};
-    lay_out(shape, &counter);
+    Work work;
+    lay_out(shape, &counter, &work);
     return counter.used;
+}
+
+static void weigh_samples(const LcSet *set, size_t first, size_t count, double *weights)
+{
+    double values[PANEL_SAMPLES];
+    for (size_t j = 0; j < set->shape.n_variants; j++) {
+        lc_calls_standardize(set->model->calls, set->variants[j], first, count, values);
+        for (size_t i = 0; i < count; i++)
+            weights[i] += values[i] * values[i];
+    }
+    double offset = lc_kernel_offset(set);
+    for (size_t i = 0; i < count; i++) {
+        double square = offset + weights[i];
+        double length = set->shape.kernel == LC_KERNEL_POLY ? square : sqrt(square);
+        weights[i] = length > 0 && first + i < set->shape.n_samples ? 1 / length : 0;
+    }
 }
 
 /* V' over `count` samples from `first` on. */
 static void fill_panel(const LcSet *set, size_t first, size_t count, double *panel)
 {
-    const LcCalls *calls = set->model->calls;
     double weights[PANEL_SAMPLES] = {0};
-    for (size_t j = 0; j < set->shape.n_variants; j++) {
-        double *row = panel + j * count;
-        lc_calls_standardize(calls, set->variants[j], first, count, row);
-        for (size_t i = 0; i < count; i++)
-            weights[i] += row[i] * row[i];
-    }
-    for (size_t i = 0; i < count; i++)
-        weights[i] = weights[i] > 0 ? 1 / sqrt(weights[i]) : 0;
-    for (size_t j = 0; j < set->shape.n_variants; j++) {
-        for (size_t i = 0; i < count; i++)
-            panel[j * count + i] *= weights[i];
+    weigh_samples(set, first, count, weights);
+    for (size_t f = 0; f < lc_count_features(set->shape); f++, panel += count) {
+        LcFeature feature = lc_feature(set, f);
+        memcpy(panel, weights, count * sizeof *panel);
+        for (size_t t = 0; t < feature.n_terms; t++) {
+            for (size_t i = 0; i < count; i++)
+                panel[i] *= feature.scores[t].of[lc_call_at(feature.calls[t], first + i)];
+        }
     }
 }
 
@@ -81,7 +88,7 @@ static void form_over_variants(const LcSet *set, const LcFit *fits, Work *work)
 {
     size_t stride = set->model->design->stride;
     size_t n_directions = set->shape.n_fixed_effects + set->shape.n_responses;
-    size_t size = set->shape.n_variants;
+    size_t size = work->likelihood.size;
     int k = (int)size;
     memset(work->dots, 0, n_directions * size * sizeof *work->dots);
     for (size_t first = 0; first < stride && lc_may_continue(set->stop, NULL);
@@ -102,22 +109,38 @@ static void form_over_variants(const LcSet *set, const LcFit *fits, Work *work)
                 work->dots, k, 1, work->matrix, k);
 }
 
+static void reduce(Work *work)
+{
+    size_t size = work->likelihood.size;
+    int n = (int)size;
+    LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'U', n, work->matrix, n, work->diagonal,
+                        work->off_diagonal, work->reflector_scales, work->lapack_work,
+                        n * LAPACK_BLOCK);
+    double *band = work->likelihood.band;
+    memset(band, 0, size * LC_BAND_ENTRIES * sizeof *band);
+    for (size_t i = 0; i < size; i++) {
+        band[i * LC_BAND_ENTRIES] = work->diagonal[i];
+        band[i * LC_BAND_ENTRIES + 1] = i > 0 ? work->off_diagonal[i - 1] : 0;
+    }
+}
+
 static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
 {
-    size_t size = work->reduced.size;
+    LcLikelihood *likelihood = &work->likelihood;
+    size_t size = likelihood->size;
     int n = (int)size;
-    const double *directions = work->reduced.over_samples ? set->model->directions : work->dots;
-    size_t stride = work->reduced.over_samples ? set->model->design->stride : size;
-    LcLikelihood likelihood;
-    lc_likelihood_start(&likelihood, &work->reduced, work->inverse_pivots);
+    const double *directions = likelihood->over_samples ? set->model->directions : work->dots;
+    size_t stride = likelihood->over_samples ? set->model->design->stride : size;
+    lc_likelihood_start(likelihood, set->model->code);
     for (size_t r = 0; r < set->shape.n_responses; r++) {
         if (!isnan(fits[r].lrt))
             continue;
-        memcpy(work->response, directions + (set->shape.n_fixed_effects + r) * stride,
-               size * sizeof *work->response);
+        memcpy(likelihood->response, directions + (set->shape.n_fixed_effects + r) * stride,
+               size * sizeof *directions);
         LAPACKE_dormtr_work(LAPACK_COL_MAJOR, 'L', 'U', 'T', n, 1, work->matrix, n,
-                            work->reflector_scales, work->response, n, work->lapack_work, 1);
-        lc_likelihood_maximize(&likelihood, work->response, &fits[r]);
+                            work->reflector_scales, likelihood->response, n, work->lapack_work, 1);
+        LcCurve curve;
+        fits[r] = lc_likelihood_maximize(likelihood, &curve);
     }
 }
 
@@ -125,19 +148,17 @@ bool lc_exact_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **erro
 {
     if (!lc_arena_reset(arena, lc_exact_route_bytes(set->shape), error))
         return false;
-    Work work = lay_out(set->shape, arena);
-    size_t size = work.reduced.size;
-    int n = (int)size;
+    Work work;
+    lay_out(set->shape, arena, &work);
+    size_t size = work.likelihood.size;
     memset(work.matrix, 0, size * size * sizeof *work.matrix);
-    if (work.reduced.over_samples)
+    if (work.likelihood.over_samples)
         lc_sample_kernel_double(set, work.matrix, size, work.panel);
     else
         form_over_variants(set, fits, &work);
     if (!lc_may_continue(set->stop, error))
         return false;
-    LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'U', n, work.matrix, n, work.reduced.diagonal,
-                        work.reduced.off_diagonal, work.reflector_scales, work.lapack_work,
-                        n * LAPACK_BLOCK);
+    reduce(&work);
     fit_responses(set, &work, fits);
     return true;
 }

@@ -1,14 +1,14 @@
 #include "stats/likelihood.h"
 
+#include "stats/kernel_features.h"
+
 #include <math.h>
+#include <string.h>
 
 static const double MAX_H2 = 0.99999;
-static const double LATTICE_STEP = 0.4; /* in log g */
 
-/* Points on each side of an interpolated value. The lattice goes on this far past both ends of the
- * search, and the interpolation is good to about a millionth of the gain nearby. */
 enum {
-    MARGIN = 4,
+    MARGIN = LC_LATTICE_MARGIN,
     BOUND_POINT = LC_LATTICE_POINTS - 1 - MARGIN
 };
 
@@ -16,37 +16,48 @@ enum {
 static const double SMALLEST_EFFECT = 2e-3;
 static const double ZERO_LRT = 1e-6;
 
-static const double ALLOWED_ERROR = 1e-3;
-static const double NOISE_SIGMAS = 5;
-
 static double g_at(double point)
 {
-    return MAX_H2 / (1 - MAX_H2) * exp((point - BOUND_POINT) * LATTICE_STEP);
+    return MAX_H2 / (1 - MAX_H2) * exp((point - BOUND_POINT) * LC_LATTICE_STEP);
 }
 
 /* The last point with no more than `g`, within the part of the lattice that is searched. */
 static int point_below(double g)
 {
-    double point = BOUND_POINT + log(g / g_at(BOUND_POINT)) / LATTICE_STEP;
+    double point = BOUND_POINT + log(g / g_at(BOUND_POINT)) / LC_LATTICE_STEP;
     return (int)fmax(MARGIN, fmin(point, BOUND_POINT));
+}
+
+void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena *arena)
+{
+    size_t size = lc_test_kernel_size(shape);
+    size_t band_entries = LC_BAND_ENTRIES * (lc_round_up(size, LC_ROW_GROUP) + LC_BANDWIDTH);
+    likelihood->size = size;
+    likelihood->over_samples = lc_is_over_samples(shape);
+    likelihood->dof = (double)(shape.n_samples - shape.n_fixed_effects);
+    likelihood->band = LC_TAKE(arena, double, band_entries);
+    likelihood->response = LC_TAKE(arena, double, size);
+    likelihood->factors.entries = LC_TAKE(arena, double, (band_entries * LC_LATTICE_POINTS));
 }
 
 static void choose_points(LcLikelihood *likelihood)
 {
-    const LcTridiagonal *matrix = likelihood->matrix;
     double trace = 0;
     double squares = 0;
-    for (size_t i = 0; i < matrix->size; i++) {
-        double off = i > 0 ? matrix->off_diagonal[i - 1] : 0;
-        trace += fabs(matrix->diagonal[i]);
-        squares += matrix->diagonal[i] * matrix->diagonal[i] + 2 * off * off;
+    for (size_t i = 0; i < likelihood->size; i++) {
+        const double *row = likelihood->band + i * LC_BAND_ENTRIES;
+        trace += fabs(row[0]);
+        for (size_t d = 0; d < LC_BAND_ENTRIES; d++)
+            squares += (d > 0 ? 2 : 1) * row[d] * row[d];
     }
     int first = point_below(SMALLEST_EFFECT / sqrt(sqrt(squares) * trace)) - MARGIN;
+    first -= first % LC_POINT_GROUP;
     likelihood->n_points = LC_LATTICE_POINTS - first;
-    double ratio = exp(LATTICE_STEP);
-    likelihood->g[0] = g_at(first);
-    for (int p = 1; p < likelihood->n_points; p++)
-        likelihood->g[p] = likelihood->g[p - 1] * ratio;
+    double ratio = exp(LC_LATTICE_STEP);
+    for (int p = 0; p < likelihood->n_points; p++) {
+        likelihood->g[p] = p > 0 ? likelihood->g[p - 1] * ratio : g_at(first);
+        likelihood->inverse_g[p] = 1 / likelihood->g[p];
+    }
 }
 
 /* Moves running products into the log determinants, before they underflow or at the end. */
@@ -60,74 +71,67 @@ static void take_logs(LcLikelihood *likelihood, double *products, double below)
     }
 }
 
-void lc_likelihood_start(LcLikelihood *likelihood, const LcTridiagonal *matrix,
-                         double *inverse_pivots)
+void lc_likelihood_start(LcLikelihood *likelihood, const LcVectorCode *code)
 {
     enum {
         ROWS_BETWEEN_CHECKS = 16
     };
-    *likelihood = (LcLikelihood){.matrix = matrix, .inverse_pivots = inverse_pivots};
     choose_points(likelihood);
-    size_t n_points = (size_t)likelihood->n_points;
-    double inverse_g[LC_LATTICE_POINTS] = {0};
-    double products[LC_LATTICE_POINTS] = {0};
-    double previous[LC_LATTICE_POINTS] = {0};
-    double lowest[LC_LATTICE_POINTS] = {0};
-    for (size_t p = 0; p < n_points; p++) {
-        inverse_g[p] = 1 / likelihood->g[p];
+    likelihood->code = code;
+    likelihood->factors.n_points = (size_t)likelihood->n_points;
+    likelihood->factors.inverse_g = likelihood->inverse_g;
+    LcBandFactors factors = likelihood->factors;
+    memset(factors.entries, 0, factors.n_points * LC_BANDWIDTH * LC_BAND_ENTRIES * sizeof(double));
+    _Alignas(64) double products[LC_LATTICE_POINTS];
+    _Alignas(64) int64_t signs[LC_LATTICE_POINTS] = {0};
+    for (size_t p = 0; p < LC_LATTICE_POINTS; p++) {
         products[p] = 1;
+        likelihood->log_determinant[p] = 0;
     }
-    for (size_t i = 0; i < matrix->size; i++) {
-        double diagonal = matrix->diagonal[i];
-        double off = i > 0 ? matrix->off_diagonal[i - 1] : 0;
-        for (size_t p = 0; p < n_points; p++) {
-            previous[p] = 1 / (diagonal + inverse_g[p] - off * off * previous[p]);
-            inverse_pivots[i * n_points + p] = previous[p];
-            products[p] *= previous[p] * inverse_g[p];
-            lowest[p] = MIN(lowest[p], previous[p]);
-        }
+    for (size_t i = 0; i < likelihood->size; i++) {
+        code->factor_row(likelihood->band, i, factors, products, signs);
         if (i % ROWS_BETWEEN_CHECKS == 0)
             take_logs(likelihood, products, 1e-80);
     }
     take_logs(likelihood, products, INFINITY);
-    while (likelihood->n_usable < likelihood->n_points && lowest[likelihood->n_usable] >= 0)
+    likelihood->n_usable = 0;
+    while (likelihood->n_usable < likelihood->n_points && signs[likelihood->n_usable] >= 0)
         likelihood->n_usable++;
 }
 
-/* One response at every point: the gain is `fit` less the log determinant. */
-typedef struct {
-    double unexplained[LC_LATTICE_POINTS]; /* r' (I + gA)^-1 r */
-    double fit[LC_LATTICE_POINTS];
-    double gain[LC_LATTICE_POINTS];
-} Curve;
-
-static void trace_curve(const LcLikelihood *likelihood, const double *response, Curve *curve)
+static void trace_curve(const LcLikelihood *likelihood, LcCurve *curve)
 {
-    const LcTridiagonal *matrix = likelihood->matrix;
-    size_t n_points = (size_t)likelihood->n_points;
-    double solved[LC_LATTICE_POINTS] = {0};
-    double form[LC_LATTICE_POINTS] = {0};
-    for (size_t i = 0; i < matrix->size; i++) {
-        const double *inverse_pivots = likelihood->inverse_pivots + i * n_points;
-        double off = i > 0 ? matrix->off_diagonal[i - 1] : 0;
-        for (size_t p = 0; p < n_points; p++) {
-            double forward = response[i] - off * solved[p];
-            solved[p] = forward * inverse_pivots[p];
-            form[p] += forward * solved[p];
-        }
-    }
+    const double *response = likelihood->response;
+    double form[LC_LATTICE_POINTS];
+    likelihood->code->solve_band(likelihood->factors, response, likelihood->size, form);
     /* Rounding leaves r a little longer or shorter than 1, which the gain would magnify by `dof`.
      */
     double length = 0;
-    for (size_t i = 0; i < matrix->size; i++)
+    for (size_t i = 0; likelihood->over_samples && i < likelihood->size; i++)
         length += response[i] * response[i];
-    for (size_t p = 0; p < n_points; p++) {
-        if (matrix->over_samples)
+    for (int p = 0; p < likelihood->n_points; p++) {
+        if (likelihood->over_samples)
             curve->unexplained[p] = length > 0 ? form[p] / likelihood->g[p] / length : 1;
         else
             curve->unexplained[p] = 1 - form[p];
-        curve->fit[p] = -matrix->dof * log(curve->unexplained[p]);
+        curve->fit[p] = -likelihood->dof * log(curve->unexplained[p]);
         curve->gain[p] = curve->fit[p] - likelihood->log_determinant[p];
+    }
+}
+
+void lc_likelihood_solve(const LcLikelihood *likelihood, int point, double *solution)
+{
+    LcBandFactors factors = likelihood->factors;
+    ptrdiff_t size = (ptrdiff_t)likelihood->size;
+    for (ptrdiff_t i = 0; i < size; i++) {
+        solution[i] = likelihood->response[i];
+        for (ptrdiff_t d = MIN(i, LC_BANDWIDTH); d > 0; d--)
+            solution[i] -= lc_band_factor(factors, i, (size_t)d)[point] * solution[i - d];
+    }
+    for (ptrdiff_t i = size - 1; i >= 0; i--) {
+        solution[i] *= lc_band_factor(factors, i, 0)[point];
+        for (ptrdiff_t d = MIN(size - 1 - i, LC_BANDWIDTH); d > 0; d--)
+            solution[i] -= lc_band_factor(factors, i + d, (size_t)d)[point] * solution[i + d];
     }
 }
 
@@ -189,7 +193,7 @@ static Place climb(const Interpolant *curve, double low, double high)
 
 double lc_log_determinant(const LcLikelihood *likelihood, double g)
 {
-    double point = log(g / likelihood->g[0]) / LATTICE_STEP;
+    double point = log(g / likelihood->g[0]) / LC_LATTICE_STEP;
     if (point < MARGIN)
         return likelihood->log_determinant[0] * g / likelihood->g[0];
     Interpolant curve = interpolate(likelihood->log_determinant + (int)point);
@@ -206,75 +210,15 @@ static LcFit find_maximum(const LcLikelihood *likelihood, const double *gain)
         Interpolant curve = interpolate(gain + p);
         Place peak = climb(&curve, p > MARGIN ? -1 : 0, p < last ? 1 : 0);
         if (peak.value > fmax(best.lrt, ZERO_LRT)) {
-            double g = likelihood->g[p] * exp(peak.offset * LATTICE_STEP);
+            double g = likelihood->g[p] * exp(peak.offset * LC_LATTICE_STEP);
             best = (LcFit){peak.value, g / (1 + g)};
         }
     }
     return best;
 }
 
-/* How far noise may have moved each part of the gain. */
-typedef struct {
-    double fit, penalty;
-} Doubt;
-
-/* To first order. With x = (I + gT)^-1 response, the slope of the fit in log g gives the length of
- * x, which is how hard an error in T pulls on the fit. */
-static Doubt doubt_at(const LcLikelihood *likelihood, const Curve *curve, int point)
+LcFit lc_likelihood_maximize(const LcLikelihood *likelihood, LcCurve *curve)
 {
-    const LcTridiagonal *matrix = likelihood->matrix;
-    LcNoise noise = matrix->noise;
-    double g = likelihood->g[point];
-    double slope = fabs(curve->fit[point + 1] - curve->fit[point - 1]) / (2 * LATTICE_STEP);
-    double pull = matrix->over_samples ? fabs(matrix->dof - slope) : slope;
-    double odds = fabs(1 / curve->unexplained[point] - 1);
-    double fit =
-        2 * noise.factor * sqrt(g * pull * matrix->dof * odds) + g * pull * noise.direction;
-    double penalty =
-        2 * noise.factor * sqrt(g * fabs(likelihood->log_determinant[point])) + g * noise.trace;
-    return (Doubt){NOISE_SIGMAS * fit, NOISE_SIGMAS * penalty};
-}
-
-/* The most that the gain can be at the upper bound, judged from `point` and the one before: the log
- * determinant is convex in log g, and 1 / unexplained is concave in g. What follows from that is
- * convex in log g, so between `point` and the bound it is no higher than at both ends. */
-static double ceiling_at_bound(const LcLikelihood *likelihood, const Curve *curve, int point,
-                               Doubt doubt)
-{
-    double dof = likelihood->matrix->dof;
-    double steps = likelihood->n_points - 1 - MARGIN - point;
-    double penalty_rise =
-        likelihood->log_determinant[point] - likelihood->log_determinant[point - 1] - doubt.penalty;
-    double fit_rise = fabs(curve->fit[point] - curve->fit[point - 1]) + doubt.fit;
-    double elasticity = fmin(1, fit_rise / dof / (1 - exp(-LATTICE_STEP)));
-    return curve->gain[point] + doubt.fit + doubt.penalty +
-           dof * log1p(elasticity * expm1(steps * LATTICE_STEP)) - steps * fmax(penalty_rise, 0);
-}
-
-/* Whether the true gain is within the allowed error of `lrt` at the maximum, and no higher than
- * that anywhere. Noise grows with g, so the last points can often only be bounded from earlier
- * ones. */
-static bool is_trustworthy(const LcLikelihood *likelihood, const Curve *curve, LcFit fit)
-{
-    double limit = fit.lrt + ALLOWED_ERROR * (1 + fit.lrt);
-    double best_g = fit.h2 / (1 - fit.h2);
-    for (int p = MARGIN; p < likelihood->n_usable - MARGIN; p++) {
-        Doubt doubt = doubt_at(likelihood, curve, p);
-        bool is_past_best = likelihood->g[p - 1] > best_g;
-        bool is_next_to_best = !is_past_best && likelihood->g[p] > best_g;
-        if (!((is_next_to_best ? fit.lrt : curve->gain[p]) + doubt.fit + doubt.penalty <= limit))
-            return false;
-        if (is_past_best && curve->gain[p] < fit.lrt - 1 &&
-            ceiling_at_bound(likelihood, curve, p, doubt) < fit.lrt)
-            return true;
-    }
-    return likelihood->n_usable == likelihood->n_points;
-}
-
-bool lc_likelihood_maximize(const LcLikelihood *likelihood, const double *response, LcFit *fit)
-{
-    Curve curve = {0};
-    trace_curve(likelihood, response, &curve);
-    *fit = find_maximum(likelihood, curve.gain);
-    return likelihood->matrix->noise.trace == 0 || is_trustworthy(likelihood, &curve, *fit);
+    trace_curve(likelihood, curve);
+    return find_maximum(likelihood, curve->gain);
 }

@@ -1,51 +1,59 @@
 /* The restricted likelihood as a function of g = h2 / (1 - h2), and its global maximum.
  *
- * With the kernel A reduced to a tridiagonal T, and a response rotated along with it, the gain at
- * any g takes one pass over T. The gain is analytic in a wide strip around the real line of log g,
- * so a fixed lattice holds all that there is to know of it, and the maximum is interpolated. */
+ * With the kernel A reduced to a band T, and a response rotated along with it, the gain at any g
+ * takes one pass over T. The gain is analytic in a wide strip around the real line of log g, so a
+ * fixed lattice holds all that there is to know of it, and the maximum is interpolated. */
 #pragma once
 
 #include "locinet/set_test.h"
+#include "stats/arena.h"
+#include "stats/vector_code.h"
 
 enum {
-    LC_LATTICE_POINTS = 96
+    LC_LATTICE_POINTS = 96,
+    /* Points on each side of an interpolated value. The lattice goes on this far past both ends of
+     * the search, and the interpolation is good to about a millionth of the gain nearby. */
+    LC_LATTICE_MARGIN = 4,
 };
-
-/* How far a matrix may be from the true one, as standard deviations; all 0 in double precision. */
-typedef struct {
-    double factor;    /* of an entry of V, where the matrix is V'V */
-    double direction; /* of x'Tx, for a unit vector x */
-    double trace;     /* of the sum of x'Tx over any orthonormal vectors */
-} LcNoise;
+#define LC_LATTICE_STEP 0.4 /* in log g */
 
 typedef struct {
+    const LcVectorCode *code;
     size_t size;
-    double *diagonal;
-    double *off_diagonal; /* entry i joins rows i and i + 1 */
     /* Whether T is similar to A itself and responses are r, or to V'V, with A = VV', and they are
      * V'r. */
     bool over_samples;
     double dof; /* samples less fixed effects */
-    LcNoise noise;
-} LcTridiagonal;
 
-/* What all responses share: the factorizations of T + I / g at the points that matter. */
-typedef struct {
-    const LcTridiagonal *matrix;
+    /* The caller fills these two. */
+    double *band;     /* LC_BAND_ENTRIES a row: its diagonal entry, and those to the left of it */
+    double *response; /* one at a time */
+
+    /* What all responses share. */
     int n_points;
     int n_usable; /* at the points after these, noise has made T + I / g indefinite */
+    _Alignas(64) double inverse_g[LC_LATTICE_POINTS];
     double g[LC_LATTICE_POINTS];
     double log_determinant[LC_LATTICE_POINTS];
-    double *inverse_pivots; /* the caller's room for `size` x LC_LATTICE_POINTS */
+    LcBandFactors factors;
 } LcLikelihood;
 
-/* `matrix` must outlive `likelihood`. */
-void lc_likelihood_start(LcLikelihood *likelihood, const LcTridiagonal *matrix,
-                         double *inverse_pivots);
+void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena *arena);
+
+/* Factors the band at the points that matter. */
+void lc_likelihood_start(LcLikelihood *likelihood, const LcVectorCode *code);
 
 /* log det(I + gT), for a g that is not near the upper bound. */
 double lc_log_determinant(const LcLikelihood *likelihood, double g);
 
-/* Returns false where the matrix's noise could put the fit outside the allowed error, which never
- * happens without noise. */
-bool lc_likelihood_maximize(const LcLikelihood *likelihood, const double *response, LcFit *fit);
+/* One response at every point: the gain is `fit` less the log determinant. */
+typedef struct {
+    double unexplained[LC_LATTICE_POINTS]; /* r' (I + gA)^-1 r */
+    double fit[LC_LATTICE_POINTS];
+    double gain[LC_LATTICE_POINTS];
+} LcCurve;
+
+LcFit lc_likelihood_maximize(const LcLikelihood *likelihood, LcCurve *curve);
+
+/* Writes (T + I / g)^-1 times the response, for the g of a usable point. */
+void lc_likelihood_solve(const LcLikelihood *likelihood, int point, double *solution);

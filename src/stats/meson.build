@@ -1,8 +1,10 @@
 library_sources += files(
   'arena.c',
+  'byte_factors.c',
   'calls.c',
   'design.c',
   'exact_route.c',
+  'kernel_features.c',
   'krylov.c',
   'ld.c',
   'null_pool.c',
@@ -10,7 +12,6 @@ library_sources += files(
   'pca.c',
   'pvalues.c',
   'random.c',
-  'sample_kernel.c',
   'set_test.c',
   'size_bins.c',
   'vector_code.c',
@@ -27,14 +28,26 @@ if get_option('b_sanitize') == 'thread'
   vector_arguments += '-fno-sanitize=thread'
 endif
 instruction_sets = {
-  'portable': [files('fast_route.c', 'likelihood.c', 'reduce.c', 'vector_portable.c'), []],
+  'portable': [
+    files(
+      'byte_gram.c',
+      'doubt.c',
+      'fast_route.c',
+      'likelihood.c',
+      'reduce.c',
+      'sample_kernel.c',
+      'variant_gram.c',
+      'vector_portable.c',
+    ),
+    [],
+  ],
 }
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
     'avx2': [files('vector_avx2.c'), ['-mavx2', '-mfma']],
     'avx512_vnni': [
       files('vector_avx512_vnni.c'),
-      ['-mavx512vnni', '-mavx512vl', '-mavx512dq', '-mfma'],
+      ['-mavx512vnni', '-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma'],
     ],
   }
 endif

@@ -1,8 +1,9 @@
 /* The insides of a model and of a tester, which the routes of the set test share. */
 #pragma once
 
+#include "locinet/set_test.h"
 #include "stats/arena.h"
-#include "stats/likelihood.h"
+#include "stats/byte_factors.h"
 #include "stats/vector_code.h"
 
 struct LcModel {
@@ -16,6 +17,8 @@ struct LcModel {
     size_t n_directions;
     double *directions;
     float *float_directions;
+    double max_leverage; /* of a sample, in the fixed effects */
+    LcByteFactorTable byte_factors;
     float dither[LC_BLOCK_SAMPLES + LC_DITHER_OFFSETS];
 };
 
@@ -28,16 +31,16 @@ typedef struct {
 
 LcSet lc_set_of(const LcModel *model, const uint32_t *variants, size_t n_variants);
 
-/* Whether the set's matrix is samples x samples, rather than variants x variants. */
-static inline bool lc_is_over_samples(LcTestShape shape)
-{
-    return shape.kernel != LC_KERNEL_LINEAR || shape.n_variants >= shape.n_samples;
-}
+/* The routes, from the quickest to the most precise. Each tries the fits that have a NAN `lrt`, and
+ * leaves so those that it cannot vouch for. The exact route leaves none. */
+typedef enum {
+    LC_GRAM_BYTES,
+    LC_GRAM_SHORTS,
+} LcGramPrecision;
 
-/* The two routes. The fast one marks with a NAN `lrt` each fit that it cannot vouch for, and the
- * exact one fills in those so marked. */
-bool lc_fast_route(const LcSet *set, LcArena *arena, LcFit *fits, double *breadth,
-                   GError **error) LC_MUST_CHECK;
+/* `precision` is the lowest that may be used, and becomes the one that was. */
+bool lc_fast_route(const LcSet *set, LcGramPrecision *precision, LcArena *arena, LcFit *fits,
+                   double *breadth, GError **error) LC_MUST_CHECK;
 bool lc_exact_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **error) LC_MUST_CHECK;
 
 /* How large each makes the arena. */

@@ -45,10 +45,10 @@ static bool routes_agree(const LcModel *model, size_t n_variants, GError **error
         variants[variant] = variant;
     LcSet set = lc_set_of(model, variants, n_variants);
     g_auto(LcArena) arena = {0};
-    LcFit fast = {0};
+    LcFit fast = {.lrt = NAN};
     double breadth = 0;
     LcFit exact = {.lrt = NAN};
-    if (!lc_fast_route(&set, &arena, &fast, &breadth, error) ||
+    if (!lc_fast_route(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &arena, &fast, &breadth, error) ||
         !lc_exact_route(&set, &arena, &exact, error))
         return false;
     if (exact.lrt > 1 && fabs(fast.lrt - exact.lrt) <= 1e-3 * (1 + exact.lrt))

@@ -1,21 +1,22 @@
-/* Householder reduction of a symmetric matrix to tridiagonal form, in single precision.
+/* Householder reduction of a symmetric matrix to a narrow band, in single precision.
  *
- * LAPACK passes over the matrix twice a step, and spends most of its time between calls when the
- * matrix is small. Here each step's update and the next step's product share one pass. */
+ * A tridiagonal form takes a pass over the matrix for each row, and is bound by the caches. A band
+ * takes one pass for each group of rows, and serves the likelihood almost as well. */
 #pragma once
 
-#include "stats/likelihood.h"
+#include "locinet/phase.h"
 #include "stats/vector_code.h"
 
-/* The floats of work that lc_reduce() needs for each padded row. */
+/* The rows of work that lc_reduce() needs, each of the matrix's stride. */
 enum {
-    LC_REDUCE_WORK = 4
+    LC_REDUCE_WORK = 4 * LC_ROW_GROUP
 };
 
-/* Fills the diagonals of `reduced`, and leaves the reflectors in `matrix`. Ends early, with nothing
- * of use, once `stop` is set. */
+/* Writes LC_BAND_ENTRIES of `band` for each padded row, and leaves the reflectors in `matrix`. Ends
+ * early, with nothing of use, once `stop` is set. */
 void lc_reduce(const LcVectorCode *code, LcSymmetric matrix, float *work, const LcStop *stop,
-               LcTridiagonal *reduced);
+               double *band);
 
-/* Takes a padded vector to the basis of the tridiagonal matrix. */
+/* These take a padded vector to the basis of the band, and back. */
 void lc_reduce_vector(const LcVectorCode *code, LcSymmetric reflectors, float *vector);
+void lc_restore_vector(const LcVectorCode *code, LcSymmetric reflectors, float *vector);

@@ -1,5 +1,7 @@
 #include "stats/sample_kernel.h"
 
+#include "stats/kernel_features.h"
+
 #include <cblas.h>
 #include <math.h>
 

@@ -18,16 +18,15 @@ static void NAMED(add_products)(const LcSet *set, REAL *matrix, size_t stride, R
 /* Turns inner products into the kernel with unit diagonal; returns its Frobenius norm. */
 static double NAMED(apply_kernel)(const LcSet *set, REAL *matrix, size_t stride, REAL *weights)
 {
-    LcKernel kernel = set->model->kernel;
-    bool is_poly = kernel.kind == LC_KERNEL_POLY;
-    double scale = isnan(kernel.poly_scale) ? 1 / (double)set->shape.n_variants : kernel.poly_scale;
-    REAL offset = is_poly ? (REAL)(1 / scale) : 0;
+    bool is_poly = set->shape.kernel == LC_KERNEL_POLY;
+    REAL offset = (REAL)lc_kernel_offset(set);
     double squares = 0;
     for (size_t i = 0; i < set->shape.n_samples; i++) {
         REAL *row = matrix + i * stride;
-        weights[i] = offset + row[i] > 0 ? (REAL)(1 / sqrt((double)(offset + row[i]))) : 0;
+        REAL weight = offset + row[i] > 0 ? (REAL)(1 / sqrt((double)(offset + row[i]))) : 0;
+        weights[i] = weight;
         for (size_t j = 0; j <= i; j++) {
-            REAL cosine = (offset + row[j]) * weights[i] * weights[j];
+            REAL cosine = (offset + row[j]) * weight * weights[j];
             row[j] = is_poly ? cosine * cosine : cosine;
         }
         squares += 2 * BLAS(dot)((int)i + 1, row, 1, row, 1);

@@ -2,6 +2,7 @@
 
 #include "locinet/memory.h"
 #include "locinet/random.h"
+#include "stats/kernel_features.h"
 
 #include <math.h>
 
@@ -15,6 +16,18 @@ static void fill_dither(LcModel *model)
     LcRandom random = lc_random_new(0, "dither", 0);
     for (size_t i = 0; i < G_N_ELEMENTS(model->dither); i++)
         model->dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
+}
+
+static double find_max_leverage(const LcDesign *design)
+{
+    double largest = 0;
+    for (size_t i = 0; i < design->n_samples; i++) {
+        double leverage = 0;
+        for (size_t d = 0; d < design->rank; d++)
+            leverage += pow(design->basis[d * design->stride + i], 2);
+        largest = fmax(largest, leverage);
+    }
+    return largest;
 }
 
 LcModel *lc_model_new(const LcCalls *calls, const LcDesign *design, LcKernel kernel,
@@ -35,6 +48,8 @@ LcModel *lc_model_new(const LcCalls *calls, const LcDesign *design, LcKernel ker
         model->directions[i] = design->basis[i];
         model->float_directions[i] = (float)design->basis[i];
     }
+    model->max_leverage = find_max_leverage(design);
+    lc_byte_factor_table_fill(&model->byte_factors);
     fill_dither(model);
     return g_steal_pointer(&model);
 }
@@ -102,15 +117,18 @@ bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variant
         return lc_fail(error, LC_ERROR_LIMIT,
                        "a set of %zu variants over %zu samples needs a matrix of more than %d rows",
                        n_variants, set.shape.n_samples, LC_MAX_KERNEL_SIZE);
-    if (!lc_fast_route(&set, &tester->arena, fits, breadth, error))
+    for (size_t r = 0; r < set.shape.n_responses; r++)
+        fits[r].lrt = NAN;
+    LcGramPrecision precision = LC_GRAM_BYTES;
+    if (!lc_fast_route(&set, &precision, &tester->arena, fits, breadth, error))
+        return false;
+    /* The breadth stays that of the first route, since the others depend on the responses. */
+    if (precision == LC_GRAM_BYTES && any_unsettled(fits, set.shape.n_responses) &&
+        !lc_fast_route(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &tester->arena, fits, &(double){0},
+                       error))
         return false;
     return !any_unsettled(fits, set.shape.n_responses) ||
            lc_exact_route(&set, &tester->arena, fits, error);
-}
-
-size_t lc_test_kernel_size(LcTestShape shape)
-{
-    return lc_is_over_samples(shape) ? shape.n_samples : shape.n_variants;
 }
 
 double lc_test_seconds(LcTestShape shape)

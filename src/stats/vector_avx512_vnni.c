@@ -5,6 +5,7 @@
 /* The tests also build this file for processors that lack the instructions. */
 #ifdef LC_EMULATE_AVX512
 #define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512/dpbusd.h>
 #include <simde/x86/avx512/dpwssd.h>
 #include <simde/x86/avx512/permutexvar.h>
 #define lc_avx512_vnni_code lc_emulated_vnni_code
@@ -17,16 +18,24 @@ static inline Floats look_up(Floats table, Words indexes)
     return (Floats)_mm512_permutexvar_ps((__m512i)indexes, (__m512)table);
 }
 
-static inline Four fold(Floats x)
-{
-    return (__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7)) +
-           (__builtin_shufflevector(x, x, 8, 9, 10, 11) +
-            __builtin_shufflevector(x, x, 12, 13, 14, 15));
-}
+#define FOLD(x)                                                                                    \
+    ((__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7)) +     \
+     (__builtin_shufflevector(x, x, 8, 9, 10, 11) +                                                \
+      __builtin_shufflevector(x, x, 12, 13, 14, 15)))
 
-static inline Words multiply_pairs(Words sums, Words a, Words b)
+static inline Words multiply_shorts(Words sums, Words a, Words b)
 {
     return (Words)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}
+
+static inline Words multiply_bytes(Words sums, Words a, Words b)
+{
+    return (Words)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}
+
+static inline Words widen(Words sums)
+{
+    return sums;
 }
 
 #include "stats/vector_loops.h"

@@ -8,7 +8,7 @@ const LcVectorCode *const *lc_vector_codes(void)
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return codes + 2;
     bool has_vnni = __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vl") &&
-                    __builtin_cpu_supports("avx512dq");
+                    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
     return has_vnni ? codes : codes + 1;
 #else
     static const LcVectorCode *const codes[] = {&lc_portable_code, NULL};

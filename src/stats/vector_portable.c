@@ -8,10 +8,7 @@ static inline Floats look_up(Floats table, Words indexes)
                     table[indexes[3] & 3]};
 }
 
-static inline Four fold(Floats x)
-{
-    return x;
-}
+#define FOLD(x) (x)
 
 #include "stats/vector_loops.h"
 

@@ -31,6 +31,7 @@ static void set_call(uint8_t *row, size_t sample, LcCall call)
 typedef struct {
     double frequency, missing, linkage;
     bool is_inbred;
+    size_t n_strangers; /* the first samples, who share most alleles that others lack */
 } Genetics;
 
 static LcCall draw_call(LcRandom *random, Genetics genetics, double frequency)
@@ -51,8 +52,9 @@ static void draw_variant(LcRandom *random, Genetics genetics, LcCalls *calls, ui
     for (size_t i = 0; i < calls->n_samples; i++) {
         bool is_copied = is_linked && lc_random_uniform(random) < genetics.linkage;
         set_call(row, i,
-                 is_copied ? lc_call_at(row - calls->stride, i)
-                           : draw_call(random, genetics, frequency));
+                 is_copied
+                     ? lc_call_at(row - calls->stride, i)
+                     : draw_call(random, genetics, i < genetics.n_strangers ? 0.95 : frequency));
     }
     if (!lc_calls_vary(lc_count_calls(row, calls->n_samples))) {
         size_t carrier = lc_random_below(random, calls->n_samples);
@@ -88,7 +90,8 @@ static void draw_responses(LcRandom *random, Problem *problem, double *values)
                                         draw_one_of(random, 0, 1e-3, 0.03, 0.1)};
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
         draw_trait(random, problem->calls, noises[r], values);
-        double threshold = values[0];
+        values[0] += lc_random_below(random, 4) == 0 ? 20 * noises[r] : 0;
+        double threshold = values[1];
         bool is_binary = lc_random_below(random, 4) == 0;
         for (size_t i = 0; is_binary && i < problem->calls->n_samples; i++)
             values[i] = values[i] > threshold;
@@ -98,16 +101,17 @@ static void draw_responses(LcRandom *random, Problem *problem, double *values)
     }
 }
 
-Problem problem_new(uint64_t seed, size_t max_samples, size_t max_variants, LcKernelKind kernel)
+Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
 {
     LcRandom random = lc_random_new(seed, "problem", 0);
-    size_t n_samples = draw_size(&random, MAX(8, max_samples / 30), max_samples);
-    uint32_t n_variants = (uint32_t)draw_size(&random, 1, max_variants);
+    size_t n_samples = draw_size(&random, sizes.min_samples, sizes.max_samples);
+    uint32_t n_variants = (uint32_t)draw_size(&random, sizes.min_variants, sizes.max_variants);
     Genetics genetics = {0};
     genetics.frequency = draw_one_of(&random, 0.5, 0.5, 0.05, 0.002);
     genetics.missing = draw_one_of(&random, 0, 0, 0.02, 0.6);
     genetics.linkage = draw_one_of(&random, 0, 0.8, 0.995, 1);
     genetics.is_inbred = lc_random_below(&random, 3) == 0;
+    genetics.n_strangers = (size_t)draw_one_of(&random, 0, 0, 0, (double)draw_size(&random, 1, 30));
 
     Problem problem = {.calls = lc_calls_new(n_samples, n_variants, NULL),
                        .design = lc_design_new(n_samples, 3, NULL),

@@ -14,9 +14,13 @@ typedef struct {
     uint32_t *variants; /* all of the calls' rows */
 } Problem;
 
-/* Draws the sizes up to these limits, and with them rare and duplicated variants, linkage, missing
- * calls, covariates close to a variant, and traits from pure noise to no noise at all. */
-Problem problem_new(uint64_t seed, size_t max_samples, size_t max_variants, LcKernelKind kernel);
+typedef struct {
+    size_t min_samples, max_samples, min_variants, max_variants;
+} ProblemSizes;
+
+/* Draws the sizes within these limits, and with them rare and duplicated variants, linkage, missing
+ * calls, a few samples of another ancestry, covariates close to a variant, and traits from pure noise to no noise at all. */
+Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel);
 void problem_clear(Problem *problem);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
 

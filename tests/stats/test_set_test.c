@@ -23,14 +23,16 @@ static GPtrArray *all_codes(void)
 }
 
 typedef struct {
-    size_t n_cases, max_samples, max_variants;
+    size_t n_cases;
+    ProblemSizes sizes;
     LcKernelKind kernel;
+    LcGramPrecision precision;
     bool has_oracle; /* else the exact route stands in, since the oracle is cubic in the samples */
 } Family;
 
 typedef struct {
     double worst_error;
-    unsigned n_fits, n_fast, n_zero, n_at_bound;
+    unsigned n_fits, n_fast, n_in_bytes, n_zero, n_at_bound;
 } Tally;
 
 static LcSet whole_set(const Problem *problem)
@@ -65,12 +67,15 @@ static void check_against_oracle(const Problem *problem, const LcFit *exact)
     }
 }
 
-static void check_fast_route(const Problem *problem, const LcFit *exact, Tally *tally)
+static void check_fast_route(const Problem *problem, LcGramPrecision precision, const LcFit *exact,
+                             Tally *tally)
 {
     LcSet set = whole_set(problem);
     g_auto(LcArena) arena = {0};
     LcFit fits[PROBLEM_RESPONSES];
-    g_assert_true(lc_fast_route(&set, &arena, fits, &(double){0}, NULL));
+    for (size_t r = 0; r < PROBLEM_RESPONSES; r++)
+        fits[r].lrt = NAN;
+    g_assert_true(lc_fast_route(&set, &precision, &arena, fits, &(double){0}, NULL));
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
         tally->n_fits++;
         tally->n_zero += exact[r].lrt == 0;
@@ -78,6 +83,7 @@ static void check_fast_route(const Problem *problem, const LcFit *exact, Tally *
         if (isnan(fits[r].lrt))
             continue;
         tally->n_fast++;
+        tally->n_in_bytes += precision == LC_GRAM_BYTES;
         double error = fabs(fits[r].lrt - exact[r].lrt) / (1 + exact[r].lrt);
         g_assert_cmpfloat(error, <=, 1e-3);
         tally->worst_error = fmax(tally->worst_error, error);
@@ -90,21 +96,23 @@ static void test_family(const void *data)
     g_autoptr(GPtrArray) codes = all_codes();
     Tally tally = {0};
     for (uint64_t seed = 0; seed < family->n_cases * (g_test_thorough() ? 100 : 1); seed++) {
-        g_auto(Problem) problem =
-            problem_new(seed, family->max_samples, family->max_variants, family->kernel);
+        g_auto(Problem) problem = problem_new(seed, family->sizes, family->kernel);
         LcFit exact[PROBLEM_RESPONSES];
         solve_exactly(&problem, exact);
         if (family->has_oracle)
             check_against_oracle(&problem, exact);
         for (unsigned c = 0; c < codes->len; c++) {
             problem.model->code = codes->pdata[c];
-            check_fast_route(&problem, exact, &tally);
+            check_fast_route(&problem, family->precision, exact, &tally);
         }
     }
-    g_test_message("%u fits, %u fast, %u zero, %u at the bound; worst error %.2g", tally.n_fits,
-                   tally.n_fast, tally.n_zero, tally.n_at_bound, tally.worst_error);
+    g_test_message("%u fits, %u fast, %u in bytes, %u zero, %u at the bound; worst error %.2g",
+                   tally.n_fits, tally.n_fast, tally.n_in_bytes, tally.n_zero, tally.n_at_bound,
+                   tally.worst_error);
     g_assert_cmpuint(tally.n_fast, >, tally.n_fits / 3);
     g_assert_cmpuint(tally.n_zero, >, 0);
+    if (family->precision == LC_GRAM_BYTES && codes->len > 1)
+        g_assert_cmpuint(tally.n_in_bytes, >, tally.n_fits / 10);
     g_assert_true(!family->has_oracle || tally.n_at_bound > 0);
 }
 
@@ -117,7 +125,8 @@ static void test_all(const Problem *problem, LcSetTester *tester, LcFit *fits)
 static void test_fit_ignores_other_responses(void)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
-        g_auto(Problem) problem = problem_new(seed, 300, 100, LC_KERNEL_LINEAR);
+        g_auto(Problem) problem =
+            problem_new(seed, (ProblemSizes){10, 2000, 1, 100}, LC_KERNEL_LINEAR);
         const LcDesign *design = problem.design;
         g_autoptr(LcSetTester) tester = lc_set_tester_new(problem.model);
         LcFit together[PROBLEM_RESPONSES];
@@ -138,7 +147,7 @@ static void test_fit_ignores_other_responses(void)
 
 static void test_stops_when_asked(void)
 {
-    g_auto(Problem) problem = problem_new(1, 100, 20, LC_KERNEL_LINEAR);
+    g_auto(Problem) problem = problem_new(1, (ProblemSizes){8, 100, 1, 20}, LC_KERNEL_LINEAR);
     g_autoptr(LcSetTester) tester = lc_set_tester_new(problem.model);
     g_autoptr(GError) error = NULL;
     LcStop stop = true;
@@ -164,16 +173,20 @@ static void test_self_test_passes_on_each_code(void)
 
 int main(int argc, char **argv)
 {
-    static const Family small = {200, 120, 200, LC_KERNEL_LINEAR, true};
-    static const Family poly = {80, 120, 60, LC_KERNEL_POLY, true};
-    static const Family square = {20, 500, 700, LC_KERNEL_LINEAR, false};
-    static const Family tall = {30, 12000, 150, LC_KERNEL_LINEAR, false};
+    static const Family small = {200, {8, 120, 1, 200}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, true};
+    static const Family poly = {80, {8, 120, 1, 60}, LC_KERNEL_POLY, LC_GRAM_SHORTS, true};
+    static const Family square = {20, {16, 500, 1, 700}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, false};
+    static const Family tall = {30, {400, 12000, 1, 150}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, false};
+    static const Family tall_poly = {20, {100, 1000, 1, 20}, LC_KERNEL_POLY, LC_GRAM_SHORTS, false};
+    static const Family bytes = {60, {768, 6000, 24, 130}, LC_KERNEL_LINEAR, LC_GRAM_BYTES, false};
     g_test_init(&argc, &argv, NULL);
     g_assert_true(lc_numerics_start(NULL));
     g_test_add_data_func("/set-test/small", &small, test_family);
     g_test_add_data_func("/set-test/poly", &poly, test_family);
     g_test_add_data_func("/set-test/square", &square, test_family);
     g_test_add_data_func("/set-test/tall", &tall, test_family);
+    g_test_add_data_func("/set-test/tall-poly", &tall_poly, test_family);
+    g_test_add_data_func("/set-test/bytes", &bytes, test_family);
     g_test_add_func("/set-test/fit-ignores-other-responses", test_fit_ignores_other_responses);
     g_test_add_func("/set-test/stops-when-asked", test_stops_when_asked);
     g_test_add_func("/set-test/self-test", test_self_test_passes_on_each_code);

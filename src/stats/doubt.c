@@ -1,0 +1,157 @@
+/* All doubts are to first order. With x = (T + I / g)^-1 response, an error E in T moves the fit by
+ * x'Ex dof / unexplained, and the log determinant by the trace of (T + I / g)^-1 E. */
+#include "stats/doubt.h"
+
+#include <float.h>
+#include <math.h>
+
+static const double ALLOWED_ERROR = 1e-3;
+static const double NOISE_SIGMAS = 5;
+
+LcNoise lc_float_noise(double norm, size_t size)
+{
+    /* Rounding errors are spread over all directions, so each gets a small part. */
+    double total = FLT_EPSILON * norm;
+    return (LcNoise){.direction = total * fmin(1, 2 / sqrt((double)size)), .trace = total};
+}
+
+/* In log g, by central differences over the whole margin. */
+static double slope_at(const double *values, int point)
+{
+    static const double WEIGHTS[LC_LATTICE_MARGIN] = {4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
+    double sum = 0;
+    for (int d = 1; d <= LC_LATTICE_MARGIN; d++)
+        sum += WEIGHTS[d - 1] * (values[point + d] - values[point - d]);
+    return fabs(sum) / LC_LATTICE_STEP;
+}
+
+typedef struct {
+    const LcLikelihood *likelihood;
+    const LcNoise *noise;
+    const LcCurve *curve;
+} Evidence;
+
+/* x'x and x'Tx, both times dof / unexplained. They follow from the fit and its slope. */
+typedef struct {
+    double length, image;
+} Solution;
+
+static Solution solution_at(Evidence evidence, int point)
+{
+    const LcLikelihood *likelihood = evidence.likelihood;
+    double slope = slope_at(evidence.curve->fit, point);
+    double pull = likelihood->over_samples ? fabs(likelihood->dof - slope) : slope;
+    double odds = 1 / evidence.curve->unexplained[point] - 1;
+    return (Solution){likelihood->g[point] * pull, fabs(likelihood->dof * odds - pull)};
+}
+
+/* How far noise may have moved each part of the gain. */
+typedef struct {
+    double fit, penalty;
+} Doubt;
+
+static Doubt entry_doubt(Evidence evidence, int point)
+{
+    const LcNoise *noise = evidence.noise;
+    double g = evidence.likelihood->g[point];
+    double log_determinant = fabs(evidence.likelihood->log_determinant[point]);
+    Solution x = solution_at(evidence, point);
+    double fit = 2 * noise->factor * sqrt(x.length * x.image) + noise->direction * x.length;
+    double penalty = 2 * noise->factor * sqrt(g * log_determinant) + g * noise->trace;
+    return (Doubt){NOISE_SIGMAS * fit, NOISE_SIGMAS * penalty};
+}
+
+/* The most that the squares of Vx can add up to. */
+static double spread_of(Evidence evidence, Solution x)
+{
+    return x.image + evidence.noise->weights.projected * x.length;
+}
+
+/* Rows of V have length 1, so no entry of Vx exceeds the length of x, and no sample's part in the
+ * trace exceeds g. That limits how few samples can carry either sum. */
+static Doubt weight_doubt(Evidence evidence, int point)
+{
+    LcWeightNoise noise = evidence.noise->weights;
+    if (noise.worst == 0)
+        return (Doubt){0};
+    Solution x = solution_at(evidence, point);
+    double spread = spread_of(evidence, x);
+    double rank = slope_at(evidence.likelihood->log_determinant, point);
+    double variance = rank * fabs(evidence.likelihood->g[point] - rank / noise.n_samples);
+    return (Doubt){
+        noise.worst * fmin(spread, NOISE_SIGMAS / 2 * sqrt(spread * x.length)),
+        fmin(noise.worst * rank, NOISE_SIGMAS * noise.typical * sqrt(variance)),
+    };
+}
+
+/* The bound on the fit allows for a few samples that carry all of it, and is seldom near the truth.
+ * Where that matters, beside the maximum, the error is measured once, as a share of the spread. */
+typedef struct {
+    int point;
+    double share; /* NAN until it is needed */
+} Measurement;
+
+static double measured_fit_doubt(Evidence evidence, Measurement *measurement, int point)
+{
+    LcWeightNoise noise = evidence.noise->weights;
+    int at = measurement->point;
+    if (noise.worst == 0 || abs(point - at) > 1)
+        return INFINITY;
+    if (isnan(measurement->share))
+        measurement->share = fabs(noise.measure(noise.context, at)) * evidence.likelihood->dof /
+                             evidence.curve->unexplained[at] /
+                             spread_of(evidence, solution_at(evidence, at));
+    /* x turns a little from one point to the next, so the share is doubled. */
+    return 2 * measurement->share * spread_of(evidence, solution_at(evidence, point));
+}
+
+/* The most that the gain can be at the upper bound, judged from `point` and the one before: the log
+ * determinant is convex in log g, and 1 / unexplained is concave in g. What follows from that is
+ * convex in log g, so between `point` and the bound it is no higher than at both ends. Rounded
+ * weights change what is explained by a limited factor at every g. */
+static double ceiling_at_bound(Evidence evidence, int point, Doubt doubt)
+{
+    const LcLikelihood *likelihood = evidence.likelihood;
+    const LcCurve *curve = evidence.curve;
+    double dof = likelihood->dof;
+    double steps = likelihood->n_points - 1 - LC_LATTICE_MARGIN - point;
+    double penalty_rise =
+        likelihood->log_determinant[point] - likelihood->log_determinant[point - 1] - doubt.penalty;
+    double fit_rise = fabs(curve->fit[point] - curve->fit[point - 1]) + doubt.fit;
+    double elasticity = fmin(1, fit_rise / dof / (1 - exp(-LC_LATTICE_STEP)));
+    double growth = 1 + elasticity * expm1(steps * LC_LATTICE_STEP);
+    double worst = evidence.noise->weights.worst;
+    double kept = 1 - worst * (growth / curve->unexplained[point] - 1);
+    return curve->gain[point] + doubt.fit + doubt.penalty + dof * log(growth / kept) -
+           steps * fmax(penalty_rise, 0) + worst * (double)likelihood->size;
+}
+
+static int nearest_point(const LcLikelihood *likelihood, double g)
+{
+    double point = round(log(g / likelihood->g[0]) / LC_LATTICE_STEP);
+    return (int)fmax(LC_LATTICE_MARGIN, point);
+}
+
+/* Noise grows with g, so the last points can often only be bounded from earlier ones. */
+bool lc_fit_is_trustworthy(const LcLikelihood *likelihood, const LcNoise *noise,
+                           const LcCurve *curve, LcFit fit)
+{
+    Evidence evidence = {likelihood, noise, curve};
+    double limit = fit.lrt + ALLOWED_ERROR * (1 + fit.lrt);
+    double best_g = fit.h2 / (1 - fit.h2);
+    Measurement measurement = {nearest_point(likelihood, best_g), NAN};
+    for (int p = LC_LATTICE_MARGIN; p < likelihood->n_usable - LC_LATTICE_MARGIN; p++) {
+        Doubt entries = entry_doubt(evidence, p);
+        Doubt weights = weight_doubt(evidence, p);
+        bool is_past_best = likelihood->g[p - 1] > best_g;
+        bool is_next_to_best = !is_past_best && likelihood->g[p] > best_g;
+        double room = limit - (is_next_to_best ? fit.lrt : curve->gain[p]) - entries.fit -
+                      entries.penalty - weights.penalty;
+        if (!(weights.fit <= room || measured_fit_doubt(evidence, &measurement, p) <= room))
+            return false;
+        if (is_past_best && curve->gain[p] < fit.lrt - 1 &&
+            ceiling_at_bound(evidence, p, entries) < fit.lrt)
+            return true;
+    }
+    return likelihood->n_usable == likelihood->n_points;
+}

@@ -323,8 +323,8 @@ bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **
                         n_statistics * (sizeof(LcSetSize) + pass.n_traits * sizeof(float)),
         .thread_bytes = lc_tester_bytes(shape),
         .advice = shape.kernel == LC_KERNEL_POLY
-                      ? "the polynomial kernel needs a matrix of samples x samples, so use the "
-                        "linear kernel, or fewer samples ('keep')"
+                      ? "the polynomial kernel of a large set needs a matrix of samples x samples, "
+                        "so use the linear kernel, or fewer samples ('keep')"
                       : "make the largest sets smaller, with fewer 'hops', a higher 'min_score', a "
                         "smaller 'window', 'min_maf' or 'prune_r2'",
     };

@@ -50,12 +50,11 @@ typedef struct {
     double fit, penalty;
 } Doubt;
 
-static Doubt entry_doubt(Evidence evidence, int point)
+static Doubt entry_doubt(Evidence evidence, int point, Solution x)
 {
     const LcNoise *noise = evidence.noise;
     double g = evidence.likelihood->g[point];
     double log_determinant = fabs(evidence.likelihood->log_determinant[point]);
-    Solution x = solution_at(evidence, point);
     double fit = 2 * noise->factor * sqrt(x.length * x.image) + noise->direction * x.length;
     double penalty = 2 * noise->factor * sqrt(g * log_determinant) + g * noise->trace;
     return (Doubt){NOISE_SIGMAS * fit, NOISE_SIGMAS * penalty};
@@ -69,12 +68,11 @@ static double spread_of(Evidence evidence, Solution x)
 
 /* Rows of V have length 1, so no entry of Vx exceeds the length of x, and no sample's part in the
  * trace exceeds g. That limits how few samples can carry either sum. */
-static Doubt weight_doubt(Evidence evidence, int point)
+static Doubt weight_doubt(Evidence evidence, int point, Solution x)
 {
     LcWeightNoise noise = evidence.noise->weights;
     if (noise.worst == 0)
         return (Doubt){0};
-    Solution x = solution_at(evidence, point);
     double spread = spread_of(evidence, x);
     double rank = slope_at(evidence.likelihood->log_determinant, point);
     double variance = rank * fabs(evidence.likelihood->g[point] - rank / noise.n_samples);
@@ -91,18 +89,15 @@ typedef struct {
     double share; /* NAN until it is needed */
 } Measurement;
 
-static double measured_fit_doubt(Evidence evidence, Measurement *measurement, int point)
+static double measured_share(Evidence evidence, Measurement *measurement)
 {
     LcWeightNoise noise = evidence.noise->weights;
     int at = measurement->point;
-    if (noise.worst == 0 || abs(point - at) > 1)
-        return INFINITY;
-    if (isnan(measurement->share))
+    if (isnan(measurement->share) && at < evidence.likelihood->n_usable - LC_LATTICE_MARGIN)
         measurement->share = fabs(noise.measure(noise.context, at)) * evidence.likelihood->dof /
                              evidence.curve->unexplained[at] /
                              spread_of(evidence, solution_at(evidence, at));
-    /* x turns a little from one point to the next, so the share is doubled. */
-    return 2 * measurement->share * spread_of(evidence, solution_at(evidence, point));
+    return measurement->share;
 }
 
 /* The most that the gain can be at the upper bound, judged from `point` and the one before: the log
@@ -126,10 +121,28 @@ static double ceiling_at_bound(Evidence evidence, int point, Doubt doubt)
            steps * fmax(penalty_rise, 0) + worst * (double)likelihood->size;
 }
 
-static int nearest_point(const LcLikelihood *likelihood, double g)
+/* All the doubt at a point, or between two. */
+typedef struct {
+    double others;
+    double weights, spread; /* the bound on what rounded weights do to the fit, and its base */
+} Total;
+
+static Total between(Total low, Total high, double share)
 {
-    double point = round(log(g / likelihood->g[0]) / LC_LATTICE_STEP);
-    return (int)fmax(LC_LATTICE_MARGIN, point);
+    return (Total){low.others + share * (high.others - low.others),
+                   low.weights + share * (high.weights - low.weights),
+                   low.spread + share * (high.spread - low.spread)};
+}
+
+static bool fits_in(Evidence evidence, Measurement *measurement, int point, Total doubt,
+                    double room)
+{
+    room -= doubt.others;
+    if (doubt.weights <= room)
+        return true;
+    /* x turns a little from one point to the next, so the measured share is doubled. */
+    return doubt.weights > 0 && room > 0 && abs(point - measurement->point) <= 1 &&
+           2 * measured_share(evidence, measurement) * doubt.spread <= room;
 }
 
 /* Noise grows with g, so the last points can often only be bounded from earlier ones. */
@@ -137,21 +150,25 @@ bool lc_fit_is_trustworthy(const LcLikelihood *likelihood, const LcNoise *noise,
                            const LcCurve *curve, LcFit fit)
 {
     Evidence evidence = {likelihood, noise, curve};
-    double limit = fit.lrt + ALLOWED_ERROR * (1 + fit.lrt);
-    double best_g = fit.h2 / (1 - fit.h2);
-    Measurement measurement = {nearest_point(likelihood, best_g), NAN};
+    double allowed = ALLOWED_ERROR * (1 + fit.lrt);
+    double best = log(fit.h2 / (1 - fit.h2) / likelihood->g[0]) / LC_LATTICE_STEP;
+    Measurement measurement = {(int)round(fmax(best, LC_LATTICE_MARGIN)), NAN};
+    Total before = {0};
     for (int p = LC_LATTICE_MARGIN; p < likelihood->n_usable - LC_LATTICE_MARGIN; p++) {
-        Doubt entries = entry_doubt(evidence, p);
-        Doubt weights = weight_doubt(evidence, p);
-        bool is_past_best = likelihood->g[p - 1] > best_g;
-        bool is_next_to_best = !is_past_best && likelihood->g[p] > best_g;
-        double room = limit - (is_next_to_best ? fit.lrt : curve->gain[p]) - entries.fit -
-                      entries.penalty - weights.penalty;
-        if (!(weights.fit <= room || measured_fit_doubt(evidence, &measurement, p) <= room))
+        Solution x = solution_at(evidence, p);
+        Doubt entries = entry_doubt(evidence, p, x);
+        Doubt weights = weight_doubt(evidence, p, x);
+        Total total = {entries.fit + entries.penalty + weights.penalty, weights.fit,
+                       spread_of(evidence, x)};
+        if (!fits_in(evidence, &measurement, p, total, allowed + fit.lrt - curve->gain[p]))
             return false;
-        if (is_past_best && curve->gain[p] < fit.lrt - 1 &&
+        if (p - 1 < best && best < p &&
+            !fits_in(evidence, &measurement, p, between(before, total, best - (p - 1)), allowed))
+            return false;
+        if (p - 1 > best && curve->gain[p] < fit.lrt - 1 &&
             ceiling_at_bound(evidence, p, entries) < fit.lrt)
             return true;
+        before = total;
     }
     return likelihood->n_usable == likelihood->n_points;
 }

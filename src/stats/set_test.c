@@ -2,6 +2,7 @@
 
 #include "locinet/memory.h"
 #include "locinet/random.h"
+#include "stats/byte_gram.h"
 #include "stats/kernel_features.h"
 
 #include <math.h>
@@ -138,13 +139,13 @@ double lc_test_seconds(LcTestShape shape)
     double size = (double)lc_test_kernel_size(shape);
     double responses = (double)shape.n_responses;
     double directions = responses + (double)shape.n_fixed_effects;
+    double product = lc_byte_gram_suits(shape) ? 4e-12 : 7e-12;
     double forming = lc_is_over_samples(shape)
                          ? n * n * (12e-12 * k + 1e-9)
-                         : n * (k * (7e-12 * k + 3e-11 * directions + 2e-10) + 1e-9);
-    double reducing = size * size * (2.5e-11 * size + 2e-9);
-    double fitting = responses * (size * (1e-10 * size + 5e-8) + 2e-6);
-    /* The polynomial kernel has many tiny eigenvalues, and often needs the exact route as well. */
-    return (forming + reducing) * (shape.kernel == LC_KERNEL_POLY ? 1.6 : 1) + fitting;
+                         : n * (size * (product * size + 3e-11 * directions + 2e-10) + 3e-9);
+    double reducing = size * (size * (1.8e-11 * size + 3e-9) + 2e-7);
+    double fitting = responses * (size * (1e-10 * size + 8e-8) + 2e-6);
+    return forming + reducing + fitting;
 }
 
 size_t lc_tester_bytes(LcTestShape shape)

@@ -285,5 +285,8 @@ def test_no_shared_samples(scan, study, tmp_path):
 @pytest.mark.parametrize("samples, budget", [(100_000, None), (20_000, 1)])
 def test_what_cannot_fit_is_refused_with_its_size(scan, samples, budget):
     study = make_study(15, samples=samples, genes=4, per_gene=2, edges=8)
+    everything = {gene: ("1", 1, 10**6) for gene in study.genes}
+    study = replace(study, counts=np.tile(study.counts, (50, 1)), genes=everything)
+    study.variants = [(f"rs{v}", "1", v + 1) for v in range(len(study.counts))]
     message = scan.refusal(study, kernel="poly", memory_gb=budget)
     assert "B of memory" in message and "use the linear kernel" in message

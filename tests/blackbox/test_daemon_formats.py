@@ -40,6 +40,18 @@ def test_all_answers_are_the_same(opened):
     check_answers(server, answers)
 
 
+def test_results_have_their_plots(opened):
+    server = opened[0]
+    server.post(f"/v1/jobs/{named(server, 'running')[0]['id']}/cancel").expect(200)
+    for (job,) in named(server, "scan"), named(server, "rank"):
+        path = f"/v1/jobs/{job['id']}/plots"
+        plots = server.get(path).expect(200)["plots"]
+        assert len(plots) >= 3
+        for plot in plots:
+            trait = {"trait": "trait1"} if plot["per_trait"] else {}
+            assert b"</svg>" in server.get(f"{path}/{plot['name']}.svg", **trait).body
+
+
 def test_unfinished_jobs_end_as_they_would_on_a_new_server(opened, server, tmp_path):
     old = opened[0]
     (running,) = named(old, "running")

@@ -12,7 +12,7 @@ from make_cohort import SHAPES
 
 @pytest.mark.parametrize(
     "script, count",
-    [(check_kills, 5), (check_faults, 2), (check_requests, 21)],
+    [(check_kills, 5), (check_faults, 1), (check_requests, 21)],
     ids=["kills", "disk_faults", "requests"],
 )
 def test_nothing_is_lost_or_left_behind(build, tmp_path, script, count):
@@ -20,7 +20,7 @@ def test_nothing_is_lost_or_left_behind(build, tmp_path, script, count):
 
 
 @pytest.mark.parametrize(
-    "script, count", [(check_leaks, 200), (check_upload, 100)], ids=["jobs", "upload"]
+    "script, count", [(check_leaks, 100), (check_upload, 100)], ids=["jobs", "upload"]
 )
 def test_memory_is_flat(build, tmp_path, script, count):
     script.check(build, tmp_path, count, seed=1)

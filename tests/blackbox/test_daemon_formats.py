@@ -40,13 +40,14 @@ def test_all_answers_are_the_same(opened):
     check_answers(server, answers)
 
 
-def test_results_have_their_plots(opened):
+def test_each_plot_that_is_offered_can_be_drawn(opened):
+    """A result offers no plot that needs a table which it was stored without."""
     server = opened[0]
     server.post(f"/v1/jobs/{named(server, 'running')[0]['id']}/cancel").expect(200)
     for (job,) in named(server, "scan"), named(server, "rank"):
         path = f"/v1/jobs/{job['id']}/plots"
         plots = server.get(path).expect(200)["plots"]
-        assert len(plots) >= 3
+        assert "network" in [plot["name"] for plot in plots]
         for plot in plots:
             trait = {"trait": "trait1"} if plot["per_trait"] else {}
             assert b"</svg>" in server.get(f"{path}/{plot['name']}.svg", **trait).body

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     const char *id;      /* may be "." and may repeat */
     uint32_t chromosome; /* an index into `chromosomes`; LC_NONE if the variant is unplaced */
+    uint32_t alleles;    /* in LcGenotypes, an index into `alleles` */
     int64_t position;    /* 1-based */
 } LcVariant;
 
@@ -23,6 +24,7 @@ typedef struct {
     LcVariant *variants; /* in the file's order */
     uint32_t n_variants;
     LcNames *chromosomes; /* as the file spells them */
+    LcNames *alleles;     /* each the counted allele, a tab, and the other one */
     const char *build;    /* NULL unless the file states it */
     GStringChunk *strings;
 

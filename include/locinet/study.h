@@ -30,7 +30,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcStudyInputs, lc_study_inputs_clear)
 typedef enum {
     LC_CODING_NUMERIC,
     LC_CODING_PLINK,
-    LC_CODING_UNSTATED,
+    LC_CODING_UNSTATED, /* last, as a choice that is null */
 } LcTraitCoding;
 
 /* The parameters of these names. A list ends with NULL, and is NULL where it was not given. */

@@ -8,18 +8,20 @@ enum {
     MAX_PAIR_ROWS = 1000 /* for a trait */
 };
 
+/* clang-format off */
+#define EFFECT_COLUMNS \
+    {"trait", LC_CELL_TEXT, true}, {"rank", LC_CELL_INTEGER},     {"variant", LC_CELL_TEXT, true}, \
+    {"chrom", LC_CELL_TEXT},       {"position", LC_CELL_INTEGER}, {"gene", LC_CELL_TEXT}, \
+    {"symbol", LC_CELL_TEXT},      {"maf", LC_CELL_NUMBER},       {"beta", LC_CELL_NUMBER}
+#define ALLELE_COLUMNS(suffix) \
+    {"effect_allele" suffix, LC_CELL_TEXT}, {"other_allele" suffix, LC_CELL_TEXT}
+/* clang-format on */
+
 static const LcColumn VARIANT_COLUMNS[] = {
-    {"trait", LC_CELL_TEXT, true}, {"rank", LC_CELL_INTEGER},     {"variant", LC_CELL_TEXT, true},
-    {"chrom", LC_CELL_TEXT},       {"position", LC_CELL_INTEGER}, {"gene", LC_CELL_TEXT},
-    {"symbol", LC_CELL_TEXT},      {"maf", LC_CELL_NUMBER},       {"beta", LC_CELL_NUMBER},
-    {"se", LC_CELL_NUMBER},        {"t", LC_CELL_NUMBER},         {"p", LC_CELL_NUMBER},
-    {"q", LC_CELL_NUMBER},
+    EFFECT_COLUMNS,        {"se", LC_CELL_NUMBER}, {"t", LC_CELL_NUMBER},
+    {"p", LC_CELL_NUMBER}, {"q", LC_CELL_NUMBER},  ALLELE_COLUMNS(""),
 };
-/* The Lasso's table has these columns up to `beta`. */
-enum {
-    BETA_COLUMN = 8,
-    N_LASSO_COLUMNS
-};
+static const LcColumn LASSO_COLUMNS[] = {EFFECT_COLUMNS, ALLELE_COLUMNS("")};
 
 static const LcColumn GENE_COLUMNS[] = {
     {"trait", LC_CELL_TEXT, true}, {"rank", LC_CELL_INTEGER},     {"gene", LC_CELL_TEXT, true},
@@ -37,7 +39,8 @@ static const LcColumn PAIR_COLUMNS[] = {
     {"gene1", LC_CELL_TEXT},       {"symbol1", LC_CELL_TEXT}, {"variant2", LC_CELL_TEXT},
     {"gene2", LC_CELL_TEXT},       {"symbol2", LC_CELL_TEXT}, {"r2", LC_CELL_NUMBER},
     {"beta", LC_CELL_NUMBER},      {"se", LC_CELL_NUMBER},    {"t", LC_CELL_NUMBER},
-    {"p", LC_CELL_NUMBER},         {"q", LC_CELL_NUMBER},
+    {"p", LC_CELL_NUMBER},         {"q", LC_CELL_NUMBER},     ALLELE_COLUMNS("1"),
+    ALLELE_COLUMNS("2"),
 };
 
 LcTable *lc_ensure_table(GPtrArray *tables, const char *name, const LcColumn *columns,
@@ -55,13 +58,23 @@ LcTable *lc_ensure_table(GPtrArray *tables, const char *name, const LcColumn *co
 /* What a table says of one of the focus's variants. */
 typedef struct {
     char *name, *genes, *symbols;
+    char *effect_allele, *other_allele; /* NULL where the file names none */
 } Label;
+
+/* PLINK's 0 and VCF's dot stand for an allele that is not known. */
+static char *named_allele(const char *text)
+{
+    return text && *text && !g_str_equal(text, "0") && !g_str_equal(text, ".") ? g_strdup(text)
+                                                                               : NULL;
+}
 
 static Label label_variant(const LcFocus *focus, uint32_t variant)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
-    const char *name =
-        lc_variant_name(focus->study->inputs.genotypes, focus->variants[variant], buffer);
+    const LcGenotypes *genotypes = focus->study->inputs.genotypes;
+    const char *name = lc_variant_name(genotypes, focus->variants[variant], buffer);
+    uint32_t pair = genotypes->variants[focus->variants[variant]].alleles;
+    g_auto(GStrv) alleles = g_strsplit(lc_names_get(genotypes->alleles, pair), "\t", 2);
     GString *genes = g_string_new(NULL);
     GString *symbols = g_string_new(NULL);
     for (size_t i = 0; i < lc_sets_size(focus->variant_genes, variant); i++) {
@@ -69,7 +82,8 @@ static Label label_variant(const LcFocus *focus, uint32_t variant)
         lc_list_gene(genes, lc_focus_gene(focus, focus->members[member]), false);
         lc_list_gene(symbols, lc_focus_gene(focus, focus->members[member]), true);
     }
-    return (Label){g_strdup(name), g_string_free(genes, false), g_string_free(symbols, false)};
+    return (Label){g_strdup(name), g_string_free(genes, false), g_string_free(symbols, false),
+                   named_allele(alleles[0]), named_allele(alleles[1])};
 }
 
 static void clear_label(Label *label)
@@ -77,6 +91,8 @@ static void clear_label(Label *label)
     g_free(label->name);
     g_free(label->genes);
     g_free(label->symbols);
+    g_free(label->effect_allele);
+    g_free(label->other_allele);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Label, clear_label)
 
@@ -89,7 +105,7 @@ static bool add_variant_row(const LcAnalyses *analyses, LcTable *table, size_t r
     LcCallCounts counts = lc_count_calls(lc_calls_row(calls, variant), calls->n_samples);
     bool is_placed = site->chromosome != LC_NONE;
     g_auto(Label) label = label_variant(analyses->focus, variant);
-    LcCell row[] = {
+    LcCell row[G_N_ELEMENTS(VARIANT_COLUMNS)] = {
         {.text = analyses->trait->column->name},
         {.integer = (int64_t)rank + 1},
         {.text = label.name},
@@ -98,12 +114,15 @@ static bool add_variant_row(const LcAnalyses *analyses, LcTable *table, size_t r
         {.text = label.genes},
         {.text = label.symbols},
         {.number = lc_minor_allele_frequency(counts)},
-        [BETA_COLUMN] = {.number = test.beta},
+        {.number = test.beta},
         {.number = test.se},
         {.number = test.t},
         {.number = test.p},
         {.number = q},
     };
+    /* The alleles come last in both tables, and the Lasso's has no test before them. */
+    row[table->n_columns - 2].text = label.effect_allele;
+    row[table->n_columns - 1].text = label.other_allele;
     return lc_table_add(table, row, error);
 }
 
@@ -229,7 +248,7 @@ static void report_lasso(const LcAnalyses *analyses, const LcLassoStep *chosen)
 
 bool lc_tabulate_lasso(const LcAnalyses *analyses, GPtrArray *tables, GError **error)
 {
-    LcTable *table = lc_ensure_table(tables, "lasso", VARIANT_COLUMNS, N_LASSO_COLUMNS);
+    LcTable *table = lc_ensure_table(tables, "lasso", LASSO_COLUMNS, G_N_ELEMENTS(LASSO_COLUMNS));
     const LcLassoStep *chosen = chosen_step(analyses);
     if (!tabulate_path(analyses, tables, error))
         return false;
@@ -274,6 +293,10 @@ static bool add_pair_row(const LcAnalyses *analyses, LcTable *table, size_t rank
         {.number = test.t},
         {.number = test.p},
         {.number = q},
+        {.text = a.effect_allele},
+        {.text = a.other_allele},
+        {.text = b.effect_allele},
+        {.text = b.other_allele},
     };
     return lc_table_add(table, row, error);
 }

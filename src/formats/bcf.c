@@ -92,6 +92,19 @@ static bool has_integer_calls(LcVcf *vcf)
     return !calls || (calls->type >= BCF_BT_INT8 && calls->type <= BCF_BT_INT32);
 }
 
+/* As a VCF spells them. */
+static bool read_alleles(LcVcf *vcf)
+{
+    const bcf1_t *record = vcf->record;
+    GString *text = g_string_assign(vcf->alt_and_ref, record->n_allele > 1 ? "" : ".");
+    for (uint32_t i = 1; i < record->n_allele; i++)
+        g_string_append(g_string_append(text, i > 1 ? "," : ""), record->d.allele[i]);
+    const char *ref = record->n_allele > 0 ? record->d.allele[0] : ".";
+    bool is_sound = is_clean(text->str) && is_clean(ref);
+    g_string_append(g_string_append_c(text, '\t'), ref);
+    return is_sound;
+}
+
 bool lc_vcf_read_binary_record(LcVcf *vcf)
 {
     bcf1_t *record = vcf->record;
@@ -110,7 +123,8 @@ bool lc_vcf_read_binary_record(LcVcf *vcf)
     vcf->id = record->d.id;
     vcf->chromosome = bcf_seqname(vcf->header, record);
     vcf->position = record->pos + 1;
-    if (!vcf->id || !vcf->chromosome || !is_clean(vcf->id) || !is_clean(vcf->chromosome))
+    if (!vcf->id || !vcf->chromosome || !is_clean(vcf->id) || !is_clean(vcf->chromosome) ||
+        !read_alleles(vcf))
         return fail_damaged(vcf);
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += record->n_allele > 2;
     vcf->counts.of[LC_FILTERED_RECORDS] += record->d.n_flt > 0 && record->d.flt[0] != 0;

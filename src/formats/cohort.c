@@ -63,7 +63,7 @@ bool lc_cohort_end_samples(LcCohort *cohort, GError **error)
 }
 
 bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromosome,
-                           int64_t position, GError **error)
+                           int64_t position, const char *alleles, GError **error)
 {
     LcGenotypes *genotypes = cohort->genotypes;
     if (!check_limit(cohort, (size_t)genotypes->n_variants + 1, LC_MAX_VARIANTS, "variants",
@@ -77,6 +77,7 @@ bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromos
     genotypes->variants[genotypes->n_variants++] = (LcVariant){
         .id = strcmp(id, ".") == 0 ? "." : keep(cohort, id),
         .chromosome = is_placed ? lc_names_add(genotypes->chromosomes, chromosome) : LC_NONE,
+        .alleles = lc_names_add(genotypes->alleles, alleles),
         .position = position,
     };
     return true;

@@ -18,9 +18,10 @@ typedef struct {
 bool lc_cohort_add_sample(LcCohort *cohort, LcSampleId id, GError **error) LC_MUST_CHECK;
 bool lc_cohort_end_samples(LcCohort *cohort, GError **error) LC_MUST_CHECK;
 
-/* The chromosome 0 or a position below 1 leaves the variant unplaced. */
+/* The chromosome 0 or a position below 1 leaves the variant unplaced. `alleles` is as LcGenotypes
+ * has them. */
 bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromosome,
-                           int64_t position, GError **error) LC_MUST_CHECK;
+                           int64_t position, const char *alleles, GError **error) LC_MUST_CHECK;
 
 bool lc_read_plink(LcCohort *cohort, const LcFile *bed, const LcFile *bim, const LcFile *fam,
                    GError **error) LC_MUST_CHECK;

@@ -192,6 +192,7 @@ LcGenotypes *lc_read_genotypes(const LcFile *files, size_t n_files, LcReport *re
     g_autoptr(LcGenotypes) genotypes = g_new0(LcGenotypes, 1);
     genotypes->strings = g_string_chunk_new(1 << 16);
     genotypes->chromosomes = lc_names_new();
+    genotypes->alleles = lc_names_new();
     LcCohort cohort = {.genotypes = genotypes, .report = report};
     if (!read_members(&cohort, (const Member *)members->data, members->len, error))
         return NULL;

@@ -164,24 +164,35 @@ bool lc_lines_fail_with(LcLines *lines, GError *failure)
     return false;
 }
 
+/* Before the first line, a fault is the whole file's. */
+static void fail_here(LcLines *lines, LcErrorCode code, const char *message)
+{
+    if (lines->failure)
+        return;
+    if (lines->number == 0)
+        lc_fail(&lines->failure, code, "%s: %s", lines->name, message);
+    else
+        lc_fail(&lines->failure, code, "%s, %s %zu: %s", lines->name, lines->unit, lines->number,
+                message);
+}
+
 bool lc_lines_fail(LcLines *lines, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!lines->failure)
-        lc_fail(&lines->failure, LC_ERROR_INPUT, "%s, %s %zu: %s", lines->name, lines->unit,
-                lines->number, message);
+    fail_here(lines, LC_ERROR_INPUT, message);
     return false;
 }
 
 bool lc_lines_check_limit(LcLines *lines, size_t count, size_t limit, const char *what)
 {
-    if (count > limit && !lines->failure)
-        lc_fail(&lines->failure, LC_ERROR_LIMIT, "%s, %s %zu: past the limit of %zu %s",
-                lines->name, lines->unit, lines->number, limit, what);
-    return count <= limit;
+    if (count <= limit)
+        return true;
+    g_autofree char *message = g_strdup_printf("past the limit of %zu %s", limit, what);
+    fail_here(lines, LC_ERROR_LIMIT, message);
+    return false;
 }
 
 bool lc_lines_check_id(LcLines *lines, const char *id)

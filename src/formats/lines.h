@@ -47,7 +47,8 @@ char *lc_lines_next(LcLines *lines);
  * least a few lines. It consumes nothing, and ends the life of the current line. */
 const char *lc_lines_peek(LcLines *lines);
 
-/* Notes "FILE, line N: MESSAGE" as an LC_ERROR_INPUT, and returns false. */
+/* Notes "FILE, line N: MESSAGE" as an LC_ERROR_INPUT, and returns false. Before the first line, it
+ * is "FILE: MESSAGE". */
 bool lc_lines_fail(LcLines *lines, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Notes a failure that comes from elsewhere, and takes it over. Returns false. */

@@ -55,9 +55,14 @@ static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
     cohort->part = file->name;
     size_t position_column = rows->layout.n_required == FEWEST_COLUMNS ? 2 : 3;
     int64_t position = 0;
-    while (lc_rows_next(rows) && lc_rows_integer(rows, position_column, &position))
-        if (!lc_cohort_add_variant(cohort, rows->fields.at[1], rows->fields.at[0], position, error))
+    g_autoptr(GString) alleles = g_string_new(NULL);
+    while (lc_rows_next(rows) && lc_rows_integer(rows, position_column, &position)) {
+        char **fields = rows->fields.at;
+        g_string_append_c(g_string_assign(alleles, fields[position_column + 1]), '\t');
+        g_string_append(alleles, fields[position_column + 2]);
+        if (!lc_cohort_add_variant(cohort, fields[1], fields[0], position, alleles->str, error))
             return false;
+    }
     return lc_lines_finish(rows->lines, error);
 }
 

@@ -64,6 +64,7 @@ LcVcf *lc_vcf_new(LcLines *lines, GError **error)
 {
     g_autoptr(LcVcf) vcf = g_new0(LcVcf, 1);
     vcf->record = bcf_init();
+    vcf->alt_and_ref = g_string_new(NULL);
     vcf->lines = lines;
     return read_header(vcf) || lc_lines_finish(lines, error) ? g_steal_pointer(&vcf) : NULL;
 }
@@ -84,6 +85,7 @@ void lc_vcf_free(LcVcf *vcf)
         bcf_hdr_destroy(vcf->header);
     bcf_destroy(vcf->record);
     lc_lines_free(vcf->lines);
+    g_string_free(vcf->alt_and_ref, true);
     ks_free(&vcf->text);
     free(vcf->alleles);
     g_free(vcf->calls);

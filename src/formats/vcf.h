@@ -35,7 +35,8 @@ typedef struct {
     /* The current record. */
     const char *id, *chromosome;
     int64_t position;
-    char *info; /* NULL in a BCF */
+    GString *alt_and_ref; /* with a tab between them */
+    char *info;           /* NULL in a BCF */
     uint8_t *calls;
 
     /* Private. */

@@ -2,14 +2,14 @@
  *
  *     the packed calls of each variant
  *     each sample's name, ending in NUL
- *     each variant's position, then its chromosome and its id, both ending in NUL
+ *     each variant's position, then its chromosome, id and alleles, each ending in NUL
  *     a Trailer */
 #include "formats/calls.h"
 #include "formats/cohort.h"
 #include "formats/index_file.h"
 #include "locinet/builds.h"
 
-static const char INDEX_FORMAT[] = "calls 1";
+static const char INDEX_FORMAT[] = "calls 2";
 
 typedef struct {
     uint64_t n_samples, is_binary;
@@ -35,7 +35,8 @@ static bool write_lists(LcIndexWriter *writer, const LcGenotypes *genotypes, uin
             !write_text(writer,
                         is_placed ? lc_names_get(genotypes->chromosomes, variant->chromosome) : "0",
                         error) ||
-            !write_text(writer, variant->id, error))
+            !write_text(writer, variant->id, error) ||
+            !write_text(writer, lc_names_get(genotypes->alleles, variant->alleles), error))
             return false;
     }
     return true;
@@ -49,7 +50,8 @@ static bool add_records(LcCohort *cohort, LcVcf *vcf, LcIndexWriter *writer, GEr
     if (!lc_cohort_end_samples(cohort, error))
         return false;
     while (lc_vcf_next(vcf))
-        if (!lc_cohort_add_variant(cohort, vcf->id, vcf->chromosome, vcf->position, error) ||
+        if (!lc_cohort_add_variant(cohort, vcf->id, vcf->chromosome, vcf->position,
+                                   vcf->alt_and_ref->str, error) ||
             !lc_index_write(writer, vcf->calls, lc_packed_size(vcf->n_samples), error))
             return false;
     return lc_lines_finish(vcf->lines, error);
@@ -98,6 +100,7 @@ static bool load_lists(LcCohort *cohort, FILE *index, const Trailer *trailer, GE
 {
     g_auto(Buffer) id = {0};
     g_auto(Buffer) chromosome = {0};
+    g_auto(Buffer) alleles = {0};
     for (uint64_t i = 0; i < trailer->n_samples; i++) {
         if (!read_text(index, &id))
             return fail_damaged(cohort, error);
@@ -107,9 +110,9 @@ static bool load_lists(LcCohort *cohort, FILE *index, const Trailer *trailer, GE
     for (uint64_t i = 0; i < trailer->counts.of[LC_RECORDS]; i++) {
         int64_t position = 0;
         if (fread(&position, sizeof position, 1, index) != 1 || !read_text(index, &chromosome) ||
-            !read_text(index, &id))
+            !read_text(index, &id) || !read_text(index, &alleles))
             return fail_damaged(cohort, error);
-        if (!lc_cohort_add_variant(cohort, id.text, chromosome.text, position, error))
+        if (!lc_cohort_add_variant(cohort, id.text, chromosome.text, position, alleles.text, error))
             return false;
     }
     return lc_cohort_end_samples(cohort, error);

@@ -260,6 +260,8 @@ bool lc_vcf_read_text_record(LcVcf *vcf)
         return lc_lines_fail(vcf->lines, "POS holds '%.60s'; expected a whole number", fields[POS]);
     vcf->chromosome = fields[CHROM];
     vcf->id = fields[ID];
+    g_string_append_c(g_string_assign(vcf->alt_and_ref, fields[ALT]), '\t');
+    g_string_append(vcf->alt_and_ref, fields[REF]);
     vcf->info = fields[INFO];
     size_t n_alleles = count_bytes(fields[ALT], ',') + 2;
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += n_alleles > 2;

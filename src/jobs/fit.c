@@ -87,7 +87,8 @@ static bool fit_positions(const Pair *pair, GError **error)
         return false;
     size_t count = genotypes->n_variants, n_genotyped = 0, n_with_variant = 0;
     for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++) {
-        const LcVariant *first = first_from(places, count, (LcVariant){NULL, gene->chromosome, 0});
+        const LcVariant *first =
+            first_from(places, count, (LcVariant){NULL, gene->chromosome, .position = 0});
         if (gene->chromosome == LC_NONE || first == places + count ||
             first->chromosome != gene->chromosome) {
             lc_report_drop(pair->report, "genes_on_no_genotyped_chromosome", "%s", gene->id);
@@ -95,8 +96,10 @@ static bool fit_positions(const Pair *pair, GError **error)
         }
         n_genotyped++;
         n_with_variant +=
-            first_from(places, count, (LcVariant){NULL, gene->chromosome, gene->start}) !=
-            first_from(places, count, (LcVariant){NULL, gene->chromosome, gene->end + 1});
+            first_from(places, count,
+                       (LcVariant){NULL, gene->chromosome, .position = gene->start}) !=
+            first_from(places, count,
+                       (LcVariant){NULL, gene->chromosome, .position = gene->end + 1});
     }
     lc_report_count(pair->report, "genes_with_a_variant", n_with_variant);
     lc_report_count(pair->report, "genes_without_a_variant", n_genotyped - n_with_variant);

@@ -237,6 +237,15 @@ char **lc_parameter_list(const json_t *parameters, const char *name)
     return texts;
 }
 
+unsigned lc_parameter_choice(const LcParameter *table, const json_t *parameters, const char *name)
+{
+    const char *const *choices = lc_parameter_find("parameter", name, table, NULL)->choices;
+    unsigned index = 0;
+    while (choices[index] && !lc_text_is(parameters, name, choices[index]))
+        index++;
+    return index;
+}
+
 void lc_parameter_settle(json_t *parameters, const char *name, json_t *value)
 {
     if (json_is_null(json_object_get(parameters, name)))

@@ -44,6 +44,10 @@ double lc_parameter_number(const json_t *parameters, const char *name);
 bool lc_parameter_flag(const json_t *parameters, const char *name);
 char **lc_parameter_list(const json_t *parameters, const char *name);
 
+/* The place of a resolved choice among its `choices` in `table`; for null, their number. A table
+ * that writes them as `[VALUE] = "name"` thus gets the value of its enum. */
+unsigned lc_parameter_choice(const LcParameter *table, const json_t *parameters, const char *name);
+
 /* Gives a parameter that is null the default that the inputs call for. Takes over `value`. */
 void lc_parameter_settle(json_t *parameters, const char *name, json_t *value);
 

@@ -8,12 +8,15 @@ static const LcInput INPUTS[] = {LC_STUDY_INPUTS, {0}};
 static const LcParameter PARAMETERS[] = {
     {"permutations", LC_PARAMETER_INTEGER, "300", 0, 1e6,
      .help = "The size of the null; 0 gives statistics without p-values"},
-    {"null_model", LC_PARAMETER_CHOICE, LC_CHOICES("size_matched", "pooled", "self_contained"),
+    {"null_model", LC_PARAMETER_CHOICE,
+     LC_CHOICES([LC_NULL_SIZE_MATCHED] = "size_matched", [LC_NULL_POOLED] = "pooled",
+                [LC_NULL_SELF_CONTAINED] = "self_contained"),
      .help =
          "What p is judged against; by default size_matched with a network, else self_contained"},
     {"rewire", LC_PARAMETER_NUMBER, "0.5", 0, 1,
      .help = "The share of the edges that each permutation replaces"},
-    {"kernel", LC_PARAMETER_CHOICE, "linear", LC_CHOICES("linear", "poly"),
+    {"kernel", LC_PARAMETER_CHOICE, "linear",
+     LC_CHOICES([LC_KERNEL_LINEAR] = "linear", [LC_KERNEL_POLY] = "poly"),
      .help = "Additive effects alone, or also products of pairs of variants"},
     {"poly_scale", LC_PARAMETER_NUMBER, NULL, 1e-9, 1e9,
      .help = "The s of the poly kernel (1 + s <x, y>)^2; by default 1 over the number of variants"},
@@ -30,17 +33,12 @@ static const LcPlot *const PLOTS[] = {&lc_manhattan_plot, &lc_qq_plot, &lc_null_
 
 static LcScanOptions read_options(const json_t *parameters)
 {
-    LcScanNull null_model = LC_NULL_SIZE_MATCHED;
-    if (lc_text_is(parameters, "null_model", "pooled"))
-        null_model = LC_NULL_POOLED;
-    if (lc_text_is(parameters, "null_model", "self_contained"))
-        null_model = LC_NULL_SELF_CONTAINED;
     return (LcScanOptions){
-        .kernel.kind = lc_text_is(parameters, "kernel", "poly") ? LC_KERNEL_POLY : LC_KERNEL_LINEAR,
+        .kernel.kind = lc_parameter_choice(PARAMETERS, parameters, "kernel"),
         .kernel.poly_scale = lc_parameter_number(parameters, "poly_scale"),
         .permutations = (size_t)lc_integer_at(parameters, "permutations"),
         .rewire = lc_parameter_number(parameters, "rewire"),
-        .null_model = null_model,
+        .null_model = lc_parameter_choice(PARAMETERS, parameters, "null_model"),
         .fdr = lc_parameter_number(parameters, "fdr"),
         .trait_fdr = lc_parameter_number(parameters, "trait_fdr"),
     };

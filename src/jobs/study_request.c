@@ -4,16 +4,12 @@ enum {
     SELF_CONTAINED_PCS = 10
 };
 
-static LcStudyOptions read_options(const json_t *parameters)
+static LcStudyOptions read_options(const LcRequest *request)
 {
-    LcTraitCoding coding = LC_CODING_UNSTATED;
-    if (lc_text_is(parameters, "trait_coding", "numeric"))
-        coding = LC_CODING_NUMERIC;
-    if (lc_text_is(parameters, "trait_coding", "plink"))
-        coding = LC_CODING_PLINK;
+    const json_t *parameters = request->parameters;
     return (LcStudyOptions){
         .traits = lc_parameter_list(parameters, "traits"),
-        .trait_coding = coding,
+        .trait_coding = lc_parameter_choice(request->type->parameters, parameters, "trait_coding"),
         .complete_cases = lc_parameter_flag(parameters, "complete_cases"),
         .covariate_columns = lc_parameter_list(parameters, "covariate_columns"),
         .categorical = lc_parameter_list(parameters, "categorical"),
@@ -82,7 +78,7 @@ LcStudy *lc_study_from_request(LcRequest *request, bool is_self_contained, LcRep
     if (inputs.network && !isnan(inputs.network->usual_min_score))
         lc_parameter_settle(request->parameters, "min_score",
                             json_real(inputs.network->usual_min_score));
-    LcStudyOptions options = read_options(request->parameters);
+    LcStudyOptions options = read_options(request);
     LcStudy *study = lc_study_new(&inputs, &options, report, stop, error);
     if (!study)
         return NULL;

@@ -26,7 +26,8 @@
 
 #define LC_STUDY_PARAMETERS \
     {"traits", LC_PARAMETER_LIST, .help = "The columns of the phenotypes to analyse; by default all"}, \
-    {"trait_coding", LC_PARAMETER_CHOICE, LC_CHOICES("numeric", "plink"), \
+    {"trait_coding", LC_PARAMETER_CHOICE, \
+     LC_CHOICES([LC_CODING_NUMERIC] = "numeric", [LC_CODING_PLINK] = "plink"), \
      .help = "Whether 0 is a value or missing, in a trait that has exactly 0, 1 and 2"}, \
     {"complete_cases", LC_PARAMETER_FLAG, "false", \
      .help = "Use only the samples that have every trait, so that traits share all kernels"}, \

@@ -227,3 +227,10 @@ def test_columns_that_are_passed_over_are_named(inputs):
     assert summary["dropped"] == {
         "columns_that_are_no_trait": {"count": 2, "examples": ["X", "id"]}
     }
+
+
+@pytest.mark.parametrize("kind", ["genes", "network", "aliases", "pathways", "coding"])
+@pytest.mark.parametrize("content", ["\n", "# only a remark\n", "word\n"])
+def test_no_refusal_names_a_line_0(inputs, kind, content):
+    refusal = inputs.refuse(kind, content)
+    assert "a.txt" in refusal and "line 0" not in refusal

@@ -112,6 +112,15 @@ static void test_command_line_spellings(void)
     }
 }
 
+static void test_a_choice_has_its_place(void)
+{
+    g_autoptr(json_t) given = load("{'kernel': 'POLY'}");
+    g_autoptr(json_t) resolved = lc_parameters_resolve(TABLE, given, NULL);
+    g_assert_cmpuint(lc_parameter_choice(TABLE, resolved, "kernel"), ==, 1);
+    json_object_set_new(resolved, "kernel", json_null());
+    g_assert_cmpuint(lc_parameter_choice(TABLE, resolved, "kernel"), ==, 2);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -119,5 +128,6 @@ int main(int argc, char **argv)
     g_test_add_func("/parameters/one-form", test_values_take_one_form);
     g_test_add_func("/parameters/bad-json", test_bad_json_values_are_named);
     g_test_add_func("/parameters/command-line", test_command_line_spellings);
+    g_test_add_func("/parameters/choice", test_a_choice_has_its_place);
     return g_test_run();
 }

@@ -40,9 +40,11 @@ static Solution solution_at(Evidence evidence, int point)
 {
     const LcLikelihood *likelihood = evidence.likelihood;
     double slope = slope_at(evidence.curve->fit, point);
-    double pull = likelihood->over_samples ? fabs(likelihood->dof - slope) : slope;
+    double g = likelihood->g[point];
+    if (likelihood->over_samples)
+        return (Solution){g * fabs(likelihood->dof - slope), slope};
     double odds = 1 / evidence.curve->unexplained[point] - 1;
-    return (Solution){likelihood->g[point] * pull, fabs(likelihood->dof * odds - pull)};
+    return (Solution){g * slope, fabs(likelihood->dof * odds - slope)};
 }
 
 /* How far noise may have moved each part of the gain. */

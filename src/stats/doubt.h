@@ -17,7 +17,7 @@ typedef struct {
 
 /* How far a matrix may be from the true one, as standard deviations. */
 typedef struct {
-    double factor;    /* of an entry of V, where the matrix is V'V */
+    double factor;    /* of an entry of V */
     double direction; /* of x'Tx, for a unit vector x */
     double trace;     /* of the sum of x'Tx over any orthonormal vectors */
     LcWeightNoise weights;

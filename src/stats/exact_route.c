@@ -152,10 +152,12 @@ bool lc_exact_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **erro
     lay_out(set->shape, arena, &work);
     size_t size = work.likelihood.size;
     memset(work.matrix, 0, size * size * sizeof *work.matrix);
-    if (work.likelihood.over_samples)
+    if (work.likelihood.over_samples) {
+        lc_sample_products_double(set, work.matrix, size, work.panel);
         lc_sample_kernel_double(set, work.matrix, size, work.panel);
-    else
+    } else {
         form_over_variants(set, fits, &work);
+    }
     if (!lc_may_continue(set->stop, error))
         return false;
     reduce(&work);

@@ -1,7 +1,7 @@
 /* The set test in small integers and single precision. */
 #include "stats/kernel_features.h"
 #include "stats/reduce.h"
-#include "stats/sample_kernel.h"
+#include "stats/sample_gram.h"
 #include "stats/variant_gram.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ typedef struct {
     float *reduce_work;
     LcLikelihood likelihood;
     LcVariantGram gram;
-    float *kernel_work; /* in place of that, for a matrix over the samples */
+    LcSampleGram sample_gram; /* in place of that, for a matrix over the samples */
 } Work;
 
 static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
@@ -31,7 +31,7 @@ static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
     work->reduce_work = LC_TAKE(arena, float, (LC_REDUCE_WORK * stride));
     lc_likelihood_lay_out(&work->likelihood, shape, arena);
     if (lc_is_over_samples(shape))
-        work->kernel_work = LC_TAKE(arena, float, lc_sample_kernel_work(shape));
+        work->sample_gram = lc_sample_gram_lay_out(shape, arena);
     else
         work->gram = lc_variant_gram_lay_out(shape, arena);
 }
@@ -53,8 +53,7 @@ static LcNoise form_matrix(const LcSet *set, LcGramPrecision *precision, Work *w
     if (!work->likelihood.over_samples)
         return lc_variant_gram_form(&work->gram, set, precision, matrix);
     *precision = LC_GRAM_SHORTS;
-    return lc_float_noise(
-        lc_sample_kernel_float(set, matrix.values, matrix.stride, work->kernel_work), matrix.size);
+    return lc_sample_gram_form(&work->sample_gram, set, matrix);
 }
 
 static double measure_weight_error(void *context, int point)

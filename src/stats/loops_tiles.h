@@ -58,13 +58,13 @@ static const float MAX_LANE_LENGTH = 32700;
 /* Adding this to a small float leaves the nearest integer in the low bits. */
 static const float ROUNDER = 0x1.8p23F;
 
-static float longest_lane(const float *row, size_t n_samples)
+static float longest_lane(const float *row, size_t n_columns)
 {
     enum {
         CHAINS = LC_SAMPLE_PADDING / LANES
     };
     Floats squares[CHAINS] = {0};
-    for (const Floats *at = (const Floats *)row; at < (const Floats *)(row + n_samples);
+    for (const Floats *at = (const Floats *)row; at < (const Floats *)(row + n_columns);
          at += CHAINS) {
         UNROLLED
         for (int chain = 0; chain < CHAINS; chain++)
@@ -80,11 +80,11 @@ static float longest_lane(const float *row, size_t n_samples)
 
 static void fill_shorts(const float *values, const float *dither, size_t row, LcShortRows *rows)
 {
-    size_t n_samples = rows->n_samples;
-    float step = rows->steps[row] = longest_lane(values, n_samples) / MAX_LANE_LENGTH;
+    size_t n_columns = rows->n_columns;
+    float step = rows->steps[row] = longest_lane(values, n_columns) / MAX_LANE_LENGTH;
     float scale = step > 0 ? 1 / step : 0;
-    Words *words = first_vector(rows->words, row, n_samples / 2 / LANES);
-    for (size_t i = 0; i < n_samples; i += 2 * LANES, words += LC_ROW_GROUP) {
+    Words *words = first_vector(rows->words, row, n_columns / 2 / LANES);
+    for (size_t i = 0; i < n_columns; i += 2 * LANES, words += LC_ROW_GROUP) {
         const Floats *pair = (const Floats *)(values + i);
         const UnalignedFloats *noise = (const UnalignedFloats *)(dither + i);
         UnsignedWords low = (UnsignedWords)(pair[0] * scale + noise[0] + ROUNDER);
@@ -96,7 +96,7 @@ static void fill_shorts(const float *values, const float *dither, size_t row, Lc
 INLINE void add_short_tile(const void *data, size_t row, size_t column, LcSymmetric gram)
 {
     const LcShortRows *rows = data;
-    size_t n_vectors = rows->n_samples / 2 / LANES;
+    size_t n_vectors = rows->n_columns / 2 / LANES;
     Tile sums = {0};
     multiply_tile(multiply_shorts, first_vector(rows->words, row, n_vectors),
                   first_vector(rows->words, column, n_vectors), n_vectors, sums);

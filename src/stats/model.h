@@ -19,7 +19,7 @@ struct LcModel {
     float *float_directions;
     double max_leverage; /* of a sample, in the fixed effects */
     LcByteFactorTable byte_factors;
-    float dither[LC_BLOCK_SAMPLES + LC_DITHER_OFFSETS];
+    float dither[LC_BLOCK_COLUMNS + LC_DITHER_OFFSETS];
 };
 
 typedef struct {

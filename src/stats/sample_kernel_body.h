@@ -1,6 +1,6 @@
 /* Included once for each precision, with REAL, NAMED(), BLAS() and DIRECTIONS defined. */
 
-static void NAMED(add_products)(const LcSet *set, REAL *matrix, size_t stride, REAL *panel)
+void NAMED(lc_sample_products)(const LcSet *set, REAL *matrix, size_t stride, REAL *panel)
 {
     const LcCalls *calls = set->model->calls;
     size_t padded = lc_padded_samples(calls->n_samples);
@@ -61,7 +61,6 @@ static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *
 
 double NAMED(lc_sample_kernel)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
 {
-    NAMED(add_products)(set, matrix, stride, work);
     double norm = NAMED(apply_kernel)(set, matrix, stride, work);
     NAMED(project)(set, matrix, stride, work);
     return norm;

@@ -141,7 +141,7 @@ double lc_test_seconds(LcTestShape shape)
     double directions = responses + (double)shape.n_fixed_effects;
     double product = lc_byte_gram_suits(shape) ? 4e-12 : 7e-12;
     double forming = lc_is_over_samples(shape)
-                         ? n * n * (12e-12 * k + 1e-9)
+                         ? n * n * (9e-12 * k + 1e-9)
                          : n * (size * (product * size + 3e-11 * directions + 2e-10) + 3e-9);
     double reducing = size * (size * (1.8e-11 * size + 3e-9) + 2e-7);
     double fitting = responses * (size * (1e-10 * size + 8e-8) + 2e-6);

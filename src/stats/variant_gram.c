@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The standard deviation of a dithered rounding error, in steps. */
-static const double ROUNDING_NOISE = 0.41;
 static const double FLOAT_DRIFT = 4 * FLT_EPSILON;
 
 LcVariantGram lc_variant_gram_lay_out(LcTestShape shape, LcArena *arena)
@@ -19,10 +17,8 @@ LcVariantGram lc_variant_gram_lay_out(LcTestShape shape, LcArena *arena)
     LcVariantGram gram = {0};
     gram.dots = (LcRows){LC_TAKE(arena, float, (n_directions * padded)), padded};
     gram.scales = LC_TAKE(arena, float, lc_padded_samples(shape.n_samples));
-    gram.rows = LC_TAKE(arena, float, (padded * LC_BLOCK_SAMPLES));
-    gram.shorts.words = LC_TAKE(arena, int32_t, padded * LC_BLOCK_SAMPLES / 2);
-    gram.shorts.steps = LC_TAKE(arena, float, padded);
-    gram.shorts.n_rows = lc_round_up(size, LC_ROW_GROUP);
+    gram.rows = LC_TAKE(arena, float, (padded * LC_BLOCK_COLUMNS));
+    gram.shorts = lc_short_rows_lay_out(size, arena);
     if (lc_byte_gram_suits(shape))
         gram.bytes = lc_byte_gram_lay_out(shape, arena);
     return gram;
@@ -58,10 +54,10 @@ static void sum_over_variants(const LcSet *set, const float *x, Block block, flo
 }
 
 enum {
-    SUM_SAMPLES = 4 * LC_BLOCK_SAMPLES /* as many as `rows` holds at least */
+    SUM_SAMPLES = 4 * LC_BLOCK_COLUMNS /* as many as `rows` holds at least */
 };
 
-static void scale_samples(const LcSet *set, float *scales)
+void lc_scale_samples(const LcSet *set, float *scales)
 {
     size_t n_samples = set->shape.n_samples;
     for (size_t first = 0; first < n_samples; first += SUM_SAMPLES)
@@ -93,22 +89,6 @@ static void expand_group(const LcSet *set, Block block, size_t group, const floa
     }
 }
 
-/* Returns the sum of the squared steps. */
-static double round_group(const LcModel *model, const float *rows, size_t group,
-                          LcShortRows *shorts)
-{
-    enum {
-        DITHER_STRIDE = 8
-    };
-    double squares = 0;
-    for (size_t j = group; j < group + LC_ROW_GROUP; j++, rows += shorts->n_samples) {
-        const float *dither = model->dither + j * DITHER_STRIDE % LC_DITHER_OFFSETS;
-        model->code->fill_shorts(rows, dither, j, shorts);
-        squares += shorts->steps[j] * shorts->steps[j];
-    }
-    return squares;
-}
-
 /* What V'V is summed from. */
 typedef enum {
     FROM_BYTES,
@@ -117,14 +97,14 @@ typedef enum {
 } Source;
 
 /* Adds one block of samples to the dots and, unless bytes do that, to V'V. Returns the sum of the
- * squared steps of its entries. */
+ * variances of its entries. */
 static double add_block(LcVariantGram *gram, const LcSet *set, Source source, Block block,
                         LcSymmetric matrix)
 {
     const LcModel *model = set->model;
     LcRows directions = {model->float_directions + block.first, model->design->stride};
-    double squared_steps = 0;
-    gram->shorts.n_samples = block.count;
+    double variance = 0;
+    gram->shorts.n_columns = block.count;
     for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
         /* Only BLAS needs a group's floats later, so otherwise all groups use the same room. */
         float *rows = gram->rows + (source == FROM_FLOATS ? group * block.count : 0);
@@ -132,14 +112,14 @@ static double add_block(LcVariantGram *gram, const LcSet *set, Source source, Bl
         model->code->add_dots((LcRows){rows, block.count}, directions, model->n_directions,
                               block.count, lc_rows_from(gram->dots, 0, group));
         if (source == FROM_SHORTS)
-            squared_steps += round_group(model, rows, group, &gram->shorts);
+            variance += lc_short_rows_fill(&gram->shorts, model, group, rows);
     }
     if (source == FROM_SHORTS)
         model->code->add_short_products(&gram->shorts, matrix);
     if (source == FROM_FLOATS)
         cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)matrix.size, (int)block.count, 1,
                     gram->rows, (int)block.count, 1, matrix.values, (int)matrix.stride);
-    return squared_steps * (double)block.count;
+    return variance;
 }
 
 typedef struct {
@@ -172,7 +152,7 @@ static LcNoise account_for(const LcSet *set, Source source, Sizes sizes, double 
     size_t size = lc_count_features(set->shape);
     double k = (double)size;
     double n = (double)set->shape.n_samples;
-    double n_additions = source == FROM_BYTES ? 1 : ceil(n / LC_BLOCK_SAMPLES);
+    double n_additions = source == FROM_BYTES ? 1 : ceil(n / LC_BLOCK_COLUMNS);
     LcNoise noise = lc_float_noise(sizes.norm * sqrt(n_additions), size);
     noise.factor = rounding + FLT_EPSILON * sqrt(sizes.norm / k);
     /* The rounding of V also meets the part of V that the projection removes. Bytes round the two
@@ -202,7 +182,7 @@ static void add_weight_noise(const LcSet *set, LcWeightNoise weights, Sizes size
 LcNoise lc_variant_gram_form(LcVariantGram *gram, const LcSet *set, LcGramPrecision *precision,
                              LcSymmetric matrix)
 {
-    scale_samples(set, gram->scales);
+    lc_scale_samples(set, gram->scales);
     Source source = set->model->code->add_short_products ? FROM_SHORTS : FROM_FLOATS;
     LcWeightNoise weights = {0};
     if (*precision == LC_GRAM_BYTES && source == FROM_SHORTS && lc_byte_gram_suits(set->shape) &&
@@ -211,15 +191,13 @@ LcNoise lc_variant_gram_form(LcVariantGram *gram, const LcSet *set, LcGramPrecis
     *precision = source == FROM_BYTES ? LC_GRAM_BYTES : LC_GRAM_SHORTS;
 
     memset(gram->dots.values, 0, set->model->n_directions * gram->dots.stride * sizeof(float));
-    double squared_steps = 0;
+    double variance = 0;
     for (size_t first = 0; first < set->shape.n_samples && lc_may_continue(set->stop, NULL);
-         first += LC_BLOCK_SAMPLES)
-        squared_steps +=
-            add_block(gram, set, source, block_at(set, first, LC_BLOCK_SAMPLES), matrix);
-    double rounding =
-        source == FROM_BYTES
-            ? lc_byte_gram_form(&gram->bytes, set, matrix)
-            : ROUNDING_NOISE * sqrt(squared_steps / (double)(set->shape.n_samples * matrix.size));
+         first += LC_BLOCK_COLUMNS)
+        variance += add_block(gram, set, source, block_at(set, first, LC_BLOCK_COLUMNS), matrix);
+    double rounding = source == FROM_BYTES
+                          ? lc_byte_gram_form(&gram->bytes, set, matrix)
+                          : sqrt(variance / (double)(set->shape.n_samples * matrix.size));
     Sizes sizes = project(set, gram->dots, matrix);
     LcNoise noise = account_for(set, source, sizes, rounding);
     if (source == FROM_BYTES)

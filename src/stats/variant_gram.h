@@ -5,14 +5,18 @@
 #pragma once
 
 #include "stats/byte_gram.h"
+#include "stats/short_gram.h"
 
 typedef struct {
     LcRows dots;   /* a padded row of V'x for each of the model's directions x */
-    float *scales; /* for each sample, what gives its row of V the length 1 */
+    float *scales; /* from lc_scale_samples() */
     float *rows;   /* of V' over one block of samples, as are the next */
     LcShortRows shorts;
     LcByteGram bytes;
 } LcVariantGram;
+
+/* Writes for each padded sample what gives its row of V the length 1. */
+void lc_scale_samples(const LcSet *set, float *scales);
 
 LcVariantGram lc_variant_gram_lay_out(LcTestShape shape, LcArena *arena);
 

@@ -7,7 +7,7 @@
 #include "locinet/calls.h"
 
 enum {
-    LC_BLOCK_SAMPLES = 1024, /* handled at a time, so that a few rows stay in the first cache */
+    LC_BLOCK_COLUMNS = 1024, /* handled at a time, so that a few rows stay in the first cache */
     LC_ROW_GROUP = 4,        /* rows of variants come in groups of this many, padded with zeros */
     LC_DOT_GROUP = 2,        /* and the rows that `add_dots` takes them against */
     LC_DITHER_OFFSETS = 512,
@@ -37,12 +37,12 @@ typedef struct {
     float values[LC_ROW_GROUP][4];
 } LcScoredGroup;
 
-/* Rows of 16-bit integers, two to a word, over one block of samples. */
+/* Rows of 16-bit integers, two to a word, over one block of columns. */
 typedef struct {
     int32_t *words; /* in an order that suits the code */
     float *steps;   /* what 1 stands for in each row */
     size_t n_rows;
-    size_t n_samples;
+    size_t n_columns; /* a multiple of LC_SAMPLE_PADDING */
 } LcShortRows;
 
 enum {

@@ -78,6 +78,7 @@ GString *lc_plot_make(const LcPlotFile *file, const LcTableSource *source, size_
     if (g_str_equal(file->format, "graphml"))
         return file->plot->to_graphml(&request, error);
     g_autofree char *title = g_strjoin(": ", file->plot->title, file->trait, NULL);
-    g_autoptr(LcFigure) figure = lc_figure_new(title);
+    g_autoptr(LcFigure) figure =
+        lc_figure_new(title, file->plot->width > 0 ? file->plot->width : LC_FIGURE_WIDTH);
     return file->plot->draw(&request, figure, error) ? lc_figure_to_svg(figure) : NULL;
 }

@@ -11,10 +11,10 @@ enum {
 static const LcPaint AXIS = {.stroke = LC_INK, .width = 0.8};
 static const LcPaint GRID = {.stroke = "#eee", .width = 0.8};
 
-LcPanel lc_panel_new(LcFigure *figure, double width, double height, LcScale x, LcScale y)
+LcPanel lc_panel_new(LcFigure *figure, double height, LcScale x, LcScale y)
 {
     LcBox box = {.left = LC_FIGURE_MARGIN + Y_AXIS_WIDTH, .top = figure->bottom + 12};
-    box.right = width > 0 ? box.left + width : LC_FIGURE_WIDTH - LC_FIGURE_MARGIN;
+    box.right = figure->width - LC_FIGURE_MARGIN;
     box.bottom = box.top + height;
     figure->bottom = box.bottom + LC_X_AXIS_HEIGHT;
     return (LcPanel){box, x, y};
@@ -47,6 +47,7 @@ LcPoint lc_panel_point(const LcPanel *panel, double x, double y)
 typedef struct {
     double values[MAX_TICKS];
     size_t count;
+    int n_decimals;
 } Ticks;
 
 static void offer_tick(Ticks *ticks, LcScale scale, double value)
@@ -61,7 +62,7 @@ static Ticks linear_ticks(LcScale scale, double max_count)
     double least = (scale.high - scale.low) / max_count;
     double step = pow(10, floor(log10(least)));
     step *= least <= step ? 1 : least <= 2 * step ? 2 : least <= 5 * step ? 5 : 10;
-    Ticks ticks = {0};
+    Ticks ticks = {.n_decimals = (int)fmax(ceil(-log10(step) - 1e-9), 0)};
     for (int i = 0; i <= max_count; i++)
         offer_tick(&ticks, scale, (ceil(scale.low / step) + i) * step);
     return ticks;
@@ -87,11 +88,12 @@ static Ticks ticks_of(LcScale scale, double max_count)
     return (scale.type == LC_SCALE_LINEAR ? linear_ticks : log_ticks)(scale, max_count);
 }
 
-static char *tick_text(double value)
+static char *tick_text(const Ticks *ticks, size_t index)
 {
-    if (value >= 1000)
+    double value = ticks->values[index];
+    if (value >= 1000 && ticks->n_decimals == 0)
         return g_strdup(lc_whole_text((size_t)value).text);
-    return g_strdup_printf("%s%g", value < 0 ? "−" : "", fabs(value));
+    return g_strdup_printf("%s%.*f", value < 0 ? "−" : "", ticks->n_decimals, fabs(value));
 }
 
 void lc_draw_x_title(LcFigure *figure, const LcPanel *panel)
@@ -113,10 +115,12 @@ void lc_draw_x_tick(LcFigure *figure, const LcPanel *panel, double pixel, const 
 void lc_draw_x_axis(LcFigure *figure, const LcPanel *panel)
 {
     LcBox box = panel->box;
-    Ticks ticks = ticks_of(panel->x, (box.right - box.left) / 45);
+    Ticks ticks = ticks_of(panel->x, (box.right - box.left) / 32);
+    if (ticks.n_decimals > 0 || panel->x.high >= 1000)
+        ticks = ticks_of(panel->x, (box.right - box.left) / 55);
     for (size_t i = 0; i < ticks.count; i++) {
         double x = lc_panel_x(panel, ticks.values[i]);
-        g_autofree char *text = tick_text(ticks.values[i]);
+        g_autofree char *text = tick_text(&ticks, i);
         lc_draw_line(figure, (LcPoint){x, box.top}, (LcPoint){x, box.bottom}, GRID);
         lc_draw_x_tick(figure, panel, x, text);
     }
@@ -129,7 +133,7 @@ void lc_draw_y_axis(LcFigure *figure, const LcPanel *panel)
     Ticks ticks = ticks_of(panel->y, (box.bottom - box.top) / 35);
     for (size_t i = 0; i < ticks.count; i++) {
         double y = lc_panel_point(panel, panel->x.low, ticks.values[i]).y;
-        g_autofree char *text = tick_text(ticks.values[i]);
+        g_autofree char *text = tick_text(&ticks, i);
         if (y < box.bottom)
             lc_draw_line(figure, (LcPoint){box.left, y}, (LcPoint){box.right, y}, GRID);
         lc_draw_line(figure, (LcPoint){box.left - TICK_LENGTH, y}, (LcPoint){box.left, y}, AXIS);

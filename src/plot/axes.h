@@ -20,9 +20,8 @@ typedef struct {
     LcScale x, y;
 } LcPanel;
 
-/* A panel of that size below what has been drawn, with room for its axes. A width of 0 takes all
- * there is. */
-LcPanel lc_panel_new(LcFigure *figure, double width, double height, LcScale x, LcScale y);
+/* A panel across the figure, below what has been drawn, with room for its axes. */
+LcPanel lc_panel_new(LcFigure *figure, double height, LcScale x, LcScale y);
 
 /* Values beyond a scale stay at its end. */
 double lc_panel_x(const LcPanel *panel, double x);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INNER_WIDTH (LC_FIGURE_WIDTH - 2 * LC_FIGURE_MARGIN)
-
 enum {
     MAX_CAPTION_LINES = 5,
     DOTS_IN_PATH = 2000, /* some editors refuse longer paths */
@@ -198,12 +196,18 @@ void lc_draw_text(LcFigure *figure, LcPoint at, const char *text, LcTextStyle st
     g_string_append(figure->body, "</g>\n");
 }
 
-LcFigure *lc_figure_new(const char *title)
+static double inner_width(const LcFigure *figure)
+{
+    return figure->width - 2 * LC_FIGURE_MARGIN;
+}
+
+LcFigure *lc_figure_new(const char *title, double width)
 {
     LcFigure *figure = g_new(LcFigure, 1);
-    *figure = (LcFigure){g_strdup(title), g_string_new(NULL), g_string_new(NULL), .bottom = 32};
+    *figure =
+        (LcFigure){width, g_strdup(title), g_string_new(NULL), g_string_new(NULL), .bottom = 32};
     lc_draw_text(figure, (LcPoint){LC_FIGURE_MARGIN, 20}, title,
-                 (LcTextStyle){{14, .is_bold = true}, .width = INNER_WIDTH});
+                 (LcTextStyle){{14, .is_bold = true}, .width = inner_width(figure)});
     return figure;
 }
 
@@ -217,7 +221,7 @@ void lc_figure_free(LcFigure *figure)
 
 GString *lc_figure_to_svg(const LcFigure *figure)
 {
-    int width = (int)LC_FIGURE_WIDTH, height = (int)ceil(figure->bottom + LC_FIGURE_MARGIN / 2);
+    int width = (int)figure->width, height = (int)ceil(figure->bottom + LC_FIGURE_MARGIN / 2);
     GString *svg = g_string_new(NULL);
     g_string_printf(svg,
                     "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\""
@@ -244,7 +248,7 @@ void lc_figure_caption(LcFigure *figure, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     describe(figure, text);
-    g_auto(GStrv) lines = lc_text_wrap(text, LC_FONT, INNER_WIDTH, MAX_CAPTION_LINES);
+    g_auto(GStrv) lines = lc_text_wrap(text, LC_FONT, inner_width(figure), MAX_CAPTION_LINES);
     for (char **line = lines; *line; line++) {
         lc_draw_text(figure, (LcPoint){LC_FIGURE_MARGIN, figure->bottom + LC_LINE_HEIGHT / 2},
                      *line, (LcTextStyle){LC_FONT, .colour = LC_DARK_GREY});
@@ -254,13 +258,14 @@ void lc_figure_caption(LcFigure *figure, const char *format, ...)
 
 bool lc_figure_notice(LcFigure *figure, const char *text)
 {
-    LcBox box = {LC_FIGURE_MARGIN, figure->bottom + 6, LC_FIGURE_WIDTH - LC_FIGURE_MARGIN,
+    LcBox box = {LC_FIGURE_MARGIN, figure->bottom + 6, figure->width - LC_FIGURE_MARGIN,
                  figure->bottom + NOTICE_HEIGHT};
     describe(figure, text);
     lc_draw_box(figure, box, (LcPaint){.stroke = LC_LIGHT_GREY});
     lc_draw_text(
-        figure, (LcPoint){LC_FIGURE_WIDTH / 2, (box.top + box.bottom) / 2}, text,
-        (LcTextStyle){{12}, LC_ALIGN_CENTER, LC_DARK_GREY, .width = INNER_WIDTH, .max_lines = 3});
+        figure, (LcPoint){figure->width / 2, (box.top + box.bottom) / 2}, text,
+        (LcTextStyle){
+            {12}, LC_ALIGN_CENTER, LC_DARK_GREY, .width = inner_width(figure), .max_lines = 3});
     figure->bottom = box.bottom + 6;
     return true;
 }
@@ -286,7 +291,7 @@ void lc_figure_legend(LcFigure *figure, const LcKey *keys, size_t n_keys)
         if (!key->text)
             continue;
         double width = KEY_WIDTH + fmin(lc_text_width(key->text, LC_FONT), MAX_KEY_TEXT_WIDTH);
-        if (at.x + width > LC_FIGURE_WIDTH - LC_FIGURE_MARGIN)
+        if (at.x + width > figure->width - LC_FIGURE_MARGIN)
             at = (LcPoint){LC_FIGURE_MARGIN, at.y + KEY_HEIGHT};
         draw_mark(figure, (LcPoint){at.x + 8, at.y}, key);
         lc_draw_text(figure, (LcPoint){at.x + KEY_WIDTH, at.y}, key->text,

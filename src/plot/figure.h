@@ -34,6 +34,7 @@ typedef struct {
 } LcBox;
 
 typedef struct {
+    double width;
     char *title;
     GString *description; /* all captions, for those who cannot see the image */
     GString *body;
@@ -41,7 +42,7 @@ typedef struct {
 } LcFigure;
 
 /* Starts with its title. */
-LcFigure *lc_figure_new(const char *title);
+LcFigure *lc_figure_new(const char *title, double width);
 void lc_figure_free(LcFigure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcFigure, lc_figure_free)
 

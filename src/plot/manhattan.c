@@ -32,9 +32,12 @@ static void draw_threshold(LcFigure *figure, LcLabels *labels, const LcPanel *pa
     lc_labels_avoid_line(labels, from, to);
 }
 
-static void explain(LcFigure *figure, const LcTable *rows, size_t n_unplaced, size_t n_significant)
+static void explain(LcFigure *figure, const LcTable *rows, size_t n_unplaced, size_t n_significant,
+                    size_t top)
 {
     lc_scan_caption_counts(figure, rows);
+    if (top > 0)
+        lc_figure_caption(figure, "Labels mark the best that are not redundant with a better one.");
     if (n_unplaced > 0)
         lc_figure_caption(figure, "Left out for lack of a position: %s.",
                           lc_whole_text(n_unplaced).text);
@@ -55,9 +58,9 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
     if (lc_genome_axis_n_unplaced(axis) == rows->n_rows)
         return lc_figure_notice(figure, "Neither the genes nor their variants have positions.");
     size_t n_significant = lc_scan_count_significant(rows);
-    explain(figure, rows, lc_genome_axis_n_unplaced(axis), n_significant);
+    explain(figure, rows, lc_genome_axis_n_unplaced(axis), n_significant, request->top);
 
-    LcPanel panel = lc_panel_new(figure, 0, HEIGHT, lc_genome_axis_scale(axis), height_scale(rows));
+    LcPanel panel = lc_panel_new(figure, HEIGHT, lc_genome_axis_scale(axis), height_scale(rows));
     g_autoptr(LcLabels) labels = lc_labels_new(panel.box);
     lc_draw_y_axis(figure, &panel);
     lc_draw_genome_axis(figure, &panel, axis);

@@ -89,7 +89,7 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
     if (!dots)
         return false;
     explain(figure, rows, bands->n_rows > 0);
-    LcPanel panel = lc_panel_new(figure, 0, HEIGHT, size_scale(rows), statistic_scale(rows, bands));
+    LcPanel panel = lc_panel_new(figure, HEIGHT, size_scale(rows), statistic_scale(rows, bands));
     lc_draw_x_axis(figure, &panel);
     lc_draw_y_axis(figure, &panel);
     for (size_t r = 0; r < rows->n_rows; r++) {

@@ -20,6 +20,7 @@ typedef struct {
     const char *title;
     bool is_per_trait;
     size_t default_top;
+    double width;      /* 0 stands for LC_FIGURE_WIDTH */
     const char *needs; /* optional: a table that it reads, and that not every stored result has */
 
     bool (*draw)(const LcPlotRequest *request, LcFigure *figure, GError **error);

@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum {
-    WIDTH = 460,
-    HEIGHT = 400,
+    WIDTH = 530, /* 140 mm */
+    HEIGHT = 380,
     N_BAND_STEPS = 60,
     N_HALVINGS = 40,
 };
@@ -71,8 +71,8 @@ static void draw_expectation(LcFigure *figure, const LcPanel *panel, double n)
 static void explain(LcFigure *figure, const LcTable *rows)
 {
     lc_scan_caption_counts(figure, rows);
-    lc_figure_caption(figure, "A statistic of 0 has p = 1, so the lowest points lie flat. "
-                              "Neighborhoods that overlap can leave the band together.");
+    if (lc_table_row(rows, rows->n_rows * 9 / 10)[LC_SCAN_LRT].number == 0)
+        lc_figure_caption(figure, "A statistic of 0 has p = 1, so the lowest points lie flat.");
     LcKey keys[] = {
         {LC_MARK_LINE, LC_DARK_GREY, "Expected"},
         {LC_MARK_BOX, LC_LIGHT_GREY, "95% range for independent tests"},
@@ -98,7 +98,7 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
     double widest = fmax(expected_at(1, n), 1);
     LcScale x = {LC_SCALE_LINEAR, -widest / 80, 1.12 * widest, "Expected −log₁₀ p"};
     LcScale y = {LC_SCALE_LINEAR, -highest / 70, 1.08 * highest, "Observed −log₁₀ p"};
-    LcPanel panel = lc_panel_new(figure, WIDTH, HEIGHT, x, y);
+    LcPanel panel = lc_panel_new(figure, HEIGHT, x, y);
     lc_draw_x_axis(figure, &panel);
     lc_draw_y_axis(figure, &panel);
     draw_expectation(figure, &panel, n);
@@ -116,5 +116,6 @@ const LcPlot lc_qq_plot = {
     .title = "QQ plot",
     .is_per_trait = true,
     .default_top = 5,
+    .width = WIDTH,
     .draw = draw,
 };

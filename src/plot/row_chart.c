@@ -3,8 +3,8 @@
 #include <math.h>
 
 enum {
-    MAX_NAME_WIDTH = 280,
-    COLUMN_WIDTH = 56,
+    MAX_NAME_WIDTH = 250,
+    COLUMN_WIDTH = 52,
     GAP = 8,
     BAR_HEIGHT = 10,
 };

@@ -10,8 +10,8 @@ enum {
     MAX_DRAWN_OF_ONE = 40,
 };
 
-static const char *const COLOURS[] = {LC_VERMILION, LC_BLUE, LC_GREEN, LC_ORANGE,
-                                      LC_PURPLE,    LC_SKY,  LC_YELLOW};
+static const char *const COLOURS[] = {LC_BLUE, LC_ORANGE, LC_GREEN,    LC_PURPLE,
+                                      LC_SKY,  LC_YELLOW, LC_VERMILION};
 
 /* The part of the network that is drawn. The centers are its first nodes too. */
 typedef struct {

@@ -50,6 +50,7 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
         lc_figure_caption(figure, "The %zu most relevant of %zu tissues.", count, tissues->n_rows);
     lc_figure_caption(figure, "Beside each bar are the query's variants among the tissue's eQTLs, "
                               "and the number expected by chance.");
+    lc_figure_caption(figure, "The hypergeometric p is not adjusted for the number of tissues.");
     draw_bars(figure, tissues, count);
     return true;
 }

@@ -14,6 +14,7 @@ server_sources += files(
   'result_source.c',
   'result_writer.c',
   'retention.c',
+  'row_order.c',
   'selection.c',
   'sharing.c',
   'sql.c',

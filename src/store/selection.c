@@ -1,14 +1,23 @@
 #include "store/selection.h"
 
 #include "jobs/table_format.h"
+#include "store/row_order.h"
+
+#include <string.h>
 
 struct LcSelection {
     sqlite3 *sql;
     const LcStoredTable *table;
     json_t *arguments;
     GString *conditions; /* " AND ..." for each */
-    GString *order;      /* "..., " for each column that comes before the table's own order */
-    sqlite3_stmt *rows;
+    LcSortKey *keys;
+    size_t n_keys;
+
+    LcRowOrder order;    /* it has no rowids where the rows are a run of the table's */
+    int64_t first_rowid; /* of such a run */
+    size_t n_given;
+    sqlite3_stmt *rows; /* those from some rowid on */
+    int64_t next_rowid; /* that `rows` would step to */
     LcCell *cells;
 };
 
@@ -36,7 +45,7 @@ static LcSelection *select_all(const LcResult *result, const LcStoredTable *tabl
         .table = table,
         .arguments = arguments,
         .conditions = g_string_new(NULL),
-        .order = g_string_new(NULL),
+        .keys = g_new(LcSortKey, table->n_columns),
         .cells = g_new(LcCell, table->n_columns),
     };
     return selection;
@@ -49,7 +58,8 @@ void lc_selection_free(LcSelection *selection)
     sqlite3_finalize(selection->rows);
     json_decref(selection->arguments);
     g_string_free(selection->conditions, true);
-    g_string_free(selection->order, true);
+    g_free(selection->keys);
+    g_free(selection->order.rowids);
     g_free(selection->cells);
     g_free(selection);
 }
@@ -99,16 +109,31 @@ static bool add_filters(LcSelection *selection, GError **error)
     return true;
 }
 
-static void add_search(LcSelection *selection)
+/* The SQL function holds(SOUGHT, TEXT...). SQLite's own would copy each text to change its case. */
+static void holds(sqlite3_context *context, int n_values, sqlite3_value **values)
 {
-    g_string_append(selection->conditions, " AND (0");
+    const char *sought = (const char *)sqlite3_value_text(values[0]);
+    int length = sqlite3_value_bytes(values[0]);
+    bool is_found = false;
+    for (int i = 1; sought && !is_found && i < n_values; i++) {
+        const char *text = (const char *)sqlite3_value_text(values[i]);
+        is_found = text && sqlite3_value_bytes(values[i]) >= length && strcasestr(text, sought);
+    }
+    sqlite3_result_int(context, is_found);
+}
+
+static bool add_search(LcSelection *selection, GError **error)
+{
+    g_string_append(selection->conditions, " AND holds(:search");
     for (size_t c = 0; c < selection->table->n_columns; c++) {
         const LcColumn *column = &selection->table->columns[c];
         if (column->type == LC_CELL_TEXT && !g_strv_contains(unsearched, column->name))
-            lc_sql_append(selection->conditions, " OR instr(lower(\"%w\"), lower(:search))",
-                          column->name);
+            lc_sql_append(selection->conditions, ", \"%w\"", column->name);
     }
     g_string_append_c(selection->conditions, ')');
+    return sqlite3_create_function(selection->sql, "holds", -1, SQLITE_UTF8, NULL, holds, NULL,
+                                   NULL) == SQLITE_OK ||
+           lc_sql_fail(selection->sql, error);
 }
 
 static bool add_order(LcSelection *selection, const json_t *sort, GError **error)
@@ -121,32 +146,42 @@ static bool add_order(LcSelection *selection, const json_t *sort, GError **error
         const char *column = is_descending ? term + 1 : term;
         if (!require_column(selection->table, column, "sort", error))
             return false;
-        lc_sql_append(selection->order, "\"%w\" %s NULLS LAST, ", column,
-                      is_descending ? "DESC" : "ASC");
+        selection->keys[selection->n_keys++] =
+            (LcSortKey){lc_stored_column(selection->table, column), is_descending};
     }
     return true;
 }
 
-/* The inner query sorts and skips only row numbers, which is far quicker than whole rows. */
+/* One pass over the table both counts and orders the matching rows. */
+static bool find_order(LcSelection *selection, size_t offset, size_t limit, GError **error)
+{
+    g_autoptr(GString) text = g_string_new("SELECT rowid");
+    for (size_t k = 0; k < selection->n_keys; k++)
+        lc_sql_append(text, ", \"%w\"", selection->keys[k].column->name);
+    lc_sql_append(text, " FROM \"%w\" WHERE 1%s ORDER BY rowid", selection->table->name,
+                  selection->conditions->str);
+    g_autoptr(sqlite3_stmt) select =
+        lc_sql_prepare(selection->sql, text->str, json_incref(selection->arguments), error);
+    return select && lc_order_rows(select, selection->keys, selection->n_keys, offset, limit,
+                                   &selection->order, error);
+}
+
 static bool start(LcSelection *selection, GError **error)
 {
-    const char *table = selection->table->name;
-    const char *order = selection->order->str;
-    bool is_cut = json_is_integer(json_object_get(selection->arguments, "limit"));
+    const json_t *given_limit = json_object_get(selection->arguments, "limit");
+    size_t limit =
+        json_is_integer(given_limit) ? (size_t)json_integer_value(given_limit) : SIZE_MAX;
+    size_t n_rows = (size_t)selection->table->n_rows;
+    size_t offset = MIN((size_t)lc_integer_at(selection->arguments, "offset"), n_rows);
+    selection->order = (LcRowOrder){n_rows, MIN(limit, n_rows - offset)};
+    selection->first_rowid = (int64_t)offset + 1;
+    bool is_run = selection->conditions->len == 0 && selection->n_keys == 0;
+    if (!is_run && !find_order(selection, offset, limit, error))
+        return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (is_cut)
-        lc_sql_append(
-            text,
-            "SELECT * FROM \"%w\" WHERE rowid IN (SELECT rowid FROM \"%w\" WHERE 1%s"
-            " ORDER BY %s rowid LIMIT :limit OFFSET coalesce(:offset, 0)) ORDER BY %s rowid",
-            table, table, selection->conditions->str, order, order);
-    else
-        lc_sql_append(text,
-                      "SELECT * FROM \"%w\" WHERE 1%s ORDER BY %s rowid"
-                      " LIMIT -1 OFFSET coalesce(:offset, 0)",
-                      table, selection->conditions->str, order);
-    selection->rows =
-        lc_sql_prepare(selection->sql, text->str, json_incref(selection->arguments), error);
+    lc_sql_append(text, "SELECT * FROM \"%w\" WHERE rowid >= ? ORDER BY rowid",
+                  selection->table->name);
+    selection->rows = lc_sql_prepare(selection->sql, text->str, NULL, error);
     return selection->rows != NULL;
 }
 
@@ -157,17 +192,26 @@ LcSelection *lc_selection_new(const LcResult *result, const LcStoredTable *table
     if (!add_filters(selection, error) ||
         !add_order(selection, json_object_get(filter, "sort"), error))
         return NULL;
-    if (lc_text_at(filter, "search"))
-        add_search(selection);
+    if (lc_text_at(filter, "search") && !add_search(selection, error))
+        return NULL;
     return start(selection, error) ? g_steal_pointer(&selection) : NULL;
 }
 
 bool lc_selection_next(LcSelection *selection, const LcCell **row, GError **error)
 {
     *row = NULL;
-    int status = sqlite3_step(selection->rows);
-    if (status != SQLITE_ROW)
-        return status == SQLITE_DONE || lc_sql_fail(selection->sql, error);
+    if (selection->n_given == selection->order.count)
+        return true;
+    size_t index = selection->n_given++;
+    int64_t rowid = selection->order.rowids ? selection->order.rowids[index]
+                                            : selection->first_rowid + (int64_t)index;
+    if (rowid != selection->next_rowid) {
+        sqlite3_reset(selection->rows);
+        sqlite3_bind_int64(selection->rows, 1, rowid);
+    }
+    selection->next_rowid = rowid + 1;
+    if (sqlite3_step(selection->rows) != SQLITE_ROW)
+        return lc_sql_fail(selection->sql, error);
     lc_stored_cells(selection->rows, selection->table->columns, selection->table->n_columns,
                     selection->cells);
     *row = selection->cells;
@@ -189,16 +233,9 @@ static json_t *read_rows(LcSelection *selection, GError **error)
 
 json_t *lc_selection_page(LcSelection *selection, GError **error)
 {
-    int64_t total = selection->table->n_rows;
-    g_autoptr(GString) count = g_string_new(NULL);
-    lc_sql_append(count, "SELECT count(*) FROM \"%w\" WHERE 1%s", selection->table->name,
-                  selection->conditions->str);
-    if (selection->conditions->len > 0 &&
-        !lc_sql_integer(selection->sql, count->str, json_incref(selection->arguments), &total,
-                        error))
-        return NULL;
-    json_t *rows = total > 0 ? read_rows(selection, error) : json_array();
-    return rows ? json_pack("{s:I, s:o}", "total", (json_int_t)total, "rows", rows) : NULL;
+    json_t *rows = read_rows(selection, error);
+    json_int_t total = (json_int_t)selection->order.n_matching;
+    return rows ? json_pack("{s:I, s:o}", "total", total, "rows", rows) : NULL;
 }
 
 json_t *lc_selection_find_rows(void *result, const char *table, const json_t *keys, GError **error)

@@ -7,7 +7,6 @@
 #include "http/upload.h"
 #include "jobs/table_format.h"
 #include "jobs/threads.h"
-#include "service/log.h"
 
 #include <poll.h>
 #include <string.h>
@@ -206,10 +205,7 @@ void lc_call_answer_problem(LcCall *call, const GError *error)
         lc_call_add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, seconds);
     }
 
-    bool is_fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR && error->domain != LC_REFUSAL;
-    void (*write_log)(const char *, ...) = is_fault ? lc_log_error : lc_log;
     /* The route's pattern stands for the path, in which a user may have put anything. */
-    write_log("%s %s answered %u: %s", call->route ? call->route->method : "a request",
-              call->route ? call->route->path : "without a route", status,
-              lc_problem_for_log(error));
+    lc_log_problem(error, "%s %s answered %u", call->route ? call->route->method : "a request",
+                   call->route ? call->route->path : "without a route", status);
 }

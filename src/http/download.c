@@ -1,7 +1,5 @@
 #include "http/download.h"
 
-#include "service/log.h"
-
 #include <string.h>
 
 enum {
@@ -36,7 +34,7 @@ static void refill(void *data)
     g_autoptr(GError) error = NULL;
     call->download->has_failed = !make_piece(call->download, &error);
     if (error)
-        lc_log("a download was broken off: %s", lc_problem_for_log(error));
+        lc_log_problem(error, "a download was broken off");
     lc_call_release(call);
 }
 

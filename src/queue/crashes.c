@@ -102,7 +102,7 @@ LcCrash lc_crash_watch_begin(const LcStore *store, LcCurrentJob current_job)
     bool has_note = pread(watch.file, &note, sizeof note, 0) == sizeof note;
     LcCrash crash = has_note ? interpret(&note, &watch.noted) : (LcCrash){0};
     if (!write_note(&(Note){watch.noted}, sizeof note, 0))
-        lc_log("cannot write the note that records a crash: %s", g_strerror(errno));
+        lc_log_warning("cannot write the note that records a crash: %s", g_strerror(errno));
 
     struct sigaction action = {.sa_sigaction = note_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < G_N_ELEMENTS(FATAL_SIGNALS); i++)

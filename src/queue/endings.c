@@ -9,7 +9,7 @@
 static void make_known(LcAlarms *alarms, const char *what, const char *id, const GError *failure)
 {
     if (failure)
-        lc_log("%s %s failed: %s", what, id, lc_problem_for_log(failure));
+        lc_log_problem(failure, "%s %s failed", what, id);
     else
         lc_log("%s %s succeeded", what, id);
     lc_alarms_announce(alarms, id);

@@ -143,7 +143,7 @@ static bool pause_after(LcQueue *queue, const GError *error)
 {
     LC_LOCKED(&queue->mutex);
     if (!queue->is_stopping)
-        lc_log("the queue is held up: %s", error->message);
+        lc_log_error("the queue is held up: %s", error->message);
     int64_t until = lc_time_in(RETRY_SECONDS);
     while (!queue->is_stopping && lc_cond_wait_until(&queue->has_changed, &queue->mutex, until))
         continue;

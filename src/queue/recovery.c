@@ -23,7 +23,7 @@ static bool lay_blame(const LcStore *store, LcAlarms *alarms, const LcCrash *cra
         const json_t *job = json_array_get(suspects, i);
         int64_t n_before = lc_integer_at(job, "crashes") - 1;
         if (n_before < (crash->job_id ? 1 : LC_CRASHES_TO_RUN_ALONE))
-            lc_log("job %s may have caused that", lc_text_at(job, "id"));
+            lc_log_warning("job %s may have caused that", lc_text_at(job, "id"));
         else if (!fail_culprit(store, alarms, job, crash, error))
             return false;
     }

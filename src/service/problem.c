@@ -1,5 +1,7 @@
 #include "service/problem.h"
 
+#include "service/log.h"
+
 #include <microhttpd.h>
 
 GQuark lc_refusal_quark(void)
@@ -43,9 +45,17 @@ json_t *lc_problem_new(const GError *error)
                      MHD_get_reason_phrase_for(status), "status", (int)status, "detail", detail);
 }
 
-const char *lc_problem_for_log(const GError *error)
+void lc_log_problem(const GError *error, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *event = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     unsigned status = lc_problem_status(error);
-    return status >= MHD_HTTP_INTERNAL_SERVER_ERROR ? error->message
-                                                    : MHD_get_reason_phrase_for(status);
+    if (status < MHD_HTTP_INTERNAL_SERVER_ERROR)
+        lc_log("%s: %s", event, MHD_get_reason_phrase_for(status));
+    else if (error->domain == LC_REFUSAL || status == LC_STOPPING) /* such as a user's quota */
+        lc_log("%s: %s", event, error->message);
+    else
+        lc_log_error("%s: %s", event, error->message);
 }

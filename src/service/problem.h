@@ -31,6 +31,6 @@ unsigned lc_problem_status(const GError *error);
 /* `{type, title, status, detail}` */
 json_t *lc_problem_new(const GError *error);
 
-/* What a log may say about `error`. The message of a user's mistake may quote their data, so only a
- * fault of the server's is told in full. */
-const char *lc_problem_for_log(const GError *error);
+/* Logs an event and its cause, `error`. The message of a user's mistake may quote their data, so
+ * only a fault of the server's is told in full, and as an error. */
+void lc_log_problem(const GError *error, const char *format, ...) G_GNUC_PRINTF(2, 3);

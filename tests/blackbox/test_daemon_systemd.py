@@ -84,6 +84,20 @@ def test_journal_gets_priorities_in_place_of_times(server, monkeypatch, is_journ
     assert server.log.splitlines()[-1].startswith("<3>" if is_journal else "locinetd: ")
 
 
+def test_only_a_fault_of_the_servers_is_an_error(server, tiny_cohort, monkeypatch):
+    server.stop()
+    log = server.log_path.stat()
+    monkeypatch.setenv("JOURNAL_STREAM", f"{log.st_dev}:{log.st_ino}")
+    server.start()
+    upload_cohort(server, tiny_cohort)
+    job = server.run("scan", INPUTS, permutations=0)
+    server.upload("wrong", "genotypes", tiny_cohort / "traits.tsv", status="failed")
+    (server.state / "results" / job["id"]).write_text("damaged")
+    server.get(f"/v1/jobs/{job['id']}/results").problem(500)
+    (error,) = re.findall(r"^<[0-4]>.*", server.log, flags=re.MULTILINE)
+    assert error.startswith("<3>GET /v1/jobs/{id}/results answered 500")
+
+
 def test_unit_is_valid_and_hardened(build, tmp_path):
     shipped = (build / "systemd/locinetd.service").read_text()
     unit = tmp_path / "locinetd.service"

@@ -102,29 +102,26 @@ export function jobDrops({ inputs, traits, ...sections }, trait) {
   return dropsOf(inputs, { ...sections, gene_matching: null }, trait === null ? {} : traits[trait]);
 }
 
+/** @param {Drop} drop */
+function describeDrop({ subject, reason, count, examples }) {
+  const from = subject === 'genes' ? 'Genes' : nameInWords(subject);
+  return [
+    from && html('strong', {}, `${from}: `),
+    reasonInWords(reason),
+    examples.length > 0 &&
+      html('span', { class: 'examples' }, examples.join(', '), count > examples.length && ', …'),
+  ];
+}
+
 /** @param {Drop[]} drops */
 export function dropTable(drops, label = 'Dropped') {
   if (drops.length === 0) return html('p', { class: 'quiet' }, 'Nothing was dropped.');
-  const subject = (/** @type {Drop} */ drop) =>
-    drop.subject === 'genes' ? 'Genes' : nameInWords(drop.subject);
-  const examples = (/** @type {Drop} */ drop) =>
-    drop.examples.length > 0 &&
-    html(
-      'span',
-      { class: 'examples' },
-      drop.examples.join(', '),
-      drop.count > drop.examples.length && ', …',
-    );
+  const count = (/** @type {Drop} */ drop) => countText(drop.count);
   return table(
     label,
     [
-      ...(drops[0].subject ? [{ heading: 'From', cell: subject }] : []),
-      { heading: 'Count', look: 'number', cell: (drop) => countText(drop.count) },
-      {
-        heading: 'Reason, with examples',
-        look: 'text',
-        cell: (drop) => [reasonInWords(drop.reason), examples(drop)],
-      },
+      { heading: 'Count', look: 'number snug', cell: count },
+      { heading: 'What and why', look: 'text', cell: describeDrop },
     ],
     drops,
   );

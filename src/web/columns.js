@@ -2,7 +2,7 @@
 
 import { keyInWords } from './format.js';
 
-/** @type {Record<string, [heading: string, meaning: string]>} By `column`, or by `type.column` */
+/** @type {Record<string, [heading: string, meaning: string]>} By `column` or, for a main table, `type.column` */
 const COLUMNS = {
   'scan.gene': [
     'Center gene',
@@ -84,6 +84,7 @@ const COLUMNS = {
   n_members: ['Members', 'Genes of the neighborhoods that are in the pathway.'],
   top_p: ['Top p', 'The best single test, not corrected for the number of variants.'],
 
+  p: ['p', ''],
   q: ['q', 'p adjusted for the number of tests (Benjamini and Hochberg).'],
   significant: ['Significant', 'Whether q is within the false discovery rate.'],
   chrom: ['Chr', ''],
@@ -124,7 +125,7 @@ export const MINOR = [
 
 /**
  * @param {string} name
- * @param {string} jobType
+ * @param {string | null} jobType If the column is of that job type's main table
  */
 export function describeColumn(name, jobType) {
   const [heading, meaning] = COLUMNS[`${jobType}.${name}`] ??

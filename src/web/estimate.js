@@ -4,11 +4,11 @@ import { dropTable, jobDrops } from './account.js';
 import { pause, post } from './api.js';
 import { fill, html } from './dom.js';
 import { bytesText, countText, durationText, plural } from './format.js';
-import { disclosure, factList, failInto, warningNotices } from './widgets.js';
+import { disclosure, factList, warningNotices } from './widgets.js';
 
 /** @import { Json } from './types.js' */
 
-const SETTLING_SECONDS = 0.4;
+const SETTLING_SECONDS = 0.5;
 
 /**
  * @param {Json} summary
@@ -52,36 +52,39 @@ function planView({ summary, warnings }) {
  * @param {AbortSignal} signal
  */
 export function estimatePanel(currentRequest, signal) {
-  const node = html('div', { class: 'stack', 'aria-live': 'polite' });
+  const state = html('p', { class: 'quiet', role: 'status' });
+  const area = html('div', { class: 'stack' });
   let checked = '';
-  let isChecking = false;
   const isStale = () => JSON.stringify(currentRequest()) !== checked;
 
-  async function check() {
-    const body = currentRequest();
-    checked = JSON.stringify(body);
-    if (!body)
-      return fill(
-        node,
-        html(
-          'p',
-          { class: 'quiet' },
-          'Choose the required inputs to see the time that the job will take, and whether they fit together.',
-        ),
-      );
-    fill(node, html('p', { class: 'loading' }, 'Checking the inputs…'));
-    await pause(SETTLING_SECONDS);
-    if (isStale()) checked = '';
-    else fill(node, planView(await post('jobs', { query: { dry_run: true }, body, signal })));
+  /** @param {Json | null} body */
+  async function outcomeOf(body) {
+    if (!body) return { words: 'Choose the required inputs.', content: null };
+    try {
+      const plan = await post('jobs', { query: { dry_run: true }, body, signal });
+      return { words: 'The inputs fit together.', content: planView(plan) };
+    } catch (error) {
+      const cause = html('p', { class: 'notice warning' }, /** @type {Error} */ (error).message);
+      return { words: 'Not ready to run yet.', content: cause };
+    }
   }
 
+  // The last outcome stays until the next, so that the button below does not dodge a click.
   async function update() {
-    if (isChecking) return;
-    isChecking = true;
-    while (isStale() && !signal.aborted)
-      await check().catch(failInto(node, 'The job cannot run like this'));
-    isChecking = false;
+    if (area.hasAttribute('aria-busy') || !isStale()) return;
+    area.setAttribute('aria-busy', 'true');
+    fill(state, 'Checking…');
+    while (isStale() && !signal.aborted) {
+      checked = JSON.stringify(currentRequest());
+      if (currentRequest()) await pause(SETTLING_SECONDS);
+      const outcome = !isStale() && (await outcomeOf(currentRequest()));
+      if (outcome && !isStale()) {
+        fill(state, outcome.words);
+        fill(area, outcome.content);
+      } else checked = '';
+    }
+    area.removeAttribute('aria-busy');
   }
 
-  return { node, update };
+  return { nodes: [state, area], area, update };
 }

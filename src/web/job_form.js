@@ -223,7 +223,7 @@ export async function jobForm(visit, typeName) {
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     whileBusy(button, () => submit({ ...request(), name: name.value || undefined })).catch(
-      failInto(estimate.node, 'The job was not accepted'),
+      failInto(estimate.area, 'The job was not accepted'),
     );
   };
   return [
@@ -234,14 +234,14 @@ export async function jobForm(visit, typeName) {
     lostInputs(start, datasets),
     html(
       'form',
-      { class: 'job-form', onsubmit, onchange: update },
+      { class: 'job-form', onsubmit, oninput: update, onchange: update },
       html(
         'div',
         { class: 'stack' },
         fieldCard('Inputs', type, inputs),
         fieldCard('Settings', type, parameters),
       ),
-      card('Check and run', estimate.node, labelled('Name (optional)', name), button),
+      card('Check and run', estimate.nodes, labelled('Name (optional)', name), button),
     ),
   ];
 }

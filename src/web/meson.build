@@ -37,6 +37,7 @@ page_files = files(
   'sign_in.js',
   'table.js',
   'traits.js',
+  'typed_values.js',
   'upload_dialog.js',
   'verdict.js',
   'widgets.js',

@@ -5,6 +5,7 @@ import { svg } from './dom.js';
 /** @import { Row } from './types.js' */
 
 const MOST_GENES = 40;
+const MOST_LEVEL_LABELS = 14;
 const RADIUS = 120;
 const LABEL_ROOM = 80;
 const LABEL_LENGTH = 10;
@@ -20,26 +21,32 @@ function arrange([center, ...others]) {
     const angle = (2 * Math.PI * index) / others.length;
     return { gene, angle, x: RADIUS * Math.cos(angle), y: RADIUS * Math.sin(angle) };
   });
-  return [{ gene: center, angle: Math.PI / 2, x: 0, y: 0 }, ...ring];
+  return [{ gene: center, angle: 0, x: 0, y: 0 }, ...ring];
 }
 
 /**
- * Labels point away from the center like spokes, and so never meet.
+ * Many labels point away from the center like spokes, and so never meet.
+ * @param {number} angle
+ * @param {number} count
+ */
+function labelPosition(angle, count) {
+  const [x, y] = [Math.cos(angle), Math.sin(angle)];
+  const anchor = x < 0 ? 'end' : 'start';
+  if (count <= MOST_LEVEL_LABELS)
+    return { x: 12 * x, y: 16 * y, 'text-anchor': Math.abs(x) < 0.01 ? 'middle' : anchor };
+  const turn = (180 * angle) / Math.PI - (x < 0 ? 180 : 0);
+  return { x: x < 0 ? -12 : 12, 'text-anchor': anchor, transform: `rotate(${turn})` };
+}
+
+/**
  * @param {Place} place
  * @param {number} index
+ * @param {Place[]} places
  */
-function node({ gene, angle, x, y }, index) {
+function node({ gene, angle, x, y }, index, places) {
   const name = gene.symbol ?? gene.gene;
-  const isLeft = Math.cos(angle) < -1e-9;
-  const turn = (180 * angle) / Math.PI - (isLeft ? 180 : 0);
   const position =
-    index === 0
-      ? { y: 26, 'text-anchor': 'middle' }
-      : {
-          x: isLeft ? -12 : 12,
-          'text-anchor': isLeft ? 'end' : 'start',
-          transform: `rotate(${turn})`,
-        };
+    index === 0 ? { y: 24, 'text-anchor': 'middle' } : labelPosition(angle, places.length);
   return svg(
     'g',
     { transform: `translate(${x} ${y})`, class: index === 0 && 'center' },
@@ -67,7 +74,8 @@ export function neighborhoodDrawing(genes, edges) {
     return from && to && svg('line', { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
   });
   const width = RADIUS + LABEL_ROOM;
-  const height = Math.max(40, ...places.map(({ y }) => (Math.abs(y) * width) / RADIUS + 10));
+  const height =
+    places.length > MOST_LEVEL_LABELS ? width : Math.max(...places.map(({ y }) => y)) + 35;
   const viewBox = `${-width} ${-height} ${2 * width} ${2 * height}`;
   const label = 'The genes of the neighborhood, and their edges';
   return svg(

@@ -25,9 +25,9 @@ async function topRows(job, trait, signal) {
     query: { trait, distinct, limit: TOP_ROWS },
     signal,
   });
-  const options = { omit: ['trait', 'redundant_with'], hasDetail: true };
+  const options = { omit: ['trait', 'redundant_with'], mainOf: job.type };
   return [
-    resultTable(job, 'Top rows', columnsOf(rows), rows, options),
+    resultTable('Top rows', columnsOf(rows), rows, options),
     html(
       'p',
       { class: 'help' },

@@ -2,32 +2,18 @@
 
 import { fieldGroup, labelled, options, tick, ticked, tickedIfAny, ticks } from './controls.js';
 import { fill, html } from './dom.js';
+import { capitalized } from './format.js';
+import { parseList, parseNumber } from './typed_values.js';
 import { nameInWords } from './words.js';
 
 /** @import { Dataset, Field, Parameter } from './types.js' */
 
 /**
- * What is not plainly a number stays text, and the server then says what it expected.
- * @param {string} text
- * @param {string} type
+ * The server's messages and the manual use the name as it is.
+ * @param {{ name: string, help: string }} described
  */
-export function parseNumber(text, type) {
-  const isGrouped = type === 'integer' && /^[1-9]\d{0,2}([, ]\d{3})+$/.test(text);
-  const plain = isGrouped ? text.replace(/\D/g, '') : text.replace(/^0,/, '0.');
-  const isNumber = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain);
-  const isThousands = type === 'integer' && /\.\d{3}$/.test(plain); // 10.000 must not become 10
-  return isNumber && !isThousands && Math.abs(Number(plain)) <= Number.MAX_SAFE_INTEGER
-    ? Number(plain)
-    : text;
-}
-
-/**
- * Commas part the items, except for those between the thousands of a position: `6:25,000,000`.
- * @param {string} text
- */
-export function parseList(text) {
-  const items = text.match(/[^,:]*:(?:[^,]|,(?=\d{3}(?![\w:])))*|[^,]+/g) ?? [];
-  return items.map((item) => item.trim()).filter(Boolean);
+function helpWithName({ name, help }) {
+  return [`${capitalized(help)}. `, html('code', {}, name)];
 }
 
 /**
@@ -37,7 +23,12 @@ export function parseList(text) {
  */
 function flagField({ name, help, default: fallback }, initial) {
   const box = tick(nameInWords(name), { checked: initial ?? fallback });
-  const node = html('div', { class: 'field' }, box, html('p', { class: 'help' }, help));
+  const node = html(
+    'div',
+    { class: 'field' },
+    box,
+    html('p', { class: 'help' }, helpWithName({ name, help })),
+  );
   const isTicked = () => ticked(box).length > 0;
   return { name, node, value: () => (isTicked() === fallback ? undefined : isTicked()) };
 }
@@ -58,7 +49,7 @@ function choiceField({ name, help, choices = [], default: fallback }, initial) {
     ),
   );
   const value = () => (select.value === (fallback ?? '') ? undefined : select.value);
-  return { name, node: labelled(nameInWords(name), select, help), value };
+  return { name, node: labelled(nameInWords(name), select, helpWithName({ name, help })), value };
 }
 
 /**
@@ -79,7 +70,7 @@ function typedField({ name, help, type, default: fallback }, initial) {
     if (text === '' || type === 'text') return text || undefined;
     return type === 'list' ? parseList(text) : parseNumber(text, type);
   };
-  return { name, node: labelled(nameInWords(name), input, help), value };
+  return { name, node: labelled(nameInWords(name), input, helpWithName({ name, help })), value };
 }
 
 /**
@@ -92,9 +83,13 @@ function typedField({ name, help, type, default: fallback }, initial) {
 export function columnsField(parameter, initial) {
   const { name, help } = parameter;
   const list = html('div', { class: 'ticks' });
-  const listed = fieldGroup(nameInWords(name), list, html('p', { class: 'help' }, help));
+  const listed = fieldGroup(
+    nameInWords(name),
+    list,
+    html('p', { class: 'help' }, helpWithName({ name, help })),
+  );
   const typed = typedField(parameter, initial);
-  const node = html('div', { hidden: true });
+  const node = html('div', { class: 'columns', hidden: true });
   /** @type {Dataset | undefined} */
   let offered;
   const offer = (/** @type {Dataset | undefined} */ table) => {

@@ -32,7 +32,7 @@ function inputTable(job) {
     html('span', { class: 'examples' }, files(input)),
   ];
   const columns = [
-    { heading: 'Input', cell: nameInWords },
+    { heading: 'Input', look: 'snug', cell: nameInWords },
     { heading: 'Read as', look: 'text', cell: read },
   ];
   return table('Inputs', columns, Object.keys(job.summary.inputs));

@@ -8,13 +8,13 @@ import { table } from './table.js';
 import { disclosure, factList } from './widgets.js';
 
 /** @import { TableColumn } from './table.js' */
-/** @import { Column, Job, Row } from './types.js' */
+/** @import { Column, Row } from './types.js' */
 
 /**
  * @typedef {object} Options
  * @property {string[]} [omit]
  * @property {boolean} [hasAll] Shows the columns that are rarely read, also on a phone
- * @property {boolean} [hasDetail] Makes each row a link to its detail
+ * @property {string | null} [mainOf] The job's type, if these rows are of its main table, and so have a detail
  * @property {{ by: string | null, change: (by: string) => void }} [sorting] As the API's `sort`
  */
 
@@ -38,11 +38,6 @@ export function namesIn(row, name) {
   return namesOf(row[name], row[NAME_COLUMNS[name]]);
 }
 
-/** @param {Row} row */
-export function detailAddress(row) {
-  return changed({ row: row[subjectOf(row)], row_trait: row.trait });
-}
-
 /**
  * @param {Row} row
  * @param {string} name
@@ -58,14 +53,14 @@ export function cellText(row, name) {
  * @param {string} name
  * @param {Options} options
  */
-function cell(row, name, { hasDetail }) {
+function cell(row, name, { mainOf }) {
   if (name === 'significant' && row[name])
     return html('span', { class: 'badge significant' }, 'Yes');
   if (typeof row[name] !== 'string') return cellText(row, name);
   const [label, id] = namesIn(row, name);
-  const isLink = hasDetail && name === subjectOf(row);
+  const isLink = mainOf && [subjectOf(row), 'redundant_with'].includes(name);
   return [
-    isLink ? html('a', { href: detailAddress(row) }, label) : label,
+    isLink ? html('a', { href: changed({ row: row[name], row_trait: row.trait }) }, label) : label,
     id && html('span', { class: 'aside' }, ` ${id}`),
   ];
 }
@@ -114,17 +109,16 @@ export function columnsOf(rows) {
 }
 
 /**
- * @param {Job} job
  * @param {string} label
  * @param {Column[]} columns
  * @param {Row[]} rows
  * @param {Options} options
  */
-export function resultTable(job, label, columns, rows, options = {}) {
+export function resultTable(label, columns, rows, options = {}) {
   const tableColumns = shownColumns(columns, options).map((column) => {
     const { name, type } = column;
-    const { heading, meaning } = describeColumn(name, job.type);
-    const isMinor = options.hasDetail && !options.hasAll && MINOR.includes(name);
+    const { heading, meaning } = describeColumn(name, options.mainOf ?? null);
+    const isMinor = options.mainOf && !options.hasAll && MINOR.includes(name);
     const look = [type === 'integer' ? 'number' : type, `column-${name}`, isMinor && 'minor'];
     return {
       heading: html('span', { title: meaning || null }, heading),
@@ -137,12 +131,12 @@ export function resultTable(job, label, columns, rows, options = {}) {
 }
 
 /**
- * @param {Job} job
  * @param {Column[]} columns
+ * @param {string | null} mainOf
  */
-export function glossary(job, columns) {
+export function glossary(columns, mainOf) {
   const known = columns
-    .map(({ name }) => describeColumn(name, job.type))
+    .map(({ name }) => describeColumn(name, mainOf))
     .filter(({ meaning }) => meaning);
   return (
     known.length > 0 &&

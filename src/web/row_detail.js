@@ -16,27 +16,26 @@ import { disclosure, factList, later } from './widgets.js';
 const MOST_ROWS = 500;
 
 /**
- * @param {Job} job
  * @param {string} label
  * @param {Row[]} rows
  * @param {string[]} [omit]
  */
-function listing(job, label, rows, omit) {
+function rowList(label, rows, omit) {
   if (rows.length === 0) return html('p', { class: 'quiet' }, 'None.');
   const note = `These are the first ${MOST_ROWS} of ${countText(rows.length)}. The job’s tables have all.`;
   return html(
     'div',
     { class: 'stack' },
-    resultTable(job, label, columnsOf(rows), rows.slice(0, MOST_ROWS), { omit }),
+    resultTable(label, columnsOf(rows), rows.slice(0, MOST_ROWS), { omit }),
     rows.length > MOST_ROWS && html('p', { class: 'help' }, note),
   );
 }
 
 /**
- * @param {Job} job
  * @param {Json} detail
+ * @param {Job} job
  */
-function scanDetail(job, { row, genes, edges, variants }) {
+function scanDetail({ row, genes, edges, variants }, job) {
   const explain = addressOf('new/explain', { scan: job.id, trait: row.trait, centers: row.gene });
   const symbols = new Map(
     genes.map((/** @type {Row} */ gene) => [gene.gene, gene.symbol ?? gene.gene]),
@@ -53,16 +52,13 @@ function scanDetail(job, { row, genes, edges, variants }) {
     ),
     html('h3', {}, `${plural(genes.length, 'gene')}, ${plural(edges.length, 'edge')}`),
     neighborhoodDrawing(genes, edges),
-    listing(job, 'Genes', genes, ['distance']),
-    disclosure(plural(variants.length, 'variant'), listing(job, 'Variants', named)),
+    rowList('Genes', genes, ['distance']),
+    disclosure(plural(variants.length, 'variant'), rowList('Variants', named)),
   ];
 }
 
-/**
- * @param {Job} job
- * @param {Json} detail
- */
-function rankDetail(job, { genes, variants, paths }) {
+/** @param {Json} detail */
+function rankDetail({ genes, variants, paths }) {
   const linked = genes.map((/** @type {Row} */ { links, ...gene }) => ({
     ...gene,
     n_variants: links.length,
@@ -74,13 +70,13 @@ function rankDetail(job, { genes, variants, paths }) {
       { class: 'help' },
       'A pathway that owes most of its probability to one gene says no more than that gene does.',
     ),
-    listing(job, 'Genes', linked),
-    disclosure('Variants that contribute most', listing(job, 'Variants', variants)),
-    disclosure('Paths from the variants into the pathway', listing(job, 'Paths', paths)),
+    rowList('Genes', linked),
+    disclosure('Variants that contribute most', rowList('Variants', variants)),
+    disclosure('Paths from the variants into the pathway', rowList('Paths', paths)),
   ];
 }
 
-/** @type {Record<string, (job: Job, detail: Json) => Content>} */
+/** @type {Record<string, (detail: Json, job: Job) => Content>} */
 const DETAILS = { scan: scanDetail, rank: rankDetail };
 
 /**
@@ -112,7 +108,7 @@ function openDetail(job, id, trait, signal) {
       'div',
       { class: 'stack' },
       rowFacts(job, detail.row),
-      DETAILS[job.type]?.(job, detail),
+      DETAILS[job.type]?.(detail, job),
     );
   };
   const dialog = openDialog(id, later(load()));

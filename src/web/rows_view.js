@@ -17,6 +17,7 @@ import { tableInWords } from './words.js';
  * @typedef {object} Browsing
  * @property {Job} job
  * @property {Table} table
+ * @property {string | null} mainOf The job's type, if the table is its main one
  * @property {string | null} trait Null for all, and for a table without traits
  * @property {(changes: Changes) => void} change Amends the address, and shows its rows
  */
@@ -104,7 +105,7 @@ function pChooser({ change }, query) {
  * @param {Browsing} browsing
  * @param {URLSearchParams} query
  */
-function switches({ table, change }, query) {
+function switches({ table, mainOf, change }, query) {
   const toggle = (/** @type {string} */ label, /** @type {string} */ key) =>
     tick(label, {
       checked: query.has(key),
@@ -115,7 +116,7 @@ function switches({ table, change }, query) {
     { class: 'switches' },
     has(table, 'significant') && toggle('Significant only', 'significant'),
     has(table, 'redundant_with') && toggle('Hide overlapping', 'distinct'),
-    table.name === MAIN_TABLE && toggle('All columns', 'all_columns'),
+    mainOf && toggle('All columns', 'all_columns'),
   );
 }
 
@@ -141,7 +142,11 @@ function downloads(browsing, query) {
       { ...filtersOf(browsing, query), format },
       `${table.name}.${format}`,
     );
-  return [button('TSV', 'tsv'), button('CSV for spreadsheets', 'csv')];
+  return [
+    html('span', { class: 'help' }, 'Download them as'),
+    button('TSV', 'tsv'),
+    button('CSV for spreadsheets', 'csv'),
+  ];
 }
 
 /**
@@ -149,14 +154,14 @@ function downloads(browsing, query) {
  * @param {URLSearchParams} query
  * @param {{ total: number, rows: Row[] }} page
  */
-function pageOfRows({ job, table, trait, change }, query, { total, rows }) {
+function pageOfRows({ table, mainOf, trait, change }, query, { total, rows }) {
   if (table.n_rows === 0)
     return emptyState('This table is empty', 'The job had nothing to put in it.');
   if (total === 0) return emptyState('No rows match', 'Try a shorter search, or fewer filters.');
-  const shown = resultTable(job, tableInWords(table.name), table.columns, rows, {
+  const shown = resultTable(tableInWords(table.name), table.columns, rows, {
     omit: [...(trait ? ['trait'] : []), ...(query.has('distinct') ? ['redundant_with'] : [])],
-    hasAll: query.has('all_columns') || table.name !== MAIN_TABLE,
-    hasDetail: table.name === MAIN_TABLE,
+    hasAll: query.has('all_columns') || !mainOf,
+    mainOf,
     sorting: { by: query.get('sort'), change: (sort) => change({ sort }) },
   });
   const turn = (/** @type {number} */ offset) => change({ offset: offset ? String(offset) : null });
@@ -181,6 +186,7 @@ export async function rowsView({ query, signal }, job, trait) {
   const browsing = {
     job,
     table,
+    mainOf: table.name === MAIN_TABLE ? job.type : null,
     trait: has(table, 'trait') ? trait : null,
     change(changes) {
       amend({ offset: null, ...changes });
@@ -217,6 +223,6 @@ export async function rowsView({ query, signal }, job, trait) {
     ),
     html('div', { class: 'spread' }, count, buttons),
     area,
-    glossary(job, table.columns),
+    glossary(table.columns, browsing.mainOf),
   );
 }

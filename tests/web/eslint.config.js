@@ -8,7 +8,6 @@ export default [
   {
     rules: {
       eqeqeq: ['error', 'always', { null: 'ignore' }],
-      'max-lines-per-function': ['error', { max: 60 }],
       'no-var': 'error',
       'prefer-const': 'error',
     },

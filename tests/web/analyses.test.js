@@ -1,0 +1,200 @@
+// From files to downloads, as a user would go.
+
+import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
+import { settled } from './browser.js';
+import {
+  assertAccessible,
+  download,
+  exampleFile,
+  pageTests,
+  PHONE,
+  press,
+  shows,
+} from './fixture.js';
+
+async function uploadFor(page, input, ...files) {
+  await press(page, `Upload ${input}`);
+  await page.getByLabel('Files').setInputFiles(files.map(exampleFile));
+  await press(page.getByRole('dialog'), 'Upload');
+  await press(page, 'Done');
+}
+
+async function onlyJob(user) {
+  const { jobs } = await user.send('GET', 'jobs');
+  assert.equal(jobs.length, 1);
+  return jobs[0];
+}
+
+function firstRow(page, text) {
+  return page.locator('tbody tr:first-child', { hasText: text }).first().waitFor();
+}
+
+/** Presses Tab until the control has the focus, as one would without a mouse. */
+async function tabTo(page, control) {
+  await control.waitFor();
+  for (let presses = 0; presses < 60; presses++) {
+    if (await control.evaluate((element) => element === document.activeElement)) return;
+    await page.keyboard.press('Tab');
+  }
+  assert.fail(`Tab does not reach ${control}`);
+}
+
+pageTests('analyses', (test) => {
+  test('a newcomer has a result after two clicks, and what is behind it after three', async ({
+    page,
+    open,
+  }) => {
+    await open();
+    await press(page, 'Run the example ranking');
+    await shows(page, '1 significant pathway');
+    await press(page, 'Flint transport', 'link');
+    await shows(page.getByRole('dialog'), 'Genes that contribute most');
+    await assertAccessible(page);
+  });
+
+  test('a scan goes from upload to download', async ({ page, open, user }) => {
+    await open('new/scan');
+    await uploadFor(page, 'Genotypes', 'cohort.bed', 'cohort.bim', 'cohort.fam');
+    await uploadFor(page, 'Phenotypes', 'traits.tsv');
+    await uploadFor(page, 'Gene annotation', 'genes.tsv');
+    await uploadFor(page, 'Gene network', 'network.tsv');
+    await uploadFor(page, 'Covariates', 'covariates.tsv');
+    await page.getByLabel('growth').check();
+    await page.getByLabel('Permutations').fill('40');
+    await page.getByLabel('Name (optional)').fill('my first scan');
+    await shows(page, '1,177'); // the estimate's samples, without those that lack the trait
+    await page.getByText('More settings').click();
+    await assertAccessible(page);
+    await press(page, 'Run the scan');
+
+    await shows(page, /significant neighborhoods? for growth/);
+    await firstRow(page, 'DIMI8');
+    await assertAccessible(page);
+    const { id, parameters } = await onlyJob(user);
+    assert.deepEqual([parameters.traits, parameters.permutations], [['growth'], 40]);
+    const plot = await download(page, 'SVG: download manhattan.svg');
+    assert.equal(plot.name, 'my-first-scan-growth-manhattan.svg');
+    assert.equal(plot.text, await user.send('GET', `jobs/${id}/plots/manhattan.svg`));
+    assert.match((await download(page, /GraphML/)).text, /<graphml[^]*DIMI8/);
+
+    await press(page, 'Inputs', 'link');
+    await shows(page.getByRole('row', { name: /^23 / }), 'No value of the trait');
+    await assertAccessible(page);
+    await press(page, 'Tables', 'link');
+    await page.getByLabel('p at most').selectOption('0.01');
+    const { total } = await user.send('GET', `jobs/${id}/results?max_p=0.01`);
+    await shows(page, new RegExp(`^${total} rows$`));
+    const { text } = await download(page, /^TSV/);
+    assert.equal(text, await user.send('GET', `jobs/${id}/results?max_p=0.01&format=tsv`));
+  });
+
+  test('a ranking goes from a pasted list to download, on a phone', async ({
+    page,
+    open,
+    user,
+  }) => {
+    await page.setViewportSize(PHONE);
+    await open('new/rank');
+    await page
+      .getByLabel('Variants, one on each line')
+      .fill(await readFile(exampleFile('hits.txt'), 'utf8'));
+    await uploadFor(page, 'Pathways', 'pathways.gmt');
+    await uploadFor(page, 'eQTLs', 'eqtl/blood.tsv', 'eqtl/liver.tsv', 'eqtl/muscle.tsv');
+    await page.getByLabel('False discovery rate').fill('a little');
+    await shows(page, /fdr.*a little/);
+    await page.getByLabel('False discovery rate').fill('0,1');
+    await shows(page, 'The inputs fit together');
+    await assertAccessible(page);
+    await press(page, 'Run the ranking');
+
+    await firstRow(page, 'Flint transport');
+    await assertAccessible(page);
+    assert.equal((await onlyJob(user)).parameters.fdr, 0.1);
+    await press(page, 'Tables', 'link');
+    await shows(page, '40 rows');
+    await assertAccessible(page);
+    assert.match(
+      (await download(page, /^CSV/)).text,
+      /rank,pathway,name.*\r?\n1,EXP22,Flint transport,/,
+    );
+    await page.getByLabel('Table', { exact: true }).selectOption('tissues');
+    await firstRow(page, 'liver');
+    await press(page, 'Edit and run again', 'link');
+    await shows(page, 'Give these again: Variants');
+    assert.equal(await page.getByLabel('False discovery rate').inputValue(), '0.1');
+  });
+
+  test('rows page, sort and search, and their address brings all of it back', async ({
+    page,
+    open,
+    user,
+  }) => {
+    const job = await user.runExample('scan', { parameters: { permutations: 5 } });
+    const rowAt = async (query) =>
+      (await user.send('GET', `jobs/${job.id}/results?${query}`)).rows[0];
+    await page.emulateMedia({ colorScheme: 'dark' });
+    await open(`jobs/${job.id}?trait=`);
+    await assertAccessible(page);
+    await press(page, 'noise', 'link');
+    await shows(page, 'No significant neighborhood for noise');
+    await press(page, 'Tables', 'link');
+    await press(page, 'Variants');
+    await firstRow(page, (await rowAt('trait=noise&sort=-n_variants')).gene);
+    await press(page, 'Next');
+    const row = await rowAt('trait=noise&sort=-n_variants&offset=50');
+    await firstRow(page, row.gene);
+    await page.locator('tbody a').first().click();
+    await shows(page.getByRole('dialog'), /\d+ genes?, \d+ edges?/);
+    await assertAccessible(page);
+
+    await page.evaluate(() => sessionStorage.clear());
+    await page.reload();
+    await page.getByLabel('Token').fill(user.token);
+    await press(page, 'Sign in');
+    await page.getByRole('dialog', { name: row.gene }).waitFor();
+    await press(page, 'Close');
+    await firstRow(page, row.gene);
+    await page.getByLabel('Search').fill('no such gene');
+    await shows(page, 'No rows match');
+    await page.getByLabel('Search').fill('dimi8');
+    await firstRow(page, 'DIMI8');
+
+    await press(page, 'DIMI8', 'link');
+    await press(page, 'Find the variants that drive it', 'link');
+    await press(page, 'Run the explanation');
+    await shows(page, '72 variants in 11 genes for noise');
+  });
+
+  test('the keyboard alone is enough', async ({ page, daemon, user }) => {
+    await user.send('POST', 'example');
+    const enter = async (role, name) => {
+      await tabTo(page, page.getByRole(role, { name }).first());
+      await page.keyboard.press('Enter');
+    };
+    const type = async (label, text) => {
+      await tabTo(page, page.getByLabel(label).first());
+      await page.keyboard.type(text);
+    };
+    await page.goto(daemon.url);
+    await type('Token', `${user.token}\n`);
+    await enter('link', 'New ranking');
+    await enter('button', 'Upload Variants');
+    const [chooser] = await Promise.all([page.waitForEvent('filechooser'), type('Files', ' ')]);
+    await chooser.setFiles(exampleFile('hits.txt'));
+    await type('Genome build', 'example\n');
+    await enter('button', 'Done');
+    await type(/^Pathways/, 'example');
+    await type('example-eqtl', ' ');
+    await enter('button', 'Run the ranking');
+    await enter('link', 'Tables');
+    await settled(page);
+    await type('Search', 'flint t');
+    await shows(page, /^1 row$/);
+    await enter('link', 'Flint transport');
+    await shows(page, 'Genes that contribute most');
+    await page.keyboard.press('Escape');
+    await page.locator('a:focus', { hasText: 'Flint transport' }).waitFor();
+    await Promise.all([page.waitForEvent('download'), enter('button', /^TSV/)]);
+  });
+});

@@ -1,0 +1,194 @@
+// What goes wrong, who may see what, and text that is not what it looks like.
+
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer, request } from 'node:http';
+import { settled, signIn } from './browser.js';
+import { assertAccessible, download, exampleFile, pageTests, press, shows } from './fixture.js';
+
+const MARKUP = '<img/src=x/onerror=alert(1)><b>bold</b>';
+const FORMULA = '=1+2';
+
+/** Serves the daemon under /lab/locinet/, and nothing anywhere else. */
+async function startProxy(daemon) {
+  const proxy = createServer((incoming, outgoing) => {
+    const [, path] = /^\/lab\/locinet(\/.*)$/.exec(incoming.url) ?? [];
+    if (!path) return outgoing.writeHead(404).end();
+    const { method, headers } = incoming;
+    const onward = request(daemon.url + path, { method, headers }, (answer) =>
+      answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)),
+    );
+    incoming.pipe(onward.on('error', () => outgoing.destroy()));
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  return proxy;
+}
+
+async function uploadChanged(user, kind, file, change) {
+  const text = change(await readFile(exampleFile(file), 'utf8'));
+  return (await user.upload(`changed-${file}`, kind, file, text)).id;
+}
+
+async function assertStaysText(page) {
+  await shows(page.locator('main'), MARKUP);
+  await settled(page);
+  assert.equal(await page.locator('b, [onerror]').count(), 0);
+}
+
+pageTests('troubles', (test) => {
+  test('an import that fails says why, and the next try takes its name', async ({ page, open }) => {
+    await open('datasets');
+    await shows(page, 'No datasets yet');
+    await press(page, 'Upload a dataset');
+    const choose = (text) =>
+      page
+        .getByLabel('Files')
+        .setInputFiles({ name: 'links.tsv', mimeType: 'text/plain', buffer: Buffer.from(text) });
+    await page.getByLabel('Kind').selectOption('network');
+    await choose('A\tB\nB\tC\nC\n');
+    await press(page, 'Upload');
+    await shows(page.getByRole('alert'), 'links.tsv, line 3');
+    await assertAccessible(page);
+    await choose('A\tB\nB\tC\nC\tC\n');
+    await press(page, 'Upload');
+    await shows(page.getByRole('row', { name: /^1 / }), 'Edges from a gene to itself');
+    await press(page, 'Done');
+    await press(page, 'links', 'link');
+    await shows(page, '2 edges');
+    await assertAccessible(page);
+    await press(page, 'Delete');
+    await press(page, 'Delete the dataset');
+    await shows(page, 'No datasets yet');
+  });
+
+  test('a job shows its progress, and can be cancelled', async ({ page, open, user }) => {
+    const job = await user.runExample('scan', {
+      parameters: { permutations: 3000, kernel: 'poly' },
+      wait: 0,
+    });
+    await open(`jobs/${job.id}`);
+    await shows(page, /^\d+% · /);
+    await assertAccessible(page);
+    await press(page, 'Cancel');
+    await press(page, 'Cancel the job');
+    await shows(page, 'This job was cancelled');
+    assert.equal((await user.send('GET', `jobs/${job.id}`)).status, 'cancelled');
+  });
+
+  test('a job that fails says why', async ({ page, open, user }) => {
+    const job = await user.runExample('scan', { parameters: { traits: ['grwoth'] } });
+    await open(`jobs/${job.id}`);
+    await shows(page.getByRole('alert'), /grwoth.*growth/);
+  });
+
+  test('a revoked token leads to signing in, and a new one back', async ({
+    page,
+    open,
+    user,
+    daemon,
+  }) => {
+    const job = await user.runExample('rank');
+    await open(`jobs/${job.id}`);
+    await settled(page);
+    await daemon.admin.send('DELETE', `users/${user.name}/tokens`);
+    await press(page, 'Tables', 'link');
+    await shows(page, 'You have been signed out');
+    assert.equal(await page.evaluate(() => sessionStorage.length + localStorage.length), 0);
+    await assertAccessible(page);
+    await page.getByLabel('Token').fill(user.token);
+    await press(page, 'Sign in');
+    await shows(page, 'The server does not know this token');
+    await signIn(page, (await daemon.admin.send('POST', `users/${user.name}/tokens`, {})).token);
+    await shows(page, '40 rows');
+  });
+
+  test('an address opens for a colleague once the job is shared', async ({
+    page,
+    open,
+    user,
+    daemon,
+  }) => {
+    const colleague = await daemon.newUser({ groups: ['lab'] });
+    const become = async ({ token }) => {
+      await press(page, 'Sign out');
+      await signIn(page, token);
+    };
+    await open(`jobs/${(await user.runExample('rank')).id}?view=table&search=flint`);
+    await become(colleague);
+    await shows(page, 'Nothing is here');
+    await become(user);
+    await press(page, 'Share');
+    assert.equal(await page.getByLabel('Address').inputValue(), page.url());
+    await page.getByLabel('lab', { exact: true }).check();
+    await assertAccessible(page);
+    await press(page, 'Save');
+    await shows(page, 'Shared with lab');
+    await become(colleague);
+    await shows(page, 'Flint transport');
+    assert.equal(await page.getByRole('button', { name: 'Delete' }).count(), 0);
+    await press(page, 'Jobs', 'link');
+    await shows(page.getByRole('table'), user.name);
+    await assertAccessible(page);
+  });
+
+  test('gene and trait names that look like markup stay text', async ({ page, open, user }) => {
+    const rename = (text) => text.replaceAll('DIMI8', MARKUP);
+    const inputs = {
+      genes: await uploadChanged(user, 'genes', 'genes.tsv', rename),
+      network: await uploadChanged(user, 'network', 'network.tsv', rename),
+      phenotypes: await uploadChanged(user, 'table', 'traits.tsv', (text) =>
+        text.replace('growth', `${MARKUP}&a=?#`),
+      ),
+    };
+    const job = await user.runExample('scan', { inputs, parameters: { permutations: 5 } });
+    await open(`jobs/${job.id}?${new URLSearchParams({ trait: `${MARKUP}&a=?#` })}`);
+    await shows(page.getByRole('heading'), `for ${MARKUP}&a=?#`);
+    await press(page, MARKUP, 'link');
+    await page.getByRole('dialog', { name: MARKUP }).waitFor();
+    await settled(page);
+    assert.equal(await page.locator('b, [onerror]').count(), 0);
+  });
+
+  test('pathway names that look like markup or formulas stay text', async ({
+    page,
+    open,
+    user,
+  }) => {
+    const rename = (text) =>
+      text.replace('Flint transport', MARKUP).replace(/^(EXP01\t)[^\t]*/m, `$1${FORMULA}`);
+    const inputs = { pathways: await uploadChanged(user, 'pathways', 'pathways.gmt', rename) };
+    await open(`jobs/${(await user.runExample('rank', { inputs })).id}`);
+    await assertStaysText(page);
+    await press(page, 'Tables', 'link');
+    await assertStaysText(page);
+    const { text } = await download(page, /^CSV/);
+    assert.match(text, /EXP01,"?'=1\+2/);
+  });
+
+  test('the policy stops a script that would write markup', async ({ page, open, faults }) => {
+    await open();
+    await assert.rejects(
+      page.evaluate(() => (document.body.innerHTML = '<b>bold</b>')),
+      /TrustedHTML/,
+    );
+    while (faults.length === 0) await page.waitForTimeout(10);
+    assert.deepEqual(faults.splice(0), ['a violation of require-trusted-types-for']);
+  });
+
+  test('the page works under the path prefix of a proxy', async ({ page, user, daemon }) => {
+    const proxy = await startProxy(daemon);
+    try {
+      const outside = [];
+      page.on('response', (response) => response.status() === 404 && outside.push(response.url()));
+      await page.goto(`http://127.0.0.1:${proxy.address().port}/lab/locinet/`);
+      await signIn(page, user.token);
+      await press(page, 'Run the example ranking');
+      await shows(page, '1 significant pathway');
+      await settled(page);
+      assert.deepEqual(outside, []);
+    } finally {
+      proxy.close().closeAllConnections();
+    }
+  });
+});

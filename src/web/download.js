@@ -26,7 +26,7 @@ export function downloadButton(job, label, path, query, ending) {
     setTimeout(() => URL.revokeObjectURL(href), 1000 * SECONDS_TO_START_SAVING);
   };
   return actionButton(label, save, {
-    class: 'small',
+    class: 'small download',
     'aria-label': `${label}: download ${ending}`,
   });
 }

@@ -54,6 +54,7 @@ function heading(visit, job) {
     timeText(job.created_at),
     took,
     isOwn && sharingText(job),
+    job.expires_at && `kept until ${timeText(job.expires_at)}`,
   ];
   const again = addressOf(`new/${job.type}`, { from: job.id });
   return pageHeading(

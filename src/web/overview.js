@@ -4,7 +4,7 @@ import { changed } from './address.js';
 import { get } from './api.js';
 import { html } from './dom.js';
 import { valueText } from './format.js';
-import { plotCards } from './plots.js';
+import { plotFigures } from './plots.js';
 import { columnsOf, resultTable } from './result_table.js';
 import { traitComparison } from './traits.js';
 import { verdictOf } from './verdict.js';
@@ -68,6 +68,6 @@ export async function overview({ signal }, job, trait) {
       await topRows(job, trait, signal),
     ),
     warningNotices(job.warnings),
-    job.type !== 'explain' && later(plotCards(job, trait, signal)),
+    later(plotFigures(job, trait, signal)),
   ];
 }

@@ -3,26 +3,27 @@
 import { get, send } from './api.js';
 import { html } from './dom.js';
 import { downloadButton } from './download.js';
-import { scroller } from './table.js';
 import { later } from './widgets.js';
 
 /** @import { Job, Json, Plot } from './types.js' */
 
 /** @type {Record<string, string>} */
-const FORMATS = { svg: 'SVG', graphml: 'GraphML' };
+const FORMATS = { svg: 'SVG', graphml: 'GraphML for Cytoscape' };
 
-/** @type {Record<string, string>} */
-const READING = {
-  manhattan: 'Each point is a neighborhood, at the position of its center gene.',
-  qq: 'Without signal, the points follow the diagonal.',
-  null: 'A hit stands above what random neighborhoods of its size give.',
-  pathways: 'How far each pathway stands above what random sets of variants give it.',
-  tissues: 'Tissues whose eQTLs hold more of the variants than chance would.',
-  network: 'The GraphML file opens in Cytoscape.',
+/** @type {Record<string, string>} By job type and plot */
+const CAPTIONS = {
+  'scan.manhattan':
+    'Each point is a neighborhood, drawn at its center gene. Its signal may come from members elsewhere in the genome.',
+  'scan.qq': 'Without signal, the points follow the diagonal. Hits rise above it at the right.',
+  'scan.null':
+    'Larger neighborhoods have larger statistics by chance. A hit stands above what the null gives for its size.',
+  'scan.network': 'The genes of the top neighborhoods, and the edges between them.',
+  'rank.pathways':
+    'The further a point lies to the right of its box, the less random sets of variants can explain it.',
+  'rank.tissues':
+    'Tissues whose eQTLs hold more of the variants than chance would. Relevance weighs the links, and is not corrected for the number of tissues.',
+  'rank.network': 'The variants and genes that carry most weight into the top pathways.',
 };
-
-/** These are about square, and stand side by side. */
-const NARROW = ['qq', 'null'];
 
 /**
  * @param {Job} job
@@ -34,7 +35,7 @@ async function image(job, plot, query, signal) {
   const response = await send('GET', `jobs/${job.id}/plots/${plot.name}.svg`, { query, signal });
   const src = URL.createObjectURL(await response.blob());
   signal.addEventListener('abort', () => URL.revokeObjectURL(src));
-  return scroller(plot.title, html('img', { src, alt: plot.title }));
+  return html('img', { src, alt: plot.title });
 }
 
 /**
@@ -43,28 +44,22 @@ async function image(job, plot, query, signal) {
  * @param {string | null} trait
  * @param {AbortSignal} signal
  */
-function plotCard(job, plot, trait, signal) {
+function figure(job, plot, trait, signal) {
   const query = { trait: plot.per_trait ? trait : null };
-  const buttons = plot.formats.map((format) =>
-    downloadButton(
-      job,
-      FORMATS[format] ?? format,
-      `plots/${plot.name}.${format}`,
-      query,
-      `${plot.name}.${format}`,
-    ),
-  );
+  const buttons = plot.formats.map((format) => {
+    const file = `${plot.name}.${format}`;
+    return downloadButton(job, FORMATS[format] ?? format, `plots/${file}`, query, file);
+  });
   return html(
-    'section',
-    { class: `card plot ${NARROW.includes(plot.name) ? 'narrow' : 'wide'}` },
+    'figure',
+    { class: 'card plot' },
+    later(image(job, plot, query, signal)),
     html(
-      'div',
-      { class: 'spread' },
-      html('h2', {}, plot.title),
+      'figcaption',
+      { class: 'stack' },
+      html('p', { class: 'quiet' }, CAPTIONS[`${job.type}.${plot.name}`]),
       html('div', { class: 'actions' }, buttons),
     ),
-    later(image(job, plot, query, signal)),
-    READING[plot.name] && html('p', { class: 'help' }, READING[plot.name]),
   );
 }
 
@@ -73,12 +68,8 @@ function plotCard(job, plot, trait, signal) {
  * @param {string | null} trait
  * @param {AbortSignal} signal
  */
-export async function plotCards(job, trait, signal) {
+export async function plotFigures(job, trait, signal) {
   /** @type {{ plots: Plot[] }} */
   const { plots } = await get(`jobs/${job.id}/plots`, { signal });
-  return html(
-    'div',
-    { class: 'plots' },
-    plots.map((plot) => plotCard(job, plot, trait, signal)),
-  );
+  return plots.map((plot) => figure(job, plot, trait, signal));
 }

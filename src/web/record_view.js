@@ -65,7 +65,7 @@ export function inputsView(_visit, job, trait) {
         html(
           'p',
           { class: 'quiet' },
-          'These are kept. Many of them suggest that the inputs name genes in different ways.',
+          'These are kept, but lead nowhere. That is usual for linked genes with no edge and no pathway. If most genes of the pathways or the network are here, the inputs name genes in different ways.',
         ),
         dropTable(unmatched, 'Unmatched genes'),
       ),

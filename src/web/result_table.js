@@ -61,7 +61,8 @@ function cell(row, name, { mainOf }) {
   const isLink = mainOf && [subjectOf(row), 'redundant_with'].includes(name);
   return [
     isLink ? html('a', { href: changed({ row: row[name], row_trait: row.trait }) }, label) : label,
-    id && html('span', { class: 'aside' }, ` ${id}`),
+    id && ' ',
+    id && html('span', { class: 'aside' }, id),
   ];
 }
 

@@ -113,7 +113,10 @@ function openDetail(job, id, trait, signal) {
   };
   const dialog = openDialog(id, later(load()));
   dialog.classList.add('panel');
-  dialog.onclick = (event) => event.target === dialog && event.offsetX < 0 && dialog.close();
+  dialog.addEventListener('click', ({ target, offsetX }) => {
+    const isOnBackdrop = target === dialog && offsetX < 0;
+    if (isOnBackdrop) dialog.close();
+  });
   return dialog;
 }
 

@@ -142,11 +142,7 @@ function downloads(browsing, query) {
       { ...filtersOf(browsing, query), format },
       `${table.name}.${format}`,
     );
-  return [
-    html('span', { class: 'help' }, 'Download them as'),
-    button('TSV', 'tsv'),
-    button('CSV for spreadsheets', 'csv'),
-  ];
+  return [button('TSV', 'tsv'), button('CSV for spreadsheets', 'csv')];
 }
 
 /**
@@ -164,7 +160,10 @@ function pageOfRows({ table, mainOf, trait, change }, query, { total, rows }) {
     mainOf,
     sorting: { by: query.get('sort'), change: (sort) => change({ sort }) },
   });
-  const turn = (/** @type {number} */ offset) => change({ offset: offset ? String(offset) : null });
+  const turn = (/** @type {number} */ offset) => {
+    shown.closest('section')?.scrollIntoView();
+    change({ offset: offset ? String(offset) : null });
+  };
   return [shown, pager({ offset: offsetOf(query), size: PAGE_ROWS, total }, turn)];
 }
 

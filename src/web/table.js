@@ -9,7 +9,7 @@ import { html } from './dom.js';
  * @typedef {object} TableColumn
  * @property {Content} heading
  * @property {(row: T) => Content} cell
- * @property {string} [look] Classes: `number`, `name`, and `minor` for what a phone leaves out
+ * @property {string} [look] Classes: `number`, `text`, `snug`, and `minor` for what a phone leaves out
  * @property {'ascending' | 'descending'} [order] If the rows are sorted by it
  */
 
@@ -31,26 +31,12 @@ export function table(label, columns, rows, isMarked) {
       columns.map(({ cell, look }) => html('td', { class: look }, cell(row))),
     ),
   );
-  return scroller(
-    label,
-    html(
-      'table',
-      { 'aria-label': label },
-      html('thead', {}, html('tr', {}, headings)),
-      html('tbody', {}, lines),
-    ),
+  const grid = html(
+    'table',
+    { 'aria-label': label },
+    html('thead', {}, html('tr', {}, headings)),
+    html('tbody', {}, lines),
   );
-}
-
-/**
- * Lets what is too wide scroll sideways, by keyboard too.
- * @param {string} label
- * @param {Content} content
- */
-export function scroller(label, content) {
-  return html(
-    'div',
-    { class: 'scroller', role: 'group', 'aria-label': label, tabindex: 0 },
-    content,
-  );
+  // What is too wide scrolls sideways, by keyboard too.
+  return html('div', { class: 'scroller', role: 'group', 'aria-label': label, tabindex: 0 }, grid);
 }

@@ -28,7 +28,8 @@
  *   files: { name: string, size: number, sha256: string }[] }} Dataset
  * @typedef {Owned & { type: string, name: string | null, progress: number, phase: string | null,
  *   queue_position: number | null, seconds_left: number | null, started_at: string | null,
- *   finished_at: string | null, inputs: Json, parameters: Json, provenance: Json }} Job
+ *   finished_at: string | null, expires_at: string | null,
+ *   inputs: Json, parameters: Json, provenance: Json }} Job
  */
 
 /**

@@ -53,7 +53,7 @@ function scanVerdict(report, { permutations, fdr }) {
  * @param {Json} parameters
  * @returns {Verdict}
  */
-function rankVerdict({ query, pathways, most_relevant_tissues: tissues }, { random_sets, fdr }) {
+function rankVerdict({ query, pathways }, { random_sets, fdr }) {
   /** @type {Verdict['figures']} */
   const figures = [
     [
@@ -63,7 +63,6 @@ function rankVerdict({ query, pathways, most_relevant_tissues: tissues }, { rand
     ['Loci', query.loci],
     ['Pathways tested', pathways.tested],
     ['Random sets', random_sets],
-    ['Top tissue', Object.keys(tissues ?? {})[0]],
   ];
   if (random_sets === 0)
     return {

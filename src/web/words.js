@@ -144,7 +144,7 @@ const REASONS = {
   too_small: 'Too few genes',
   unplaced: 'No known position',
   without_link: 'Linked to no gene',
-  without_partner: 'Genes that no other input knows',
+  without_partner: 'Genes that connect to nothing in the other inputs',
 };
 
 /** @param {Record<string, string>} words */

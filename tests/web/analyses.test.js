@@ -49,7 +49,8 @@ pageTests('analyses', (test) => {
     await press(page, 'Run the example ranking');
     await shows(page, '1 significant pathway');
     await press(page, 'Flint transport', 'link');
-    await shows(page.getByRole('dialog'), 'Genes that contribute most');
+    await page.getByText('Variants that contribute most').click();
+    await shows(page.getByRole('table', { name: 'Variants' }), 'chr4:12992289');
     await assertAccessible(page);
   });
 
@@ -97,7 +98,7 @@ pageTests('analyses', (test) => {
     await page.setViewportSize(PHONE);
     await open('new/rank');
     await page
-      .getByLabel('Variants, one on each line')
+      .getByRole('textbox', { name: 'Variants, one on each line' })
       .fill(await readFile(exampleFile('hits.txt'), 'utf8'));
     await uploadFor(page, 'Pathways', 'pathways.gmt');
     await uploadFor(page, 'eQTLs', 'eqtl/blood.tsv', 'eqtl/liver.tsv', 'eqtl/muscle.tsv');

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -55,10 +55,12 @@ class Client {
 }
 
 export async function startDaemon() {
-  const state = await mkdtemp(join(tmpdir(), 'locinet-page-'));
+  const folder = await mkdtemp(join(tmpdir(), 'locinet-page-'));
+  const [state, config] = [join(folder, 'state'), join(folder, 'locinetd.conf')];
+  await writeFile(config, '');
   const flags = [
     '--config',
-    '/dev/null',
+    config,
     '--state-dir',
     state,
     '--listen',
@@ -90,7 +92,7 @@ export async function startDaemon() {
     async stop() {
       child.kill();
       const [status] = await ended;
-      await rm(state, { recursive: true });
+      await rm(folder, { recursive: true });
       assert.equal(status, 0);
     },
   };

@@ -50,9 +50,9 @@ pageTests('troubles', (test) => {
     await press(page, 'Upload');
     await shows(page.getByRole('alert'), 'links.tsv, line 3');
     await assertAccessible(page);
-    await choose('A\tB\nB\tC\nC\tC\n');
+    await choose('A\tB\nB\tC\nC\tNA\n');
     await press(page, 'Upload');
-    await shows(page.getByRole('row', { name: /^1 / }), 'Edges from a gene to itself');
+    await shows(page.getByRole('row', { name: /^1 / }), 'Rows without two genes');
     await press(page, 'Done');
     await press(page, 'links', 'link');
     await shows(page, '2 edges');

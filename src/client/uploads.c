@@ -1,11 +1,12 @@
 #include "client/uploads.h"
 
 #include "client/records.h"
+#include "formats/index_file.h"
 #include "jobs/checksums.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     STEM_LENGTH = 60,
@@ -13,25 +14,30 @@ enum {
     CHUNK_BYTES = 1 << 16,
 };
 
+static bool copy_stream(FILE *from, FILE *to)
+{
+    char chunk[CHUNK_BYTES];
+    for (size_t size = 0; (size = fread(chunk, 1, sizeof chunk, from)) > 0;)
+        if (fwrite(chunk, 1, size, to) != size)
+            return false;
+    return !ferror(from) && fflush(to) == 0;
+}
+
 /* A pipe can be read only once, so its bytes go to a file that has no name and ends with the
  * process. */
 static bool spool(LcFile *file, GError **error)
 {
-    FILE *copy = tmpfile();
-    FILE *pipe = copy ? fopen(file->path, "rbe") : NULL;
-    char chunk[CHUNK_BYTES];
-    bool ok = pipe != NULL;
-    for (size_t size = 0; ok && (size = fread(chunk, 1, sizeof chunk, pipe)) > 0;)
-        ok = fwrite(chunk, 1, size, copy) == size;
-    ok = (ok && !ferror(pipe) && fflush(copy) == 0) ||
-         lc_fail_errno(error, "cannot copy %s to a temporary file", file->name);
-    if (pipe)
-        fclose(pipe);
-    if (ok) {
-        g_free(file->path);
-        file->path = g_strdup_printf("/proc/self/fd/%d", fileno(copy));
-    }
-    return ok;
+    g_autofree char *name = NULL;
+    int descriptor = g_file_open_tmp(NULL, &name, error);
+    if (descriptor < 0)
+        return false;
+    unlink(name);
+    g_autofree char *source = file->path;
+    file->path = g_strdup_printf("/proc/self/fd/%d", descriptor);
+    g_autoptr(FILE) pipe = fopen(source, "rbe");
+    g_autoptr(FILE) copy = pipe ? fopen(file->path, "wbe") : NULL;
+    return (copy && copy_stream(pipe, copy)) ||
+           lc_fail_errno(error, "cannot copy %s to %s", file->name, g_get_tmp_dir());
 }
 
 static bool take_checksums(const LcClient *client, LcDataset *dataset, GError **error)

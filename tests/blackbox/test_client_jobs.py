@@ -52,6 +52,7 @@ def test_a_scan_has_the_same_outputs(same):
     top = same(*SCAN).rows[0]["gene"]
     assert json.loads(same(*SCAN, "--format", "json").stdout)["provenance"]["inputs"]
     assert len(json.loads(same(*SCAN, "--detail", top).stdout)) == 2
+    assert same(*SCAN, "--format", "csv").stdout.startswith("\ufefftrait,")
     assert "note" not in same(*SCAN, "--quiet").stderr
 
 
@@ -68,12 +69,18 @@ def lines(root):
 
 
 @pytest.mark.parametrize("job_type", ["scan", "rank", "explain"])
-def test_all_tables_are_the_same(locinet, server, root, job_type):
+def test_all_tables_and_plots_are_the_same(locinet, server, root, job_type):
     line = lines(root)[job_type]
-    here = locinet(*line, "--tables", "here")
-    there = locinet(*line, "--tables", "there", env=on(server))
+    folders = ["--tables"] if job_type == "explain" else ["--tables", "--plots"]
+    here = locinet(*line, *(f"{flag}=here" for flag in folders))
+    there = locinet(*line, *(f"{flag}=there" for flag in folders), env=on(server))
     assert (there.stdout, without_notes(there.stderr)) == (here.stdout, here.stderr)
     assert len(contents("here")) > 2 and contents("there") == contents("here")
+
+
+def test_a_result_of_several_pages(same, tmp_path):
+    make_cohort(SHAPES["tiny"], tmp_path, traits=130)
+    assert len(same("scan", *SCAN[1:7], "--permutations=0", "--pcs=0").rows) > 10000
 
 
 def test_a_dry_run_queues_nothing(locinet, server):
@@ -141,6 +148,12 @@ def test_datasets_by_reference(locinet, server):
         ("--genes=dataset:genes", "cannot be joined"),
     ]:
         assert message in locinet(*SCAN, mistake, env=on(owner), status=2).stderr
+
+
+def test_limits_of_the_server(locinet, start_server):
+    server = start_server(config="[limits]\nupload_mb = 1\n")
+    Path("traits.tsv").write_bytes(b"a\t1\n" * 2_000_000)
+    assert "cannot upload traits.tsv" in locinet(*SCAN, env=on(server), status=2).stderr
 
 
 def test_detach_and_return(locinet, server):

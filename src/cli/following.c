@@ -54,7 +54,7 @@ bool lc_follow(LcClient *client, const char *id, const LcDelivery *delivery, boo
     lc_stop_catching_interruption();
     if (atomic_load(lc_interruption()))
         leave(client, id, may_cancel && !job);
-    if (!job && lc_client_last_status(client) != 404)
+    if (!job && lc_client_last_status(client) != LC_HTTP_NOT_FOUND)
         say_how_to_return(id);
     return job && lc_deliver_record(client, job, delivery, error);
 }
@@ -67,15 +67,12 @@ typedef struct {
 /* The server draws from numbers that are not rounded, and from tables that need no fetching. */
 static GString *fetch_plot(void *context, const LcPlotFile *file, GError **error)
 {
-    enum {
-        HTTP_CONFLICT = 409
-    };
     const RemoteJob *job = context;
     g_autofree char *path =
         lc_route_path("/v1/jobs/*/plots/*.*", job->id, file->plot->name, file->format);
     g_autoptr(json_t) query = json_pack("{s:s*}", "trait", file->trait);
     GString *plot = lc_client_send(job->client, &(LcClientRequest){"GET", path, query}, error);
-    if (!plot && lc_client_last_status(job->client) == HTTP_CONFLICT) {
+    if (!plot && lc_client_last_status(job->client) == LC_HTTP_CONFLICT) {
         lc_client_note(job->client, "no %s: %s", file->name, (*error)->message);
         g_clear_error(error);
     }

@@ -2,8 +2,11 @@
 
 #include "cli/wrap.h"
 
+#include <string.h>
+
 enum {
-    EXPLANATION_COLUMN = 28
+    EXPLANATION_COLUMN = 28,
+    LONGEST_SHORT_NOTE = 60,
 };
 
 static const char *const PLACEHOLDERS[] = {
@@ -57,13 +60,17 @@ static void add_words(GString *text, const char *sentences, int indent)
         lc_append_wrapped(text, *word, indent);
 }
 
-/* A note is not broken over two lines. `notes` may be NULL. */
+/* A short note is not broken over two lines. `notes` may be NULL. */
 static void add_entry(GString *text, const char *term, const char *explanation, char **notes)
 {
     g_string_append_printf(text, "  %-*s ", EXPLANATION_COLUMN - 4, term);
     add_words(text, explanation, EXPLANATION_COLUMN);
-    for (; notes && *notes; notes++)
-        lc_append_wrapped(text, *notes, EXPLANATION_COLUMN);
+    for (; notes && *notes; notes++) {
+        if (strlen(*notes) > LONGEST_SHORT_NOTE)
+            add_words(text, *notes, EXPLANATION_COLUMN);
+        else
+            lc_append_wrapped(text, *notes, EXPLANATION_COLUMN);
+    }
     g_string_append_c(text, '\n');
 }
 

@@ -45,6 +45,11 @@ json_t *lc_client_call(LcClient *client, const LcClientRequest *request, GError 
 /* Takes over `query`, which may be NULL. */
 json_t *lc_client_get(LcClient *client, const char *path, json_t *query, GError **error);
 
+enum {
+    LC_HTTP_NOT_FOUND = 404,
+    LC_HTTP_CONFLICT = 409,
+};
+
 /* The HTTP status of the last answer; 0 if none came. */
 long lc_client_last_status(const LcClient *client);
 

@@ -1,7 +1,7 @@
 #include "client/uploads.h"
 
 #include "client/records.h"
-#include "formats/index_file.h"
+#include "formats/index_file.h" /* for g_autoptr(FILE) */
 #include "jobs/checksums.h"
 
 #include <math.h>
@@ -115,7 +115,7 @@ static json_t *find_named(LcClient *client, const char *name, const LcDataset *d
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(json_t) record = lc_client_find_dataset(client, name, &cause);
-    if (!record && lc_client_last_status(client) != 404)
+    if (!record && lc_client_last_status(client) != LC_HTTP_NOT_FOUND)
         g_propagate_error(error, g_steal_pointer(&cause));
     if (!record || lc_text_is(record, "status", "failed"))
         return NULL;
@@ -138,7 +138,7 @@ static json_t *send_files(LcClient *client, const char *name, const LcDataset *d
     g_autoptr(GError) cause = NULL;
     g_autoptr(json_t) record = lc_client_call(client, &request, &cause);
     /* An attempt whose answer was lost has taken the name, or another run has. */
-    if (!record && lc_client_last_status(client) == 409)
+    if (!record && lc_client_last_status(client) == LC_HTTP_CONFLICT)
         record = find_named(client, name, dataset, NULL);
     if (!record) {
         g_propagate_prefixed_error(error, g_steal_pointer(&cause),

@@ -64,6 +64,7 @@ static bool continue_intake(LcCall *call, GError **error)
         return false;
     if (lc_intake_files(intake)) {
         g_autoptr(json_t) fields = read_intake_fields(call, error);
+        json_object_set_new(fields, "paths", lc_intake_paths(intake));
         return fields && add_dataset(call, fields, lc_intake_files(intake), error);
     }
     if (lc_call_has_client_left(call))

@@ -48,8 +48,10 @@ static bool share(LcCall *call, LcSharedType type, Find find_to_change, GError *
         !lc_drop_jobs(call, lc_sharing_set(store, &call->user, type, record, choice, error)))
         return false;
     lc_call_set_id(call, lc_text_at(record, "id"));
-    call->audit_detail = json_incref(choice);
-    return lc_call_answer_json(call, find_to_change(store, &call->user, call->id, error));
+    json_t *shared = find_to_change(store, &call->user, call->id, error);
+    call->audit_detail = json_pack("{s:s, s:O?}", "sharing", lc_text_at(choice, "sharing"),
+                                   "groups", json_object_get(shared, "groups"));
+    return lc_call_answer_json(call, shared);
 }
 
 bool lc_handle_share_dataset(LcCall *call, GError **error)

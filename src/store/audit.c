@@ -21,7 +21,7 @@ struct LcAudit {
     pthread_mutex_t mutex;
     json_t *pending;
     bool is_write_due;
-    GHashTable *recent; /* a set of events as text */
+    GHashTable *recent; /* a set of events' checksums */
     int64_t recent_until;
 };
 
@@ -56,13 +56,16 @@ void lc_audit_free(LcAudit *audit)
 
 #define LAST_ORDINAL "(SELECT coalesce(max(ordinal), 0) FROM audit WHERE kind = :kind)"
 
+/* A large event counts as several, so that the capacity also bounds the bytes. */
+#define NEXT_ORDINAL LAST_ORDINAL " + 1 + coalesce(length(:detail), 0) / 500"
+
 static json_t *insert_events(sqlite3 *sql, json_t *events, GError **error)
 {
     for (size_t i = 0; i < json_array_size(events); i++) {
         json_t *event = json_array_get(events, i);
         if (!lc_sql_run(sql,
                         "INSERT INTO audit (kind, ordinal, time, user, token_id, address, action,"
-                        " object, status, detail) VALUES (:kind, " LAST_ORDINAL " + 1, :time,"
+                        " object, status, detail) VALUES (:kind, " NEXT_ORDINAL ", :time,"
                         " :user, :token_id, :address, :action, :object, :status, :detail)",
                         json_incref(event), error) ||
             !lc_sql_run(sql,
@@ -120,7 +123,9 @@ static bool is_repeated(LcAudit *audit, const json_t *event)
         g_hash_table_remove_all(audit->recent);
         audit->recent_until = lc_time_in(REPEAT_SECONDS);
     }
-    return !g_hash_table_add(audit->recent, json_dumps(event, JSON_COMPACT));
+    g_autofree char *text = json_dumps(event, JSON_COMPACT);
+    return !g_hash_table_add(audit->recent,
+                             g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1));
 }
 
 void lc_audit_note(LcAudit *audit, json_t *event)

@@ -55,6 +55,14 @@ uint64_t lc_intake_size(const LcIntake *intake)
     return total;
 }
 
+json_t *lc_intake_paths(const LcIntake *intake)
+{
+    json_t *paths = json_array();
+    for (guint i = 0; i < intake->files->len; i++)
+        json_array_append_new(paths, json_string(file_at(intake, i)->path));
+    return paths;
+}
+
 static bool refuse_changed(const LcRootFile *file, GError **error)
 {
     return lc_refuse(error, LC_CONFLICT,

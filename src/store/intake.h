@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcIntake, lc_intake_free)
 /* The bytes of all files; no more are copied. */
 uint64_t lc_intake_size(const LcIntake *intake);
 
+/* The list of the files' paths. */
+json_t *lc_intake_paths(const LcIntake *intake);
+
 /* Copies for a fraction of a second. Fails with LC_CONFLICT if a file has changed since the intake
  * began. */
 bool lc_intake_step(LcIntake *intake, GError **error) LC_MUST_CHECK;

@@ -69,3 +69,5 @@ def test_it_is_bounded_and_refusals_push_no_change_out(start_server):
     newest = ["user2", "user3", "user4"]
     assert [event["object"] for event in events(server, kind="change")] == newest
     assert [event["user"] for event in events(server, kind="refusal")] == newest
+    add_user(server, "large", groups=[f"group{i}" for i in range(120)])
+    assert [event["object"] for event in events(server, kind="change")] == ["large"]

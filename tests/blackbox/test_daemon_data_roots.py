@@ -43,6 +43,8 @@ def test_a_scan_is_that_of_an_upload_and_outlives_changes(rooted, folder, tiny_c
         assert dataset["files"] == rooted.get(f"/v1/datasets/{name}").json["files"]
     by_prefix = take(ana, "lab/cohort", "lab/cohort.bim", kind="genotypes").expect(201)
     assert [file["name"] for file in by_prefix["files"]] == FILES["genotypes"][1]
+    (event,) = rooted.get("/v1/audit", object=by_prefix["id"]).json["events"]
+    assert event["detail"]["paths"] == [str(folder / "lab" / n) for n in FILES["genotypes"][1]]
     assert "already have" in take(ana, "hits.txt").problem(409)
 
     with (folder / "lab" / "cohort.bed").open("r+b") as bed:

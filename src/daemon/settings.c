@@ -115,9 +115,12 @@ static void clear_flags(Flags *flags)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, clear_flags)
 
-static void print_and_end(const char *text)
+/* Takes over `text`. */
+static void print_and_end(char *text)
 {
-    exit(fputs(text, stdout) >= 0 && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    bool is_printed = fputs(text, stdout) >= 0 && fflush(stdout) == 0;
+    g_free(text);
+    exit(is_printed ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 static GOptionEntry *entries_for(Flags *flags)
@@ -159,10 +162,11 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
     if (rest[1])
         return lc_fail(error, LC_ERROR_USAGE, "unexpected argument '%s'; see --help", rest[1]);
     if (flags->wants_version)
-        print_and_end("locinetd " LOCINET_VERSION "\n");
+        print_and_end(g_strdup("locinetd " LOCINET_VERSION "\n"));
     if (flags->wants_openapi) {
-        g_autoptr(json_t) document = lc_openapi_document();
-        g_autofree char *json = lc_json_text(document);
+        json_t *document = lc_openapi_document();
+        char *json = lc_json_text(document);
+        json_decref(document);
         print_and_end(json);
     }
     return true;

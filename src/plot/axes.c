@@ -68,18 +68,16 @@ static Ticks linear_ticks(LcScale scale, double max_count)
     return ticks;
 }
 
+/* Powers of ten and, as there is room, 2 and 5 times them, or all their multiples. */
 static Ticks log_ticks(LcScale scale, double max_count)
 {
-    bool has_room = 3 * log10(scale.high / fmax(scale.low, 1)) < 1.5 * max_count;
+    double room_in_decade = max_count / log10(fmax(scale.high, 2) / fmax(scale.low, 1));
     Ticks ticks = {0};
     offer_tick(&ticks, scale, 0);
-    for (int exponent = 0; exponent < MAX_TICKS; exponent++) {
-        offer_tick(&ticks, scale, pow(10, exponent));
-        if (has_room) {
-            offer_tick(&ticks, scale, 2 * pow(10, exponent));
-            offer_tick(&ticks, scale, 5 * pow(10, exponent));
-        }
-    }
+    for (int exponent = 0; exponent <= log10(scale.high); exponent++)
+        for (int digit = 1; digit < 10; digit++)
+            if (digit == 1 || room_in_decade > (digit == 2 || digit == 5 ? 2 : 14))
+                offer_tick(&ticks, scale, digit * pow(10, exponent));
     return ticks;
 }
 
@@ -107,6 +105,8 @@ void lc_draw_x_title(LcFigure *figure, const LcPanel *panel)
 void lc_draw_x_tick(LcFigure *figure, const LcPanel *panel, double pixel, const char *text)
 {
     double bottom = panel->box.bottom;
+    if (pixel + lc_text_width(text, LC_SMALL_FONT) / 2 > figure->width)
+        return;
     lc_draw_line(figure, (LcPoint){pixel, bottom}, (LcPoint){pixel, bottom + TICK_LENGTH}, AXIS);
     lc_draw_text(figure, (LcPoint){pixel, bottom + 13}, text,
                  (LcTextStyle){LC_SMALL_FONT, LC_ALIGN_CENTER});

@@ -136,8 +136,9 @@ static void join_chromosomes(LcGenomeAxis *axis)
         total += axis->chromosomes[c].last - axis->chromosomes[c].first;
     total = fmax(total, 0.01);
     if (order->len == 1) {
-        axis->scale = (LcScale){LC_SCALE_LINEAR, fmax(axis->chromosomes->first - total / 50, 0),
-                                axis->chromosomes->last + total / 50};
+        double margin = fmax(total / 50, 0.005);
+        axis->scale = (LcScale){LC_SCALE_LINEAR, fmax(axis->chromosomes->first - margin, 0),
+                                axis->chromosomes->last + margin};
         return;
     }
     double gap = total * fmin(0.008, 0.2 / order->len), end = total / 100;
@@ -214,7 +215,7 @@ void lc_draw_genome_axis(LcFigure *figure, const LcPanel *panel, const LcGenomeA
         double x =
             lc_panel_x(panel, chromosome->shift + (chromosome->first + chromosome->last) / 2);
         double half = lc_text_width(name, LC_SMALL_FONT) / 2;
-        if (x - half < taken + NAME_GAP || x + half > LC_FIGURE_WIDTH)
+        if (x - half < taken + fmax(NAME_GAP, half / 2.5))
             continue;
         lc_draw_x_tick(figure, panel, x, name);
         taken = x + half;

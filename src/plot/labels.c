@@ -14,8 +14,8 @@ enum {
 /* What a square holds. */
 typedef enum {
     EMPTY,
-    LINE,
-    DOT,
+    FAINT_LINE,
+    MARK,
     LEADER,
     LABEL,
 } Content;
@@ -109,12 +109,12 @@ void lc_labels_avoid_dot(LcLabels *labels, LcPoint center, double radius)
 {
     double reach = 0.7 * radius;
     fill_box(labels,
-             (LcBox){center.x - reach, center.y - reach, center.x + reach, center.y + reach}, DOT);
+             (LcBox){center.x - reach, center.y - reach, center.x + reach, center.y + reach}, MARK);
 }
 
-void lc_labels_avoid_line(LcLabels *labels, LcPoint from, LcPoint to)
+void lc_labels_avoid_line(LcLabels *labels, LcPoint from, LcPoint to, bool is_faint)
 {
-    fill_line(labels, (Line){from, to}, LINE);
+    fill_line(labels, (Line){from, to}, is_faint ? FAINT_LINE : MARK);
 }
 
 typedef struct {

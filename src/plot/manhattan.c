@@ -29,7 +29,7 @@ static void draw_threshold(LcFigure *figure, LcLabels *labels, const LcPanel *pa
     LcPoint from = lc_panel_point(panel, panel->x.low, last);
     LcPoint to = {panel->box.right, from.y};
     lc_draw_line(figure, from, to, (LcPaint){NULL, LC_VERMILION, 0.8, .is_dashed = true});
-    lc_labels_avoid_line(labels, from, to);
+    lc_labels_avoid_line(labels, from, to, false);
 }
 
 static void explain(LcFigure *figure, const LcTable *rows, size_t n_unplaced, size_t n_significant,

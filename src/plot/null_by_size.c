@@ -41,13 +41,22 @@ static LcScale size_scale(const LcTable *rows)
         most = fmax(most, size);
     }
     double margin = most < 3 * fewest ? 2 : 1.15;
-    return (LcScale){LC_SCALE_LOG, fewest / margin, most * margin, "Variants in the set"};
+    return (LcScale){LC_SCALE_LOG, fewest / margin, most * margin,
+                     "Variants in the set (log scale)"};
+}
+
+static double largest(const LcTable *rows, size_t column, double least)
+{
+    for (size_t r = 0; r < rows->n_rows; r++)
+        least = fmax(least, lc_table_row(rows, r)[column].number);
+    return least;
 }
 
 static LcScale statistic_scale(const LcTable *rows, const LcTable *bands)
 {
-    double highest = lc_scan_largest(rows, LC_SCAN_LRT, lc_scan_largest(bands, P99, 2));
-    return (LcScale){LC_SCALE_LOG_FROM_ZERO, -0.05, pow(1 + highest, 1.1) - 1, LC_LRT_TITLE};
+    double highest = largest(rows, LC_SCAN_LRT, largest(bands, P99, 2));
+    return (LcScale){LC_SCALE_LOG_FROM_ZERO, -0.05, pow(1 + highest, 1.1) - 1,
+                     LC_LRT_TITLE " (log scale)"};
 }
 
 /* A step for each band, since a percentile says nothing of the sizes within one. */
@@ -62,7 +71,7 @@ static GString *trace_percentile(LcLabels *labels, const LcPanel *panel, const L
         LcPoint to = lc_panel_point(panel, (double)band[MOST].integer + 0.5, band[column].number);
         lc_path_line(path, from);
         lc_path_line(path, to);
-        lc_labels_avoid_line(labels, from, to);
+        lc_labels_avoid_line(labels, from, to, false);
     }
     return path;
 }

@@ -139,7 +139,7 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
 
 const LcPlot lc_pathway_plot = {
     .name = "pathways",
-    .title = "Top pathways against random sets",
+    .title = "Top pathways",
     .default_top = 20,
     .needs = "pathway_nulls",
     .draw = draw,

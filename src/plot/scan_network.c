@@ -111,7 +111,7 @@ static void draw_edges(LcFigure *figure, LcLabels *labels, const Drawing *drawin
         GString *path = link.from < drawing->all->n_centers ? spokes : others;
         lc_path_move(path, drawing->places[link.from]);
         lc_path_line(path, drawing->places[link.to]);
-        lc_labels_avoid_line(labels, drawing->places[link.from], drawing->places[link.to]);
+        lc_labels_avoid_line(labels, drawing->places[link.from], drawing->places[link.to], true);
     }
     lc_draw_path(figure, others, (LcPaint){.stroke = "#d4d4d4", .width = 0.6});
     lc_draw_path(figure, spokes, (LcPaint){.stroke = LC_GREY, .width = 0.9});

@@ -54,15 +54,6 @@ size_t lc_scan_count_significant(const LcTable *rows)
     return count;
 }
 
-double lc_scan_largest(const LcTable *rows, size_t column, double least)
-{
-    for (size_t r = 0; r < rows->n_rows; r++) {
-        double value = lc_table_row(rows, r)[column].number;
-        least = isfinite(value) ? fmax(least, value) : least;
-    }
-    return least;
-}
-
 void lc_scan_caption_counts(LcFigure *figure, const LcTable *rows)
 {
     LcNumeral n_tested = lc_whole_text(rows->n_rows);

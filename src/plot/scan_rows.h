@@ -33,9 +33,6 @@ bool lc_scan_row_is_significant(const LcCell *row);
 bool lc_scan_has_p(const LcTable *rows);
 size_t lc_scan_count_significant(const LcTable *rows);
 
-/* The largest number in a column, and at least `least`. */
-double lc_scan_largest(const LcTable *rows, size_t column, double least);
-
 /* A caption that says how many neighborhoods were tested and how many are significant. */
 void lc_scan_caption_counts(LcFigure *figure, const LcTable *rows);
 

@@ -66,6 +66,25 @@ static void test_text_stays_text(void)
     }
 }
 
+static void test_csv(void)
+{
+    static const char *const CASES[][2] = {
+        {"HLA-DRB1", "HLA-DRB1"},  {"a,\"b\"\n", "\"a,\"\"b\"\" \""},
+        {"-Leu", "'-Leu"},         {"\t=1", "' =1"},
+        {"\"=1", "\"'\"\"=1\""},   {"＝1", "'＝1"},
+        {"a;@b;c", "\"a;'@b;c\""}, {NULL, ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        LcCell row[] = {{CASES[i][0]}, {.integer = -1}, {.number = -2.5e-7}};
+        lc_append_header(text, LC_CSV, COLUMNS, G_N_ELEMENTS(row));
+        lc_append_row(text, LC_CSV, COLUMNS, G_N_ELEMENTS(row), row);
+        g_autofree char *expected =
+            g_strconcat("\ufeffgene,start,p\r\n", CASES[i][1], ",-1,-2.5e-07\r\n", NULL);
+        g_assert_cmpstr(text->str, ==, expected);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -73,5 +92,6 @@ int main(int argc, char **argv)
     g_test_add_func("/table-format/values", test_values);
     g_test_add_func("/table-format/missing", test_missing_values);
     g_test_add_func("/table-format/text", test_text_stays_text);
+    g_test_add_func("/table-format/csv", test_csv);
     return g_test_run();
 }

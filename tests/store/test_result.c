@@ -68,6 +68,59 @@ static void test_selections(void)
     assert_selects(result, "{\"search\": \"%\"}", "3");
 }
 
+static LcResult *store_random_rows(const LcStore *store, GRand *random)
+{
+    static const char *const TEXTS[] = {NULL, "", "a", "B", "ab", "é", "10", "9"};
+    static const int64_t INTEGERS[] = {LC_MISSING_INTEGER, INT64_MIN + 1, -1, 0, 1, INT64_MAX};
+    static const double NUMBERS[] = {NAN, -INFINITY, -2, -DBL_MIN, -0.0, 0, 0.5, 2, INFINITY};
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)lc_table_free);
+    g_ptr_array_add(tables, lc_table_new("results", COLUMNS, G_N_ELEMENTS(COLUMNS)));
+    for (int r = 0; r < 300; r++) {
+        LcCell row[] = {
+            {.text = TEXTS[g_rand_int(random) % G_N_ELEMENTS(TEXTS)]},
+            {.integer = INTEGERS[g_rand_int(random) % G_N_ELEMENTS(INTEGERS)]},
+            {.number = NUMBERS[g_rand_int(random) % G_N_ELEMENTS(NUMBERS)]},
+            {.integer = r + 1}, /* tells the rows apart */
+        };
+        g_assert_true(lc_table_add(tables->pdata[0], row, NULL));
+    }
+    g_assert_true(lc_result_write(store, "job", tables, NULL));
+    return lc_result_open(store, "job", NULL);
+}
+
+static void assert_sorts_as_sqlite(const LcResult *result, GRand *random)
+{
+    int offset = g_rand_int_range(random, 0, 320), limit = g_rand_int_range(random, 0, 100);
+    g_autoptr(json_t) filter =
+        json_pack("{s:i, s:i, s:[]}", "offset", offset, "limit", limit, "sort");
+    g_autoptr(GString) query = g_string_new("SELECT rowid FROM results ORDER BY");
+    for (int n_keys = g_rand_int_range(random, 0, 4); n_keys > 0; n_keys--) {
+        const char *column = COLUMNS[g_rand_int_range(random, 0, 3)].name;
+        bool is_descending = g_rand_boolean(random);
+        json_array_append_new(json_object_get(filter, "sort"),
+                              json_sprintf("%s%s", is_descending ? "-" : "", column));
+        lc_sql_append(query, " \"%w\" %s NULLS LAST,", column, is_descending ? "DESC" : "ASC");
+    }
+    lc_sql_append(query, " rowid LIMIT %d OFFSET %d", limit, offset);
+    g_autoptr(json_t) expected = lc_sql_rows(result->sql, query->str, NULL, NULL);
+    g_autoptr(LcSelection) selection = lc_selection_new(result, &result->tables[0], filter, NULL);
+    for (size_t i = 0; i <= json_array_size(expected); i++) {
+        const LcCell *row = NULL;
+        g_assert_true(lc_selection_next(selection, &row, NULL));
+        g_assert_cmpint(row ? row[3].integer : 0, ==,
+                        lc_integer_at(json_array_get(expected, i), "rowid"));
+    }
+}
+
+static void test_sorting_agrees_with_sqlite(void)
+{
+    g_autoptr(LcStore) store = open_test_store(&(LcUser){0});
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(LcResult) result = store_random_rows(store, random);
+    for (int i = 0; i < 500; i++)
+        assert_sorts_as_sqlite(result, random);
+}
+
 static void test_filter_without_its_column(void)
 {
     g_autoptr(LcStore) store = open_test_store(&(LcUser){0});
@@ -107,6 +160,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/result/selections", test_selections);
+    g_test_add_func("/result/sorting-agrees-with-sqlite", test_sorting_agrees_with_sqlite);
     g_test_add_func("/result/filter-without-its-column", test_filter_without_its_column);
     g_test_add_func("/result/find-rows", test_find_rows);
     g_test_add_func("/result/other-version-is-refused", test_other_version_is_refused);

@@ -224,14 +224,12 @@ static void add_block(LcByteGram *gram, const LcSet *set, size_t first, LcSymmet
     code->add_byte_products(rows, matrix);
 }
 
-/* Turns the whole numbers into floats, and returns the sum of the variances that V's entries have.
- */
-static double center(LcByteGram *gram, const LcSet *set, LcSymmetric matrix)
+/* Turns the whole numbers into floats. */
+static void center(LcByteGram *gram, const LcSet *set, LcSymmetric matrix, double *variances)
 {
     double *steps = gram->centering;
     double *offsets = steps + gram->rows.n_rows;
     double *sums = offsets + gram->rows.n_rows;
-    double variance = 0;
     for (size_t j = 0; j < matrix.size; j++) {
         LcByteColumn column = gram->columns[j];
         Line line = line_of(&set->model->calls->scores[set->variants[j]]);
@@ -248,18 +246,17 @@ static double center(LcByteGram *gram, const LcSet *set, LcSymmetric matrix)
                              steps[l]);
         }
         memset(row + j + 1, 0, (LC_ROW_GROUP - 1 - j % LC_ROW_GROUP) * sizeof *row);
-        variance += column.missing_variance / 2 * line.step * step;
+        variances[j] = column.missing_variance / 2 * line.step * step;
     }
     for (size_t j = matrix.size; j < gram->rows.n_rows; j++)
         memset(matrix.values + j * matrix.stride, 0, gram->rows.n_rows * sizeof *matrix.values);
-    return variance;
 }
 
-double lc_byte_gram_form(LcByteGram *gram, const LcSet *set, LcSymmetric matrix)
+void lc_byte_gram_form(LcByteGram *gram, const LcSet *set, LcSymmetric matrix, double *variances)
 {
     memset(gram->columns, 0, gram->rows.n_rows * sizeof *gram->columns);
     for (size_t first = 0; first < set->shape.n_samples && lc_may_continue(set->stop, NULL);
          first += LC_BYTE_BLOCK_SAMPLES)
         add_block(gram, set, first, matrix);
-    return sqrt(center(gram, set, matrix) / (double)(set->shape.n_samples * matrix.size));
+    center(gram, set, matrix, variances);
 }

@@ -29,6 +29,6 @@ LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena);
 bool lc_byte_gram_weigh(LcByteGram *gram, const LcSet *set, const float *scales,
                         LcWeightNoise *noise);
 
-/* Fills the zeroed `matrix`. Returns the standard deviation that the missing calls add to an entry
- * of V. */
-double lc_byte_gram_form(LcByteGram *gram, const LcSet *set, LcSymmetric matrix);
+/* Fills the zeroed `matrix`, and for each variant the sum of the variances that rounding gives its
+ * missing calls in V. */
+void lc_byte_gram_form(LcByteGram *gram, const LcSet *set, LcSymmetric matrix, double *variances);

@@ -7,8 +7,9 @@
 typedef struct {
     float *work; /* of sample_kernel.h */
     float *scales;
-    float *scores; /* four for each variant of a block */
-    float *rows;   /* a group of V's, over that block */
+    float *scores;     /* four for each variant of a block */
+    float *rows;       /* a group of V's, over that block */
+    double *variances; /* for each sample, the sum of those that rounding gives its entries */
     LcShortRows shorts;
 } LcSampleGram;
 

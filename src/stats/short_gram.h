@@ -6,7 +6,7 @@
 
 LcShortRows lc_short_rows_lay_out(size_t n_rows, LcArena *arena);
 
-/* Rounds the rows from `group` on, whose `values` follow one another. Returns the sum of the
- * variances that this gives their entries. */
-double lc_short_rows_fill(LcShortRows *rows, const LcModel *model, size_t group,
-                          const float *values);
+/* Rounds the rows from `group` on, whose `values` follow one another. Adds the variances that this
+ * gives a row's entries to its place in `variances`. */
+void lc_short_rows_fill(LcShortRows *rows, const LcModel *model, size_t group, const float *values,
+                        double *variances);

@@ -18,6 +18,7 @@ LcVariantGram lc_variant_gram_lay_out(LcTestShape shape, LcArena *arena)
     gram.dots = (LcRows){LC_TAKE(arena, float, (n_directions * padded)), padded};
     gram.scales = LC_TAKE(arena, float, lc_padded_samples(shape.n_samples));
     gram.rows = LC_TAKE(arena, float, (padded * LC_BLOCK_COLUMNS));
+    gram.variances = LC_TAKE(arena, double, padded);
     gram.shorts = lc_short_rows_lay_out(size, arena);
     if (lc_byte_gram_suits(shape))
         gram.bytes = lc_byte_gram_lay_out(shape, arena);
@@ -96,14 +97,12 @@ typedef enum {
     FROM_FLOATS,
 } Source;
 
-/* Adds one block of samples to the dots and, unless bytes do that, to V'V. Returns the sum of the
- * variances of its entries. */
-static double add_block(LcVariantGram *gram, const LcSet *set, Source source, Block block,
-                        LcSymmetric matrix)
+/* Adds one block of samples to the dots and, unless bytes do that, to V'V. */
+static void add_block(LcVariantGram *gram, const LcSet *set, Source source, Block block,
+                      LcSymmetric matrix)
 {
     const LcModel *model = set->model;
     LcRows directions = {model->float_directions + block.first, model->design->stride};
-    double variance = 0;
     gram->shorts.n_columns = block.count;
     for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
         /* Only BLAS needs a group's floats later, so otherwise all groups use the same room. */
@@ -112,55 +111,63 @@ static double add_block(LcVariantGram *gram, const LcSet *set, Source source, Bl
         model->code->add_dots((LcRows){rows, block.count}, directions, model->n_directions,
                               block.count, lc_rows_from(gram->dots, 0, group));
         if (source == FROM_SHORTS)
-            variance += lc_short_rows_fill(&gram->shorts, model, group, rows);
+            lc_short_rows_fill(&gram->shorts, model, group, rows, gram->variances);
     }
     if (source == FROM_SHORTS)
         model->code->add_short_products(&gram->shorts, matrix);
     if (source == FROM_FLOATS)
         cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)matrix.size, (int)block.count, 1,
                     gram->rows, (int)block.count, 1, matrix.values, (int)matrix.stride);
-    return variance;
 }
 
+/* The variance of V's entries differs by feature, and so is also summed with weights. */
 typedef struct {
-    double norm;      /* of V'V, after Frobenius */
-    double projected; /* the trace of C'C */
+    double norm;               /* of V'V, after Frobenius */
+    double projected, kept;    /* the traces of C'C and of the rest */
+    double variance;           /* of an entry, summed over the features */
+    double projected_variance; /* the same, weighted by those two diagonals */
+    double kept_variance;
 } Sizes;
 
 /* Subtracts C'C, where C is V' times the fixed effects' basis. */
-static Sizes project(const LcSet *set, LcRows dots, LcSymmetric matrix)
+static Sizes project(const LcVariantGram *gram, const LcSet *set, LcSymmetric matrix)
 {
     const LcVectorCode *code = set->model->code;
-    double squares = 0;
-    double projected = 0;
+    Sizes sizes = {0};
     for (size_t i = 0; i < matrix.size; i++) {
         float *row = matrix.values + i * matrix.stride;
         size_t padded = lc_round_up(i + 1, LC_MATRIX_PADDING);
-        squares += 2 * code->dot(row, row, padded);
+        double variance = gram->variances[i] / (double)set->shape.n_samples;
+        sizes.norm += 2 * code->dot(row, row, padded);
         for (size_t effect = 0; effect < set->shape.n_fixed_effects; effect++) {
-            const float *along = lc_row(dots, effect);
+            const float *along = lc_row(gram->dots, effect);
             code->add_scaled(-along[i], along, padded, row);
-            projected += along[i] * along[i];
+            sizes.projected += along[i] * along[i];
+            sizes.projected_variance += variance * along[i] * along[i];
         }
+        sizes.kept += fabsf(row[i]);
+        sizes.kept_variance += variance * fabsf(row[i]);
+        sizes.variance += variance;
     }
-    return (Sizes){sqrt(squares), projected};
+    sizes.norm = sqrt(sizes.norm);
+    return sizes;
 }
 
-/* `rounding` is the standard deviation of an entry of V. */
-static LcNoise account_for(const LcSet *set, Source source, Sizes sizes, double rounding)
+static LcNoise account_for(const LcSet *set, Source source, Sizes sizes)
 {
     size_t size = lc_count_features(set->shape);
     double k = (double)size;
     double n = (double)set->shape.n_samples;
     double n_additions = source == FROM_BYTES ? 1 : ceil(n / LC_BLOCK_COLUMNS);
     LcNoise noise = lc_float_noise(sizes.norm * sqrt(n_additions), size);
-    noise.factor = rounding + FLT_EPSILON * sqrt(sizes.norm / k);
+    double variance = fmax(sizes.variance / k, sizes.kept_variance / sizes.kept);
+    noise.factor = sqrt(variance) + FLT_EPSILON * sqrt(sizes.norm / k);
     /* The rounding of V also meets the part of V that the projection removes. Bytes round the two
      * sides of a product apart, so theirs meets all of V, but does not meet itself. */
-    double met = source == FROM_BYTES ? n : sizes.projected;
-    noise.direction += 2 * rounding * sqrt(met / k);
-    noise.trace += 2 * rounding * sqrt(met);
-    noise.trace += source == FROM_BYTES ? 0 : rounding * rounding * n * k;
+    double met =
+        fmax(sizes.projected_variance, variance * (source == FROM_BYTES ? n : sizes.projected));
+    noise.direction += 2 * sqrt(met / k);
+    noise.trace += 2 * sqrt(met) + (source == FROM_BYTES ? 0 : n * sizes.variance);
     /* Long sums of few distinct floats, as in C and in BLAS's V'V, round the same way each time. */
     double drift = FLOAT_DRIFT * (sizes.projected + (source == FROM_FLOATS ? sizes.norm : 0));
     noise.direction += drift;
@@ -191,15 +198,14 @@ LcNoise lc_variant_gram_form(LcVariantGram *gram, const LcSet *set, LcGramPrecis
     *precision = source == FROM_BYTES ? LC_GRAM_BYTES : LC_GRAM_SHORTS;
 
     memset(gram->dots.values, 0, set->model->n_directions * gram->dots.stride * sizeof(float));
-    double variance = 0;
+    memset(gram->variances, 0, gram->dots.stride * sizeof *gram->variances);
     for (size_t first = 0; first < set->shape.n_samples && lc_may_continue(set->stop, NULL);
          first += LC_BLOCK_COLUMNS)
-        variance += add_block(gram, set, source, block_at(set, first, LC_BLOCK_COLUMNS), matrix);
-    double rounding = source == FROM_BYTES
-                          ? lc_byte_gram_form(&gram->bytes, set, matrix)
-                          : sqrt(variance / (double)(set->shape.n_samples * matrix.size));
-    Sizes sizes = project(set, gram->dots, matrix);
-    LcNoise noise = account_for(set, source, sizes, rounding);
+        add_block(gram, set, source, block_at(set, first, LC_BLOCK_COLUMNS), matrix);
+    if (source == FROM_BYTES)
+        lc_byte_gram_form(&gram->bytes, set, matrix, gram->variances);
+    Sizes sizes = project(gram, set, matrix);
+    LcNoise noise = account_for(set, source, sizes);
     if (source == FROM_BYTES)
         add_weight_noise(set, weights, sizes, &noise);
     return noise;

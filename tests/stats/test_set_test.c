@@ -116,6 +116,16 @@ static void test_family(const void *data)
     g_assert_true(!family->has_oracle || tally.n_at_bound > 0);
 }
 
+/* The polynomial kernel's constant feature is rounded far more coarsely than the others, and the
+ * projection takes nearly all of it. By the mean noise, this problem's wrong fit looked right. */
+static void test_allows_for_uneven_features(void)
+{
+    g_auto(Problem) problem = problem_new(, (ProblemSizes){8, 120, 1, 60}, LC_KERNEL_POLY);
+    LcFit exact[PROBLEM_RESPONSES];
+    solve_exactly(&problem, exact);
+    check_against_oracle(&problem, exact);
+}
+
 static void test_all(const Problem *problem, LcSetTester *tester, LcFit *fits)
 {
     g_assert_true(lc_set_test(tester, problem->variants, problem->calls->n_variants, NULL, fits,
@@ -187,6 +197,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/set-test/tall", &tall, test_family);
     g_test_add_data_func("/set-test/tall-poly", &tall_poly, test_family);
     g_test_add_data_func("/set-test/bytes", &bytes, test_family);
+    g_test_add_func("/set-test/uneven-features", test_allows_for_uneven_features);
     g_test_add_func("/set-test/fit-ignores-other-responses", test_fit_ignores_other_responses);
     g_test_add_func("/set-test/stops-when-asked", test_stops_when_asked);
     g_test_add_func("/set-test/self-test", test_self_test_passes_on_each_code);

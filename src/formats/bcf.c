@@ -105,6 +105,41 @@ static bool read_alleles(LcVcf *vcf)
     return is_sound;
 }
 
+/* Returns the highest allele number. */
+static inline int pack_alleles(LcVcf *vcf, size_t max_ploidy)
+{
+    int highest = 0;
+    const int32_t *next = vcf->alleles;
+    for (size_t first = 0; first < vcf->n_samples; first += 4) {
+        unsigned byte = 0;
+        for (size_t i = 0; i < MIN(4, vcf->n_samples - first); i++, next += max_ploidy) {
+            LcAlleleCounts alleles = {0};
+            for (; alleles.ploidy < max_ploidy && next[alleles.ploidy] != bcf_int32_vector_end;
+                 alleles.ploidy++) {
+                int allele = bcf_gt_allele(next[alleles.ploidy]);
+                alleles.n_missing += allele < 0;
+                alleles.n_other += allele > 0;
+                highest = MAX(highest, allele);
+            }
+            byte |= (unsigned)lc_vcf_call(alleles, &vcf->counts) << 2 * i;
+        }
+        vcf->calls[first / 4] = (uint8_t)byte;
+    }
+    return highest;
+}
+
+static bool read_calls(LcVcf *vcf, size_t n_alleles)
+{
+    int n_values =
+        bcf_get_genotypes(vcf->header, vcf->record, &vcf->alleles, &vcf->alleles_capacity);
+    size_t max_ploidy = (size_t)MAX(n_values, 0) / vcf->n_samples;
+    if (max_ploidy == 0)
+        return lc_vcf_miss_calls(vcf);
+    /* With a constant, the compiler makes a faster loop for the usual case. */
+    int highest = max_ploidy == 2 ? pack_alleles(vcf, 2) : pack_alleles(vcf, max_ploidy);
+    return lc_vcf_check_alleles(vcf, (size_t)highest, n_alleles);
+}
+
 bool lc_vcf_read_binary_record(LcVcf *vcf)
 {
     bcf1_t *record = vcf->record;
@@ -128,5 +163,5 @@ bool lc_vcf_read_binary_record(LcVcf *vcf)
         return fail_damaged(vcf);
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += record->n_allele > 2;
     vcf->counts.of[LC_FILTERED_RECORDS] += record->d.n_flt > 0 && record->d.flt[0] != 0;
-    return lc_vcf_pack_record(vcf, MAX(record->n_allele, 2U));
+    return read_calls(vcf, MAX(record->n_allele, 2U));
 }

@@ -1,7 +1,6 @@
 #include "formats/vcf.h"
 
 #include "locinet/builds.h"
-#include "locinet/genotypes.h"
 
 enum {
     MANY_SAMPLES = 100 /* with fewer, a record is mostly its site, which compresses like any text */
@@ -101,43 +100,17 @@ bool lc_vcf_next(LcVcf *vcf)
     return has_record;
 }
 
-/* `highest` rises to the highest allele number in the call. */
-static LcCall call_of(const int32_t *alleles, size_t max_ploidy, LcVcfCounts *counts, int *highest)
+bool lc_vcf_miss_calls(LcVcf *vcf)
 {
-    size_t ploidy = 0, n_missing = 0, n_other = 0;
-    for (; ploidy < max_ploidy && alleles[ploidy] != bcf_int32_vector_end; ploidy++) {
-        int allele = bcf_gt_allele(alleles[ploidy]);
-        n_missing += allele < 0;
-        n_other += allele > 0;
-        *highest = MAX(*highest, allele);
-    }
-    if (n_missing == ploidy)
-        return LC_CALL_MISSING;
-    if (ploidy > 2 || n_missing > 0) {
-        counts->of[ploidy > 2 ? LC_POLYPLOID_CALLS : LC_HALF_CALLS]++;
-        return LC_CALL_MISSING;
-    }
-    counts->of[LC_HAPLOID_CALLS] += ploidy == 1;
-    if (n_other == 0)
-        return LC_CALL_ZERO;
-    return n_other == ploidy ? LC_CALL_TWO : LC_CALL_ONE;
+    vcf->counts.of[LC_RECORDS_WITHOUT_GT]++;
+    memset(vcf->calls, 0, lc_packed_size(vcf->n_samples));
+    for (size_t sample = 0; sample < vcf->n_samples; sample++)
+        vcf->calls[sample / 4] |= (uint8_t)(LC_CALL_MISSING << 2 * (sample % 4));
+    return true;
 }
 
-bool lc_vcf_pack_record(LcVcf *vcf, size_t n_alleles)
+bool lc_vcf_check_alleles(LcVcf *vcf, size_t highest, size_t n_alleles)
 {
-    int n_values =
-        bcf_get_genotypes(vcf->header, vcf->record, &vcf->alleles, &vcf->alleles_capacity);
-    size_t max_ploidy = (size_t)MAX(n_values, 0) / vcf->n_samples;
-    vcf->counts.of[LC_RECORDS_WITHOUT_GT] += max_ploidy == 0;
-    memset(vcf->calls, 0, lc_packed_size(vcf->n_samples));
-    for (size_t sample = 0; sample < vcf->n_samples; sample++) {
-        int highest = 0;
-        LcCall call = max_ploidy ? call_of(vcf->alleles + sample * max_ploidy, max_ploidy,
-                                           &vcf->counts, &highest)
-                                 : LC_CALL_MISSING;
-        if ((size_t)highest >= n_alleles)
-            return lc_lines_fail(vcf->lines, "a call names an allele that ALT does not list");
-        vcf->calls[sample / 4] |= (uint8_t)(call << 2 * (sample % 4));
-    }
-    return true;
+    return highest < n_alleles ||
+           lc_lines_fail(vcf->lines, "a call names an allele that ALT does not list");
 }

@@ -1,11 +1,9 @@
-/* VCF. Nearly all records hold only plain calls such as 0/1 or 1, which are packed straight from
- * the text, several times faster than htslib parses them. The calls of any other record go to
- * htslib, without the fields around them: those play no part here, so a flaw in them should not
- * matter. */
+/* VCF. Calls are packed straight from the text, several times faster than htslib parses them, and
+ * fastest where a record holds only plain ones such as 0/1 or 1. The fields around them play no
+ * part here, so a flaw in those does not matter. */
 #include "formats/vcf.h"
 
 #include "formats/fields.h"
-#include "locinet/genotypes.h"
 
 enum {
     CHROM,
@@ -29,15 +27,15 @@ enum {
 
 enum {
     FOUR_CALLS = sizeof "0|0\t0|0\t0|0\t0|0",
-    NOT_PLAIN = 4,   /* no LcCall */
-    MAX_PLOIDY = 16, /* htslib pads all calls of a record to the longest */
+    NOT_PLAIN = 4, /* no LcCall */
+    MAX_PLOIDY = 16,
+    MAX_ALLELE_DIGITS = 6,
 };
 
 #define COLUMNS "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
 
 static const char BARE_HEADER[] = "##fileformat=VCFv4.2\n##contig=<ID=1>\n"
                                   "##FORMAT=<ID=GT,Number=1,Type=String,Description=\"\">\n";
-static const char BARE_SITE[] = "1\t1\t.\tA\t.\t.\t.\t.\tGT";
 
 static char *next_line(LcVcf *vcf)
 {
@@ -54,8 +52,8 @@ static char *next_line(LcVcf *vcf)
 static size_t count_bytes(const char *text, char byte)
 {
     size_t count = 0;
-    for (; (text = strchr(text, byte)); text++)
-        count++;
+    for (size_t i = 0, length = strlen(text); i < length; i++)
+        count += text[i] == byte;
     return count;
 }
 
@@ -168,43 +166,57 @@ static bool pack_plain_calls(LcVcf *vcf, const char *text, const char *end, size
     return true;
 }
 
-static bool is_call(const char *text, size_t length)
+static bool ends_field(char letter)
 {
-    size_t ploidy = 0;
-    for (const char *end = text + length; text <= end && ploidy < MAX_PLOIDY; text++, ploidy++) {
-        size_t size = *text == '.' ? 1 : strspn(text, "0123456789");
-        text += size;
-        if (size == 0 || size > 6 || (text < end && *text != '/' && *text != '|'))
-            return false;
-        if (text == end)
-            return true;
-    }
-    return false;
+    return letter == '\t' || letter == ':' || letter == '\0';
 }
 
-/* Writes the record's calls alone to `text`, as a record that htslib can parse. */
-static bool extract_calls(LcVcf *vcf, const char *samples, size_t n_keys_before)
+/* Returns the end of any GT, or NULL if it is malformed. `highest` rises to its allele numbers. */
+static const char *parse_call(const char *text, LcAlleleCounts *alleles, size_t *highest)
 {
-    vcf->text.l = 0;
-    kputs(BARE_SITE, &vcf->text);
-    for (uint32_t sample = 0; sample < vcf->n_samples; sample++) {
-        const char *call = samples;
+    text += *text == '/' || *text == '|'; /* VCF 4.4 may give the first allele a phase */
+    if (ends_field(*text))
+        return text;
+    for (; alleles->ploidy < MAX_PLOIDY; text++) {
+        const char *start = text;
+        size_t number = 0;
+        for (; *text >= '0' && *text <= '9' && text < start + MAX_ALLELE_DIGITS; text++)
+            number = 10 * number + (size_t)(*text - '0');
+        if (text == start && *text++ != '.')
+            return NULL;
+        alleles->ploidy++;
+        alleles->n_missing += *start == '.';
+        alleles->n_other += number > 0;
+        *highest = MAX(*highest, number);
+        if (*text != '/' && *text != '|')
+            return ends_field(*text) ? text : NULL;
+    }
+    return NULL;
+}
+
+/* `samples` has a column for each. */
+static bool pack_any_calls(LcVcf *vcf, const char *samples, size_t n_keys_before, size_t n_alleles)
+{
+    size_t highest = 0;
+    memset(vcf->calls, 0, lc_packed_size(vcf->n_samples));
+    for (uint32_t sample = 0; sample < vcf->n_samples; sample++, samples++) {
         for (size_t i = 0; i < n_keys_before; i++) {
-            call += strcspn(call, ":\t");
-            call += *call == ':';
+            while (!ends_field(*samples))
+                samples++;
+            samples += *samples == ':';
         }
-        call += *call == '/' || *call == '|'; /* VCF 4.4 may give the first allele a phase */
-        size_t length = strcspn(call, ":\t");
-        if (length > 0 && !is_call(call, length))
+        LcAlleleCounts alleles = {0};
+        samples = parse_call(samples, &alleles, &highest);
+        if (!samples)
             return lc_lines_fail(
                 vcf->lines,
                 "the GT of sample %.60s is malformed; expected a call such as 0/1, 1|1, 1 or ./.",
                 vcf->samples[sample]);
-        kputc('\t', &vcf->text);
-        kputsn(length ? call : ".", MAX(length, 1), &vcf->text);
-        samples = strchrnul(call, '\t') + 1;
+        vcf->calls[sample / 4] |= (uint8_t)(lc_vcf_call(alleles, &vcf->counts) << 2 * (sample % 4));
+        if (*samples == ':')
+            samples = strchrnul(samples, '\t');
     }
-    return true;
+    return lc_vcf_check_alleles(vcf, highest, n_alleles);
 }
 
 /* How many of FORMAT's keys come before GT; SIZE_MAX without one. */
@@ -230,13 +242,8 @@ static bool read_calls(LcVcf *vcf, const char *format, const char *samples, cons
         return lc_lines_fail(vcf->lines, "found %zu samples, where the header has %u%s", n_found,
                              vcf->n_samples,
                              n_found < vcf->n_samples ? "; is the file truncated?" : "");
-    if (n_keys_before == SIZE_MAX)
-        bcf_clear(vcf->record);
-    else if (!extract_calls(vcf, samples, n_keys_before))
-        return false;
-    else if (vcf_parse(&vcf->text, vcf->header, vcf->record) != 0)
-        return lc_lines_fail(vcf->lines, "the calls cannot be parsed");
-    return lc_vcf_pack_record(vcf, n_alleles);
+    return n_keys_before == SIZE_MAX ? lc_vcf_miss_calls(vcf)
+                                     : pack_any_calls(vcf, samples, n_keys_before, n_alleles);
 }
 
 bool lc_vcf_read_text_record(LcVcf *vcf)

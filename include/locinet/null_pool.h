@@ -14,6 +14,7 @@ typedef struct {
     const LcSetSize *sizes;
     size_t n_sets;
     size_t n_permutations; /* one or more */
+    const LcStop *stop;    /* for the p-values; may be NULL */
 } LcNullPool;
 
 /* Each writes a p-value for each observed set, which is 1 for a statistic of 0. */

@@ -106,6 +106,7 @@ GBytes *lc_findings_new(const LcRounds *rounds, const LcOverlaps *overlaps, cons
                         size_t trait, GError **error)
 {
     LcNullPool pool = lc_batch_pool(batch, trait);
+    pool.stop = rounds->study->stop;
     size_t size = sizeof(LcFindings) + pool.n_sets * sizeof(LcRow);
     g_autofree double *room = LC_NEW(double, 3 * pool.n_sets, error);
     g_autofree LcFindings *findings = lc_allocate(1, size, error);

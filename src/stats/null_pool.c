@@ -19,12 +19,19 @@ enum {
  * of equal values, or of none, still has a scale. */
 static const double USUAL_TAIL_SCALE = 2;
 
-/* For floats, and for records that begin with one. */
 static int compare_descending(const void *left, const void *right)
 {
     float a = *(const float *)left;
     float b = *(const float *)right;
     return (a < b) - (a > b);
+}
+
+/* Floats that are not negative sort as their bits do. */
+static uint32_t bits_of(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 /* How many of the `count` (one or more) values in descending order exceed `value`. */
@@ -47,9 +54,13 @@ static bool count_scores(LcNullPool pool, const float *scores, double *p, GError
         return false;
     memcpy(sorted, scores, pool.n_sets * sizeof *sorted);
     qsort(sorted, pool.n_sets, sizeof *sorted, compare_descending);
-    for (const float *null = scores + pool.n_sets; null < scores + pool.n_sets + n_null; null++) {
-        if (*null > 0)
-            at_least[count_above(sorted, pool.n_sets, *null)]++;
+    for (size_t round = 1; round <= pool.n_permutations; round++) {
+        if (!lc_may_continue(pool.stop, error))
+            return false;
+        for (size_t i = round * pool.n_sets; i < (round + 1) * pool.n_sets; i++) {
+            if (scores[i] > 0)
+                at_least[count_above(sorted, pool.n_sets, scores[i])]++;
+        }
     }
     for (size_t rank = 1; rank < pool.n_sets; rank++)
         at_least[rank] += at_least[rank - 1];
@@ -110,9 +121,32 @@ static double score_in_tail(const Bin *bin, uint32_t fold, double statistic)
            log(lc_empirical_p(n_top, bin->n_null - bin->in_fold[fold]));
 }
 
-static void score_bin(Bin *bin, float *scores)
+/* A stable counting sort by one byte of the statistic, largest first. */
+static void sort_by_byte(const Entry *from, size_t count, int shift, Entry *to)
 {
-    qsort(bin->entries, bin->n_entries, sizeof *bin->entries, compare_descending);
+    size_t places[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[(uint8_t)(~bits_of(from[i].statistic) >> shift) + 1]++;
+    for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+        places[byte] += places[byte - 1];
+    for (size_t i = 0; i < count; i++)
+        to[places[(uint8_t)(~bits_of(from[i].statistic) >> shift)]++] = from[i];
+}
+
+static bool sort_bin(Bin *bin, const LcStop *stop, GError **error)
+{
+    g_autofree Entry *spare = LC_NEW(Entry, bin->n_entries, error);
+    for (int shift = 0; shift < 32; shift += 16) {
+        if (!spare || !lc_may_continue(stop, error))
+            return false;
+        sort_by_byte(bin->entries, bin->n_entries, shift, spare);
+        sort_by_byte(spare, bin->n_entries, shift + 8, bin->entries);
+    }
+    return true;
+}
+
+static void score_bin(const Bin *bin, float *scores)
+{
     size_t at_least_in_fold[N_FOLDS + 1] = {0};
     size_t at_least = 0;
     const Entry *end = bin->entries + bin->n_entries;
@@ -131,7 +165,8 @@ static void score_bin(Bin *bin, float *scores)
 }
 
 /* Deals the statistics into bins whose entries are consecutive parts of `entries`. */
-static void fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Entry *entries)
+static bool fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Entry *entries,
+                      GError **error)
 {
     size_t n_all = pool.n_sets * (1 + pool.n_permutations);
     for (size_t i = 0; i < n_all; i++)
@@ -142,6 +177,8 @@ static void fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Ent
         bin->n_entries = 0;
     }
     for (size_t round = 0; round <= pool.n_permutations; round++) {
+        if (!lc_may_continue(pool.stop, error))
+            return false;
         for (size_t i = round * pool.n_sets; i < (round + 1) * pool.n_sets; i++) {
             Bin *bin = &bins[lc_size_bin(by_size, pool.sizes[i])];
             uint32_t fold = fold_of(pool, round, i);
@@ -151,6 +188,7 @@ static void fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Ent
                 bin->entries[bin->n_entries++] = (Entry){pool.statistics[i], fold, i};
         }
     }
+    return true;
 }
 
 bool lc_size_matched_p(LcNullPool pool, double *p, GError **error)
@@ -166,9 +204,13 @@ bool lc_size_matched_p(LcNullPool pool, double *p, GError **error)
     if (!scores)
         return false;
     g_autofree Bin *bins = g_new0(Bin, by_size->count);
-    fill_bins(pool, by_size, bins, entries);
-    for (size_t bin = 0; bin < by_size->count; bin++)
-        score_bin(&bins[bin], scores);
+    if (!fill_bins(pool, by_size, bins, entries, error))
+        return false;
+    for (Bin *bin = bins; bin < bins + by_size->count; bin++) {
+        if (!sort_bin(bin, pool.stop, error))
+            return false;
+        score_bin(bin, scores);
+    }
     return count_scores(pool, scores, p, error);
 }
 
@@ -177,8 +219,8 @@ size_t lc_null_pool_work_bytes(size_t n_sets, size_t n_permutations)
     return n_sets * (1 + n_permutations) * (sizeof(Entry) + sizeof(float));
 }
 
-/* The smallest of the non-negative `values` that three quarters of them do not exceed. Such floats
- * sort as their bits do, so it is found a byte at a time, with no copy to sort. */
+/* The smallest of the non-negative `values` that three quarters of them do not exceed. It is found
+ * a byte at a time, with no copy to sort. */
 static float upper_quartile(const float *values, size_t count)
 {
     size_t rank = (3 * count + 3) / 4;
@@ -186,8 +228,7 @@ static float upper_quartile(const float *values, size_t count)
     for (int shift = 24; shift >= 0; shift -= 8) {
         size_t counts[256] = {0};
         for (size_t i = 0; i < count; i++) {
-            uint32_t bits = 0;
-            memcpy(&bits, &values[i], sizeof bits);
+            uint32_t bits = bits_of(values[i]);
             counts[bits >> shift & 0xff] += bits >> shift >> 8 == prefix;
         }
         uint32_t byte = 0;

@@ -4,16 +4,9 @@
 #include "rank/walk.h"
 
 #include "locinet/memory.h"
+#include "locinet/processor.h"
 
 #include <math.h>
-
-/* The clones do the same arithmetic in the same order, so they give the same bits. Their resolver
- * would run before the thread sanitizer is ready. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define FOR_EACH_PROCESSOR __attribute__((target_clones("avx2", "default")))
-#else
-#define FOR_EACH_PROCESSOR
-#endif
 
 /* A solver stops when a sweep has moved less than this share of all probability. */
 static const double WALK_TOLERANCE = 1e-13;
@@ -83,7 +76,7 @@ static inline __attribute__((always_inline)) void add_rows(const LcRow *rows, co
         ((Vector *)sum)[v] = parts[v];
 }
 
-FOR_EACH_PROCESSOR
+LC_FOR_EACH_PROCESSOR
 void lc_add_rows(const LcRow *rows, const LcTerm *terms, const uint32_t *ends, size_t n_sums,
                  LcRow *sums)
 {
@@ -92,7 +85,7 @@ void lc_add_rows(const LcRow *rows, const LcTerm *terms, const uint32_t *ends, s
 }
 
 /* The source of lane i is node `first` + i. Returns each lane's change, weighted by strength. */
-FOR_EACH_PROCESSOR
+LC_FOR_EACH_PROCESSOR
 static LcRow sweep_block(const LcWalk *walk, double restart, uint32_t first, LcRow *rows)
 {
     float relaxation = (float)relaxation_for(restart);

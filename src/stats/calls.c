@@ -1,6 +1,7 @@
 #include "locinet/calls.h"
 
 #include "locinet/memory.h"
+#include "locinet/processor.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,7 +28,8 @@ enum {
 struct LcCallReader {
     const LcGenotypes *genotypes;
     size_t n_samples;
-    Run *runs;
+    size_t n_leading_bytes; /* whole words of the first samples, where none is left out */
+    Run *runs;              /* of the other samples */
     size_t n_runs;
     size_t row_size;
     size_t max_rows;
@@ -78,8 +80,13 @@ LcCallReader *lc_call_reader_new(const LcGenotypes *genotypes, const uint32_t *s
     reader->buffer = LC_NEW(uint8_t, reader->max_rows * reader->row_size + sizeof(uint64_t), error);
     if (!reader->buffer)
         return NULL;
-    for (size_t i = 0; i < n_samples; i++) {
-        if (i == 0 || samples[i] != samples[i - 1] + 1 ||
+    size_t n_leading = 0;
+    while (n_leading < n_samples && samples[n_leading] == n_leading)
+        n_leading++;
+    n_leading -= n_leading % CALLS_PER_WORD;
+    reader->n_leading_bytes = n_leading / 4;
+    for (size_t i = n_leading; i < n_samples; i++) {
+        if (i == n_leading || samples[i] != samples[i - 1] + 1 ||
             reader->runs[reader->n_runs - 1].count == MAX_RUN)
             reader->runs[reader->n_runs++].first = samples[i];
         reader->runs[reader->n_runs - 1].count++;
@@ -105,6 +112,7 @@ static uint64_t load_word(const uint8_t *bytes)
 
 static void select_samples(const LcCallReader *reader, const uint8_t *all, uint8_t *row)
 {
+    row = mempcpy(row, all, reader->n_leading_bytes);
     uint64_t word = 0;
     unsigned filled = 0;
     for (const Run *run = reader->runs; run < reader->runs + reader->n_runs; run++) {
@@ -148,28 +156,23 @@ bool lc_call_reader_read(LcCallReader *reader, const uint32_t *variants, size_t 
     return true;
 }
 
-/* Adds up the 32 two-bit fields of a word, each 0 or 1. */
-static uint32_t count_fields(uint64_t fields)
-{
-    fields = (fields + (fields >> 2)) & 0x3333333333333333;
-    fields = (fields + (fields >> 4)) & 0x0f0f0f0f0f0f0f0f;
-    return (uint32_t)(fields * 0x0101010101010101 >> 56);
-}
-
+LC_FOR_EACH_PROCESSOR
 LcCallCounts lc_count_calls(const uint8_t *row, size_t n_samples)
 {
     size_t n_words = lc_padded_samples(n_samples) / CALLS_PER_WORD;
-    LcCallCounts counts = {0};
+    uint32_t n_low = 0, n_high = 0, n_both = 0;
     for (size_t w = 0; w < n_words; w++) {
         uint64_t word = load_word(row + w * sizeof word);
-        uint64_t low = word & LOW_BITS;
-        uint64_t high = word >> 1 & LOW_BITS;
-        counts.of[LC_CALL_TWO] += count_fields(~(low | high) & LOW_BITS);
-        counts.of[LC_CALL_ONE] += count_fields(high & ~low);
-        counts.of[LC_CALL_ZERO] += count_fields(high & low);
+        n_low += (uint32_t)__builtin_popcountll(word & LOW_BITS);
+        n_high += (uint32_t)__builtin_popcountll(word & ~LOW_BITS);
+        n_both += (uint32_t)__builtin_popcountll(word & word >> 1 & LOW_BITS);
     }
-    counts.of[LC_CALL_MISSING] = (uint32_t)n_samples - counts.of[LC_CALL_TWO] -
-                                 counts.of[LC_CALL_ONE] - counts.of[LC_CALL_ZERO];
+    uint32_t n_padding = (uint32_t)(n_words * CALLS_PER_WORD - n_samples);
+    LcCallCounts counts = {0};
+    counts.of[LC_CALL_ZERO] = n_both;
+    counts.of[LC_CALL_ONE] = n_high - n_both;
+    counts.of[LC_CALL_MISSING] = n_low - n_both - n_padding;
+    counts.of[LC_CALL_TWO] = (uint32_t)n_samples - n_high - counts.of[LC_CALL_MISSING];
     return counts;
 }
 

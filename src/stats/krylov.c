@@ -108,12 +108,12 @@ bool lc_top_eigenpairs(double *matrix, size_t size, size_t stride, size_t n_want
 {
     /* LAPACK gives the smallest first, and may use a value for each row. */
     for (size_t row = 0; row < size; row++)
-        cblas_dscal((int)row + 1, -1, matrix + row * stride, 1);
+        cblas_dscal((int)(size - row), -1, matrix + row * stride + row, 1);
     g_autofree double *negated = g_new(double, size);
     g_autofree lapack_int *support = g_new(lapack_int, 2 * n_wanted);
     lapack_int n_found = 0;
     lapack_int status =
-        LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'U', (int)size, matrix, (int)stride, 0, 0, 1,
+        LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', (int)size, matrix, (int)stride, 0, 0, 1,
                        (int)n_wanted, 0, &n_found, negated, vectors, (int)stride, support);
     if (status != 0 || (size_t)n_found != n_wanted)
         return lc_fail(error, LC_ERROR_SYSTEM,

@@ -34,7 +34,7 @@ bool lc_krylov_advance(LcKrylov *krylov, GError **error) LC_MUST_CHECK;
 /* Writes the best `n_wanted` pairs so far, the largest first. */
 void lc_krylov_solution(const LcKrylov *krylov, double *values, double *vectors);
 
-/* The same pairs of a small matrix in memory, of which row i holds columns 0 .. i. The matrix is
- * destroyed. The rows of both it and `vectors` are `stride` apart. */
+/* The same pairs of a small matrix in memory, of which row i holds the columns from i on. The
+ * matrix is destroyed. The rows of both it and `vectors` are `stride` apart. */
 bool lc_top_eigenpairs(double *matrix, size_t size, size_t stride, size_t n_wanted, double *values,
                        double *vectors, GError **error) LC_MUST_CHECK;

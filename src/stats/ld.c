@@ -3,6 +3,7 @@
 
 #include "locinet/calls.h"
 #include "locinet/memory.h"
+#include "locinet/processor.h"
 
 #include <string.h>
 
@@ -29,13 +30,10 @@ typedef struct {
     bool is_complete;
 } Row;
 
-typedef double Covariation(const LcPruner *pruner, const Row *a, const Row *b);
-
 struct LcPruner {
     size_t n_samples;
     size_t n_groups;
     double max_r2;
-    Covariation *covariation;
     Group *groups;
     Row rows[N_SLOTS]; /* a ring */
     size_t n_admitted;
@@ -52,7 +50,8 @@ G_ALWAYS_INLINE static inline int64_t signed_count(uint64_t nonzero, uint64_t ne
 }
 
 /* The sum of the products of the centered calls. */
-G_ALWAYS_INLINE static inline double covariation(const LcPruner *pruner, const Row *a, const Row *b)
+LC_FOR_EACH_PROCESSOR
+static double covariation(const LcPruner *pruner, const Row *a, const Row *b)
 {
     const Group *x = a->groups;
     const Group *y = b->groups;
@@ -74,31 +73,12 @@ G_ALWAYS_INLINE static inline double covariation(const LcPruner *pruner, const R
            (double)n_both * a->mean * b->mean;
 }
 
-#ifdef __x86_64__
-/* The first x86-64 processors, and some virtual ones, have no instruction that counts bits. */
-__attribute__((target("popcnt"))) static double popcnt_covariation(const LcPruner *pruner,
-                                                                   const Row *a, const Row *b)
-{
-    return covariation(pruner, a, b);
-}
-#endif
-
-static Covariation *fastest_covariation(void)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("popcnt"))
-        return popcnt_covariation;
-#endif
-    return covariation;
-}
-
 LcPruner *lc_pruner_new(size_t n_samples, double max_r2, GError **error)
 {
     g_autoptr(LcPruner) pruner = g_new0(LcPruner, 1);
     pruner->n_samples = n_samples;
     pruner->n_groups = count_groups(n_samples);
     pruner->max_r2 = max_r2;
-    pruner->covariation = fastest_covariation();
     pruner->groups = LC_NEW(Group, N_SLOTS * pruner->n_groups, error);
     if (!pruner->groups)
         return NULL;
@@ -151,7 +131,7 @@ bool lc_pruner_admit(LcPruner *pruner, const uint8_t *row)
     /* The nearest rows come first, as the likeliest to refuse it. */
     for (size_t back = 1; back <= MIN(pruner->n_admitted, LC_PRUNE_WINDOW); back++) {
         const Row *admitted = &pruner->rows[(pruner->n_admitted - back) % N_SLOTS];
-        double shared = pruner->covariation(pruner, candidate, admitted);
+        double shared = covariation(pruner, candidate, admitted);
         double r2 = shared * shared / (candidate->squares * admitted->squares);
         if (r2 > pruner->max_r2 + TIE_TOLERANCE)
             return false;

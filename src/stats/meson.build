@@ -1,6 +1,7 @@
 library_sources += files(
   'arena.c',
   'byte_factors.c',
+  'call_products.c',
   'calls.c',
   'design.c',
   'exact_route.c',

@@ -4,31 +4,30 @@
 
 #include "locinet/calls.h"
 #include "locinet/memory.h"
+#include "stats/call_products.h"
 #include "stats/krylov.h"
 
-#include <cblas.h>
 #include <math.h>
 
 enum {
     MAX_EXACT_SAMPLES = 2500, /* about where the passes become cheaper than the whole matrix */
     BATCH_VARIANTS = 256,
-    TILE_SAMPLES = 256,
     FEWEST_UNITS = 8, /* where there are batches enough, so that threads share a short pass too */
     USUAL_PASSES = 25,
     /* Only components whose variances all but tie with the next ones' are still moving then. */
     MAX_PASSES = 100,
 };
-static const double FLOPS = 30e9;              /* a second, and so a unit */
-static const double FLOPS_TO_STANDARDIZE = 30; /* one call, twice */
-static const double RANK_TOLERANCE = 1e-10;    /* of the largest eigenvalue */
+/* For one call and one strip of vectors. A unit takes about a second. */
+static const double MATRIX_SECONDS = 1.2e-10, PRODUCT_SECONDS = 5e-10;
+static const double SOLVER_FLOPS = 30e9;
+static const double RANK_TOLERANCE = 1e-10; /* of the largest eigenvalue */
 
 typedef struct {
     bool is_exact;
     size_t n_components;
     size_t stride;
-    size_t n_rows;       /* the most in a unit's output */
-    size_t tile_samples; /* standardized at a time */
-    double variant_flops;
+    size_t n_rows; /* the most in a unit's output */
+    double variant_seconds;
 } Shape;
 
 struct LcPca {
@@ -54,9 +53,15 @@ struct LcPca {
 typedef struct {
     LcCallReader *reader;
     LcCalls *batch;
-    double *tile;
-    double *loadings; /* of the batch's variants on the block's vectors */
+    LcPatterns *patterns;
+    LcStrip *loadings; /* of the batch's variants on one strip of vectors */
+    LcStrip *vectors;  /* the block's, strip by strip, as a unit's output is */
 } Scratch;
+
+static size_t count_strips(size_t n_vectors)
+{
+    return (n_vectors + LC_STRIP_WIDTH - 1) / LC_STRIP_WIDTH;
+}
 
 static Shape shape_of(size_t n_samples, size_t n_components)
 {
@@ -66,9 +71,8 @@ static Shape shape_of(size_t n_samples, size_t n_components)
         .stride = lc_padded_samples(n_samples),
     };
     shape.n_rows = shape.is_exact ? n_samples : lc_krylov_block_size(n_components);
-    shape.tile_samples = shape.is_exact ? shape.stride : TILE_SAMPLES;
-    double sample_flops = (double)shape.n_rows * (shape.is_exact ? 1 : 4) + FLOPS_TO_STANDARDIZE;
-    shape.variant_flops = (double)n_samples * sample_flops;
+    shape.variant_seconds = (double)(n_samples * count_strips(shape.n_rows)) *
+                            (shape.is_exact ? MATRIX_SECONDS : PRODUCT_SECONDS);
     return shape;
 }
 
@@ -82,7 +86,7 @@ LcPca *lc_pca_new(const LcGenotypes *genotypes, const uint32_t *samples, size_t 
     pca->is_done = shape.n_components == 0 || n_variants == 0;
     if (pca->is_done)
         return g_steal_pointer(&pca);
-    double unit_variants = fmin(FLOPS / shape.variant_flops, (double)n_variants / FEWEST_UNITS);
+    double unit_variants = fmin(1 / shape.variant_seconds, (double)n_variants / FEWEST_UNITS);
     pca->unit_variants = BATCH_VARIANTS * (size_t)ceil(unit_variants / BATCH_VARIANTS);
     if (shape.is_exact)
         pca->matrix = lc_allocate(n_samples, shape.stride * sizeof(double), error);
@@ -107,9 +111,29 @@ static void free_scratch(void *data)
     Scratch *scratch = data;
     lc_call_reader_free(scratch->reader);
     lc_calls_free(scratch->batch);
-    g_free(scratch->tile);
+    lc_patterns_free(scratch->patterns);
+    g_free(scratch->vectors);
     g_free(scratch->loadings);
     g_free(scratch);
+}
+
+/* Where the strips of a block have the entry of one vector at one sample. */
+static size_t place_in_strips(const LcPca *pca, size_t vector, size_t sample)
+{
+    return (vector / LC_STRIP_WIDTH * pca->shape.stride + sample) * LC_STRIP_WIDTH +
+           vector % LC_STRIP_WIDTH;
+}
+
+static LcStrip *new_strips_of_block(const LcPca *pca, GError **error)
+{
+    size_t count = pca->block.vectors ? pca->block.count : 0;
+    double *strips = lc_allocate(count_strips(count), pca->shape.stride * sizeof(LcStrip), error);
+    for (size_t vector = 0; strips && vector < count; vector++) {
+        for (size_t i = 0; i < pca->n_samples; i++)
+            strips[place_in_strips(pca, vector, i)] =
+                pca->block.vectors[vector * pca->shape.stride + i];
+    }
+    return (LcStrip *)strips;
 }
 
 static void *new_scratch(const void *context, GError **error)
@@ -118,8 +142,9 @@ static void *new_scratch(const void *context, GError **error)
     Scratch *scratch = g_new0(Scratch, 1);
     scratch->reader = lc_call_reader_new(pca->genotypes, pca->samples, pca->n_samples, error);
     scratch->batch = lc_calls_new(pca->n_samples, BATCH_VARIANTS, error);
-    scratch->tile = LC_NEW(double, BATCH_VARIANTS * pca->shape.tile_samples, error);
-    scratch->loadings = LC_NEW(double, BATCH_VARIANTS * pca->shape.n_rows, error);
+    scratch->patterns = lc_patterns_new(pca->n_samples, BATCH_VARIANTS, error);
+    scratch->vectors = new_strips_of_block(pca, error);
+    scratch->loadings = LC_NEW(LcStrip, BATCH_VARIANTS, error);
     if (!scratch->loadings)
         g_clear_pointer(&scratch, free_scratch);
     return scratch;
@@ -134,50 +159,31 @@ static bool read_batch(const LcPca *pca, Scratch *scratch, size_t first, size_t 
         return false;
     for (uint32_t v = 0; v < count; v++)
         batch->scores[v] = lc_call_scores(lc_count_calls(lc_calls_row(batch, v), pca->n_samples));
+    lc_patterns_fill(scratch->patterns, batch);
     return true;
 }
 
-/* Standardizes the batch for the samples from `first` on, and returns how many the tile holds. */
-static int fill_tile(const LcPca *pca, Scratch *scratch, size_t first)
+/* The matrix is the product with all unit vectors, whose loadings are the calls themselves. Only
+ * its upper triangle is formed. */
+static void add_strip(const LcPca *pca, Scratch *scratch, size_t strip, LcStrip *sums)
 {
-    size_t width = MIN(pca->shape.tile_samples, pca->shape.stride - first);
-    for (uint32_t v = 0; v < scratch->batch->n_variants; v++)
-        lc_calls_standardize(scratch->batch, v, first, width, scratch->tile + v * width);
-    return (int)width;
-}
-
-static void add_matrix(const LcPca *pca, Scratch *scratch, double *sums)
-{
-    int width = fill_tile(pca, scratch, 0);
-    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, (int)pca->n_samples,
-                (int)scratch->batch->n_variants, 1, scratch->tile, width, 1, sums, width);
-}
-
-static void add_products(const LcPca *pca, Scratch *scratch, double *sums)
-{
-    int n_vectors = (int)pca->block.count;
-    int n_variants = (int)scratch->batch->n_variants;
-    size_t stride = pca->shape.stride;
-    for (size_t first = 0; first < stride; first += TILE_SAMPLES) {
-        int width = fill_tile(pca, scratch, first);
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, n_vectors, n_variants, width, 1,
-                    pca->block.vectors + first, (int)stride, scratch->tile, width, first > 0,
-                    scratch->loadings, n_variants);
-    }
-    for (size_t first = 0; first < stride; first += TILE_SAMPLES) {
-        int width = fill_tile(pca, scratch, first);
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n_vectors, width, n_variants, 1,
-                    scratch->loadings, n_variants, scratch->tile, width, 1, sums + first,
-                    (int)stride);
-    }
+    size_t first_sample = pca->shape.is_exact ? strip * LC_STRIP_WIDTH : 0;
+    for (uint32_t v = 0; pca->shape.is_exact && v < scratch->batch->n_variants; v++)
+        lc_calls_standardize(scratch->batch, v, first_sample, LC_STRIP_WIDTH,
+                             scratch->loadings[v].lane);
+    if (!pca->shape.is_exact)
+        lc_patterns_multiply(scratch->patterns, scratch->vectors + strip * pca->shape.stride,
+                             scratch->loadings);
+    lc_patterns_add_transposed(scratch->patterns, scratch->loadings, first_sample,
+                               sums + strip * pca->shape.stride);
 }
 
 static GBytes *run_unit(const void *context, void *scratch, size_t unit, const LcStop *stop,
                         GError **error)
 {
     const LcPca *pca = context;
-    size_t n_sums = pca->block.count * pca->shape.stride;
-    g_autofree double *sums = LC_NEW(double, n_sums, error);
+    size_t n_strips = count_strips(pca->block.count);
+    g_autofree LcStrip *sums = LC_NEW(LcStrip, n_strips * pca->shape.stride, error);
     if (!sums)
         return NULL;
     size_t end = MIN((unit + 1) * pca->unit_variants, pca->n_variants);
@@ -185,20 +191,21 @@ static GBytes *run_unit(const void *context, void *scratch, size_t unit, const L
         if (!lc_may_continue(stop, error) ||
             !read_batch(pca, scratch, first, MIN(BATCH_VARIANTS, end - first), error))
             return NULL;
-        if (pca->shape.is_exact)
-            add_matrix(pca, scratch, sums);
-        else
-            add_products(pca, scratch, sums);
+        for (size_t strip = 0; strip < n_strips; strip++)
+            add_strip(pca, scratch, strip, sums);
     }
-    return g_bytes_new_take(g_steal_pointer(&sums), n_sums * sizeof(double));
+    return g_bytes_new_take(g_steal_pointer(&sums), n_strips * pca->shape.stride * sizeof(LcStrip));
 }
 
 static void merge(void *context, size_t unit G_GNUC_UNUSED, GBytes *output)
 {
     LcPca *pca = context;
     const double *sums = g_bytes_get_data(output, NULL);
-    for (size_t i = 0; i < pca->block.count * pca->shape.stride; i++)
-        pca->block.products[i] += sums[i];
+    for (size_t vector = 0; vector < pca->block.count; vector++) {
+        double *products = pca->block.products + vector * pca->shape.stride;
+        for (size_t i = pca->shape.is_exact ? vector : 0; i < pca->n_samples; i++)
+            products[i] += sums[place_in_strips(pca, vector, i)];
+    }
 }
 
 static bool finish(LcPca *pca, GError **error)
@@ -287,12 +294,13 @@ LcEstimate lc_pca_estimate(size_t n_samples, size_t n_variants, size_t n_compone
     size_t solver_bytes = shape.is_exact ? sums_bytes : lc_krylov_bytes(n_samples, n_components);
     /* A step of either solver reads its memory once for each row, far below the speed of a pass. */
     double solver_flops = (double)solver_bytes * (double)shape.n_rows / 4;
-    double pass_flops = (double)n_variants * shape.variant_flops + solver_flops;
-    size_t variant_bytes =
-        lc_calls_stride(n_samples) + (shape.tile_samples + shape.n_rows) * sizeof(double);
+    double pass_seconds = (double)n_variants * shape.variant_seconds + solver_flops / SOLVER_FLOPS;
+    size_t strips_bytes = count_strips(shape.n_rows) * shape.stride * sizeof(LcStrip);
     return (LcEstimate){
-        .seconds = (shape.is_exact ? 1 : USUAL_PASSES) * pass_flops / FLOPS,
+        .seconds = (shape.is_exact ? 1 : USUAL_PASSES) * pass_seconds,
         .shared_bytes = solver_bytes + shape.n_components * shape.stride * sizeof(double),
-        .thread_bytes = sums_bytes + BATCH_VARIANTS * variant_bytes,
+        .thread_bytes = (shape.is_exact ? 1 : 2) * strips_bytes +
+                        BATCH_VARIANTS * (lc_calls_stride(n_samples) + sizeof(LcStrip)) +
+                        lc_patterns_bytes(n_samples, BATCH_VARIANTS),
     };
 }

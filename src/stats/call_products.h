@@ -1,0 +1,36 @@
+/* Products of standardized calls with a few vectors, in double precision.
+ *
+ * A sample's calls at four variants make one of 256 patterns. A table with an entry for each
+ * pattern turns four multiplications into one addition, and no call is ever unpacked to a number.
+ */
+#pragma once
+
+#include "locinet/calls.h"
+
+enum {
+    LC_STRIP_WIDTH = 8,
+    LC_PATTERN_VARIANTS = 16, /* variants are taken this many at a time */
+};
+
+/* The entries of several vectors at one sample or variant. An array is aligned to a cache line. */
+typedef struct {
+    double lane[LC_STRIP_WIDTH];
+} LcStrip;
+
+typedef struct LcPatterns LcPatterns;
+
+/* For at most `max_variants`, a multiple of LC_PATTERN_VARIANTS. */
+LcPatterns *lc_patterns_new(size_t n_samples, size_t max_variants, GError **error);
+void lc_patterns_free(LcPatterns *patterns);
+
+size_t lc_patterns_bytes(size_t n_samples, size_t max_variants);
+
+/* `calls` stands for the matrix Z, one row a variant, until the next call. */
+void lc_patterns_fill(LcPatterns *patterns, const LcCalls *calls);
+
+/* Writes Z times `of_samples`, and zeros up to the next multiple of LC_PATTERN_VARIANTS. */
+void lc_patterns_multiply(LcPatterns *patterns, const LcStrip *of_samples, LcStrip *of_variants);
+
+/* Adds Z' times `of_variants`, padded likewise, to the samples from `first_sample` on. */
+void lc_patterns_add_transposed(LcPatterns *patterns, const LcStrip *of_variants,
+                                size_t first_sample, LcStrip *of_samples);

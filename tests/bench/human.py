@@ -1,8 +1,5 @@
 """The real human data that the ranking's evaluations read, and a daemon that has it loaded."""
 
-import argparse
-import csv
-import gzip
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -10,12 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path[:0] = [str(ROOT / "tests" / "blackbox"), str(ROOT / "tests" / "tools")]
-
-from daemon import Daemon  # noqa: E402
-
-Row = dict[str, str]
+from common import Row, read_tsv
+from daemon import Daemon
 
 DATASETS = {
     "pathways": ("pathways", "reactome_min30.gmt"),
@@ -26,24 +19,6 @@ DATASETS = {
     "lead": ("eqtl", "eqtl-lead/*.tsv.gz"),
     "inferred": ("eqtl", "eqtl-inferred/*.tsv.gz"),
 }
-
-
-def argument_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data" / "human")
-    return parser
-
-
-def first_column(*paths: Path) -> list[str]:
-    """Its distinct values in all of the files, sorted."""
-    values: set[str] = set()
-    for path in paths:
-        text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        values.update(line.split("\t")[0] for line in text.decode().splitlines())
-    return sorted(values)
 
 
 class Ranker:
@@ -59,21 +34,21 @@ class Ranker:
 
     def rank(self, variants: list[str], inputs: dict[str, str], **parameters: Any) -> list[Row]:
         job = self.run(variants, inputs, detail_rows=0, **parameters)
-        lines = self.server.tsv(job).splitlines()
+        rows = read_tsv(self.server.tsv(job))
         self.server.delete(f"/v1/jobs/{job['id']}")
-        return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+        return rows
 
 
 @contextmanager
-def serve(arguments: argparse.Namespace, workers: int = 2) -> Iterator[Ranker]:
-    """A daemon that holds DATASETS."""
-    if not arguments.data.is_dir():
-        sys.exit(f"the real data is not in {arguments.data}; name its folder with --data")
+def serve(build: Path, data: Path) -> Iterator[Ranker]:
+    """A daemon with two workers that holds DATASETS."""
+    if not data.is_dir():
+        sys.exit(f"the real data is not in {data}; name its folder with --human")
     with tempfile.TemporaryDirectory() as folder:
-        server = Daemon(arguments.build, Path(folder), workers)
+        server = Daemon(build, Path(folder))
         try:
             for name, (kind, pattern) in DATASETS.items():
-                server.upload(name, kind, *sorted(arguments.data.glob(pattern)), build="GRCh38")
+                server.upload(name, kind, *sorted(data.glob(pattern)), build="GRCh38")
             yield Ranker(server)
         finally:
             server.stop()

@@ -5,3 +5,5 @@ shared_module(
   name_prefix: '',
   override_options: ['b_sanitize=none'],
 )
+
+executable('tile-peak', 'tile_peak.c', dependencies: locinet_library, build_by_default: false)

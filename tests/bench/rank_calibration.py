@@ -10,6 +10,7 @@ import statistics
 import sys
 from dataclasses import dataclass
 
+import common
 import human
 from random_queries import Queries
 
@@ -42,18 +43,18 @@ CASES = {
 
 
 def main() -> int:
-    parser = human.argument_parser(__doc__)
+    parser = common.argument_parser(__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--queries", type=int, default=200)
     parser.add_argument("--null-model", default="locus")
     arguments = parser.parse_args()
     n_outside = 0
     print(f"{'case':18}", *(f"{f'p <= {threshold}':>17}" for threshold in BOUNDS))
-    with human.serve(arguments) as ranker:
+    with human.serve(arguments.build, arguments.human) as ranker:
         for name in arguments.cases or CASES:
             case = CASES[name]
-            paths = [p for s in case.sources for p in arguments.data.glob(human.DATASETS[s][1])]
-            queries = Queries(human.first_column(*paths), seed=1)
+            paths = [p for s in case.sources for p in arguments.human.glob(human.DATASETS[s][1])]
+            queries = Queries(common.first_column(*paths), seed=1)
             draw = queries.clumped if case.is_clumped else queries.independent
             settings = {"random_sets": RANDOM_SETS, "null_model": arguments.null_model}
             runs = (

@@ -15,8 +15,9 @@ import statistics
 from collections.abc import Callable
 from typing import Any
 
+import common
 import human
-from human import Row
+from common import Row
 
 DISEASES = (
     "asthma breast_cancer cad crohns ibd ldl neuroticism prostate_cancer ra schizophrenia sle t2d"
@@ -116,7 +117,7 @@ def print_ranks(ranks: dict[tuple[str, int], list[int]]) -> None:
 
 
 def main() -> None:
-    parser = human.argument_parser(__doc__)
+    parser = common.argument_parser(__doc__)
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--links", choices=LINKS, default="gene")
     parser.add_argument("--background", action="store_true", help="the GWAS Catalog's variants")
@@ -124,9 +125,9 @@ def main() -> None:
     inputs, parameters = LINKS[arguments.links]
     if arguments.background:
         inputs = {**inputs, "background": "catalog"}
-    queries = {d: human.first_column(arguments.data / "queries" / f"{d}.txt") for d in DISEASES}
-    noise = human.first_column(arguments.data / human.DATASETS["catalog"][1])
-    with human.serve(arguments) as ranker:
+    queries = {d: common.first_column(arguments.human / "queries" / f"{d}.txt") for d in DISEASES}
+    noise = common.first_column(arguments.human / human.DATASETS["catalog"][1])
+    with human.serve(arguments.build, arguments.human) as ranker:
 
         def rank(variants: list[str]) -> Orders:
             return three_orders(ranker, variants, inputs, parameters)

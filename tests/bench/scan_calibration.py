@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import scans
+import common
 from make_cohort import Numbers, Shape, make_cohort, standardized, unpack, write_rows
 from make_cohort import write_sample_table
 
@@ -39,7 +39,7 @@ def add_polygenic_traits(inputs: dict[str, Path], out: Path, seed: int) -> None:
     write_rows(out, [header + names, *([*row, *of_sample[row[1]]] for row in rows)])
 
 
-def shares_by_size(rows: list[scans.Row], column: str) -> list[float]:
+def shares_by_size(rows: list[common.Row], column: str) -> list[float]:
     """In each quintile of size, then in the largest 2%."""
     by_size = sorted(rows, key=lambda row: int(row["n_variants"]))
     is_small = np.array([float(row[column]) <= 0.05 for row in by_size])
@@ -47,10 +47,10 @@ def shares_by_size(rows: list[scans.Row], column: str) -> list[float]:
 
 
 def check_sizes(build: Path, yeast: Path, folder: Path, seed: int) -> Iterator[bool]:
-    inputs = scans.yeast_inputs(yeast)
+    inputs = common.yeast_inputs(yeast)
     add_polygenic_traits(inputs, folder / "traits.tsv", seed)
     settings = {"complete_cases": True, "permutations": 60, "seed": seed}
-    rows = scans.scan(build, {**inputs, "phenotypes": folder / "traits.tsv", **settings})
+    rows = common.scan(build, {**inputs, "phenotypes": folder / "traits.tsv", **settings})
     print("| Share with p <= 0.05 | Smallest fifth | 2 | 3 | 4 | Largest fifth | Largest 2% |")
     traits = list(dict.fromkeys(row["trait"] for row in rows))
     real, simulated = traits[:-POLYGENIC_TRAITS], traits[-POLYGENIC_TRAITS:]
@@ -68,7 +68,7 @@ def check_sizes(build: Path, yeast: Path, folder: Path, seed: int) -> Iterator[b
 
 
 def check_nulls(build: Path, n_cohorts: int, folder: Path, seed: int) -> Iterator[bool]:
-    with_network = scans.cohort_inputs(folder)
+    with_network = common.cohort_inputs(folder)
     without = {name: path for name, path in with_network.items() if name != "network"}
     names = [f"t{t}" for t in range(SEVERAL_TRAITS)]
     hits = {"size_matched": np.zeros(2), "self_contained": np.zeros(2)}
@@ -77,7 +77,7 @@ def check_nulls(build: Path, n_cohorts: int, folder: Path, seed: int) -> Iterato
         noise = np.random.default_rng([cohort, 2]).normal(size=(SMALL.samples, SEVERAL_TRAITS))
         write_sample_table(with_network["phenotypes"], names, noise)
         for null_model, inputs in zip(hits, (with_network, without)):
-            rows = scans.scan(build, {**inputs, "seed": cohort})
+            rows = common.scan(build, {**inputs, "seed": cohort})
             # A trait's q is the same in any company, and alone it is all that decides.
             hits[null_model][0] += any(
                 float(r["q"]) <= 0.05 for r in rows if r["trait"] == names[0]
@@ -90,7 +90,7 @@ def check_nulls(build: Path, n_cohorts: int, folder: Path, seed: int) -> Iterato
 
 
 def main() -> int:
-    parser = scans.argument_parser(__doc__)
+    parser = common.argument_parser(__doc__)
     parser.add_argument("--only", choices=("sizes", "nulls"))
     parser.add_argument("--cohorts", type=int, default=500)
     parser.add_argument("--seed", type=int, default=1)

@@ -1,153 +1,157 @@
-"""Times the scan beside its baseline, the NumPy oracle, on one thread each.
+"""The benchmark's rows that time the scan beside its baseline, and beside SKAT."""
 
-Our time for a test is that of the whole process over sets x (1 + permutations) x traits. The
-baseline's is that of its loop over the sets. The observed statistics of the two are compared.
-"""
-
-import json
-import os
 import re
+import shutil
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import scans
-from daemon import Daemon
-from make_cohort import SHAPES, make_cohort
+import numpy as np
+import scan_oracle
+from common import ROOT, Row, output_of, read_tsv, yeast_inputs
+from make_cohort import SHAPES, write_rows
+from timing import ALLOWED_MEGABYTES, Bench, Skipped, Target, time_job
 
-KINDS = {"genotypes": "genotypes", "phenotypes": "table", "genes": "genes", "network": "network"}
+ALLOWED_ERROR = 1e-3  # over 1 + lrt
+SAMPLED_SETS = 100
+SKAT_ENVIRONMENT = ROOT / "build-tools" / "skat"
 
 
 @dataclass(frozen=True)
 class Workload:
     shape: str
-    permutations: int
+    target: Target  # with AVX-512 VNNI
+    permutations: int = 0
     traits: tuple[str, ...] = ("trait1",)
     kernel: str = "linear"
-    every: int = 1  # the baseline tests only each Nth set
-
-    def parameters(self) -> dict[str, object]:
-        return {"traits": self.traits, "permutations": self.permutations, "kernel": self.kernel}
+    is_sampled: bool = False  # the baseline tests only SAMPLED_SETS
 
 
 WORKLOADS = {
-    "plant": Workload("plant", 10),
-    "yeast": Workload("yeast", 5, ("ManganeseSulfate",)),
-    "dense": Workload("dense", 0),
-    "biobank": Workload("biobank", 0, every=10),
-    "poly": Workload("plant", 0, kernel="poly", every=13),
-    "traits": Workload("plant", 5, tuple(f"trait{t + 1}" for t in range(20))),
+    "plant": Workload("plant", Target(20, 40), 30),
+    "yeast": Workload("yeast", Target(20, 50), 10, ("ManganeseSulfate",)),
+    "dense": Workload("dense", Target(15, 65)),
+    "biobank": Workload("biobank", Target(20, 50), is_sampled=True),
+    "poly": Workload("plant", Target(15, 100), kernel="poly", is_sampled=True),
+    "traits": Workload("plant", Target(60, 200), 10, tuple(f"trait{t + 1}" for t in range(20))),
 }
 
 
-@dataclass(frozen=True)
-class Timed:
-    seconds: float
-    rows: list[scans.Row]
-    peak_bytes: int = 0
+def has_vnni() -> bool:
+    return "avx512_vnni" in Path("/proc/cpuinfo").read_text().split()
 
 
-def time_baseline(inputs: dict[str, Path], workload: Workload) -> Timed:
-    command = [sys.executable, str(scans.ROOT / "tests" / "tools" / "scan_oracle.py")]
+def memory_limit(inputs: dict[str, Path]) -> float:
+    return ALLOWED_MEGABYTES + inputs["genotypes"].stat().st_size / 1e6
+
+
+def inputs_of(bench: Bench, workload: Workload) -> dict[str, Path]:
+    if workload.shape != "yeast":
+        return bench.cohort(SHAPES[workload.shape], len(workload.traits))
+    bench.require(bench.yeast)
+    inputs = yeast_inputs(bench.yeast)
+    edges = inputs["network"].read_text().splitlines(keepends=True)
+    inputs["network"] = bench.new_folder() / "network.tsv"
+    inputs["network"].write_text("".join(edges[: bench.scaled(len(edges))]))
+    return inputs
+
+
+def time_baseline(
+    bench: Bench, inputs: dict[str, Path], workload: Workload
+) -> tuple[float, list[Row]]:
+    """The seconds of one test of the last trait, and the rows. Two processes share the sets."""
+    command = ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, scan_oracle.__file__]
     command += [str(inputs[name]) for name in ("genotypes", "genes", "network", "phenotypes")]
-    command += ["--trait", workload.traits[0], "--kernel", workload.kernel]
-    command += ["--every", str(workload.every)]
-    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-    done = subprocess.run(command, capture_output=True, text=True, check=True, env=environment)
-    return Timed(float(re.findall(r"in (\S+) s", done.stderr)[0]), scans.read_tsv(done.stdout))
+    command += ["--trait", workload.traits[-1], "--kernel", workload.kernel]
+    command += ["--sample", str(bench.scaled(SAMPLED_SETS, 4))] if workload.is_sampled else []
+    halves = bench.both(*(partial(output_of, [*command, "--part", i, "2"]) for i in "01"))
+    rows = [row for half in halves for row in read_tsv(half.stdout)]
+    seconds = sum(float(re.findall(r"in (\S+) s", half.stderr)[0]) for half in halves)
+    return seconds / len(rows), rows
 
 
-def time_command(command: list[str], folder: Path) -> Timed:
-    # A child of this process would count this process's memory as its own.
-    report = folder / "time.txt"
-    measured = ["/usr/bin/time", "--format=%e %M", f"--output={report}", *command]
-    done = subprocess.run(measured, capture_output=True, text=True, check=True)
-    seconds, kilobytes = report.read_text().split()
-    return Timed(float(seconds), scans.read_tsv(done.stdout), 1024 * int(kilobytes))
+def worst_error(ours: list[Row], exact: list[Row], trait: str) -> float:
+    """Not a number if any statistic is none."""
+    found = {row["gene"]: float(row["lrt"]) for row in ours if row["trait"] == trait}
+    errors = [(found[row["gene"]] - float(row["lrt"])) / (1 + float(row["lrt"])) for row in exact]
+    return float(np.abs(errors).max())
 
 
-def time_http(build: Path, inputs: dict[str, Path], workload: Workload, folder: Path) -> Timed:
-    """From submitting the job to having its table."""
-    server = Daemon(build, folder / "daemon", workers=1)
-    try:
-        for name, path in inputs.items():
-            is_plink = name == "genotypes"
-            paths = [path.with_suffix(s) for s in (".bed", ".bim", ".fam")] if is_plink else [path]
-            server.upload(name, KINDS[name], *paths)
-        began = time.perf_counter()
-        job = server.submit("scan", {name: name for name in inputs}, **workload.parameters())
-        while server.get(f"/v1/jobs/{job['id']}", wait=60).json["status"] in ("queued", "running"):
-            pass
-        table = server.tsv(job)
-        return Timed(time.perf_counter() - began, scans.read_tsv(table))
-    finally:
-        server.stop()
-
-
-def worst_error(ours: Timed, baseline: Timed, trait: str) -> float:
-    found = {row["gene"]: float(row["lrt"]) for row in ours.rows if row["trait"] == trait}
-    exact = {row["gene"]: float(row["lrt"]) for row in baseline.rows}
-    return max(abs(found[gene] - lrt) / (1 + lrt) for gene, lrt in exact.items())
-
-
-def measure(name: str, build: Path, inputs: dict[str, Path], folder: Path, http: bool) -> bool:
+def compare(name: str, bench: Bench) -> None:
     workload = WORKLOADS[name]
-    values = {**inputs, **workload.parameters(), "traits": ",".join(workload.traits), "threads": 1}
-    command = scans.scan_command(build, values)
-    plan = subprocess.run([*command, "--dry-run", "--format", "json"], capture_output=True)
-    estimate = json.loads(plan.stdout)["summary"]["estimate"]
-    baseline = time_baseline(inputs, workload)
-    ours = time_command(command, folder)
-    served = time_http(build, inputs, workload, folder) if http else None
-    their_ms = 1e3 * baseline.seconds / len(baseline.rows)
-    our_ms = 1e3 * ours.seconds / len(ours.rows) / (1 + workload.permutations)
-    error = worst_error(ours, baseline, workload.traits[0])
-    cells = [
-        name,
-        f"{their_ms:.3g}",
-        f"{our_ms:.3g}",
-        f"{their_ms / our_ms:.1f}",
-        f"{served.seconds / ours.seconds:.2f}" if served else "-",
-        f"{ours.peak_bytes / 1e6:.0f} ({inputs['genotypes'].stat().st_size / 1e6:.0f})",
-        f"{error:.1e}",
-        f"{estimate['seconds'] / ours.seconds:.2f}, "
-        f"{estimate['memory_bytes'] / ours.peak_bytes:.2f}",
-    ]
-    print("|", " | ".join(cells), "|", flush=True)
-    return error <= 1e-3 and (not served or served.rows == ours.rows)
+    inputs = inputs_of(bench, workload)
+    baseline_seconds, exact = time_baseline(bench, inputs, workload)
+    parameters = {"permutations": workload.permutations, "kernel": workload.kernel}
+    with bench.serve(inputs) as server:
+        ours, served = bench.both(
+            lambda: bench.run("scan", **inputs, **parameters, traits=",".join(workload.traits)),
+            lambda: time_job(server, "scan", inputs, {**parameters, "traits": workload.traits}),
+        )
+    error = worst_error(ours.rows, exact, workload.traits[-1])
+    bench.check(error <= ALLOWED_ERROR, f"{name}: a statistic differs from the baseline's")
+    share = 1 if has_vnni() else 0.5
+    target = Target(share * workload.target.required, share * workload.target.goal)
+    n_tests = len(ours.rows) * (1 + workload.permutations)
+    limit = memory_limit(inputs)
+    bench.compare(name, baseline_seconds, n_tests, ours, served, target, limit, error)
 
 
-def main() -> int:
-    parser = scans.argument_parser(__doc__)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
-    parser.add_argument("--seed", type=int, default=time.time_ns() % 10**6, help="default: fresh")
-    parser.add_argument("--no-http", action="store_true")
-    given = parser.parse_args()
-    print(f"seed {given.seed}")
-    print(
-        "| Workload | Baseline, ms a test | locinet, ms a test | Ratio | HTTP over command line "
-        "| Peak MB (genotypes) | Worst error over 1 + lrt | Estimate over actual: time, memory |"
+def find_skat() -> Path:
+    """An Rscript that has it."""
+    rscript = SKAT_ENVIRONMENT / "bin" / "Rscript"
+    if rscript.exists():
+        return rscript
+    if not shutil.which("micromamba"):
+        raise Skipped("SKAT is installed with micromamba, which is missing")
+    command = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(SKAT_ENVIRONMENT)]
+    command += ["--override-channels", "--channel", "conda-forge", "r-skat"]
+    if subprocess.run(command, stdout=sys.stderr).returncode != 0:
+        raise Skipped("micromamba could not install r-skat")
+    return rscript
+
+
+def write_sample_of_sets(inputs: dict[str, Path], count: int, path: Path) -> None:
+    """A line for each set, with the numbers of its variants."""
+    bim = inputs["genotypes"].with_suffix(".bim")
+    usable = np.ones(len(scan_oracle.read_rows(bim)), bool)
+    owned = scan_oracle.read_owned(bim, inputs["genes"], usable)
+    found = scan_oracle.neighborhoods(owned, scan_oracle.read_rows(inputs["network"]), 1, False)
+    sets = [variants for _, _, variants in found]
+    chosen = scan_oracle.fair_sample([len(variants) for variants in sets], count)
+    write_rows(path, (sets[place] + 1 for place in chosen), separator=" ")
+
+
+def skat(bench: Bench) -> None:
+    """SKAT's score test on `plant`, as a peer"""
+    rscript = find_skat()
+    workload = WORKLOADS["plant"]
+    inputs = inputs_of(bench, workload)
+    sets = bench.new_folder() / "sets.txt"
+    write_sample_of_sets(inputs, bench.scaled(3 * SAMPLED_SETS, 4), sets)
+    files = Path(__file__).with_name("skat.R"), inputs["genotypes"], inputs["phenotypes"], sets
+    done = output_of(["env", "OPENBLAS_NUM_THREADS=1", str(rscript), *map(str, files)])
+    version, seconds = done.stdout.split()[-2:]
+    permutations = 10
+    ours = bench.run("scan", **inputs, permutations=permutations)
+    our_seconds = ours.seconds / len(ours.rows) / (1 + permutations)
+    bench.add_row(
+        "Beside a peer",
+        {
+            "Peer": f"SKAT {version}, on `plant`",
+            "Peer, ms a test": f"{1e3 * float(seconds):.3g}",
+            "locinet, ms a test": f"{1e3 * our_seconds:.3g}",
+            "Ratio": f"{float(seconds) / our_seconds:.1f}",
+        },
     )
-    all_agree = True
-    for name in given.workloads or WORKLOADS:
-        workload = WORKLOADS[name]
-        if workload.shape == "yeast" and not given.yeast.is_dir():
-            print(f"| {name} | skipped: there is no {given.yeast} |")
-            continue
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            inputs = scans.yeast_inputs(given.yeast)
-            if workload.shape != "yeast":
-                make_cohort(SHAPES[workload.shape], folder, given.seed, len(workload.traits))
-                inputs = scans.cohort_inputs(folder)
-            all_agree &= measure(name, given.build, inputs, folder, not given.no_http)
-    if not all_agree:
-        print("the statistics differ")
-    return 0 if all_agree else 1
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def tiles(bench: Bench) -> None:
+    """the Gram tiles beside the processor's peak"""
+    output_of(["ninja", "-C", str(bench.build), "tests/bench/tile-peak"])
+    rows = read_tsv(output_of([str(bench.build / "tests" / "bench" / "tile-peak")]).stdout)
+    if not rows:
+        raise Skipped("this processor uses BLAS, and no tiles")
+    for row in rows:
+        bench.add_row("Gram tiles", row)

@@ -8,7 +8,7 @@ import argparse
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -132,13 +132,24 @@ def read_owned(bim: Path, genes: Path, usable: NDArray[np.bool_]) -> dict[str, I
     }
 
 
+def fair_sample(sizes: Sequence[int], count: int) -> list[int]:
+    """Places in `sizes`: of each of `count` equal strata by size, the set nearest to its mean size.
+
+    The sample's mean size is then close to that of all sets, however heavy their tail.
+    """
+    strata = np.array_split(np.argsort(sizes, kind="stable"), min(count, len(sizes)))
+    of = np.array(sizes)
+    return [int(stratum[np.argmin(abs(of[stratum] - of[stratum].mean()))]) for stratum in strata]
+
+
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
     for name in ("bed", "genes", "network", "phenotypes"):
         cli.add_argument(name, type=Path)
     cli.add_argument("--trait")
     cli.add_argument("--kernel", choices=("linear", "poly"), default="linear")
-    cli.add_argument("--every", type=int, default=1, help="test only each Nth set")
+    cli.add_argument("--sample", type=int, help="test only this many sets, stratified by size")
+    cli.add_argument("--part", type=int, nargs=2, default=(0, 1), help="from set I, each Nth")
     given = cli.parse_args()
 
     trait = read_trait(given.phenotypes, given.trait, read_rows(given.bed.with_suffix(".fam")))
@@ -150,7 +161,9 @@ def main() -> None:
     usable = np.concatenate([varies(codes_of(block, samples)) for block in blocks])
     owned = read_owned(given.bed.with_suffix(".bim"), given.genes, usable)
     edges = (row[:2] for row in read_rows(given.network))
-    sets = list(neighborhoods(owned, edges, hops=1, lone_genes=False))[:: given.every]
+    sets = list(neighborhoods(owned, edges, hops=1, lone_genes=False))
+    chosen = fair_sample([len(variants) for _, _, variants in sets], given.sample or len(sets))
+    sets = [sets[place] for place in chosen[given.part[0] :: given.part[1]]]
 
     print("gene\tn_genes\tn_variants\tlrt\th2")
     began = time.perf_counter()

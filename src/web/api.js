@@ -10,6 +10,7 @@ import { endSession, storedToken } from './session.js';
  * @property {Json} [query] Values that are empty or missing are left out.
  * @property {Json} [body]
  * @property {Record<string, string>} [headers]
+ * @property {string} [token] To try out, in place of the session's
  * @property {AbortSignal} [signal]
  */
 
@@ -29,15 +30,6 @@ export class Problem extends Error {
     super(body?.detail ?? fallback);
     this.status = status;
   }
-}
-
-/**
- * @param {number} status
- * @param {Json | null} body
- */
-function refusal(status, body) {
-  if (status === UNAUTHORIZED && storedToken()) endSession();
-  return new Problem(status, body);
 }
 
 /** @param {number} seconds */
@@ -61,8 +53,7 @@ function urlOf(path, query = {}) {
  * @returns {Promise<Response>} A successful one
  */
 export async function send(method, path, options = {}) {
-  const { query, body, signal } = options;
-  const token = storedToken();
+  const { query, body, signal, token = storedToken() } = options;
   const headers = {
     ...(token && { Authorization: `Bearer ${token}` }),
     ...(body && { 'Content-Type': 'application/json' }),
@@ -77,7 +68,9 @@ export async function send(method, path, options = {}) {
     await pause(Number(response.headers.get('Retry-After')) || RETRY_SECONDS);
     return send(method, path, options);
   }
-  throw refusal(response.status, await response.json().catch(() => null));
+  const problem = new Problem(response.status, await response.json().catch(() => null));
+  if (response.status === UNAUTHORIZED && !options.token) endSession();
+  throw problem;
 }
 
 /**
@@ -140,7 +133,8 @@ export function upload(form, onProgress, signal) {
     request.upload.onprogress = (event) => onProgress(event.loaded, event.total);
     request.onload = () => {
       if (request.status === 201) resolve(request.response);
-      else reject(refusal(request.status, request.response));
+      else reject(new Problem(request.status, request.response));
+      if (request.status === UNAUTHORIZED) endSession();
     };
     request.onerror = () => reject(new Problem(UNREACHABLE));
     request.onabort = () => reject(signal.reason);

@@ -6,7 +6,7 @@ import { html } from './dom.js';
 import { valueText } from './format.js';
 import { plotFigures } from './plots.js';
 import { columnsOf, resultTable } from './result_table.js';
-import { traitComparison } from './traits.js';
+import { traitComparison, warningsFor } from './traits.js';
 import { verdictOf } from './verdict.js';
 import { factList, later, warningNotices } from './widgets.js';
 
@@ -67,7 +67,7 @@ export async function overview({ signal }, job, trait) {
       ),
       await topRows(job, trait, signal),
     ),
-    warningNotices(job.warnings),
+    warningNotices(warningsFor(job, trait)),
     later(plotFigures(job, trait, signal)),
   ];
 }

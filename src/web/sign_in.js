@@ -13,7 +13,7 @@ async function check(token) {
     'The server does not know this token. It may be mistyped, revoked or expired.',
   );
   if (!/^[!-~]+$/.test(token)) throw refusal; // it could not stand in a header
-  await get('me', { headers: { Authorization: `Bearer ${token}` } }).catch((error) => {
+  await get('me', { token }).catch((error) => {
     throw error instanceof Problem && error.status === 401 ? refusal : error;
   });
 }

@@ -7,7 +7,8 @@ import { valueText } from './format.js';
 import { table } from './table.js';
 import { card } from './widgets.js';
 
-/** @import { Job } from './types.js' */
+/** @import { TableColumn } from './table.js' */
+/** @import { Job, Json } from './types.js' */
 
 /**
  * The trait with the most evidence comes first.
@@ -28,6 +29,19 @@ export function chosenTrait(job, query) {
   const asked = query.get('trait');
   if (asked && !traits.includes(asked)) throw new Error(`the job has no trait "${asked}"`);
   return asked === '' && traits.length > 1 ? null : asked || (traits[0] ?? null);
+}
+
+/**
+ * A warning about one trait starts with its name, and is left out for the others.
+ * @param {Job} job
+ * @param {string | null} chosen
+ */
+export function warningsFor(job, chosen) {
+  const traits = new Set(traitsOf(job));
+  return (job.warnings ?? []).filter(({ detail }) => {
+    const [subject] = detail.split(': ');
+    return subject === chosen || !traits.has(subject);
+  });
 }
 
 /**
@@ -60,32 +74,35 @@ export function traitChooser(job, chosen) {
   return labelled('Trait', select);
 }
 
+/** @type {{ heading: string, look: string, of: (report: Json) => unknown }[]} */
+const FIGURES = [
+  { heading: 'Samples', look: 'number minor', of: (report) => report.samples?.used },
+  { heading: 'Inflation λ', look: 'number minor', of: (report) => report.lambda },
+  { heading: 'p of any hit', look: 'number', of: (report) => report.simes_p },
+  { heading: 'Significant', look: 'number', of: (report) => report.significant?.neighborhoods },
+];
+
 /** @param {Job} job */
 export function traitComparison(job) {
   const reports = job.summary.traits;
-  const figure = (
-    /** @type {string} */ heading,
-    /** @type {(trait: string) => unknown} */ of,
-    look = 'number',
-  ) => ({ heading, look, cell: (/** @type {string} */ trait) => valueText(of(trait)) });
+  const traits = traitsOf(job);
+  const figures = FIGURES.filter(({ of }) => traits.some((trait) => of(reports[trait]) != null));
+  /** @type {TableColumn<string>[]} */
   const columns = [
     {
       heading: 'Trait',
       look: 'text',
-      cell: (/** @type {string} */ trait) => html('a', { href: changed({ trait }) }, trait),
+      cell: (trait) => html('a', { href: changed({ trait }) }, trait),
     },
-    figure('Samples', (trait) => reports[trait].samples?.used, 'number minor'),
-    figure('Inflation λ', (trait) => reports[trait].lambda, 'number minor'),
-    figure('Trait’s p', (trait) => reports[trait].simes_p),
-    figure('Significant', (trait) => hitsOf(job, trait)),
+    ...figures.map(({ heading, look, of }) => ({
+      heading,
+      look,
+      cell: (/** @type {string} */ trait) => valueText(of(reports[trait])),
+    })),
   ];
   return card(
     'Traits',
-    html(
-      'p',
-      { class: 'quiet' },
-      'A trait’s p is the evidence that any of its neighborhoods is associated (Simes’ test). Choose a trait to see its plots.',
-    ),
-    table('Traits', columns, traitsOf(job), (trait) => hitsOf(job, trait) > 0),
+    html('p', { class: 'quiet' }, 'Choose one to see its top rows and plots.'),
+    table('Traits', columns, traits, (trait) => hitsOf(job, trait) > 0),
   );
 }

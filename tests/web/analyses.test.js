@@ -167,6 +167,22 @@ pageTests('analyses', (test) => {
     await shows(page, '72 variants in 11 genes for noise');
   });
 
+  test('a result without p-values or a network says so', async ({ page, open, user }) => {
+    const scan = await user.runExample('scan', {
+      inputs: { network: undefined },
+      parameters: { permutations: 0 },
+    });
+    const ranking = await user.runExample('rank', { parameters: { random_sets: 0 } });
+    await open(`jobs/${ranking.id}`);
+    await shows(page, 'There were no random sets');
+    await page.goto(page.url().replace(ranking.id, scan.id));
+    await shows(page, 'Statistics without p-values for growth');
+    await page.locator('tbody a').first().click();
+    await shows(page, '1 gene, 0 edges');
+    await settled(page);
+    assert.equal(await page.locator('.failure').count(), 0);
+  });
+
   test('the keyboard alone is enough', async ({ page, daemon, user }) => {
     await user.send('POST', 'example');
     const enter = async (role, name) => {

@@ -4,6 +4,7 @@ import { dropTable, jobDrops } from './account.js';
 import { pause, post } from './api.js';
 import { fill, html } from './dom.js';
 import { bytesText, countText, durationText, plural } from './format.js';
+import { traitsOf } from './traits.js';
 import { disclosure, factList, warningNotices } from './widgets.js';
 
 /** @import { Json } from './types.js' */
@@ -12,16 +13,16 @@ const SETTLING_SECONDS = 0.5;
 
 /**
  * @param {Json} summary
- * @param {string | null} trait
+ * @param {string[]} names Of the traits
  * @returns {[string, string][]}
  */
-function facts({ estimate, traits, query }, trait) {
-  const report = trait === null ? {} : traits[trait];
+function facts({ estimate, traits, query }, names) {
+  const report = traits?.[names[0]] ?? {};
   /** @type {[string, string | undefined][]} */
   const all = [
     ['Time', `${estimate.seconds < 1 ? '' : 'about '}${durationText(estimate.seconds)}`],
     ['Memory', bytesText(estimate.memory_bytes)],
-    ['Traits', traits && countText(Object.keys(traits).length)],
+    ['Traits', traits && countText(names.length)],
     ['Samples', report.samples && countText(report.samples.used)],
     ['Variants', report.variants && countText(report.variants.used)],
     ['Neighborhoods', report.sets && countText(report.sets.tested)],
@@ -34,11 +35,12 @@ function facts({ estimate, traits, query }, trait) {
 }
 
 /** @param {Json} plan */
-function planView({ summary, warnings }) {
-  const [trait = null, ...others] = Object.keys(summary.traits ?? {});
+function planView({ summary, warnings, provenance }) {
+  const traits = traitsOf({ summary, provenance });
+  const [trait = null, ...others] = traits;
   const drops = jobDrops(summary, trait);
   return [
-    factList(facts(summary, trait)),
+    factList(facts(summary, traits)),
     others.length > 0 && html('p', { class: 'help' }, `The counts are those of ${trait}.`),
     warningNotices(warnings),
     drops.length > 0 &&

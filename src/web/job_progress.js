@@ -15,6 +15,7 @@ export function percentDone({ progress }) {
 /** @param {Job} job */
 function stateText(job) {
   if (job.status === 'queued') return `Waiting, at place ${job.queue_position} in the queue`;
+  if (job.phase === 'ended') return 'Saving the result';
   const left = job.seconds_left !== null && `${durationText(job.seconds_left)} left`;
   return [percentDone(job), job.phase && keyInWords(job.phase), left].filter(Boolean).join(' · ');
 }

@@ -10,8 +10,9 @@ import { html } from './dom.js';
 /** @typedef {'job' | 'dataset'} Noun */
 
 const CAUTIONS = {
-  job: 'They can read its results, and get no access to its datasets.',
-  dataset: 'They can use it in their jobs. Who can analyse genotypes or phenotypes can infer them.',
+  job: 'Others then see its results and what was read, but get no access to its datasets.',
+  dataset:
+    'Others can then use it in their jobs. Who can analyse genotypes or phenotypes can infer them.',
 };
 
 /** @param {Owned} record */

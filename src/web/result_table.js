@@ -67,18 +67,23 @@ function cell(row, name, { mainOf }) {
 }
 
 /**
+ * A column of ids sorts by their names, where it is those that are shown.
  * @param {Column} column
  * @param {string} heading
+ * @param {Row[]} rows
  * @param {NonNullable<Options['sorting']>} sorting
  * @returns {Pick<TableColumn<Row>, 'heading' | 'order'>}
  */
-function sortingHeading({ name, type }, heading, { by, change }) {
-  const order = by === name ? 'ascending' : by === `-${name}` ? 'descending' : undefined;
-  const goesUp = order ? order === 'descending' : type === 'text' || UPWARD.test(name);
-  const onclick = () => change(goesUp ? name : `-${name}`);
+function sortingHeading({ name, type }, heading, rows, { by, change }) {
+  const current = [name, NAME_COLUMNS[name]].find((key) => key && key === by?.replace(/^-/, ''));
+  const showsNames = rows.some((row) => namesIn(row, name)[1]);
+  const key = current ?? (showsNames ? NAME_COLUMNS[name] : name);
+  const isUp = by === key;
+  const goesUp = current ? !isUp : type === 'text' || UPWARD.test(name);
+  const onclick = () => change(goesUp ? key : `-${key}`);
   return {
     heading: html('button', { class: 'sort', id: `sort-${name}`, onclick }, heading),
-    order,
+    order: current ? (isUp ? 'ascending' : 'descending') : undefined,
   };
 }
 
@@ -123,7 +128,7 @@ export function resultTable(label, columns, rows, options = {}) {
     const look = [type === 'integer' ? 'number' : type, `column-${name}`, isMinor && 'minor'];
     return {
       heading: html('span', { title: meaning || null }, heading),
-      ...(options.sorting && sortingHeading(column, heading, options.sorting)),
+      ...(options.sorting && sortingHeading(column, heading, rows, options.sorting)),
       look: look.filter(Boolean).join(' '),
       cell: (/** @type {Row} */ row) => cell(row, name, options),
     };

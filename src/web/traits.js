@@ -11,10 +11,13 @@ import { card } from './widgets.js';
 /** @import { Job, Json } from './types.js' */
 
 /**
- * The trait with the most evidence comes first.
- * @param {Job} job
+ * Those with results, the one with the most evidence first.
+ * @param {Pick<Job, 'summary' | 'provenance'>} job Or its plan
+ * @returns {string[]}
  */
-export function traitsOf({ summary }) {
+export function traitsOf({ summary, provenance }) {
+  // The summary of an explanation also has the traits that only decided its samples.
+  if (provenance?.parameters.trait) return [provenance.parameters.trait];
   const p = (/** @type {string} */ trait) => summary.traits[trait].simes_p ?? 1;
   return Object.keys(summary.traits ?? {}).sort((a, b) => p(a) - p(b));
 }

@@ -70,6 +70,8 @@ const TABLES = {
   gene_shares: 'Genes behind each pathway',
   lasso: 'Variants kept by the Lasso',
   links: 'Variant-to-gene links',
+  null_by_size: 'The null, by set size',
+  pathway_nulls: 'The null of each pathway',
   paths: 'Paths into each pathway',
   tissues: 'Tissue relevance',
   variant_shares: 'Variants behind each pathway',

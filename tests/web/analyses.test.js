@@ -131,7 +131,8 @@ pageTests('analyses', (test) => {
     open,
     user,
   }) => {
-    const job = await user.runExample('scan', { parameters: { permutations: 5 } });
+    const parameters = { permutations: 5, complete_cases: true };
+    const job = await user.runExample('scan', { parameters });
     const rowAt = async (query) =>
       (await user.send('GET', `jobs/${job.id}/results?${query}`)).rows[0];
     await page.emulateMedia({ colorScheme: 'dark' });
@@ -140,6 +141,8 @@ pageTests('analyses', (test) => {
     await press(page, 'noise', 'link');
     await shows(page, 'No significant neighborhood for noise');
     await press(page, 'Tables', 'link');
+    await press(page, 'Center gene');
+    await firstRow(page, (await rowAt('trait=noise&sort=symbol')).gene);
     await press(page, 'Variants');
     await firstRow(page, (await rowAt('trait=noise&sort=-n_variants')).gene);
     await press(page, 'Next');

@@ -188,7 +188,8 @@ pageTests('troubles', (test) => {
       await settled(page);
       assert.deepEqual(outside, []);
     } finally {
-      proxy.close().closeAllConnections();
+      proxy.close();
+      proxy.closeAllConnections();
     }
   });
 });

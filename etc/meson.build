@@ -11,5 +11,6 @@ install_data('nginx.conf', install_dir: get_option('datadir') / 'doc/locinet/exa
 
 datadir = get_option('datadir')
 install_data('completion/locinet.bash', rename: 'locinet', install_dir: datadir / 'bash-completion/completions')
-install_data('completion/_locinet', install_dir: datadir / 'zsh/vendor-completions')
+zsh_folder = get_option('prefix') == '/usr' ? 'vendor-completions' : 'site-functions'
+install_data('completion/_locinet', install_dir: datadir / 'zsh' / zsh_folder)
 install_data('completion/locinet.fish', install_dir: datadir / 'fish/vendor_completions.d')

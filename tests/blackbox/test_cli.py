@@ -58,7 +58,7 @@ def test_help_shows_every_parameter(locinet):
 def test_the_manual_has_every_option(locinet, root):
     options = locinet("scan", "--help").stdout.partition("\nOptions:")[2]
     flags = re.findall(r"^  (--[a-z-]+)", options, re.MULTILINE)
-    manual = (root / "docs/command-line.md").read_text()
+    manual = "".join((root / f"docs/{page}.md").read_text() for page in ("command-line", "client"))
     assert flags and [flag for flag in flags if f"`{flag}" not in manual] == []
 
 
@@ -74,7 +74,7 @@ def test_the_manual_has_every_option(locinet, root):
         ([*SCAN, "--seed", "1", "2"], "--seed takes one value"),
         ([*SCAN, "--permutations", "-1"], "--permutations must be a whole number"),
         ([*SCAN, "--threads", "0"], "--threads must be a whole number of at least 1, not '0'"),
-        ([*SCAN, "--format", "xml"], "one of tsv, json"),
+        ([*SCAN, "--format", "xml"], "one of tsv, csv, json"),
         ([*SCAN, "--traits", ""], "--traits must be a list"),
         ([*SCAN, "--covariates"], "--covariates needs a file"),
         ([*SCAN, "--covariates", "gone.tsv"], "--covariates: cannot read 'gone.tsv': No such file"),

@@ -120,7 +120,7 @@ static void test_family(const void *data)
  * projection takes nearly all of it. By the mean noise, this problem's wrong fit looked right. */
 static void test_allows_for_uneven_features(void)
 {
-    g_auto(Problem) problem = problem_new(, (ProblemSizes){8, 120, 1, 60}, LC_KERNEL_POLY);
+    g_auto(Problem) problem = problem_new(3688, (ProblemSizes){8, 120, 1, 60}, LC_KERNEL_POLY);
     LcFit exact[PROBLEM_RESPONSES];
     solve_exactly(&problem, exact);
     check_against_oracle(&problem, exact);
@@ -187,7 +187,7 @@ int main(int argc, char **argv)
     static const Family poly = {80, {8, 120, 1, 60}, LC_KERNEL_POLY, LC_GRAM_SHORTS, true};
     static const Family square = {20, {16, 500, 1, 700}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, false};
     static const Family tall = {30, {400, 12000, 1, 150}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, false};
-    static const Family tall_poly = {20, {100, 1000, 1, 20}, LC_KERNEL_POLY, LC_GRAM_SHORTS, false};
+    static const Family tall_poly = {40, {100, 1000, 1, 20}, LC_KERNEL_POLY, LC_GRAM_SHORTS, false};
     static const Family bytes = {60, {768, 6000, 24, 130}, LC_KERNEL_LINEAR, LC_GRAM_BYTES, false};
     g_test_init(&argc, &argv, NULL);
     g_assert_true(lc_numerics_start(NULL));

@@ -34,6 +34,7 @@ server_sources = [migrations_source]
 
 subdir('service')
 subdir('store')
+subdir('slurm')
 subdir('queue')
 subdir('http')
 subdir('web')

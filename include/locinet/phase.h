@@ -55,8 +55,9 @@ typedef struct {
 
 /* What a planned job will cost. */
 typedef struct {
-    double seconds;      /* on one thread */
-    size_t shared_bytes; /* held for as long as the job runs */
-    size_t thread_bytes; /* held by each thread that works on it */
-    const char *advice;  /* optional: what would make it need less memory */
+    double seconds;           /* on one thread */
+    size_t shared_bytes;      /* held for as long as the job runs */
+    size_t thread_bytes;      /* held by each thread that works on it */
+    const char *advice;       /* optional: what would make it need less memory */
+    double divisible_seconds; /* those of `seconds` that are in divisible phases */
 } LcEstimate;

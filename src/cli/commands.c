@@ -23,6 +23,7 @@ static bool version(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags G_
 static const LcCommand *list_commands(void)
 {
     const LcCommand others[] = {
+        lc_merge_command(),
         lc_inspect_command(),
         {"jobs", "List, follow, cancel and share a server's jobs", .subcommands = lc_jobs_commands},
         {"datasets", "List, upload and share a server's datasets",

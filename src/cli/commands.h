@@ -25,6 +25,7 @@ const LcCommand *lc_command_find(char ***words, GString *name, GError **error);
 /* `locinet TYPE --flags`: runs a job, and writes its result. */
 LcCommand lc_job_command(const LcJobType *type);
 
+LcCommand lc_merge_command(void);
 LcCommand lc_inspect_command(void);
 
 /* The subcommands of those that manage a server. */

@@ -2,50 +2,25 @@
 
 #include "cli/messages.h"
 #include "cli/progress_bar.h"
-#include "jobs/pool.h"
-#include "locinet/numerics.h"
+#include "jobs/resources.h"
+#include "jobs/single_run.h"
 
-#include <semaphore.h>
-#include <time.h>
+static const double REDRAW_SECONDS = 0.2;
 
-enum {
-    REDRAW_MICROSECONDS = G_USEC_PER_SEC / 5,
-};
-
-static void draw(LcProgress progress)
+static void draw(LcProgress progress, void *data G_GNUC_UNUSED)
 {
     lc_progress_bar_draw(progress.fraction, progress.phase, progress.seconds_left);
 }
 
-static void on_ended(LcJob *job G_GNUC_UNUSED, void *ended)
+const LcOutcome *lc_run_locally(LcJob *job, const json_t *options, GError **error)
 {
-    sem_post(ended);
-}
-
-static bool wait_briefly(sem_t *ended)
-{
-    int64_t soon = g_get_real_time() + REDRAW_MICROSECONDS;
-    struct timespec deadline = {soon / G_USEC_PER_SEC, soon % G_USEC_PER_SEC * 1000};
-    return sem_timedwait(ended, &deadline) == 0;
-}
-
-const LcOutcome *lc_run_locally(LcJob *job, unsigned n_threads, size_t memory_budget,
-                                bool show_progress, GError **error)
-{
-    if (!lc_numerics_start(error))
-        return NULL;
-    LcPool *pool = lc_pool_new(n_threads, memory_budget, error);
-    if (!pool)
-        return NULL;
-    bool has_bar = show_progress && lc_has_terminal();
-    sem_t ended;
-    sem_init(&ended, 0, 0);
-    lc_pool_submit(pool, job, on_ended, &ended);
-    while (!wait_briefly(&ended))
-        if (has_bar)
-            draw(lc_job_progress(job));
+    LcSingleRun run = {
+        .n_threads = (unsigned)MIN(lc_integer_at(options, "threads"), LC_MAX_WORKERS),
+        .memory_budget = (size_t)(json_number_value(json_object_get(options, "memory_gb")) * 1e9),
+        .show = !lc_parameter_flag(options, "quiet") && lc_has_terminal() ? draw : NULL,
+        .seconds_between = REDRAW_SECONDS,
+    };
+    const LcOutcome *outcome = lc_run_single_job(job, &run, error);
     lc_progress_bar_clear();
-    lc_pool_free(pool);
-    sem_destroy(&ended);
-    return lc_job_outcome(job);
+    return outcome;
 }

@@ -21,6 +21,7 @@ cli_sources = files(
   'messages.c',
   'outline.c',
   'output.c',
+  'parts.c',
   'progress_bar.c',
   'remote_run.c',
   'results.c',

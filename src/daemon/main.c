@@ -6,6 +6,7 @@
 #include "locinet/numerics.h"
 #include "queue/import_child.h"
 #include "service/log.h"
+#include "slurm/task.h"
 #include "store/retention.h"
 #include "store/tokens.h"
 
@@ -43,7 +44,8 @@ static bool serve(const LcSettings *settings, const LcStore *store, const LcEntr
     g_autoptr(LcRetention) retention = lc_retention_start(store, limits, error);
     g_autoptr(LcAlarms) alarms = retention ? lc_alarms_new(error) : NULL;
     g_autoptr(LcQueue) queue =
-        alarms ? lc_queue_new(store, alarms, settings->n_workers, limits, error) : NULL;
+        alarms ? lc_queue_new(store, alarms, settings->n_workers, limits, settings->slurm, error)
+               : NULL;
     g_autoptr(LcServer) server =
         queue ? lc_server_start(entrance, store, queue, alarms, limits, error) : NULL;
     if (!server)
@@ -86,6 +88,8 @@ int main(int n_arguments, char **arguments)
 {
     if (n_arguments == 2 && g_str_equal(arguments[1], LC_IMPORT_FLAG))
         return lc_import_child_main();
+    if (n_arguments == 3 && g_str_equal(arguments[1], LC_TASK_FLAG))
+        return lc_slurm_task_main(arguments[2]);
     g_autoptr(GError) error = NULL;
     if (run(arguments, &error))
         return EXIT_SUCCESS;

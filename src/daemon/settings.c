@@ -5,6 +5,7 @@
 #include "jobs/resources.h"
 #include "jobs/table_format.h"
 #include "service/fields.h"
+#include "slurm/slurm.h"
 #include "store/data_roots.h"
 
 #include <stdio.h>
@@ -46,6 +47,7 @@ typedef struct {
     json_t *server;
     json_t *limits;
     json_t *data_roots;
+    json_t *slurm;
 } Given;
 
 /* `groups` is a list with commas. */
@@ -60,21 +62,28 @@ static bool add_data_root(const char *folder, const char *groups, const Given *g
                    folder);
 }
 
+static bool set(const LcParameter *table, const char *key, const char *text, json_t *values,
+                GError **error)
+{
+    const LcParameter *setting = lc_parameter_find("setting", key, table, error);
+    return setting && lc_parse_field("setting", setting, text, values, error);
+}
+
 static bool read_setting(const char *group, const char *key, const char *text, const Given *given,
                          GError **error)
 {
     if (g_str_equal(group, "data_roots"))
         return add_data_root(key, text, given, error);
-    bool is_server = g_str_equal(group, "server");
-    const LcParameter *table = is_server ? server_settings : lc_limit_parameters();
-    const LcParameter *setting = lc_parameter_find("setting", key, table, error);
-    return setting && lc_parse_field("setting", setting, text,
-                                     is_server ? given->server : given->limits, error);
+    if (g_str_equal(group, "slurm"))
+        return set(lc_slurm_settings(), key, text, given->slurm, error);
+    if (g_str_equal(group, "limits"))
+        return set(lc_limit_parameters(), key, text, given->limits, error);
+    return set(server_settings, key, text, given->server, error);
 }
 
 static bool read_group(GKeyFile *file, const char *group, const Given *given, GError **error)
 {
-    static const char *const groups[] = {"server", "limits", "data_roots", NULL};
+    static const char *const groups[] = {"server", "limits", "data_roots", "slurm", NULL};
     if (!lc_check_field("group", group, groups, error))
         return false;
     g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
@@ -206,14 +215,16 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
     g_autoptr(json_t) given_server = json_object();
     g_autoptr(json_t) given_limits = json_object();
     g_autoptr(json_t) data_roots = json_object();
+    g_autoptr(json_t) given_slurm = json_object();
     g_auto(Flags) flags = {NULL};
     if (!parse_flags(arguments, &flags, error) ||
-        !gather(&flags, &(Given){given_server, given_limits, data_roots}, error))
+        !gather(&flags, &(Given){given_server, given_limits, data_roots, given_slurm}, error))
         return NULL;
     g_autoptr(json_t) server = lc_parameters_resolve(server_settings, given_server, error);
     g_autoptr(json_t) limits =
         server ? lc_parameters_resolve(lc_limit_parameters(), given_limits, error) : NULL;
-    if (!limits)
+    json_t *slurm = limits ? lc_parameters_resolve(lc_slurm_settings(), given_slurm, error) : NULL;
+    if (!slurm)
         return NULL;
 
     const char *state_dir = lc_text_at(server, "state_dir");
@@ -226,6 +237,7 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
         .n_workers = (unsigned)lc_integer_at(server, "workers"),
         .is_behind_tls_proxy = lc_parameter_flag(server, "behind_tls_proxy"),
         .data_roots = json_incref(data_roots),
+        .slurm = slurm,
         .limits = lc_limits_from_json(limits),
     };
     return read_network_settings(server, settings, error) ? g_steal_pointer(&settings) : NULL;
@@ -242,5 +254,6 @@ void lc_settings_free(LcSettings *settings)
     g_free(settings->tls_key);
     g_strfreev(settings->cors_origins);
     json_decref(settings->data_roots);
+    json_decref(settings->slurm);
     g_free(settings);
 }

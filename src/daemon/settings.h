@@ -13,6 +13,7 @@ typedef struct {
     char *tls_key;
     char **cors_origins;
     json_t *data_roots; /* as lc_data_roots_new() takes them */
+    json_t *slurm;      /* resolved against lc_slurm_settings() */
     LcLimits limits;
 } LcSettings;
 

@@ -27,7 +27,7 @@ static Header new_header(const char *format)
 }
 
 /* The checksum in its name ties an index to one content. */
-static char *index_path(const LcFile *file)
+char *lc_index_path(const LcFile *file)
 {
     if (!file->index_folder || !file->sha256)
         return NULL;
@@ -41,7 +41,7 @@ bool lc_index_is_draft(const char *name)
 
 FILE *lc_index_open(const LcFile *file, const char *format)
 {
-    g_autofree char *path = index_path(file);
+    g_autofree char *path = lc_index_path(file);
     g_autoptr(FILE) stream = path ? fopen(path, "re") : NULL;
     struct stat status;
     if (!stream || fstat(fileno(stream), &status) != 0)
@@ -62,8 +62,8 @@ static bool fail_to_write(const LcIndexWriter *writer, GError **error)
 LcIndexWriter *lc_index_writer_new(const LcFile *file, const char *format, GError **error)
 {
     g_autoptr(LcIndexWriter) writer = g_new(LcIndexWriter, 1);
-    *writer =
-        (LcIndexWriter){.name = file->name, .header = new_header(format), .path = index_path(file)};
+    *writer = (LcIndexWriter){
+        .name = file->name, .header = new_header(format), .path = lc_index_path(file)};
     g_autofree char *draft_path = writer->path
                                       ? g_strconcat(writer->path, ".XXXXXX", NULL)
                                       : g_build_filename(g_get_tmp_dir(), "locinet-XXXXXX", NULL);

@@ -12,6 +12,9 @@
  * the reader would make something else of the same file. */
 FILE *lc_index_open(const LcFile *file, const char *format);
 
+/* Where the index of `file` is kept, or NULL. Free it with g_free(). */
+char *lc_index_path(const LcFile *file);
+
 typedef struct LcIndexWriter LcIndexWriter;
 
 /* Where `file` has no `index_folder`, it writes a private temporary file instead. */

@@ -47,8 +47,7 @@ static void remove_log(Checkpoint *checkpoint, Which which)
     unlink(checkpoint->paths[which]);
 }
 
-static bool begin(LcUnitKeeper *keeper, const json_t *identity,
-                  const LcEstimate *estimate G_GNUC_UNUSED, const LcStop *stop, GError **error)
+static bool begin(LcUnitKeeper *keeper, const json_t *identity, const LcStop *stop, GError **error)
 {
     Checkpoint *checkpoint = (Checkpoint *)keeper;
     checkpoint->header = json_deep_copy(identity);

@@ -13,6 +13,7 @@ static const double MIN_FRACTION_TO_FORECAST = 0.02;
 struct LcJob {
     LcRequest request;
     bool is_dry_run;
+    double handover_seconds;
     int64_t owner;
     LcUnitKeeper *keeper; /* or NULL */
     LcStop stop;
@@ -40,6 +41,7 @@ LcJob *lc_job_new(const LcJobType *type, const json_t *parameters, GError **erro
         return NULL;
     LcJob *job = g_new0(LcJob, 1);
     lc_request_init(&job->request, type, resolved);
+    job->handover_seconds = INFINITY;
     job->report = lc_report_new();
     job->outcome = (LcOutcome){
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)lc_table_free),
@@ -66,18 +68,11 @@ LcJob *lc_job_new_import(const LcJobType *type, LcDataset *dataset)
     return job;
 }
 
-static void free_keeper(LcJob *job)
-{
-    if (job->keeper)
-        job->keeper->free(job->keeper);
-    job->keeper = NULL;
-}
-
 void lc_job_free(LcJob *job)
 {
     if (!job)
         return;
-    free_keeper(job);
+    g_clear_pointer(&job->keeper, lc_unit_keeper_free);
     g_clear_error(&job->outcome.error);
     g_ptr_array_unref(job->outcome.tables);
     json_decref(job->outcome.provenance);
@@ -131,6 +126,36 @@ int64_t lc_job_owner(const LcJob *job)
 void lc_job_set_keeper(LcJob *job, LcUnitKeeper *keeper)
 {
     job->keeper = keeper;
+}
+
+void lc_job_hand_over_from(LcJob *job, double divisible_seconds)
+{
+    job->handover_seconds = divisible_seconds;
+}
+
+const LcEstimate *lc_job_handover(const LcJob *job)
+{
+    return job->estimate.divisible_seconds > job->handover_seconds ? &job->estimate : NULL;
+}
+
+const LcRequest *lc_job_request(const LcJob *job)
+{
+    return &job->request;
+}
+
+json_t *lc_job_identity(const LcJob *job)
+{
+    json_t *identity = lc_request_provenance(&job->request);
+    json_object_set_new(identity, "program", lc_program_identity());
+    return identity;
+}
+
+void lc_job_set_progress(LcJob *job, LcProgress progress)
+{
+    pthread_mutex_lock(&job->progress_lock);
+    progress.fraction = fmax(progress.fraction, job->progress.fraction);
+    job->progress = progress;
+    pthread_mutex_unlock(&job->progress_lock);
 }
 
 LcProgress lc_job_progress(LcJob *job)
@@ -245,15 +270,18 @@ bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *
     }
     job->estimate = *estimate;
     show_phase(job, "waiting");
-    return check_budget(estimate, memory_budget, error);
+    if (!check_budget(estimate, memory_budget, error))
+        return false;
+    if (lc_job_handover(job))
+        *estimate = (LcEstimate){0};
+    return true;
 }
 
 /* The keeper begins once the checksums, which say what the job is, are known. */
 static bool begin_keeper(LcJob *job, GError **error)
 {
-    g_autoptr(json_t) identity = lc_request_provenance(&job->request);
-    json_object_set_new(identity, "program", lc_program_identity());
-    return job->keeper->begin(job->keeper, identity, &job->estimate, &job->stop, error);
+    g_autoptr(json_t) identity = lc_job_identity(job);
+    return job->keeper->begin(job->keeper, identity, &job->stop, error);
 }
 
 static bool next_phase_of_type(LcJob *job, GError **error)
@@ -291,6 +319,8 @@ bool lc_job_advance(LcJob *job, LcPhase *phase, LcUnitRange *units, GError **err
         return true;
     if (!job->files_to_checksum)
         begin_checksums(job);
+    else if (lc_job_handover(job))
+        return true;
     else if (!next_phase_of_type(job, error))
         return false;
     *phase = job->phase;
@@ -331,11 +361,13 @@ void lc_job_end(LcJob *job, GError *error)
     if (job->state && job->request.type->free_state)
         job->request.type->free_state(job->state);
     job->state = NULL;
-    free_keeper(job);
+    g_clear_pointer(&job->keeper, lc_unit_keeper_free);
     job->outcome.error = error;
     job->outcome.provenance = lc_request_provenance(&job->request);
     if (error)
         g_ptr_array_set_size(job->outcome.tables, 0);
+    else if (lc_job_handover(job))
+        return;
 
     pthread_mutex_lock(&job->progress_lock);
     job->progress.phase = "ended";

@@ -37,6 +37,18 @@ int64_t lc_job_owner(const LcJob *job);
 /* Takes over `keeper`, which is freed when the job ends. */
 void lc_job_set_keeper(LcJob *job, LcUnitKeeper *keeper);
 
+/* Makes the job end after its plan and checksums, with no error and no tables, if more than this
+ * much of its work is divisible. lc_job_handover() then gives its estimate, and otherwise NULL. */
+void lc_job_hand_over_from(LcJob *job, double divisible_seconds);
+const LcEstimate *lc_job_handover(const LcJob *job);
+
+/* Not while the job is in a pool. */
+const LcRequest *lc_job_request(const LcJob *job);
+
+/* A new object: the provenance and the `program`. Once they are planned and have their checksums,
+ * jobs with equal identities have the same phases and outputs. */
+json_t *lc_job_identity(const LcJob *job);
+
 typedef struct {
     bool started;
     const char *phase;   /* a static string */
@@ -44,10 +56,14 @@ typedef struct {
     double seconds_left; /* NAN until it can be told */
 } LcProgress;
 
-/* These two may be called from any thread at any time. A cancelled job ends within about a second,
- * with LC_ERROR_CANCELLED. */
+/* These three may be called from any thread at any time. A cancelled job ends within about a
+ * second, with LC_ERROR_CANCELLED. */
 LcProgress lc_job_progress(LcJob *job);
+void lc_job_set_progress(LcJob *job, LcProgress progress); /* of work that goes on elsewhere */
 void lc_job_cancel(LcJob *job);
+
+/* Set once the job is cancelled. */
+const LcStop *lc_job_stop(const LcJob *job);
 
 typedef struct {
     GError *error;     /* NULL if the job succeeded */

@@ -1,5 +1,5 @@
-/* A job as the pool sees it. Apart from lc_job_stop() and lc_job_run_unit(), the functions are
- * called one at a time. */
+/* A job as the pool sees it. Apart from lc_job_run_unit(), the functions are called one at a time.
+ */
 #pragma once
 
 #include "jobs/job.h"
@@ -10,13 +10,11 @@ static inline size_t lc_small_job_bytes(size_t memory_budget)
     return memory_budget / 10;
 }
 
-const LcStop *lc_job_stop(const LcJob *job);
-
 /* False for a dry run or an import, which never waits for memory. */
 bool lc_job_reserves_memory(const LcJob *job);
 
 /* Plans the job for a pool of this size, and refuses it if it can never fit. `estimate` is what the
- * rest of the job will take, which is nothing in a dry run. */
+ * rest of the job will take, which is nothing in a dry run or before a handover. */
 bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *cache,
                  LcEstimate *estimate, GError **error) LC_MUST_CHECK;
 

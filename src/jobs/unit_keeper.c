@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+void lc_unit_keeper_free(LcUnitKeeper *keeper)
+{
+    if (keeper)
+        keeper->free(keeper);
+}
+
 LcUnitChoice lc_choose_beside_log(const LcUnitLog *log, LcPhaseKey key, const LcPhase *phase)
 {
     LcUnitRange logged = lc_unit_log_units(log, key);

@@ -12,10 +12,8 @@ typedef struct {
 /* The first member of a larger struct. Its functions are called one at a time, on any thread. */
 typedef struct LcUnitKeeper LcUnitKeeper;
 struct LcUnitKeeper {
-    /* Called before the first phase. Jobs with equal `identity`, which is the provenance and the
-     * `program`, have the same phases and outputs. `stop` outlives the keeper. */
-    bool (*begin)(LcUnitKeeper *keeper, const json_t *identity, const LcEstimate *estimate,
-                  const LcStop *stop, GError **error);
+    /* Called before the first phase. `identity` is lc_job_identity()'s. */
+    bool (*begin)(LcUnitKeeper *keeper, const json_t *identity, const LcStop *stop, GError **error);
 
     /* Called for each phase, numbered from 0, and at last for one without a name. `choice` starts
      * with all units wanted and none known. */
@@ -30,6 +28,9 @@ struct LcUnitKeeper {
 
     bool makes_a_part; /* so the job gives no tables */
 };
+
+void lc_unit_keeper_free(LcUnitKeeper *keeper);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcUnitKeeper, lc_unit_keeper_free)
 
 /* For keepers. In a log, a record of a phase with `sums` holds those as they were after its unit.
  */

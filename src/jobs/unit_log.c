@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <nettle/sha2.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -151,9 +152,10 @@ static bool append(LcUnitLog *log, Frame frame, const void *bytes, GError **erro
 
 LcUnitLog *lc_unit_log_create(const char *path, const json_t *header, GError **error)
 {
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        unlink(path); /* or its permissions would stay */
-    g_autoptr(LcUnitLog) log = open_file(path, O_RDWR | O_CREAT | O_EXCL, error);
+    g_autofree char *former = realpath(path, NULL); /* a symbolic link stays */
+    if (former && g_file_test(former, G_FILE_TEST_IS_REGULAR))
+        unlink(former); /* or its permissions would stay */
+    g_autoptr(LcUnitLog) log = open_file(former ? former : path, O_RDWR | O_CREAT | O_EXCL, error);
     if (!log)
         return NULL;
     log->header = json_deep_copy(header);

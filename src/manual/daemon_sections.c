@@ -2,6 +2,7 @@
 
 #include "daemon/settings.h"
 #include "manual/roff.h"
+#include "slurm/slurm.h"
 
 #include <string.h>
 
@@ -20,8 +21,12 @@ static const LcParameter *setting_of(const char *line)
 {
     const char *equals = strstr(line, " =");
     g_autofree char *name = g_strndup(line, equals ? (size_t)(equals - line) : 0);
-    const LcParameter *setting = lc_parameter_find("setting", name, lc_server_settings(), NULL);
-    return setting ? setting : lc_parameter_find("setting", name, lc_limit_parameters(), NULL);
+    const LcParameter *tables[] = {lc_server_settings(), lc_limit_parameters(),
+                                   lc_slurm_settings()};
+    const LcParameter *setting = NULL;
+    for (size_t i = 0; !setting && i < G_N_ELEMENTS(tables); i++)
+        setting = lc_parameter_find("setting", name, tables[i], NULL);
+    return setting;
 }
 
 /* One without a default is shown by the file's `example`. */

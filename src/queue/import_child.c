@@ -2,8 +2,8 @@
  * build, error}`. */
 #include "queue/import_child.h"
 
-#include "jobs/dataset_json.h"
 #include "jobs/import_job.h"
+#include "jobs/order.h"
 #include "jobs/request.h"
 #include "service/child.h"
 

@@ -1,13 +1,16 @@
 #include "queue/queue.h"
 
 #include "jobs/checkpoint.h"
+#include "jobs/order.h"
 #include "jobs/pool.h"
 #include "jobs/threads.h"
 #include "queue/endings.h"
 #include "queue/import_child.h"
+#include "queue/places.h"
 #include "queue/recovery.h"
 #include "service/log.h"
 #include "service/problem.h"
+#include "slurm/slurm.h"
 #include "store/datasets.h"
 #include "store/dispatch.h"
 
@@ -34,6 +37,7 @@ struct LcQueue {
     int lane_width;
     LcJobType import_type;
     LcPool *pool;
+    LcSlurm *slurm; /* or NULL */
     pthread_t dispatcher;
     bool has_dispatcher;
 
@@ -44,13 +48,15 @@ struct LcQueue {
     bool is_stopping;
 };
 
-/* A job that is in the pool, or about to enter it. */
+/* A job that is in the pool or on the cluster, or about to enter the pool. */
 typedef struct {
     LcQueue *queue;
     Lane lane;
     char *id;
     LcJob *job;
     int64_t n_crashes; /* that count against it */
+    json_t *order;     /* for the cluster, if there is one */
+    bool was_handed_over;
 
     /* Of a dry run. */
     LcSubmission *submission;
@@ -68,6 +74,7 @@ static Run *new_run(LcQueue *queue, Lane lane, const char *id, LcJob *job)
 static void free_run(Run *run)
 {
     lc_job_free(run->job);
+    json_decref(run->order);
     lc_submission_free(run->submission);
     g_free(run->id);
     g_free(run);
@@ -79,38 +86,22 @@ static const char *current_job(void)
     return run ? run->id : NULL;
 }
 
-/* Maps the id of each run in `lane` to `{owner, crashes}`. With the lock held. */
+static json_t *describe(const Run *run)
+{
+    return json_pack("{s:I, s:I}", "owner", (json_int_t)lc_job_owner(run->job), "crashes",
+                     (json_int_t)run->n_crashes);
+}
+
+/* For lc_has_place(), with the lock held. */
 static json_t *list_runs(const LcQueue *queue, Lane lane)
 {
     json_t *list = json_object();
     GHashTableIter runs;
     g_hash_table_iter_init(&runs, queue->runs);
-    for (void *value = NULL; g_hash_table_iter_next(&runs, NULL, &value);) {
-        const Run *run = value;
-        if (run->lane == lane)
-            json_object_set_new(list, run->id,
-                                json_pack("{s:I, s:I}", "owner", (json_int_t)lc_job_owner(run->job),
-                                          "crashes", (json_int_t)run->n_crashes));
-    }
+    for (void *id = NULL, *run = NULL; g_hash_table_iter_next(&runs, &id, &run);)
+        if (((Run *)run)->lane == lane)
+            json_object_set_new(list, id, describe(run));
     return list;
-}
-
-typedef struct {
-    int n_all, n_own;
-    int64_t most_crashes;
-} Census;
-
-static Census take_census(json_t *runs, int64_t owner)
-{
-    Census census = {0};
-    const char *id = NULL;
-    const json_t *run = NULL;
-    json_object_foreach (runs, id, run) {
-        census.n_all++;
-        census.n_own += lc_integer_at(run, "owner") == owner;
-        census.most_crashes = MAX(census.most_crashes, lc_integer_at(run, "crashes"));
-    }
-    return census;
 }
 
 static bool enter(Run *run, GError **error)
@@ -120,7 +111,8 @@ static bool enter(Run *run, GError **error)
     if (queue->is_stopping)
         return lc_refuse(error, LC_STOPPING, "the server is stopping");
     g_autoptr(json_t) others = list_runs(queue, run->lane);
-    if (take_census(others, lc_job_owner(run->job)).n_own >= queue->lane_width)
+    g_autoptr(json_t) own = describe(run);
+    if (!lc_has_place(others, own, queue->lane_width))
         return lc_refuse(error, LC_BUSY, "%d of yours are under way already; try again later",
                          queue->lane_width);
     g_hash_table_insert(queue->runs, run->id, run);
@@ -166,17 +158,62 @@ static bool is_stopping(LcQueue *queue)
     return queue->is_stopping;
 }
 
-static void end_run(LcJob *job, void *data)
+static void conclude(Run *run, const LcOutcome *outcome)
 {
-    Run *run = data;
-    const LcOutcome *outcome = lc_job_outcome(job);
+    LcQueue *queue = run->queue;
     if (run->lane == DRY_RUN)
         run->ended(outcome, run->data);
     else if (!g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
-        record_ending(run->queue, run->lane, run->id, outcome);
-    else if (!is_stopping(run->queue))
-        lc_store_remove(run->queue->store, LC_AREA_CHECKPOINTS, run->id);
+        record_ending(queue, run->lane, run->id, outcome);
+    else if (!is_stopping(queue))
+        lc_store_remove(queue->store, LC_AREA_CHECKPOINTS, run->id);
+    if (run->was_handed_over)
+        lc_slurm_tidy(queue->slurm);
     leave(run);
+}
+
+static void conclude_with(Run *run, const GError *error)
+{
+    LcOutcome outcome = *lc_job_outcome(run->job);
+    outcome.error = (GError *)error;
+    conclude(run, &outcome);
+}
+
+static void end_run(LcJob *job, void *data);
+
+static void replace_job(Run *run, LcJob *successor)
+{
+    LC_LOCKED(&run->queue->mutex);
+    lc_job_set_owner(successor, lc_job_owner(run->job));
+    lc_job_set_progress(successor, lc_job_progress(run->job));
+    if (atomic_load(lc_job_stop(run->job)))
+        lc_job_cancel(successor);
+    lc_job_free(run->job);
+    run->job = successor;
+}
+
+static void merge_parts(LcJob *merge, const GError *error, void *data)
+{
+    Run *run = data;
+    if (!merge) {
+        conclude_with(run, error);
+        return;
+    }
+    replace_job(run, merge);
+    lc_pool_submit(run->queue->pool, merge, end_run, run);
+}
+
+static void end_run(LcJob *job, void *data)
+{
+    Run *run = data;
+    if (lc_job_outcome(job)->error || !lc_job_handover(job)) {
+        conclude(run, lc_job_outcome(job));
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    run->was_handed_over = true;
+    if (!lc_slurm_take(run->queue->slurm, run->id, job, run->order, merge_parts, run, &error))
+        conclude_with(run, error);
 }
 
 static void log_lost_checkpoint(const char *folder, const GError *cause)
@@ -220,6 +257,10 @@ static bool start(LcQueue *queue, Lane lane, const json_t *record, GError **erro
     lc_job_set_owner(job, lc_integer_at(record, "owner"));
     Run *run = new_run(queue, lane, id, job);
     run->n_crashes = lc_integer_at(record, "crashes");
+    if (lane == JOB && queue->slurm) {
+        run->order = lc_order_of(job);
+        lc_slurm_watch_for(queue->slurm, job);
+    }
     if (!enter(run, error)) {
         free_run(run);
         return false;
@@ -232,14 +273,6 @@ static bool start(LcQueue *queue, Lane lane, const json_t *record, GError **erro
     lc_log("%s %s started", lane == IMPORT ? "the import of dataset" : "job", id);
     lc_pool_submit(queue->pool, job, end_run, run);
     return true;
-}
-
-/* Suspects of a crash are kept apart as recovery.h says. */
-static bool has_place(const LcQueue *queue, Census census, int64_t n_crashes)
-{
-    if (MAX(n_crashes, census.most_crashes) >= LC_CRASHES_TO_RUN_ALONE)
-        return census.n_all == 0;
-    return census.n_own < queue->lane_width && MIN(n_crashes, census.most_crashes) == 0;
 }
 
 static json_t *lock_and_list_runs(LcQueue *queue, Lane lane)
@@ -260,9 +293,7 @@ static bool fill_lane(LcQueue *queue, Lane lane, GError **error)
     for (size_t i = 0; i < json_array_size(records); i++) {
         json_t *record = json_array_get(records, i);
         const char *id = lc_text_at(record, "id");
-        Census census = take_census(taken, lc_integer_at(record, "owner"));
-        if (json_object_get(taken, id) ||
-            !has_place(queue, census, lc_integer_at(record, "crashes")))
+        if (json_object_get(taken, id) || !lc_has_place(taken, record, queue->lane_width))
             continue;
         if (!start(queue, lane, record, error))
             return false;
@@ -300,7 +331,7 @@ static void *dispatch(void *data)
 }
 
 LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers,
-                      const LcLimits *limits, GError **error)
+                      const LcLimits *limits, const json_t *slurm, GError **error)
 {
     g_auto(LcCrash) crash = lc_crash_watch_begin(store, current_job);
     g_autoptr(LcQueue) queue = g_new(LcQueue, 1);
@@ -315,8 +346,12 @@ LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers
     };
     pthread_mutex_init(&queue->mutex, NULL);
     lc_cond_init(&queue->has_changed);
+    if (!queue->pool || !lc_recover_jobs(store, alarms, &crash, error))
+        return NULL;
+    if (lc_text_at(slurm, "shared_dir") && !(queue->slurm = lc_slurm_new(store, slurm, error)))
+        return NULL;
     queue->has_dispatcher =
-        queue->pool && lc_recover_jobs(store, alarms, &crash, error) &&
+
         lc_thread_start(&queue->dispatcher, "dispatcher", dispatch, queue, error);
     return queue->has_dispatcher ? g_steal_pointer(&queue) : NULL;
 }
@@ -339,7 +374,10 @@ void lc_queue_free(LcQueue *queue)
     lc_queue_stop(queue);
     if (queue->has_dispatcher)
         pthread_join(queue->dispatcher, NULL);
+    if (queue->slurm)
+        lc_slurm_stop(queue->slurm); /* each of the two hands jobs to the other */
     lc_pool_free(queue->pool);
+    lc_slurm_free(queue->slurm);
     lc_crash_watch_end();
     g_hash_table_unref(queue->runs);
     pthread_cond_destroy(&queue->has_changed);

@@ -12,9 +12,9 @@
 typedef struct LcQueue LcQueue;
 
 /* Takes up what the last run left unfinished. The id of each dataset or job that ends is announced
- * to `alarms`. `n_workers` is as for lc_pool_new(). */
+ * to `alarms`. `n_workers` is as for lc_pool_new(), and `slurm` as for lc_slurm_new(). */
 LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers,
-                      const LcLimits *limits, GError **error);
+                      const LcLimits *limits, const json_t *slurm, GError **error);
 
 /* Interrupts all that runs, and starts nothing more. Returns at once. */
 void lc_queue_stop(LcQueue *queue);

@@ -69,6 +69,7 @@ static bool plan_group(LcScan *scan, guint index, LcEstimate *estimate, size_t *
     size_t thread = MAX(adjusting.thread_bytes, MAX(testing.thread_bytes, concluding.thread_bytes));
     scan->times[index] = (Times){adjusting.seconds, testing.seconds, concluding.seconds};
     estimate->seconds += adjusting.seconds + testing.seconds + concluding.seconds;
+    estimate->divisible_seconds += testing.seconds;
     estimate->shared_bytes = MAX(estimate->shared_bytes, shared);
     estimate->thread_bytes = MAX(estimate->thread_bytes, thread);
     if (2 * testing.thread_bytes > shared + thread)

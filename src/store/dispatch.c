@@ -50,3 +50,10 @@ json_t *lc_jobs_requeue(const LcStore *store, GError **error)
                              " WHERE status = 'running' RETURNING id",
                              NULL, error);
 }
+
+json_t *lc_jobs_if_unfinished(const LcStore *store, const char *id, GError **error)
+{
+    return lc_database_read(store->database,
+                            "SELECT id FROM jobs WHERE id = :id AND finished_at IS NULL",
+                            json_pack("{s:s}", "id", id), error);
+}

@@ -19,3 +19,6 @@ json_t *lc_jobs_count_crash(const LcStore *store, const char *id, GError **error
 
 /* Queues again the jobs that were running when the daemon ended. Returns `[{id}]`. */
 json_t *lc_jobs_requeue(const LcStore *store, GError **error);
+
+/* `[{id}]` if the job is queued or running, or else `[]`. */
+json_t *lc_jobs_if_unfinished(const LcStore *store, const char *id, GError **error);

@@ -50,7 +50,7 @@ def test_the_daemon_has_its_flags(read, build):
     assert flags_in(read("locinetd.8")) == flags_in(output_of(build / "locinetd", "--help"))
 
 
-@pytest.mark.parametrize("group", ["server", "limits"])
+@pytest.mark.parametrize("group", ["server", "limits", "slurm"])
 def test_every_setting_is_explained(read, build, tmp_path, group):
     (tmp_path / "conf").write_text(f"[{group}]\nqqqq = 1\n")
     refusal = output_of(build / "locinetd", "--config", tmp_path / "conf")

@@ -1,0 +1,104 @@
+#include "slurm/commands.h"
+
+#include "service/child.h"
+#include "slurm/folder.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    TIMEOUT_SECONDS = 300
+};
+
+bool lc_slurm_check_commands(GError **error)
+{
+    static const char *const COMMANDS[] = {"sbatch", "squeue", "scancel"};
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        g_autofree char *path = g_find_program_in_path(COMMANDS[i]);
+        if (!path)
+            return lc_fail(error, LC_ERROR_USAGE, "Slurm's %s is not on the PATH", COMMANDS[i]);
+    }
+    return true;
+}
+
+#define ADD(words, ...) g_ptr_array_add((words), g_strdup_printf(__VA_ARGS__))
+
+static GPtrArray *new_command(const char *program)
+{
+    GPtrArray *words = g_ptr_array_new_null_terminated(1, g_free, true);
+    ADD(words, "%s", program);
+    return words;
+}
+
+/* Returns what it printed. */
+static char *run(const GPtrArray *words, const LcStop *stop, GError **error)
+{
+    LcCommand command = {(const char *const *)words->pdata, .keeps_complaints = true,
+                         .timeout_seconds = TIMEOUT_SECONDS, .stop = stop};
+    g_auto(LcChildEnd) end = {0};
+    if (!lc_child_run(&command, &end, error))
+        return NULL;
+    if (end.status == 0)
+        return g_steal_pointer(&end.output);
+    lc_fail(error, LC_ERROR_SYSTEM, "%s failed: %.500s", command.arguments[0],
+            g_strdelimit(g_strstrip(end.complaints), "\n", ' '));
+    return NULL;
+}
+
+/* Without --no-requeue Slurm would retry too, and without bound. --export-file keeps the daemon's
+ * environment from the tasks; --export=NONE would have the node run a login shell for one. */
+bool lc_sbatch(const char *id, const LcArrayRequest *request, const LcStop *stop, GError **error)
+{
+    g_autoptr(GPtrArray) words = new_command("sbatch");
+    ADD(words, "--array=%s", request->tasks);
+    ADD(words, "--nodes=1");
+    ADD(words, "--ntasks=1");
+    ADD(words, "--cpus-per-task=%u", request->n_cpus);
+    ADD(words, "--mem=%zuM", request->megabytes);
+    ADD(words, "--time=%zu", request->minutes);
+    ADD(words, "--no-requeue");
+    ADD(words, "--export-file=%s/" LC_ENVIRONMENT_FILE, request->folder);
+    for (char **option = request->site_options; option && *option; option++)
+        ADD(words, "%s", *option);
+    ADD(words, "--job-name=locinet-%s", id);
+    ADD(words, "--chdir=%s", request->folder);
+    ADD(words, "--output=%s/" LC_TASK_LOG "-%%a", request->folder);
+    ADD(words, "%s/" LC_SCRIPT_FILE, request->folder);
+    ADD(words, "%s", request->folder);
+    g_autofree char *output = run(words, stop, error);
+    return output != NULL;
+}
+
+static GPtrArray *new_command_for_array(const char *program, const char *id)
+{
+    GPtrArray *words = new_command(program);
+    ADD(words, "--name=locinet-%s", id);
+    ADD(words, "--user=%u", getuid());
+    return words;
+}
+
+bool lc_squeue(const char *id, LcArrayState *state, const LcStop *stop, GError **error)
+{
+    g_autoptr(GPtrArray) words = new_command_for_array("squeue", id);
+    ADD(words, "--all"); /* hidden partitions too */
+    ADD(words, "--noheader");
+    ADD(words, "--format=%%T");
+    g_autofree char *states = run(words, stop, error);
+    if (!states)
+        return false;
+    *state = *states ? LC_ARRAY_WAITING : LC_ARRAY_GONE;
+    if (strstr(states, "RUNNING") || strstr(states, "COMPLETING"))
+        *state = LC_ARRAY_RUNNING;
+    return true;
+}
+
+bool lc_scancel(const char *id, LcArrayState *state, const LcStop *stop, GError **error)
+{
+    if (!lc_squeue(id, state, stop, error))
+        return false;
+    if (*state == LC_ARRAY_GONE)
+        return true;
+    g_autoptr(GPtrArray) words = new_command_for_array("scancel", id);
+    g_autofree char *output = run(words, stop, error);
+    return output != NULL;
+}

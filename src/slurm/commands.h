@@ -1,0 +1,32 @@
+/* Slurm's own commands. An array is known by its name, which is made of its job's id, so nothing
+ * has to be recorded to find it again. No text of a user's is ever among the arguments. */
+#pragma once
+
+#include "locinet/phase.h"
+
+/* Fails with LC_ERROR_USAGE if one of the commands is not installed. */
+bool lc_slurm_check_commands(GError **error) LC_MUST_CHECK;
+
+typedef struct {
+    const char *folder; /* as folder.h describes it */
+    const char *tasks;  /* their numbers, with commas */
+    unsigned n_cpus;    /* these three for each task */
+    size_t megabytes, minutes;
+    char **site_options; /* the administrator's, which may override those three */
+} LcArrayRequest;
+
+bool lc_sbatch(const char *id, const LcArrayRequest *request, const LcStop *stop,
+               GError **error) LC_MUST_CHECK;
+
+typedef enum {
+    LC_ARRAY_GONE, /* no task waits, runs or is being cleared away */
+    LC_ARRAY_WAITING,
+    LC_ARRAY_RUNNING,
+} LcArrayState;
+
+bool lc_squeue(const char *id, LcArrayState *state, const LcStop *stop,
+               GError **error) LC_MUST_CHECK;
+
+/* Cancels whatever tasks there are. They take a while to go, so `state` is from before. */
+bool lc_scancel(const char *id, LcArrayState *state, const LcStop *stop,
+                GError **error) LC_MUST_CHECK;

@@ -1,0 +1,37 @@
+/* A job's private folder on the shared file system: all that its tasks read and write.
+ *
+ *     locinetd       this very program, so that an upgrade cannot mix builds
+ *     task.sh        starts it
+ *     environment    the variables that choose the numerical code
+ *     inputs/        the datasets' files and indexes
+ *     plan.json      `{order, identity, parts, threads, memory_bytes, poll_seconds}`, written last
+ *     tries          how many arrays have been submitted
+ *     part-I, progress-I, log-I     of task I */
+#pragma once
+
+#include "jobs/json.h"
+#include "locinet/phase.h"
+
+#define LC_SCRIPT_FILE "task.sh"
+#define LC_ENVIRONMENT_FILE "environment"
+#define LC_TRIES_FILE "tries"
+#define LC_TASK_PART "part"
+#define LC_TASK_PROGRESS "progress"
+#define LC_TASK_LOG "log"
+
+/* Makes `folder` anew. `plan` is changed to name the inputs there. */
+bool lc_folder_fill(const char *folder, json_t *plan, const LcStop *stop,
+                    GError **error) LC_MUST_CHECK;
+
+/* NULL unless the folder has been filled to the end. */
+json_t *lc_folder_plan(const char *folder);
+
+/* The name of one of a task's files, such as "part-3". Free it with g_free(). */
+char *lc_task_file(const char *what, size_t task);
+
+/* A small file's text, or NULL. Free it with g_free(). */
+char *lc_folder_read(const char *folder, const char *name);
+
+/* Replaces a small file in one step. `size` may be -1 for a string. */
+bool lc_folder_write(const char *folder, const char *name, const char *text, gssize size,
+                     GError **error);

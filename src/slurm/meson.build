@@ -1,0 +1,1 @@
+server_sources += files('array.c', 'commands.c', 'folder.c', 'slurm.c', 'task.c')

@@ -1,0 +1,212 @@
+"""Scans through the daemon on a real Slurm cluster."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from cluster import run
+from daemon import Daemon, eventually
+from served_cohort import ENDLESS, FILES, INPUTS, under_way, upload_cohort
+
+SCAN = {"permutations": 12, "pcs": 2}
+HELD = "--hold"
+
+
+def configuration(shared, **settings):
+    small = {"min_cpu_seconds": 0, "task_seconds": 1e-6, "max_tasks": 3, "cpus_per_task": 1}
+    settings = {"shared_dir": shared, "poll_seconds": 0.2, **small, **settings}
+    return "[slurm]\n" + "".join(f"{name} = {value}\n" for name, value in settings.items())
+
+
+def everything(server, job):
+    job = server.wait(job)
+    tables = server.get(f"/v1/jobs/{job['id']}/tables").json["tables"]
+    texts = [server.tsv(job, table["name"]) for table in tables]
+    return texts, job["summary"], job["warnings"], job["provenance"]
+
+
+@pytest.fixture(scope="module")
+def local(build, cohort, tmp_path_factory):
+    """What a daemon without a cluster makes of SCAN."""
+    server = Daemon(build, tmp_path_factory.mktemp("local"))
+    upload_cohort(server, cohort)
+    result = everything(server, server.submit("scan", INPUTS, **SCAN))
+    server.stop()
+    return result
+
+
+@pytest.fixture
+def shared(tmp_path):
+    """Another file system than the state folder's, with a name that a shell would trip over."""
+    folder = tmp_path / "shared $(files); 'x"
+    folder.mkdir()
+    run("mount", "-t", "tmpfs", "-o", "mode=0755", "tmpfs", folder)
+    return folder
+
+
+@pytest.fixture
+def serve(cluster, build, cohort, shared, tmp_path):
+    """Starts a daemon with these settings. Each test must leave no task and no file behind."""
+    servers = []
+
+    def start(**settings):
+        servers.append(Daemon(build, tmp_path, config=configuration(shared, **settings)))
+        upload_cohort(servers[0], cohort)
+        return servers[0]
+
+    yield start
+    (server,) = servers
+    for job in server.get("/v1/jobs", status="running").json["jobs"]:
+        server.post(f"/v1/jobs/{job['id']}/cancel")
+    eventually(lambda: not list(shared.glob("*/*")))
+    assert cluster.tasks() == cluster.processes() == []
+    server.stop()
+
+
+def phase_of(server, job):
+    return server.get(f"/v1/jobs/{job['id']}").json["phase"]
+
+
+def submit_held(cluster, server):
+    job = server.submit("scan", INPUTS, **SCAN)
+    eventually(lambda: len(cluster.tasks()) == 3)
+    return job
+
+
+def release(cluster):
+    run("scontrol", "release", ",".join(cluster.tasks()))
+
+
+def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared):
+    server = serve(cpus_per_task=2, sbatch_options=HELD)
+    job = submit_held(cluster, server)
+    assert phase_of(server, job) == "waiting for the cluster"
+    assert set(cluster.tasks(field="%C,%l")) == {"2,11:00"}
+    assert 470 < int(cluster.tasks(field="%m")[0].rstrip("M")) < 1000
+    assert all(path.stat().st_mode & 0o077 == 0 for path in shared.rglob("*"))
+    release(cluster)
+    assert everything(server, job) == local
+    assert "try 2" not in server.log
+
+
+def test_a_small_job_stays_on_the_server(serve, local):
+    server = serve(min_cpu_seconds=1000)
+    assert everything(server, server.submit("scan", INPUTS, **SCAN)) == local
+    assert "cluster" not in server.log.partition("\n")[2]
+
+
+def test_a_lost_task_runs_again_alone(cluster, serve, local):
+    server = serve(sbatch_options=HELD)
+    job = submit_held(cluster, server)
+    run("scancel", next(task for task in cluster.tasks() if task.endswith("_2")))
+    release(cluster)
+    eventually(lambda: "try 2" in server.log)
+    assert cluster.tasks(field="%K") == ["2"]
+    release(cluster)
+    assert everything(server, job) == local
+
+
+def test_a_killed_task_goes_on_from_its_part(cluster, serve, shared, build, cohort):
+    """The task gets its time in slices, so that it cannot end before it is killed."""
+    server = serve(max_tasks=1)
+    job = server.submit("scan", INPUTS, kernel="poly", permutations=8)
+    (process,) = eventually(cluster.processes)
+    while sum(part.stat().st_size for part in shared.glob("*/*/part-1")) < 8000:
+        os.kill(process, signal.SIGCONT)
+        time.sleep(0.005)
+        os.kill(process, signal.SIGSTOP)
+    os.kill(process, signal.SIGKILL)
+
+    flags = [f"--{name}={cohort / files[0]}" for name, (_, files) in FILES.items()]
+    expected = run(
+        build / "locinet", "scan", *flags, "--kernel=poly", "--permutations=8", "--quiet"
+    )
+    assert server.tsv(server.wait(job)) == expected and "try 2" in server.log
+
+
+def test_a_task_that_is_always_killed_fails_its_job(cluster, serve):
+    server = serve(max_tasks=1, tries=2)
+    job = server.submit("scan", INPUTS, **ENDLESS)
+    for _ in range(2):
+        eventually(cluster.processes)
+        (task,) = cluster.tasks()
+        run("scancel", task)
+        eventually(lambda: task not in cluster.tasks())
+    detail = server.wait(job, "failed")["error"]["detail"]
+    assert (
+        "task 1 of 1 on the cluster did not finish in 2 tries" in detail and "CANCELLED" in detail
+    )
+
+
+def test_a_restart_finds_the_array_again(cluster, serve, local):
+    server = serve(sbatch_options=HELD)
+    job = submit_held(cluster, server)
+    tasks = sorted(cluster.tasks())
+    run("scontrol", "release", tasks[0])
+    under_way(server, job)
+    server.kill()
+    server.start()
+    eventually(lambda: phase_of(server, job) == "waiting for the cluster")
+    server.stop()
+    assert sorted(cluster.tasks()) == tasks[1:]
+
+    release(cluster)
+    eventually(lambda: not cluster.tasks())
+    server.start()
+    assert everything(server, job) == local
+    assert "try 2" not in server.log and server.log.count("try 1") == 1
+
+
+def test_cancelling_ends_all_tasks(cluster, serve, monkeypatch):
+    monkeypatch.setenv("SECRET_OF_THE_DAEMON", "1")
+    server = serve(max_tasks=2, cpus_per_task=3)  # so that one runs and one waits
+    job = server.submit("scan", INPUTS, **ENDLESS)
+    (process,) = eventually(cluster.processes)
+    assert b"SECRET" not in Path(f"/proc/{process}/environ").read_bytes()
+    assert not [
+        file for file in Path(f"/proc/{process}/fd").iterdir() if ".db" in str(file.resolve())
+    ]
+    eventually(lambda: phase_of(server, job) == "running on the cluster")
+    assert server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)["status"] == "cancelled"
+
+
+def test_a_cancellation_outlasts_an_outage_and_a_crash(cluster, serve):
+    server = serve(sbatch_options=HELD)
+    job = submit_held(cluster, server)
+    cluster.stop("slurmctld")
+    server.delete(f"/v1/jobs/{job['id']}").expect(204)
+    server.kill()
+    cluster.start_controller()
+    assert len(cluster.tasks()) == 3
+    server.start()
+
+
+def test_a_refusal_is_told_to_the_user(serve):
+    server = serve(sbatch_options="--partition=nowhere")
+    detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
+    assert "the cluster refused the job" in detail and "nowhere" in detail
+
+
+def test_a_node_that_would_give_other_bytes_refuses(cluster, serve, shared):
+    server = serve(max_tasks=1, tries=1, sbatch_options="--export=ALL,OPENBLAS_CORETYPE=Nehalem")
+    detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
+    assert "here program.blas is " in detail and "Nehalem" in detail.title()
+
+
+def test_bad_settings_are_named(build, tmp_path):
+    (tmp_path / "open").mkdir()
+    (tmp_path / "open").chmod(0o777)
+    for shared, settings, path, cause in [
+        ("relative", {}, os.defpath, "absolute path"),
+        (tmp_path / "open", {}, os.defpath, "no one else may write"),
+        (tmp_path / "new", {"sbatch_options": "'"}, os.defpath, "sbatch_options"),
+        (tmp_path / "new", {}, "/nowhere", "sbatch is not on the PATH"),
+    ]:
+        (tmp_path / "conf").write_text(configuration(shared, **settings))
+        flags = ["--config=conf", "--state-dir=state", "--listen=127.0.0.1:0"]
+        options = {"cwd": tmp_path, "env": {"PATH": path}, "text": True, "timeout": 60}
+        done = subprocess.run([build / "locinetd", *flags], capture_output=True, **options)
+        assert done.returncode == 2 and cause in done.stderr

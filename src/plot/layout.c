@@ -28,7 +28,7 @@ typedef struct {
 static double *all_distances(size_t n, const GArray *links)
 {
     g_autofree double *degrees = g_new0(double, n);
-    double *distances = g_new(double, n *n);
+    double *distances = g_new0(double, n *n);
     for (size_t i = 0; i < n * n; i++)
         distances[i] = i / n == i % n ? 0 : INFINITY;
     for (guint e = 0; e < links->len; e++) {

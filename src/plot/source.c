@@ -70,7 +70,7 @@ static bool fill(void *memory, LcTable *rows, const char *key, const char *value
     g_assert(table);
     const GArray *found = key ? look_up(memory, table, key, value) : NULL;
     size_t count = !key ? table->n_rows : found ? found->len : 0;
-    g_autofree size_t *columns = g_new(size_t, rows->n_columns);
+    g_autofree size_t *columns = g_new0(size_t, rows->n_columns);
     g_autofree LcCell *cells = g_new(LcCell, rows->n_columns);
     for (size_t c = 0; c < rows->n_columns; c++)
         columns[c] = column_of(table, rows->columns[c].name);

@@ -215,6 +215,7 @@ static void note_progress(LcJob *job, double done, bool was_computed)
     double gained = fraction - job->pace_fraction;
     pthread_mutex_lock(&job->progress_lock);
     job->progress.fraction = fmax(fraction, job->progress.fraction);
+    job->progress.seconds_computed = elapsed;
     if (gained >= MIN_FRACTION_TO_FORECAST * (1 - job->pace_fraction))
         job->progress.seconds_left = elapsed * (1 - fraction) / gained;
     pthread_mutex_unlock(&job->progress_lock);

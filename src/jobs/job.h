@@ -51,9 +51,10 @@ json_t *lc_job_identity(const LcJob *job);
 
 typedef struct {
     bool started;
-    const char *phase;   /* a static string */
-    double fraction;     /* 0 to 1, and never falling */
-    double seconds_left; /* NAN until it can be told */
+    const char *phase;       /* a static string */
+    double fraction;         /* 0 to 1, and never falling */
+    double seconds_left;     /* NAN until it can be told */
+    double seconds_computed; /* for how long it has been getting further than its checkpoint */
 } LcProgress;
 
 /* These three may be called from any thread at any time. A cancelled job ends within about a

@@ -302,6 +302,33 @@ static bool fill_lane(LcQueue *queue, Lane lane, GError **error)
     return records != NULL;
 }
 
+/* Gives the id of the suspect, of which there is one at most, if it has served its probation. */
+static char *release_suspect(LcQueue *queue)
+{
+    LC_LOCKED(&queue->mutex);
+    GHashTableIter runs;
+    g_hash_table_iter_init(&runs, queue->runs);
+    for (void *value = NULL; g_hash_table_iter_next(&runs, NULL, &value);) {
+        Run *run = value;
+        if (run->n_crashes > 0 &&
+            lc_job_progress(run->job).seconds_computed > LC_PROBATION_SECONDS) {
+            run->n_crashes = 0;
+            queue->may_have_work = true;
+            return g_strdup(run->id);
+        }
+    }
+    return NULL;
+}
+
+static void keep_watch(LcQueue *queue)
+{
+    lc_crash_watch_refresh();
+    g_autofree char *id = release_suspect(queue);
+    g_autoptr(json_t) cleared = id ? lc_jobs_clear_crashes(queue->store, id, NULL) : NULL;
+    if (cleared)
+        lc_log("job %s is no longer suspected of a crash", id);
+}
+
 /* False if a while has passed without news. */
 static bool await_work(LcQueue *queue)
 {
@@ -319,7 +346,7 @@ static void *dispatch(void *data)
 {
     LcQueue *queue = data;
     while (!is_stopping(queue)) {
-        lc_crash_watch_refresh();
+        keep_watch(queue);
         if (!await_work(queue))
             continue;
         g_autoptr(GError) error = NULL;

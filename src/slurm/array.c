@@ -28,6 +28,7 @@ typedef struct {
     const LcStop *stop;
     json_t *plan;
     size_t n_parts;
+    int64_t start;
     unsigned n_silences; /* of squeue, in a row */
     GError *refusal;     /* of the last try, if sbatch refused it */
 
@@ -49,8 +50,9 @@ static double setting(const Course *course, const char *name)
 
 static void show(const Course *course, const char *phase, double fraction, double seconds_left)
 {
-    lc_job_set_progress(course->array->job,
-                        (LcProgress){true, phase, SHARE_BEFORE_MERGE * fraction, seconds_left});
+    double seconds_away = (double)(g_get_monotonic_time() - course->start) / G_USEC_PER_SEC;
+    lc_job_set_progress(course->array->job, (LcProgress){true, phase, SHARE_BEFORE_MERGE * fraction,
+                                                         seconds_left, seconds_away});
 }
 
 static bool await_next_poll(const Course *course, GError **error)
@@ -256,7 +258,7 @@ static LcUnitKeeper *open_parts(const Course *course, GError **error)
 
 LcUnitKeeper *lc_array_compute(const LcArray *array, GError **error)
 {
-    g_auto(Course) course = {array, lc_job_stop(array->job)};
+    g_auto(Course) course = {array, lc_job_stop(array->job), .start = g_get_monotonic_time()};
     if (!prepare(&course, error))
         return NULL;
     course.n_parts = (size_t)lc_integer_at(course.plan, "parts");

@@ -43,6 +43,12 @@ json_t *lc_jobs_count_crash(const LcStore *store, const char *id, GError **error
                              json_pack("{s:s?}", "id", id), error);
 }
 
+json_t *lc_jobs_clear_crashes(const LcStore *store, const char *id, GError **error)
+{
+    return lc_database_write(store->database, "UPDATE jobs SET crashes = 0 WHERE id = :id",
+                             json_pack("{s:s}", "id", id), error);
+}
+
 json_t *lc_jobs_requeue(const LcStore *store, GError **error)
 {
     return lc_database_write(store->database,

@@ -17,6 +17,9 @@ json_t *lc_jobs_claim(const LcStore *store, const char *id, GError **error);
  * `[{id, crashes}]`. */
 json_t *lc_jobs_count_crash(const LcStore *store, const char *id, GError **error);
 
+/* Takes back all counts against a job. Returns `[]`. */
+json_t *lc_jobs_clear_crashes(const LcStore *store, const char *id, GError **error);
+
 /* Queues again the jobs that were running when the daemon ended. Returns `[{id}]`. */
 json_t *lc_jobs_requeue(const LcStore *store, GError **error);
 

@@ -35,7 +35,8 @@ void lc_lines_free(LcLines *lines)
     g_free(lines);
 }
 
-/* Whether tidy() would change nothing. No branch and no early exit, so that it is vectorized. */
+/* Whether it is ASCII that tidy() would leave alone. No branch and no early exit, so that it is
+ * vectorized. */
 static bool is_tidy(const char *bytes, size_t size)
 {
     uint8_t is_odd = 0;
@@ -73,13 +74,14 @@ static void tidy(char *text)
 static void accept_lines(LcLines *lines, size_t size)
 {
     const char *bytes = lines->rest->str;
-    if (memchr(bytes, '\0', size)) {
+    if (is_tidy(bytes, size)) {
+        g_string_append_len(lines->text, bytes, (gssize)size);
+    } else if (memchr(bytes, '\0', size)) {
         lc_fail(&lines->pending, LC_ERROR_INPUT,
                 "%s holds NUL bytes, so it is binary or UTF-16; expected UTF-8 text", lines->name);
     } else {
         g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
-        if (!is_tidy(valid, strlen(valid)))
-            tidy(valid);
+        tidy(valid);
         g_string_append(lines->text, valid);
     }
     g_string_erase(lines->rest, 0, (gssize)size);

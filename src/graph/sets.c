@@ -192,11 +192,32 @@ static int compare_items(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* Most lists are short or nearly in order, and insertion is then far faster than qsort(). */
+static void sort_items(uint32_t *items, size_t count)
+{
+    enum {
+        MAX_MOVES_AN_ITEM = 32
+    };
+    size_t n_moves = 0;
+    for (size_t next = 1; next < count; next++) {
+        uint32_t item = items[next];
+        size_t place = next;
+        for (; place > 0 && items[place - 1] > item; place--)
+            items[place] = items[place - 1];
+        items[place] = item;
+        n_moves += next - place;
+        if (n_moves > MAX_MOVES_AN_ITEM * next) {
+            qsort(items, count, sizeof *items, compare_items);
+            return;
+        }
+    }
+}
+
 size_t lc_sort_distinct(uint32_t *items, size_t count)
 {
     if (count < 2)
         return count;
-    qsort(items, count, sizeof *items, compare_items);
+    sort_items(items, count);
     size_t kept = 1;
     for (size_t i = 1; i < count; i++) {
         if (items[i] != items[kept - 1])

@@ -20,6 +20,7 @@ enum {
 
 typedef float Vector
     __attribute__((vector_size(VECTOR_LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
+typedef int32_t Bits __attribute__((vector_size(sizeof(Vector))));
 
 /* The best factor for a bipartite graph, and close to the best for others. */
 static double relaxation_for(double restart)
@@ -60,51 +61,55 @@ bool lc_walk_settle(const LcWalk *walk, double restart, double *mass, const LcSt
     return true;
 }
 
-/* Nearly all of a ranking's time is spent here. */
-static inline __attribute__((always_inline)) void add_rows(const LcRow *rows, const LcTerm *terms,
-                                                           size_t n_terms, LcRow *sum)
+/* Nearly all of a ranking's time is spent here. It goes down the terms, as its callers go down
+ * their sums, so that all terms are read as one stream, which the processor fetches ahead. */
+G_ALWAYS_INLINE static inline void add_rows(const LcRow *rows, const LcTerm *terms, size_t first,
+                                            size_t end, Vector parts[N_VECTORS])
 {
-    Vector parts[N_VECTORS];
-    for (int v = 0; v < N_VECTORS; v++)
-        parts[v] = ((Vector *)sum)[v];
-    for (size_t t = 0; t < n_terms; t++) {
+    for (size_t t = end; t-- > first;) {
         const Vector *row = (const Vector *)&rows[terms[t].node];
         for (int v = 0; v < N_VECTORS; v++)
             parts[v] += terms[t].weight * row[v];
     }
-    for (int v = 0; v < N_VECTORS; v++)
-        ((Vector *)sum)[v] = parts[v];
 }
 
 LC_FOR_EACH_PROCESSOR
 void lc_add_rows(const LcRow *rows, const LcTerm *terms, const uint32_t *ends, size_t n_sums,
                  LcRow *sums)
 {
-    for (size_t s = 0; s < n_sums; s++)
-        add_rows(rows, terms + ends[s], ends[s + 1] - ends[s], &sums[s]);
+    for (size_t s = n_sums; s-- > 0;) {
+        Vector *sum = (Vector *)&sums[s];
+        Vector parts[N_VECTORS];
+        for (int v = 0; v < N_VECTORS; v++)
+            parts[v] = sum[v];
+        add_rows(rows, terms, ends[s], ends[s + 1], parts);
+        for (int v = 0; v < N_VECTORS; v++)
+            sum[v] = parts[v];
+    }
 }
 
-/* The source of lane i is node `first` + i. Returns each lane's change, weighted by strength. */
+/* The source of lane i is node `first` + i. Adds each lane's change, weighted by strength, to
+ * `moved`. */
 LC_FOR_EACH_PROCESSOR
-static LcRow sweep_block(const LcWalk *walk, double restart, uint32_t first, LcRow *rows)
+static void sweep_block(const LcWalk *walk, double restart, uint32_t first, LcRow *rows,
+                        LcRow *moved)
 {
+    static const Bits LANES = {0, 1, 2, 3, 4, 5, 6, 7};
     float relaxation = (float)relaxation_for(restart);
     float onward = (float)(1 - restart);
-    LcRow moved = {0};
+    Bits source = (Bits)((Vector){0} + 1 / onward);
     for (uint32_t node = walk->n_nodes; node-- > 0;) {
-        LcRow sum = {0};
-        size_t step = walk->offsets[node];
-        add_rows(rows, walk->steps + step, walk->offsets[node + 1] - step, &sum);
-        if (node >= first && node - first < LC_LANES)
-            sum.lane[node - first] += 1 / onward;
+        Vector parts[N_VECTORS] = {0};
+        add_rows(rows, walk->steps, walk->offsets[node], walk->offsets[node + 1], parts);
         float strength = (float)walk->strength[node];
-        for (int i = 0; i < LC_LANES; i++) {
-            float change = onward * sum.lane[i] - rows[node].lane[i];
-            rows[node].lane[i] += relaxation * change;
-            moved.lane[i] += fabsf(change) * strength;
+        Vector *row = (Vector *)&rows[node];
+        for (int v = 0; v < N_VECTORS; v++) {
+            Bits is_source = LANES + v * VECTOR_LANES == (int32_t)(node - first);
+            Vector change = onward * (parts[v] + (Vector)(source & is_source)) - row[v];
+            row[v] += relaxation * change;
+            ((Vector *)moved)[v] += (Vector)((Bits)change & INT32_MAX) * strength;
         }
     }
-    return moved;
 }
 
 /* Weighted by strength, a lane adds up to the strength of its source over the restart. */
@@ -129,7 +134,8 @@ GBytes *lc_walk_influence(const LcWalk *walk, double restart, uint32_t block, co
     for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
         if (!lc_may_continue(stop, error))
             return NULL;
-        LcRow moved = sweep_block(walk, restart, first, rows);
+        LcRow moved = {0};
+        sweep_block(walk, restart, first, rows, &moved);
         if (has_converged(walk, restart, first, &moved))
             break;
     }

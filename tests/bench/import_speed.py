@@ -40,8 +40,8 @@ def x_vcf(size: int) -> Iterator[str]:
     return vcf(size, "GT", lambda a, b: random.choice([f"{a}|{b}", f"{a}"]))
 
 
-def tetraploid_vcf(size: int) -> Iterator[str]:
-    return vcf(size, "GT", lambda a, b: f"{a}/{b}/0/{a}")
+def triploid_vcf(size: int) -> Iterator[str]:
+    return vcf(size, "GT", lambda a, b: f"{a}/{b}" + "/0" * (random.random() < 0.01))
 
 
 def repeat_vcf(size: int) -> Iterator[str]:
@@ -131,7 +131,7 @@ CASES: list[tuple[str, str, Callable[[int], Iterator[str]], int]] = [
     ("VCF of 300 MB, `GT:DP:DS`", "a.vcf", rich_vcf, VCF_BYTES),
     ("VCF of 300 MB, half of the calls haploid", "a.vcf", x_vcf, VCF_BYTES),
     ("VCF of 300 MB, 21 alleles at a site", "a.vcf", repeat_vcf, VCF_BYTES),
-    ("VCF of 300 MB, tetraploid", "a.vcf", tetraploid_vcf, VCF_BYTES),
+    ("VCF of 300 MB, some calls triploid", "a.vcf", triploid_vcf, VCF_BYTES),
     ("PLINK, 2 million variants of 400 samples", "a.bim", bim, N_VARIANTS),
     ("STRING links, 3 million lines, gzipped", "links.txt.gz", string_links, 3_000_000),
     ("20 traits of 500,000 samples", "traits.txt", sample_table, 500_000),

@@ -1,5 +1,6 @@
 """The benchmark's rows that time the scan beside its baseline, and beside SKAT."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ import numpy as np
 import scan_oracle
 from common import ROOT, Row, output_of, read_tsv, yeast_inputs
 from make_cohort import SHAPES, write_rows
-from timing import ALLOWED_MEGABYTES, Bench, Skipped, Target, time_job
+from timing import ALLOWED_MEGABYTES, Bench, Skipped, Target, Timed, time_job
 
 ALLOWED_ERROR = 1e-3  # over 1 + lrt
 SAMPLED_SETS = 100
@@ -79,14 +80,25 @@ def worst_error(ours: list[Row], exact: list[Row], trait: str) -> float:
     return float(np.abs(errors).max())
 
 
+def compare_estimate(bench: Bench, name: str, values: dict[str, object], ours: Timed) -> None:
+    plan = bench.run("scan", **values, dry_run=True, format="json")
+    estimate = json.loads(plan.output)["summary"]["estimate"]
+    cells = {
+        "Time": f"{estimate['seconds'] / ours.seconds:.2f}",
+        "Memory": f"{estimate['memory_bytes'] / 1e6 / ours.megabytes:.2f}",
+    }
+    bench.add_row("A dry run's estimate over the actual", {"Workload": f"`{name}`", **cells})
+
+
 def compare(name: str, bench: Bench) -> None:
     workload = WORKLOADS[name]
     inputs = inputs_of(bench, workload)
     baseline_seconds, exact = time_baseline(bench, inputs, workload)
     parameters = {"permutations": workload.permutations, "kernel": workload.kernel}
+    values = {**inputs, **parameters, "traits": ",".join(workload.traits)}
     with bench.serve(inputs) as server:
         ours, served = bench.both(
-            lambda: bench.run("scan", **inputs, **parameters, traits=",".join(workload.traits)),
+            lambda: bench.run("scan", **values),
             lambda: time_job(server, "scan", inputs, {**parameters, "traits": workload.traits}),
         )
     error = worst_error(ours.rows, exact, workload.traits[-1])
@@ -96,6 +108,7 @@ def compare(name: str, bench: Bench) -> None:
     n_tests = len(ours.rows) * (1 + workload.permutations)
     limit = memory_limit(inputs)
     bench.compare(name, baseline_seconds, n_tests, ours, served, target, limit, error)
+    compare_estimate(bench, name, values, ours)
 
 
 def find_skat() -> Path:

@@ -34,7 +34,7 @@ USUAL_ROWS: dict[str, Callable[[Bench], None]] = {
     "waits": wait_speed.waits,
     "imports": import_speed.imports,
 }
-ROWS = {**USUAL_ROWS, "gtex": rank_speed.gtex}
+ROWS = {**USUAL_ROWS, "imputed": wait_speed.imputed, "gtex": rank_speed.gtex}
 
 
 def describe_rows() -> str:
@@ -55,7 +55,7 @@ def describe_run(bench: Bench) -> str:
 def print_report(bench: Bench) -> None:
     print(describe_run(bench))
     for title, rows in bench.tables.items():
-        print(f"\n## {title}\n\n| {' | '.join(rows[0])} |\n{'|---' * len(rows[0])}|")
+        print(f"\n### {title}\n\n| {' | '.join(rows[0])} |\n{'|---' * len(rows[0])}|")
         for row in rows:
             print(f"| {' | '.join(row.values())} |")
     print()

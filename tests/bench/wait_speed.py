@@ -9,7 +9,9 @@ from timing import Bench, Timed
 TABLE = "Other waits"
 PLANT, IMPUTED = SHAPES["plant"], SHAPES["imputed"]
 MANY_SAMPLES = Shape(20_000, 300, 30, 600)
-FEW_SAMPLES = Shape(200, 5000, 2, 8000)  # its tests are so quick that all else shows
+IMPUTED_SLICE = Shape(5000, 60, 150, 180)
+# Their tests are so quick that all else shows.
+FEW_SAMPLES, MANY_EDGES = Shape(200, 5000, 2, 8000), Shape(100, 15_000, 1, 200_000)
 
 
 @dataclass(frozen=True)
@@ -23,25 +25,21 @@ class Wait:
 
 OBSERVED: dict[str, object] = {"permutations": 0}
 SELF_CONTAINED: dict[str, object] = {"pcs": 0, "permutations": 300}
+PAIRS: dict[str, object] = {"epistasis": True, "max_pairs": 50_000}
 WAITS = [
     Wait("Principal components", PLANT, {**OBSERVED, "pcs": 10}),
     Wait("Principal components", MANY_SAMPLES, {**OBSERVED, "pcs": 10}),
     Wait("`prune_r2` of 0.8", PLANT, {**OBSERVED, "pcs": 0, "prune_r2": 0.8}),
     Wait("`prune_r2` of 0.8", IMPUTED, {**OBSERVED, "pcs": 0, "prune_r2": 0.8}),
-    Wait("The same, with neighborhoods", IMPUTED, {**OBSERVED, "prune_r2": 0.3}, True),
+    Wait("Neighborhoods of imputed genes", IMPUTED_SLICE, OBSERVED, True),
     Wait("Self-contained null, 300 permutations", PLANT, SELF_CONTAINED),
     Wait("Self-contained null, 300 permutations", MANY_SAMPLES, SELF_CONTAINED),
     Wait("500,000 null statistics", FEW_SAMPLES, {"pcs": 0, "permutations": 100}),
     Wait("5 million null statistics", FEW_SAMPLES, {"pcs": 0, "permutations": 1000}),
-    Wait("20 permutations that rewire", FEW_SAMPLES, {"permutations": 20}, True),
-    Wait("`explain`, with pairs", PLANT, {"epistasis": True, "max_pairs": 50_000}, True, "explain"),
-    Wait(
-        "`explain`, with pairs",
-        MANY_SAMPLES,
-        {"epistasis": True, "max_pairs": 50_000},
-        True,
-        "explain",
-    ),
+    Wait("10 permutations that rewire 8,000 edges", FEW_SAMPLES, {"permutations": 10}, True),
+    Wait("10 permutations that rewire 200,000 edges", MANY_EDGES, {"permutations": 10}, True),
+    Wait("`explain`, with pairs", PLANT, PAIRS, True, "explain"),
+    Wait("`explain`, with pairs", MANY_SAMPLES, PAIRS, True, "explain"),
 ]
 
 
@@ -79,3 +77,8 @@ def waits(bench: Bench) -> None:
     add_row(bench, "Start-up", "", Timed.median(starts))
     for wait in WAITS:
         time_wait(bench, wait)
+
+
+def imputed(bench: Bench) -> None:
+    """the whole `imputed` shape, with one worker and with two"""
+    time_wait(bench, Wait("Neighborhoods of imputed genes", IMPUTED, OBSERVED, True))

@@ -50,7 +50,7 @@ export function sizeText(report) {
   const sizes = SIZES.filter(([key]) => report[key] > 0).map(([key, singular]) =>
     plural(report[key], singular, key),
   );
-  return [report.format, ...sizes].filter(Boolean).join(', ');
+  return [report.format, ...sizes].filter(Boolean).join(' · ');
 }
 
 /**

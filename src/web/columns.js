@@ -2,7 +2,10 @@
 
 import { keyInWords } from './format.js';
 
-/** @type {Record<string, [heading: string, meaning: string]>} By `column` or, for a main table, `type.column` */
+/**
+ * By `column` or, for a main table, `type.column`.
+ * @type {Record<string, [heading: string, meaning: string]>}
+ */
 const COLUMNS = {
   'scan.gene': [
     'Center gene',

@@ -2,7 +2,8 @@
 
 /** @typedef {Node | string | null | undefined | false} Leaf */
 /** @typedef {Leaf | (Leaf | Leaf[])[]} Content */
-/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes */
+/** @typedef {(event: any) => unknown} Listener */
+/** @typedef {Record<string, string | number | boolean | null | undefined | Listener>} Attributes */
 
 /** @param {Content[]} content */
 function nodesOf(content) {

@@ -85,25 +85,33 @@ function severalDatasets(shelf, input, initial) {
   return { name: input.name, node, value: () => tickedIfAny(list) };
 }
 
-/** @param {Input} input */
-function pasteBox(input) {
-  return html('textarea', {
-    rows: 6,
-    spellcheck: 'false',
-    'aria-label': `${nameInWords(input.name)}, one on each line`,
-    placeholder: 'One on each line, such as\nchr16:50729867\n1:67240275\nrs2066847',
-  });
+/**
+ * @param {Input} input
+ * @param {string[]} lines
+ */
+function pasteBox(input, lines) {
+  return html(
+    'textarea',
+    {
+      rows: 6,
+      spellcheck: 'false',
+      'aria-label': `${nameInWords(input.name)}, one on each line`,
+      placeholder: 'One on each line, such as\nchr16:50729867\n1:67240275\nrs2066847',
+    },
+    lines.join('\n'),
+  );
 }
 
 /**
  * @param {Shelf} shelf
  * @param {Input} input
  * @param {string} initial
+ * @param {string[]} lines
  * @returns {Field}
  */
-function oneDataset(shelf, input, initial) {
+function oneDataset(shelf, input, initial, lines = []) {
   const select = html('select', { required: input.required });
-  const box = pasteBox(input);
+  const box = pasteBox(input, lines);
   const showBox = () => {
     box.hidden = select.value !== PASTED;
     box.required = !box.hidden;
@@ -143,5 +151,10 @@ function oneDataset(shelf, input, initial) {
 export function inputField(shelf, input, earlier) {
   if (input.several) return severalDatasets(shelf, input, [earlier ?? []].flat());
   if (typeof earlier === 'string') return oneDataset(shelf, input, earlier);
-  return oneDataset(shelf, input, input.inline && (input.required || earlier) ? PASTED : '');
+  return oneDataset(
+    shelf,
+    input,
+    input.inline && (input.required || earlier) ? PASTED : '',
+    earlier?.pasted,
+  );
 }

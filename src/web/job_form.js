@@ -61,6 +61,9 @@ const COLUMN_SOURCES = {
   categorical: 'covariates',
 };
 
+/** @type {Map<string, Json>} By job, since the server does not give a pasted list back */
+const pastedLists = new Map();
+
 /**
  * @param {Visit} visit
  * @returns {Promise<Dataset[]>}
@@ -101,9 +104,11 @@ function jobTypeFor({ service, query }, name) {
  */
 async function startingPoint({ query, signal }) {
   const from = query.get('from');
-  return from
-    ? get(`jobs/${encodeURIComponent(from)}`, { signal })
-    : { inputs: {}, parameters: Object.fromEntries(query) };
+  if (!from) return { inputs: {}, parameters: Object.fromEntries(query) };
+  const job = await get(`jobs/${encodeURIComponent(from)}`, { signal });
+  for (const [name, input] of Object.entries(job.inputs))
+    if (input.lines) input.pasted = pastedLists.get(from)?.[name];
+  return job;
 }
 
 /**
@@ -166,7 +171,8 @@ function fieldCard(title, type, fields) {
  * @param {Dataset[]} datasets
  */
 function lostInputs(start, datasets) {
-  const isLost = (/** @type {unknown} */ id) => !datasets.some((dataset) => dataset.id === id);
+  const isLost = (/** @type {any} */ input) =>
+    !input.pasted && !datasets.some(({ id }) => id === input);
   const lost = Object.keys(start.inputs).filter((name) => [start.inputs[name]].flat().some(isLost));
   return (
     lost.length > 0 &&
@@ -189,6 +195,7 @@ function submitter() {
     const text = JSON.stringify(body);
     if (!keys.has(text)) keys.set(text, crypto.getRandomValues(new Uint32Array(4)).join('-'));
     const job = await post('jobs', { body, headers: { 'Idempotency-Key': keys.get(text) } });
+    pastedLists.set(job.id, body.inputs);
     go(addressOf(`jobs/${job.id}`));
   };
 }

@@ -71,5 +71,8 @@ function figure(job, plot, trait, signal) {
 export async function plotFigures(job, trait, signal) {
   /** @type {{ plots: Plot[] }} */
   const { plots } = await get(`jobs/${job.id}/plots`, { signal });
-  return plots.map((plot) => figure(job, plot, trait, signal));
+  const hasTissues = Boolean(job.summary.most_relevant_tissues);
+  return plots
+    .filter(({ name }) => hasTissues || name !== 'tissues')
+    .map((plot) => figure(job, plot, trait, signal));
 }

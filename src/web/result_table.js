@@ -14,7 +14,7 @@ import { disclosure, factList } from './widgets.js';
  * @typedef {object} Options
  * @property {string[]} [omit]
  * @property {boolean} [hasAll] Shows the columns that are rarely read, also on a phone
- * @property {string | null} [mainOf] The job's type, if these rows are of its main table, and so have a detail
+ * @property {string | null} [mainOf] The job's type, for its main table, whose rows have a detail
  * @property {{ by: string | null, change: (by: string) => void }} [sorting] As the API's `sort`
  */
 

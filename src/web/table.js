@@ -9,7 +9,7 @@ import { html } from './dom.js';
  * @typedef {object} TableColumn
  * @property {Content} heading
  * @property {(row: T) => Content} cell
- * @property {string} [look] Classes: `number`, `text`, `snug`, and `minor` for what a phone leaves out
+ * @property {string} [look] Classes: `number`, `text`, `snug`, and `minor` (not on a phone)
  * @property {'ascending' | 'descending'} [order] If the rows are sorted by it
  */
 

@@ -35,9 +35,11 @@
 /**
  * @typedef {{ name: string, kind: string, required: boolean, several: boolean, inline: boolean,
  *   help: string }} Input
- * @typedef {{ name: string, type: string, default: any, help: string, choices?: string[] }} Parameter
+ * @typedef {{ name: string, type: string, default: any, help: string,
+ *   choices?: string[] }} Parameter
  * @typedef {{ name: string, help: string, inputs: Input[], parameters: Parameter[] }} JobType
- * @typedef {{ version: string, limits: Json, dataset_kinds: string[], job_types: JobType[] }} Service
+ * @typedef {{ version: string, limits: Json, dataset_kinds: string[],
+ *   job_types: JobType[] }} Service
  * @typedef {{ name: string, admin: boolean, groups: string[], quotas: Json, usage: Json }} User
  */
 

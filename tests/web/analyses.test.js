@@ -122,8 +122,10 @@ pageTests('analyses', (test) => {
     await page.getByLabel('Table', { exact: true }).selectOption('tissues');
     await firstRow(page, 'liver');
     await press(page, 'Edit and run again', 'link');
-    await shows(page, 'Give these again: Variants');
+    await shows(page, / of 59$/); // the estimate's linked variants
     assert.equal(await page.getByLabel('False discovery rate').inputValue(), '0.1');
+    await page.reload();
+    await shows(page, 'Give these again: Variants');
   });
 
   test('rows page, sort and search, and their address brings all of it back', async ({

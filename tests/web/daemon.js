@@ -41,7 +41,7 @@ class Client {
     return this.send('POST', 'datasets?wait=120', form);
   }
 
-  /** The example's job of this type, with other inputs or parameters, as it is after `wait` seconds. */
+  /** The example's job, with other inputs or parameters, as it is after `wait` seconds. */
   async runExample(type, { inputs, parameters, wait = 120 } = {}) {
     const { jobs } = await this.send('POST', 'example');
     const example = jobs.find((job) => job.type === type);

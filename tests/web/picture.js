@@ -14,7 +14,7 @@ try {
   await page.goto(daemon.url);
   await signIn(page, daemon.admin.token);
   await page.getByRole('button', { name: 'Run the example scan' }).click();
-  await page.getByRole('link', { name: 'Overview' }).waitFor();
+  await page.getByRole('link', { name: 'Overview' }).waitFor({ timeout: 0 });
   await page.mouse.move(0, 0);
   await settled(page);
   const plot = await page.getByRole('figure').first().boundingBox();

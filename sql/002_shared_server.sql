@@ -49,16 +49,15 @@ WHERE idempotency_key IS NOT NULL;
 CREATE TABLE audit (
     serial INTEGER PRIMARY KEY,
     kind TEXT NOT NULL CHECK (kind IN ('change', 'read', 'refusal')),
-    ordinal INTEGER NOT NULL, -- counts the events of its kind
     time TEXT NOT NULL,
     user TEXT,
     token_id TEXT,
     address TEXT,
+    forwarded_for TEXT,
     action TEXT NOT NULL,
     object TEXT,
     status INTEGER NOT NULL,
-    detail TEXT, -- JSON
-    UNIQUE (kind, ordinal)
+    detail TEXT -- JSON
 ) STRICT;
 
 -- The crashes of the daemon that count against a job.

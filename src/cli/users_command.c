@@ -29,7 +29,8 @@ static const LcField TOKEN_FIELDS[] = {
 static const LcField GROUP_FIELDS[] = {{"name"}, {"members"}, {0}};
 
 static const LcField EVENT_FIELDS[] = {
-    {"time"}, {"user"}, {"address"}, {"action"}, {"object"}, {"status"}, {"detail"}, {0},
+    {"time"},   {"user"},   {"address"}, {"for", "forwarded_for"}, {"action"}, {"object"},
+    {"status"}, {"detail"}, {0},
 };
 
 static bool print_user(const LcFlags *flags, const char *method, const char *pattern,

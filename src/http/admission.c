@@ -80,6 +80,21 @@ static bool check_rate(LcCall *call, GError **error)
                      call->user.id ? "from you" : "without a valid token");
 }
 
+/* An administrator must always be able to revoke a token. */
+static bool check_audit_room(LcCall *call, GError **error)
+{
+    const LcUser *user = &call->user;
+    unsigned seconds =
+        user->is_admin ? 0 : lc_audit_seconds_until_room(call->api->audit, user->name);
+    if (seconds == 0)
+        return true;
+    call->retry_seconds = seconds;
+    return lc_refuse(error, LC_BUSY,
+                     "you have caused %d events in the audit log today, which is the limit "
+                     "(audit_events_per_day)",
+                     call->api->limits.audit_events_per_day);
+}
+
 static bool admit_user(LcCall *call, GError **error)
 {
     if (call->route->access == LC_ACCESS_PUBLIC)
@@ -90,7 +105,7 @@ static bool admit_user(LcCall *call, GError **error)
         return false;
     if (!is_authorized)
         g_propagate_error(error, g_steal_pointer(&cause));
-    return is_authorized;
+    return is_authorized && check_audit_room(call, error);
 }
 
 typedef struct {

@@ -2,7 +2,9 @@
 
 #include "http/handlers.h"
 
+#include <arpa/inet.h>
 #include <netdb.h>
+#include <string.h>
 
 bool lc_route_changes(const LcRoute *route)
 {
@@ -43,6 +45,26 @@ static json_t *address_of(const LcCall *call)
     return is_known ? json_string(host) : json_null();
 }
 
+static enum MHD_Result keep_last_forwarding(void *last, enum MHD_ValueKind kind G_GNUC_UNUSED,
+                                            const char *name, const char *value)
+{
+    if (value && g_ascii_strcasecmp(name, "X-Forwarded-For") == 0)
+        *(const char **)last = strrchr(value, ',') ? strrchr(value, ',') + 1 : value;
+    return MHD_YES;
+}
+
+/* Only the last entry is the nearest proxy's word. What is no address could be a token. */
+static json_t *forwarded_address_of(const LcCall *call)
+{
+    const char *last = "";
+    MHD_get_connection_values(call->connection, MHD_HEADER_KIND, keep_last_forwarding, &last);
+    g_autofree char *text = g_strstrip(g_strdup(last));
+    struct in6_addr parsed;
+    bool is_address =
+        inet_pton(AF_INET, text, &parsed) == 1 || inet_pton(AF_INET6, text, &parsed) == 1;
+    return is_address ? json_string(text) : json_null();
+}
+
 /* Until a handler has found it, the path is only text of the user's, and could even be a token. */
 static const char *object_of(const LcCall *call, unsigned status)
 {
@@ -60,9 +82,10 @@ void lc_audit_call(LcCall *call, unsigned status)
     const LcUser *user = &call->user;
     bool is_known = user->name[0] != '\0';
     lc_audit_note(call->api->audit,
-                  json_pack("{s:s, s:s?, s:s?, s:o, s:s, s:s?, s:i, s:O?}", "kind", kind, "user",
-                            is_known ? user->name : NULL, "token_id",
-                            is_known ? user->token_id : NULL, "address", address_of(call), "action",
+                  json_pack("{s:s, s:s?, s:s?, s:o, s:o, s:s, s:s?, s:i, s:O?}", "kind", kind,
+                            "user", is_known ? user->name : NULL, "token_id",
+                            is_known ? user->token_id : NULL, "address", address_of(call),
+                            "forwarded_for", forwarded_address_of(call), "action",
                             call->route->operation, "object", object_of(call, status), "status",
                             (int)status, "detail", call->audit_detail));
 }

@@ -205,7 +205,7 @@ LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQu
     pthread_mutex_init(&server->turn, NULL);
     pthread_mutex_init(&api->mutex, NULL);
     lc_cond_init(&api->has_fewer_calls);
-    api->audit = lc_audit_new(store, limits->audit_events, error);
+    api->audit = lc_audit_new(store, limits, error);
     api->helpers = api->audit ? lc_executor_new("helper", N_HELPERS, error) : NULL;
     if (!api->helpers)
         return NULL;

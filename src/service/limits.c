@@ -14,7 +14,8 @@
     X(user_queued_jobs, "1000", 0, 1e6, "quota of queued jobs that a new user gets")               \
     X(user_disk_mb, "200000", 0, 1e9, "quota of disk space that a new user gets")                  \
     X(requests_per_minute, "60000", 1, 1e9, "requests of one user in a minute")                    \
-    X(audit_events, "500000", 1, 1e9, "events of each kind that the audit log keeps")              \
+    X(audit_events_per_day, "200000", 1, 1e9, "events that one user may cause in a day")           \
+    X(audit_days, "0", 0, 36500, "days that an audit event is kept; 0 is for ever")                \
     X(retention_days, "0", 0, 36500, "days that a finished job is kept; 0 is for ever")            \
     X(job_memory_mb, "0", 0, 1e9, "memory for jobs; 0 is most of what the process may use")
 

@@ -14,7 +14,8 @@ typedef struct {
     int user_queued_jobs;
     int user_disk_mb;
     int requests_per_minute;
-    int audit_events;
+    int audit_events_per_day;
+    int audit_days;     /* 0: for ever */
     int retention_days; /* 0: for ever */
     int job_memory_mb;  /* 0: most of what the process may use */
 } LcLimits;

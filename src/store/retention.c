@@ -99,7 +99,7 @@ LcRetention *lc_retention_start(const LcStore *store, const LcLimits *limits, GE
     lc_cond_init(&retention->has_news);
     if (days == 0)
         return g_steal_pointer(&retention);
-    retention->audit = lc_audit_new(store, limits->audit_events, error);
+    retention->audit = lc_audit_new(store, limits, error);
     retention->has_thread = retention->audit && lc_thread_start(&retention->thread, "retention",
                                                                 keep_house, retention, error);
     return retention->has_thread ? g_steal_pointer(&retention) : NULL;

@@ -112,7 +112,7 @@ def test_users(manage, server):
     manage("users", "show", "lab1", status=2)
     header, *events = cells(manage("users", "audit", "--user", "admin"))
     assert {event[header.index("user")] for event in events} == {"admin"}
-    assert ["127.0.0.1", "deleteUser", "lab1", "204"] in [event[2:6] for event in events]
+    assert ["127.0.0.1", "-", "deleteUser", "lab1", "204"] in [event[2:7] for event in events]
 
 
 def test_usage(locinet):

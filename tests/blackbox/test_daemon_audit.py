@@ -1,7 +1,11 @@
 """The audit log."""
 
 import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
 
+import pytest
 from people import add_user, patch, share, with_token
 from served_cohort import INPUTS, upload_cohort
 
@@ -61,13 +65,54 @@ def test_it_holds_no_token_and_nothing_from_a_file(server):
     assert events(server, object="ana")[1]["detail"] == {"token_id": token["id"]}
 
 
-def test_it_is_bounded_and_refusals_push_no_change_out(start_server):
-    server = start_server(config="[limits]\naudit_events = 3")
-    users = [add_user(server, f"user{i}") for i in range(5)]
-    for user in users:
-        user.get("/v1/audit").problem(403)
-    newest = ["user2", "user3", "user4"]
-    assert [event["object"] for event in events(server, kind="change")] == newest
-    assert [event["user"] for event in events(server, kind="refusal")] == newest
-    add_user(server, "large", groups=[f"group{i}" for i in range(120)])
-    assert [event["object"] for event in events(server, kind="change")] == ["large"]
+def test_a_flood_is_refused_and_pushes_nothing_out(start_server):
+    server = start_server(config="[limits]\naudit_events_per_day = 4")
+    ana, ben = add_user(server, "ana"), add_user(server, "ben")
+    parts = [("name", "hits"), ("kind", "variants"), ("file", ("hits.txt", b"rs1\n"))]
+    for user in ben, ana:
+        user.post_form(parts).expect(201)
+    flood = [patch(ana, "/v1/datasets/hits", sharing="private") for _ in range(6)]
+    assert [answer.status for answer in flood] == [200] * 3 + [429] * 3
+    assert "audit_events_per_day" in flood[-1].problem(429)
+    assert 1 <= int(flood[-1].headers["Retry-After"]) <= 86400
+    for host in range(6):
+        headers = {"Authorization": None, "X-Forwarded-For": f"192.0.2.{host}"}
+        server.request("GET", "/v1/me", headers=headers).problem(401)
+    ben.delete("/v1/datasets/hits").expect(204)
+    for _ in range(4):
+        server.delete("/v1/users/ana/tokens").expect(204)
+
+    assert Counter((event["user"], event["action"]) for event in events(server)) == {
+        ("admin", "createUser"): 2,
+        ("admin", "revokeTokens"): 4,
+        ("ben", "createDataset"): 1,
+        ("ben", "deleteDataset"): 1,
+        ("ana", "createDataset"): 1,
+        ("ana", "shareDataset"): 3,
+        (None, "getMe"): 4,
+    }
+    assert "ana has reached audit_events_per_day" in server.log
+
+
+@pytest.mark.parametrize("days, kept", [(0, ["old", "recent", "new"]), (30, ["recent", "new"])])
+def test_only_age_removes_an_event(start_server, days, kept):
+    server = start_server(config=f"[limits]\naudit_days = {days}")
+    for name in "old", "recent":
+        add_user(server, name)
+    server.stop()
+    with closing(sqlite3.connect(server.state / "locinet.db")) as database, database:
+        database.execute(
+            "UPDATE audit SET time = strftime('%Y-%m-%dT%H:%M:%fZ', 'now',"
+            " iif(object = 'old', '-31 days', '-29 days'))"
+        )
+    server.start()
+    add_user(server, "new")
+    assert [event["object"] for event in events(server)] == kept
+
+
+def test_only_an_address_is_taken_from_a_proxys_header(server):
+    cases = {"192.0.2.1, 2001:db8::7": "2001:db8::7", server.token: None, "192.0.2.9": "192.0.2.9"}
+    for header in cases:
+        server.request("GET", "/v1/jobs/none", headers={"X-Forwarded-For": header}).problem(404)
+    seen = [(event["address"], event["forwarded_for"]) for event in events(server)]
+    assert seen == [("127.0.0.1", address) for address in cases.values()]

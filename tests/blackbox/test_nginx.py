@@ -114,6 +114,15 @@ def test_waiting_clients_are_limited_by_their_own_address(proxy, server, tiny_co
         assert all(b"cancelled" in client.getresponse().read() for client in waiting)
 
 
+def test_the_audit_log_has_the_clients_address_and_not_what_it_claims(proxy):
+    with closing(proxy.open()) as client:
+        client.source_address = ("127.0.0.2", 0)
+        client.request("GET", "/v1/me", headers={"X-Forwarded-For": "192.0.2.1"})
+        assert client.getresponse().status == 401
+    (event,) = proxy.get("/v1/audit").json["events"]
+    assert (event["address"], event["forwarded_for"]) == ("127.0.0.1", "127.0.0.2")
+
+
 def test_stopped_daemon_gives_503(proxy, server):
     server.stop()
     assert "not running" in proxy.get("/v1/jobs").problem(503)

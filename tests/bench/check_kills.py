@@ -12,12 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from checks import UNHURRIED, main, running
-from daemon import Daemon
+from daemon import Daemon, eventually
 from ledger import CONNECTION_LOST, Baseline, Ledger
 
 N_USERS = 3
 KILLS_PER_AUDIT = 5
-LONGEST_LIFE_SECONDS = 0.25  # a few sessions
+MOST_CHANGES = 30  # between two kills: a session of each user
 
 
 def work_until_killed(ledger: Ledger, server: Daemon) -> None:
@@ -26,10 +26,13 @@ def work_until_killed(ledger: Ledger, server: Daemon) -> None:
             ledger.session(server)
 
 
-def kill_at_work(ledger: Ledger, server: Daemon, seconds: float) -> None:
+def kill_at_work(ledger: Ledger, server: Daemon, rng: random.Random) -> None:
+    """The moment follows the work done, so that a slow machine is not killed only at its start."""
+    goal = ledger.n_acknowledged + rng.randrange(MOST_CHANGES)
     with ThreadPoolExecutor(N_USERS) as threads:
         users = [threads.submit(work_until_killed, ledger, server) for _ in range(N_USERS)]
-        time.sleep(seconds)
+        eventually(lambda: ledger.n_acknowledged >= goal or any(user.done() for user in users))
+        time.sleep(rng.uniform(0, 0.02))
         assert server.process.poll() is None, "the daemon ended by itself"
         server.kill()
     for user in users:
@@ -46,7 +49,7 @@ def check(build: Path, folder: Path, count: int, seed: int) -> str:
             if n_kills % KILLS_PER_AUDIT == 1:
                 ledger.start_long_scan(server)
             n_resumed += any((server.state / "checkpoints").iterdir())
-            kill_at_work(ledger, server, rng.uniform(0, LONGEST_LIFE_SECONDS))
+            kill_at_work(ledger, server, rng)
             server.start()
             if n_kills % KILLS_PER_AUDIT == 0 or n_kills == count:
                 ledger.audit(server)

@@ -62,9 +62,9 @@ static bool fails_at_path(const char *path)
 static bool fails(int descriptor)
 {
     char link[sizeof "/proc/self/fd/-2147483648"];
-    char path[PATH_MAX] = "";
+    char target[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return readlink(link, path, sizeof path - 1) > 0 && fails_at_path(path);
+    return readlink(link, target, sizeof target - 1) > 0 && fails_at_path(target);
 }
 
 /* Defines a function that gives `failure` if `condition` holds, and otherwise is the C library's.

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 from daemon import Daemon
-from make_fixture import FIXTURES, ONE_AT_A_TIME, check_answers, unpack
+from make_fixture import FIXTURES, ONE_AT_A_TIME, archive_of, check_answers, format_of, unpack
 from served_cohort import under_way
 from tiny_study import RANK, SCAN, TinyStudy, with_inputs
 
@@ -28,6 +28,11 @@ def schema(server):
 
 def named(server, name):
     return server.get("/v1/jobs", name=name).expect(200)["jobs"]
+
+
+def test_every_format_has_a_fixture(server):
+    for version in range(1, format_of(server.state) + 1):
+        assert archive_of(version).exists(), "run tests/fixtures/make_fixture.py"
 
 
 def test_no_migration_has_changed_since_its_fixture(opened, server):

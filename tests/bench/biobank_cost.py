@@ -7,7 +7,7 @@ import resource
 import tempfile
 from pathlib import Path
 
-import scans
+import common
 from make_cohort import Shape, make_cohort
 
 SLICE = Shape(samples=400_000, genes=120, variants_per_gene=12, edges=1200)
@@ -17,13 +17,13 @@ GENES, PERMUTATIONS = 18_000, 300
 
 def cpu_seconds(build: Path, folder: Path, permutations: int) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    scans.scan(build, {**scans.cohort_inputs(folder), "permutations": permutations, "threads": 1})
+    common.scan(build, {**common.cohort_inputs(folder), "permutations": permutations, "threads": 1})
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def main() -> None:
-    build = scans.argument_parser(__doc__).parse_args().build
+    build = common.argument_parser(__doc__).parse_args().build
     with tempfile.TemporaryDirectory() as folder:
         sizes = make_cohort(SLICE, Path(folder))
         without, measured = (

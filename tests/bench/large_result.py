@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import scans
+import common
 from daemon import Daemon, Json
 from make_cohort import Shape, make_cohort
 from served_cohort import INPUTS, upload_cohort
@@ -68,7 +68,7 @@ def report(server: Daemon, job: Json, repeats: int) -> None:
 
 
 def main() -> None:
-    parser = scans.argument_parser(__doc__)
+    parser = common.argument_parser(__doc__)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the scan for the next run")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()

@@ -105,7 +105,10 @@ def links(bench: Bench) -> None:
             "pathways": write_gene_sets(bench, bench.scaled(10_000)),
         },
     }
-    usual = {**reference_inputs(bench), "variants": draw_query(bench, TISSUE, QUERY_SIZE)}
+    usual: dict[str, object] = {
+        **reference_inputs(bench),
+        "variants": draw_query(bench, TISSUE, QUERY_SIZE),
+    }
     for label, values in cases.items():
         timed = bench.run("rank", **{**usual, **values}, random_sets=bench.scaled(RANDOM_SETS))
         cells = {"Seconds": f"{timed.seconds:.2f}", "Peak MB": f"{timed.megabytes:.0f}"}

@@ -95,7 +95,7 @@ def compare(name: str, bench: Bench) -> None:
     inputs = inputs_of(bench, workload)
     baseline_seconds, exact = time_baseline(bench, inputs, workload)
     parameters = {"permutations": workload.permutations, "kernel": workload.kernel}
-    values = {**inputs, **parameters, "traits": ",".join(workload.traits)}
+    values: dict[str, object] = {**inputs, **parameters, "traits": ",".join(workload.traits)}
     with bench.serve(inputs) as server:
         ours, served = bench.both(
             lambda: bench.run("scan", **values),

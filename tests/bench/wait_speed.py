@@ -58,7 +58,7 @@ def add_row(bench: Bench, label: str, size: str, one: Timed, two: Timed | None =
 
 def time_wait(bench: Bench, wait: Wait) -> None:
     inputs = bench.cohort(wait.shape)
-    values = {**inputs, **wait.values}
+    values: dict[str, object] = {**inputs, **wait.values}
     if not wait.has_network:
         del values["network"]
     if wait.job_type == "explain":

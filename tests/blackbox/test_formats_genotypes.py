@@ -88,6 +88,25 @@ def test_unusual_calls(inputs):
     }
 
 
+def test_any_call_is_read_as_from_a_bcf(inputs):
+    rng = random.Random(1)
+
+    def call():
+        alleles = rng.choices([".", "0", "0", "1", "9", "10", "12"], k=rng.choice([1, 2, 2, 2, 5]))
+        return rng.choice("/|").join(alleles)
+
+    alt = ",".join("G" * length for length in range(1, 13))
+    records = [f"1 {i + 1} . {alt} GT " + " ".join(call() for _ in range(7)) for i in range(200)]
+    text = inputs.write("a.vcf", vcf("a b c d e f g", *records, header=HEADER))
+    binary = text.with_suffix(".bcf")
+    subprocess.run(["bcftools", "view", "-Ob", "-o", binary, text], check=True)
+    ours, theirs = (inputs.read("genotypes", path) for path in (text, binary))
+    assert calls_of(ours) == calls_of(theirs)
+    assert set("".join(calls_of(ours))) == set("012.")
+    for kind in "haploid_calls_read_as_homozygous", "polyploid_calls_read_as_missing":
+        assert ours["summary"][kind] == theirs["summary"][kind] > 0
+
+
 def test_one_vcf_a_chromosome(inputs):
     ten = inputs.write("chr10.vcf", vcf("a b", "10 5 . G GT 0/0 0/1"))
     two = inputs.write("chr2.vcf", vcf("a b", "2 5 . G GT 1/1 0/1"))
@@ -119,6 +138,8 @@ def test_build(inputs, header, expected):
         (vcf("a b", "1 5 . G GT 0/1"), "line 3: found 1 samples, where the header has 2"),
         (vcf("a", "1 5 . G GT 0/1 0/1"), "line 3: found 2 samples, where the header has 1"),
         (vcf("a b", "1 5 . G GT 0/1 0/"), "line 3: the GT of sample b is malformed"),
+        (vcf("a", "1 5 . G GT 0/1234567"), "line 3: the GT of sample a is malformed"),
+        (vcf("a", "1 5 . G GT 0/10"), "line 3: a call names an allele that ALT does not list"),
         (vcf("a", "1 5 . G GT 0/2"), "line 3: a call names an allele that ALT does not list"),
         (vcf("a", "1 5x . G GT 0/1"), "line 3: POS holds '5x'"),
         (vcf("a a", "1 5 . G GT 0/1 0/1"), "none twice"),

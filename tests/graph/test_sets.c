@@ -60,9 +60,31 @@ static void test_redundant_sets(void)
     }
 }
 
+static void test_sorting(void)
+{
+    enum {
+        MOST = 600
+    };
+    LcRandom random = lc_random_new(1, "sorting", 0);
+    for (size_t count = 0; count < MOST; count += 1 + count / 8) {
+        uint32_t items[MOST];
+        bool is_there[MOST] = {0};
+        for (size_t i = 0; i < count; i++)
+            is_there[items[i] = (uint32_t)lc_random_below(&random, MOST)] = true;
+        size_t n_distinct = lc_sort_distinct(items, count);
+        size_t n_seen = 0;
+        for (uint32_t item = 0; item < MOST; item++) {
+            if (is_there[item])
+                g_assert_cmpuint(items[n_seen++], ==, item);
+        }
+        g_assert_cmpuint(n_distinct, ==, n_seen);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/sets/redundant", test_redundant_sets);
+    g_test_add_func("/sets/sorting", test_sorting);
     return g_test_run();
 }

@@ -76,11 +76,26 @@ static void test_small_set_can_get_the_smallest_p(void)
     g_assert_cmpfloat(scan->p[0], >, 0.005);
 }
 
+static void test_cancelling(void)
+{
+    g_autofree Scan *scan = g_new(Scan, 1);
+    LcStop stop = true;
+    LcNullPool pool = draw_scan(1, scan);
+    pool.stop = &stop;
+    g_autoptr(GError) pooled = NULL;
+    g_autoptr(GError) matched = NULL;
+    g_assert_false(lc_pooled_p(pool, scan->p, &pooled));
+    g_assert_false(lc_size_matched_p(pool, scan->p, &matched));
+    g_assert_cmpint(pooled->code, ==, LC_ERROR_CANCELLED);
+    g_assert_cmpint(matched->code, ==, LC_ERROR_CANCELLED);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/null-pool/pooled", test_pooled_p_is_a_count);
     g_test_add_func("/null-pool/calibrated", test_size_matched_p_is_calibrated_at_every_size);
     g_test_add_func("/null-pool/smallest-p", test_small_set_can_get_the_smallest_p);
+    g_test_add_func("/null-pool/cancel", test_cancelling);
     return g_test_run();
 }

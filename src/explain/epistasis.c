@@ -2,6 +2,7 @@
  * made from a few variants b, and the values or the squares of all the variants a before them. */
 #include "explain/epistasis.h"
 
+#include "locinet/call_products.h"
 #include "locinet/memory.h"
 #include "locinet/sets.h"
 
@@ -9,9 +10,11 @@
 #include <math.h>
 
 enum {
-    UNIT_VARIANTS = 8,
-    TILE = 128, /* samples */
+    UNIT_VARIANTS = LC_STRIP_WIDTH
 };
+
+static const double SECONDS_FOR_A_SUM = 3e-11; /* for each sample */
+static const double SECONDS_FOR_A_TEST = 1e-6;
 
 /* The rows of a variant b are its values times each of these. */
 enum {
@@ -28,12 +31,12 @@ typedef struct {
 } Outcome;
 
 typedef struct {
-    size_t first, end; /* the places of its variants b */
-    size_t n_rows;     /* of each */
-    double *values;    /* a tile of the variants up to `end` */
-    double *rows;
-    double *sums;        /* for each a, with all rows */
-    double *square_sums; /* for the square of each a, with the first N_SQUARE_ROWS kinds of rows */
+    size_t first, end;      /* the places of its variants b, which are the lanes of each strip */
+    size_t n_padded;        /* variants a */
+    LcPatterns *patterns;   /* of the variants up to `end` */
+    LcStrip *values, *rows; /* for each sample: of the variants b, and one kind of their rows */
+    LcStrip *sums;          /* for each kind of row, with each a */
+    LcStrip *square_sums;   /* for the first N_SQUARE_ROWS kinds, with the square of each a */
 } Unit;
 
 static size_t count_pairs(size_t n_variants)
@@ -78,50 +81,64 @@ void lc_epistasis_free(LcEpistasis *epistasis)
     g_free(epistasis);
 }
 
-/* The rows lie kind by kind, so that those for the squares come first. */
-static size_t row_index(const Unit *unit, size_t kind, size_t b)
+static void fill_values(const LcEpistasis *epistasis, Unit *unit)
 {
-    return kind * UNIT_VARIANTS + b - unit->first;
-}
-
-static void make_rows(const LcRegression *regression, Unit *unit, size_t b, size_t first_sample,
-                      size_t width)
-{
-    const LcDesign *design = regression->design;
-    const double *values = unit->values + b * width;
-    cblas_dcopy((int)width, values, 1, unit->rows + row_index(unit, TIMES_ONE, b) * TILE, 1);
-    for (size_t kind = TIMES_ITSELF; kind < unit->n_rows; kind++) {
-        const double *factors = values;
-        if (kind == TIMES_RESPONSE)
-            factors = regression->response + first_sample;
-        else if (kind >= TIMES_BASIS)
-            factors = design->basis + (kind - TIMES_BASIS) * design->stride + first_sample;
-        double *row = unit->rows + row_index(unit, kind, b) * TILE;
-        for (size_t i = 0; i < width; i++)
-            row[i] = values[i] * factors[i];
+    const LcCalls *calls = epistasis->association->regression->calls;
+    for (size_t i = 0; i < calls->n_samples; i++) {
+        for (size_t b = unit->first; b < unit->end; b++) {
+            uint32_t variant = epistasis->variants[b];
+            unit->values[i].lane[b - unit->first] =
+                calls->scores[variant].of[lc_call_at(lc_calls_row(calls, variant), i)];
+        }
     }
 }
 
-static void add_products(const Unit *unit, size_t n_kinds, size_t width, double *sums)
+static const LcStrip *make_rows(const LcRegression *regression, Unit *unit, size_t kind)
 {
-    int n_rows = (int)(n_kinds * UNIT_VARIANTS);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)unit->end, n_rows, (int)width, 1,
-                unit->values, (int)width, unit->rows, TILE, 1, sums, n_rows);
+    if (kind == TIMES_ONE)
+        return unit->values;
+    const LcDesign *design = regression->design;
+    const double *factors = kind < TIMES_BASIS
+                                ? regression->response
+                                : design->basis + (kind - TIMES_BASIS) * design->stride;
+    for (size_t i = 0; i < design->n_samples; i++) {
+        const double *values = unit->values[i].lane;
+        for (size_t b = 0; b < UNIT_VARIANTS; b++)
+            unit->rows[i].lane[b] = values[b] * (kind == TIMES_ITSELF ? values[b] : factors[i]);
+    }
+    return unit->rows;
 }
 
-static void add_tile(const LcEpistasis *epistasis, Unit *unit, size_t first_sample)
+static bool multiply(const LcRegression *regression, Unit *unit, size_t n_kinds, LcStrip *sums,
+                     const LcStop *stop, GError **error)
+{
+    for (size_t kind = 0; kind < n_kinds; kind++) {
+        if (!lc_may_continue(stop, error))
+            return false;
+        lc_patterns_multiply(unit->patterns, make_rows(regression, unit, kind),
+                             sums + kind * unit->n_padded);
+    }
+    return true;
+}
+
+static bool find_sums(const LcEpistasis *epistasis, Unit *unit, const LcStop *stop, GError **error)
 {
     const LcRegression *regression = epistasis->association->regression;
-    size_t width = MIN(TILE, regression->design->stride - first_sample);
-    for (size_t a = 0; a < unit->end; a++)
-        lc_calls_standardize(regression->calls, epistasis->variants[a], first_sample, width,
-                             unit->values + a * width);
-    for (size_t b = unit->first; b < unit->end; b++)
-        make_rows(regression, unit, b, first_sample, width);
-    add_products(unit, unit->n_rows, width, unit->sums);
-    for (size_t i = 0; i < unit->end * width; i++)
-        unit->values[i] *= unit->values[i];
-    add_products(unit, N_SQUARE_ROWS, width, unit->square_sums);
+    size_t n_samples = regression->design->n_samples;
+    size_t n_kinds = TIMES_BASIS + regression->design->rank;
+    unit->patterns = lc_patterns_new(n_samples, unit->end, error);
+    unit->values = LC_NEW(LcStrip, n_samples, error);
+    unit->rows = LC_NEW(LcStrip, n_samples, error);
+    unit->sums = lc_allocate(n_kinds, unit->n_padded * sizeof(LcStrip), error);
+    unit->square_sums = lc_allocate(N_SQUARE_ROWS, unit->n_padded * sizeof(LcStrip), error);
+    if (!unit->square_sums)
+        return false;
+    fill_values(epistasis, unit);
+    lc_patterns_fill(unit->patterns, regression->calls, epistasis->variants, unit->end);
+    if (!multiply(regression, unit, n_kinds, unit->sums, stop, error))
+        return false;
+    lc_patterns_square(unit->patterns);
+    return multiply(regression, unit, N_SQUARE_ROWS, unit->square_sums, stop, error);
 }
 
 /* The terms of a pair's model. */
@@ -140,9 +157,10 @@ static double gather_sums(const LcEpistasis *epistasis, const Unit *unit, size_t
 {
     const LcAssociation *association = epistasis->association;
     int rank = (int)association->regression->design->rank;
-    const double *plain = unit->sums + a * unit->n_rows * UNIT_VARIANTS;
-    const double *squared = unit->square_sums + a * N_SQUARE_ROWS * UNIT_VARIANTS;
-    const double *of_product = plain + row_index(unit, TIMES_BASIS, b);
+    size_t kind = unit->n_padded * UNIT_VARIANTS; /* the distance between kinds of rows */
+    const double *plain = &unit->sums[a].lane[b - unit->first];
+    const double *squared = &unit->square_sums[a].lane[b - unit->first];
+    const double *of_product = plain + TIMES_BASIS * kind;
     const double *loadings[2];
     for (size_t term = A; term <= B; term++) {
         uint32_t variant = epistasis->variants[term == A ? a : b];
@@ -150,14 +168,14 @@ static double gather_sums(const LcEpistasis *epistasis, const Unit *unit, size_t
         sums[term][term] = association->marginals[variant].squares;
         sums[term][RESPONSE] = association->marginals[variant].with_response;
     }
-    size_t one = row_index(unit, TIMES_ONE, b);
-    size_t itself = row_index(unit, TIMES_ITSELF, b);
+    size_t one = TIMES_ONE * kind;
+    size_t itself = TIMES_ITSELF * kind;
     sums[A][B] = plain[one] - cblas_ddot(rank, loadings[A], 1, loadings[B], 1);
-    sums[A][PRODUCT] = squared[one] - cblas_ddot(rank, loadings[A], 1, of_product, UNIT_VARIANTS);
-    sums[B][PRODUCT] = plain[itself] - cblas_ddot(rank, loadings[B], 1, of_product, UNIT_VARIANTS);
+    sums[A][PRODUCT] = squared[one] - cblas_ddot(rank, loadings[A], 1, of_product, (int)kind);
+    sums[B][PRODUCT] = plain[itself] - cblas_ddot(rank, loadings[B], 1, of_product, (int)kind);
     sums[PRODUCT][PRODUCT] =
-        squared[itself] - cblas_ddot(rank, of_product, UNIT_VARIANTS, of_product, UNIT_VARIANTS);
-    sums[PRODUCT][RESPONSE] = plain[row_index(unit, TIMES_RESPONSE, b)];
+        squared[itself] - cblas_ddot(rank, of_product, (int)kind, of_product, (int)kind);
+    sums[PRODUCT][RESPONSE] = plain[TIMES_RESPONSE * kind];
     sums[RESPONSE][RESPONSE] = 1;
     return squared[itself];
 }
@@ -193,6 +211,7 @@ static Outcome test_pair(const LcEpistasis *epistasis, const Unit *unit, size_t 
 
 static void clear_unit(Unit *unit)
 {
+    lc_patterns_free(unit->patterns);
     g_free(unit->values);
     g_free(unit->rows);
     g_free(unit->sums);
@@ -204,25 +223,11 @@ static GBytes *run_unit(const void *context, G_GNUC_UNUSED void *scratch, size_t
                         const LcStop *stop, GError **error)
 {
     const LcEpistasis *epistasis = context;
-    const LcDesign *design = epistasis->association->regression->design;
-    g_auto(Unit) unit = {
-        .first = index * UNIT_VARIANTS,
-        .end = MIN((index + 1) * UNIT_VARIANTS, epistasis->n_variants),
-        .n_rows = TIMES_BASIS + design->rank,
-    };
-    size_t kind_bytes = UNIT_VARIANTS * sizeof(double);
-    unit.values = lc_allocate(unit.end, TILE * sizeof(double), error);
-    unit.rows = lc_allocate(TILE, unit.n_rows * kind_bytes, error);
-    unit.sums = lc_allocate(unit.end, unit.n_rows * kind_bytes, error);
-    unit.square_sums = lc_allocate(unit.end, N_SQUARE_ROWS * kind_bytes, error);
-    g_autofree Outcome *outcomes = lc_allocate(unit.end, UNIT_VARIANTS * sizeof(Outcome), error);
-    if (!outcomes)
+    size_t end = MIN((index + 1) * UNIT_VARIANTS, epistasis->n_variants);
+    g_auto(Unit) unit = {index * UNIT_VARIANTS, end, lc_padded_variants(end)};
+    g_autofree Outcome *outcomes = lc_allocate(end, UNIT_VARIANTS * sizeof(Outcome), error);
+    if (!outcomes || !find_sums(epistasis, &unit, stop, error))
         return NULL;
-    for (size_t first_sample = 0; first_sample < design->stride; first_sample += TILE) {
-        if (!lc_may_continue(stop, error))
-            return NULL;
-        add_tile(epistasis, &unit, first_sample);
-    }
     size_t count = 0;
     for (size_t b = unit.first; b < unit.end; b++) {
         for (size_t a = 0; a < b; a++)
@@ -257,11 +262,12 @@ LcEstimate lc_epistasis_estimate(size_t n_samples, size_t n_variants, size_t ran
 {
     size_t n_paired = count_paired(n_variants, max_pairs);
     size_t n_kinds = TIMES_BASIS + rank + N_SQUARE_ROWS;
-    double pair_flops = 3.0 * (double)(n_samples * n_kinds) + 2e4; /* the sums, and the p-value */
+    double pair_seconds = (double)(n_samples * n_kinds) * SECONDS_FOR_A_SUM + SECONDS_FOR_A_TEST;
     size_t sorting_bytes = 6 * sizeof(double);
     return (LcEstimate){
-        .seconds = (double)count_pairs(n_paired) * pair_flops / LC_REGRESSION_FLOPS,
+        .seconds = (double)count_pairs(n_paired) * pair_seconds,
         .shared_bytes = count_pairs(n_paired) * (sizeof(Outcome) + sorting_bytes),
-        .thread_bytes = (n_paired + TILE) * (TILE + n_kinds * UNIT_VARIANTS) * sizeof(double),
+        .thread_bytes = lc_patterns_bytes(n_samples, n_paired) +
+                        (2 * n_samples + n_kinds * n_paired) * sizeof(LcStrip),
     };
 }

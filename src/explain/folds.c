@@ -114,6 +114,11 @@ static void add_fold(const LcFolds *folds, size_t fold, const Band bands[2], dou
         for (size_t row = 0; row < design->rank; row++)
             gather(design->basis + row * design->stride, tile, tile.basis + row * TILE);
         fill_rows(folds, bands[0], tile, rows[0]);
+        if (bands[0].first == bands[1].first) {
+            cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)bands[0].count,
+                        (int)tile.count, 1, rows[0], TILE, 1, sums, (int)bands[0].count);
+            continue;
+        }
         fill_rows(folds, bands[1], tile, rows[1]);
         cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)bands[0].count,
                     (int)bands[1].count, (int)tile.count, 1, rows[0], TILE, rows[1], TILE, 1, sums,
@@ -148,9 +153,10 @@ static void merge(void *context, size_t unit, GBytes *output)
     find_bands(folds, unit, bands);
     const double *next = g_bytes_get_data(output, NULL);
     for (size_t fold = 0; fold < folds->count; fold++) {
-        for (size_t a = 0; a < bands[0].count; a++) {
-            for (size_t b = 0; b < bands[1].count; b++)
-                lc_fold_sums(folds, bands[0].first + a, bands[1].first + b)[fold] = *next++;
+        for (size_t a = bands[0].first; a < bands[0].first + bands[0].count; a++) {
+            for (size_t b = 0; b < bands[1].count && bands[1].first + b <= a; b++)
+                lc_fold_sums(folds, a, bands[1].first + b)[fold] = next[b];
+            next += bands[1].count;
         }
     }
 }
@@ -168,9 +174,8 @@ LcPhase lc_folds_phase(LcFolds *folds)
 
 LcEstimate lc_folds_estimate(size_t n_samples, size_t n_variants, size_t count)
 {
-    double width = (double)(n_variants + MIN(n_variants, BAND));
     return (LcEstimate){
-        .seconds = (double)n_samples * (double)n_variants * width / LC_REGRESSION_FLOPS,
+        .seconds = (double)n_samples * (double)(n_variants * n_variants) / LC_REGRESSION_FLOPS,
         .shared_bytes = triangle(n_variants + 1) * count * sizeof(double),
         .thread_bytes = (count * BAND + (size_t)3 * TILE) * BAND * sizeof(double),
     };

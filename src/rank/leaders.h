@@ -23,7 +23,7 @@ void lc_leaders_insert(LcLeaders *leaders, LcLeader candidate);
 static inline void lc_leaders_offer(LcLeaders *leaders, LcLeader candidate)
 {
     bool has_room = leaders->count == 0 || leaders->count < leaders->capacity;
-    if (candidate.value > 0 && (has_room || candidate.value >= leaders->at->value))
+    if ((has_room || candidate.value >= leaders->at->value) && candidate.value > 0)
         lc_leaders_insert(leaders, candidate);
 }
 

@@ -7,6 +7,8 @@
 #include "locinet/memory.h"
 #include "rank/leaders.h"
 
+#include <string.h>
+
 static const LcColumn GENE_COLUMNS[] = {
     {"pathway", LC_CELL_TEXT, .is_key = true},
     {"gene", LC_CELL_TEXT},
@@ -42,6 +44,7 @@ typedef struct {
     const char *pathway;
     double total;
     double *influence;   /* of each target */
+    double *of_variants; /* what each gives it */
     double *to_pathway;  /* for each gene node, the chance of a step there; 0 for non-members */
     double *to_neighbor; /* the same from the gene at hand; 0 between genes */
     LcLeaders leaders, path_leaders;
@@ -133,12 +136,12 @@ static bool add_variants(Shares *shares, GError **error)
 {
     const LcInflow *inflow = shares->ranking->inflow;
     shares->leaders.count = 0;
-    for (size_t p = 0; p < inflow->n_pairs;) {
-        LcLeader sum = {0, inflow->pairs[p].variant};
-        for (; p < inflow->n_pairs && inflow->pairs[p].variant == sum.item; p++)
-            sum.value += shares->flows[p] * shares->influence[inflow->pairs[p].target];
-        lc_leaders_offer(&shares->leaders, sum);
-    }
+    memset(shares->of_variants, 0, inflow->n_sources * sizeof *shares->of_variants);
+    for (size_t p = 0; p < inflow->n_pairs; p++)
+        shares->of_variants[inflow->pairs[p].variant] +=
+            shares->flows[p] * shares->influence[inflow->pairs[p].target];
+    for (uint32_t v = 0; v < inflow->n_sources; v++)
+        lc_leaders_offer(&shares->leaders, (LcLeader){shares->of_variants[v], v});
     lc_leaders_sort(&shares->leaders);
     for (size_t i = 0; i < shares->leaders.count; i++) {
         LcLeader leader = shares->leaders.at[i];
@@ -161,8 +164,11 @@ static bool add_pathway(Shares *shares, uint32_t pathway, GError **error)
     shares->pathway = lc_names_get(shares->ranking->reference->pathway_ids, pathway);
     shares->total = 0;
     for (size_t t = 0; t < inflow->n_targets; t++) {
+        /* Which genes are lone cannot be predicted, so they read a row too. */
         uint32_t node = inflow->targets[t].node;
-        shares->influence[t] = node == LC_NONE ? 0 : rows[node].lane[pathway % LC_LANES];
+        uint32_t is_connected = node != LC_NONE;
+        shares->influence[t] =
+            rows[node & -is_connected].lane[pathway % LC_LANES] * (float)is_connected;
         shares->total += inflow->targets[t].mass * shares->influence[t];
     }
     mark_members(shares, pathway, true);
@@ -180,6 +186,7 @@ bool lc_add_share_tables(const LcRanking *ranking, const uint32_t *order, GPtrAr
     g_auto(GStrv) variant_names = lc_ranking_variant_names(ranking);
     g_autofree double *flows = LC_NEW(double, inflow->n_pairs, error);
     g_autofree double *influence = LC_NEW(double, inflow->n_targets, error);
+    g_autofree double *of_variants = LC_NEW(double, inflow->n_sources, error);
     g_autofree double *chances = LC_NEW(double, 2 * (size_t)walk->n_genes, error);
     g_autofree LcLeader *room = LC_NEW(LcLeader, 2 * n_rows, error);
     if (!room)
@@ -192,6 +199,7 @@ bool lc_add_share_tables(const LcRanking *ranking, const uint32_t *order, GPtrAr
         .variant_names = variant_names,
         .flows = flows,
         .influence = influence,
+        .of_variants = of_variants,
         .to_pathway = chances,
         .to_neighbor = chances + walk->n_genes,
         .leaders = {room, n_rows},

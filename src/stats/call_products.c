@@ -1,4 +1,4 @@
-#include "stats/call_products.h"
+#include "locinet/call_products.h"
 
 #include "locinet/memory.h"
 #include "locinet/processor.h"
@@ -28,40 +28,44 @@ typedef struct {
 
 struct LcPatterns {
     Table tables[N_TABLES];
-    const LcCalls *calls;
-    size_t n_padded; /* samples */
+    size_t n_samples, n_variants;
+    LcCallScores *scores; /* zeros in the padding */
     /* For each LC_PATTERN_VARIANTS in turn, each sample's calls: a byte for each table. */
     uint32_t *words;
 };
 
 LcPatterns *lc_patterns_new(size_t n_samples, size_t max_variants, GError **error)
 {
-    size_t n_padded = lc_padded_samples(n_samples);
-    g_autofree uint32_t *words =
-        lc_allocate(max_variants / LC_PATTERN_VARIANTS, n_padded * sizeof *words, error);
+    size_t n_variants = lc_padded_variants(max_variants);
+    g_autofree uint32_t *words = lc_allocate(n_variants, lc_calls_stride(n_samples), error);
+    g_autofree LcCallScores *scores = LC_NEW(LcCallScores, n_variants, error);
     LcPatterns *patterns = LC_NEW(LcPatterns, 1, error);
-    if (patterns) {
-        patterns->n_padded = n_padded;
-        patterns->words = g_steal_pointer(&words);
-    }
+    if (!patterns)
+        return NULL;
+    patterns->n_samples = n_samples;
+    patterns->words = g_steal_pointer(&words);
+    patterns->scores = g_steal_pointer(&scores);
     return patterns;
 }
 
 void lc_patterns_free(LcPatterns *patterns)
 {
-    if (patterns)
-        g_free(patterns->words);
+    if (!patterns)
+        return;
+    g_free(patterns->words);
+    g_free(patterns->scores);
     g_free(patterns);
 }
 
 size_t lc_patterns_bytes(size_t n_samples, size_t max_variants)
 {
-    return sizeof(LcPatterns) + max_variants * lc_calls_stride(n_samples);
+    return sizeof(LcPatterns) +
+           lc_padded_variants(max_variants) * (lc_calls_stride(n_samples) + sizeof(LcCallScores));
 }
 
 static uint32_t *words_from(const LcPatterns *patterns, size_t variant)
 {
-    return patterns->words + variant / LC_PATTERN_VARIANTS * patterns->n_padded;
+    return patterns->words + variant / LC_PATTERN_VARIANTS * lc_padded_samples(patterns->n_samples);
 }
 
 /* Transposes 16 x 16 calls, by exchanging the off-diagonal blocks of ever smaller squares. */
@@ -82,20 +86,32 @@ INLINE void transpose(uint32_t words[LC_PATTERN_VARIANTS])
 }
 
 LC_FOR_EACH_PROCESSOR
-void lc_patterns_fill(LcPatterns *patterns, const LcCalls *calls)
+void lc_patterns_fill(LcPatterns *patterns, const LcCalls *calls, const uint32_t *variants,
+                      size_t count)
 {
-    patterns->calls = calls;
-    for (uint32_t first = 0; first < calls->n_variants; first += LC_PATTERN_VARIANTS) {
+    patterns->n_variants = count;
+    for (size_t first = 0; first < count; first += LC_PATTERN_VARIANTS) {
         const uint8_t *rows[LC_PATTERN_VARIANTS];
-        for (uint32_t v = 0; v < LC_PATTERN_VARIANTS; v++)
-            rows[v] = lc_calls_row(calls, MIN(first + v, calls->n_variants - 1));
-        for (size_t sample = 0; sample < patterns->n_padded; sample += LC_PATTERN_VARIANTS) {
-            uint32_t words[LC_PATTERN_VARIANTS];
-            for (size_t v = 0; v < LC_PATTERN_VARIANTS; v++)
-                memcpy(&words[v], rows[v] + sample / 4, sizeof *words);
-            transpose(words);
-            memcpy(words_from(patterns, first) + sample, words, sizeof words);
+        for (size_t v = first; v < first + LC_PATTERN_VARIANTS; v++) {
+            uint32_t variant = v >= count ? 0 : variants ? variants[v] : (uint32_t)v;
+            rows[v - first] = lc_calls_row(calls, variant);
+            patterns->scores[v] = v < count ? calls->scores[variant] : (LcCallScores){0};
         }
+        uint32_t *words = words_from(patterns, first);
+        for (size_t byte = 0; byte < calls->stride; byte += sizeof *words) {
+            for (size_t v = 0; v < LC_PATTERN_VARIANTS; v++)
+                memcpy(&words[v], rows[v] + byte, sizeof *words);
+            transpose(words);
+            words += LC_PATTERN_VARIANTS;
+        }
+    }
+}
+
+void lc_patterns_square(LcPatterns *patterns)
+{
+    for (size_t v = 0; v < patterns->n_variants; v++) {
+        for (size_t call = 0; call < N_CALLS; call++)
+            patterns->scores[v].of[call] *= patterns->scores[v].of[call];
     }
 }
 
@@ -111,15 +127,14 @@ INLINE void add_scaled(Strip *sum, double factor, const Strip *term)
     sum->high += factor * term->high;
 }
 
-/* What a variant's call in one of a pair's patterns stands for. Those of the padding are 0. */
-INLINE double score_in(const LcCalls *calls, size_t variant, size_t pair_pattern)
+/* What a variant's call in one of its pair's patterns stands for. */
+INLINE double score_in(const LcCallScores *scores, size_t variant, size_t pair_pattern)
 {
-    size_t call = variant % 2 == 0 ? pair_pattern % N_CALLS : pair_pattern / N_CALLS;
-    return variant < calls->n_variants ? calls->scores[variant].of[call] : 0;
+    return scores[variant].of[variant % 2 == 0 ? pair_pattern % N_CALLS : pair_pattern / N_CALLS];
 }
 
 /* From the sum of the samples with each pattern, to the products with the table's variants. */
-INLINE void read_table(const Table *table, const LcCalls *calls, size_t first, Strip *of_variants)
+INLINE void read_table(const Table *table, const LcCallScores *scores, Strip *of_variants)
 {
     Strip of_pairs[2][N_PAIR_PATTERNS] = {0};
     for (size_t high = 0; high < N_PAIR_PATTERNS; high++) {
@@ -131,41 +146,40 @@ INLINE void read_table(const Table *table, const LcCalls *calls, size_t first, S
     for (size_t v = 0; v < TABLE_VARIANTS; v++) {
         Strip sum = {0};
         for (size_t pattern = 0; pattern < N_PAIR_PATTERNS; pattern++)
-            add_scaled(&sum, score_in(calls, first + v, pattern), &of_pairs[v / 2][pattern]);
-        of_variants[first + v] = sum;
+            add_scaled(&sum, score_in(scores, v, pattern), &of_pairs[v / 2][pattern]);
+        of_variants[v] = sum;
     }
 }
 
 LC_FOR_EACH_PROCESSOR
 void lc_patterns_multiply(LcPatterns *patterns, const LcStrip *of_samples, LcStrip *of_variants)
 {
-    const LcCalls *calls = patterns->calls;
     Table *tables = patterns->tables;
-    for (size_t first = 0; first < calls->n_variants; first += LC_PATTERN_VARIANTS) {
+    for (size_t first = 0; first < patterns->n_variants; first += LC_PATTERN_VARIANTS) {
         const uint32_t *words = words_from(patterns, first);
         memset(tables, 0, sizeof patterns->tables);
-        for (size_t sample = 0, end = calls->n_samples; sample < end; sample++) {
+        for (size_t sample = 0, end = patterns->n_samples; sample < end; sample++) {
             const Strip *next = (const Strip *)&of_samples[sample];
             Strip term = {next->low, next->high};
             uint32_t word = words[sample];
             for (size_t t = 0; t < N_TABLES; t++)
                 add(&tables[t].of[word >> 8 * t & 0xff], &term);
         }
-        for (size_t t = 0; t < N_TABLES; t++)
-            read_table(&tables[t], calls, first + t * TABLE_VARIANTS, (Strip *)of_variants);
+        for (size_t t = 0, v = first; t < N_TABLES; t++, v += TABLE_VARIANTS)
+            read_table(&tables[t], patterns->scores + v, (Strip *)of_variants + v);
     }
 }
 
 /* For each pattern, what the table's variants add to a sample that has it. */
-INLINE void write_table(Table *table, const LcCalls *calls, size_t first, const Strip *of_variants)
+INLINE void write_table(Table *table, const LcCallScores *scores, const Strip *of_variants)
 {
     Strip of_pairs[2][N_PAIR_PATTERNS];
     for (size_t v = 0; v < TABLE_VARIANTS; v += 2) {
 #pragma GCC unroll 16
         for (size_t pattern = 0; pattern < N_PAIR_PATTERNS; pattern++) {
             Strip sum = {0};
-            for (size_t variant = first + v; variant < first + v + 2; variant++)
-                add_scaled(&sum, score_in(calls, variant, pattern), &of_variants[variant]);
+            for (size_t variant = v; variant < v + 2; variant++)
+                add_scaled(&sum, score_in(scores, variant, pattern), &of_variants[variant]);
             of_pairs[v / 2][pattern].low = sum.low;
             of_pairs[v / 2][pattern].high = sum.high;
         }
@@ -183,13 +197,12 @@ LC_FOR_EACH_PROCESSOR
 void lc_patterns_add_transposed(LcPatterns *patterns, const LcStrip *of_variants,
                                 size_t first_sample, LcStrip *of_samples)
 {
-    const LcCalls *calls = patterns->calls;
     Table *tables = patterns->tables;
-    for (size_t first = 0; first < calls->n_variants; first += LC_PATTERN_VARIANTS) {
+    for (size_t first = 0; first < patterns->n_variants; first += LC_PATTERN_VARIANTS) {
         const uint32_t *words = words_from(patterns, first);
-        for (size_t t = 0; t < N_TABLES; t++)
-            write_table(&tables[t], calls, first + t * TABLE_VARIANTS, (const Strip *)of_variants);
-        for (size_t sample = first_sample, end = calls->n_samples; sample < end; sample++) {
+        for (size_t t = 0, v = first; t < N_TABLES; t++, v += TABLE_VARIANTS)
+            write_table(&tables[t], patterns->scores + v, (const Strip *)of_variants + v);
+        for (size_t sample = first_sample, end = patterns->n_samples; sample < end; sample++) {
             Strip sum = {tables[0].of[words[sample] & 0xff].low,
                          tables[0].of[words[sample] & 0xff].high};
             for (size_t t = 1; t < N_TABLES; t++)

@@ -2,9 +2,8 @@
  * adds up, over runs of variants, either that matrix itself or its product with a few vectors. */
 #include "locinet/pca.h"
 
-#include "locinet/calls.h"
+#include "locinet/call_products.h"
 #include "locinet/memory.h"
-#include "stats/call_products.h"
 #include "stats/krylov.h"
 
 #include <math.h>
@@ -159,7 +158,7 @@ static bool read_batch(const LcPca *pca, Scratch *scratch, size_t first, size_t 
         return false;
     for (uint32_t v = 0; v < count; v++)
         batch->scores[v] = lc_call_scores(lc_count_calls(lc_calls_row(batch, v), pca->n_samples));
-    lc_patterns_fill(scratch->patterns, batch);
+    lc_patterns_fill(scratch->patterns, batch, NULL, count);
     return true;
 }
 

@@ -19,16 +19,25 @@ typedef struct {
 
 typedef struct LcPatterns LcPatterns;
 
-/* For at most `max_variants`, a multiple of LC_PATTERN_VARIANTS. */
+static inline size_t lc_padded_variants(size_t count)
+{
+    return (count + LC_PATTERN_VARIANTS - 1) / LC_PATTERN_VARIANTS * LC_PATTERN_VARIANTS;
+}
+
 LcPatterns *lc_patterns_new(size_t n_samples, size_t max_variants, GError **error);
 void lc_patterns_free(LcPatterns *patterns);
 
 size_t lc_patterns_bytes(size_t n_samples, size_t max_variants);
 
-/* `calls` stands for the matrix Z, one row a variant, until the next call. */
-void lc_patterns_fill(LcPatterns *patterns, const LcCalls *calls);
+/* Makes the matrix Z of `count` variants, a row each: the listed ones, or the first where
+ * `variants` is NULL. */
+void lc_patterns_fill(LcPatterns *patterns, const LcCalls *calls, const uint32_t *variants,
+                      size_t count);
 
-/* Writes Z times `of_samples`, and zeros up to the next multiple of LC_PATTERN_VARIANTS. */
+/* Squares each entry of Z. */
+void lc_patterns_square(LcPatterns *patterns);
+
+/* Writes Z times `of_samples`, and then zeros up to lc_padded_variants(). */
 void lc_patterns_multiply(LcPatterns *patterns, const LcStrip *of_samples, LcStrip *of_variants);
 
 /* Adds Z' times `of_variants`, padded likewise, to the samples from `first_sample` on. */

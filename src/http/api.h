@@ -16,6 +16,7 @@ typedef struct {
     LcAlarms *alarms;
     LcLimits limits;
     LcExecutor *helpers; /* for all that is slower than an indexed read */
+    LcExecutor *copiers; /* for data roots, whose disks may be slow or hang */
     LcTls *tls;          /* NULL for plain HTTP */
     const LcDataRoots *data_roots;
     LcAudit *audit;

@@ -98,7 +98,7 @@ bool lc_body_receive(LcCall *call, const char *bytes, size_t *size)
     /* The bytes are left untaken, or libmicrohttpd would go on to the next chunk of a chunked body
      * although the connection is suspended. */
     bool has_batch = !call->status && call->upload && call->body->len >= BATCH_BYTES;
-    if (has_batch && lc_call_defer(call, lc_body_feed_upload))
+    if (has_batch && lc_call_defer(call, call->api->helpers, lc_body_feed_upload))
         return true;
 
     g_autoptr(GError) error = NULL;

@@ -40,7 +40,7 @@ void lc_call_free(LcCall *call)
     if (call->upload) /* removing what it has staged can take long */
         lc_executor_post(api->helpers, (LcTask)lc_upload_free, call->upload);
     if (call->intake)
-        lc_executor_post(api->helpers, (LcTask)lc_intake_free, call->intake);
+        lc_executor_post(api->copiers, (LcTask)lc_intake_free, call->intake);
     lc_body_release_room(call);
     if (call->download)
         lc_executor_post(api->helpers, (LcTask)lc_download_free, call->download);
@@ -118,7 +118,7 @@ static void help(void *data)
     lc_call_release(call);
 }
 
-bool lc_call_defer(LcCall *call, LcHandler handler)
+bool lc_call_defer(LcCall *call, LcExecutor *executor, LcHandler handler)
 {
     g_autoptr(GError) error = NULL;
     if (!lc_call_hold(call, &error)) {
@@ -126,7 +126,7 @@ bool lc_call_defer(LcCall *call, LcHandler handler)
         return false;
     }
     call->next = handler;
-    lc_executor_post(call->api->helpers, help, call);
+    lc_executor_post(executor, help, call);
     return true;
 }
 
@@ -137,8 +137,9 @@ bool lc_call_has_client_left(const LcCall *call)
 
 bool lc_call_wait(LcCall *call, LcHandler then)
 {
-    if (call->wait_until == 0)
-        call->wait_until = lc_time_in(json_number_value(json_object_get(call->query, "wait")));
+    /* The time of a copy counts too, or the two together could outlast a proxy's patience. */
+    double seconds = json_number_value(json_object_get(call->query, "wait"));
+    call->wait_until = call->arrived_at + (int64_t)(seconds * G_USEC_PER_SEC);
     if (g_get_monotonic_time() >= call->wait_until || lc_call_has_client_left(call) ||
         !lc_call_hold(call, NULL))
         return false;

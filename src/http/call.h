@@ -62,9 +62,9 @@ void lc_call_set_id(LcCall *call, const char *id);
 /* Runs `call->next` on this thread, and makes its failure the answer. */
 void lc_call_proceed(LcCall *call);
 
-/* Has a helper run `handler`; a helper that asks for this must then leave the call alone. If the
- * server is stopping, answers so and returns false. */
-bool lc_call_defer(LcCall *call, LcHandler handler);
+/* Has a thread of `executor` run `handler`; a helper that asks for this must then leave the call
+ * alone. If the server is stopping, answers so and returns false. */
+bool lc_call_defer(LcCall *call, LcExecutor *executor, LcHandler handler);
 
 /* Suspends the connection until as many releases have followed. A first hold must come from the
  * HTTP thread. Fails with LC_STOPPING. */

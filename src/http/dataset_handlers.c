@@ -56,7 +56,7 @@ static json_t *read_intake_fields(const LcCall *call, GError **error)
     return NULL;
 }
 
-/* Each step takes its turn among the other calls, so that a large copy holds up none. */
+/* Each step takes its turn among the other copies, so that a large copy holds up none. */
 static bool continue_intake(LcCall *call, GError **error)
 {
     g_autoptr(LcIntake) intake = g_steal_pointer(&call->intake);
@@ -70,7 +70,7 @@ static bool continue_intake(LcCall *call, GError **error)
     if (lc_call_has_client_left(call))
         return lc_refuse(error, LC_MALFORMED, "the connection was closed during the copy");
     call->intake = g_steal_pointer(&intake);
-    lc_call_defer(call, continue_intake);
+    lc_call_defer(call, call->api->copiers, continue_intake);
     return true;
 }
 
@@ -93,7 +93,10 @@ static bool begin_intake(LcCall *call, GError **error)
 
 bool lc_handle_create_dataset(LcCall *call, GError **error)
 {
-    return call->upload ? finish_upload(call, error) : begin_intake(call, error);
+    if (call->upload)
+        return finish_upload(call, error);
+    lc_call_defer(call, call->api->copiers, begin_intake);
+    return true;
 }
 
 bool lc_handle_list_datasets(LcCall *call, GError **error)

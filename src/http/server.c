@@ -9,7 +9,8 @@
 #include <sys/socket.h>
 
 enum {
-    N_HELPERS = 8,              /* they mostly wait for the disk */
+    N_HELPERS = 8, /* they mostly wait for the disk */
+    N_COPIERS = 4,
     CONNECTION_BYTES = 1 << 17, /* for a request's headers, and the buffers */
     PROGRESS_BYTES = 1 << 16,   /* that an upload must bring within each timeout */
 };
@@ -114,7 +115,9 @@ static enum MHD_Result on_body(LcCall *call, const char *bytes, size_t *size)
 {
     const LcApi *api = call->api;
     Deadline *deadline = deadline_of(call->connection);
-    bool is_progress = call->n_received % PROGRESS_BYTES + *size >= PROGRESS_BYTES;
+    /* An upload whose token was revoked has one more timeout in which to end and get its answer. */
+    bool is_progress = call->status != LC_UNAUTHORIZED &&
+                       call->n_received % PROGRESS_BYTES + *size >= PROGRESS_BYTES;
     if (call->upload && (is_progress || !deadline->is_running))
         renew(api, deadline);
     if (!lc_body_receive(call, bytes, size))
@@ -131,7 +134,8 @@ static enum MHD_Result on_turn(const LcServer *server, LcCall *call)
         call->has_arrived = true;
         call->arrived_at = g_get_monotonic_time();
         lift(call->api, deadline_of(call->connection));
-        if (!call->status && !call->route->is_quick && lc_call_defer(call, call->route->handler))
+        if (!call->status && !call->route->is_quick &&
+            lc_call_defer(call, call->api->helpers, call->route->handler))
             return MHD_YES;
         call->next = call->route ? call->route->handler : NULL;
     }
@@ -207,7 +211,8 @@ LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQu
     lc_cond_init(&api->has_fewer_calls);
     api->audit = lc_audit_new(store, limits, error);
     api->helpers = api->audit ? lc_executor_new("helper", N_HELPERS, error) : NULL;
-    if (!api->helpers)
+    api->copiers = api->helpers ? lc_executor_new("copier", N_COPIERS, error) : NULL;
+    if (!api->copiers)
         return NULL;
     server->daemon = start_daemon(server, entrance->listener);
     if (!server->daemon) {
@@ -256,6 +261,7 @@ void lc_server_stop(LcServer *server)
         return;
     release_calls(&server->api);
     g_clear_pointer(&server->daemon, MHD_stop_daemon);
+    lc_executor_free(server->api.copiers);
     lc_executor_free(server->api.helpers);
     pthread_cond_destroy(&server->api.has_fewer_calls);
     pthread_mutex_destroy(&server->api.mutex);

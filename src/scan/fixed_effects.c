@@ -107,9 +107,9 @@ static void add_column(Builder *builder, const char *name, const double *values)
         return;
     }
     lc_report_drop(builder->report, "redundant", "%s", name);
-    lc_report_warn(builder->study->report, "redundant_fixed_effect",
-                   "'%s' is constant or follows from the fixed effects before it, and was dropped",
-                   name);
+    lc_report_warn(
+        builder->study->report, "redundant_fixed_effect",
+        "a fixed effect that is constant or follows from those before it was dropped: '%s'", name);
 }
 
 static double covariate_at(const Builder *builder, const LcSampleColumn *column, size_t sample)

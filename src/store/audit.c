@@ -3,6 +3,7 @@
 #include "jobs/threads.h"
 #include "service/executor.h"
 #include "service/log.h"
+#include "service/problem.h"
 
 enum {
     REPEAT_SECONDS = 60,
@@ -28,7 +29,7 @@ struct LcAudit {
     GHashTable *recent; /* a set of events' checksums */
     int64_t recent_until;
     int64_t day;
-    json_t *n_today; /* by user; NO_USER has those without one */
+    json_t *n_today; /* by user; NO_USER has those without a valid token */
 };
 
 LcAudit *lc_audit_new(const LcStore *store, const LcLimits *limits, GError **error)
@@ -154,7 +155,8 @@ unsigned lc_audit_seconds_until_room(LcAudit *audit, const char *user)
 /* False for a refusal past the allowance, since more refusals would not stem those. */
 static bool charge(LcAudit *audit, const json_t *event)
 {
-    const char *user = lc_text_at(event, "user") ? lc_text_at(event, "user") : NO_USER;
+    bool has_user = lc_text_at(event, "user") && lc_integer_at(event, "status") != LC_UNAUTHORIZED;
+    const char *user = has_user ? lc_text_at(event, "user") : NO_USER;
     json_int_t before = count_of_today(audit, user);
     if (before >= audit->daily_allowance && lc_text_is(event, "kind", "refusal"))
         return false;
@@ -163,7 +165,7 @@ static bool charge(LcAudit *audit, const json_t *event)
     json_object_set_new(audit->n_today, user, json_integer(after));
     if (before < audit->daily_allowance && after >= audit->daily_allowance)
         lc_log_warning("%s has reached audit_events_per_day; its refusals go unrecorded today",
-                       *user ? user : "traffic without a valid token");
+                       has_user ? user : "traffic without a valid token");
     return true;
 }
 

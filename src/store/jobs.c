@@ -68,6 +68,12 @@ static json_t *insert_job(sqlite3 *sql, json_t *job, GError **error)
                        json_incref(job), error);
 }
 
+/* A record counts against the quota too, since its lists and its summary can have megabytes. */
+static int64_t size_as_text(const json_t *fields)
+{
+    return (int64_t)json_dumpb(fields, NULL, 0, JSON_COMPACT);
+}
+
 bool lc_jobs_add(const LcStore *store, const LcUser *owner, const json_t *fields,
                  LcStaging *inline_files, int max_queued, GError **error)
 {
@@ -77,8 +83,8 @@ bool lc_jobs_add(const LcStore *store, const LcUser *owner, const json_t *fields
     json_t *job = lc_users_arguments(owner, fields);
     json_object_set_new(job, "id", json_string(id));
     json_object_set_new(job, "max_queued", json_integer(max_queued));
-    json_object_set_new(job, "disk_bytes",
-                        json_integer(lc_total_size(lc_staging_files(inline_files))));
+    int64_t size = lc_total_size(lc_staging_files(inline_files)) + size_as_text(fields);
+    json_object_set_new(job, "disk_bytes", json_integer(size));
     g_autoptr(json_t) rows = lc_database_transact(store->database, insert_job, job, error);
     if (!rows)
         lc_store_remove(store, LC_AREA_INLINE, id);
@@ -192,7 +198,8 @@ json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *ou
                        GError **error)
 {
     json_t *ending = lc_jobs_ending(id, outcome);
-    json_object_set_new(ending, "result_bytes", json_integer(result_size(store, id)));
+    json_object_set_new(ending, "result_bytes",
+                        json_integer(result_size(store, id) + size_as_text(ending)));
     json_t *rows = lc_database_write(
         store->database,
         "UPDATE jobs SET status = iif(:error IS NULL, 'succeeded', 'failed'), summary = :summary,"

@@ -327,3 +327,54 @@ def test_a_job_on_borrowed_samples_names_none_of_them(world, shared):
             check_names_no_sample(world, answer)
         check_names_no_sample(world, dan.get(f"/v1/jobs/{job.json['id']}/results"))
         world.ana.get(f"/v1/jobs/{job.json['id']}").problem(404)
+
+
+@pytest.mark.parametrize("spelling", ["@{}", "5' {}", "O'Neil' '{}", "remark' {}"])
+def test_no_quote_in_a_value_or_a_files_name_lets_a_sample_through(world, shared, spelling):
+    eve = add_user(world.admin, f"eve{len(spelling)}", groups=["lab"])
+
+    def add_table(user, name, file, header, row):
+        text = "".join(f"{row(i)}\n" for i in range(3, 60))
+        parts = [("name", name), ("kind", "table"), ("file", (file, f"{header}\n{text}".encode()))]
+        return user.post_form(parts, wait=PATIENCE_SECONDS).expect(201)
+
+    def refusal(phenotypes, **parameters):
+        inputs = {**{name: f"ana/{name}" for name in INPUTS}, "phenotypes": phenotypes["id"]}
+        request = {"type": "scan", "inputs": inputs, "parameters": parameters}
+        answer = eve.post("/v1/jobs", request, dry_run="true")
+        check_names_no_sample(world, answer)
+        return answer.problem(422)
+
+    remark, sample = spelling.format(REMARK), spelling.format(SAMPLE)
+    tables = [
+        add_table(world.ana, "a", "a", "IID\tremark", lambda i: f"{SAMPLE}{i}\t{remark}{i % 3}"),
+        add_table(world.ana, "b", "'b", "IID\ty", lambda i: f"{sample}{i}\t{i}.5"),
+        add_table(world.ana, "c", "c", "IID\ty", lambda i: f"{SAMPLE}{i}\t{i % 3}"),
+    ]
+    try:
+        a, b, c = (share(world.ana, table, "lab") for table in tables)
+        assert refusal(a) == "'remark' cannot be a trait: a, line 2: column remark holds [withheld]"
+        assert re.fullmatch(r"no sample id is shared: [^']*\[withheld]", refusal(b))
+        assert "'numeric' if 0 is a value, or to 'plink'" in refusal(c)
+        assert "unknown column 'Remarc'; did you mean 'remark'" in refusal(a, traits=["Remarc"])
+    finally:
+        for table in tables:
+            world.ana.delete(f"/v1/datasets/{table['id']}").expect(204)
+
+
+def differences(own, shown, key=""):
+    """The keys under which two summaries differ."""
+    if isinstance(own, dict):
+        return set().union(*(differences(own[name], shown[name], name) for name in own))
+    return {key} if own != shown else set()
+
+
+def test_a_shared_summary_loses_only_examples_and_categories(world, shared):
+    for collection, records in world.records.items():
+        for record in records:
+            shown = world.ben.get(f"/v1/{collection}/{record['id']}").json["summary"]
+            assert differences(record["summary"], shown) <= {"examples", "used", "reference_levels"}
+            if collection == "jobs":
+                assert shown["inputs"]["network"] == record["summary"]["inputs"]["network"]
+                effects = shown["traits"]["trait1"]["fixed_effects"]
+                assert effects["used"] == ["intercept", "site=[withheld]", "site=[withheld]"]

@@ -54,12 +54,20 @@ def test_results_count_against_the_quota(server, tiny_cohort):
     before = usage(ana)["disk_bytes"]
     job = ana.run("scan", INPUTS, permutations=0)
     size = (server.state / "results" / job["id"]).stat().st_size
-    assert usage(ana)["disk_bytes"] == before + size
+    record = usage(ana)["disk_bytes"] - before - size
+    assert len(json.dumps(job["summary"], separators=",:")) < record < 2 * len(json.dumps(job))
     patch(server, "/v1/users/ana", disk_mb=0).expect(200)
     ana.post("/v1/jobs", SCAN).problem(507)
     assert ana.tsv(job)
     ana.delete(f"/v1/jobs/{job['id']}").expect(204)
     assert usage(ana)["disk_bytes"] == before
+
+
+def test_a_jobs_parameters_count_against_the_quota(server, tiny_cohort):
+    ana = add_user(server, "ana", disk_mb=1)
+    upload_cohort(ana, tiny_cohort)
+    request = {**SCAN, "parameters": {"traits": ["x" * 600_000]}}
+    assert [ana.post("/v1/jobs", request).status for _ in range(2)] == [201, 507]
 
 
 def test_each_user_has_a_queue_of_their_own(start_server, tiny_cohort):

@@ -1,9 +1,11 @@
 """Users, groups and tokens."""
 
+import time
+
 import pytest
-from daemon import eventually
+from daemon import eventually, form
 from people import add_user, patch, with_token
-from served_cohort import ENDLESS, INPUTS, upload_cohort
+from served_cohort import ENDLESS, INPUTS, stored_files, upload_cohort
 
 
 def test_a_new_user_sees_their_groups_and_quotas(start_server):
@@ -119,3 +121,21 @@ def test_an_administrator_manages_what_they_cannot_read(server, tiny_cohort):
     cancelled = server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
     assert (cancelled["status"], cancelled["parameters"]) == ("cancelled", {})
     server.delete(f"/v1/jobs/{job['id']}").expect(204)
+
+
+def test_an_upload_cannot_go_on_for_ever_after_its_token_is_revoked(start_server):
+    server = start_server(config="[limits]\ntimeout_seconds = 2")
+    ana = add_user(server, "ana")
+    body, headers = form([("file", ("a", bytes(3_000_000)))])
+
+    def endless():
+        yield body[:-1000]
+        eventually(lambda: stored_files(server))
+        server.delete("/v1/users/ana/tokens").expect(204)
+        for _ in range(1000):
+            yield bytes(200_000)
+            time.sleep(0.02)
+
+    with pytest.raises(ConnectionError):
+        ana.request("POST", "/v1/datasets", endless(), headers)
+    eventually(lambda: stored_files(server) == [])

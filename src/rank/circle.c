@@ -65,8 +65,11 @@ uint64_t lc_circle_seek(const LcCircle *circle, LcSite site)
     if (circle->count == 0 || site < circle->stretches->start)
         return 0;
     const LcStretch *stretch = circle->stretches;
-    for (size_t left = circle->count; left > 1; left -= left / 2)
+    for (size_t left = circle->count; left > 1; left -= left / 2) {
+        __builtin_prefetch(&stretch[left / 4]);
+        __builtin_prefetch(&stretch[left / 2 + left / 4]);
         stretch += stretch[left / 2].start <= site ? left / 2 : 0;
+    }
     return stretch->first + MIN(site - stretch->start, stretch[1].first - stretch->first);
 }
 

@@ -22,9 +22,25 @@ static const LcColumn COLUMNS[] = {
 };
 
 typedef struct {
-    uint32_t pathway, n_hit_genes;
+    uint32_t pathway;
+    uint32_t twin; /* the first pathway with the same genes, which may be this one */
+    uint32_t n_hit_genes;
     double probability, z, p, q, p_hypergeometric;
 } Result;
+
+/* Twins share their numbers, so that rounding does not decide their order. */
+static void start_results(const LcSets *pathways, Result *results)
+{
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (uint32_t pathway = 0; pathway < pathways->count; pathway++) {
+        GBytes *genes = g_bytes_new_static(lc_sets_members(pathways, pathway),
+                                           lc_sets_size(pathways, pathway) * sizeof(uint32_t));
+        const Result *same = g_hash_table_lookup(seen, genes);
+        results[pathway] = (Result){pathway, same ? same->twin : pathway, .z = NAN, NAN, NAN};
+        g_hash_table_replace(seen, genes, &results[pathway]);
+    }
+}
 
 static bool walk_query(const LcRanking *ranking, Result *results, GError **error)
 {
@@ -40,7 +56,7 @@ static bool walk_query(const LcRanking *ranking, Result *results, GError **error
     if (!lc_walk_settle(walk, ranking->options.restart, mass, ranking->stop, error))
         return false;
     for (uint32_t pathway = 0; pathway < walk->n_pathways; pathway++)
-        results[pathway] = (Result){pathway, 0, mass[walk->n_genes + pathway], NAN, NAN, NAN};
+        results[pathway].probability = mass[walk->n_genes + results[pathway].twin];
     return true;
 }
 
@@ -96,10 +112,11 @@ static void test_against_null(const LcRanking *ranking, Result *results)
     g_autofree double *p = g_new(double, n_pathways);
     g_autofree double *q = g_new(double, n_pathways);
     for (uint32_t i = 0; i < n_pathways; i++)
-        p[i] = lc_empirical_p(ranking->tallies[i].n_at_least, ranking->options.random_sets);
+        p[i] = lc_empirical_p(ranking->tallies[results[i].twin].n_at_least,
+                              ranking->options.random_sets);
     lc_benjamini_hochberg(p, n_pathways, q);
     for (uint32_t i = 0; i < n_pathways; i++) {
-        results[i].z = z_score(&ranking->tallies[i], ranking->options.random_sets);
+        results[i].z = z_score(&ranking->tallies[results[i].twin], ranking->options.random_sets);
         results[i].p = p[i];
         results[i].q = q[i];
     }
@@ -150,7 +167,10 @@ bool lc_add_results_table(const LcRanking *ranking, GPtrArray *tables, uint32_t 
 {
     const LcSets *pathways = ranking->reference->pathways;
     g_autofree Result *results = LC_NEW(Result, pathways->count, error);
-    if (!results || !walk_query(ranking, results, error))
+    if (!results)
+        return false;
+    start_results(pathways, results);
+    if (!walk_query(ranking, results, error))
         return false;
     lc_report_count(lc_report_section(ranking->report, "pathways"), "tested", pathways->count);
     test_overlaps(ranking, results);

@@ -179,6 +179,17 @@ def test_order_fdr_and_summary(locinet, tmp_path, genome):
     assert "too_few_random_sets" not in hopeless.warnings
 
 
+def test_pathways_with_the_same_genes_tie_and_keep_their_order(locinet, tmp_path):
+    study = Study(1, n_genes=60, n_variants=400)
+    twins = [f"T{i}" for i in range(8)]
+    study.problem.pathways |= {twin: study.problem.pathways["P0"] for twin in twins}
+    flags = study.flags(tmp_path, linked(study.problem, study.variants)[::20])
+    rows = Outcome(locinet, tmp_path, *flags).rows
+    rows = [row for row in rows if row["pathway"] in ["P0", *twins]]
+    assert [row["pathway"] for row in rows] == ["P0", *twins]
+    assert len({(row["probability"], row["z"], row["p"]) for row in rows}) == 1
+
+
 def test_threads_do_not_matter_and_seeds_do(locinet, tmp_path, genome):
     flags = genome.flags(tmp_path, genome.variants[:150]) + ["--random-sets", 4500]
     one = locinet(*flags, "--threads", 1).stdout

@@ -180,17 +180,17 @@ def gtex(bench: Bench) -> None:
     gmt.write_text("".join(sets))
     with bench.serve({"pathways": gmt}, workers=2) as server:
 
-        def note(label: str, used: float) -> None:
-            seconds, peak = cpu_seconds(server) - used, megabytes(server, "VmHWM")
-            cells = {"Seconds of CPU": f"{seconds:.1f}", "Peak MB": f"{peak:.0f}"}
-            bench.add_row("A collection of GTEx's size", {"In the daemon": label, **cells})
+        def note(label: str, began: float) -> None:
+            seconds, peak = time.perf_counter() - began, megabytes(server, "VmHWM")
+            cells = {"Seconds": f"{seconds:.1f}", "The daemon's peak MB": f"{peak:.0f}"}
+            bench.add_row("A collection of GTEx's size", {"With two workers": label, **cells})
 
-        used = cpu_seconds(server)
+        began = time.perf_counter()
         server.upload("gtex", "eqtl", *paths)
-        note("Importing it", used)
+        note("Uploading and importing it", began)
         for label in "The first query, which reads its index", "A later query":
             query = [f"chr{rng.randint(1, 21)}_{600 * rng.randint(1, 200_000)}" for _ in range(800)]
-            used = cpu_seconds(server)
+            began = time.perf_counter()
             inputs = {"variants": query, "pathways": "pathways", "eqtl": "gtex"}
             server.run("rank", inputs, random_sets=bench.scaled(RANDOM_SETS))
-            note(label, used)
+            note(label, began)

@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -65,6 +66,17 @@ def print_report(bench: Bench) -> None:
     print(f"{len(bench.missed)} targets missed, {len(bench.wrong)} results wrong")
 
 
+def run_row(bench: Bench, name: str) -> None:
+    """A row that fails does not cost the figures of the others."""
+    try:
+        ROWS[name](bench)
+    except Skipped as reason:
+        print(f"{name} is skipped: {reason}", flush=True)
+    except (Exception, SystemExit):
+        traceback.print_exc()
+        bench.check(False, f"{name}: it failed")
+
+
 def main() -> int:
     parser = common.argument_parser(__doc__)
     parser.epilog = describe_rows()
@@ -82,10 +94,7 @@ def main() -> int:
         began = time.monotonic()
         for name in given.rows or USUAL_ROWS:
             print(f"{name}, at minute {(time.monotonic() - began) / 60:.1f}", file=sys.stderr)
-            try:
-                ROWS[name](bench)
-            except Skipped as reason:
-                print(f"{name} is skipped: {reason}", flush=True)
+            run_row(bench, name)
         print_report(bench)
     return 1 if bench.wrong else 0
 

@@ -121,10 +121,9 @@ static bool add(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GErro
 static json_t *change(LcClient *client, const char *method, const char *reference,
                       const json_t *body, GError **error)
 {
-    g_autoptr(json_t) dataset = lc_client_find_dataset(client, reference, error);
-    g_autofree char *path = lc_route_path("/v1/datasets/*", lc_text_at(dataset, "id"));
+    g_autofree char *path = lc_client_path_to_change(client, reference, error);
     LcClientRequest request = {method, path, .body = body};
-    return dataset ? lc_client_call(client, &request, error) : NULL;
+    return path ? lc_client_call(client, &request, error) : NULL;
 }
 
 static bool share(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)

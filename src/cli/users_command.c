@@ -162,6 +162,10 @@ static const LcParameter REVOKE_OPTIONS[] = {
 
 static const LcParameter EVENT_FILTERS[] = {
     {"user", LC_PARAMETER_TEXT, .placeholder = "NAME", .help = "Only what this user did"},
+    {"kind", LC_PARAMETER_CHOICE, LC_CHOICES("change", "read", "refusal"),
+     .help = "Only events of this kind"},
+    {"object", LC_PARAMETER_TEXT, .placeholder = "ID",
+     .help = "Only those about this dataset's or job's id, or this user"},
     {0},
 };
 

@@ -33,31 +33,50 @@ json_t *lc_client_list(LcClient *client, const char *path, const char *key, json
     }
 }
 
-/* A slash cannot be part of a path's id, so this one goes by the list. */
-static json_t *find_of_owner(LcClient *client, const char *owner, const char *name, GError **error)
+/* A slash cannot be part of a path's id, so OWNER/NAME goes by the list. */
+static json_t *find_of_owner(LcClient *client, const char *reference, bool among_all,
+                             GError **error)
 {
-    g_autoptr(json_t) list = lc_client_list(client, "/v1/datasets", "datasets",
-                                            json_pack("{s:s}", "name", name), SIZE_MAX, error);
-    const json_t *datasets = json_object_get(list, "datasets");
-    for (size_t i = 0; i < json_array_size(datasets); i++)
-        if (lc_text_is(json_array_get(datasets, i), "owner", owner))
-            return json_incref(json_array_get(datasets, i));
-    if (list)
-        lc_fail(error, LC_ERROR_USAGE, "no dataset %s/%s is shared with you", owner, name);
-    return NULL;
+    g_auto(GStrv) parts = g_strsplit(reference, "/", 2);
+    json_t *query =
+        json_pack("{s:s, s:s, s:b}", "owner", parts[0], "name", parts[1], "all", among_all);
+    g_autoptr(json_t) list = lc_client_get(client, "/v1/datasets", query, error);
+    json_t *dataset = json_array_get(json_object_get(list, "datasets"), 0);
+    if (list && !dataset)
+        lc_fail(error, LC_ERROR_USAGE, "no dataset %s %s", reference,
+                among_all ? "exists" : "is shared with you");
+    return json_incref(dataset);
+}
+
+static bool check_reference(const char *reference, GError **error)
+{
+    return (*reference && *reference != '/' && !g_str_has_suffix(reference, "/") &&
+            g_str_is_ascii(reference)) ||
+           lc_fail(error, LC_ERROR_USAGE, "'%s' is not a dataset's id, name or OWNER/NAME",
+                   reference);
 }
 
 json_t *lc_client_find_dataset(LcClient *client, const char *reference, GError **error)
 {
-    if (!*reference || g_str_has_suffix(reference, "/") || !g_str_is_ascii(reference)) {
-        lc_fail(error, LC_ERROR_USAGE, "'%s' is not a dataset's id, name or OWNER/NAME", reference);
+    if (!check_reference(reference, error))
         return NULL;
-    }
-    g_auto(GStrv) parts = g_strsplit(reference, "/", 2);
-    if (parts[1])
-        return find_of_owner(client, parts[0], parts[1], error);
+    if (strchr(reference, '/'))
+        return find_of_owner(client, reference, false, error);
     g_autofree char *path = lc_route_path("/v1/datasets/*", reference);
     return lc_client_get(client, path, NULL, error);
+}
+
+char *lc_client_path_to_change(LcClient *client, const char *reference, GError **error)
+{
+    if (!check_reference(reference, error))
+        return NULL;
+    if (!strchr(reference, '/'))
+        return lc_route_path("/v1/datasets/*", reference);
+    g_autoptr(json_t) me = lc_client_get(client, "/v1/me", NULL, error);
+    g_autoptr(json_t) dataset =
+        me ? find_of_owner(client, reference, json_is_true(json_object_get(me, "admin")), error)
+           : NULL;
+    return dataset ? lc_route_path("/v1/datasets/*", lc_text_at(dataset, "id")) : NULL;
 }
 
 /* The record at `path`, when it has ended or some time has passed. */

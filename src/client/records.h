@@ -11,6 +11,9 @@ json_t *lc_client_list(LcClient *client, const char *path, const char *key, json
 /* The dataset that `reference` names: by its id, its name, or as owner/name. */
 json_t *lc_client_find_dataset(LcClient *client, const char *reference, GError **error);
 
+/* Its path for a PATCH or DELETE, with which an administrator also reaches what is not shared. */
+char *lc_client_path_to_change(LcClient *client, const char *reference, GError **error);
+
 /* The dataset, once it is ready. Fails with the error of its import. */
 json_t *lc_client_await_dataset(LcClient *client, json_t *dataset, GError **error);
 

@@ -51,6 +51,23 @@ def test_datasets(manage, server, tiny_cohort):
     assert server.get("/v1/datasets").json["total"] == 0
 
 
+def test_an_administrator_shares_and_deletes_what_is_private(manage, server, tiny_cohort):
+    ana, ben = add_user(server, "ana"), add_user(server, "ben")
+    ids = {name: dataset["id"] for name, dataset in upload_cohort(ana, tiny_cohort).items()}
+    for reference in "ana/genes", ids["genes"], "/genes":
+        manage("datasets", "delete", reference, user=ben, status=2)
+    manage("datasets", "share", "ana/genotypes", "--everyone")
+    assert [dataset["name"] for dataset in ben.get("/v1/datasets").json["datasets"]] == [
+        "genotypes"
+    ]
+    manage("datasets", "delete", "ana/genotypes", user=ben, status=1)
+    manage("datasets", "delete", "ana/genes", ids["network"])
+    left = {dataset["name"] for dataset in ana.get("/v1/datasets").json["datasets"]}
+    assert left == set(ids) - {"genes", "network"}
+    story = as_json(manage, "users", "audit", "--kind=change", "--object", ids["genes"])["events"]
+    assert [event["action"] for event in story] == ["deleteDataset", "createDataset"]
+
+
 def test_a_bad_upload_says_why(manage, tmp_path):
     (tmp_path / "bad.tsv").write_bytes(b"\0")
     run = manage("datasets", "upload", "bad", tmp_path / "bad.tsv", "--kind=table", status=2)

@@ -15,7 +15,7 @@ from ledger import UNWANTED
 from tiny_study import RANK, SCAN, TinyStudy, with_inputs
 
 N_STAGES = 5
-N_USERS = 2
+N_USERS = 8
 MOST_GROWTH_MB = 4
 
 
@@ -28,7 +28,7 @@ def run_job(server: Daemon, study: TinyStudy, seed: int) -> None:
             ({**SCAN, "parameters": {"traits": ["absent"]}}, "failed"),
             (UNWANTED, "cancelled"),
         ],
-        weights=[4, 4, 1, 1],
+        weights=[20, 20, 9, 1],
     )[0]
     wait = 0 if status == "cancelled" else PATIENCE_SECONDS
     job = server.post("/v1/jobs", request, wait=wait).expect(201)
@@ -52,7 +52,7 @@ def is_idle(server: Daemon) -> bool:
 def check(build: Path, folder: Path, count: int, seed: int) -> str:
     study = TinyStudy(folder / "study")
     memory = []
-    with running(Daemon(build, folder, config=UNHURRIED)) as server:
+    with running(Daemon(build, folder, workers=4, config=UNHURRIED)) as server:
         n_descriptors = descriptors(server)
         study.upload(server)
         for stage in range(N_STAGES):

@@ -72,12 +72,12 @@ static json_t *make_plan(const Course *course)
     double n_cpus = setting(course, "cpus_per_task");
     double n_parts = ceil(estimate->divisible_seconds / n_cpus / setting(course, "task_seconds"));
     size_t bytes = estimate->shared_bytes + (size_t)n_cpus * estimate->thread_bytes;
+    size_t budget = bytes + bytes / 8; /* a pool keeps a tenth free */
     return json_pack("{s:o, s:o, s:i, s:i, s:I, s:f}", "order", json_deep_copy(array->order),
                      "identity", lc_job_identity(array->job), "parts",
                      (int)fmin(n_parts, setting(course, "max_tasks")), "threads", (int)n_cpus,
-                     "memory_bytes",
-                     (json_int_t)(bytes + bytes / 8), /* a pool keeps a tenth free */
-                     "poll_seconds", setting(course, "poll_seconds"));
+                     "memory_bytes", (json_int_t)budget, "poll_seconds",
+                     setting(course, "poll_seconds"));
 }
 
 static bool end_former_tasks(const Course *course, GError **error)

@@ -18,6 +18,12 @@
 #include <time.h>
 #include <unistd.h>
 
+static const char *counters_path(void)
+{
+    const char *path = getenv("FATAL_FILES_VMSTAT");
+    return path ? path : "";
+}
+
 static bool starts_with(int file, const char *line)
 {
     char start[16] = {0};
@@ -32,7 +38,7 @@ static int overflow(const volatile char *outer) // NOLINT(misc-no-recursion)
 
 static void die_for_memory(void)
 {
-    int counters = openat(AT_FDCWD, getenv("FATAL_FILES_VMSTAT"), O_WRONLY);
+    int counters = openat(AT_FDCWD, counters_path(), O_WRONLY);
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     dprintf(counters, "pgfault 1\noom_kill %ld%09ld\n", now.tv_sec, now.tv_nsec);
@@ -51,7 +57,7 @@ static int open_fatally(const char *path, int flags, va_list rest)
 {
     mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
     bool is_counters = strcmp(path, "/proc/vmstat") == 0;
-    int file = openat(AT_FDCWD, is_counters ? getenv("FATAL_FILES_VMSTAT") : path, flags, mode);
+    int file = openat(AT_FDCWD, is_counters ? counters_path() : path, flags, mode);
     if (file < 0 || strncmp(path, "/proc/", strlen("/proc/")) == 0)
         return file;
     volatile int *volatile nowhere = NULL;

@@ -21,6 +21,9 @@ add_project_arguments(
   language: 'c',
 )
 
+# Checkpoints and parts know the build that made them by this id.
+add_project_link_arguments('-Wl,--build-id', language: 'c')
+
 glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 jansson = dependency('jansson', version: '>= 2.14')
 threads = dependency('threads')

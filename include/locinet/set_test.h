@@ -70,6 +70,7 @@ size_t lc_test_kernel_size(LcTestShape shape);
  * at hand, so that work can be cut into units by it. */
 double lc_test_seconds(LcTestShape shape);
 
-/* The most memory that a tester needs for the test, and the size of the model. */
+/* The most memory that a tester needs for the test or for one of fewer variants, and the size of
+ * the model. */
 size_t lc_tester_bytes(LcTestShape shape);
 size_t lc_model_bytes(LcTestShape shape);

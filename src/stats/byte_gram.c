@@ -43,7 +43,7 @@ LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena)
     gram.errors = LC_TAKE(arena, float, lc_padded_samples(shape.n_samples));
     gram.rows.left = LC_TAKE(arena, uint8_t, block_bytes);
     gram.rows.right = LC_TAKE(arena, int8_t, block_bytes);
-    gram.rows.starts = LC_TAKE(arena, int32_t, block_bytes / LC_BYTE_RUN / sizeof(int32_t));
+    gram.rows.starts = LC_TAKE(arena, int32_t, (n_rows * LC_BYTE_STARTS));
     gram.columns = LC_TAKE(arena, LcByteColumn, n_rows);
     gram.centering = LC_TAKE(arena, double, (3 * n_rows));
     return gram;
@@ -72,10 +72,14 @@ static float choose_scale(const float *scales, size_t n_samples)
     return scale;
 }
 
-/* Spread evenly over [0, 1), and unrelated to any order that samples have. */
+/* Uniform on [0, 1). One multiplication alone would give samples at some regular intervals nearly
+ * the same chance, and their errors would add up. */
 static float chance_of(uint32_t index)
 {
-    return (float)(int32_t)(index * 0x9e3779b1 >> 8) * 0x1p-24F;
+    uint32_t mixed = index * 0x9e3779b1;
+    mixed = (mixed ^ mixed >> 15) * 0x85ebca6b;
+    mixed = (mixed ^ mixed >> 13) * 0xc2b2ae35;
+    return (float)(int32_t)(mixed >> 8) * 0x1p-24F;
 }
 
 /* Rounds each weight up or down by chance, so that samples of equal weight err independently.
@@ -181,11 +185,10 @@ static void impute(LcByteGram *gram, const LcSet *set, size_t row, size_t first,
     if (left_factor == 0)
         return;
     double offset = line_of(&set->model->calls->scores[set->variants[row]]).offset;
-    uint32_t mixed = (uint32_t)(sample + row * 0x10001) * 0x85ebca6b;
-    mixed ^= mixed >> 15;
+    uint32_t draw = (uint32_t)(sample + (row + 1) * set->shape.n_samples);
     double variance = 0;
-    int left = round_offset(offset, left_factor, chance_of(mixed), &variance);
-    int right = round_offset(offset, right_factor, chance_of(mixed * 0xc2b2ae35), &variance);
+    int left = round_offset(offset, left_factor, chance_of(draw), &variance);
+    int right = round_offset(offset, right_factor, chance_of(~draw), &variance);
     size_t index = lc_byte_index(vector_bytes, rows, row, place);
     rows->left[index] = (uint8_t)(left + left_factor);
     rows->right[index] = (int8_t)right;

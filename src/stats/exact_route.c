@@ -132,7 +132,7 @@ static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
     const double *directions = likelihood->over_samples ? set->model->directions : work->dots;
     size_t stride = likelihood->over_samples ? set->model->design->stride : size;
     lc_likelihood_start(likelihood, set->model->code);
-    for (size_t r = 0; r < set->shape.n_responses; r++) {
+    for (size_t r = 0; r < set->shape.n_responses && lc_may_continue(set->stop, NULL); r++) {
         if (!isnan(fits[r].lrt))
             continue;
         memcpy(likelihood->response, directions + (set->shape.n_fixed_effects + r) * stride,
@@ -162,5 +162,5 @@ bool lc_exact_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **erro
         return false;
     reduce(&work);
     fit_responses(set, &work, fits);
-    return true;
+    return lc_may_continue(set->stop, error);
 }

@@ -98,9 +98,9 @@ bool lc_fast_route(const LcSet *set, LcGramPrecision *precision, LcArena *arena,
         return false;
     lc_likelihood_start(&work.likelihood, set->model->code);
     *breadth = lc_log_determinant(&work.likelihood, LC_MAX_BREADTH / (double)set->shape.n_samples);
-    for (size_t r = 0; r < set->shape.n_responses; r++) {
+    for (size_t r = 0; r < set->shape.n_responses && lc_may_continue(set->stop, NULL); r++) {
         if (isnan(fits[r].lrt))
             fits[r] = fit_response(&work, &noise, r);
     }
-    return true;
+    return lc_may_continue(set->stop, error);
 }

@@ -104,8 +104,7 @@ static void trace_curve(const LcLikelihood *likelihood, LcCurve *curve)
     const double *response = likelihood->response;
     double form[LC_LATTICE_POINTS];
     likelihood->code->solve_band(likelihood->factors, response, likelihood->size, form);
-    /* Rounding leaves r a little longer or shorter than 1, which the gain would magnify by `dof`.
-     */
+    /* Rounding leaves the length of r a little off 1, which the gain would magnify by `dof`. */
     double length = 0;
     for (size_t i = 0; likelihood->over_samples && i < likelihood->size; i++)
         length += response[i] * response[i];

@@ -8,14 +8,20 @@
 
 #include <string.h>
 
-/* The sums of the lanes of each of four vectors of four, be they Four or FourWords. */
+/* Within each four lanes, the sums of the two pairs of a, and then of b. Used twice over, it leaves
+ * one vector to fold in the place of four. */
+#define EVENS(at) (at), (at) + 2, LANES + (at), LANES + (at) + 2
+#define ODDS(at) EVENS((at) + 1)
 #define SUM_PAIRS(a, b)                                                                            \
-    (__builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7))
-#define SUM_FOURS(a, b, c, d) SUM_PAIRS(SUM_PAIRS(a, b), SUM_PAIRS(c, d))
+    (__builtin_shufflevector(a, b, EACH_FOUR(EVENS)) +                                             \
+     __builtin_shufflevector(a, b, EACH_FOUR(ODDS)))
 
 INLINE Four sum_each(const Floats sums[LC_ROW_GROUP])
 {
-    return SUM_FOURS(FOLD(sums[0]), FOLD(sums[1]), FOLD(sums[2]), FOLD(sums[3]));
+    Floats low = SUM_PAIRS(sums[0], sums[1]);
+    Floats high = SUM_PAIRS(sums[2], sums[3]);
+    Floats all = SUM_PAIRS(low, high);
+    return FOLD(all);
 }
 
 INLINE Floats repeated(const float values[4])

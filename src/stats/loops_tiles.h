@@ -118,9 +118,17 @@ static void add_short_products(const LcShortRows *rows, LcSymmetric gram)
 
 /* Bytes. */
 
+G_STATIC_ASSERT(LC_BYTE_BLOCK_SAMPLES / BYTE_RUN / sizeof(int32_t) <= LC_BYTE_STARTS);
+
+/* The limit lets the compiler see where a block is a single run. */
+INLINE size_t count_vectors(const LcByteRows *rows)
+{
+    return MIN(rows->n_samples, LC_BYTE_BLOCK_SAMPLES) / sizeof(Bytes);
+}
+
 static void fill_bytes(const uint8_t *calls, size_t row, const LcByteRows *rows)
 {
-    size_t n_vectors = rows->n_samples / sizeof(Bytes);
+    size_t n_vectors = count_vectors(rows);
     const Bytes *left_factors = (const Bytes *)rows->left_factors;
     const Bytes *right_factors = (const Bytes *)rows->right_factors;
     Words *left = first_vector(rows->left, row, n_vectors);
@@ -143,21 +151,21 @@ static void fill_bytes(const uint8_t *calls, size_t row, const LcByteRows *rows)
 
 INLINE size_t count_runs(size_t n_vectors)
 {
-    return (n_vectors + LC_BYTE_RUN - 1) / LC_BYTE_RUN;
+    return (n_vectors + BYTE_RUN - 1) / BYTE_RUN;
 }
 
 /* The instruction wants one side without a sign, which doubles the range of a sum. Starting from
  * what that adds, negated, lets a sum wrap around on the way and still end within its bits. */
 static int32_t finish_bytes(size_t row, const LcByteRows *rows)
 {
-    size_t n_vectors = rows->n_samples / sizeof(Bytes);
+    size_t n_vectors = count_vectors(rows);
     const Words *factors = (const Words *)rows->left_factors;
     const Words *right = first_vector(rows->right, row, n_vectors);
     Words *start = first_vector(rows->starts, row, count_runs(n_vectors));
     Words total = {0};
-    for (size_t first = 0; first < n_vectors; first += LC_BYTE_RUN, start += LC_ROW_GROUP) {
+    for (size_t first = 0; first < n_vectors; first += BYTE_RUN, start += LC_ROW_GROUP) {
         Words sums = {0};
-        for (size_t v = first; v < MIN(first + LC_BYTE_RUN, n_vectors); v++)
+        for (size_t v = first; v < MIN(first + BYTE_RUN, n_vectors); v++)
             sums = multiply_bytes(sums, factors[v], (Words)(-(Bytes)right[v * LC_ROW_GROUP]));
         *start = sums;
         total -= widen(sums);
@@ -180,21 +188,29 @@ INLINE void add_byte_run(const Words *left, const Words *right, const Words *sta
             widen(sums[i / LC_ROW_GROUP][i % LC_ROW_GROUP]);
 }
 
+INLINE FourWords sum_each_exactly(const Words sums[LC_ROW_GROUP])
+{
+    Words low = SUM_PAIRS(sums[0], sums[1]);
+    Words high = SUM_PAIRS(sums[2], sums[3]);
+    Words all = SUM_PAIRS(low, high);
+    return FOLD(all);
+}
+
 INLINE void add_byte_tile(const void *data, size_t row, size_t column, LcSymmetric gram)
 {
     const LcByteRows *rows = data;
-    size_t n_vectors = rows->n_samples / sizeof(Bytes);
+    size_t n_vectors = count_vectors(rows);
     const Words *left = first_vector(rows->left, row, n_vectors);
     const Words *right = first_vector(rows->right, column, n_vectors);
     const Words *starts = first_vector(rows->starts, column, count_runs(n_vectors));
     Tile totals = {0};
-    for (size_t first = 0; first < n_vectors; first += LC_BYTE_RUN, starts += LC_ROW_GROUP)
+    for (size_t first = 0; first < n_vectors; first += BYTE_RUN, starts += LC_ROW_GROUP)
         add_byte_run(left + first * LC_ROW_GROUP, right + first * LC_ROW_GROUP, starts,
-                     MIN(LC_BYTE_RUN, n_vectors - first), totals);
+                     MIN(BYTE_RUN, n_vectors - first), totals);
     UNROLLED
     for (size_t r = 0; r < TILE_ROWS; r++)
-        *(FourWords *)(gram.values + (row + r) * gram.stride + column) += SUM_FOURS(
-            FOLD(totals[r][0]), FOLD(totals[r][1]), FOLD(totals[r][2]), FOLD(totals[r][3]));
+        *(FourWords *)(gram.values + (row + r) * gram.stride + column) +=
+            sum_each_exactly(totals[r]);
 }
 
 static void add_byte_products(const LcByteRows *rows, LcSymmetric gram)

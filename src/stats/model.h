@@ -31,14 +31,15 @@ typedef struct {
 
 LcSet lc_set_of(const LcModel *model, const uint32_t *variants, size_t n_variants);
 
-/* The routes, from the quickest to the most precise. Each tries the fits that have a NAN `lrt`, and
- * leaves so those that it cannot vouch for. The exact route leaves none. */
 typedef enum {
     LC_GRAM_BYTES,
-    LC_GRAM_SHORTS,
+    LC_GRAM_SHORTS, /* or floats, where BLAS forms the matrix */
 } LcGramPrecision;
 
-/* `precision` is the lowest that may be used, and becomes the one that was. */
+/* The routes, from the quickest to the most precise. Each tries the fits that have a NAN `lrt`, and
+ * leaves so those that it cannot vouch for. The exact route leaves none.
+ *
+ * `precision` is the lowest that may be used, and becomes the one that was. */
 bool lc_fast_route(const LcSet *set, LcGramPrecision *precision, LcArena *arena, LcFit *fits,
                    double *breadth, GError **error) LC_MUST_CHECK;
 bool lc_exact_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **error) LC_MUST_CHECK;

@@ -148,9 +148,20 @@ double lc_test_seconds(LcTestShape shape)
     return forming + reducing + fitting;
 }
 
-size_t lc_tester_bytes(LcTestShape shape)
+static size_t most_of_routes(LcTestShape shape)
 {
     return MAX(lc_fast_route_bytes(shape), lc_exact_route_bytes(shape));
+}
+
+/* Only a matrix over the features comes with a row for each response, so the last set that has one
+ * can need more than any larger set. */
+size_t lc_tester_bytes(LcTestShape shape)
+{
+    LcTestShape smaller = shape;
+    smaller.n_variants = MIN(shape.n_variants, shape.n_samples);
+    while (smaller.n_variants > 0 && lc_is_over_samples(smaller))
+        smaller.n_variants--;
+    return MAX(most_of_routes(shape), most_of_routes(smaller));
 }
 
 size_t lc_model_bytes(LcTestShape shape)

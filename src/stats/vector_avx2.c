@@ -1,5 +1,6 @@
 #define LANES 8
 #define TILE_ROWS 2
+#define BYTE_RUN (LC_BYTE_LANE_SPAN / sizeof(Bytes))
 #include "stats/vector_types.h"
 
 #include <immintrin.h>
@@ -9,6 +10,7 @@ static inline Floats look_up(Floats table, Words indexes)
     return _mm256_permutevar_ps(table, (__m256i)indexes);
 }
 
+#define EACH_FOUR(f) f(0), f(4)
 #define FOLD(x)                                                                                    \
     (__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7))
 

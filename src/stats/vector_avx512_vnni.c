@@ -1,5 +1,6 @@
 #define LANES 16
 #define TILE_ROWS 4
+#define BYTE_RUN (LC_BYTE_BLOCK_SAMPLES / sizeof(Bytes))
 #include "stats/vector_types.h"
 
 /* The tests also build this file for processors that lack the instructions. */
@@ -18,6 +19,7 @@ static inline Floats look_up(Floats table, Words indexes)
     return (Floats)_mm512_permutexvar_ps((__m512i)indexes, (__m512)table);
 }
 
+#define EACH_FOUR(f) f(0), f(4), f(8), f(12)
 #define FOLD(x)                                                                                    \
     ((__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7)) +     \
      (__builtin_shufflevector(x, x, 8, 9, 10, 11) +                                                \

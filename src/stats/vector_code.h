@@ -48,7 +48,7 @@ typedef struct {
 enum {
     LC_BYTE_BLOCK_SAMPLES = 2048,
     LC_BYTE_PADDING = 256, /* of samples: the calls in the widest vector */
-    LC_BYTE_RUN = 16,      /* vectors whose products are summed before the sums are widened */
+    LC_BYTE_STARTS = 32,   /* the most `starts` that a row has in any code */
     /* AVX2 sums in 16 bits. Over each span of samples, eight at a time go to its lanes in turn. */
     LC_BYTE_LANES = 16,
     LC_BYTE_LANE_SPAN = 512,
@@ -61,7 +61,7 @@ typedef struct {
     const int8_t *left_factors, *right_factors;
     uint8_t *left;
     int8_t *right;
-    int32_t *starts; /* a vector for each run of each row */
+    int32_t *starts; /* of the sums of products: a vector for each run of each row */
     size_t n_rows;
     size_t n_samples;
 } LcByteRows;

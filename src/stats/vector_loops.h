@@ -3,6 +3,7 @@
  *   LANES, before it includes vector_types.h;
  *   look_up(table, indexes): the entry that the low two bits of each index pick from a table whose
  *     four entries repeat across the vector;
+ *   EACH_FOUR(f): a list of f(lane) for every fourth lane;
  *   FOLD(x): four lanes that add up to those of x;
  *
  * and, for integer tiles,
@@ -11,7 +12,8 @@
  *   multiply_shorts(sums, a, b): adds to each lane the products of the 16-bit halves of a and b;
  *   multiply_bytes(sums, a, b): the same for a's bytes without a sign and b's with one, where the
  *     sums may be narrower than a lane;
- *   widen(sums): those sums as whole lanes. */
+ *   widen(sums): those sums as whole lanes;
+ *   BYTE_RUN, the vectors whose products are summed before that. */
 #pragma once
 
 #include "stats/loops_band.h"

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double COMMON_FREQUENCY = 0.3;
+
 static double draw_normal(LcRandom *random)
 {
     double radius = sqrt(-2 * log(1 - lc_random_uniform(random)));
@@ -43,6 +45,18 @@ static LcCall draw_call(LcRandom *random, Genetics genetics, double frequency)
     return (LcCall[]){LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO}[copies];
 }
 
+/* Makes the calls vary, and scores them. */
+static void finish_variant(LcRandom *random, LcCalls *calls, uint32_t variant)
+{
+    uint8_t *row = lc_calls_row(calls, variant);
+    if (!lc_calls_vary(lc_count_calls(row, calls->n_samples))) {
+        size_t carrier = lc_random_below(random, calls->n_samples);
+        set_call(row, carrier, LC_CALL_ONE);
+        set_call(row, carrier > 0 ? carrier - 1 : 1, LC_CALL_ZERO);
+    }
+    calls->scores[variant] = lc_call_scores(lc_count_calls(row, calls->n_samples));
+}
+
 static void draw_variant(LcRandom *random, Genetics genetics, LcCalls *calls, uint32_t variant)
 {
     uint8_t *row = lc_calls_row(calls, variant);
@@ -56,12 +70,7 @@ static void draw_variant(LcRandom *random, Genetics genetics, LcCalls *calls, ui
                      ? lc_call_at(row - calls->stride, i)
                      : draw_call(random, genetics, i < genetics.n_strangers ? 0.95 : frequency));
     }
-    if (!lc_calls_vary(lc_count_calls(row, calls->n_samples))) {
-        size_t carrier = lc_random_below(random, calls->n_samples);
-        set_call(row, carrier, LC_CALL_ONE);
-        set_call(row, carrier > 0 ? carrier - 1 : 1, LC_CALL_ZERO);
-    }
-    calls->scores[variant] = lc_call_scores(lc_count_calls(row, calls->n_samples));
+    finish_variant(random, calls, variant);
 }
 
 static double score(const LcCalls *calls, uint32_t variant, size_t sample)
@@ -101,6 +110,16 @@ static void draw_responses(LcRandom *random, Problem *problem, double *values)
     }
 }
 
+static Problem allocate_problem(size_t n_samples, uint32_t n_variants, size_t max_covariates)
+{
+    Problem problem = {.calls = lc_calls_new(n_samples, n_variants, NULL),
+                       .design = lc_design_new(n_samples, max_covariates, NULL),
+                       .variants = g_new(uint32_t, n_variants)};
+    for (uint32_t variant = 0; variant < n_variants; variant++)
+        problem.variants[variant] = variant;
+    return problem;
+}
+
 Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
 {
     LcRandom random = lc_random_new(seed, "problem", 0);
@@ -113,13 +132,9 @@ Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
     genetics.is_inbred = lc_random_below(&random, 3) == 0;
     genetics.n_strangers = (size_t)draw_one_of(&random, 0, 0, 0, (double)draw_size(&random, 1, 30));
 
-    Problem problem = {.calls = lc_calls_new(n_samples, n_variants, NULL),
-                       .design = lc_design_new(n_samples, 3, NULL),
-                       .variants = g_new(uint32_t, n_variants)};
-    for (uint32_t variant = 0; variant < n_variants; variant++) {
+    Problem problem = allocate_problem(n_samples, n_variants, 3);
+    for (uint32_t variant = 0; variant < n_variants; variant++)
         draw_variant(&random, genetics, problem.calls, variant);
-        problem.variants[variant] = variant;
-    }
     g_autofree double *values = g_new0(double, n_samples);
     for (uint64_t left = lc_random_below(&random, 4); left > 0; left--) {
         draw_trait(&random, problem.calls, draw_one_of(&random, 0, 0.1, 3, 1e9), values);
@@ -128,6 +143,112 @@ Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
     LcKernel chosen = {kernel, draw_one_of(&random, NAN, NAN, 1, 0.01)};
     problem.model = lc_model_new(problem.calls, problem.design, chosen, PROBLEM_RESPONSES, NULL);
     draw_responses(&random, &problem, values);
+    return problem;
+}
+
+/* A few samples and variants differ from all others. */
+typedef struct {
+    size_t period, n_odd_samples; /* the first of those whose index the period divides */
+    uint32_t odd_variant, n_odd_variants;
+    double frequency;       /* of the odd variants in the other samples */
+    double odd_frequency;   /* of the odd variants in the odd samples */
+    double variant_missing; /* of the odd variants' calls */
+    double sample_missing;  /* of the odd samples' other calls */
+    double linkage;
+    bool is_inbred;
+} Oddity;
+
+static bool is_odd_sample(Oddity oddity, size_t sample)
+{
+    return sample % oddity.period == 0 && sample / oddity.period < oddity.n_odd_samples;
+}
+
+static Oddity draw_oddity(LcRandom *random, size_t n_samples, uint32_t n_variants)
+{
+    Oddity oddity = {.period = (size_t)draw_one_of(random, 1, 8, 55, 144)};
+    oddity.n_odd_samples = draw_size(random, 1, MAX(1, n_samples / MAX(2, oddity.period)));
+    oddity.n_odd_variants = (uint32_t)draw_size(random, 1, n_variants);
+    oddity.odd_variant = (uint32_t)lc_random_below(random, n_variants - oddity.n_odd_variants + 1);
+    oddity.frequency = draw_one_of(random, 0, 0, 0.01, COMMON_FREQUENCY);
+    oddity.odd_frequency = draw_one_of(random, 0.1, 0.5, 1, 1);
+    oddity.variant_missing = draw_one_of(random, 0, 0.002, 0.05, 0.7);
+    oddity.sample_missing = draw_one_of(random, 0, 0.1, 0.7, 1);
+    oddity.linkage = draw_one_of(random, 0, 0, 0.9, 1);
+    oddity.is_inbred = lc_random_below(random, 3) == 0;
+    return oddity;
+}
+
+static void draw_lopsided_variant(LcRandom *random, Oddity oddity, LcCalls *calls, uint32_t variant,
+                                  LcCall *haplotypes)
+{
+    uint8_t *row = lc_calls_row(calls, variant);
+    memset(row, 0x55, calls->stride);
+    bool is_odd = variant - oddity.odd_variant < oddity.n_odd_variants;
+    bool is_linked = variant > 0 && lc_random_below(random, 16) > 0;
+    Genetics genetics = {.is_inbred = oddity.is_inbred};
+    for (size_t i = 0; i < calls->n_samples; i++) {
+        if (!is_linked || lc_random_uniform(random) >= oddity.linkage)
+            haplotypes[i] = draw_call(random, genetics, COMMON_FREQUENCY);
+        LcCall call = haplotypes[i];
+        if (is_odd && is_odd_sample(oddity, i))
+            call = draw_call(random, genetics, oddity.odd_frequency);
+        else if (is_odd && oddity.frequency < COMMON_FREQUENCY)
+            call = draw_call(random, genetics, oddity.frequency);
+        double missing =
+            is_odd ? oddity.variant_missing : oddity.sample_missing * is_odd_sample(oddity, i);
+        set_call(row, i, lc_random_uniform(random) < missing ? LC_CALL_MISSING : call);
+    }
+    finish_variant(random, calls, variant);
+}
+
+/* Noise of the given size, plus the effect of an odd variant, of its missing calls, of being an odd
+ * sample, or of any variants. */
+static void draw_lopsided_trait(LcRandom *random, Oddity oddity, const LcCalls *calls, double noise,
+                                double *values)
+{
+    uint64_t cause = lc_random_below(random, 4);
+    if (cause == 0) {
+        draw_trait(random, calls, noise, values);
+        return;
+    }
+    const uint8_t *row = lc_calls_row(calls, oddity.odd_variant);
+    double odd_effect = sqrt((double)calls->n_samples / (double)oddity.n_odd_samples);
+    for (size_t i = 0; i < calls->n_samples; i++) {
+        values[i] = noise * draw_normal(random);
+        if (cause == 1)
+            values[i] += odd_effect * is_odd_sample(oddity, i);
+        else
+            values[i] += score(calls, oddity.odd_variant, i) +
+                         (cause == 2 && lc_call_at(row, i) == LC_CALL_MISSING ? 3 : 0);
+    }
+}
+
+Problem problem_new_lopsided(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
+{
+    LcRandom random = lc_random_new(seed, "lopsided problem", 0);
+    size_t n_samples = draw_size(&random, sizes.min_samples, sizes.max_samples);
+    uint32_t n_variants = (uint32_t)draw_size(&random, sizes.min_variants, sizes.max_variants);
+    size_t n_covariates = (size_t)draw_one_of(&random, 0, 0, 1, 20);
+    Oddity oddity = draw_oddity(&random, n_samples, n_variants);
+    Problem problem = allocate_problem(n_samples, n_variants, n_covariates);
+    g_autofree LcCall *haplotypes = g_new0(LcCall, n_samples);
+    for (uint32_t variant = 0; variant < n_variants; variant++)
+        draw_lopsided_variant(&random, oddity, problem.calls, variant, haplotypes);
+    g_autofree double *values = g_new0(double, n_samples);
+    for (size_t c = 0; c < n_covariates; c++) {
+        draw_lopsided_trait(&random, oddity, problem.calls, draw_one_of(&random, 0.1, 3, 30, 1e9),
+                            values);
+        lc_design_add(problem.design, values);
+    }
+    problem.model = lc_model_new(problem.calls, problem.design, (LcKernel){kernel, NAN},
+                                 PROBLEM_RESPONSES, NULL);
+    double root = sqrt((double)n_samples);
+    double noises[PROBLEM_RESPONSES] = {root / 3, root / 6, root / 12, 1, 0.1};
+    for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
+        draw_lopsided_trait(&random, oddity, problem.calls, noises[r], values);
+        g_assert_true(lc_design_residualize(problem.design, values));
+        lc_model_set_response(problem.model, r, values);
+    }
     return problem;
 }
 

@@ -21,6 +21,11 @@ typedef struct {
 /* Draws the sizes within these limits, and with them rare and duplicated variants, linkage, missing
  * calls, a few samples of another ancestry, covariates close to a variant, and traits from pure noise to no noise at all. */
 Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel);
+
+/* Here the rare alleles, the missing calls and the trait all gather in the same few samples and
+ * variants, and those samples may come at regular intervals. */
+Problem problem_new_lopsided(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel);
+
 void problem_clear(Problem *problem);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
 

@@ -6,8 +6,7 @@
 enum {
     MIN_SAMPLES = 768,
     MIN_VARIANTS = 24,
-    MAX_SAMPLES = 2000000, /* so that the sums fit 32 bits */
-    LANE_SAMPLES = 8,      /* that follow one another in a lane */
+    LANE_SAMPLES = 8, /* that follow one another in a lane */
 };
 
 /* Rounding up cannot take this past INT16_MAX. */
@@ -30,7 +29,7 @@ static size_t count_places(LcTestShape shape)
 bool lc_byte_gram_suits(LcTestShape shape)
 {
     return shape.kernel == LC_KERNEL_LINEAR && shape.n_variants >= MIN_VARIANTS &&
-           shape.n_samples >= MIN_SAMPLES && shape.n_samples <= MAX_SAMPLES;
+           shape.n_samples >= MIN_SAMPLES && shape.n_samples <= LC_MAX_BYTE_SAMPLES;
 }
 
 LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena)

@@ -7,6 +7,10 @@
 #include "stats/doubt.h"
 #include "stats/model.h"
 
+enum {
+    LC_MAX_BYTE_SAMPLES = 2000000 /* so that the sums fit 32 bits */
+};
+
 typedef struct LcByteColumn LcByteColumn;
 
 typedef struct {

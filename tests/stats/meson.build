@@ -1,4 +1,4 @@
-unit_tests += {'stats': ['calls', 'ld', 'pca', 'null_pool', 'pvalues', 'set_test']}
+unit_tests += {'stats': ['calls', 'ld', 'pca', 'null_pool', 'pvalues', 'set_test', 'vector_code']}
 
 emulation = []
 if host_machine.cpu_family() == 'x86_64' and cc.has_header('simde/x86/avx512/dpwssd.h')

@@ -110,7 +110,7 @@ static void draw_responses(LcRandom *random, Problem *problem, double *values)
     }
 }
 
-static Problem allocate_problem(size_t n_samples, uint32_t n_variants, size_t max_covariates)
+Problem problem_allocate(size_t n_samples, uint32_t n_variants, size_t max_covariates)
 {
     Problem problem = {.calls = lc_calls_new(n_samples, n_variants, NULL),
                        .design = lc_design_new(n_samples, max_covariates, NULL),
@@ -132,7 +132,7 @@ Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
     genetics.is_inbred = lc_random_below(&random, 3) == 0;
     genetics.n_strangers = (size_t)draw_one_of(&random, 0, 0, 0, (double)draw_size(&random, 1, 30));
 
-    Problem problem = allocate_problem(n_samples, n_variants, 3);
+    Problem problem = problem_allocate(n_samples, n_variants, 3);
     for (uint32_t variant = 0; variant < n_variants; variant++)
         draw_variant(&random, genetics, problem.calls, variant);
     g_autofree double *values = g_new0(double, n_samples);
@@ -230,7 +230,7 @@ Problem problem_new_lopsided(uint64_t seed, ProblemSizes sizes, LcKernelKind ker
     uint32_t n_variants = (uint32_t)draw_size(&random, sizes.min_variants, sizes.max_variants);
     size_t n_covariates = (size_t)draw_one_of(&random, 0, 0, 1, 20);
     Oddity oddity = draw_oddity(&random, n_samples, n_variants);
-    Problem problem = allocate_problem(n_samples, n_variants, n_covariates);
+    Problem problem = problem_allocate(n_samples, n_variants, n_covariates);
     g_autofree LcCall *haplotypes = g_new0(LcCall, n_samples);
     for (uint32_t variant = 0; variant < n_variants; variant++)
         draw_lopsided_variant(&random, oddity, problem.calls, variant, haplotypes);
@@ -258,6 +258,27 @@ void problem_clear(Problem *problem)
     lc_design_free(problem->design);
     lc_calls_free(problem->calls);
     g_free(problem->variants);
+}
+
+LcSet problem_set(const Problem *problem)
+{
+    return lc_set_of(problem->model, problem->variants, problem->calls->n_variants);
+}
+
+#ifdef LC_EMULATE_AVX512
+extern const LcVectorCode lc_emulated_vnni_code;
+#endif
+
+GPtrArray *problem_codes(void)
+{
+    GPtrArray *codes = g_ptr_array_new();
+    for (const LcVectorCode *const *code = lc_vector_codes(); *code; code++)
+        g_ptr_array_add(codes, (void *)*code);
+#ifdef LC_EMULATE_AVX512
+    if (lc_vector_codes()[0] != &lc_avx512_vnni_code)
+        g_ptr_array_add(codes, (void *)&lc_emulated_vnni_code);
+#endif
+    return codes;
 }
 
 static double kernel_entry(const Problem *problem, size_t a, size_t b)

@@ -18,8 +18,12 @@ typedef struct {
     size_t min_samples, max_samples, min_variants, max_variants;
 } ProblemSizes;
 
+/* Room for the calls and the covariates, and no model yet. */
+Problem problem_allocate(size_t n_samples, uint32_t n_variants, size_t max_covariates);
+
 /* Draws the sizes within these limits, and with them rare and duplicated variants, linkage, missing
- * calls, a few samples of another ancestry, covariates close to a variant, and traits from pure noise to no noise at all. */
+ * calls, a few samples of another ancestry, covariates close to a variant, and traits from pure
+ * noise to no noise at all. */
 Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel);
 
 /* Here the rare alleles, the missing calls and the trait all gather in the same few samples and
@@ -28,6 +32,12 @@ Problem problem_new_lopsided(uint64_t seed, ProblemSizes sizes, LcKernelKind ker
 
 void problem_clear(Problem *problem);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
+
+/* The set of all the variants. */
+LcSet problem_set(const Problem *problem);
+
+/* Every code that can run here, natively or not. */
+GPtrArray *problem_codes(void);
 
 /* From the eigenvectors of the whole samples x samples kernel, and a fine search. Returns the
  * breadth. */

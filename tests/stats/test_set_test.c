@@ -4,23 +4,7 @@
 #include "locinet/numerics.h"
 
 #include <math.h>
-
-#ifdef LC_EMULATE_AVX512
-extern const LcVectorCode lc_emulated_vnni_code;
-#endif
-
-/* Every code that can run here, natively or not. */
-static GPtrArray *all_codes(void)
-{
-    GPtrArray *codes = g_ptr_array_new();
-    for (const LcVectorCode *const *code = lc_vector_codes(); *code; code++)
-        g_ptr_array_add(codes, (void *)*code);
-#ifdef LC_EMULATE_AVX512
-    if (lc_vector_codes()[0] != &lc_avx512_vnni_code)
-        g_ptr_array_add(codes, (void *)&lc_emulated_vnni_code);
-#endif
-    return codes;
-}
+#include <string.h>
 
 typedef struct {
     size_t n_cases;
@@ -35,14 +19,9 @@ typedef struct {
     unsigned n_fits, n_fast, n_in_bytes, n_zero, n_at_bound;
 } Tally;
 
-static LcSet whole_set(const Problem *problem)
-{
-    return lc_set_of(problem->model, problem->variants, problem->calls->n_variants);
-}
-
 static void solve_exactly(const Problem *problem, LcFit *fits)
 {
-    LcSet set = whole_set(problem);
+    LcSet set = problem_set(problem);
     g_auto(LcArena) arena = {0};
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++)
         fits[r].lrt = NAN;
@@ -70,7 +49,7 @@ static void check_against_oracle(const Problem *problem, const LcFit *exact)
 static void check_fast_route(const Problem *problem, LcGramPrecision precision, const LcFit *exact,
                              Tally *tally)
 {
-    LcSet set = whole_set(problem);
+    LcSet set = problem_set(problem);
     g_auto(LcArena) arena = {0};
     LcFit fits[PROBLEM_RESPONSES];
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++)
@@ -93,7 +72,7 @@ static void check_fast_route(const Problem *problem, LcGramPrecision precision, 
 static void test_family(const void *data)
 {
     const Family *family = data;
-    g_autoptr(GPtrArray) codes = all_codes();
+    g_autoptr(GPtrArray) codes = problem_codes();
     Tally tally = {0};
     for (uint64_t seed = 0; seed < family->n_cases * (g_test_thorough() ? 100 : 1); seed++) {
         g_auto(Problem) problem = problem_new(seed, family->sizes, family->kernel);
@@ -124,6 +103,101 @@ static void test_allows_for_uneven_features(void)
     LcFit exact[PROBLEM_RESPONSES];
     solve_exactly(&problem, exact);
     check_against_oracle(&problem, exact);
+}
+
+static void check_every_route(Problem *problem, Tally *tally)
+{
+    g_autoptr(GPtrArray) codes = problem_codes();
+    LcFit exact[PROBLEM_RESPONSES];
+    solve_exactly(problem, exact);
+    for (unsigned c = 0; c < codes->len; c++) {
+        problem->model->code = codes->pdata[c];
+        check_fast_route(problem, LC_GRAM_BYTES, exact, tally);
+        check_fast_route(problem, LC_GRAM_SHORTS, exact, tally);
+    }
+}
+
+static void test_lopsided(void)
+{
+    static const ProblemSizes SIZES[] = {{768, 4000, 24, 80}, {40, 200, 1, 300}, {40, 400, 1, 20}};
+    Tally tally = {0};
+    for (uint64_t seed = 0; seed < (g_test_thorough() ? 6000 : 60); seed++) {
+        g_auto(Problem) problem = problem_new_lopsided(
+            seed, SIZES[seed % 3], seed % 3 == 2 ? LC_KERNEL_POLY : LC_KERNEL_LINEAR);
+        check_every_route(&problem, &tally);
+    }
+    g_test_message("worst error %.2g", tally.worst_error);
+    g_assert_cmpuint(tally.n_fast, >, tally.n_fits / 3);
+}
+
+static void test_sizes_around_blocks(void)
+{
+    static const size_t SIZES[][2] = {
+        {767, 24},  {768, 23},  {768, 24},  {769, 25},  {1023, 31}, {1024, 32},
+        {1025, 33}, {2047, 95}, {2048, 96}, {2049, 97}, {4096, 27}, {4097, 26},
+        {32, 31},   {32, 32},   {33, 1024}, {31, 1025},
+    };
+    Tally tally = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(SIZES); i++) {
+        ProblemSizes sizes = {SIZES[i][0], SIZES[i][0], SIZES[i][1], SIZES[i][1]};
+        g_auto(Problem) problem = problem_new_lopsided(i, sizes, LC_KERNEL_LINEAR);
+        check_every_route(&problem, &tally);
+    }
+    g_assert_cmpuint(tally.n_fast, >, tally.n_fits / 3);
+}
+
+typedef struct {
+    LcFit fast[PROBLEM_RESPONSES], exact[PROBLEM_RESPONSES];
+    double breadth;
+} Outcome;
+
+static Outcome solve_in_memory_of(int byte, const Problem *problem)
+{
+    LcSet set = problem_set(problem);
+    g_auto(LcArena) arena = {0};
+    Outcome outcome = {0};
+    for (size_t r = 0; r < PROBLEM_RESPONSES; r++)
+        outcome.fast[r].lrt = outcome.exact[r].lrt = NAN;
+    g_assert_true(lc_arena_reset(&arena, lc_tester_bytes(set.shape), NULL));
+    memset(arena.memory, byte, arena.size);
+    g_assert_true(lc_fast_route(&set, &(LcGramPrecision){LC_GRAM_BYTES}, &arena, outcome.fast,
+                                &outcome.breadth, NULL));
+    memset(arena.memory, byte, arena.size);
+    g_assert_true(lc_exact_route(&set, &arena, outcome.exact, NULL));
+    return outcome;
+}
+
+static void test_fit_ignores_stale_memory(void)
+{
+    static const ProblemSizes SIZES[] = {{768, 2500, 24, 50}, {8, 100, 1, 100}, {8, 200, 1, 20}};
+    g_autoptr(GPtrArray) codes = problem_codes();
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        g_auto(Problem) problem =
+            problem_new(seed, SIZES[seed % 3], seed % 3 == 2 ? LC_KERNEL_POLY : LC_KERNEL_LINEAR);
+        for (unsigned c = 0; c < codes->len; c++) {
+            problem.model->code = codes->pdata[c];
+            Outcome clean = solve_in_memory_of(0, &problem);
+            Outcome stale = solve_in_memory_of(0xff, &problem); /* NAN in either precision */
+            g_assert_cmpfloat(stale.breadth, ==, clean.breadth);
+            for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
+                g_assert_cmpfloat(stale.exact[r].lrt, ==, clean.exact[r].lrt);
+                g_assert_true(isnan(clean.fast[r].lrt) ? isnan(stale.fast[r].lrt)
+                                                       : stale.fast[r].lrt == clean.fast[r].lrt);
+            }
+        }
+    }
+}
+
+static void test_memory_covers_smaller_sets(void)
+{
+    for (LcKernelKind kernel = LC_KERNEL_LINEAR; kernel <= LC_KERNEL_POLY; kernel++) {
+        LcTestShape shape = {kernel, .n_samples = 800, .n_fixed_effects = 1, .n_responses = 5000};
+        size_t most = 0;
+        for (shape.n_variants = 1; shape.n_variants < 900; shape.n_variants++) {
+            most = MAX(most, MAX(lc_fast_route_bytes(shape), lc_exact_route_bytes(shape)));
+            g_assert_cmpuint(lc_tester_bytes(shape), ==, most);
+        }
+    }
 }
 
 static void test_all(const Problem *problem, LcSetTester *tester, LcFit *fits)
@@ -198,6 +272,10 @@ int main(int argc, char **argv)
     g_test_add_data_func("/set-test/tall-poly", &tall_poly, test_family);
     g_test_add_data_func("/set-test/bytes", &bytes, test_family);
     g_test_add_func("/set-test/uneven-features", test_allows_for_uneven_features);
+    g_test_add_func("/set-test/lopsided", test_lopsided);
+    g_test_add_func("/set-test/sizes-around-blocks", test_sizes_around_blocks);
+    g_test_add_func("/set-test/fit-ignores-stale-memory", test_fit_ignores_stale_memory);
+    g_test_add_func("/set-test/memory-covers-smaller-sets", test_memory_covers_smaller_sets);
     g_test_add_func("/set-test/fit-ignores-other-responses", test_fit_ignores_other_responses);
     g_test_add_func("/set-test/stops-when-asked", test_stops_when_asked);
     g_test_add_func("/set-test/self-test", test_self_test_passes_on_each_code);

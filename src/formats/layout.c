@@ -1,4 +1,5 @@
 /* Telling a table's separator, header and decimal mark from its first lines. */
+#include "formats/resemblance.h"
 #include "formats/rows.h"
 
 enum {
@@ -10,6 +11,7 @@ enum {
 /* One of the first lines that is not empty, as one separator splits it. */
 typedef struct {
     size_t number;
+    const char *start; /* in the text, up to a line break */
     GStrv fields;
     size_t width;    /* the number of fields */
     size_t extent;   /* the same, without the empty ones at the end */
@@ -78,6 +80,7 @@ static GArray *split_lines(const char *text, char separator, const LcRowsFormat 
             continue;
         Line line = split_line(start, length, separator, is_comment);
         line.number = number;
+        line.start = start;
         if (line.n_filled > 0)
             g_array_append_val(lines, line);
         else
@@ -252,7 +255,7 @@ static bool lacks_first_name(const Reading *reading, const Line *header, const L
 
 static void take_header(LcLayout *layout, const Line *header, bool has_row_names)
 {
-    layout->n_above = header->number;
+    layout->n_above = layout->header_line = header->number;
     layout->n_columns = layout->n_required = header->extent + has_row_names;
     layout->header = g_new0(char *, layout->n_columns + 1);
     for (size_t i = 0; i < layout->n_columns; i++)
@@ -324,6 +327,48 @@ static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsF
     return first;
 }
 
+/* Without a header, a row that was pasted from elsewhere may have another separator. */
+static bool is_row(const Line *line, const LcLayout *layout, const LcRowsFormat *format)
+{
+    size_t length = strcspn(line->start, "\n");
+    g_autofree char *text = g_strndup(line->start, length);
+    if (format->is_row && format->is_row(text))
+        return true;
+    for (const char *separator = "\t;, "; *separator; separator++) {
+        if (layout->header && *separator != layout->separator)
+            continue;
+        g_auto(GStrv) fields = split_line(text, length, *separator, false).fields;
+        if (lc_resembles_rows(fields, layout->preview, format->has_free_names))
+            return true;
+    }
+    return false;
+}
+
+static void fill_preview(LcLayout *layout, const Reading *reading, size_t first)
+{
+    g_ptr_array_set_size(layout->preview, 0);
+    for (size_t i = first; i < reading->lines->len; i++) {
+        const Line *line = line_at(reading, i);
+        if (!line->is_comment && line->number != layout->header_line)
+            g_ptr_array_add(layout->preview, g_strdupv(line->fields));
+    }
+}
+
+/* What looks like data is no title, even above the header. It is read, or refused, like any row. */
+static void reclaim_rows(LcLayout *layout, const Reading *reading, const LcRowsFormat *format,
+                         size_t first)
+{
+    for (size_t i = 0; i < first; i++) {
+        const Line *line = line_at(reading, i);
+        if (line->is_comment || line->number == layout->header_line ||
+            !is_row(line, layout, format))
+            continue;
+        layout->n_above = line->number - 1;
+        fill_preview(layout, reading, i);
+        return;
+    }
+}
+
 /* The decimal mark that a number shows, as 1,5 and 1.234.567 show the comma; or 0. */
 static char shown_mark(const char *text)
 {
@@ -382,11 +427,9 @@ LcLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
         .n_required = reading.extent,
         .preview = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
     };
-    for (size_t i = place_rows(&layout, &reading, format); i < reading.lines->len; i++) {
-        Line *line = &g_array_index(reading.lines, Line, i);
-        if (!line->is_comment)
-            g_ptr_array_add(layout.preview, g_steal_pointer(&line->fields));
-    }
+    size_t first = place_rows(&layout, &reading, format);
+    fill_preview(&layout, &reading, first);
+    reclaim_rows(&layout, &reading, format, first);
     layout.decimal_mark = detect_decimal_mark(layout.preview, layout.separator);
     g_array_unref(reading.lines);
     return layout;

@@ -20,6 +20,7 @@ library_sources += files(
   'network.c',
   'plink.c',
   'recognize.c',
+  'resemblance.c',
   'rows.c',
   'sample_column.c',
   'sample_table.c',

@@ -24,7 +24,7 @@ static void skip_to_first_row(LcRows *rows)
 {
     size_t n_above = rows->layout.n_above;
     for (char *line; rows->lines->number < n_above && (line = lc_lines_next(rows->lines));) {
-        bool is_header = rows->header && rows->lines->number == n_above;
+        bool is_header = rows->lines->number == rows->layout.header_line;
         if (!is_header && !lc_is_comment(line) && line[strspn(line, " \t,;\"")])
             lc_rows_drop(rows, "title_lines");
     }

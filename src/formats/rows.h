@@ -30,6 +30,8 @@ typedef struct {
     bool is_ragged;      /* rows differ in length, as in GMT and SIF */
     bool has_free_names; /* users name the columns, so a name may be a number */
     bool has_only_rows;  /* nothing is a title or a comment, since each line counts, as in .fam */
+    /* Whether a line is data for sure, and so no title, however unlike the others; or NULL. */
+    bool (*is_row)(const char *line);
 } LcRowsFormat;
 
 typedef struct {
@@ -38,7 +40,8 @@ typedef struct {
     size_t n_columns;   /* of the header, or else of most rows */
     size_t n_required;  /* the columns after these are empty, and a row may lack them */
     GStrv header;       /* as the file spells it, without a leading '#'; NULL if none was found */
-    size_t n_above;     /* lines before the first row, with the header */
+    size_t header_line; /* its number, or 0 */
+    size_t n_above;     /* lines before the first row */
     GPtrArray *preview; /* the first rows, each a GStrv */
 } LcLayout;
 

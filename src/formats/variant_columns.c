@@ -7,6 +7,7 @@ enum {
     MAX_INDEL = 50, /* a longer span is a region, not a variant */
     MAX_SHORT_CHROMOSOME = 4,
     COLUMNS_TO_TRY = 8,
+    MAX_IN_DATE = 59, /* as the second number of a date or a time */
 };
 
 static const char DIGITS[] = "0123456789";
@@ -117,6 +118,13 @@ bool lc_spells_place(const char *text)
 {
     LcPlace place;
     return lc_parse_place(text, &place);
+}
+
+bool lc_surely_spells_place(const char *text)
+{
+    LcPlace place;
+    return lc_parse_place(text, &place) && is_chromosome(place.chromosome) &&
+           (!g_ascii_isdigit(*text) || place.position > MAX_IN_DATE);
 }
 
 static bool is_position(const char *text)

@@ -27,6 +27,9 @@ bool lc_set_place(LcPlace *place, const char *chromosome, int64_t position);
 bool lc_spells_place(const char *text);
 bool lc_is_rsid(const char *text);
 
+/* Like lc_spells_place(), but false for what may be a title, such as Table_1 or 2024-05-17. */
+bool lc_surely_spells_place(const char *text);
+
 /* Each is LC_NO_COLUMN where the table has none. */
 typedef struct {
     size_t id;

@@ -215,14 +215,34 @@ static void read_table(Reader *reader, LcRows *rows)
     }
 }
 
+static bool starts_with_variant(const char *line)
+{
+    g_autofree char *spaced = g_strstrip(g_strdelimit(g_strdup(line), LIST_MARKS, ' '));
+    return lc_is_rsid(spaced) || lc_surely_spells_place(spaced);
+}
+
+static bool has_line(const char *text, const char *pattern)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+}
+
+/* In chr1:1,500,000 the commas separate nothing. Nor does the space of "1 1500" in a list that also
+ * has variants of one word. */
+static bool has_marks_within_variants(const char *text)
+{
+    return has_line(text, "^[^\\s,]+:\\d{1,3}(,\\d{3})+(\\s|:|$)") ||
+           (has_line(text, "^ *(chr)?(\\d+|[XYM]|MT) +\\d+ *$") &&
+            has_line(text, "^ *(rs|(chr)?(\\d+|[XYM]|MT)[:_])\\d\\S* *$"));
+}
+
 /* Takes over `lines`. */
 static bool read_text(Reader *reader, LcLines *lines, GError **error)
 {
-    const char *start = lc_lines_peek(lines);
-    /* In chr1:1,500,000 the commas separate nothing. */
-    bool groups_digits =
-        g_regex_match_simple("^[^\\s,]+:\\d{1,3}(,\\d{3})+(\\s|:|$)", start, G_REGEX_MULTILINE, 0);
-    LcRowsFormat format = {LC_VARIANT_COLUMN_NAMES, groups_digits ? '\t' : 0};
+    LcRowsFormat format = {
+        .known_names = LC_VARIANT_COLUMN_NAMES,
+        .separator = has_marks_within_variants(lc_lines_peek(lines)) ? '\t' : 0,
+        .is_row = starts_with_variant,
+    };
     g_autoptr(LcRows) rows = lc_rows_new(lines, &format, reader->report, error);
     if (!rows)
         return false;

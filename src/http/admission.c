@@ -149,7 +149,8 @@ static bool read_query(LcCall *call, GError **error)
     static const LcParameter none[] = {{NULL}};
     g_autoptr(json_t) given = json_object();
     Query query = {call->route->query ? call->route->query : none, given};
-    MHD_get_connection_values_n(call->connection, MHD_GET_ARGUMENT_KIND, visit_query, &query);
+    if (!call->route->ignores_query)
+        MHD_get_connection_values_n(call->connection, MHD_GET_ARGUMENT_KIND, visit_query, &query);
     if (query.error) {
         g_propagate_error(error, query.error);
         return false;

@@ -11,6 +11,7 @@
 #define LIMIT                                                                                      \
     {"limit", LC_PARAMETER_INTEGER, "100", 0, LC_MAX_PAGE_RECORDS, .help = "the most to give"}
 #define OFFSET {"offset", LC_PARAMETER_INTEGER, "0", 0, INFINITY, .help = "how many to skip"}
+#define SEARCH {"search", LC_PARAMETER_TEXT, .help = "part of a name or an owner, or an id's start"}
 #define WHOSE                                                                                      \
     {"owner", LC_PARAMETER_TEXT, .help = "only those of this user"},                               \
     {"all", LC_PARAMETER_FLAG, "false",                                                            \
@@ -27,6 +28,7 @@ static const LcParameter dataset_filters[] = {
     {"kind", LC_PARAMETER_TEXT, .help = "only datasets of this kind"},
     {"name", LC_PARAMETER_TEXT, .help = "only datasets of this name"},
     {"sha256", LC_PARAMETER_TEXT, .help = "only datasets that have a file with this checksum"},
+    SEARCH,
     WHOSE,
     {NULL},
 };
@@ -51,6 +53,7 @@ static const LcParameter job_filters[] = {
      .help = "only jobs in this state"},
     {"type", LC_PARAMETER_TEXT, .help = "only jobs of this type"},
     {"name", LC_PARAMETER_TEXT, .help = "only jobs of this name"},
+    SEARCH,
     WHOSE,
     {NULL},
 };
@@ -107,8 +110,8 @@ static const LcRoute routes[] = {
     {"GET", "/metrics", LC_ACCESS_MONITOR, lc_handle_metrics, .operation = "getMetrics",
      .summary = "Give metrics for Prometheus", LC_GIVES({200, "text/plain"})},
 
-    {"GET", "/", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true, .operation = "getPage",
-     .summary = "Give the web page", LC_GIVES({200, "text/html"})},
+    {"GET", "/", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true, .ignores_query = true,
+     .operation = "getPage", .summary = "Give the web page", LC_GIVES({200, "text/html"})},
     {"GET", "/static/{name}", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true,
      .operation = "getPageFile", .summary = "Give a file of the web page",
      LC_GIVES({200, "text/javascript"}, {200, "text/css"}, {200, "image/svg+xml"})},

@@ -40,6 +40,7 @@ typedef struct {
     bool is_quick; /* makes only indexed reads, and so needs no helper */
     LcBodyType body;
     const LcParameter *query; /* NULL if it takes none */
+    bool ignores_query;       /* which mail and chat programs add to links */
 
     /* For the OpenAPI document. */
     const char *operation;      /* a unique name, which generated clients give to a function */

@@ -26,11 +26,11 @@ static char *inline_file_name(const char *input)
     return g_strconcat(input, ".txt", NULL);
 }
 
-static LcDataset *load_inline(const LcInput *input, const char *folder)
+static LcDataset *load_inline(const LcInput *input, const char *folder, const char *build)
 {
     g_autofree char *name = inline_file_name(input->name);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    LcDataset *dataset = lc_dataset_new(input->kind, NULL);
+    LcDataset *dataset = lc_dataset_new(input->kind, build);
     lc_dataset_add_file(dataset, path, name, NULL);
     return dataset;
 }
@@ -40,7 +40,9 @@ static bool add_input(const LcStore *store, LcJob *job, const LcInput *input, co
                       const char *inline_folder, GError **error)
 {
     if (json_is_object(source))
-        return lc_job_add_input(job, input->name, load_inline(input, inline_folder), error);
+        return lc_job_add_input(job, input->name,
+                                load_inline(input, inline_folder, lc_text_at(source, "build")),
+                                error);
     size_t n_ids = json_is_array(source) ? json_array_size(source) : 1;
     for (size_t i = 0; i < n_ids; i++) {
         const json_t *id = json_is_array(source) ? json_array_get(source, i) : source;
@@ -88,6 +90,26 @@ static json_t *stage_lines(LcStaging *staging, const LcInput *input, const json_
     return json_pack("{s:I}", "lines", (json_int_t)json_array_size(lines));
 }
 
+/* `given` is `{lines, build}`. */
+static json_t *stage_list(LcStaging *staging, const LcInput *input, json_t *given, GError **error)
+{
+    json_t *lines = NULL, *build = NULL;
+    if (json_unpack(given, "{s:o, s?o !}", "lines", &lines, "build", &build) != 0 ||
+        !json_is_array(lines) || (build && !json_is_null(build) && !json_is_string(build))) {
+        lc_fail(error, LC_ERROR_USAGE,
+                "expected {lines, build}: a list of texts, and perhaps a genome build's name");
+        return NULL;
+    }
+    if (json_is_string(build) && !lc_check_name(json_string_value(build), error)) {
+        g_prefix_error(error, "'build': ");
+        return NULL;
+    }
+    json_t *record = stage_lines(staging, input, lines, error);
+    if (record && json_is_string(build))
+        json_object_set_new(record, "build", json_deep_copy(build));
+    return record;
+}
+
 static json_t *read_lines(const char *folder, const char *input, GError **error)
 {
     g_autofree char *name = inline_file_name(input);
@@ -110,9 +132,10 @@ json_t *lc_inputs_from_record(const LcStore *store, const json_t *record, GError
     const char *name = NULL;
     json_t *source = NULL;
     json_object_foreach (json_object_get(record, "inputs"), name, source) {
-        json_t *given =
-            json_is_object(source) ? read_lines(folder, name, error) : json_incref(source);
-        if (json_object_set_new(inputs, name, given) != 0)
+        json_t *given = json_deep_copy(source);
+        json_object_set_new(inputs, name, given);
+        if (json_is_object(given) &&
+            json_object_set_new(given, "lines", read_lines(folder, name, error)) != 0)
             return NULL;
     }
     return g_steal_pointer(&inputs);
@@ -156,9 +179,11 @@ static json_t *resolve_dataset(const Resolver *resolver, const json_t *reference
     return json_deep_copy(id);
 }
 
-static json_t *resolve_input(const Resolver *resolver, const LcInput *input, const json_t *given,
+static json_t *resolve_input(const Resolver *resolver, const LcInput *input, json_t *given,
                              GError **error)
 {
+    if (json_is_object(given) && lc_input_may_be_inline(input))
+        return stage_list(resolver->submission->inline_files, input, given, error);
     if (!json_is_array(given))
         return resolve_dataset(resolver, given, error);
     if (lc_input_may_be_inline(input))

@@ -19,7 +19,7 @@
 
 #define FILTERS                                                                                    \
     "(:kind IS NULL OR kind = :kind) AND (:status IS NULL OR status = :status)"                    \
-    " AND (:name IS NULL OR name = :name) AND " LC_SQL_OWNER_FILTER                                \
+    " AND (:name IS NULL OR name = :name) AND " LC_SQL_OWNER_FILTER " AND " LC_SQL_SEARCH_FILTER   \
     " AND (:sha256 IS NULL OR EXISTS (SELECT 1 FROM json_each(files)"                              \
     "  WHERE value ->> 'sha256' = lower(:sha256)))"
 

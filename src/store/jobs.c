@@ -28,7 +28,7 @@
 
 #define FILTERS                                                                                    \
     "(:status IS NULL OR status = :status) AND (:type IS NULL OR type = :type)"                    \
-    " AND (:name IS NULL OR name = :name) AND " LC_SQL_OWNER_FILTER
+    " AND (:name IS NULL OR name = :name) AND " LC_SQL_OWNER_FILTER " AND " LC_SQL_SEARCH_FILTER
 
 static bool check_admission(sqlite3 *sql, json_t *job, GError **error)
 {

@@ -21,6 +21,11 @@ typedef struct {
 #define LC_SQL_OWNER_FILTER                                                                        \
     "(:owner IS NULL OR owner = (SELECT users.id FROM users WHERE users.name = :owner))"
 
+/* Whether :search, if it is given, is part of its name or its owner's, or starts its id. */
+#define LC_SQL_SEARCH_FILTER                                                                       \
+    "(:search IS NULL OR instr(lower(name), lower(:search)) OR instr(id, lower(:search)) = 1"      \
+    " OR owner IN (SELECT users.id FROM users WHERE instr(lower(users.name), lower(:search))))"
+
 /* Arguments for a statement: a copy of the object `others` (or NULL), :user and :is_admin. */
 json_t *lc_users_arguments(const LcUser *user, const json_t *others);
 

@@ -53,3 +53,20 @@ def test_inline_variants_go_with_their_job(ranker):
         assert cause in ranker.post("/v1/jobs", {**request, "inputs": inputs}).problem(422)
     ranker.stop()
     assert stored_files(ranker) == before
+
+
+def test_inline_variants_may_state_their_build(ranker, tmp_path):
+    (tmp_path / "old.txt").write_text("variant\tgene\n1_100_A_G_b37\tG1\n1_200_A_G_b37\tG4\n")
+    ranker.upload("old", "eqtl", tmp_path / "old.txt")
+
+    def inputs(**variants):
+        return {**INPUTS, "eqtl": "old", "variants": {"lines": VARIANTS, **variants}}
+
+    job = ranker.run("rank", inputs(build="hg19"), **PARAMETERS)
+    assert job["inputs"]["variants"] == {"lines": 3, "build": "hg19"}
+    assert "build_unstated" not in [warning["code"] for warning in job["warnings"]]
+    failed = ranker.wait(ranker.submit("rank", inputs(build="GRCh38"), **PARAMETERS), "failed")
+    assert "GRCh38" in failed["error"]["detail"] and "GRCh37" in failed["error"]["detail"]
+    for wrong in {"build": 38}, {"build": "a\nb"}, {"lines": "1:100"}, {"genome": "hg19"}:
+        answer = ranker.post("/v1/jobs", {"type": "rank", "inputs": inputs(**wrong)})
+        assert "build" in answer.problem(422)

@@ -36,3 +36,9 @@ def test_the_example_neither_replaces_nor_uses_other_data_of_its_names(server, t
     mine = server.upload("example-hits", "variants", tmp_path / "mine.txt")
     assert "example-hits" in server.post("/v1/example").problem(409)
     assert server.get("/v1/datasets/example-hits").json["files"] == mine["files"]
+
+
+def test_what_a_mail_program_adds_to_the_address_is_ignored(server):
+    answer = server.get("/?utm_source=mail&utm_source=%FF")
+    assert (answer.status, answer.body) == (200, server.get("/").body)
+    assert "utm_source" in server.get("/v1/jobs?utm_source=mail").problem(422)

@@ -157,3 +157,8 @@ def real_scans(shared_data) -> dict[str, dict]:
             "network": arabidopsis / "network.tsv",
         },
     }
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and parallel workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None

@@ -16,9 +16,9 @@ import { endSession, storedToken } from './session.js';
 
 const UNREACHABLE = 0;
 const UNAUTHORIZED = 401;
-const TOO_MANY_REQUESTS = 429;
+export const TOO_MANY_REQUESTS = 429;
 const PASSING_TROUBLES = [UNREACHABLE, TOO_MANY_REQUESTS, 502, 503, 504];
-const RETRY_SECONDS = 2;
+export const RETRY_SECONDS = 2;
 
 export class Problem extends Error {
   /**
@@ -69,7 +69,7 @@ export async function send(method, path, options = {}) {
     return send(method, path, options);
   }
   const problem = new Problem(response.status, await response.json().catch(() => null));
-  if (response.status === UNAUTHORIZED && !options.token) endSession();
+  if (response.status === UNAUTHORIZED && !options.token) endSession(token);
   throw problem;
 }
 
@@ -126,15 +126,16 @@ export async function imported(dataset, signal) {
  */
 export function upload(form, onProgress, signal) {
   return new Promise((resolve, reject) => {
+    const token = storedToken();
     const request = new XMLHttpRequest();
     request.open('POST', urlOf('datasets'));
-    request.setRequestHeader('Authorization', `Bearer ${storedToken()}`);
+    request.setRequestHeader('Authorization', `Bearer ${token}`);
     request.responseType = 'json';
     request.upload.onprogress = (event) => onProgress(event.loaded, event.total);
     request.onload = () => {
       if (request.status === 201) resolve(request.response);
       else reject(new Problem(request.status, request.response));
-      if (request.status === UNAUTHORIZED) endSession();
+      if (request.status === UNAUTHORIZED) endSession(token);
     };
     request.onerror = () => reject(new Problem(UNREACHABLE));
     request.onabort = () => reject(signal.reason);

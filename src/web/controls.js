@@ -4,6 +4,8 @@ import { html, newId } from './dom.js';
 
 /** @import { Attributes, Content } from './dom.js' */
 
+const TYPING_PAUSE_MS = 200;
+
 /**
  * @param {Content} label
  * @param {HTMLElement} control
@@ -80,6 +82,22 @@ export function tickedIfAny(area) {
 }
 
 /**
+ * @param {string | null} value
+ * @param {string} placeholder
+ * @param {(search: string | null) => void} onSearch Called when the typing pauses
+ */
+export function searchField(value, placeholder, onSearch) {
+  const input = html('input', { type: 'search', value, placeholder });
+  const search = () => input.isConnected && onSearch(input.value.trim() || null);
+  let timer = 0;
+  input.oninput = () => {
+    clearTimeout(timer);
+    timer = setTimeout(search, TYPING_PAUSE_MS);
+  };
+  return labelled('Search', input);
+}
+
+/**
  * For a name as the server wants it. What it would refuse is replaced, and not complained about.
  * @param {Attributes} attributes
  */
@@ -93,6 +111,16 @@ export function nameInput(attributes) {
   });
   input.addEventListener('change', () => (input.value = asName(input.value)));
   return input;
+}
+
+/**
+ * @param {string} label
+ * @param {Attributes} attributes
+ */
+export function buildField(label, attributes) {
+  const input = html('input', { type: 'text', placeholder: 'Such as GRCh38', ...attributes });
+  const help = 'With it, a job can refuse inputs whose positions are on different builds.';
+  return { input, node: labelled(`${label} (optional)`, input, help) };
 }
 
 /** @param {string} text */

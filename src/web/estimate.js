@@ -1,7 +1,7 @@
 // Has the server check the job form as it is filled in, and shows what the job would take.
 
 import { dropTable, jobDrops } from './account.js';
-import { pause, post } from './api.js';
+import { pause, post, Problem, RETRY_SECONDS, TOO_MANY_REQUESTS } from './api.js';
 import { fill, html } from './dom.js';
 import { bytesText, countText, durationText, plural } from './format.js';
 import { traitsOf } from './traits.js';
@@ -9,7 +9,11 @@ import { disclosure, factList, warningNotices } from './widgets.js';
 
 /** @import { Json } from './types.js' */
 
-const SETTLING_SECONDS = 0.5;
+const LEAST_SETTLING_SECONDS = 0.5;
+const MOST_SETTLING_SECONDS = 10;
+
+/** @type {Promise<unknown>} Of any form: the server goes on with a check whose form was left. */
+let lastCheck = Promise.resolve();
 
 /**
  * @param {Json} summary
@@ -49,7 +53,25 @@ function planView({ summary, warnings, provenance }) {
 }
 
 /**
- * A check reads the inputs, so only one is under way at a time.
+ * Null if the server has no room for the check now.
+ * @param {Json | null} body
+ */
+async function outcomeOf(body) {
+  if (!body) return { words: 'Choose the required inputs.', content: null };
+  try {
+    const plan = await post('jobs', { query: { dry_run: true }, body });
+    return { words: 'The inputs fit together.', content: planView(plan) };
+  } catch (error) {
+    if (error instanceof Problem && error.status === TOO_MANY_REQUESTS)
+      return pause(RETRY_SECONDS).then(() => null);
+    const cause = html('p', { class: 'notice warning' }, /** @type {Error} */ (error).message);
+    return { words: 'Not ready to run yet.', content: cause };
+  }
+}
+
+/**
+ * A check reads the inputs, so only one is under way at a time, and the next waits until the form
+ * has been left alone for as long as the last one took.
  * @param {() => Json | null} currentRequest Null while a required input is missing
  * @param {AbortSignal} signal
  */
@@ -57,29 +79,27 @@ export function estimatePanel(currentRequest, signal) {
   const state = html('p', { class: 'quiet', role: 'status' });
   const area = html('div', { class: 'stack' });
   let checked = '';
+  let settlingSeconds = LEAST_SETTLING_SECONDS;
   const isStale = () => JSON.stringify(currentRequest()) !== checked;
 
-  /** @param {Json | null} body */
-  async function outcomeOf(body) {
-    if (!body) return { words: 'Choose the required inputs.', content: null };
-    try {
-      const plan = await post('jobs', { query: { dry_run: true }, body, signal });
-      return { words: 'The inputs fit together.', content: planView(plan) };
-    } catch (error) {
-      const cause = html('p', { class: 'notice warning' }, /** @type {Error} */ (error).message);
-      return { words: 'Not ready to run yet.', content: cause };
-    }
+  async function check() {
+    const start = Date.now();
+    const outcome = outcomeOf(currentRequest());
+    await (lastCheck = outcome);
+    const seconds = (Date.now() - start) / 1000;
+    settlingSeconds = Math.min(MOST_SETTLING_SECONDS, Math.max(LEAST_SETTLING_SECONDS, seconds));
+    return outcome;
   }
 
   // The last outcome stays until the next, so that the button below does not dodge a click.
   async function update() {
     if (area.hasAttribute('aria-busy') || !isStale()) return;
     area.setAttribute('aria-busy', 'true');
-    fill(state, 'Checking…');
+    fill(state, 'Checking… You need not wait for it.');
     while (isStale() && !signal.aborted) {
       checked = JSON.stringify(currentRequest());
-      if (currentRequest()) await pause(SETTLING_SECONDS);
-      const outcome = !isStale() && (await outcomeOf(currentRequest()));
+      if (currentRequest()) await Promise.all([pause(settlingSeconds), lastCheck]);
+      const outcome = !isStale() && !signal.aborted && (await check());
       if (outcome && !isStale()) {
         fill(state, outcome.words);
         fill(area, outcome.content);

@@ -21,7 +21,7 @@ export function plural(count, singular, several = `${singular}s`) {
  */
 export function numberText(number) {
   const size = Math.abs(number);
-  if (size > 0 && size < 0.001) return number.toExponential(1);
+  if (size > 0 && Number(size.toPrecision(3)) < 0.001) return number.toExponential(1);
   if (size >= 100) return countText(Math.round(number));
   return number.toLocaleString(LOCALE, { maximumSignificantDigits: 3 });
 }

@@ -1,6 +1,14 @@
 // The job form's field for one input: a choice among datasets, a new upload, or a pasted list.
 
-import { fieldGroup, labelled, options, ticked, tickedIfAny, ticks } from './controls.js';
+import {
+  buildField,
+  fieldGroup,
+  labelled,
+  options,
+  ticked,
+  tickedIfAny,
+  ticks,
+} from './controls.js';
 import { fill, html } from './dom.js';
 import { capitalized } from './format.js';
 import { openUpload } from './upload_dialog.js';
@@ -14,6 +22,8 @@ import { nameInWords } from './words.js';
  * @property {Dataset[]} datasets
  * @property {EventTarget} news Sends `upload` when `datasets` has grown
  */
+
+/** @typedef {{ lines: string[], build?: string }} Pasted */
 
 const PASTED = 'pasted list'; // no id has a space
 
@@ -87,35 +97,47 @@ function severalDatasets(shelf, input, initial) {
 
 /**
  * @param {Input} input
- * @param {string[]} lines
+ * @param {Pasted} [earlier]
  */
-function pasteBox(input, lines) {
-  return html(
+function pastedList(input, earlier) {
+  const name = nameInWords(input.name);
+  const box = html(
     'textarea',
     {
       rows: 6,
       spellcheck: 'false',
-      'aria-label': `${nameInWords(input.name)}, one on each line`,
+      'aria-label': `${name}, one on each line`,
       placeholder: 'One on each line, such as\nchr16:50729867\n1:67240275\nrs2066847',
     },
-    lines.join('\n'),
+    earlier?.lines.join('\n'),
   );
+  const build = buildField('Build of these positions', { value: earlier?.build });
+  const node = html('div', { class: 'stack' }, box, build.node);
+  return {
+    node,
+    show(/** @type {boolean} */ isShown) {
+      node.hidden = !isShown;
+      box.required = isShown;
+    },
+    value() {
+      if (!box.value.trim()) return undefined;
+      const lines = box.value.trimEnd().split('\n');
+      return { lines, build: build.input.value.trim() || undefined };
+    },
+  };
 }
 
 /**
  * @param {Shelf} shelf
  * @param {Input} input
  * @param {string} initial
- * @param {string[]} lines
+ * @param {Pasted} [pasted]
  * @returns {Field}
  */
-function oneDataset(shelf, input, initial, lines = []) {
+function oneDataset(shelf, input, initial, pasted) {
   const select = html('select', { required: input.required });
-  const box = pasteBox(input, lines);
-  const showBox = () => {
-    box.hidden = select.value !== PASTED;
-    box.required = !box.hidden;
-  };
+  const list = pastedList(input, pasted);
+  const showList = () => list.show(select.value === PASTED);
   const show = (/** @type {string} */ chosen) => {
     fill(
       select,
@@ -123,10 +145,10 @@ function oneDataset(shelf, input, initial, lines = []) {
       input.inline && options([[PASTED, 'Paste a list']], chosen),
       options(choicesFor(shelf, input), chosen),
     );
-    showBox();
+    showList();
   };
   show(initial);
-  select.onchange = showBox;
+  select.onchange = showList;
   shelf.news.addEventListener('upload', () => show(select.value));
   const node = labelled(
     labelOf(input),
@@ -134,12 +156,11 @@ function oneDataset(shelf, input, initial, lines = []) {
     capitalized(input.help),
     uploadButton(shelf, input, show),
   );
-  if (input.inline) node.lastElementChild?.before(box);
-  const pasted = () => (box.value.trim() ? box.value.trimEnd().split('\n') : undefined);
+  if (input.inline) node.append(list.node);
   return {
     name: input.name,
     node,
-    value: () => (box.hidden ? select.value || undefined : pasted()),
+    value: () => (select.value === PASTED ? list.value() : select.value || undefined),
   };
 }
 

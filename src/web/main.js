@@ -9,7 +9,7 @@ import { homeView } from './home_view.js';
 import { jobForm } from './job_form.js';
 import { jobView } from './job_view.js';
 import { masthead } from './masthead.js';
-import { forgetToken, session, storedToken } from './session.js';
+import { session, signOut, storedToken } from './session.js';
 import { signInView } from './sign_in.js';
 import { failure, pageHeading } from './widgets.js';
 
@@ -63,11 +63,6 @@ function askForToken(wasRefused = false) {
     true,
   );
   main.querySelector('input')?.focus();
-}
-
-function signOut() {
-  forgetToken();
-  askForToken();
 }
 
 /** @param {Error} error */

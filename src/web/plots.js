@@ -39,6 +39,27 @@ async function image(job, plot, query, signal) {
 }
 
 /**
+ * On a narrow screen, a plot can be shown at its own size, and then scrolls sideways.
+ * @param {Plot} plot
+ * @param {HTMLElement} frame
+ */
+function enlargeButton({ title }, frame) {
+  const button = html(
+    'button',
+    { class: 'small enlarge', 'aria-pressed': 'false', 'aria-label': `Enlarge: ${title}` },
+    'Enlarge',
+  );
+  const toggle = () => {
+    const isEnlarged = frame.classList.toggle('enlarged');
+    button.ariaPressed = String(isEnlarged);
+    frame.tabIndex = isEnlarged ? 0 : -1;
+  };
+  button.onclick = toggle;
+  frame.onclick = () => button.offsetParent && toggle();
+  return button;
+}
+
+/**
  * @param {Job} job
  * @param {Plot} plot
  * @param {string | null} trait
@@ -50,15 +71,16 @@ function figure(job, plot, trait, signal) {
     const file = `${plot.name}.${format}`;
     return downloadButton(job, FORMATS[format] ?? format, `plots/${file}`, query, file);
   });
+  const frame = later(image(job, plot, query, signal));
   return html(
     'figure',
     { class: 'card plot' },
-    later(image(job, plot, query, signal)),
+    frame,
     html(
       'figcaption',
       { class: 'stack' },
       html('p', { class: 'quiet' }, CAPTIONS[`${job.type}.${plot.name}`]),
-      html('div', { class: 'actions' }, buttons),
+      html('div', { class: 'actions' }, enlargeButton(plot, frame), buttons),
     ),
   );
 }

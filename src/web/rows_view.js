@@ -2,7 +2,7 @@
 
 import { addressOf, amend, go, parse } from './address.js';
 import { get } from './api.js';
-import { labelled, options, tick } from './controls.js';
+import { labelled, options, searchField, tick } from './controls.js';
 import { fill, html } from './dom.js';
 import { downloadButton } from './download.js';
 import { countText, plural } from './format.js';
@@ -24,7 +24,6 @@ import { tableInWords } from './words.js';
 
 const MAIN_TABLE = 'results';
 const PAGE_ROWS = 50;
-const TYPING_PAUSE_MS = 200;
 const FILTERS = ['search', 'max_p', 'significant', 'distinct', 'sort'];
 const P_BOUNDS = ['0.05', '0.01', '0.001', '0.0001'];
 
@@ -58,27 +57,6 @@ function tableChooser(tables, { job, table }) {
       }),
     );
   return labelled('Table', select);
-}
-
-/**
- * @param {Browsing} browsing
- * @param {URLSearchParams} query
- */
-function searchBox({ change }, query) {
-  const input = html('input', {
-    type: 'search',
-    value: query.get('search'),
-    placeholder: 'Name or id',
-  });
-  let timer = 0;
-  input.oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(
-      () => input.isConnected && change({ search: input.value.trim() || null }),
-      TYPING_PAUSE_MS,
-    );
-  };
-  return labelled('Search', input);
 }
 
 /**
@@ -216,7 +194,7 @@ export async function rowsView({ query, signal }, job, trait) {
       'div',
       { class: 'toolbar' },
       tableChooser(tables, browsing),
-      searchBox(browsing, query),
+      searchField(query.get('search'), 'Name or id', (search) => browsing.change({ search })),
       has(table, 'p') && pChooser(browsing, query),
       switches(browsing, query),
     ),

@@ -18,12 +18,25 @@ export function storeToken(token, isLasting) {
   (isLasting ? localStorage : sessionStorage).setItem(KEY, token);
 }
 
-export function forgetToken() {
+function forgetToken() {
   sessionStorage.removeItem(KEY);
   localStorage.removeItem(KEY);
 }
 
-export function endSession() {
+/** @param {string | null} token The refused one, which a late answer may bring after another's */
+export function endSession(token) {
+  if (token !== storedToken()) return;
   forgetToken();
   session.dispatchEvent(new Event('end'));
 }
+
+/** Reloading leaves nothing of this user's in memory for the next. */
+export function signOut() {
+  forgetToken();
+  location.reload();
+}
+
+// Another tab has signed out or in, and this one shares its token.
+addEventListener('storage', ({ key }) => {
+  if (key === KEY && sessionStorage.getItem(KEY) === null) location.reload();
+});

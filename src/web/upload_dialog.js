@@ -2,7 +2,7 @@
 
 import { importAccount } from './account.js';
 import { imported, upload } from './api.js';
-import { asName, labelled, nameInput, options } from './controls.js';
+import { asName, buildField, labelled, nameInput, options } from './controls.js';
 import { openDialog, whileBusy } from './dialogs.js';
 import { fill, html } from './dom.js';
 import { bytesText } from './format.js';
@@ -47,16 +47,11 @@ function fields(service, kind) {
   const name = nameInput({ name: 'name', required: true });
   // A default value shows only until the user has typed a name.
   files.onchange = () => (name.defaultValue = asName(files.files?.[0]?.name.split('.')[0] ?? ''));
-  const build = html('input', { type: 'text', name: 'build', placeholder: 'Such as GRCh38' });
   return [
     kindField(service, kind),
     labelled('Files', files, 'Choose them or drop them here, plain or gzipped.'),
     labelled('Name', name),
-    labelled(
-      'Genome build (optional)',
-      build,
-      'With it, a job can refuse inputs whose positions are on different builds.',
-    ),
+    buildField('Genome build', { name: 'build' }).node,
   ];
 }
 

@@ -100,6 +100,7 @@ pageTests('analyses', (test) => {
     await page
       .getByRole('textbox', { name: 'Variants, one on each line' })
       .fill(await readFile(exampleFile('hits.txt'), 'utf8'));
+    await page.getByLabel('Build of these positions').first().fill('example');
     await uploadFor(page, 'Pathways', 'pathways.gmt');
     await uploadFor(page, 'eQTLs', 'eqtl/blood.tsv', 'eqtl/liver.tsv', 'eqtl/muscle.tsv');
     await page.getByLabel('False discovery rate').fill('a little');
@@ -111,7 +112,12 @@ pageTests('analyses', (test) => {
 
     await firstRow(page, 'Flint transport');
     await assertAccessible(page);
-    assert.equal((await onlyJob(user)).parameters.fdr, 0.1);
+    const job = await onlyJob(user);
+    assert.deepEqual([job.parameters.fdr, job.inputs.variants.build], [0.1, 'example']);
+    await press(page, 'Enlarge: Top pathways');
+    const plot = await page.getByRole('img', { name: 'Top pathways' }).boundingBox();
+    assert.ok(plot.width > 700);
+    await assertAccessible(page);
     await press(page, 'Tables', 'link');
     await shows(page, '40 rows');
     await assertAccessible(page);
@@ -170,6 +176,27 @@ pageTests('analyses', (test) => {
     await press(page, 'Find the variants that drive it', 'link');
     await press(page, 'Run the explanation');
     await shows(page, '72 variants in 11 genes for noise');
+  });
+
+  test('jobs are found by a part of their name, owner or id', async ({ page, open, user }) => {
+    const { jobs } = await user.send('POST', 'example');
+    const request = jobs.find(({ type }) => type === 'rank');
+    const { id } = await user.send('POST', 'jobs', { ...request, name: 'Crohns-2' });
+    await user.send('POST', 'jobs', { ...request, name: 'height' });
+    const found = async (search) => (await user.send('GET', `jobs?search=${search}`)).total;
+    assert.deepEqual(await Promise.all([id.slice(0, 8), user.name, '_'].map(found)), [1, 2, 0]);
+    await open();
+    await firstRow(page, 'height');
+    await page.getByLabel('Search').fill('asthma');
+    await shows(page, 'No jobs match');
+    await page.getByLabel('Search').fill('crohn');
+    await firstRow(page, 'Crohns-2');
+    await page.reload();
+    await firstRow(page, 'Crohns-2');
+    await press(page, 'Datasets', 'link');
+    await firstRow(page, 'example-');
+    await page.getByLabel('Search').fill('geno');
+    await firstRow(page, 'example-genotypes');
   });
 
   test('a result without p-values or a network says so', async ({ page, open, user }) => {

@@ -103,6 +103,47 @@ pageTests('troubles', (test) => {
     await shows(page, '40 rows');
   });
 
+  test('signing out ends the other tabs too', async ({ page, daemon, user }) => {
+    await page.goto(daemon.url);
+    await page.getByLabel('Stay signed in').check();
+    await signIn(page, user.token);
+    const [other] = await Promise.all([
+      page.waitForEvent('popup'),
+      page.evaluate(() => void window.open(location.href)),
+    ]);
+    await shows(other, 'No jobs yet');
+    await press(page, 'Sign out');
+    await other.getByLabel('Token').waitFor();
+    assert.equal(await other.evaluate(() => sessionStorage.length + localStorage.length), 0);
+  });
+
+  test('checks of a form do not pile up, and outlast a busy server', async ({
+    page,
+    open,
+    user,
+  }) => {
+    const job = await user.runExample('rank');
+    const checks = [];
+    const nextCheck = async (count) => {
+      while (checks.length < count) await page.waitForTimeout(10);
+      return checks[count - 1];
+    };
+    await page.route(/dry_run/, (route) => void checks.push(route));
+    await open(`new/rank?from=${job.id}`);
+    const first = await nextCheck(1);
+    await press(page, 'Jobs', 'link');
+    await shows(page, 'Start an analysis');
+    await page.goBack();
+    await page.getByLabel('Smallest pathway').pressSequentially('12', { delay: 700 });
+    assert.equal(checks.length, 1);
+    await first.continue();
+    await (await nextCheck(2)).fulfill({ status: 429 });
+    const last = await nextCheck(3);
+    assert.equal(last.request().postDataJSON().parameters.min_pathway_size, 12);
+    await last.continue();
+    await shows(page, 'The inputs fit together');
+  });
+
   test('an address opens for a colleague once the job is shared', async ({
     page,
     open,

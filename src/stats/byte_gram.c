@@ -9,7 +9,7 @@ enum {
     LANE_SAMPLES = 8, /* that follow one another in a lane */
 };
 
-/* Rounding up cannot take this past INT16_MAX. */
+/* Rounding up adds at most 1 and a 64th to each of a lane's 32 weights, which stays in 16 bits. */
 static const float LANE_WEIGHT = 32000;
 /* Beyond these, the bounds would nearly always fail. The mean weight is at most 1000. */
 static const double MAX_TYPICAL_ERROR = 0.002;
@@ -82,24 +82,30 @@ static float chance_of(uint32_t index)
 }
 
 /* Rounds each weight up or down by chance, so that samples of equal weight err independently.
- * Leaves the products in `errors`. */
-static void round_weights(LcByteGram *gram, const LcSet *set, const float *scales, float scale)
+ * Leaves the products in `errors`, and returns the largest relative standard deviation. */
+static float round_weights(LcByteGram *gram, const LcSet *set, const float *scales, float scale)
 {
     const LcByteFactorTable *table = &set->model->byte_factors;
     size_t vector_bytes = set->model->code->vector_bytes;
     int8_t *restrict left = memset(gram->left_factors, 0, count_places(set->shape));
     int8_t *restrict right = memset(gram->right_factors, 0, count_places(set->shape));
+    float largest_variance = 0;
     for (size_t i = 0; i < lc_padded_samples(set->shape.n_samples); i++) {
         float weight = scales[i] * scales[i] * scale;
         const LcByteFactors *around = table->around[(int)weight];
         int low = around[0].left * around[0].right;
         int gap = around[1].left * around[1].right - low;
-        int is_up = weight - (float)low > chance_of((uint32_t)i) * (float)gap;
+        float excess = weight - (float)low;
+        int is_up = excess > chance_of((uint32_t)i) * (float)gap;
+        float variance = excess * ((float)gap - excess);
+        if (variance > largest_variance * (weight * weight))
+            largest_variance = variance / (weight * weight);
         size_t place = lc_byte_place(vector_bytes, i);
         left[place] = around[is_up].left;
         right[place] = around[is_up].right;
         gram->errors[i] = (float)(low + is_up * gap);
     }
+    return sqrtf(largest_variance);
 }
 
 /* Sums of many floats, in lanes so that the compiler can use vectors. */
@@ -136,7 +142,7 @@ bool lc_byte_gram_weigh(LcByteGram *gram, const LcSet *set, const float *scales,
     float scale = choose_scale(scales, padded);
     if (!isfinite(scale))
         return false;
-    round_weights(gram, set, scales, scale);
+    float widest = round_weights(gram, set, scales, scale);
     Tally tally = tally_errors(gram->errors, scales, padded, scale);
     /* The mean error goes into the scale, which makes the trace exact. */
     double mean = tally.sum[0] / tally.count[0];
@@ -148,8 +154,12 @@ bool lc_byte_gram_weigh(LcByteGram *gram, const LcSet *set, const float *scales,
         gram->errors[i] = gram->errors[i] * inverse - scales[i] * scales[i];
     }
     gram->total = total;
-    *noise = (LcWeightNoise){sqrtf(tally.squares[0] / tally.count[0]), tally.worst[0] + fabs(mean),
-                             .n_samples = tally.count[0]};
+    *noise = (LcWeightNoise){
+        .typical = sqrtf(tally.squares[0] / tally.count[0]),
+        .worst = tally.worst[0] + fabs(mean),
+        .widest = widest,
+        .n_samples = tally.count[0],
+    };
     return noise->typical <= MAX_TYPICAL_ERROR && noise->worst <= MAX_WORST_ERROR;
 }
 
@@ -226,7 +236,8 @@ static void add_block(LcByteGram *gram, const LcSet *set, size_t first, LcSymmet
     code->add_byte_products(rows, matrix);
 }
 
-/* Turns the whole numbers into floats. */
+/* Turns the whole numbers into floats. The weighted sum of (left - its offset) x (right -
+ * its offset) is their product, less each offset times a sum that needs only the other side. */
 static void center(LcByteGram *gram, const LcSet *set, LcSymmetric matrix, double *variances)
 {
     double *steps = gram->centering;

@@ -79,7 +79,7 @@ static Doubt weight_doubt(Evidence evidence, int point, Solution x)
     double rank = slope_at(evidence.likelihood->log_determinant, point);
     double variance = rank * fabs(evidence.likelihood->g[point] - rank / noise.n_samples);
     return (Doubt){
-        noise.worst * fmin(spread, NOISE_SIGMAS / 2 * sqrt(spread * x.length)),
+        fmin(noise.worst * spread, NOISE_SIGMAS * noise.widest * sqrt(spread * x.length)),
         fmin(noise.worst * rank, NOISE_SIGMAS * noise.typical * sqrt(variance)),
     };
 }

@@ -7,6 +7,7 @@
  * over the rows v of V. The errors e are independent, and add up to 0. */
 typedef struct {
     double typical, worst; /* the root mean square of e, and its largest size; or both 0 */
+    double widest;         /* the largest standard deviation that any e was drawn with */
     double projected;      /* the trace of what the fixed effects took out of V'V */
     double n_samples;
 

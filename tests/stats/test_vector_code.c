@@ -184,6 +184,7 @@ static void test_weights_err_independently(const void *code)
             squares += sum * sum;
         }
         g_assert_cmpfloat(sqrt(squares / noise.n_samples), <, 1.5 * noise.typical);
+        g_assert_true(noise.typical < noise.widest && noise.worst / 4 < noise.widest);
     }
 }
 

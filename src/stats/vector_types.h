@@ -14,7 +14,13 @@ typedef VECTOR_OF(int64_t) Longs;
 typedef float Four __attribute__((vector_size(16), may_alias));
 typedef int32_t FourWords __attribute__((vector_size(16), may_alias));
 
+/* With a check on each access, unrolled loops take five times as long to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 
 /* These make the compiler hold a value in a register, and not load or derive it again. */

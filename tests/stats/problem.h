@@ -27,7 +27,8 @@ Problem problem_allocate(size_t n_samples, uint32_t n_variants, size_t max_covar
 Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel);
 
 /* Here the rare alleles, the missing calls and the trait all gather in the same few samples and
- * variants, and those samples may come at regular intervals. */
+ * variants, and those samples may come at regular intervals. Up to 20 covariates need more samples
+ * than that. */
 Problem problem_new_lopsided(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel);
 
 void problem_clear(Problem *problem);

@@ -161,6 +161,19 @@ static void test_most_samples_fit_32_bits(const void *code)
     g_free(matrix.values);
 }
 
+static void check_lane_limits(const LcByteGram *gram, const LcSet *set)
+{
+    for (size_t first = 0; first < set->shape.n_samples; first += LC_BYTE_LANE_SPAN) {
+        int lanes[LC_BYTE_LANES] = {0};
+        for (size_t i = first; i < MIN(first + LC_BYTE_LANE_SPAN, set->shape.n_samples); i++) {
+            size_t place = lc_byte_place(set->model->code->vector_bytes, i);
+            lanes[i / 8 % LC_BYTE_LANES] += gram->left_factors[place] * gram->right_factors[place];
+        }
+        for (size_t lane = 0; lane < LC_BYTE_LANES; lane++)
+            g_assert_cmpint(lanes[lane], <=, INT16_MAX);
+    }
+}
+
 /* Plates and families put like samples at regular intervals. */
 static void test_weights_err_independently(const void *code)
 {
@@ -176,6 +189,7 @@ static void test_weights_err_independently(const void *code)
         LcWeightNoise noise;
         float *scales = NULL;
         LcByteGram gram = weigh_in_turns(&set, period, &arena, &noise, &scales);
+        check_lane_limits(&gram, &set);
         double squares = 0;
         for (size_t first = 0; first < period; first++) {
             double sum = 0;

@@ -60,4 +60,7 @@ typedef struct {
     size_t thread_bytes;      /* held by each thread that works on it */
     const char *advice;       /* optional: what would make it need less memory */
     double divisible_seconds; /* those of `seconds` that are in divisible phases */
+
+    /* In place of those two, where all units of the divisible phases are computed elsewhere. */
+    size_t merge_shared_bytes, merge_thread_bytes;
 } LcEstimate;

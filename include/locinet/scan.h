@@ -27,6 +27,10 @@ LcScan *lc_scan_new(LcStudy *study, LcScanOptions options, LcEstimate *estimate,
 void lc_scan_free(LcScan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcScan, lc_scan_free)
 
+/* Promises, before the first phase, that no unit of a divisible phase will be run, but only merged.
+ * The scan then loads no genotypes for them. */
+void lc_scan_only_merge(LcScan *scan);
+
 /* Concludes the phase before, and fills the zeroed `phase` with the next, if there is one. */
 bool lc_scan_next_phase(LcScan *scan, LcPhase *phase, GError **error) LC_MUST_CHECK;
 

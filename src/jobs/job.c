@@ -126,6 +126,7 @@ int64_t lc_job_owner(const LcJob *job)
 void lc_job_set_keeper(LcJob *job, LcUnitKeeper *keeper)
 {
     job->keeper = keeper;
+    job->request.only_merges = keeper && keeper->joins_parts;
 }
 
 void lc_job_hand_over_from(LcJob *job, double divisible_seconds)
@@ -234,12 +235,20 @@ static bool check_budget(const LcEstimate *estimate, size_t memory_budget, GErro
         estimate->advice ? estimate->advice : "");
 }
 
+/* What the job takes of this process, which is less if parts are computed elsewhere. */
+static LcEstimate own_estimate(const LcJob *job)
+{
+    LcEstimate own = job->estimate;
+    if (job->request.only_merges || lc_job_handover(job)) {
+        own.shared_bytes = own.merge_shared_bytes;
+        own.thread_bytes = own.merge_thread_bytes;
+    }
+    return own;
+}
+
 static void report_estimate(LcReport *report, const LcEstimate *estimate, unsigned n_workers,
                             size_t memory_budget)
 {
-    g_autoptr(GError) refusal = NULL;
-    if (!check_budget(estimate, memory_budget, &refusal))
-        lc_report_warn(report, "over_memory_budget", "%s", refusal->message);
     size_t room = memory_budget - lc_small_job_bytes(memory_budget);
     size_t threads = n_workers;
     while (threads > 1 && estimate->shared_bytes + threads * estimate->thread_bytes > room)
@@ -260,21 +269,21 @@ bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *
     show_phase(job, "reading inputs");
     if (!lc_job_check_inputs(job, error))
         return false;
-    *estimate = (LcEstimate){0};
-    job->state = job->request.type->plan(&job->request, job->report, &job->stop, estimate, error);
+    job->state =
+        job->request.type->plan(&job->request, job->report, &job->stop, &job->estimate, error);
     if (!job->state)
         return false;
     lc_request_warn_of_builds(&job->request, job->report);
-    if (job->is_dry_run) {
-        report_estimate(job->report, estimate, n_workers, memory_budget);
-        *estimate = (LcEstimate){0};
-    }
-    job->estimate = *estimate;
     show_phase(job, "waiting");
-    if (!check_budget(estimate, memory_budget, error))
-        return false;
-    if (lc_job_handover(job))
-        *estimate = (LcEstimate){0};
+    LcEstimate own = own_estimate(job);
+    *estimate = job->is_dry_run || lc_job_handover(job) ? (LcEstimate){0} : own;
+    if (!job->is_dry_run)
+        return check_budget(&own, memory_budget, error);
+    g_autoptr(GError) refusal = NULL;
+    if (!check_budget(&own, memory_budget, &refusal))
+        lc_report_warn(job->report, "over_memory_budget", "%s", refusal->message);
+    report_estimate(job->report, &job->estimate, n_workers, memory_budget);
+    job->estimate = (LcEstimate){0}; /* so that it is not handed over */
     return true;
 }
 

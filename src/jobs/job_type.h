@@ -31,6 +31,7 @@ typedef struct {
     /* The pool's, from `plan` on. They change no result. */
     LcCache *cache;
     size_t memory_budget;
+    bool only_merges; /* since a keeper supplies all units of the divisible phases */
 } LcRequest;
 
 /* Dataset number `index` of an input, or NULL. */

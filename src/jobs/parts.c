@@ -359,6 +359,7 @@ LcUnitKeeper *lc_parts_reader_new(char **paths, json_t **order, const LcStop *st
     if (order)
         *order = json_deep_copy(json_object_get(lc_unit_log_header(logs->pdata[0]), "order"));
     Reader *reader = g_new(Reader, 1);
-    *reader = (Reader){{begin_reading, choose_all, read_unit, free_reader}, logs};
+    *reader =
+        (Reader){{begin_reading, choose_all, read_unit, free_reader, .joins_parts = true}, logs};
     return &reader->keeper;
 }

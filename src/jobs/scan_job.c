@@ -61,7 +61,10 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
     LcScanOptions options = read_options(request->parameters);
     bool is_self_contained = options.null_model == LC_NULL_SELF_CONTAINED;
     LcStudy *study = lc_study_from_request(request, is_self_contained, report, stop, error);
-    return study ? lc_scan_new(study, options, estimate, error) : NULL;
+    LcScan *scan = study ? lc_scan_new(study, options, estimate, error) : NULL;
+    if (scan && request->only_merges)
+        lc_scan_only_merge(scan);
+    return scan;
 }
 
 static bool next_phase(void *scan, LcPhase *phase, GError **error)

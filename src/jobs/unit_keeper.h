@@ -27,6 +27,7 @@ struct LcUnitKeeper {
     void (*free)(LcUnitKeeper *keeper);
 
     bool makes_a_part; /* so the job gives no tables */
+    bool joins_parts;  /* so the job runs no unit of a divisible phase */
 };
 
 void lc_unit_keeper_free(LcUnitKeeper *keeper);

@@ -378,7 +378,6 @@ LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers
     if (lc_text_at(slurm, "shared_dir") && !(queue->slurm = lc_slurm_new(store, slurm, error)))
         return NULL;
     queue->has_dispatcher =
-
         lc_thread_start(&queue->dispatcher, "dispatcher", dispatch, queue, error);
     return queue->has_dispatcher ? g_steal_pointer(&queue) : NULL;
 }
@@ -461,6 +460,8 @@ bool lc_queue_dry_run(LcQueue *queue, LcSubmission *submission, LcDryRunEnded en
     run->ended = ended;
     run->data = data;
     lc_job_set_dry_run(run->job);
+    if (queue->slurm)
+        lc_slurm_watch_for(queue->slurm, run->job);
     if (!enter(run, error)) {
         g_prefix_error(error, "cannot start a dry run: ");
         free_run(run);

@@ -242,6 +242,17 @@ static void cut_units(LcBatch *batch)
     }
 }
 
+static bool make_model(LcBatch *batch, GError **error)
+{
+    batch->model = lc_model_new(batch->calls, batch->design, batch->rounds->options.kernel,
+                                count_responses(batch->pass), error);
+    for (size_t trait = 0; batch->model && trait < batch->pass.n_traits; trait++) {
+        if (!set_responses(batch, trait, error))
+            return false;
+    }
+    return batch->model != NULL;
+}
+
 bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
 {
     const LcRounds *rounds = batch->rounds;
@@ -249,14 +260,8 @@ bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
     if (round_after(batch->pass) == count_rounds(rounds))
         return true;
     Pass pass = batch->pass = plan_pass(rounds, batch->first_trait, round_after(batch->pass));
-    batch->model = lc_model_new(batch->calls, batch->design, rounds->options.kernel,
-                                count_responses(pass), error);
-    if (!batch->model)
+    if (batch->calls && !make_model(batch, error))
         return false;
-    for (size_t trait = 0; trait < pass.n_traits; trait++) {
-        if (!set_responses(batch, trait, error))
-            return false;
-    }
     cut_units(batch);
     *phase = (LcPhase){
         .name = "testing sets",
@@ -317,10 +322,11 @@ bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **
         largest = MAX(largest, MAX(rounds->n_variants[set], rounds->n_null_variants[set]));
     LcTestShape shape = shape_of(rounds, largest, count_responses(pass));
     size_t n_statistics = count_rounds(rounds) * rounds->layout->n_genes;
+    size_t pool_bytes = n_statistics * (sizeof(LcSetSize) + pass.n_traits * sizeof(float));
     *estimate = (LcEstimate){
         .seconds = estimate_seconds(rounds, pass),
-        .shared_bytes = lc_model_bytes(shape) +
-                        n_statistics * (sizeof(LcSetSize) + pass.n_traits * sizeof(float)),
+        .shared_bytes = lc_model_bytes(shape) + pool_bytes,
+        .merge_shared_bytes = pool_bytes,
         .thread_bytes = lc_tester_bytes(shape),
         .advice = shape.kernel == LC_KERNEL_POLY
                       ? "the polynomial kernel of a large set needs a matrix of samples x samples, "

@@ -10,7 +10,7 @@
 typedef struct LcBatch LcBatch;
 
 /* Takes as many of the group's traits from `first_trait` on as fit. `calls` holds the variants of
- * the layout's slots. All three objects must outlive the batch. */
+ * the layout's slots, or is NULL if units are only merged. All three must outlive the batch. */
 LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesign *design,
                       size_t first_trait, GError **error);
 void lc_batch_free(LcBatch *batch);

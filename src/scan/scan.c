@@ -23,6 +23,7 @@ typedef struct {
 struct LcScan {
     LcStudy *study;
     LcScanOptions options;
+    bool only_merges;
     Times *times; /* of each group */
     double total_seconds;
     GPtrArray *findings; /* of GBytes, for each trait */
@@ -72,6 +73,9 @@ static bool plan_group(LcScan *scan, guint index, LcEstimate *estimate, size_t *
     estimate->divisible_seconds += testing.seconds;
     estimate->shared_bytes = MAX(estimate->shared_bytes, shared);
     estimate->thread_bytes = MAX(estimate->thread_bytes, thread);
+    size_t merging = adjusting.shared_bytes + testing.merge_shared_bytes + concluding.shared_bytes;
+    estimate->merge_shared_bytes = MAX(estimate->merge_shared_bytes, merging);
+    estimate->merge_thread_bytes = MAX(estimate->merge_thread_bytes, concluding.thread_bytes);
     if (2 * testing.thread_bytes > shared + thread)
         estimate->advice = testing.advice;
     *n_rows += (size_t)rounds->layout->n_genes * group->traits->len;
@@ -95,10 +99,17 @@ LcScan *lc_scan_new(LcStudy *study, LcScanOptions options, LcEstimate *estimate,
         if (!plan_group(scan, g, estimate, &n_rows, error))
             return NULL;
     }
-    estimate->shared_bytes +=
+    size_t lasting =
         lc_study_bytes(study) + n_rows * sizeof(LcRow) + lc_tables_bytes(study, n_rows);
+    estimate->shared_bytes += lasting;
+    estimate->merge_shared_bytes += lasting;
     scan->total_seconds = estimate->seconds;
     return g_steal_pointer(&scan);
+}
+
+void lc_scan_only_merge(LcScan *scan)
+{
+    scan->only_merges = true;
 }
 
 static GBytes *find(const void *context, G_GNUC_UNUSED void *scratch, size_t trait,
@@ -117,15 +128,17 @@ static void keep_findings(void *context, size_t trait, GBytes *findings)
     lc_summarize_null(run->rounds, &scan->study->traits[index], g_bytes_get_data(findings, NULL));
 }
 
-static bool load_sets(GroupRun *run, const LcStudy *study, const LcSampleGroup *group,
-                      LcScanOptions options, GError **error)
+static bool load_sets(LcScan *scan, const LcSampleGroup *group, GError **error)
 {
-    run->rounds = lc_rounds_new(study, group, options, error);
+    GroupRun *run = &scan->run;
+    run->rounds = lc_rounds_new(scan->study, group, scan->options, error);
     if (!run->rounds)
         return false;
     const LcLayout *layout = run->rounds->layout;
-    run->calls = lc_study_calls(study, group, layout->variants, layout->n_slots, error);
-    return run->calls && lc_overlaps_init(&run->overlaps, run->rounds, error);
+    if (!scan->only_merges)
+        run->calls = lc_study_calls(scan->study, group, layout->variants, layout->n_slots, error);
+    return (scan->only_merges || run->calls) &&
+           lc_overlaps_init(&run->overlaps, run->rounds, error);
 }
 
 /* The passes of a batch, then its findings, and so on for each batch. Shares are in seconds. */
@@ -171,7 +184,7 @@ static bool next_group_phase(LcScan *scan, LcPhase *phase, GError **error)
     phase->share *= times.adjusting;
     if (phase->name)
         return true;
-    return (run->rounds || load_sets(run, scan->study, group, scan->options, error)) &&
+    return (run->rounds || load_sets(scan, group, error)) &&
            next_batch_phase(scan, times, phase, error);
 }
 

@@ -1,5 +1,6 @@
 """`locinet scan --part` and `locinet merge`."""
 
+import json
 import shutil
 
 import pytest
@@ -81,6 +82,15 @@ def test_merge_names_what_is_wrong(part, merge, tmp_path):
 
     expected = merge(a, b, c, status=0).stdout
     assert merge(a, b, part("flipped", "3/3"), status=0).stdout == expected
+
+
+def test_merge_needs_no_memory_for_the_tests(locinet, part, merge, tmp_path):
+    scan = ["scan", *flags_for(tmp_path / "inputs"), "--permutations=0", "--kernel=poly", "--pcs=0"]
+    needed = json.loads(locinet(*scan, "--dry-run", "--format=json", "--threads=1").stdout)
+    budget = f"--memory-gb={(needed['summary']['estimate']['memory_bytes'] - 10000) / 1e9}"
+    assert "even on one thread" in locinet(*scan, budget, status=2).stderr
+    locinet(*scan, "--part=1/1", f"--output={tmp_path}/a")
+    assert merge("a", budget, status=0).stdout == locinet(*scan).stdout
 
 
 def test_merge_takes_inputs_that_have_moved_but_not_changed(part, merge, tmp_path):

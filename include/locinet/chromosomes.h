@@ -12,6 +12,10 @@
  * chromosome in two ways, the first is given. */
 uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to);
 
+/* The indices of `names` in the genome's order: numbers in any spelling, such as chr2 or II, then
+ * X, Y, the mitochondrion, and contigs by name. Free them with g_free(). */
+uint32_t *lc_chromosomes_in_order(const LcNames *names);
+
 /* Whether `name` is that of a chromosome proper, and not of a scaffold or an alternate contig. */
 bool lc_chromosome_is_main(const char *name);
 

@@ -1,7 +1,11 @@
 #include "locinet/chromosomes.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     MAX_NUMBER = 999,
+    HIGHEST_USUAL_NUMBER = 99,
     MAX_MAIN_NAME = 4,
     HUMAN_AUTOSOMES = 22,
     FEWEST_AUTOSOMES = 18, /* of the species whose X is known by a number: the pig's */
@@ -218,4 +222,42 @@ bool lc_chromosome_is_preferred(const char *name, const char *other)
     if (!lc_chromosome_is_main(other))
         return lc_chromosome_is_main(name);
     return is_spelling_of(name, "x") && is_spelling_of(other, "y");
+}
+
+static uint32_t *usual_ranks(const LcNames *names)
+{
+    g_autoptr(LcNames) usual = lc_names_new();
+    for (int number = 1; number <= HIGHEST_USUAL_NUMBER; number++) {
+        g_autofree char *name = g_strdup_printf("%d", number);
+        lc_names_add(usual, name);
+    }
+    lc_names_add(usual, "X");
+    lc_names_add(usual, "Y");
+    lc_names_add(usual, "MT");
+    return lc_chromosomes_match(names, usual);
+}
+
+typedef struct {
+    const LcNames *names;
+    const uint32_t *ranks;
+} Ranking;
+
+static int compare_ranked(const void *left, const void *right, void *data)
+{
+    const Ranking *ranking = data;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (ranking->ranks[a] != ranking->ranks[b])
+        return ranking->ranks[a] < ranking->ranks[b] ? -1 : 1;
+    return strverscmp(lc_names_get(ranking->names, a), lc_names_get(ranking->names, b));
+}
+
+uint32_t *lc_chromosomes_in_order(const LcNames *names)
+{
+    uint32_t count = lc_names_count(names);
+    g_autofree uint32_t *ranks = usual_ranks(names);
+    uint32_t *sorted = g_new(uint32_t, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = i;
+    qsort_r(sorted, count, sizeof *sorted, compare_ranked, &(Ranking){names, ranks});
+    return sorted;
 }

@@ -5,10 +5,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    HIGHEST_NUMBER = 99,
     MAX_NAME_WIDTH = 70,
     NAME_GAP = 3,
 };
@@ -17,7 +15,6 @@ static const double BASES_IN_UNIT = 1e6;
 
 typedef struct {
     const char *name;
-    uint32_t rank;      /* among the usual names, or LC_NONE */
     double first, last; /* positions of its genes */
     double shift;       /* from a position to its place on the axis */
     bool is_even;
@@ -81,28 +78,12 @@ static void place_by_genes(LcGenomeAxis *axis, const LcTable *rows)
     }
 }
 
-/* Numbers in any spelling, such as chr2 or II, and then X, Y and the mitochondrion. */
-static uint32_t *usual_ranks(const LcNames *names)
-{
-    g_autoptr(LcNames) usual = lc_names_new();
-    for (int number = 1; number <= HIGHEST_NUMBER; number++) {
-        g_autofree char *name = g_strdup_printf("%d", number);
-        lc_names_add(usual, name);
-    }
-    lc_names_add(usual, "X");
-    lc_names_add(usual, "Y");
-    lc_names_add(usual, "MT");
-    return lc_chromosomes_match(names, usual);
-}
-
 static void measure_chromosomes(LcGenomeAxis *axis, size_t n_rows)
 {
     uint32_t count = lc_names_count(axis->names);
-    g_autofree uint32_t *ranks = usual_ranks(axis->names);
     axis->chromosomes = g_new(Chromosome, count);
     for (uint32_t c = 0; c < count; c++)
-        axis->chromosomes[c] =
-            (Chromosome){lc_names_get(axis->names, c), ranks[c], INFINITY, -INFINITY};
+        axis->chromosomes[c] = (Chromosome){lc_names_get(axis->names, c), INFINITY, -INFINITY};
     for (const Site *site = axis->sites; site < axis->sites + n_rows; site++) {
         if (site->chromosome == LC_NONE)
             continue;
@@ -112,18 +93,12 @@ static void measure_chromosomes(LcGenomeAxis *axis, size_t n_rows)
     }
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    const Chromosome *a = *(Chromosome *const *)left, *b = *(Chromosome *const *)right;
-    return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : strverscmp(a->name, b->name);
-}
-
 static GPtrArray *in_order(const LcGenomeAxis *axis)
 {
+    g_autofree uint32_t *sorted = lc_chromosomes_in_order(axis->names);
     GPtrArray *order = g_ptr_array_new();
     for (uint32_t c = 0; c < lc_names_count(axis->names); c++)
-        g_ptr_array_add(order, &axis->chromosomes[c]);
-    g_ptr_array_sort(order, compare_names);
+        g_ptr_array_add(order, &axis->chromosomes[sorted[c]]);
     return order;
 }
 

@@ -2,6 +2,7 @@
  * Only the wanted stretch of the records is then put in order. */
 #include "store/row_order.h"
 
+#include "locinet/chromosomes.h"
 #include "locinet/memory.h"
 #include "locinet/names.h"
 
@@ -14,7 +15,8 @@
 typedef struct {
     const LcSortKey *keys;
     size_t n_keys;
-    LcNames *texts; /* until they are ranked, a text's code is its index here */
+    GPtrArray
+        *texts; /* an LcNames for each key; until they are ranked, a text's code is its index */
     uint64_t *codes;
     size_t count;
 } Records;
@@ -54,7 +56,7 @@ static bool read_records(sqlite3_stmt *select, Records *records, GError **error)
         uint64_t *record = record_at(records, records->count++);
         for (size_t k = 0; k < records->n_keys; k++)
             record[k] = code_of(sqlite3_column_value(select, (int)k + 1),
-                                records->keys[k].column->type, records->texts);
+                                records->keys[k].column->type, records->texts->pdata[k]);
         record[records->n_keys] = (uint64_t)sqlite3_column_int64(select, 0);
     }
     return status == SQLITE_DONE || lc_sql_fail(sqlite3_db_handle(select), error);
@@ -66,32 +68,39 @@ static int compare_texts(const void *left, const void *right, void *texts)
                   lc_names_get(texts, *(const uint32_t *)right));
 }
 
-static uint32_t *rank_texts(LcNames *texts)
+static uint32_t *texts_in_order(LcNames *texts)
 {
     uint32_t count = lc_names_count(texts);
-    g_autofree uint32_t *sorted = g_new(uint32_t, count + 1);
+    uint32_t *sorted = g_new(uint32_t, count + 1);
     for (uint32_t i = 0; i < count; i++)
         sorted[i] = i;
     qsort_r(sorted, count, sizeof *sorted, compare_texts, texts);
+    return sorted;
+}
+
+static uint32_t *rank_texts(LcNames *texts, const LcColumn *column)
+{
+    uint32_t count = lc_names_count(texts);
+    g_autofree uint32_t *sorted =
+        g_str_equal(column->name, "chrom") ? lc_chromosomes_in_order(texts) : texts_in_order(texts);
     uint32_t *ranks = g_new(uint32_t, count + 1);
     for (uint32_t i = 0; i < count; i++)
         ranks[sorted[i]] = i;
     return ranks;
 }
 
-static void finish_codes(Records *records)
+static void finish_codes(Records *records, size_t k)
 {
-    g_autofree uint32_t *ranks = rank_texts(records->texts);
+    const LcSortKey *key = &records->keys[k];
+    g_autofree uint32_t *ranks = rank_texts(records->texts->pdata[k], key->column);
     for (size_t r = 0; r < records->count; r++) {
-        uint64_t *record = record_at(records, r);
-        for (size_t k = 0; k < records->n_keys; k++) {
-            if (record[k] == MISSING)
-                continue;
-            if (records->keys[k].column->type == LC_CELL_TEXT)
-                record[k] = ranks[record[k]];
-            if (records->keys[k].is_descending)
-                record[k] = MISSING - 1 - record[k];
-        }
+        uint64_t *code = record_at(records, r) + k;
+        if (*code == MISSING)
+            continue;
+        if (key->column->type == LC_CELL_TEXT)
+            *code = ranks[*code];
+        if (key->is_descending)
+            *code = MISSING - 1 - *code;
     }
 }
 
@@ -148,7 +157,8 @@ static bool take_stretch(Records *records, size_t offset, size_t limit, LcRowOrd
     size_t first = MIN(offset, records->count), count = MIN(limit, records->count - first);
     if (records->n_keys > 0) {
         g_autoptr(GRand) random = g_rand_new();
-        finish_codes(records);
+        for (size_t k = 0; k < records->n_keys; k++)
+            finish_codes(records, k);
         sort_within(records, (Range){0, records->count}, (Range){first, first + count}, random);
     }
     *order = (LcRowOrder){records->count, count, LC_NEW(int64_t, count, error)};
@@ -160,7 +170,9 @@ static bool take_stretch(Records *records, size_t offset, size_t limit, LcRowOrd
 bool lc_order_rows(sqlite3_stmt *select, const LcSortKey *keys, size_t n_keys, size_t offset,
                    size_t limit, LcRowOrder *order, GError **error)
 {
-    g_autoptr(LcNames) texts = lc_names_new();
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)lc_names_free);
+    for (size_t k = 0; k < n_keys; k++)
+        g_ptr_array_add(texts, lc_names_new());
     Records records = {keys, n_keys, texts};
     bool is_done = read_records(select, &records, error) &&
                    take_stretch(&records, offset, limit, order, error);

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    MAX_PHRASE_BYTES = 200 /* a longer search is taken literally, which takes linear time */
+};
+
 struct LcSelection {
     sqlite3 *sql;
     const LcStoredTable *table;
@@ -109,15 +113,31 @@ static bool add_filters(LcSelection *selection, GError **error)
     return true;
 }
 
+/* Pathways' names often have hyphens or underscores in place of spaces. */
+static bool holds_words(const char *text, const char *sought)
+{
+    for (; *text; text++) {
+        size_t i = 0;
+        while (text[i] && (g_ascii_tolower(text[i]) == g_ascii_tolower(sought[i]) ||
+                           (sought[i] == ' ' && strchr("-_", text[i]))))
+            i++;
+        if (!sought[i])
+            return true;
+    }
+    return false;
+}
+
 /* The SQL function holds(SOUGHT, TEXT...). SQLite's own would copy each text to change its case. */
 static void holds(sqlite3_context *context, int n_values, sqlite3_value **values)
 {
     const char *sought = (const char *)sqlite3_value_text(values[0]);
     int length = sqlite3_value_bytes(values[0]);
+    bool has_words = sought && length <= MAX_PHRASE_BYTES && strchr(sought, ' ');
     bool is_found = false;
     for (int i = 1; sought && !is_found && i < n_values; i++) {
         const char *text = (const char *)sqlite3_value_text(values[i]);
-        is_found = text && sqlite3_value_bytes(values[i]) >= length && strcasestr(text, sought);
+        is_found = text && sqlite3_value_bytes(values[i]) >= length &&
+                   (has_words ? holds_words(text, sought) : strcasestr(text, sought) != NULL);
     }
     sqlite3_result_int(context, is_found);
 }

@@ -66,6 +66,33 @@ static void test_selections(void)
     assert_selects(result, "{\"significant\": false}", "04");
     assert_selects(result, "{\"search\": \"A_\"}", "2");
     assert_selects(result, "{\"search\": \"%\"}", "3");
+    assert_selects(result, "{\"search\": \"A b\"}", "2");
+}
+
+static void test_chromosomes_sort_as_in_the_genome(void)
+{
+    static const LcColumn CHROM[] = {{"chrom", LC_CELL_TEXT}};
+    static const char *const GENOMES[][6] = {{"chr1", "chr2", "chr10", "chrX", "chrM", "contig7"},
+                                             {"IV", "V", "IX", "X", "XI", "Mito"}};
+    enum {
+        N_ROWS = G_N_ELEMENTS(*GENOMES)
+    };
+    g_autoptr(json_t) filter = json_pack("{s:[s]}", "sort", "chrom");
+    for (size_t g = 0; g < G_N_ELEMENTS(GENOMES); g++) {
+        g_autoptr(LcStore) store = open_test_store(&(LcUser){0});
+        g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)lc_table_free);
+        g_ptr_array_add(tables, lc_table_new("results", CHROM, 1));
+        for (size_t r = N_ROWS; r-- > 0;)
+            g_assert_true(lc_table_add(tables->pdata[0], &(LcCell){.text = GENOMES[g][r]}, NULL));
+        g_assert_true(lc_result_write(store, "job", tables, NULL));
+        g_autoptr(LcResult) result = lc_result_open(store, "job", NULL);
+        g_autoptr(LcSelection) selection = lc_selection_new(result, result->tables, filter, NULL);
+        for (size_t r = 0; r < N_ROWS; r++) {
+            const LcCell *row = NULL;
+            g_assert_true(lc_selection_next(selection, &row, NULL));
+            g_assert_cmpstr(row->text, ==, GENOMES[g][r]);
+        }
+    }
 }
 
 static LcResult *store_random_rows(const LcStore *store, GRand *random)
@@ -160,6 +187,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/result/selections", test_selections);
+    g_test_add_func("/result/chromosomes", test_chromosomes_sort_as_in_the_genome);
     g_test_add_func("/result/sorting-agrees-with-sqlite", test_sorting_agrees_with_sqlite);
     g_test_add_func("/result/filter-without-its-column", test_filter_without_its_column);
     g_test_add_func("/result/find-rows", test_find_rows);

@@ -22,7 +22,13 @@ enum {
 /* Called with the lock held, and returns with it held. */
 typedef void (*Step)(LcPool *pool, LcEntry *entry);
 
+static _Thread_local bool is_worker;
 static _Thread_local void *current_data;
+
+bool lc_pool_is_worker(void)
+{
+    return is_worker;
+}
 
 void *lc_pool_current_data(void)
 {
@@ -260,6 +266,7 @@ static void *run_worker(void *worker)
     g_autofree void *signal_stack = g_malloc(SIGNAL_STACK_BYTES);
     stack_t before;
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_BYTES}, &before);
+    is_worker = true;
     work(worker);
     sigaltstack(&before, NULL);
     return NULL;

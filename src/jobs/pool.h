@@ -25,5 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPool, lc_pool_free)
  * so a quick job passes a long one. */
 void lc_pool_submit(LcPool *pool, LcJob *job, LcJobEnded ended, void *data);
 
-/* The `data` of the job that this thread is working on, or NULL. A signal handler may call it. */
+/* Whether this thread is a pool's, and the `data` of the job that it is working on, or NULL. A
+ * signal handler may call them. */
+bool lc_pool_is_worker(void);
 void *lc_pool_current_data(void);

@@ -9,13 +9,17 @@
 
 typedef struct {
     char *cause;  /* for people; NULL if the last run did not crash */
-    char *job_id; /* of the job that the faulting thread worked on, or NULL */
+    char *job_id; /* what LcCurrentJob gave for the faulting thread, or NULL */
 } LcCrash;
 
 void lc_crash_clear(LcCrash *crash);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcCrash, lc_crash_clear)
 
-/* The id of the job that the calling thread works on, or NULL. A signal handler calls it. */
+/* In place of an id, for a thread that runs no jobs, such as one that answers requests. */
+#define LC_NO_JOB "none"
+
+/* The id of the job that the calling thread works on, or NULL if it may be any. A signal handler
+ * calls it. */
 typedef const char *(*LcCurrentJob)(void);
 
 /* Tells how the last run ended, and keeps watch over this one: once in a process. On a disk with no

@@ -10,6 +10,7 @@
 #include "queue/recovery.h"
 #include "service/log.h"
 #include "service/problem.h"
+#include "slurm/home.h"
 #include "slurm/slurm.h"
 #include "store/datasets.h"
 #include "store/dispatch.h"
@@ -83,6 +84,8 @@ static void free_run(Run *run)
 static const char *current_job(void)
 {
     const Run *run = lc_pool_current_data();
+    if (!lc_pool_is_worker())
+        return LC_NO_JOB;
     return run ? run->id : NULL;
 }
 
@@ -115,6 +118,10 @@ static bool enter(Run *run, GError **error)
     if (!lc_has_place(others, own, queue->lane_width))
         return lc_refuse(error, LC_BUSY, "%d of yours are under way already; try again later",
                          queue->lane_width);
+    g_autoptr(json_t) jobs = run->lane == DRY_RUN ? list_runs(queue, JOB) : NULL;
+    if (!lc_has_place(jobs, own, INT_MAX)) /* or its crash could be laid to that job */
+        return lc_refuse(error, LC_BUSY,
+                         "a job runs alone after crashes; try again in five minutes");
     g_hash_table_insert(queue->runs, run->id, run);
     return true;
 }
@@ -259,7 +266,7 @@ static bool start(LcQueue *queue, Lane lane, const json_t *record, GError **erro
     run->n_crashes = lc_integer_at(record, "crashes");
     if (lane == JOB && queue->slurm) {
         run->order = lc_order_of(job);
-        lc_slurm_watch_for(queue->slurm, job);
+        lc_slurm_watch_for(queue->slurm, id, job);
     }
     if (!enter(run, error)) {
         free_run(run);
@@ -375,7 +382,9 @@ LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers
     lc_cond_init(&queue->has_changed);
     if (!queue->pool || !lc_recover_jobs(store, alarms, &crash, error))
         return NULL;
-    if (lc_text_at(slurm, "shared_dir") && !(queue->slurm = lc_slurm_new(store, slurm, error)))
+    if (!lc_text_at(slurm, "shared_dir"))
+        lc_home_leave(store);
+    else if (!(queue->slurm = lc_slurm_new(store, slurm, error)))
         return NULL;
     queue->has_dispatcher =
         lc_thread_start(&queue->dispatcher, "dispatcher", dispatch, queue, error);
@@ -461,7 +470,7 @@ bool lc_queue_dry_run(LcQueue *queue, LcSubmission *submission, LcDryRunEnded en
     run->data = data;
     lc_job_set_dry_run(run->job);
     if (queue->slurm)
-        lc_slurm_watch_for(queue->slurm, run->job);
+        lc_slurm_watch_for(queue->slurm, run->id, run->job);
     if (!enter(run, error)) {
         g_prefix_error(error, "cannot start a dry run: ");
         free_run(run);

@@ -62,7 +62,8 @@ static bool spawn(const LcCommand *command, const Streams *streams, pid_t *child
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
     int failure = posix_spawnp(child, command->arguments[0], &files, &attributes,
-                               (char *const *)command->arguments, environ);
+                               (char *const *)command->arguments,
+                               command->environment ? command->environment : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     errno = failure;

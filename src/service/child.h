@@ -10,6 +10,7 @@ typedef struct {
     bool keeps_complaints;        /* else its standard error is this process's */
     double timeout_seconds;       /* 0: none */
     const LcStop *stop;           /* may be NULL */
+    char **environment;           /* NULL: this process's */
 } LcCommand;
 
 typedef struct {

@@ -83,7 +83,7 @@ static json_t *make_plan(const Course *course)
 static bool end_former_tasks(const Course *course, GError **error)
 {
     LcArrayState state = LC_ARRAY_GONE;
-    while (lc_scancel(course->array->id, &state, course->stop, error))
+    while (lc_scancel(course->array->folder, &state, course->stop, error))
         if (state == LC_ARRAY_GONE || !await_next_poll(course, error))
             return state == LC_ARRAY_GONE;
     return false;
@@ -207,7 +207,7 @@ static bool try_tasks(Course *course, const char *tasks, GError **error)
         return false;
     LcArrayRequest request = request_for(course, tasks, try);
     g_clear_error(&course->refusal);
-    if (lc_sbatch(array->id, &request, course->stop, &course->refusal))
+    if (lc_sbatch(&request, course->stop, &course->refusal))
         lc_log(
             "job %s: try %u on the cluster, with %zu MiB and %zu minutes for each of tasks %.200s",
             array->id, try, request.megabytes, request.minutes, tasks);
@@ -230,9 +230,13 @@ static bool poll_once(Course *course, bool *is_done, GError **error)
 {
     LcArrayState state = LC_ARRAY_GONE;
     g_autoptr(GError) silence = NULL;
-    if (!lc_squeue(course->array->id, &state, course->stop, &silence))
+    if (!lc_squeue(course->array->folder, &state, course->stop, &silence))
         return lc_may_continue(course->stop, error) && bear_silence(course, silence, error);
     course->n_silences = 0;
+    if (state == LC_ARRAY_TOO_LONG)
+        return lc_fail(error, LC_ERROR_SYSTEM,
+                       "the job's tasks ask for more time than the cluster allows; the "
+                       "administrator can lower task_seconds, or set --time in sbatch_options");
     show_progress(course, state);
     if (state != LC_ARRAY_GONE) {
         g_clear_error(&course->refusal); /* sbatch may time out and still succeed */

@@ -30,11 +30,33 @@ static GPtrArray *new_command(const char *program)
     return words;
 }
 
+/* The home is in it, since a daemon that runs on a backup has jobs with the same ids. */
+static char *name_array(const char *folder)
+{
+    g_autofree char *id = g_path_get_basename(folder);
+    g_autofree char *home = g_path_get_dirname(folder);
+    g_autofree char *home_name = g_path_get_basename(home);
+    return g_strdup_printf("locinet-%s-%.8s", id, home_name);
+}
+
+/* Without the variables, common in a login's profile, that would hide tasks from these two. */
+static char **command_environment(void)
+{
+    g_auto(GStrv) names = g_listenv();
+    char **variables = g_get_environ();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "SQUEUE_") || g_str_has_prefix(*name, "SCANCEL_"))
+            variables = g_environ_unsetenv(variables, *name);
+    return variables;
+}
+
 /* Returns what it printed. */
 static char *run(const GPtrArray *words, const LcStop *stop, GError **error)
 {
+    g_auto(GStrv) environment = command_environment();
     LcCommand command = {(const char *const *)words->pdata, .keeps_complaints = true,
-                         .timeout_seconds = TIMEOUT_SECONDS, .stop = stop};
+                         .timeout_seconds = TIMEOUT_SECONDS, .stop = stop,
+                         .environment = environment};
     g_auto(LcChildEnd) end = {0};
     if (!lc_child_run(&command, &end, error))
         return NULL;
@@ -47,9 +69,10 @@ static char *run(const GPtrArray *words, const LcStop *stop, GError **error)
 
 /* Without --no-requeue Slurm would retry too, and without bound. --export-file keeps the daemon's
  * environment from the tasks; --export=NONE would have the node run a login shell for one. */
-bool lc_sbatch(const char *id, const LcArrayRequest *request, const LcStop *stop, GError **error)
+bool lc_sbatch(const LcArrayRequest *request, const LcStop *stop, GError **error)
 {
     g_autoptr(GPtrArray) words = new_command("sbatch");
+    g_autofree char *name = name_array(request->folder);
     ADD(words, "--array=%s", request->tasks);
     ADD(words, "--nodes=1");
     ADD(words, "--ntasks=1");
@@ -57,10 +80,11 @@ bool lc_sbatch(const char *id, const LcArrayRequest *request, const LcStop *stop
     ADD(words, "--mem=%zuM", request->megabytes);
     ADD(words, "--time=%zu", request->minutes);
     ADD(words, "--no-requeue");
+    ADD(words, "--propagate=NONE"); /* the daemon's limits are not meant for the nodes */
     ADD(words, "--export-file=%s/" LC_ENVIRONMENT_FILE, request->folder);
     for (char **option = request->site_options; option && *option; option++)
         ADD(words, "%s", *option);
-    ADD(words, "--job-name=locinet-%s", id);
+    ADD(words, "--job-name=%s", name);
     ADD(words, "--chdir=%s", request->folder);
     ADD(words, "--output=%s/" LC_TASK_LOG "-%%a", request->folder);
     ADD(words, "%s/" LC_SCRIPT_FILE, request->folder);
@@ -69,36 +93,39 @@ bool lc_sbatch(const char *id, const LcArrayRequest *request, const LcStop *stop
     return output != NULL;
 }
 
-static GPtrArray *new_command_for_array(const char *program, const char *id)
+static GPtrArray *new_command_for_array(const char *program, const char *folder)
 {
     GPtrArray *words = new_command(program);
-    ADD(words, "--name=locinet-%s", id);
+    g_autofree char *name = name_array(folder);
+    ADD(words, "--name=%s", name);
     ADD(words, "--user=%u", getuid());
     return words;
 }
 
-bool lc_squeue(const char *id, LcArrayState *state, const LcStop *stop, GError **error)
+bool lc_squeue(const char *folder, LcArrayState *state, const LcStop *stop, GError **error)
 {
-    g_autoptr(GPtrArray) words = new_command_for_array("squeue", id);
+    g_autoptr(GPtrArray) words = new_command_for_array("squeue", folder);
     ADD(words, "--all"); /* hidden partitions too */
     ADD(words, "--noheader");
-    ADD(words, "--format=%%T");
+    ADD(words, "--format=%%T %%r");
     g_autofree char *states = run(words, stop, error);
     if (!states)
         return false;
     *state = *states ? LC_ARRAY_WAITING : LC_ARRAY_GONE;
+    if (strstr(states, "PartitionTimeLimit") || strstr(states, "MaxWallDurationPerJob"))
+        *state = LC_ARRAY_TOO_LONG;
     if (strstr(states, "RUNNING") || strstr(states, "COMPLETING"))
         *state = LC_ARRAY_RUNNING;
     return true;
 }
 
-bool lc_scancel(const char *id, LcArrayState *state, const LcStop *stop, GError **error)
+bool lc_scancel(const char *folder, LcArrayState *state, const LcStop *stop, GError **error)
 {
-    if (!lc_squeue(id, state, stop, error))
+    if (!lc_squeue(folder, state, stop, error))
         return false;
     if (*state == LC_ARRAY_GONE)
         return true;
-    g_autoptr(GPtrArray) words = new_command_for_array("scancel", id);
+    g_autoptr(GPtrArray) words = new_command_for_array("scancel", folder);
     g_autofree char *output = run(words, stop, error);
     return output != NULL;
 }

@@ -1,5 +1,5 @@
-/* Slurm's own commands. An array is known by its name, which is made of its job's id, so nothing
- * has to be recorded to find it again. No text of a user's is ever among the arguments. */
+/* Slurm's own commands. An array is known by its name, which is made of its job's `folder`, so
+ * nothing has to be recorded to find it again. No text of a user's is ever among the arguments. */
 #pragma once
 
 #include "locinet/phase.h"
@@ -15,18 +15,18 @@ typedef struct {
     char **site_options; /* the administrator's, which may override those three */
 } LcArrayRequest;
 
-bool lc_sbatch(const char *id, const LcArrayRequest *request, const LcStop *stop,
-               GError **error) LC_MUST_CHECK;
+bool lc_sbatch(const LcArrayRequest *request, const LcStop *stop, GError **error) LC_MUST_CHECK;
 
 typedef enum {
     LC_ARRAY_GONE, /* no task waits, runs or is being cleared away */
     LC_ARRAY_WAITING,
     LC_ARRAY_RUNNING,
+    LC_ARRAY_TOO_LONG, /* it would wait for ever, since it asks for more time than is allowed */
 } LcArrayState;
 
-bool lc_squeue(const char *id, LcArrayState *state, const LcStop *stop,
+bool lc_squeue(const char *folder, LcArrayState *state, const LcStop *stop,
                GError **error) LC_MUST_CHECK;
 
 /* Cancels whatever tasks there are. They take a while to go, so `state` is from before. */
-bool lc_scancel(const char *id, LcArrayState *state, const LcStop *stop,
+bool lc_scancel(const char *folder, LcArrayState *state, const LcStop *stop,
                 GError **error) LC_MUST_CHECK;

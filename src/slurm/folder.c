@@ -128,6 +128,8 @@ bool lc_folder_fill(const char *folder, json_t *plan, const LcStop *stop, GError
 {
     g_autofree char *inputs = g_build_filename(folder, "inputs", NULL);
     g_autofree char *program = g_build_filename(folder, PROGRAM_FILE, NULL);
+    g_autofree char *home = g_path_get_dirname(folder);
+    mkdir(home, S_IRWXU); /* clusters purge folders that have lain empty */
     lc_remove_tree(folder);
     if (mkdir(folder, S_IRWXU) != 0 || mkdir(inputs, S_IRWXU) != 0)
         return lc_fail_errno(error, CANNOT_WRITE);

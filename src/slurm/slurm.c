@@ -8,14 +8,8 @@
 #include "slurm/array.h"
 #include "slurm/commands.h"
 #include "slurm/folder.h"
+#include "slurm/home.h"
 #include "store/dispatch.h"
-
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define NAME_FILE "cluster_folder"
 
 static const LcParameter SETTINGS[] = {
     {"shared_dir", LC_PARAMETER_TEXT, .help = "A folder that this server and the nodes share"},
@@ -34,7 +28,8 @@ struct LcSlurm {
     const LcStore *store;
     json_t *settings;
     char **sbatch_options;
-    char *folder; /* this daemon's own, with a folder for each job */
+    char *home;
+    char **begun; /* the ids of the jobs that were on the cluster at the start */
     pthread_t janitor;
     bool has_janitor;
     LcStop stop;
@@ -72,7 +67,7 @@ static void free_follower(Follower *follower)
 static LcJob *compute_parts(const Follower *follower, GError **error)
 {
     const LcSlurm *slurm = follower->slurm;
-    g_autofree char *folder = g_build_filename(slurm->folder, follower->id, NULL);
+    g_autofree char *folder = g_build_filename(slurm->home, follower->id, NULL);
     LcArray array = {slurm->settings, slurm->sbatch_options, follower->id,
                      folder,          follower->order,       follower->job};
     g_autoptr(LcUnitKeeper) parts = lc_array_compute(&array, error);
@@ -101,9 +96,11 @@ static void *follow(void *data)
     return NULL;
 }
 
-void lc_slurm_watch_for(const LcSlurm *slurm, LcJob *job)
+void lc_slurm_watch_for(const LcSlurm *slurm, const char *id, LcJob *job)
 {
-    lc_job_hand_over_from(job, lc_parameter_number(slurm->settings, "min_cpu_seconds"));
+    bool has_begun = g_strv_contains((const char *const *)slurm->begun, id);
+    lc_job_hand_over_from(job,
+                          has_begun ? 0 : lc_parameter_number(slurm->settings, "min_cpu_seconds"));
 }
 
 bool lc_slurm_take(LcSlurm *slurm, const char *id, LcJob *job, const json_t *order,
@@ -138,10 +135,10 @@ static bool clear_if_ended(LcSlurm *slurm, const char *id, GError **error)
     g_autoptr(json_t) unfinished = lc_jobs_if_unfinished(slurm->store, id, error);
     if (!unfinished || json_array_size(unfinished) > 0 || is_followed(slurm, id))
         return unfinished != NULL;
-    g_autofree char *folder = g_build_filename(slurm->folder, id, NULL);
+    g_autofree char *folder = g_build_filename(slurm->home, id, NULL);
     g_autofree char *tries = lc_folder_read(folder, LC_TRIES_FILE);
     LcArrayState state = LC_ARRAY_GONE;
-    if (tries && !lc_scancel(id, &state, &slurm->stop, error))
+    if (tries && !lc_scancel(folder, &state, &slurm->stop, error))
         return false;
     if (state == LC_ARRAY_GONE)
         lc_remove_tree(folder);
@@ -150,11 +147,11 @@ static bool clear_if_ended(LcSlurm *slurm, const char *id, GError **error)
 
 static void clear_ended_jobs(LcSlurm *slurm)
 {
-    g_autoptr(GDir) listing = g_dir_open(slurm->folder, 0, NULL);
-    for (const char *id = NULL; listing && (id = g_dir_read_name(listing));) {
+    g_auto(GStrv) ids = lc_home_jobs(slurm->home);
+    for (char **id = ids; *id; id++) {
         g_autoptr(GError) error = NULL;
-        if (!clear_if_ended(slurm, id, &error) && !atomic_load(&slurm->stop))
-            lc_log_warning("job %s cannot be cleared off the cluster yet: %s", id, error->message);
+        if (!clear_if_ended(slurm, *id, &error) && !atomic_load(&slurm->stop))
+            lc_log_warning("job %s cannot be cleared off the cluster yet: %s", *id, error->message);
     }
 }
 
@@ -185,47 +182,11 @@ void lc_slurm_tidy(LcSlurm *slurm)
 
 /* Starting and stopping. */
 
-/* It is random, so that daemons which share a folder leave each other's jobs alone. */
-static char *own_name(const LcStore *store, GError **error)
+static bool find_home(LcSlurm *slurm, GError **error)
 {
-    g_autofree char *name = lc_folder_read(store->path, NAME_FILE);
-    if (name && *name)
-        return g_steal_pointer(&name);
-    g_autofree char *path = g_build_filename(store->path, NAME_FILE, NULL);
-    g_autofree char *fresh = lc_new_id();
-    return g_file_set_contents_full(path, fresh, -1,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    S_IRUSR | S_IWUSR, error)
-               ? g_steal_pointer(&fresh)
-               : NULL;
-}
-
-/* Whoever could replace the folder could have the nodes run a program of theirs. */
-static bool check_shared_dir(const char *path, GError **error)
-{
-    struct stat status;
-    if (!g_path_is_absolute(path) || strpbrk(path, "%\\"))
-        return lc_fail(error, LC_ERROR_USAGE,
-                       "shared_dir is %s; expected an absolute path without %% or \\", path);
-    if (g_mkdir_with_parents(path, S_IRWXU) != 0 || stat(path, &status) != 0)
-        return lc_fail_errno(error, "cannot make shared_dir, %s", path);
-    if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)))
-        return lc_fail(error, LC_ERROR_USAGE,
-                       "shared_dir, %s, must belong to the daemon's account, and no one else may "
-                       "write to it",
-                       path);
-    return true;
-}
-
-static bool make_own_folder(LcSlurm *slurm, GError **error)
-{
-    const char *shared = lc_text_at(slurm->settings, "shared_dir");
-    g_autofree char *name = check_shared_dir(shared, error) ? own_name(slurm->store, error) : NULL;
-    if (!name)
-        return false;
-    slurm->folder = g_build_filename(shared, name, NULL);
-    return mkdir(slurm->folder, S_IRWXU) == 0 || errno == EEXIST ||
-           lc_fail_errno(error, "cannot make %s", slurm->folder);
+    slurm->home = lc_home_settle(slurm->store, lc_text_at(slurm->settings, "shared_dir"), error);
+    slurm->begun = slurm->home ? lc_home_jobs(slurm->home) : NULL;
+    return slurm->home != NULL;
 }
 
 static bool split_options(LcSlurm *slurm, GError **error)
@@ -244,8 +205,7 @@ LcSlurm *lc_slurm_new(const LcStore *store, const json_t *settings, GError **err
     pthread_mutex_init(&slurm->mutex, NULL);
     lc_cond_init(&slurm->has_changed);
     slurm->has_janitor =
-        split_options(slurm, error) && make_own_folder(slurm, error) &&
-        lc_slurm_check_commands(error) &&
+        split_options(slurm, error) && find_home(slurm, error) && lc_slurm_check_commands(error) &&
         lc_thread_start(&slurm->janitor, "cluster janitor", keep_tidy, slurm, error);
     if (slurm->has_janitor)
         return g_steal_pointer(&slurm);
@@ -274,6 +234,7 @@ void lc_slurm_free(LcSlurm *slurm)
     g_hash_table_unref(slurm->followed);
     g_strfreev(slurm->sbatch_options);
     json_decref(slurm->settings);
-    g_free(slurm->folder);
+    g_strfreev(slurm->begun);
+    g_free(slurm->home);
     g_free(slurm);
 }

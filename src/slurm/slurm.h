@@ -23,8 +23,8 @@ void lc_slurm_stop(LcSlurm *slurm);
 void lc_slurm_free(LcSlurm *slurm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSlurm, lc_slurm_free)
 
-/* Makes `job` end in a handover if it is large enough for the cluster. */
-void lc_slurm_watch_for(const LcSlurm *slurm, LcJob *job);
+/* Makes `job` end in a handover if it is large enough for the cluster, or is there already. */
+void lc_slurm_watch_for(const LcSlurm *slurm, const char *id, LcJob *job);
 
 /* Called once, on a thread of the job's own. It takes over `merge`, a job that makes the result of
  * the parts; or else that is NULL, and `error` says why. */

@@ -1,8 +1,9 @@
 """Checkpoints, and jobs and files that crash the process that works on them."""
 
 import signal
+import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.client import HTTPException
 
 import pytest
@@ -129,6 +130,33 @@ def test_a_job_that_crashes_the_daemon_fails_alone(
     assert guilty["id"] != innocent["id"]
     assert guilty["error"]["status"] == 500 and cause in guilty["error"]["detail"]
     assert server.tsv(server.wait(innocent)) == expected
+
+
+def test_a_request_that_crashes_the_daemon_counts_against_no_job(server, tiny_cohort, make_fatal):
+    upload_cohort(server, tiny_cohort)
+    finished = server.run("scan", INPUTS, permutations=0)
+    server.stop()
+    (server.state / "results" / finished["id"]).write_text("#fault\n")
+    make_fatal()
+    server.start()
+    under_way(server, server.submit("scan", INPUTS, **ENDLESS))
+    with pytest.raises((OSError, HTTPException)):
+        server.get(f"/v1/jobs/{finished['id']}/results")
+    server.kill()
+    server.start()
+    assert "crashed: Segmentation fault" in server.log and "may have caused" not in server.log
+
+
+def test_no_dry_run_starts_beside_a_job_that_runs_alone(server, tiny_cohort):
+    upload_cohort(server, tiny_cohort)
+    job = server.submit("scan", INPUTS, **ENDLESS)
+    server.stop()
+    with closing(sqlite3.connect(server.state / "locinet.db")) as database, database:
+        database.execute("UPDATE jobs SET crashes = 2")
+    server.start()
+    under_way(server, job)
+    request = {"type": "scan", "inputs": INPUTS}
+    assert "runs alone" in server.post("/v1/jobs", request, dry_run="true").problem(429)
 
 
 def test_kills_count_against_no_job(server, tiny_cohort, tmp_path, make_fatal):

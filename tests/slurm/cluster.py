@@ -34,6 +34,7 @@ ReturnToService=2
 MessageTimeout=4
 NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000
 PartitionName=main Nodes={host} Default=YES
+PartitionName=short Nodes={host} MaxTime=5
 """
 
 

@@ -1,6 +1,7 @@
 """Scans through the daemon on a real Slurm cluster."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -76,12 +77,21 @@ def submit_held(cluster, server):
     return job
 
 
+def restart(server, config):
+    server.stop()
+    (server.state.parent / "locinetd.conf").write_text(config)
+    server.start()
+
+
 def release(cluster):
     run("scontrol", "release", ",".join(cluster.tasks()))
 
 
-def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared):
-    server = serve(cpus_per_task=2, sbatch_options=HELD)
+def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared, monkeypatch):
+    with monkeypatch.context() as profile:
+        profile.setenv("SQUEUE_PARTITION", "short")
+        server = serve(cpus_per_task=2, sbatch_options=HELD)
+    next(shared.iterdir()).rmdir()  # as a purge of old files would
     job = submit_held(cluster, server)
     assert phase_of(server, job) == "waiting for the cluster"
     assert set(cluster.tasks(field="%C,%l")) == {"2,11:00"}
@@ -90,6 +100,18 @@ def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared):
     release(cluster)
     assert everything(server, job) == local
     assert "try 2" not in server.log
+
+
+def test_a_job_may_be_too_large_for_the_server(serve, shared):
+    server = serve()
+    limit = "[limits]\njob_memory_mb = 11\n"
+    scan = {"kernel": "poly", "permutations": 0, "pcs": 0}
+    request = {"type": "scan", "inputs": INPUTS, "parameters": scan}
+    for config, status in (limit, "failed"), (limit + configuration(shared), "succeeded"):
+        restart(server, config)
+        warnings = server.post("/v1/jobs", request, dry_run="true").expect(200)["warnings"]
+        assert ("over_memory_budget" in str(warnings)) == (status == "failed")
+        server.wait(server.submit("scan", INPUTS, **scan), status)
 
 
 def test_a_small_job_stays_on_the_server(serve, local):
@@ -160,6 +182,39 @@ def test_a_restart_finds_the_array_again(cluster, serve, local):
     assert "try 2" not in server.log and server.log.count("try 1") == 1
 
 
+def test_new_settings_leave_no_array_unattended(cluster, serve, shared, local, tmp_path):
+    server = serve(sbatch_options=HELD)
+    job = submit_held(cluster, server)
+    tasks = cluster.tasks()
+    restart(server, configuration(shared, min_cpu_seconds=1000))
+    eventually(lambda: phase_of(server, job) == "waiting for the cluster")
+    assert cluster.tasks() == tasks
+
+    restart(server, configuration(tmp_path / "other", sbatch_options=HELD))
+    assert not list(shared.iterdir())
+    assert not set(eventually(cluster.tasks)) & set(tasks)
+
+    restart(server, "")
+    assert cluster.tasks() == list((tmp_path / "other").iterdir()) == []
+    assert everything(server, job) == local
+
+
+def test_a_daemon_on_a_copy_leaves_the_array_alone(cluster, serve, shared, build, tmp_path):
+    server = serve(sbatch_options=HELD)
+    job = submit_held(cluster, server)
+    tasks = cluster.tasks()
+    server.stop()
+    shutil.copytree(server.state, tmp_path / "copy" / server.state.name)
+    copy = Daemon(build, tmp_path / "copy", config=configuration(shared, sbatch_options=HELD))
+    eventually(lambda: len(cluster.tasks()) == 6)
+    copy.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
+    eventually(lambda: len(list(shared.glob("*/*"))) == 1)
+    copy.stop()
+    assert cluster.tasks() == tasks
+    server.start()
+    eventually(lambda: phase_of(server, job) == "waiting for the cluster")
+
+
 def test_cancelling_ends_all_tasks(cluster, serve, monkeypatch):
     monkeypatch.setenv("SECRET_OF_THE_DAEMON", "1")
     server = serve(max_tasks=2, cpus_per_task=3)  # so that one runs and one waits
@@ -188,6 +243,12 @@ def test_a_refusal_is_told_to_the_user(serve):
     server = serve(sbatch_options="--partition=nowhere")
     detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
     assert "the cluster refused the job" in detail and "nowhere" in detail
+
+
+def test_tasks_that_could_never_start_fail_their_job(serve):
+    server = serve(sbatch_options="--partition=short")
+    detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
+    assert "more time than the cluster allows" in detail
 
 
 def test_a_node_that_would_give_other_bytes_refuses(cluster, serve, shared):

@@ -4,6 +4,7 @@ library_sources += files(
   'checkpoint.c',
   'checksums.c',
   'dataset.c',
+  'difference.c',
   'explain_job.c',
   'fit.c',
   'import_job.c',

@@ -6,5 +6,6 @@ server_sources += files(
   'places.c',
   'queue.c',
   'recovery.c',
+  'runs.c',
   'submission.c',
 )

@@ -63,6 +63,24 @@ static bool await_next_poll(const Course *course, GError **error)
     return lc_may_continue(course->stop, error);
 }
 
+static unsigned count_tries(const Course *course)
+{
+    g_autofree char *text = lc_folder_read(course->array->folder, LC_TRIES_FILE);
+    return text ? (unsigned)g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
+/* Tasks outlast an outage of Slurm's controller, so a job that has begun waits for its end. */
+static bool bear_silence(Course *course, const GError *cause, GError **error)
+{
+    if (!lc_may_continue(course->stop, error))
+        return false;
+    if (course->n_silences++ == 0)
+        lc_log_warning("job %s: %s", course->array->id, cause->message);
+    show(course, "the cluster does not answer", 0, NAN);
+    return course->n_silences < setting(course, "tries") || count_tries(course) > 0 ||
+           lc_fail(error, LC_ERROR_SYSTEM, "the cluster does not answer: %s", cause->message);
+}
+
 /* The folder. */
 
 static json_t *make_plan(const Course *course)
@@ -80,12 +98,17 @@ static json_t *make_plan(const Course *course)
                      setting(course, "poll_seconds"));
 }
 
-static bool end_former_tasks(const Course *course, GError **error)
+static bool end_former_tasks(Course *course, GError **error)
 {
-    LcArrayState state = LC_ARRAY_GONE;
-    while (lc_scancel(course->array->folder, &state, course->stop, error))
-        if (state == LC_ARRAY_GONE || !await_next_poll(course, error))
-            return state == LC_ARRAY_GONE;
+    do {
+        LcArrayState state = LC_ARRAY_GONE;
+        g_autoptr(GError) silence = NULL;
+        if (lc_scancel(course->array->folder, &state, course->stop, &silence) &&
+            state == LC_ARRAY_GONE)
+            return true;
+        if (silence && !bear_silence(course, silence, error))
+            return false;
+    } while (await_next_poll(course, error));
     return false;
 }
 
@@ -154,12 +177,6 @@ static void show_progress(Course *course, LcArrayState state)
 
 /* Tries. */
 
-static unsigned count_tries(const Course *course)
-{
-    g_autofree char *text = lc_folder_read(course->array->folder, LC_TRIES_FILE);
-    return text ? (unsigned)g_ascii_strtoull(text, NULL, 10) : 0;
-}
-
 /* Each try asks for more, in case a limit has ended the one before. */
 static LcArrayRequest request_for(const Course *course, const char *tasks, unsigned try)
 {
@@ -216,22 +233,12 @@ static bool try_tasks(Course *course, const char *tasks, GError **error)
     return true;
 }
 
-/* Tasks outlast an outage of Slurm's controller, so a job that has begun waits for its end. */
-static bool bear_silence(Course *course, const GError *cause, GError **error)
-{
-    if (course->n_silences++ == 0)
-        lc_log_warning("job %s: %s", course->array->id, cause->message);
-    show(course, "the cluster does not answer", 0, NAN);
-    return course->n_silences < setting(course, "tries") || count_tries(course) > 0 ||
-           lc_fail(error, LC_ERROR_SYSTEM, "the cluster does not answer: %s", cause->message);
-}
-
 static bool poll_once(Course *course, bool *is_done, GError **error)
 {
     LcArrayState state = LC_ARRAY_GONE;
     g_autoptr(GError) silence = NULL;
     if (!lc_squeue(course->array->folder, &state, course->stop, &silence))
-        return lc_may_continue(course->stop, error) && bear_silence(course, silence, error);
+        return bear_silence(course, silence, error);
     course->n_silences = 0;
     if (state == LC_ARRAY_TOO_LONG)
         return lc_fail(error, LC_ERROR_SYSTEM,

@@ -31,13 +31,17 @@ enum {
 static const struct {
     LcArea area;
     const char *name;
-    const char *owners; /* selects the `id` of each record that has files there */
+    /* Selects the `id` of each record that has files there, and their `bytes` or else 0. */
+    const char *owners;
 } parts[] = {
-    {LC_AREA_RESULTS, "results", "SELECT id, serial FROM jobs WHERE status = 'succeeded'"},
+    {LC_AREA_RESULTS, "results",
+     "SELECT id, serial, 0 AS bytes FROM jobs WHERE status = 'succeeded'"},
     {LC_AREA_INLINE, "inline",
-     "SELECT id, serial FROM jobs"
+     "SELECT id, serial, 0 AS bytes FROM jobs"
      " WHERE EXISTS (SELECT 1 FROM json_each(inputs) AS input WHERE input.type = 'object')"},
-    {LC_AREA_DATASETS, "datasets", "SELECT id, serial FROM datasets WHERE status != 'failed'"},
+    {LC_AREA_DATASETS, "datasets",
+     "SELECT id, serial, (SELECT sum(json_extract(value, '$.size')) FROM json_each(files)) AS bytes"
+     " FROM datasets WHERE status != 'failed'"},
 };
 
 enum {
@@ -51,7 +55,7 @@ typedef struct {
 
     /* For each part, objects whose keys are ids. */
     json_t *wanted[N_PARTS];
-    json_t *copied[N_PARTS]; /* to the size in bytes, or to null where the files are missing */
+    json_t *copied[N_PARTS]; /* to the size in bytes, or to null where files are missing */
 } Backup;
 
 static void clear_backup(Backup *backup)
@@ -118,9 +122,10 @@ static int copy_folder(const char *from, const char *to, int64_t *size)
     }
 }
 
-/* Enters `id` in `copied`, unless it has been deleted meanwhile. */
-static bool copy_record(Backup *backup, size_t p, const char *id, GError **error)
+/* Enters its id in `copied`, unless it has been deleted meanwhile. */
+static bool copy_record(Backup *backup, size_t p, const json_t *record, GError **error)
 {
+    const char *id = lc_text_at(record, "id");
     g_autofree char *from = lc_store_path(&backup->source, parts[p].area, id);
     g_autofree char *to = lc_store_path(&backup->copy, parts[p].area, id);
     int64_t size = 0;
@@ -134,8 +139,9 @@ static bool copy_record(Backup *backup, size_t p, const char *id, GError **error
     int64_t is_there = false;
     if (!lc_sql_integer(backup->live, count, json_pack("{s:s}", "id", id), &is_there, error))
         return false;
+    bool is_complete = cause == 0 && size >= lc_integer_at(record, "bytes");
     if (is_there)
-        json_object_set_new(backup->copied[p], id, cause == 0 ? json_integer(size) : json_null());
+        json_object_set_new(backup->copied[p], id, is_complete ? json_integer(size) : json_null());
     else
         lc_store_remove(&backup->copy, parts[p].area, id);
     return true;
@@ -145,13 +151,14 @@ static bool copy_record(Backup *backup, size_t p, const char *id, GError **error
 static bool copy_part(Backup *backup, size_t p, bool *is_whole, GError **error)
 {
     g_autofree char *list =
-        g_strdup_printf("SELECT id FROM (%s) ORDER BY serial DESC", parts[p].owners);
+        g_strdup_printf("SELECT id, bytes FROM (%s) ORDER BY serial DESC", parts[p].owners);
     g_autoptr(json_t) records = lc_sql_rows(backup->snapshot, list, NULL, error);
     json_object_clear(backup->wanted[p]);
     for (size_t i = 0; i < json_array_size(records); i++) {
-        const char *id = lc_text_at(json_array_get(records, i), "id");
+        const json_t *record = json_array_get(records, i);
+        const char *id = lc_text_at(record, "id");
         json_object_set_new(backup->wanted[p], id, json_true());
-        if (!json_object_get(backup->copied[p], id) && !copy_record(backup, p, id, error))
+        if (!json_object_get(backup->copied[p], id) && !copy_record(backup, p, record, error))
             return false;
         *is_whole = *is_whole && json_object_get(backup->copied[p], id);
     }

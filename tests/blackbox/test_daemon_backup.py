@@ -92,7 +92,11 @@ def test_older_format_is_copied_as_it_is(build, back_up, tmp_path):
 def test_lost_file_is_named_and_the_rest_is_saved(state, back_up, tmp_path):
     lost, kept = (state / "results").iterdir()
     lost.unlink()
-    assert f"missing: results/{lost.name}" in back_up(state, tmp_path / "copy", status=1)
+    (one_of_three, *_) = state.glob("datasets/*/2")
+    one_of_three.unlink()
+    told = back_up(state, tmp_path / "copy", status=1)
+    assert f"missing: results/{lost.name}" in told and told.count("missing: ") == 2
+    assert f"missing: datasets/{one_of_three.parent.name}" in told
     assert (tmp_path / "copy/results" / kept.name).read_bytes() == kept.read_bytes()
     assert format_of(tmp_path / "copy") == format_of(state)
 

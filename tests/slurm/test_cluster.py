@@ -239,6 +239,24 @@ def test_a_cancellation_outlasts_an_outage_and_a_crash(cluster, serve):
     server.start()
 
 
+def test_an_upgrade_starts_the_job_over_even_in_an_outage(cluster, serve, shared, monkeypatch):
+    server = serve(sbatch_options=HELD)
+    job = submit_held(cluster, server)
+    tasks = set(cluster.tasks())
+    server.stop()
+    (plan,) = shared.glob("*/*/plan.json")
+    plan.write_text(plan.read_text().replace('"build_id": "', '"build_id": "other'))
+    tools = shared.parent / "tools"
+    tools.mkdir()
+    (tools / "squeue").symlink_to("/bin/false")
+    monkeypatch.setenv("PATH", f"{tools}:{os.defpath}")
+    server.start()
+    eventually(lambda: phase_of(server, job) == "the cluster does not answer")
+    (tools / "squeue").unlink()
+    eventually(lambda: set(cluster.tasks()) - tasks)
+    assert not set(cluster.tasks()) & tasks
+
+
 def test_a_refusal_is_told_to_the_user(serve):
     server = serve(sbatch_options="--partition=nowhere")
     detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]

@@ -54,6 +54,10 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
                   GError **error)
 {
     narrow_traits(request->parameters);
+    if (!lc_parameter_flag(request->parameters, "epistasis") &&
+        !lc_parameter_is_default(PARAMETERS, request->parameters, "max_pairs"))
+        lc_report_warn(report, "unused_parameter",
+                       "'max_pairs' has no effect: pairs are tested only with 'epistasis'");
     g_autoptr(LcPathways) pathways = lc_request_read(request, "pathways", 0, report, error);
     /* The same inputs give the fixed effects that a scan has under its default null. */
     bool is_self_contained = !lc_request_dataset(request, "network", 0);

@@ -246,6 +246,13 @@ unsigned lc_parameter_choice(const LcParameter *table, const json_t *parameters,
     return index;
 }
 
+bool lc_parameter_is_default(const LcParameter *table, const json_t *parameters, const char *name)
+{
+    const LcParameter *parameter = lc_parameter_find("parameter", name, table, NULL);
+    g_autoptr(json_t) fallback = resolve(parameter, NULL, NULL);
+    return json_equal(json_object_get(parameters, name), fallback);
+}
+
 void lc_parameter_settle(json_t *parameters, const char *name, json_t *value)
 {
     if (json_is_null(json_object_get(parameters, name)))

@@ -48,6 +48,9 @@ char **lc_parameter_list(const json_t *parameters, const char *name);
  * that writes them as `[VALUE] = "name"` thus gets the value of its enum. */
 unsigned lc_parameter_choice(const LcParameter *table, const json_t *parameters, const char *name);
 
+/* Whether a resolved parameter has the default of `table`, be it given or not. */
+bool lc_parameter_is_default(const LcParameter *table, const json_t *parameters, const char *name);
+
 /* Gives a parameter that is null the default that the inputs call for. Takes over `value`. */
 void lc_parameter_settle(json_t *parameters, const char *name, json_t *value);
 

@@ -60,11 +60,10 @@ static bool check_effects(const LcRequest *request, GError **error)
         {"polyphen", "the input 'coding'", has_input(request, "coding")},
         {"min_score", "the input 'network'", has_input(request, "network")},
     };
-    g_autoptr(json_t) defaults = lc_parameters_resolve(request->type->parameters, NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
         const char *name = needs[i].name;
-        if (!needs[i].is_met && !json_equal(json_object_get(request->parameters, name),
-                                            json_object_get(defaults, name)))
+        if (!needs[i].is_met &&
+            !lc_parameter_is_default(request->type->parameters, request->parameters, name))
             return lc_fail(error, LC_ERROR_USAGE, "'%s' needs %s", name, needs[i].need);
     }
     return true;

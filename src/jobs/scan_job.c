@@ -60,6 +60,11 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
                         json_string(has_network ? "size_matched" : "self_contained"));
     LcScanOptions options = read_options(request->parameters);
     bool is_self_contained = options.null_model == LC_NULL_SELF_CONTAINED;
+    bool rewires = has_network && !is_self_contained && options.permutations > 0;
+    if (!rewires && !lc_parameter_is_default(PARAMETERS, request->parameters, "rewire"))
+        lc_report_warn(report, "unused_parameter",
+                       "'rewire' has no effect: only the permutations of a network under the "
+                       "null_model 'size_matched' or 'pooled' rewire it");
     LcStudy *study = lc_study_from_request(request, is_self_contained, report, stop, error);
     LcScan *scan = study ? lc_scan_new(study, options, estimate, error) : NULL;
     if (scan && request->only_merges)

@@ -118,6 +118,7 @@ const WARNINGS = {
   text_column_skipped: 'A column of text was not analysed',
   unmatched_genes: 'Many gene names were not recognized',
   unused_input: 'An input was not used',
+  unused_parameter: 'A setting had no effect',
 };
 
 /** @type {Record<string, string>} Why something was dropped */

@@ -184,6 +184,11 @@ def test_past_the_limit_the_strongest_variants_are_paired(explain, cohort):
     strongest = [row["variant"] for row in job["results"][:10]]
     check_pairs(job, cohort, sorted(strongest, key=cohort.ids.index))
     assert "pairs_limited" in str(job["warnings"])
+    assert "unused_parameter" not in str(job["warnings"])
+
+
+def test_a_limit_of_pairs_without_epistasis_is_a_warning(explain):
+    assert "'max_pairs' has no effect" in str(explain("--max-pairs", 54)["warnings"])
 
 
 def test_of_twins_the_first_takes_the_effect(explain, cohort, tmp_path):

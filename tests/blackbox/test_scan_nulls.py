@@ -147,6 +147,21 @@ def test_a_lone_neighborhood_can_be_significant_by_default(scan):
     assert min(row["p"] for row in rows) == pytest.approx(1 / (1 + 300 * len(study.sets())))
 
 
+@pytest.mark.parametrize(
+    "values, is_unused",
+    [
+        ({"rewire": 0.2, "null_model": "self_contained"}, True),
+        ({"rewire": 0.2, "null_model": "pooled", "network": None}, True),
+        ({"rewire": 0.2, "permutations": 0}, True),
+        ({"rewire": 0.5, "null_model": "self_contained"}, False),
+        ({"rewire": 0.2}, False),
+    ],
+)
+def test_a_rewiring_that_has_no_effect_is_a_warning(scan, values, is_unused):
+    result = scan(make_study(28), **{"permutations": 2, **values})
+    assert ("unused_parameter" in warnings_of(result)) == is_unused
+
+
 def test_warnings_about_the_null(scan):
     star = replace(make_study(28), edges=[("G0", f"G{leaf}") for leaf in range(1, 30)])
     result = scan(star, permutations=10)

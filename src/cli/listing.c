@@ -45,8 +45,10 @@ static char *field_text(const json_t *record, const LcField *field)
 {
     const json_t *holder = field->section ? json_object_get(record, field->section) : record;
     const json_t *value = json_object_get(holder, field->key ? field->key : field->heading);
-    if (!value || json_is_null(value))
+    if (!value)
         return NULL;
+    if (json_is_null(value))
+        return g_strdup(field->for_null);
     if (field->describe)
         return field->describe(value);
     GString *text = g_string_new(NULL);

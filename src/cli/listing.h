@@ -20,6 +20,7 @@ typedef struct {
     const char *section; /* optional: the record's member that has the key */
     /* Optional: makes the text, or NULL, of a value that is not null. */
     char *(*describe)(const json_t *value);
+    const char *for_null; /* optional: the text of a value that is null */
 } LcField;
 
 /* For `describe`. */

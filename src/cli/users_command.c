@@ -6,17 +6,22 @@ static char *describe_megabytes(const json_t *value)
     return lc_describe_bytes(bytes);
 }
 
-static const LcField USER_FIELDS[] = {
-    {"name"},
-    {"admin"},
-    {"disabled"},
-    {"groups"},
-    {"disk used", "disk_bytes", "usage", lc_describe_bytes},
-    {"disk quota", "disk_mb", "quotas", describe_megabytes},
-    {"jobs queued", "queued_jobs", "usage"},
-    {"job quota", "queued_jobs", "quotas"},
-    {0},
-};
+/* clang-format off */
+#define ACCOUNT \
+    {"name"}, \
+    {"admin"}, \
+    {"disabled"}, \
+    {"groups"}, \
+    {"disk used", "disk_bytes", "usage", lc_describe_bytes}, \
+    {"disk quota", "disk_mb", "quotas", describe_megabytes, .for_null = "unlimited"}, \
+    {"jobs queued", "queued_jobs", "usage"}, \
+    {"job quota", "queued_jobs", "quotas", .for_null = "unlimited"}
+/* clang-format on */
+
+static const LcField USER_COLUMNS[] = {ACCOUNT, {0}};
+
+/* Only the caller's own record has the data roots. */
+static const LcField USER_FIELDS[] = {ACCOUNT, {"data roots", "data_roots"}, {0}};
 
 static const LcField TOKEN_FIELDS[] = {
     {"id"},
@@ -61,7 +66,7 @@ static bool me(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError
 
 static bool list(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
 {
-    return print_list(flags, "/v1/users", "users", USER_FIELDS, error);
+    return print_list(flags, "/v1/users", "users", USER_COLUMNS, error);
 }
 
 static bool show(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
@@ -69,22 +74,45 @@ static bool show(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GErr
     return print_user(flags, "GET", "/v1/users/*", NULL, error);
 }
 
-static bool add(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+/* Takes `flag` out of `body` and, if it was true, sets `field` to `value`, which it takes over. */
+static bool replace_flag(json_t *body, const char *flag, const char *field, json_t *value,
+                         GError **error)
+{
+    g_autoptr(json_t) owned = value;
+    bool is_set = lc_parameter_flag(body, flag);
+    json_object_del(body, flag);
+    if (!is_set)
+        return true;
+    if (!json_object_get(body, field))
+        return json_object_set(body, field, owned) == 0;
+    g_autofree char *first = lc_flag_spelling(field);
+    g_autofree char *second = lc_flag_spelling(flag);
+    return lc_fail(error, LC_ERROR_USAGE, "%s does not go with %s", first, second);
+}
+
+/* The parameters as the API takes them. */
+static json_t *user_body(const LcFlags *flags, GError **error)
 {
     g_autoptr(json_t) body = json_copy(flags->parameters);
-    return json_object_set_new(body, "name", lc_operand_as_json(flags->operands[0], error)) == 0 &&
+    bool is_valid = replace_flag(body, "no_groups", "groups", json_array(), error) &&
+                    replace_flag(body, "unlimited_disk", "disk_mb", json_null(), error) &&
+                    replace_flag(body, "unlimited_jobs", "queued_jobs", json_null(), error);
+    return is_valid ? g_steal_pointer(&body) : NULL;
+}
+
+static bool add(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+{
+    g_autoptr(json_t) body = user_body(flags, error);
+    return body &&
+           json_object_set_new(body, "name", lc_operand_as_json(flags->operands[0], error)) == 0 &&
            print_new_token(flags, "/v1/users", body, error);
 }
 
 static bool change(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
 {
-    g_autoptr(json_t) body = json_copy(flags->parameters);
-    if (lc_parameter_flag(body, "no_groups")) {
-        if (json_object_get(body, "groups"))
-            return lc_fail(error, LC_ERROR_USAGE, "--groups does not go with --no-groups");
-        json_object_set_new(body, "groups", json_array());
-    }
-    json_object_del(body, "no_groups");
+    g_autoptr(json_t) body = user_body(flags, error);
+    if (!body)
+        return false;
     if (json_object_size(body) == 0)
         return lc_fail(error, LC_ERROR_USAGE, "expected a flag for what to change; see --help");
     return print_user(flags, "PATCH", "/v1/users/*", body, error);
@@ -134,7 +162,9 @@ static bool revoke_tokens(const LcCommand *self G_GNUC_UNUSED, const LcFlags *fl
     {"admin", LC_PARAMETER_FLAG, .help = "Whether the user is an administrator"}, \
     {"groups", LC_PARAMETER_LIST, .help = "All of the user's groups"}, \
     {"disk_mb", LC_PARAMETER_INTEGER, NULL, 0, 1e9, .help = "The quota of disk space"}, \
-    {"queued_jobs", LC_PARAMETER_INTEGER, NULL, 0, 1e6, .help = "The quota of queued jobs"}
+    {"queued_jobs", LC_PARAMETER_INTEGER, NULL, 0, 1e6, .help = "The quota of queued jobs"}, \
+    {"unlimited_disk", LC_PARAMETER_FLAG, .help = "Have no quota of disk space"}, \
+    {"unlimited_jobs", LC_PARAMETER_FLAG, .help = "Have no quota of queued jobs"}
 #define EXPIRY \
     {"expires_in_days", LC_PARAMETER_NUMBER, NULL, 0, 36500, \
      .help = "How long the token lasts; by default until it is revoked"}
@@ -181,7 +211,7 @@ static const LcCommand TOKEN_COMMANDS[] = {
 };
 
 const LcCommand lc_users_commands[] = {
-    {"me", "Show who your token says you are, and your quotas",
+    {"me", "Show your name, groups, quotas and data roots",
      LC_SERVER_FLAGS(.options = lc_format_options), me},
     {"list", "List the users", LC_SERVER_FLAGS(.options = lc_format_options), list},
     {"show", "Show a user", LC_SERVER_FLAGS(.operands = "USER", .options = lc_format_options),

@@ -76,6 +76,7 @@ def test_a_bad_upload_says_why(manage, tmp_path):
 
 def test_a_dataset_from_a_data_root(manage, start_server, tiny_cohort):
     server = start_server(config=f"[data_roots]\n{tiny_cohort} = *\n")
+    assert ["data roots", str(tiny_cohort)] in cells(manage("users", "me", user=server))
     line = ["datasets", "add", "genes", tiny_cohort / "genes.tsv", "--kind", "genes"]
     assert as_json(manage, *line, user=server)["status"] == "ready"
 
@@ -96,6 +97,15 @@ def test_jobs(manage, server, tiny_cohort):
     manage("jobs", "cancel", first, status=2)
     manage("jobs", "delete", first, second)
     assert server.get("/v1/jobs").json["total"] == 0
+
+
+def test_a_quota_is_lifted_and_set_again(manage):
+    manage("users", "add", "lab1", "--unlimited-jobs", "--disk-mb", "5")
+    assert ["job quota", "unlimited"] in cells(manage("users", "show", "lab1"))
+    changed = as_json(manage, "users", "change", "lab1", "--unlimited-disk", "--queued-jobs", "3")
+    assert changed["quotas"] == {"disk_mb": None, "queued_jobs": 3}
+    refused = manage("users", "change", "lab1", "--unlimited-disk", "--disk-mb", "5", status=2)
+    assert "--disk-mb does not go with --unlimited-disk" in refused.stderr
 
 
 def test_users(manage, server):

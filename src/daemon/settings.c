@@ -159,8 +159,15 @@ GOptionEntry *lc_daemon_flags(void)
     return entries_for(&unused);
 }
 
+/* GLib's own would convert to the C locale, and so spoil the ellipsis in --help. */
+static void print_unconverted(const char *text)
+{
+    (void)fputs(text, stdout);
+}
+
 static bool parse_flags(char **arguments, Flags *flags, GError **error)
 {
+    g_set_print_handler(print_unconverted);
     g_autofree GOptionEntry *entries = entries_for(flags);
     g_autoptr(GOptionContext) context = g_option_context_new("- serve locinet's jobs over HTTP");
     g_option_context_add_main_entries(context, entries, NULL);

@@ -274,7 +274,7 @@ bool lc_tabulate_lasso(const LcAnalyses *analyses, GPtrArray *tables, GError **e
 static bool add_pair_row(const LcAnalyses *analyses, LcTable *table, size_t rank, size_t index,
                          double q, GError **error)
 {
-    LcPair pair = analyses->epistasis->pairs[index];
+    LcVariantPair pair = analyses->epistasis->pairs[index];
     LcTermTest test = analyses->epistasis->tests[index];
     g_auto(Label) a = label_variant(analyses->focus, pair.a);
     g_auto(Label) b = label_variant(analyses->focus, pair.b);

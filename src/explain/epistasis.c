@@ -26,7 +26,7 @@ enum {
 };
 
 typedef struct {
-    LcPair pair;
+    LcVariantPair pair;
     LcTermTest test;
 } Outcome;
 
@@ -61,7 +61,7 @@ LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs
     epistasis->n_unpaired = n_testable - epistasis->n_variants;
     epistasis->n_pairs = count_pairs(epistasis->n_variants);
     epistasis->variants = lc_order_tests(association->tests, n_all, error);
-    epistasis->pairs = LC_NEW(LcPair, epistasis->n_pairs, error);
+    epistasis->pairs = LC_NEW(LcVariantPair, epistasis->n_pairs, error);
     epistasis->tests = LC_NEW(LcTermTest, epistasis->n_pairs, error);
     if (!epistasis->tests) {
         lc_epistasis_free(epistasis);
@@ -194,8 +194,8 @@ static Outcome test_pair(const LcEpistasis *epistasis, const Unit *unit, size_t 
     const LcRegression *regression = epistasis->association->regression;
     double sums[N_TERMS][N_TERMS];
     double product_squares = gather_sums(epistasis, unit, a, b, sums);
-    LcPair pair = {epistasis->variants[a], epistasis->variants[b],
-                   .r2 = sums[A][B] * sums[A][B] / (sums[A][A] * sums[B][B])};
+    LcVariantPair pair = {epistasis->variants[a], epistasis->variants[b],
+                          .r2 = sums[A][B] * sums[A][B] / (sums[A][A] * sums[B][B])};
     if (pair.r2 > 1 - LC_EXPLAINED)
         return (Outcome){pair, LC_NO_TEST};
     eliminate(sums, A);

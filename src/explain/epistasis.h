@@ -6,7 +6,7 @@
 typedef struct {
     uint32_t a, b; /* variants, of which a comes first */
     double r2;     /* between them, off the fixed effects */
-} LcPair;
+} LcVariantPair;
 
 typedef struct {
     const LcAssociation *association;
@@ -14,7 +14,7 @@ typedef struct {
     size_t n_variants;
     size_t n_unpaired; /* left out for `max_pairs` */
     size_t n_pairs;
-    LcPair *pairs;
+    LcVariantPair *pairs;
     LcTermTest *tests;
 } LcEpistasis;
 

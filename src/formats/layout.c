@@ -253,7 +253,7 @@ static bool lacks_first_name(const Reading *reading, const Line *header, const L
            header->extent == header->width;
 }
 
-static void take_header(LcLayout *layout, const Line *header, bool has_row_names)
+static void take_header(LcRowsLayout *layout, const Line *header, bool has_row_names)
 {
     layout->n_above = layout->header_line = header->number;
     layout->n_columns = layout->n_required = header->extent + has_row_names;
@@ -297,7 +297,7 @@ static bool names_columns_of_r(const Reading *reading, size_t index)
 }
 
 /* Sets the header and what is above the rows, and returns the index of the first row. */
-static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsFormat *format)
+static size_t place_rows(LcRowsLayout *layout, const Reading *reading, const LcRowsFormat *format)
 {
     if (reading->header != SIZE_MAX) {
         const Line *header = line_at(reading, reading->header);
@@ -328,7 +328,7 @@ static size_t place_rows(LcLayout *layout, const Reading *reading, const LcRowsF
 }
 
 /* Without a header, a row that was pasted from elsewhere may have another separator. */
-static bool is_row(const Line *line, const LcLayout *layout, const LcRowsFormat *format)
+static bool is_row(const Line *line, const LcRowsLayout *layout, const LcRowsFormat *format)
 {
     size_t length = strcspn(line->start, "\n");
     g_autofree char *text = g_strndup(line->start, length);
@@ -344,7 +344,7 @@ static bool is_row(const Line *line, const LcLayout *layout, const LcRowsFormat 
     return false;
 }
 
-static void fill_preview(LcLayout *layout, const Reading *reading, size_t first)
+static void fill_preview(LcRowsLayout *layout, const Reading *reading, size_t first)
 {
     g_ptr_array_set_size(layout->preview, 0);
     for (size_t i = first; i < reading->lines->len; i++) {
@@ -355,7 +355,7 @@ static void fill_preview(LcLayout *layout, const Reading *reading, size_t first)
 }
 
 /* What looks like data is no title, even above the header. It is read, or refused, like any row. */
-static void reclaim_rows(LcLayout *layout, const Reading *reading, const LcRowsFormat *format,
+static void reclaim_rows(LcRowsLayout *layout, const Reading *reading, const LcRowsFormat *format,
                          size_t first)
 {
     for (size_t i = 0; i < first; i++) {
@@ -418,10 +418,10 @@ static char detect_decimal_mark(const GPtrArray *preview, char separator)
     return separator == ';' || mixes_hundreds_with_points(preview) ? 0 : '.';
 }
 
-LcLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
+LcRowsLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
 {
     Reading reading = best_reading(text, format);
-    LcLayout layout = {
+    LcRowsLayout layout = {
         .separator = reading.separator,
         .n_columns = reading.width,
         .n_required = reading.extent,

@@ -257,7 +257,7 @@ static bool repeats_header(const LcRows *rows)
 
 static bool check_width(LcRows *rows, size_t extent)
 {
-    const LcLayout *layout = &rows->layout;
+    const LcRowsLayout *layout = &rows->layout;
     if (!lc_lines_check_limit(rows->lines, rows->fields.count, LC_MAX_FIELDS, "fields in a line"))
         return false;
     if (rows->format.is_ragged ||

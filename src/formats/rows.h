@@ -43,10 +43,10 @@ typedef struct {
     size_t header_line; /* its number, or 0 */
     size_t n_above;     /* lines before the first row */
     GPtrArray *preview; /* the first rows, each a GStrv */
-} LcLayout;
+} LcRowsLayout;
 
 /* Tells the layout of a table from its first lines. */
-LcLayout lc_layout_detect(const char *text, const LcRowsFormat *format);
+LcRowsLayout lc_layout_detect(const char *text, const LcRowsFormat *format);
 
 /* Whether a line is a comment, a genome browser's setting, or a fence from Markdown. */
 bool lc_is_comment(const char *line);
@@ -54,7 +54,7 @@ bool lc_is_comment(const char *line);
 typedef struct {
     LcLines *lines;
     LcRowsFormat format;
-    LcLayout layout;
+    LcRowsLayout layout;
     GStrv header;    /* the layout's, for short */
     LcFields fields; /* of the current row; they last until the next */
     size_t count;    /* of the rows given out so far */

@@ -87,7 +87,7 @@ static bool rank_rows(const LcRounds *rounds, const LcOverlaps *overlaps, Column
         return false;
     for (uint32_t rank = 0; rank < layout->n_genes; rank++) {
         uint32_t set = order[rank];
-        findings->rows[findings->n_rows++] = (LcRow){
+        findings->rows[findings->n_rows++] = (LcFinding){
             .gene = layout->genes[set],
             .redundant_with = above[set] == LC_NONE ? LC_NONE : layout->genes[above[set]],
             .n_genes = rounds->n_genes[set],
@@ -107,7 +107,7 @@ GBytes *lc_findings_new(const LcRounds *rounds, const LcOverlaps *overlaps, cons
 {
     LcNullPool pool = lc_batch_pool(batch, trait);
     pool.stop = rounds->study->stop;
-    size_t size = sizeof(LcFindings) + pool.n_sets * sizeof(LcRow);
+    size_t size = sizeof(LcFindings) + pool.n_sets * sizeof(LcFinding);
     g_autofree double *room = LC_NEW(double, 3 * pool.n_sets, error);
     g_autofree LcFindings *findings = lc_allocate(1, size, error);
     if (!findings)

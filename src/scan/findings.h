@@ -10,7 +10,7 @@ typedef struct {
     uint32_t n_genes, n_variants;
     LcFit fit;
     double p, q, p_pooled, p_size_matched; /* NAN where they do not apply */
-} LcRow;
+} LcFinding;
 
 /* A stretch of the genome that lies in most of the null's highest sets. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     LcLocus locus;
     LcNullBands null_bands;
     uint32_t n_rows;
-    LcRow rows[]; /* in rank order */
+    LcFinding rows[]; /* in rank order */
 } LcFindings;
 
 /* The observed sets, for telling which overlap: each run of variants that lie in the same genes is

@@ -100,7 +100,7 @@ LcScan *lc_scan_new(LcStudy *study, LcScanOptions options, LcEstimate *estimate,
             return NULL;
     }
     size_t lasting =
-        lc_study_bytes(study) + n_rows * sizeof(LcRow) + lc_tables_bytes(study, n_rows);
+        lc_study_bytes(study) + n_rows * sizeof(LcFinding) + lc_tables_bytes(study, n_rows);
     estimate->shared_bytes += lasting;
     estimate->merge_shared_bytes += lasting;
     scan->total_seconds = estimate->seconds;

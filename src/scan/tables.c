@@ -61,7 +61,7 @@ static const char *chromosome_name(const LcNames *chromosomes, uint32_t chromoso
 }
 
 static bool add_result(LcTable *table, const LcGenes *genes, const char *trait, uint32_t rank,
-                       const LcRow *row, double max_q, GError **error)
+                       const LcFinding *row, double max_q, GError **error)
 {
     const LcGene *gene = &genes->genes[row->gene];
     bool is_placed = gene->chromosome != LC_NONE;

@@ -1,4 +1,5 @@
-/* Telling a table's separator, header and decimal mark from its first lines. */
+/* Telling a table's separator, title and header from its first lines. */
+#include "formats/decimal_mark.h"
 #include "formats/resemblance.h"
 #include "formats/rows.h"
 
@@ -369,55 +370,6 @@ static void reclaim_rows(LcRowsLayout *layout, const Reading *reading, const LcR
     }
 }
 
-/* The decimal mark that a number shows, as 1,5 and 1.234.567 show the comma; or 0. */
-static char shown_mark(const char *text)
-{
-    const char *first = strpbrk(text, ".,");
-    if (!first)
-        return 0;
-    const char *second = strpbrk(first + 1, ".,");
-    bool is_comma = (*first == ',') != (second != NULL);
-    double number = 0;
-    if (lc_parse_number(text, is_comma ? '.' : ',', &number) != LC_NUMBER)
-        return 0;
-    return is_comma ? ',' : '.';
-}
-
-/* As 987 and 1.234 are, in a column where the point groups thousands. */
-static bool mixes_hundreds_with_points(const GPtrArray *preview)
-{
-    for (size_t row = 1; row < preview->len; row++) {
-        char **above = preview->pdata[row - 1], **below = preview->pdata[row];
-        for (; *above && *below; above++, below++) {
-            const char *plain = strchr(*above, '.') ? *below : *above;
-            const char *other = plain == *above ? *below : *above;
-            double number = 0;
-            if (strlen(plain) == 3 && lc_is_digits(plain) &&
-                lc_parse_number(other, ',', &number) == LC_AMBIGUOUS_NUMBER)
-                return true;
-        }
-    }
-    return false;
-}
-
-/* The point if some number shows it, and else the comma. If neither shows, it is the point, unless
- * the table looks like one from a country where points group thousands. */
-static char detect_decimal_mark(const GPtrArray *preview, char separator)
-{
-    bool has_comma = false;
-    for (size_t row = 0; row < preview->len; row++) {
-        for (char **field = preview->pdata[row]; *field; field++) {
-            char mark = shown_mark(*field);
-            if (mark == '.')
-                return '.';
-            has_comma |= mark == ',';
-        }
-    }
-    if (has_comma)
-        return ',';
-    return separator == ';' || mixes_hundreds_with_points(preview) ? 0 : '.';
-}
-
 LcRowsLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
 {
     Reading reading = best_reading(text, format);
@@ -430,7 +382,7 @@ LcRowsLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
     size_t first = place_rows(&layout, &reading, format);
     fill_preview(&layout, &reading, first);
     reclaim_rows(&layout, &reading, format, first);
-    layout.decimal_mark = detect_decimal_mark(layout.preview, layout.separator);
+    layout.decimal_mark = lc_detect_decimal_mark(layout.preview, layout.separator);
     g_array_unref(reading.lines);
     return layout;
 }

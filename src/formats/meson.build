@@ -6,6 +6,7 @@ library_sources += files(
   'calls.c',
   'coding.c',
   'cohort.c',
+  'decimal_mark.c',
   'eqtl.c',
   'fields.c',
   'gene_table.c',

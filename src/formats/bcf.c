@@ -1,3 +1,4 @@
+#include "formats/fields.h"
 #include "formats/vcf.h"
 
 #include <fcntl.h>
@@ -57,16 +58,6 @@ static bool check_lengths(LcVcf *vcf, size_t offset, size_t n_lengths)
     return lc_lines_check_limit(vcf->lines, size, LC_MAX_LINE_BYTES, "bytes in a header or record");
 }
 
-static bool is_clean(const char *text)
-{
-    if (!g_utf8_validate(text, -1, NULL))
-        return false;
-    for (; *text; text = g_utf8_next_char(text))
-        if (g_unichar_iscntrl(g_utf8_get_char(text)))
-            return false;
-    return true;
-}
-
 bool lc_vcf_read_binary_header(LcVcf *vcf)
 {
     vcf->lines->unit = "record";
@@ -80,7 +71,7 @@ bool lc_vcf_read_binary_header(LcVcf *vcf)
     for (char *line = strtok_r(vcf->text.s, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         lc_vcf_note_header_line(vcf, line);
     for (int i = 0; i < bcf_hdr_nsamples(vcf->header); i++)
-        if (!is_clean(vcf->header->samples[i]))
+        if (!lc_is_clean_text(vcf->header->samples[i]))
             return lc_lines_fail(vcf->lines, "the name of sample %d is not UTF-8 text", i + 1);
     return true;
 }
@@ -100,7 +91,7 @@ static bool read_alleles(LcVcf *vcf)
     for (uint32_t i = 1; i < record->n_allele; i++)
         g_string_append(g_string_append(text, i > 1 ? "," : ""), record->d.allele[i]);
     const char *ref = record->n_allele > 0 ? record->d.allele[0] : ".";
-    bool is_sound = is_clean(text->str) && is_clean(ref);
+    bool is_sound = lc_is_clean_text(text->str) && lc_is_clean_text(ref);
     g_string_append(g_string_append_c(text, '\t'), ref);
     return is_sound;
 }
@@ -158,8 +149,8 @@ bool lc_vcf_read_binary_record(LcVcf *vcf)
     vcf->id = record->d.id;
     vcf->chromosome = bcf_seqname(vcf->header, record);
     vcf->position = record->pos + 1;
-    if (!vcf->id || !vcf->chromosome || !is_clean(vcf->id) || !is_clean(vcf->chromosome) ||
-        !read_alleles(vcf))
+    if (!vcf->id || !vcf->chromosome || !lc_is_clean_text(vcf->id) ||
+        !lc_is_clean_text(vcf->chromosome) || !read_alleles(vcf))
         return fail_damaged(vcf);
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += record->n_allele > 2;
     vcf->counts.of[LC_FILTERED_RECORDS] += record->d.n_flt > 0 && record->d.flt[0] != 0;

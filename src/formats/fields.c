@@ -259,3 +259,13 @@ bool lc_is_string_protein(const char *text)
     return n_digits > 0 && text[n_digits] == '.' && g_ascii_isalpha(text[n_digits + 1]) &&
            !lc_is_number(text);
 }
+
+bool lc_is_clean_text(const char *text)
+{
+    if (!g_utf8_validate(text, -1, NULL))
+        return false;
+    for (; *text; text = g_utf8_next_char(text))
+        if (g_unichar_iscntrl(g_utf8_get_char(text)))
+            return false;
+    return true;
+}

@@ -55,3 +55,6 @@ bool lc_is_digits(const char *text);
 
 /* Whether `text` is like 9606.ENSP00000000233. */
 bool lc_is_string_protein(const char *text);
+
+/* Whether `text` is UTF-8 and has no control character. */
+bool lc_is_clean_text(const char *text);

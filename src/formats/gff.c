@@ -86,10 +86,7 @@ static char *attribute(const Parser *parser, const char *key)
 static char *unescape(const char *text)
 {
     char *plain = text ? g_uri_unescape_string(text, NULL) : NULL;
-    bool is_good = plain && g_utf8_validate(plain, -1, NULL);
-    for (const char *at = plain; is_good && *at; at = g_utf8_next_char(at))
-        is_good = !g_unichar_iscntrl(g_utf8_get_char(at));
-    if (is_good)
+    if (plain && lc_is_clean_text(plain))
         return plain;
     g_free(plain);
     return g_strdup(text);

@@ -1,26 +1,13 @@
 #include "rank/reference.h"
 
-#include "locinet/chromosomes.h"
-
 enum {
     BYTES_FOR_A_GENE = 128 /* with its names */
 };
-
-/* An annotation may spell one chromosome in two ways. */
-static void unify_chromosomes(LcGenes *genes)
-{
-    g_autofree uint32_t *first = lc_chromosomes_match(genes->chromosomes, genes->chromosomes);
-    for (LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++) {
-        if (gene->chromosome != LC_NONE)
-            gene->chromosome = first[gene->chromosome];
-    }
-}
 
 LcRankReference *lc_rank_reference_new(LcGenes *annotation, LcAliases *aliases)
 {
     g_autoptr(LcNames) no_names = lc_names_new();
     LcGenes *genes = annotation ? annotation : lc_genes_from_names("the others", no_names, NULL);
-    unify_chromosomes(genes);
     LcRankReference *reference = g_new(LcRankReference, 1);
     *reference = (LcRankReference){
         .genes = genes,

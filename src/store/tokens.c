@@ -8,7 +8,6 @@
 
 #define COLUMNS "id, label, created_at, expires_at"
 #define OF_USER "user = (SELECT id FROM users WHERE name = :user)"
-#define ADMIN_FILE "admin.token"
 
 enum {
     TOKEN_BYTES = 32
@@ -81,7 +80,7 @@ static json_t *replace_admin_token(sqlite3 *sql, json_t *token, GError **error)
 
 bool lc_users_ensure_admin(const LcStore *store, GError **error)
 {
-    g_autofree char *path = g_build_filename(store->path, ADMIN_FILE, NULL);
+    g_autofree char *path = g_build_filename(store->path, LC_TOKEN_NAME, NULL);
     g_autoptr(json_t) users =
         lc_database_read(store->database, "SELECT 1 FROM users LIMIT 1", NULL, error);
     if (!users)
@@ -90,7 +89,7 @@ bool lc_users_ensure_admin(const LcStore *store, GError **error)
         return true;
 
     /* The file comes last: after a crash in between, the next start begins again. */
-    json_t *token = lc_token_new(LC_FIRST_USER, ADMIN_FILE, NULL);
+    json_t *token = lc_token_new(LC_FIRST_USER, LC_TOKEN_NAME, NULL);
     g_autofree char *line = g_strconcat(lc_text_at(token, "token"), "\n", NULL);
     g_autoptr(json_t) rows =
         lc_database_transact(store->database, replace_admin_token, token, error);

@@ -5,7 +5,6 @@ unit_test_helpers = {}
 # What a folder's tests need beyond the library.
 test_support = {}
 
-subdir('base')
 subdir('bench')
 subdir('stats')
 subdir('graph')

@@ -74,8 +74,8 @@ LcCommand lc_inspect_command(void)
         "Say what files hold, and how well they fit together",
         .details =
             "Files are read as an import reads them. The report says what each was taken for, and "
-            "what "
-            "was read and dropped. The flags name a file's kind where its content does not tell.",
+            "what was read and dropped. The flags name a file's kind where its content does not "
+            "tell.",
         .flags = {.inputs = inputs, .options = OPTIONS, .operands = "[FILE...]"},
         .run = run,
     };

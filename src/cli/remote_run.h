@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/job_inputs.h"
-#include "client/client.h"
 
 /* The options of a job's command that concern a server. */
 const LcParameter *lc_remote_options(const LcJobType *type);

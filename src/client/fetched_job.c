@@ -35,7 +35,7 @@ void lc_fetched_job_free(LcFetchedJob *job)
     g_free(job);
 }
 
-bool lc_is_plain_name(const char *name)
+static bool is_plain_name(const char *name)
 {
     return name && *name && !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
 }
@@ -52,7 +52,7 @@ static LcTable *new_table(LcFetchedJob *job, const json_t *entry)
     size_t n_columns = json_array_size(described);
     LcColumn *columns = g_new(LcColumn, n_columns);
     g_ptr_array_add(job->columns, columns);
-    bool is_sound = n_columns > 0 && lc_is_plain_name(lc_text_at(entry, "name"));
+    bool is_sound = n_columns > 0 && is_plain_name(lc_text_at(entry, "name"));
     for (size_t c = 0; c < n_columns; c++) {
         const json_t *column = json_array_get(described, c);
         columns[c] =

@@ -20,6 +20,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcFetchedJob, lc_fetched_job_free)
  * use as a file's. Numbers have the digits that are shown, so they are written out the same. */
 bool lc_fetch_tables(LcFetchedJob *job, LcClient *client, bool wants_all,
                      GError **error) LC_MUST_CHECK;
-
-/* Whether a name from a server is only letters, digits and underscores. NULL is not. */
-bool lc_is_plain_name(const char *name);

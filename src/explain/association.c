@@ -3,7 +3,6 @@
 #include "locinet/memory.h"
 
 #include <cblas.h>
-#include <math.h>
 #include <string.h>
 
 enum {

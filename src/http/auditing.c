@@ -6,11 +6,6 @@
 #include <netdb.h>
 #include <string.h>
 
-bool lc_route_changes(const LcRoute *route)
-{
-    return !g_str_equal(route->method, "GET");
-}
-
 static bool is_refusal(unsigned status)
 {
     return status == LC_UNAUTHORIZED || status == LC_FORBIDDEN || status == LC_NOT_FOUND ||

@@ -6,6 +6,3 @@
 
 /* Notes that the call has come to `status`, unless it has been noted already. */
 void lc_audit_call(LcCall *call, unsigned status);
-
-/* Whether the route may change what is stored. */
-bool lc_route_changes(const LcRoute *route);

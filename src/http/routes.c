@@ -201,3 +201,8 @@ const LcRoute *lc_routes(void)
 {
     return routes;
 }
+
+bool lc_route_changes(const LcRoute *route)
+{
+    return !g_str_equal(route->method, "GET");
+}

@@ -52,3 +52,6 @@ typedef struct {
 
 /* Ends with an entry that has no method. */
 const LcRoute *lc_routes(void);
+
+/* Whether the route may change what is stored. */
+bool lc_route_changes(const LcRoute *route);

@@ -78,7 +78,8 @@ LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesi
     *batch = (LcBatch){rounds, calls, design, first_trait, n_sets, .pass.n_traits = n_traits};
     batch->unit_ends = g_array_new(false, false, sizeof(uint32_t));
     batch->observed = LC_NEW(LcFit, n_traits * n_sets, error);
-    batch->statistics = LC_NEW(float, n_traits *count_rounds(rounds) * n_sets, error);
+    size_t n_statistics = n_traits * count_rounds(rounds) * n_sets;
+    batch->statistics = LC_NEW(float, n_statistics, error);
     batch->sizes = LC_NEW(LcSetSize, count_rounds(rounds) * n_sets, error);
     return batch->sizes ? g_steal_pointer(&batch) : NULL;
 }

@@ -1,7 +1,6 @@
 #include "targets.h"
 
 #include "formats/readers.h"
-#include "locinet/chromosomes.h"
 
 #include <math.h>
 #include <sys/mman.h>

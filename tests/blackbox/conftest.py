@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -125,6 +126,21 @@ def tiny_cohort(tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("tiny_cohort")
     make_cohort(SHAPES["tiny"], folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def two_trait_cohort(tmp_path_factory) -> Path:
+    """The same with two traits."""
+    folder = tmp_path_factory.mktemp("two_trait_cohort")
+    make_cohort(SHAPES["tiny"], folder, traits=2)
+    return folder
+
+
+@pytest.fixture
+def in_two_trait_cohort(two_trait_cohort, tmp_path, monkeypatch) -> None:
+    """Makes a copy of that folder the working one."""
+    shutil.copytree(two_trait_cohort, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

@@ -11,28 +11,17 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from make_cohort import SHAPES, Shape, make_cohort
+from make_cohort import Shape, make_cohort
 
 INPUTS = ["--genotypes", "cohort.bed", "--phenotypes", "traits.tsv", "--genes", "genes.tsv"]
 SCAN = ["scan", *INPUTS, "--network", "network.tsv", "--permutations", "2"]
 
-
-@pytest.fixture(scope="module")
-def cohort(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cohort")
-    make_cohort(SHAPES["tiny"], folder, traits=2)
-    return folder
-
-
-@pytest.fixture(autouse=True)
-def in_a_copy_of_the_cohort(cohort, tmp_path, monkeypatch):
-    shutil.copytree(cohort, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_two_trait_cohort")
 
 
 @pytest.fixture(scope="module")
-def table(locinet, cohort):
-    return locinet(*SCAN, cwd=cohort).stdout
+def table(locinet, two_trait_cohort):
+    return locinet(*SCAN, cwd=two_trait_cohort).stdout
 
 
 def as_json(locinet, *arguments):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import signal
 from pathlib import Path
 
@@ -13,18 +12,7 @@ from make_cohort import SHAPES, make_cohort
 from people import add_user, share
 from served_cohort import FILES, upload_cohort
 
-
-@pytest.fixture(scope="module")
-def cohort(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cohort")
-    make_cohort(SHAPES["tiny"], folder, traits=2)
-    return folder
-
-
-@pytest.fixture(autouse=True)
-def in_a_copy_of_the_cohort(cohort, tmp_path, monkeypatch):
-    shutil.copytree(cohort, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_two_trait_cohort")
 
 
 @pytest.fixture

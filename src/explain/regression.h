@@ -4,6 +4,8 @@
 #include "locinet/calls.h"
 #include "locinet/design.h"
 
+#include <math.h>
+
 typedef struct {
     const LcCalls *calls;
     const LcDesign *design;

@@ -15,8 +15,8 @@
 static char *recorded_home(const LcStore *store)
 {
     g_autofree char *record = lc_folder_read(store->path, RECORD_FILE);
-    g_autofree char *start = g_strconcat(store->path, "\n", NULL);
-    return record && g_str_has_prefix(record, start) ? g_strdup(record + strlen(start)) : NULL;
+    g_autofree char *prefix = g_strconcat(store->path, "\n", NULL);
+    return record && g_str_has_prefix(record, prefix) ? g_strdup(record + strlen(prefix)) : NULL;
 }
 
 static bool record_home(const LcStore *store, const char *home, GError **error)

@@ -100,6 +100,7 @@ def test_only_a_fault_of_the_servers_is_an_error(server, tiny_cohort, monkeypatc
 
 def test_unit_is_valid_and_hardened(build, tmp_path):
     shipped = (build / "systemd/locinetd.service").read_text()
+    assert "\nProcSubset=" not in shipped  # it would hide the count of out-of-memory kills
     unit = tmp_path / "locinetd.service"
     unit.write_text(re.sub(r"(?<=ExecStart=)\S+", str(build / "locinetd"), shipped))
     for check in ["verify", "--man=no"], ["security", "--offline=yes", "--threshold=20"]:

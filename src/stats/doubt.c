@@ -106,8 +106,9 @@ static double measured_share(Evidence evidence, Measurement *measurement)
  * determinant is convex in log g, and 1 / unexplained is concave in g. What follows from that is
  * convex in log g, so between `point` and the bound it is no higher than at both ends. Rounded
  * weights change what is explained by a limited factor at every g. */
-static double ceiling_at_bound(Evidence evidence, int point, Doubt doubt)
+static double ceiling_at_bound(Evidence evidence, int point)
 {
+    Doubt doubt = entry_doubt(evidence, point, solution_at(evidence, point));
     const LcLikelihood *likelihood = evidence.likelihood;
     const LcCurve *curve = evidence.curve;
     double dof = likelihood->dof;
@@ -147,30 +148,42 @@ static bool fits_in(Evidence evidence, Measurement *measurement, int point, Tota
            2 * measured_share(evidence, measurement) * doubt.spread <= room;
 }
 
-/* Noise grows with g, so the last points can often only be bounded from earlier ones. */
-bool lc_fit_is_trustworthy(const LcLikelihood *likelihood, const LcNoise *noise,
-                           const LcCurve *curve, LcFit fit)
+/* The first point at or just before which the true gain may be too high, or else the end of those
+ * that can be judged. `best` is the place of the maximum, in points. */
+static int first_doubtful_point(Evidence evidence, LcFit fit, double best)
 {
-    Evidence evidence = {likelihood, noise, curve};
     double allowed = ALLOWED_ERROR * (1 + fit.lrt);
-    double best = log(fit.h2 / (1 - fit.h2) / likelihood->g[0]) / LC_LATTICE_STEP;
     Measurement measurement = {(int)round(fmax(best, LC_LATTICE_MARGIN)), NAN};
     Total before = {0};
-    for (int p = LC_LATTICE_MARGIN; p < likelihood->n_usable - LC_LATTICE_MARGIN; p++) {
+    int p = LC_LATTICE_MARGIN;
+    for (; p < evidence.likelihood->n_usable - LC_LATTICE_MARGIN; p++) {
         Solution x = solution_at(evidence, p);
         Doubt entries = entry_doubt(evidence, p, x);
         Doubt weights = weight_doubt(evidence, p, x);
         Total total = {entries.fit + entries.penalty + weights.penalty, weights.fit,
                        spread_of(evidence, x)};
-        if (!fits_in(evidence, &measurement, p, total, allowed + fit.lrt - curve->gain[p]))
-            return false;
+        if (!fits_in(evidence, &measurement, p, total, allowed + fit.lrt - evidence.curve->gain[p]))
+            break;
         if (p - 1 < best && best < p &&
             !fits_in(evidence, &measurement, p, between(before, total, best - (p - 1)), allowed))
-            return false;
-        if (p - 1 > best && curve->gain[p] < fit.lrt - 1 &&
-            ceiling_at_bound(evidence, p, entries) < fit.lrt)
-            return true;
+            break;
         before = total;
     }
-    return likelihood->n_usable == likelihood->n_points;
+    return p;
+}
+
+bool lc_fit_is_trustworthy(const LcLikelihood *likelihood, const LcNoise *noise,
+                           const LcCurve *curve, LcFit fit)
+{
+    Evidence evidence = {likelihood, noise, curve};
+    double best = log(fit.h2 / (1 - fit.h2) / likelihood->g[0]) / LC_LATTICE_STEP;
+    int end = first_doubtful_point(evidence, fit, best);
+    if (end == likelihood->n_points - LC_LATTICE_MARGIN)
+        return true;
+    /* Noise grows with g, so the last points can often only be bounded from earlier ones. */
+    for (int p = end - 1; p >= LC_LATTICE_MARGIN && p - 1 > best; p--) {
+        if (curve->gain[p] < fit.lrt - 1 && ceiling_at_bound(evidence, p) < fit.lrt)
+            return true;
+    }
+    return false;
 }

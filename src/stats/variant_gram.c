@@ -101,17 +101,24 @@ typedef enum {
 static void add_block(LcVariantGram *gram, const LcSet *set, Source source, Block block,
                       LcSymmetric matrix)
 {
+    enum {
+        CACHED_DIRECTIONS = 48 /* whose blocks stay in the second cache while the groups pass */
+    };
     const LcModel *model = set->model;
-    LcRows directions = {model->float_directions + block.first, model->design->stride};
     gram->shorts.n_columns = block.count;
-    for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
-        /* Only BLAS needs a group's floats later, so otherwise all groups use the same room. */
-        float *rows = gram->rows + (source == FROM_FLOATS ? group * block.count : 0);
-        expand_group(set, block, group, gram->scales, rows);
-        model->code->add_dots((LcRows){rows, block.count}, directions, model->n_directions,
-                              block.count, lc_rows_from(gram->dots, 0, group));
-        if (source == FROM_SHORTS)
-            lc_short_rows_fill(&gram->shorts, model, group, rows, gram->variances);
+    for (size_t first = 0; first < model->n_directions; first += CACHED_DIRECTIONS) {
+        LcRows directions = {model->float_directions, model->design->stride};
+        for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
+            /* Only BLAS needs a group's floats later, so otherwise all groups use the same room. */
+            float *rows = gram->rows + (source == FROM_FLOATS ? group * block.count : 0);
+            expand_group(set, block, group, gram->scales, rows);
+            model->code->add_dots((LcRows){rows, block.count},
+                                  lc_rows_from(directions, first, block.first),
+                                  MIN(CACHED_DIRECTIONS, model->n_directions - first), block.count,
+                                  lc_rows_from(gram->dots, first, group));
+            if (source == FROM_SHORTS && first == 0)
+                lc_short_rows_fill(&gram->shorts, model, group, rows, gram->variances);
+        }
     }
     if (source == FROM_SHORTS)
         model->code->add_short_products(&gram->shorts, matrix);

@@ -1,1 +1,10 @@
-library_sources += files('error.c', 'memory.c', 'names.c', 'phase.c', 'report.c', 'spelling.c', 'table.c')
+library_sources += files(
+  'error.c',
+  'memory.c',
+  'names.c',
+  'phase.c',
+  'random.c',
+  'report.c',
+  'spelling.c',
+  'table.c',
+)

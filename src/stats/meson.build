@@ -12,7 +12,6 @@ library_sources += files(
   'numerics.c',
   'pca.c',
   'pvalues.c',
-  'random.c',
   'set_test.c',
   'size_bins.c',
   'vector_code.c',

@@ -35,7 +35,7 @@ def adjusted(p: list[float]) -> list[float]:
 
 
 def random_words(seed: int, purpose: str) -> Iterator[int]:
-    """Generator 0 of src/stats/random.c."""
+    """Generator 0 of src/base/random.c."""
 
     def split_mix(state: int, step: int = 1) -> int:
         bits = (state + step * 0x9E3779B97F4A7C15) % WORD

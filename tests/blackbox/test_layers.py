@@ -1,0 +1,76 @@
+"""The source keeps to the layers of docs/architecture.md."""
+
+import graphlib
+import re
+from pathlib import Path
+
+import pytest
+
+# A folder may include those listed for it, and all that they may include.
+BELOW = {
+    "base": [],
+    "graph": ["base"],
+    "genome": ["graph"],
+    "stats": ["genome"],
+    "formats": ["genome"],
+    "plot": ["genome"],
+    "scan": ["stats"],
+    "rank": ["stats"],
+    "explain": ["scan"],
+    "jobs": ["formats", "plot", "rank", "explain"],
+    "client": ["jobs"],
+    "cli": ["client"],
+    "service": ["jobs"],
+    "store": ["service"],
+    "slurm": ["store"],
+    "queue": ["slurm"],
+    "http": ["queue"],
+    "daemon": ["http"],
+    "manual": ["cli", "daemon"],
+}
+
+
+def within_reach(folder: str) -> set[str]:
+    return {folder}.union(*map(within_reach, BELOW[folder]))
+
+
+@pytest.fixture(scope="module")
+def sources(root) -> dict[str, str]:
+    """The text of each C file, under the name that an include would give it."""
+    paths = [*root.glob("src/*/*.[ch]"), *root.glob("include/locinet/*.h")]
+    return {f"{path.parent.name}/{path.name}": path.read_text() for path in paths}
+
+
+@pytest.fixture(scope="module")
+def includes(sources) -> dict[str, list[str]]:
+    return {name: re.findall(r'^#include "(.+)"', text, re.M) for name, text in sources.items()}
+
+
+@pytest.fixture(scope="module")
+def folders(sources) -> dict[str, str]:
+    """A public header belongs where its first function is defined or, without one, to base."""
+    folders = {name: Path(name).parent.name for name in sources}
+    functions = {
+        name: re.findall(r"^(?!static)\w[^(\n]*\b(lc_\w+)\(", text, re.M)
+        for name, text in sources.items()
+    }
+    homes = {each: folders[name] for name in sources if name[-1] == "c" for each in functions[name]}
+    for name in sources:
+        if folders[name] == "locinet":
+            folders[name] = homes[functions[name][0]] if functions[name] else "base"
+    return folders
+
+
+def test_includes_point_down(includes, folders):
+    upward = [
+        f"{name} includes {header}"
+        for name, headers in includes.items()
+        for header in headers
+        if folders[header] not in within_reach(folders[name])
+    ]
+    assert upward == []
+    assert set(folders.values()) == set(BELOW)
+
+
+def test_no_header_includes_itself_through_others(includes):
+    assert set(graphlib.TopologicalSorter(includes).static_order()) == set(includes)

@@ -15,13 +15,13 @@ static inline size_t lc_padded_samples(size_t n_samples)
     return (n_samples + LC_SAMPLE_PADDING - 1) / LC_SAMPLE_PADDING * LC_SAMPLE_PADDING;
 }
 
-/* How many samples have each LcCall. */
+/* How many samples have each LcGenotypeCall. */
 typedef struct {
     uint32_t of[4];
 } LcCallCounts;
 
-/* The standardized value of each LcCall: mean 0 and variance 1 over the called samples, and 0 for a
- * missing call. */
+/* The standardized value of each LcGenotypeCall: mean 0 and variance 1 over the called samples, and
+ * 0 for a missing call. */
 typedef struct {
     double of[4];
 } LcCallScores;

@@ -10,7 +10,7 @@ typedef enum {
     LC_CALL_MISSING = 1,
     LC_CALL_ONE = 2,
     LC_CALL_ZERO = 3,
-} LcCall;
+} LcGenotypeCall;
 
 typedef struct {
     const char *id;      /* may be "." and may repeat */
@@ -44,7 +44,7 @@ static inline size_t lc_packed_size(size_t n_samples)
     return (n_samples + 3) / 4;
 }
 
-static inline LcCall lc_call_at(const uint8_t *calls, size_t sample)
+static inline LcGenotypeCall lc_call_at(const uint8_t *calls, size_t sample)
 {
-    return (LcCall)(calls[sample / 4] >> (2 * (sample % 4)) & 3);
+    return (LcGenotypeCall)(calls[sample / 4] >> (2 * (sample % 4)) & 3);
 }

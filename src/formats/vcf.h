@@ -81,7 +81,7 @@ typedef struct {
     unsigned ploidy, n_missing, n_other;
 } LcAlleleCounts;
 
-static inline LcCall lc_vcf_call(LcAlleleCounts alleles, LcVcfCounts *counts)
+static inline LcGenotypeCall lc_vcf_call(LcAlleleCounts alleles, LcVcfCounts *counts)
 {
     static const uint8_t BY_COPIES[] = {LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO};
     if (alleles.n_missing == alleles.ploidy)

@@ -27,7 +27,7 @@ enum {
 
 enum {
     FOUR_CALLS = sizeof "0|0\t0|0\t0|0\t0|0",
-    NOT_PLAIN = 4, /* no LcCall */
+    NOT_PLAIN = 4, /* no LcGenotypeCall */
     MAX_PLOIDY = 16,
     MAX_ALLELE_DIGITS = 6,
 };

@@ -69,9 +69,9 @@ static double measure_weight_error(void *context, int point)
 static LcFit fit_response(Work *work, const LcNoise *noise, size_t response)
 {
     const LcModel *model = work->set->model;
-    LcRows directions = work->likelihood.over_samples
-                            ? (LcRows){model->float_directions, model->design->stride}
-                            : work->gram.dots;
+    LcFloatRows directions = work->likelihood.over_samples
+                                 ? (LcFloatRows){model->float_directions, model->design->stride}
+                                 : work->gram.dots;
     memcpy(work->vector, lc_row(directions, model->design->rank + response),
            work->padded_size * sizeof *work->vector);
     lc_reduce_vector(model->code, work->matrix, work->vector);

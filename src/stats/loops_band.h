@@ -20,8 +20,8 @@ INLINE void add_multiple(float factor, const Floats *terms, size_t width, Floats
         sums[v] += factors * terms[v];
 }
 
-INLINE void combine_patch(LcRows terms, float factors[TERMS][LC_ROW_GROUP], size_t width,
-                          LcRows group, Patch patch)
+INLINE void combine_patch(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP], size_t width,
+                          LcFloatRows group, Patch patch)
 {
     UNROLLED
     for (size_t i = 0; i < LC_ROW_GROUP * width; i++)
@@ -43,8 +43,8 @@ INLINE void combine_patch(LcRows terms, float factors[TERMS][LC_ROW_GROUP], size
         ((Floats *)lc_row(group, i / width))[i % width] = patch[i / width][i % width];
 }
 
-static void add_combination(LcRows terms, float factors[TERMS][LC_ROW_GROUP], size_t count,
-                            LcRows group)
+static void add_combination(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP], size_t count,
+                            LcFloatRows group)
 {
     enum {
         WIDTH = MIN(2, LC_MATRIX_PADDING / LANES)
@@ -56,7 +56,8 @@ static void add_combination(LcRows terms, float factors[TERMS][LC_ROW_GROUP], si
 
 /* Updates a patch, and adds its share to its columns of P. `factors` has the group's entries of -W,
  * -V and U. */
-INLINE void update_patch(LcRows vectors, float factors[][LC_ROW_GROUP], size_t width, LcRows group)
+INLINE void update_patch(LcFloatRows vectors, float factors[][LC_ROW_GROUP], size_t width,
+                         LcFloatRows group)
 {
     Patch patch;
     KEEP_POINTER(factors);
@@ -79,7 +80,8 @@ INLINE void update_patch(LcRows vectors, float factors[][LC_ROW_GROUP], size_t w
 }
 
 /* The group of rows at `row`, over the columns from `from` on, and before `to` at most. */
-INLINE void update_group(LcRows matrix, LcRows vectors, size_t row, size_t from, size_t to)
+INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, size_t from,
+                         size_t to)
 {
     _Alignas(Four) float factors[TERMS + LC_ROW_GROUP][LC_ROW_GROUP];
     UNROLLED
@@ -106,14 +108,14 @@ INLINE void update_group(LcRows matrix, LcRows vectors, size_t row, size_t from,
                     lc_rows_from(vectors, TERMS + LC_ROW_GROUP, row));
 }
 
-static void update_and_multiply(LcSymmetric matrix, LcRows vectors)
+static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
 {
     enum {
         COLUMNS = 576 /* at a time, so that the vectors stay near */
     };
     for (size_t from = 0; from < matrix.size; from += COLUMNS) {
         for (size_t row = from; row < matrix.size; row += LC_ROW_GROUP)
-            update_group((LcRows){matrix.values, matrix.stride}, vectors, row, from,
+            update_group((LcFloatRows){matrix.values, matrix.stride}, vectors, row, from,
                          from + COLUMNS);
     }
 }

@@ -85,7 +85,8 @@ static void expand(const uint8_t *restrict calls, const LcCallScores *scores, co
     }
 }
 
-INLINE void add_dots_inline(LcRows group, LcRows others, size_t n_others, size_t count, LcRows dots)
+INLINE void add_dots_inline(LcFloatRows group, LcFloatRows others, size_t n_others, size_t count,
+                            LcFloatRows dots)
 {
     for (size_t first = 0; first < n_others; first += LC_DOT_GROUP) {
         Floats sums[LC_DOT_GROUP][LC_ROW_GROUP] = {0};
@@ -111,7 +112,8 @@ INLINE void add_dots_inline(LcRows group, LcRows others, size_t n_others, size_t
     }
 }
 
-static void add_dots(LcRows group, LcRows others, size_t n_others, size_t count, LcRows dots)
+static void add_dots(LcFloatRows group, LcFloatRows others, size_t n_others, size_t count,
+                     LcFloatRows dots)
 {
     add_dots_inline(group, others, n_others, count, dots);
 }

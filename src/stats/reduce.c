@@ -47,7 +47,7 @@ static size_t reflected_columns(size_t row)
 
 /* Moves a group of rows into the band, the last first, and leaves their reflectors in their place.
  */
-static void reduce_group(const LcVectorCode *code, LcRows matrix, size_t first, double *band)
+static void reduce_group(const LcVectorCode *code, LcFloatRows matrix, size_t first, double *band)
 {
     size_t padded = lc_round_up(first + LC_ROW_GROUP, LC_MATRIX_PADDING);
     for (size_t i = first + LC_ROW_GROUP; i-- > first;) {
@@ -75,7 +75,7 @@ enum {
     P = 3 * GROUP,
 };
 
-static void catch_up(const LcVectorCode *code, LcRows matrix, size_t first, LcRows work)
+static void catch_up(const LcVectorCode *code, LcFloatRows matrix, size_t first, LcFloatRows work)
 {
     float factors[2 * GROUP][GROUP];
     for (size_t t = 0; t < GROUP; t++) {
@@ -100,12 +100,12 @@ static float mixed_dot(float mixes[2 * GROUP][GROUP], size_t w, float dots[2 * G
 
 /* Each reflector u updates the matrix A by u w' + w u', with w = Au - (u'Au / 2) u. Its A is what
  * the reflectors before it left, so its w is a mix of the rows of U and P. */
-static void prepare_update(const LcVectorCode *code, size_t padded, LcRows work)
+static void prepare_update(const LcVectorCode *code, size_t padded, LcFloatRows work)
 {
     _Alignas(16) float dots[2 * GROUP][GROUP] = {0};
     float mixes[2 * GROUP][GROUP] = {0};
-    LcRows terms = lc_rows_from(work, U, 0);
-    code->add_dots(terms, terms, (size_t)2 * GROUP, padded, (LcRows){dots[0], GROUP});
+    LcFloatRows terms = lc_rows_from(work, U, 0);
+    code->add_dots(terms, terms, (size_t)2 * GROUP, padded, (LcFloatRows){dots[0], GROUP});
     for (size_t u = GROUP; u-- > 0;) {
         mixes[GROUP + u][u] = 1;
         for (size_t before = u + 1; before < GROUP; before++) {
@@ -123,8 +123,8 @@ static void prepare_update(const LcVectorCode *code, size_t padded, LcRows work)
 void lc_reduce(const LcVectorCode *code, LcSymmetric matrix, float *work, const LcStop *stop,
                double *band)
 {
-    LcRows rows = {matrix.values, matrix.stride};
-    LcRows vectors = {work, matrix.stride};
+    LcFloatRows rows = {matrix.values, matrix.stride};
+    LcFloatRows vectors = {work, matrix.stride};
     memset(work, 0, LC_REDUCE_WORK * matrix.stride * sizeof *work);
     mirror_diagonal_blocks(matrix);
     for (size_t left = lc_round_up(matrix.size, GROUP) - GROUP; lc_may_continue(stop, NULL);

@@ -15,7 +15,7 @@ LcVariantGram lc_variant_gram_lay_out(LcTestShape shape, LcArena *arena)
     size_t padded = lc_round_up(size, LC_MATRIX_PADDING);
     size_t n_directions = lc_round_up(shape.n_fixed_effects + shape.n_responses, LC_DOT_GROUP);
     LcVariantGram gram = {0};
-    gram.dots = (LcRows){LC_TAKE(arena, float, (n_directions * padded)), padded};
+    gram.dots = (LcFloatRows){LC_TAKE(arena, float, (n_directions * padded)), padded};
     gram.scales = LC_TAKE(arena, float, lc_padded_samples(shape.n_samples));
     gram.rows = LC_TAKE(arena, float, (padded * LC_BLOCK_COLUMNS));
     gram.variances = LC_TAKE(arena, double, padded);
@@ -107,12 +107,12 @@ static void add_block(LcVariantGram *gram, const LcSet *set, Source source, Bloc
     const LcModel *model = set->model;
     gram->shorts.n_columns = block.count;
     for (size_t first = 0; first < model->n_directions; first += CACHED_DIRECTIONS) {
-        LcRows directions = {model->float_directions, model->design->stride};
+        LcFloatRows directions = {model->float_directions, model->design->stride};
         for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
             /* Only BLAS needs a group's floats later, so otherwise all groups use the same room. */
             float *rows = gram->rows + (source == FROM_FLOATS ? group * block.count : 0);
             expand_group(set, block, group, gram->scales, rows);
-            model->code->add_dots((LcRows){rows, block.count},
+            model->code->add_dots((LcFloatRows){rows, block.count},
                                   lc_rows_from(directions, first, block.first),
                                   MIN(CACHED_DIRECTIONS, model->n_directions - first), block.count,
                                   lc_rows_from(gram->dots, first, group));

@@ -21,7 +21,7 @@ enum {
 typedef struct {
     float *values;
     size_t stride;
-} LcRows;
+} LcFloatRows;
 
 /* A symmetric matrix, of which row i holds columns 0 .. i. Both its rows and its columns are padded
  * with zeros to a multiple of LC_MATRIX_PADDING. */
@@ -31,7 +31,7 @@ typedef struct {
     size_t stride;
 } LcSymmetric;
 
-/* A group of variants' calls, and what each LcCall of each stands for. */
+/* A group of variants' calls, and what each LcGenotypeCall of each stands for. */
 typedef struct {
     const uint8_t *calls[LC_ROW_GROUP];
     float values[LC_ROW_GROUP][4];
@@ -87,7 +87,8 @@ typedef struct {
                    size_t n_samples, float *row);
 
     /* Adds to entry r of row o of `dots` the product of row r of `group` and row o of `others`. */
-    void (*add_dots)(LcRows group, LcRows others, size_t n_others, size_t count, LcRows dots);
+    void (*add_dots)(LcFloatRows group, LcFloatRows others, size_t n_others, size_t count,
+                     LcFloatRows dots);
 
     /* Over `count` values, a multiple of LC_MATRIX_PADDING. */
     float (*dot)(const float *x, const float *y, size_t count);
@@ -115,13 +116,13 @@ typedef struct {
     void (*add_byte_products)(const LcByteRows *rows, LcSymmetric gram);
 
     /* Adds to each row r of `group` the sum of factors[t][r] times row t of `terms`. */
-    void (*add_combination)(LcRows terms, float factors[2 * LC_ROW_GROUP][LC_ROW_GROUP],
-                            size_t count, LcRows group);
+    void (*add_combination)(LcFloatRows terms, float factors[2 * LC_ROW_GROUP][LC_ROW_GROUP],
+                            size_t count, LcFloatRows group);
 
     /* One step of a reduction, on the leading `size` rows and columns. `vectors` holds the groups
      * V, W, U and P. It subtracts V'W + W'V, and then adds U times the new matrix to P. U is 0 from
      * `size` on, and the diagonal blocks of LC_MATRIX_PADDING hold both of their triangles. */
-    void (*update_and_multiply)(LcSymmetric matrix, LcRows vectors);
+    void (*update_and_multiply)(LcSymmetric matrix, LcFloatRows vectors);
 
     /* Factors one more row of `band`. At each point it multiplies `products` by 1 / (g D), and
      * makes `signs` negative if D is. */
@@ -147,15 +148,15 @@ static inline size_t lc_round_up(size_t count, size_t multiple)
     return (count + multiple - 1) / multiple * multiple;
 }
 
-static inline float *lc_row(LcRows rows, size_t row)
+static inline float *lc_row(LcFloatRows rows, size_t row)
 {
     return rows.values + row * rows.stride;
 }
 
 /* The rows from `row` on, and their columns from `column` on. */
-static inline LcRows lc_rows_from(LcRows rows, size_t row, size_t column)
+static inline LcFloatRows lc_rows_from(LcFloatRows rows, size_t row, size_t column)
 {
-    return (LcRows){lc_row(rows, row) + column, rows.stride};
+    return (LcFloatRows){lc_row(rows, row) + column, rows.stride};
 }
 
 /* A vector of packed calls is unpacked to four, each with one call of every byte. */

@@ -24,7 +24,7 @@ static double draw_one_of(LcRandom *random, double a, double b, double c, double
     return (double[]){a, b, c, d}[lc_random_below(random, 4)];
 }
 
-static void set_call(uint8_t *row, size_t sample, LcCall call)
+static void set_call(uint8_t *row, size_t sample, LcGenotypeCall call)
 {
     unsigned shift = 2 * (unsigned)(sample % 4);
     row[sample / 4] = (uint8_t)((row[sample / 4] & ~(3U << shift)) | (unsigned)call << shift);
@@ -36,13 +36,13 @@ typedef struct {
     size_t n_strangers; /* the first samples, who share most alleles that others lack */
 } Genetics;
 
-static LcCall draw_call(LcRandom *random, Genetics genetics, double frequency)
+static LcGenotypeCall draw_call(LcRandom *random, Genetics genetics, double frequency)
 {
     if (lc_random_uniform(random) < genetics.missing)
         return LC_CALL_MISSING;
     int copies = lc_random_uniform(random) < frequency;
     copies += genetics.is_inbred ? copies : lc_random_uniform(random) < frequency;
-    return (LcCall[]){LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO}[copies];
+    return (LcGenotypeCall[]){LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO}[copies];
 }
 
 /* Makes the calls vary, and scores them. */
@@ -179,7 +179,7 @@ static Oddity draw_oddity(LcRandom *random, size_t n_samples, uint32_t n_variant
 }
 
 static void draw_lopsided_variant(LcRandom *random, Oddity oddity, LcCalls *calls, uint32_t variant,
-                                  LcCall *haplotypes)
+                                  LcGenotypeCall *haplotypes)
 {
     uint8_t *row = lc_calls_row(calls, variant);
     memset(row, 0x55, calls->stride);
@@ -189,7 +189,7 @@ static void draw_lopsided_variant(LcRandom *random, Oddity oddity, LcCalls *call
     for (size_t i = 0; i < calls->n_samples; i++) {
         if (!is_linked || lc_random_uniform(random) >= oddity.linkage)
             haplotypes[i] = draw_call(random, genetics, COMMON_FREQUENCY);
-        LcCall call = haplotypes[i];
+        LcGenotypeCall call = haplotypes[i];
         if (is_odd && is_odd_sample(oddity, i))
             call = draw_call(random, genetics, oddity.odd_frequency);
         else if (is_odd && oddity.frequency < COMMON_FREQUENCY)
@@ -231,7 +231,7 @@ Problem problem_new_lopsided(uint64_t seed, ProblemSizes sizes, LcKernelKind ker
     size_t n_covariates = (size_t)draw_one_of(&random, 0, 0, 1, 20);
     Oddity oddity = draw_oddity(&random, n_samples, n_variants);
     Problem problem = problem_allocate(n_samples, n_variants, n_covariates);
-    g_autofree LcCall *haplotypes = g_new0(LcCall, n_samples);
+    g_autofree LcGenotypeCall *haplotypes = g_new0(LcGenotypeCall, n_samples);
     for (uint32_t variant = 0; variant < n_variants; variant++)
         draw_lopsided_variant(&random, oddity, problem.calls, variant, haplotypes);
     g_autofree double *values = g_new0(double, n_samples);

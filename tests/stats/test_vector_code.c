@@ -210,7 +210,7 @@ static void check_short_products(const LcVectorCode *code, size_t n_columns)
     g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
     LcShortRows rows = lc_short_rows_lay_out(LC_ROW_GROUP, &arena);
     rows.n_columns = n_columns;
-    LcRows values = {LC_TAKE(&arena, float, (LC_ROW_GROUP * n_columns)), n_columns};
+    LcFloatRows values = {LC_TAKE(&arena, float, (LC_ROW_GROUP * n_columns)), n_columns};
     for (size_t i = 0; i < n_columns; i++) {
         lc_row(values, 0)[i] = 1;
         lc_row(values, 1)[i] = -1;

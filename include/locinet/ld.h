@@ -22,6 +22,3 @@ void lc_pruner_reset(LcPruner *pruner);
  * LC_PRUNE_WINDOW admitted rows exceeds `max_r2`. The correlation is that of the standardized
  * values, in which a missing call is 0. */
 bool lc_pruner_admit(LcPruner *pruner, const uint8_t *row);
-
-/* The memory that one pruner holds. */
-size_t lc_pruner_bytes(size_t n_samples);

@@ -46,3 +46,6 @@ uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, co
 
 /* Sorts `items` and removes repeats; returns how many are left. */
 size_t lc_sort_distinct(uint32_t *items, size_t count);
+
+/* Ascending order, for qsort(). */
+int lc_compare_uint32(const void *left, const void *right);

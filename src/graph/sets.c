@@ -185,13 +185,6 @@ uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, co
     return redundant_with;
 }
 
-static int compare_items(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Most lists are short or nearly in order, and insertion is then far faster than qsort(). */
 static void sort_items(uint32_t *items, size_t count)
 {
@@ -207,7 +200,7 @@ static void sort_items(uint32_t *items, size_t count)
         items[place] = item;
         n_moves += next - place;
         if (n_moves > MAX_MOVES_AN_ITEM * next) {
-            qsort(items, count, sizeof *items, compare_items);
+            qsort(items, count, sizeof *items, lc_compare_uint32);
             return;
         }
     }
@@ -224,4 +217,11 @@ size_t lc_sort_distinct(uint32_t *items, size_t count)
             items[kept++] = items[i];
     }
     return kept;
+}
+
+int lc_compare_uint32(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
 }

@@ -233,12 +233,6 @@ static void count_nominal_hits(const LcRanking *ranking, uint32_t pathway, uint3
         counts[leaders.at[i].item] += leaders.at[i].value * (1 - TIE) > first_miss;
 }
 
-static int compare_counts(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 void lc_random_sets_report(const LcRanking *ranking, const double *p, LcReport *report)
 {
     uint32_t counts[MAX_KEPT_SETS] = {0};
@@ -254,7 +248,7 @@ void lc_random_sets_report(const LcRanking *ranking, const double *p, LcReport *
         n_at_least += counts[s] >= n_nominal;
         total += counts[s];
     }
-    qsort(counts, n_sets, sizeof *counts, compare_counts);
+    qsort(counts, n_sets, sizeof *counts, lc_compare_uint32);
     LcReport *section = lc_report_section(report, "nominal_hits");
     lc_report_number(section, "max_p", NOMINAL_P);
     lc_report_count(section, "query", n_nominal);

@@ -139,8 +139,3 @@ bool lc_pruner_admit(LcPruner *pruner, const uint8_t *row)
     pruner->n_admitted++;
     return true;
 }
-
-size_t lc_pruner_bytes(size_t n_samples)
-{
-    return sizeof(LcPruner) + N_SLOTS * count_groups(n_samples) * sizeof(Group);
-}

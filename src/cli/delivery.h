@@ -18,7 +18,7 @@
     {"plots", LC_PARAMETER_TEXT, .placeholder = "FOLDER", \
      .help = "Also write the job's plots into this folder as SVG, and its networks as GraphML"}, \
     {"detail", LC_PARAMETER_TEXT, .placeholder = "ID", \
-     .help = "In place of the table, write as JSON what is behind the row with this id"}, \
+     .help = "In place of the table, write as JSON what is behind the row with this id or symbol"}, \
     {"quiet", LC_PARAMETER_FLAG, "false", .help = "Show no progress and no summary"}
 /* clang-format on */
 

@@ -85,13 +85,14 @@ GString *lc_details_as_json(const LcJobType *type, const LcOutcome *outcome, con
                             GError **error)
 {
     const LcTable *table = outcome->tables->pdata[0];
-    size_t column = lc_id_column(table->columns, table->n_columns);
+    g_autoptr(json_t) rows = lc_rows_with_id(table->columns, table->n_columns, id, NULL, find_rows,
+                                             outcome->tables, error);
+    if (!rows)
+        return NULL;
     g_autoptr(json_t) details = json_array();
-    for (size_t row = 0; row < table->n_rows; row++) {
-        if (g_strcmp0(lc_table_row(table, row)[column].text, id) != 0)
-            continue;
-        g_autoptr(json_t) object = row_as_json(table, row);
-        json_t *detail = lc_job_type_detail(type, object, find_rows, outcome->tables, error);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        json_t *detail = lc_job_type_detail(type, row, find_rows, outcome->tables, error);
         if (!detail)
             return NULL;
         json_array_append_new(details, detail);

@@ -135,14 +135,15 @@ static json_t *find_row(LcResult *result, const char *id, const char *trait, GEr
     if (!table)
         return NULL;
     const char *column = table->columns[lc_id_column(table->columns, table->n_columns)].name;
-    g_autoptr(json_t) keys = json_pack("{s:s, s:s*}", column, id, "trait", trait);
-    g_autoptr(json_t) rows = lc_selection_find_rows(result, table->name, keys, error);
+    g_autoptr(json_t) rows = lc_rows_with_id(table->columns, table->n_columns, id, trait,
+                                             lc_selection_find_rows, result, error);
     if (json_array_size(rows) == 1)
         return json_incref(json_array_get(rows, 0));
     if (json_array_size(rows) > 1)
         lc_fail(error, LC_ERROR_USAGE,
-                "%s has %zu rows; choose one with the query parameter 'trait'", id,
-                json_array_size(rows));
+                "%s has %zu rows; choose one with the query parameter 'trait', and an id where "
+                "genes share a symbol",
+                id, json_array_size(rows));
     else if (rows)
         lc_refuse(error, LC_NOT_FOUND, "no row has the %s '%.200s'%s", column, id,
                   trait ? " and that trait" : "");

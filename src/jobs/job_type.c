@@ -44,6 +44,18 @@ size_t lc_id_column(const LcColumn *columns, size_t n_columns)
     return 0;
 }
 
+json_t *lc_rows_with_id(const LcColumn *columns, size_t n_columns, const char *id,
+                        const char *trait, LcFindRows find_rows, void *result, GError **error)
+{
+    const char *column = columns[lc_id_column(columns, n_columns)].name;
+    g_autoptr(json_t) by_id = json_pack("{s:s, s:s*}", column, id, "trait", trait);
+    g_autoptr(json_t) rows = find_rows(result, LC_MAIN_TABLE, by_id, error);
+    if (!rows || json_array_size(rows) > 0 || !g_str_equal(column, "gene"))
+        return g_steal_pointer(&rows);
+    g_autoptr(json_t) by_symbol = json_pack("{s:s, s:s*}", "symbol", id, "trait", trait);
+    return find_rows(result, LC_MAIN_TABLE, by_symbol, error);
+}
+
 json_t *lc_job_type_detail(const LcJobType *type, json_t *row, LcFindRows find_rows, void *result,
                            GError **error)
 {

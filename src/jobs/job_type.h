@@ -8,6 +8,8 @@
 #include "locinet/table.h"
 #include "plot/plot.h"
 
+#define LC_MAIN_TABLE "results"
+
 /* A table of these ends with an entry that has no name. */
 typedef struct {
     const char *name;
@@ -111,6 +113,11 @@ const LcInput *lc_job_type_input(const LcJobType *type, const char *name, GError
 
 /* The index of the text column of a main table that says what a row is about, such as `gene`. */
 size_t lc_id_column(const LcColumn *columns, size_t n_columns);
+
+/* The rows of the main table, which has `columns`, with this `id` and optional `trait`. A gene's
+ * symbol stands for its id where no row has that id. */
+json_t *lc_rows_with_id(const LcColumn *columns, size_t n_columns, const char *id,
+                        const char *trait, LcFindRows find_rows, void *result, GError **error);
 
 /* `{row}`, and beside it all that the type knows about that row of the main table. */
 json_t *lc_job_type_detail(const LcJobType *type, json_t *row, LcFindRows find_rows, void *result,

@@ -4,8 +4,6 @@
 #include "locinet/table.h"
 #include "store/store.h"
 
-#define LC_MAIN_TABLE "results"
-
 /* Writes the LcTables in `tables` as the durable result of job `id`. */
 bool lc_result_write(const LcStore *store, const char *id, const GPtrArray *tables,
                      GError **error) LC_MUST_CHECK;

@@ -50,4 +50,8 @@ def test_tables_and_details(job_type, server, locinet, root, tmp_path):
         assert server.tsv(job, name).encode() == (tmp_path / f"{name}.tsv").read_bytes(), name
     detail = server.get(f"{url}/results/detail", id=top_id, trait=top.get("trait", ""))
     assert detail.expect(200) == json.loads(details)[0]
+    if job_type == "scan":
+        by_symbol = server.get(f"{url}/results/detail", id=top["symbol"], trait=top["trait"])
+        assert by_symbol.expect(200) == detail.json
+        assert locinet(job_type, *flags, "--detail", top["symbol"]).stdout == details
     assert json.loads((tmp_path / "job.json").read_text())["warnings"] == job["warnings"]

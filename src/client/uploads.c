@@ -109,10 +109,22 @@ static char *derived_name(const LcDataset *dataset)
     return g_strdup_printf("%s-%.*s", *stem ? stem : "data", DIGEST_LENGTH, digest);
 }
 
+/* Asks the list, since a 404 for each new dataset would stand in the audit log as a refusal. */
+static bool may_be_taken(LcClient *client, const char *name, GError **error)
+{
+    json_t *query = json_pack("{s:s, s:i}", "name", name, "limit", 1);
+    if (!query)
+        return lc_fail(error, LC_ERROR_USAGE, "the dataset's name is not UTF-8");
+    g_autoptr(json_t) list = lc_client_get(client, "/v1/datasets", query, error);
+    return list && lc_integer_at(list, "total") > 0;
+}
+
 /* The caller's own dataset of that name, if it is this one. */
 static json_t *find_named(LcClient *client, const char *name, const LcDataset *dataset,
                           GError **error)
 {
+    if (!may_be_taken(client, name, error))
+        return NULL;
     g_autoptr(GError) cause = NULL;
     g_autoptr(json_t) record = lc_client_find_dataset(client, name, &cause);
     if (!record && lc_client_last_status(client) != LC_HTTP_NOT_FOUND)

@@ -74,6 +74,11 @@ def test_a_bad_upload_says_why(manage, tmp_path):
     assert "bad.tsv holds NUL bytes" in run.stderr
 
 
+def test_an_upload_leaves_no_refusal_in_the_audit_log(manage, tiny_cohort):
+    manage("datasets", "upload", "genes", tiny_cohort / "genes.tsv", "--kind", "genes")
+    assert [event["kind"] for event in as_json(manage, "users", "audit")["events"]] == ["change"]
+
+
 def test_a_dataset_from_a_data_root(manage, start_server, tiny_cohort):
     server = start_server(config=f"[data_roots]\n{tiny_cohort} = *\n")
     assert ["data roots", str(tiny_cohort)] in cells(manage("users", "me", user=server))

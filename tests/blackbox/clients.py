@@ -5,6 +5,7 @@ import pty
 import re
 import select
 import subprocess
+import time
 from pathlib import Path
 
 from daemon import PATIENCE_SECONDS
@@ -40,8 +41,10 @@ class OnTerminal(subprocess.Popen):
 
     def expect(self, pattern: bytes) -> re.Match:
         """Reads on until the terminal has shown this."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not (found := re.search(pattern, self.shown)):
-            assert select.select([self.terminal], [], [], PATIENCE_SECONDS)[0], self.shown
+            left = deadline - time.monotonic()
+            assert left > 0 and select.select([self.terminal], [], [], left)[0], self.shown
             self.shown += os.read(self.terminal, 1 << 16)
         return found
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -20,6 +21,9 @@ TIMEOUT_SECONDS = 600
 # The tests' jobs must not go to a server that their runner uses.
 for variable in ("SERVER", "TOKEN", "TOKEN_FILE", "CA_FILE"):
     os.environ.pop(f"LOCINET_{variable}", None)
+
+# A shell starts a background job with Ctrl-C ignored, and the programs would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Run(subprocess.CompletedProcess):

@@ -8,7 +8,7 @@ enum {
 };
 
 struct LcDownload {
-    LcSource source;
+    LcDownloadSource source;
     GString *piece;
     size_t n_sent; /* of the piece */
     bool has_ended;
@@ -58,7 +58,7 @@ static ssize_t send_more(void *data, uint64_t position G_GNUC_UNUSED, char *out,
     return 0;
 }
 
-bool lc_call_answer_download(LcCall *call, LcSource source, GError **error)
+bool lc_call_answer_download(LcCall *call, LcDownloadSource source, GError **error)
 {
     call->download = g_new(LcDownload, 1);
     *call->download = (LcDownload){.source = source, .piece = g_string_new(NULL)};

@@ -11,10 +11,10 @@ typedef struct {
 
     /* Appends a little more to `out`, or nothing at the end. */
     bool (*produce)(void *state, GString *out, GError **error);
-} LcSource;
+} LcDownloadSource;
 
 /* Makes `source` the call's answer, and takes over its state. For a helper. A later failure breaks
  * the connection off, so that no client takes a part for the whole. */
-bool lc_call_answer_download(LcCall *call, LcSource source, GError **error) LC_MUST_CHECK;
+bool lc_call_answer_download(LcCall *call, LcDownloadSource source, GError **error) LC_MUST_CHECK;
 
 void lc_download_free(LcDownload *download);

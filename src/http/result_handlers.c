@@ -93,7 +93,7 @@ static bool answer_text(LcCall *call, LcTextFormat format, GError **error)
     if (!rows)
         return false;
     rows->format = format;
-    LcSource source = {
+    LcDownloadSource source = {
         .content_type = format == LC_CSV ? "text/csv; charset=utf-8"
                                          : "text/tab-separated-values; charset=utf-8",
         .state = rows,

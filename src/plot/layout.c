@@ -32,11 +32,11 @@ static double *all_distances(size_t n, const GArray *links)
     for (size_t i = 0; i < n * n; i++)
         distances[i] = i / n == i % n ? 0 : INFINITY;
     for (guint e = 0; e < links->len; e++) {
-        degrees[g_array_index(links, LcLink, e).from]++;
-        degrees[g_array_index(links, LcLink, e).to]++;
+        degrees[g_array_index(links, LcNodePair, e).from]++;
+        degrees[g_array_index(links, LcNodePair, e).to]++;
     }
     for (guint e = 0; e < links->len; e++) {
-        LcLink link = g_array_index(links, LcLink, e);
+        LcNodePair link = g_array_index(links, LcNodePair, e);
         distances[link.from * n + link.to] = distances[link.to * n + link.from] =
             1 + sqrt(degrees[link.from] + degrees[link.to]) / 2;
     }

@@ -105,7 +105,7 @@ static bool link_member(Search *search, uint32_t member, GError **error)
     const GArray *neighbors = neighbors_of(search, lc_member(search->found, member)->row, error);
     for (guint j = 0; neighbors && j < neighbors->len; j++) {
         uint32_t after = search->genes[g_array_index(neighbors, uint32_t, j)].member;
-        LcLink link = {member, after - 1};
+        LcNodePair link = {member, after - 1};
         if (after > member + 1)
             g_array_append_val(search->found->links, link);
     }
@@ -136,7 +136,7 @@ LcNeighborhoods *lc_neighborhoods_new(const LcPlotRequest *request, GError **err
     *found = (LcNeighborhoods){
         .rows = lc_scan_rows(request, error),
         .members = g_array_new(false, false, sizeof(LcMember)),
-        .links = g_array_new(false, false, sizeof(LcLink)),
+        .links = g_array_new(false, false, sizeof(LcNodePair)),
     };
     g_autofree Gene *genes = found->rows ? LC_NEW(Gene, found->rows->n_rows, error) : NULL;
     if (!genes)

@@ -16,7 +16,7 @@ typedef struct {
     LcTable *rows;    /* of lc_scan_rows() */
     size_t n_centers; /* the best rows that are not redundant, and the first members */
     GArray *members;  /* of LcMember, ring by ring within a neighborhood */
-    GArray *links;    /* of LcLink: every edge between two members, once */
+    GArray *links;    /* of LcNodePair: every edge between two members, once */
 } LcNeighborhoods;
 
 LcNeighborhoods *lc_neighborhoods_new(const LcPlotRequest *request, GError **error);

@@ -33,7 +33,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drawing, clear_drawing)
 static Drawing choose_nodes(const LcNeighborhoods *all)
 {
     Drawing drawing = {all, g_array_new(false, false, sizeof(uint32_t)),
-                       g_array_new(false, false, sizeof(LcLink))};
+                       g_array_new(false, false, sizeof(LcNodePair))};
     size_t n_neighbors = all->members->len - all->n_centers;
     size_t quota = n_neighbors <= MAX_DRAWN_NEIGHBORS
                        ? n_neighbors
@@ -47,8 +47,8 @@ static Drawing choose_nodes(const LcNeighborhoods *all)
         node_of[m] = is_drawn ? g_array_append_val(drawing.members, m)->len - 1 : LC_NONE;
     }
     for (guint e = 0; e < all->links->len; e++) {
-        LcLink link = g_array_index(all->links, LcLink, e);
-        link = (LcLink){node_of[link.from], node_of[link.to]};
+        LcNodePair link = g_array_index(all->links, LcNodePair, e);
+        link = (LcNodePair){node_of[link.from], node_of[link.to]};
         if (link.from != LC_NONE && link.to != LC_NONE)
             g_array_append_val(drawing.links, link);
     }
@@ -107,7 +107,7 @@ static void draw_edges(LcFigure *figure, LcLabels *labels, const Drawing *drawin
     g_autoptr(GString) spokes = g_string_new(NULL);
     g_autoptr(GString) others = g_string_new(NULL);
     for (guint e = 0; e < drawing->links->len; e++) {
-        LcLink link = g_array_index(drawing->links, LcLink, e);
+        LcNodePair link = g_array_index(drawing->links, LcNodePair, e);
         GString *path = link.from < drawing->all->n_centers ? spokes : others;
         lc_path_move(path, drawing->places[link.from]);
         lc_path_line(path, drawing->places[link.to]);
@@ -208,7 +208,7 @@ static GString *to_graphml(const LcPlotRequest *request, GError **error)
         if (!add_node(nodes, all, m, error))
             return NULL;
     for (guint e = 0; e < all->links->len; e++) {
-        LcLink link = g_array_index(all->links, LcLink, e);
+        LcNodePair link = g_array_index(all->links, LcNodePair, e);
         if (!lc_table_add(edges, (LcCell[]){{.integer = link.from}, {.integer = link.to}}, error))
             return NULL;
     }

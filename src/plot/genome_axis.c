@@ -4,7 +4,6 @@
 #include "locinet/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MAX_NAME_WIDTH = 70,

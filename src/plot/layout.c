@@ -28,7 +28,8 @@ typedef struct {
 static double *all_distances(size_t n, const GArray *links)
 {
     g_autofree double *degrees = g_new0(double, n);
-    double *distances = g_new0(double, n *n);
+    size_t n_pairs = n * n;
+    double *distances = g_new0(double, n_pairs);
     for (size_t i = 0; i < n * n; i++)
         distances[i] = i / n == i % n ? 0 : INFINITY;
     for (guint e = 0; e < links->len; e++) {
@@ -58,7 +59,8 @@ static Part part_of(const double *distances, size_t n, size_t first)
     if (part.count == 0 || part.nodes[0] != first)
         part.count = 0;
     part.places = g_new0(LcPoint, part.count);
-    part.distances = g_new(double, part.count *part.count);
+    size_t n_pairs = part.count * part.count;
+    part.distances = g_new(double, n_pairs);
     for (size_t a = 0; a < part.count; a++)
         for (size_t b = 0; b < part.count; b++)
             part.distances[a * part.count + b] = distances[part.nodes[a] * n + part.nodes[b]];

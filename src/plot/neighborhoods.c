@@ -2,8 +2,7 @@
 
 #include "locinet/memory.h"
 #include "locinet/names.h"
-
-#include <stdlib.h>
+#include "locinet/sets.h"
 
 /* What is known of the gene of one row. */
 typedef struct {
@@ -37,12 +36,6 @@ const LcCell *lc_member_row(const LcNeighborhoods *neighborhoods, size_t member)
     return lc_table_row(neighborhoods->rows, lc_member(neighborhoods, member)->row);
 }
 
-static int compare_rows(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* A gene counts only if this trait tests it, and so has a row for it. */
 static const GArray *neighbors_of(Search *search, uint32_t row, GError **error)
 {
@@ -60,7 +53,7 @@ static const GArray *neighbors_of(Search *search, uint32_t row, GError **error)
         if (neighbor != LC_NONE)
             g_array_append_val(gene->neighbors, neighbor);
     }
-    g_array_sort(gene->neighbors, compare_rows);
+    g_array_sort(gene->neighbors, lc_compare_uint32);
     return gene->neighbors;
 }
 

@@ -6,8 +6,6 @@
  * -0 into 0. */
 #pragma once
 
-#include "locinet/table.h"
-
 enum {
     LC_RESULT_APPLICATION_ID = 0x4c4f4352, /* "LOCR" */
     LC_RESULT_VERSION = 1,

@@ -320,7 +320,8 @@ static void project_rows(const LcDesign *design, double *matrix)
 static double *projected_kernel(const Problem *problem)
 {
     size_t n = problem->calls->n_samples;
-    double *matrix = g_new0(double, n *n);
+    size_t n_entries = n * n;
+    double *matrix = g_new0(double, n_entries);
     g_autofree double *diagonal = g_new0(double, n);
     for (size_t a = 0; a < n; a++) {
         diagonal[a] = kernel_entry(problem, a, a);

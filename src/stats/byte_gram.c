@@ -14,6 +14,8 @@ static const float LANE_WEIGHT = 32000;
 /* Beyond these, the bounds would nearly always fail. The mean weight is at most 1000. */
 static const double MAX_TYPICAL_ERROR = 0.002;
 static const double MAX_WORST_ERROR = 0.02;
+/* For each sample. Beyond it, over a tenth of the sets would have to be done again. */
+static const double MAX_MISSING_NOISE = 1.5e-6;
 
 /* A variant's sums over the samples, of its weighted copies less 1 as each side has them. */
 struct LcByteColumn {
@@ -46,6 +48,47 @@ LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena)
     gram.columns = LC_TAKE(arena, LcByteColumn, n_rows);
     gram.centering = LC_TAKE(arena, double, (3 * n_rows));
     return gram;
+}
+
+/* A standardized call is (copies - 1 - offset) x step. */
+typedef struct {
+    double offset, step;
+} Line;
+
+static Line line_of(const LcCallScores *scores)
+{
+    double step = scores->of[LC_CALL_TWO] - scores->of[LC_CALL_ONE];
+    return (Line){step > 0 ? -scores->of[LC_CALL_ONE] / step : 0, step};
+}
+
+/* A bit for each missing call among the 32 from `sample` on. */
+static uint64_t missing_bits(const uint8_t *calls, size_t sample)
+{
+    uint64_t word = 0;
+    memcpy(&word, calls + sample / 4, sizeof word);
+    return word & ~word >> 1 & 0x5555555555555555;
+}
+
+/* Judges by a few words of each variant. A missing call's noise grows with the variant's step. */
+static bool has_few_missing_calls(const LcSet *set)
+{
+    enum {
+        N_WORDS = 16
+    };
+    const LcCalls *calls = set->model->calls;
+    size_t spacing = set->shape.n_samples / 32 / N_WORDS * 32;
+    double noise = 0;
+    for (size_t j = 0; j < set->shape.n_variants; j++) {
+        int count = 0;
+        for (size_t w = 0; w < N_WORDS; w++) {
+            uint64_t bits = missing_bits(lc_calls_row(calls, set->variants[j]), w * spacing);
+            count += bits ? __builtin_popcountll(bits) : 0;
+        }
+        if (count > 0)
+            noise += count * pow(line_of(&calls->scores[set->variants[j]]).step, 2);
+    }
+    double n_calls = (double)(set->shape.n_variants * N_WORDS * 32);
+    return noise / n_calls <= MAX_MISSING_NOISE * (double)set->shape.n_samples;
 }
 
 /* The largest that keeps each weight, and those of each lane together, within their limits. */
@@ -138,6 +181,8 @@ static Tally tally_errors(const float *products, const float *scales, size_t n_s
 bool lc_byte_gram_weigh(LcByteGram *gram, const LcSet *set, const float *scales,
                         LcWeightNoise *noise)
 {
+    if (!has_few_missing_calls(set))
+        return false;
     size_t padded = lc_padded_samples(set->shape.n_samples);
     float scale = choose_scale(scales, padded);
     if (!isfinite(scale))
@@ -161,17 +206,6 @@ bool lc_byte_gram_weigh(LcByteGram *gram, const LcSet *set, const float *scales,
         .n_samples = tally.count[0],
     };
     return noise->typical <= MAX_TYPICAL_ERROR && noise->worst <= MAX_WORST_ERROR;
-}
-
-/* A standardized call is (copies - 1 - offset) x step. */
-typedef struct {
-    double offset, step;
-} Line;
-
-static Line line_of(const LcCallScores *scores)
-{
-    double step = scores->of[LC_CALL_TWO] - scores->of[LC_CALL_ONE];
-    return (Line){step > 0 ? -scores->of[LC_CALL_ONE] / step : 0, step};
 }
 
 /* Rounds up or down by `chance`, and adds the variance of that, in copies, to `variance`. */
@@ -210,9 +244,7 @@ static void impute_row(LcByteGram *gram, const LcSet *set, size_t row, size_t fi
     const uint8_t *calls = lc_calls_row(set->model->calls, set->variants[row]);
     size_t end = MIN(first + gram->rows.n_samples, set->shape.n_samples);
     for (size_t at = first; at < end; at += 32) {
-        uint64_t word = 0;
-        memcpy(&word, calls + at / 4, sizeof word);
-        for (word &= ~word >> 1 & 0x5555555555555555; word; word &= word - 1)
+        for (uint64_t word = missing_bits(calls, at); word; word &= word - 1)
             impute(gram, set, row, first, at + (size_t)__builtin_ctzll(word) / 2);
     }
 }

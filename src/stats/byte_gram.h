@@ -29,7 +29,7 @@ bool lc_byte_gram_suits(LcTestShape shape);
 LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena);
 
 /* Rounds the squares of `scales`, by which each sample's row of V was multiplied. Returns false
- * where they are too uneven for that. */
+ * where they are too uneven for that, or where too many calls are missing. */
 bool lc_byte_gram_weigh(LcByteGram *gram, const LcSet *set, const float *scales,
                         LcWeightNoise *noise);
 

@@ -57,17 +57,21 @@ def poll(user: Daemon, job: Json, moments: list[float]) -> list[float]:
     return seconds
 
 
-def run_small_jobs(user: Daemon, until: float) -> list[float]:
+def run_small_jobs(user: Daemon, permutations: int, until: float) -> list[float]:
     seconds: list[float] = []
     while (began := time.monotonic()) < until:
-        job = user.run("scan", INPUTS, permutations=100, traits=["growth"], seed=len(seconds))
+        job = user.run(
+            "scan", INPUTS, permutations=permutations, traits=["growth"], seed=len(seconds)
+        )
         assert user.tsv(job)
         seconds.append(time.monotonic() - began)
         time.sleep(min(1, max(0, until - time.monotonic())))
     return seconds
 
 
-def measure(build: Path, folder: Path, shape: Shape, duration: int, seed: int) -> Times:
+def measure(
+    build: Path, folder: Path, shape: Shape, small_permutations: int, duration: int, seed: int
+) -> Times:
     rng = random.Random(seed)
     make_cohort(shape, folder / "cohort", seed)
     with running(Daemon(build, folder, workers=0)) as server:
@@ -89,14 +93,14 @@ def measure(build: Path, folder: Path, shape: Shape, duration: int, seed: int) -
                 moments = [first + second for second in range(duration)]
                 user = pollers[i % len(pollers)]
                 polls.append(threads.submit(poll, user, rng.choice(scans), moments))
-            small_jobs = run_small_jobs(other, began + duration)
+            small_jobs = run_small_jobs(other, small_permutations, began + duration)
         busy_cores = (cpu_seconds(server) - used) / (time.monotonic() - began)
         assert lab.get("/v1/jobs", status="running").json["total"] > 0, "the scans ended too soon"
     return Times([seconds for one in polls for seconds in one.result()], small_jobs, busy_cores)
 
 
 def check(build: Path, folder: Path, count: int, seed: int) -> str:
-    times = measure(build, folder, SHAPES["plant"], count, seed)
+    times = measure(build, folder, SHAPES["plant"], 100, count, seed)
     median, p99, most = 1000 * np.percentile(times.polls, [50, 99, 100])
     report = (
         f"with {times.busy_cores:.1f} of {os.cpu_count()} cores busy, {len(times.polls)} polls "

@@ -27,5 +27,5 @@ def test_memory_is_flat(build, tmp_path, script, count):
 
 
 def test_pollers_and_a_small_job_are_served_beside_long_scans(build, tmp_path):
-    times = check_latency.measure(build, tmp_path, SHAPES["tiny"], duration=1, seed=1)
+    times = check_latency.measure(build, tmp_path, SHAPES["tiny"], 2, duration=1, seed=1)
     assert len(times.polls) == check_latency.N_POLLERS and times.small_jobs

@@ -128,6 +128,8 @@ Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
     Genetics genetics = {0};
     genetics.frequency = draw_one_of(&random, 0.5, 0.5, 0.05, 0.002);
     genetics.missing = draw_one_of(&random, 0, 0, 0.02, 0.6);
+    if (n_samples > 1000 && seed % 3 == 0)
+        genetics.missing = 2e-7 * (double)n_samples; /* nearly as many as bytes take on */
     genetics.linkage = draw_one_of(&random, 0, 0.8, 0.995, 1);
     genetics.is_inbred = lc_random_below(&random, 3) == 0;
     genetics.n_strangers = (size_t)draw_one_of(&random, 0, 0, 0, (double)draw_size(&random, 1, 30));

@@ -114,9 +114,8 @@ static int fatal_signal(const LcChildEnd *end)
 static bool run_child(const json_t *order, const LcStop *stop, LcChildEnd *end, GError **error)
 {
     g_autofree char *input = json_dumps(order, JSON_COMPACT);
-    LcCommand command = {(const char *[]){"/proc/self/exe", LC_IMPORT_FLAG, NULL}, input,
-                         .stop = stop};
-    for (int n_tries = 1; lc_child_run(&command, end, error); n_tries++) {
+    LcChild child = {(const char *[]){"/proc/self/exe", LC_IMPORT_FLAG, NULL}, input, .stop = stop};
+    for (int n_tries = 1; lc_child_run(&child, end, error); n_tries++) {
         if (fatal_signal(end) != SIGKILL || n_tries == MAX_TRIES)
             return true;
         lc_child_end_clear(end);

@@ -42,13 +42,13 @@ static bool open_streams(Streams *streams, const char *input)
 }
 
 /* Not g_spawn_async(), whose fork() would copy the page tables of all running jobs. */
-static bool spawn(const LcCommand *command, const Streams *streams, pid_t *child)
+static bool spawn(const LcChild *child, const Streams *streams, pid_t *pid)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, streams->input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&files, streams->output[1], STDOUT_FILENO);
-    if (command->keeps_complaints)
+    if (child->keeps_complaints)
         posix_spawn_file_actions_adddup2(&files, streams->complaints, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
@@ -61,9 +61,9 @@ static bool spawn(const LcCommand *command, const Streams *streams, pid_t *child
     posix_spawnattr_setsigmask(&attributes, &blocked);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-    int failure = posix_spawnp(child, command->arguments[0], &files, &attributes,
-                               (char *const *)command->arguments,
-                               command->environment ? command->environment : environ);
+    int failure =
+        posix_spawnp(pid, child->arguments[0], &files, &attributes, (char *const *)child->arguments,
+                     child->environment ? child->environment : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     errno = failure;
@@ -79,13 +79,13 @@ static bool read_more(int file, GString *text)
     return size > 0;
 }
 
-static bool read_output(const LcCommand *command, int pipe, GString *output, GError **error)
+static bool read_output(const LcChild *child, int pipe, GString *output, GError **error)
 {
-    int64_t deadline = lc_time_in(command->timeout_seconds);
-    while (lc_may_continue(command->stop, error)) {
-        if (command->timeout_seconds > 0 && g_get_monotonic_time() > deadline)
+    int64_t deadline = lc_time_in(child->timeout_seconds);
+    while (lc_may_continue(child->stop, error)) {
+        if (child->timeout_seconds > 0 && g_get_monotonic_time() > deadline)
             return lc_fail(error, LC_ERROR_SYSTEM, "%s gave no answer in %.0f seconds",
-                           command->arguments[0], command->timeout_seconds);
+                           child->arguments[0], child->timeout_seconds);
         if (poll(&(struct pollfd){pipe, POLLIN}, 1, POLL_MILLISECONDS) > 0 &&
             !read_more(pipe, output))
             return true;
@@ -102,20 +102,20 @@ static char *read_whole(int file)
     return g_string_free(text, false);
 }
 
-bool lc_child_run(const LcCommand *command, LcChildEnd *end, GError **error)
+bool lc_child_run(const LcChild *child, LcChildEnd *end, GError **error)
 {
     g_auto(Streams) streams = {-1, -1, {-1, -1}};
-    pid_t child = 0;
-    if (!open_streams(&streams, command->input) || !spawn(command, &streams, &child))
-        return lc_fail_errno(error, "cannot start %s", command->arguments[0]);
+    pid_t pid = 0;
+    if (!open_streams(&streams, child->input) || !spawn(child, &streams, &pid))
+        return lc_fail_errno(error, "cannot start %s", child->arguments[0]);
     close(streams.output[1]);
     streams.output[1] = -1;
 
     GString *output = g_string_new(NULL);
-    bool has_ended = read_output(command, streams.output[0], output, error);
+    bool has_ended = read_output(child, streams.output[0], output, error);
     if (!has_ended)
-        kill(child, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(child, &end->status, 0));
+        kill(pid, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(pid, &end->status, 0));
     end->output = g_string_free(output, false);
     end->complaints = read_whole(streams.complaints);
     return has_ended;

@@ -11,7 +11,7 @@ typedef struct {
     double timeout_seconds;       /* 0: none */
     const LcStop *stop;           /* may be NULL */
     char **environment;           /* NULL: this process's */
-} LcCommand;
+} LcChild;
 
 typedef struct {
     int status; /* as waitpid() gives it */
@@ -24,7 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcChildEnd, lc_child_end_clear)
 
 /* Fails if the program cannot be started, or had to be killed for the stop or the timeout. It gets
  * no other open file, and is deaf to a SIGTERM or SIGINT that is meant for the daemon. */
-bool lc_child_run(const LcCommand *command, LcChildEnd *end, GError **error) LC_MUST_CHECK;
+bool lc_child_run(const LcChild *child, LcChildEnd *end, GError **error) LC_MUST_CHECK;
 
 /* An error on its way from a child to its parent. lc_error_from_json() returns false. */
 json_t *lc_error_to_json(const GError *error);

@@ -54,15 +54,14 @@ static char **command_environment(void)
 static char *run(const GPtrArray *words, const LcStop *stop, GError **error)
 {
     g_auto(GStrv) environment = command_environment();
-    LcCommand command = {(const char *const *)words->pdata, .keeps_complaints = true,
-                         .timeout_seconds = TIMEOUT_SECONDS, .stop = stop,
-                         .environment = environment};
+    LcChild child = {(const char *const *)words->pdata, .keeps_complaints = true,
+                     .timeout_seconds = TIMEOUT_SECONDS, .stop = stop, .environment = environment};
     g_auto(LcChildEnd) end = {0};
-    if (!lc_child_run(&command, &end, error))
+    if (!lc_child_run(&child, &end, error))
         return NULL;
     if (end.status == 0)
         return g_steal_pointer(&end.output);
-    lc_fail(error, LC_ERROR_SYSTEM, "%s failed: %.500s", command.arguments[0],
+    lc_fail(error, LC_ERROR_SYSTEM, "%s failed: %.500s", child.arguments[0],
             g_strdelimit(g_strstrip(end.complaints), "\n", ' '));
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 import graphlib
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -74,3 +75,12 @@ def test_includes_point_down(includes, folders):
 
 def test_no_header_includes_itself_through_others(includes):
     assert set(graphlib.TopologicalSorter(includes).static_order()) == set(includes)
+
+
+def test_a_public_type_has_one_meaning(sources):
+    definition = r"^\} (Lc\w+);|^struct (Lc\w+) \{"
+    names = Counter(
+        "".join(match) for match in re.findall(definition, "".join(sources.values()), re.M)
+    )
+    assert [name for name, count in names.items() if count > 1] == []
+    assert "LcJob" in names

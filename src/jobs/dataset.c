@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <stddef.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef void *(*ReadFiles)(const LcFile *files, size_t n_files, LcReport *report, GError **error);

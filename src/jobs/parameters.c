@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 /* Up to here a double holds every whole number. */
 static const double LARGEST_EXACT_INTEGER = 0x1p53;

@@ -1,7 +1,6 @@
 #include "jobs/table_format.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 typedef struct {

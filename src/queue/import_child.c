@@ -72,6 +72,13 @@ static void confine(const LcDataset *dataset, rlim_t memory_bytes)
     }
 }
 
+static json_t *error_to_json(const GError *error)
+{
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    return json_pack("{s:i, s:s}", "code",
+                     error->domain == LC_ERROR ? error->code : LC_ERROR_SYSTEM, "message", message);
+}
+
 /* Takes over `dataset`. */
 static json_t *import(LcDataset *dataset)
 {
@@ -82,7 +89,7 @@ static json_t *import(LcDataset *dataset)
     g_autoptr(GError) error = NULL;
     lc_import_job.plan(&request, report, NULL, NULL, &error);
     json_t *answer = json_pack("{s:o, s:s?, s:o*}", "report", lc_report_record(report), "build",
-                               dataset->build, "error", error ? lc_error_to_json(error) : NULL);
+                               dataset->build, "error", error ? error_to_json(error) : NULL);
     lc_request_clear(&request);
     return answer;
 }
@@ -137,6 +144,12 @@ static bool explain_death(const LcChildEnd *end, GError **error)
                    cause ? sigdescr_np(cause) : "no answer");
 }
 
+static bool fail_as_child_did(const json_t *sent, GError **error)
+{
+    return lc_fail(error, (LcErrorCode)lc_integer_at(sent, "code"), "%s",
+                   lc_text_at(sent, "message"));
+}
+
 static void *plan(LcRequest *request, LcReport *report, const LcStop *stop,
                   LcEstimate *estimate G_GNUC_UNUSED, GError **error)
 {
@@ -157,7 +170,7 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop,
     if (!dataset->build)
         dataset->build = g_strdup(lc_text_at(answer, "build"));
     const json_t *fault = json_object_get(answer, "error");
-    return !fault || lc_error_from_json(fault, error) ? request : NULL;
+    return !fault || fail_as_child_did(fault, error) ? request : NULL;
 }
 
 LcJobType lc_import_in_child(void)

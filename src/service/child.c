@@ -126,16 +126,3 @@ void lc_child_end_clear(LcChildEnd *end)
     g_clear_pointer(&end->output, g_free);
     g_clear_pointer(&end->complaints, g_free);
 }
-
-json_t *lc_error_to_json(const GError *error)
-{
-    g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    return json_pack("{s:i, s:s}", "code",
-                     error->domain == LC_ERROR ? error->code : LC_ERROR_SYSTEM, "message", message);
-}
-
-bool lc_error_from_json(const json_t *sent, GError **error)
-{
-    return lc_fail(error, (LcErrorCode)lc_integer_at(sent, "code"), "%s",
-                   lc_text_at(sent, "message"));
-}

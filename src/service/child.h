@@ -1,7 +1,6 @@
 /* Running another program to its end. No shell is involved. */
 #pragma once
 
-#include "jobs/json.h"
 #include "locinet/phase.h"
 
 typedef struct {
@@ -25,7 +24,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcChildEnd, lc_child_end_clear)
 /* Fails if the program cannot be started, or had to be killed for the stop or the timeout. It gets
  * no other open file, and is deaf to a SIGTERM or SIGINT that is meant for the daemon. */
 bool lc_child_run(const LcChild *child, LcChildEnd *end, GError **error) LC_MUST_CHECK;
-
-/* An error on its way from a child to its parent. lc_error_from_json() returns false. */
-json_t *lc_error_to_json(const GError *error);
-bool lc_error_from_json(const json_t *sent, GError **error);

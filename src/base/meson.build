@@ -7,4 +7,5 @@ library_sources += files(
   'report.c',
   'spelling.c',
   'table.c',
+  'threads.c',
 )

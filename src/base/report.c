@@ -1,6 +1,7 @@
 #include "locinet/report.h"
 
-#include <jansson.h>
+#include "base/json.h"
+
 #include <math.h>
 
 enum {
@@ -135,7 +136,7 @@ void lc_report_drop(LcReport *report, const char *reason, const char *example_fo
 uint64_t lc_report_dropped(const LcReport *report, const char *reason)
 {
     const json_t *tally = json_object_get(json_object_get(report->summary, "dropped"), reason);
-    return (uint64_t)json_integer_value(json_object_get(tally, "count"));
+    return (uint64_t)lc_integer_at(tally, "count");
 }
 
 void lc_report_warn(LcReport *report, const char *code, const char *detail_format, ...)
@@ -177,7 +178,6 @@ void lc_report_replay(LcReport *report, const json_t *record)
     const json_t *warnings = json_object_get(record, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *warning = json_array_get(warnings, i);
-        lc_report_warn(report, json_string_value(json_object_get(warning, "code")), "%s",
-                       json_string_value(json_object_get(warning, "detail")));
+        lc_report_warn(report, lc_text_at(warning, "code"), "%s", lc_text_at(warning, "detail"));
     }
 }

@@ -70,7 +70,7 @@ LcClient *lc_connect(const json_t *options, GError **error)
     g_autofree char *token = find_token(options, error);
     if (!token)
         return NULL;
-    bool is_quiet = lc_parameter_flag(options, "quiet");
+    bool is_quiet = lc_flag_at(options, "quiet");
     LcClientSettings settings = {
         .url = setting(options, "server", "LOCINET_SERVER"),
         .token = g_strstrip(token),

@@ -80,7 +80,7 @@ static bool read_kind(const LcFlags *flags, LcKind *kind, GError **error)
 static bool conclude_import(LcClient *client, json_t *dataset, const LcFlags *flags, GError **error)
 {
     g_autoptr(json_t) created = dataset;
-    if (!created || lc_parameter_flag(flags->options, "detach"))
+    if (!created || lc_flag_at(flags->options, "detach"))
         return print(created, flags, error);
     g_autoptr(json_t) ready = lc_client_await_dataset(client, created, error);
     return print(ready, flags, error);

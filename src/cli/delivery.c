@@ -111,7 +111,7 @@ static bool write_result(const LcDelivery *delivery, const LcOutcome *outcome, G
 
 static bool write_outputs(const LcDelivery *delivery, const LcOutcome *outcome, GError **error)
 {
-    if (lc_parameter_flag(delivery->options, "dry_run")) {
+    if (lc_flag_at(delivery->options, "dry_run")) {
         g_autoptr(GString) account = lc_result_as_json(NULL, outcome);
         return !wants_format(delivery, "json") || lc_output_write(NULL, account, error);
     }
@@ -134,7 +134,7 @@ bool lc_deliver(const LcDelivery *delivery, const LcOutcome *outcome, GError **e
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
     bool ok = write_outputs(delivery, outcome, error);
-    if (!lc_parameter_flag(delivery->options, "quiet"))
+    if (!lc_flag_at(delivery->options, "quiet"))
         lc_print_summary(outcome);
     lc_print_warnings(outcome->warnings);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

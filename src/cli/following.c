@@ -83,7 +83,7 @@ bool lc_deliver_record(LcClient *client, json_t *record, const LcDelivery *deliv
 {
     const json_t *options = delivery->options;
     g_autoptr(LcFetchedJob) job = lc_fetched_job_new(record);
-    bool has_tables = !job->outcome.error && !lc_parameter_flag(options, "dry_run");
+    bool has_tables = !job->outcome.error && !lc_flag_at(options, "dry_run");
     bool wants_all = lc_text_at(options, "tables") || lc_text_at(options, "detail");
     if (has_tables && !lc_fetch_tables(job, client, wants_all, error))
         return false;

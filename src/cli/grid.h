@@ -1,7 +1,7 @@
 /* Aligned columns, numbers and words, for people to read. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 
 typedef struct LcGrid LcGrid;
 

@@ -26,7 +26,7 @@ static bool run_here(const LcJobInputs *inputs, const LcFlags *flags, GError **e
     if (!job || !lc_job_inputs_check_local(inputs, error))
         return false;
     LcDelivery delivery = {inputs->type, options, inputs->paths};
-    if (lc_parameter_flag(options, "dry_run"))
+    if (lc_flag_at(options, "dry_run"))
         lc_job_set_dry_run(job);
     else if (!lc_delivery_prepare(&delivery, error))
         return false;
@@ -40,7 +40,7 @@ static bool run(const LcCommand *command, const LcFlags *flags, GError **error)
     g_autoptr(LcJobInputs) inputs = type ? lc_job_inputs_new(type, flags, error) : NULL;
     if (!inputs)
         return false;
-    if (lc_text_at(flags->options, "part") && !lc_parameter_flag(flags->options, "dry_run"))
+    if (lc_text_at(flags->options, "part") && !lc_flag_at(flags->options, "dry_run"))
         return lc_run_part(inputs, flags, error);
     return lc_wants_remote_run(flags) ? lc_run_remotely(inputs, flags, error)
                                       : run_here(inputs, flags, error);

@@ -16,8 +16,8 @@ const LcOutcome *lc_run_locally(LcJob *job, const json_t *options, GError **erro
 {
     LcSingleRun run = {
         .n_threads = (unsigned)MIN(lc_integer_at(options, "threads"), LC_MAX_WORKERS),
-        .memory_budget = (size_t)(json_number_value(json_object_get(options, "memory_gb")) * 1e9),
-        .show = !lc_parameter_flag(options, "quiet") && lc_has_terminal() ? draw : NULL,
+        .memory_budget = (size_t)(lc_number_at(options, "memory_gb") * 1e9),
+        .show = !lc_flag_at(options, "quiet") && lc_has_terminal() ? draw : NULL,
         .seconds_between = REDRAW_SECONDS,
     };
     const LcOutcome *outcome = lc_run_single_job(job, &run, error);

@@ -39,8 +39,8 @@ bool lc_print_paged_list(const LcFlags *flags, const char *path, const char *key
 json_t *lc_sharing_request(const json_t *options, GError **error)
 {
     json_t *groups = json_object_get(options, "groups");
-    bool is_open = lc_parameter_flag(options, "everyone");
-    if (json_is_array(groups) + is_open + lc_parameter_flag(options, "private") != 1) {
+    bool is_open = lc_flag_at(options, "everyone");
+    if (json_is_array(groups) + is_open + lc_flag_at(options, "private") != 1) {
         lc_fail(error, LC_ERROR_USAGE, "expected one of --groups, --everyone and --private");
         return NULL;
     }

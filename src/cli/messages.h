@@ -1,7 +1,7 @@
 /* Errors and warnings, on standard error. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 
 /* Appends a user's text so that it cannot steer a terminal or start a line. NULL is empty. */
 void lc_append_plain(GString *out, const char *text);

@@ -35,7 +35,7 @@ static bool check_options(const json_t *options, GError **error)
             return lc_fail(error, LC_ERROR_USAGE,
                            "--%s does not go with --part; give it to `locinet merge`",
                            FOR_A_RESULT[i]);
-    if (lc_text_at(options, "server") || lc_parameter_flag(options, "detach"))
+    if (lc_text_at(options, "server") || lc_flag_at(options, "detach"))
         return lc_fail(error, LC_ERROR_USAGE, "--part runs here, and not on a server");
     return lc_text_at(options, "output") ||
            lc_fail(error, LC_ERROR_USAGE, "--part needs --output, the file to write the part to");

@@ -33,7 +33,7 @@ const LcParameter *lc_remote_options(const LcJobType *type)
 
 static bool is_given(const json_t *options, const char *name)
 {
-    return lc_text_at(options, name) || lc_parameter_flag(options, name);
+    return lc_text_at(options, name) || lc_flag_at(options, name);
 }
 
 bool lc_wants_remote_run(const LcFlags *flags)

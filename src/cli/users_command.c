@@ -79,7 +79,7 @@ static bool replace_flag(json_t *body, const char *flag, const char *field, json
                          GError **error)
 {
     g_autoptr(json_t) owned = value;
-    bool is_set = lc_parameter_flag(body, flag);
+    bool is_set = lc_flag_at(body, flag);
     json_object_del(body, flag);
     if (!is_set)
         return true;
@@ -147,7 +147,7 @@ static bool add_token(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags,
 static bool revoke_tokens(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
 {
     const char *user = flags->operands[0], *id = flags->operands[1];
-    if (lc_parameter_flag(flags->options, "all") == (id != NULL))
+    if (lc_flag_at(flags->options, "all") == (id != NULL))
         return lc_fail(error, LC_ERROR_USAGE, "expected either a token's id or --all");
     g_autofree char *path =
         lc_route_path(id ? "/v1/users/*/tokens/*" : "/v1/users/*/tokens", user, id);

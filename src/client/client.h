@@ -2,8 +2,8 @@
  * missing or of another type, and its texts may hold anything. */
 #pragma once
 
+#include "base/json.h"
 #include "jobs/dataset.h"
-#include "jobs/json.h"
 
 typedef struct {
     const char *url;

@@ -57,7 +57,7 @@ static LcTable *new_table(LcFetchedJob *job, const json_t *entry)
         const json_t *column = json_array_get(described, c);
         columns[c] =
             (LcColumn){lc_text_at(column, "name"), lc_cell_type_named(lc_text_at(column, "type")),
-                       json_is_true(json_object_get(column, "is_key"))};
+                       lc_flag_at(column, "is_key")};
         is_sound &= columns[c].name != NULL;
     }
     return is_sound ? lc_table_new(lc_text_at(entry, "name"), columns, n_columns) : NULL;

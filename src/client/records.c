@@ -74,8 +74,7 @@ char *lc_client_path_to_change(LcClient *client, const char *reference, GError *
         return lc_route_path("/v1/datasets/*", reference);
     g_autoptr(json_t) me = lc_client_get(client, "/v1/me", NULL, error);
     g_autoptr(json_t) dataset =
-        me ? find_of_owner(client, reference, json_is_true(json_object_get(me, "admin")), error)
-           : NULL;
+        me ? find_of_owner(client, reference, lc_flag_at(me, "admin"), error) : NULL;
     return dataset ? lc_route_path("/v1/datasets/*", lc_text_at(dataset, "id")) : NULL;
 }
 
@@ -128,7 +127,7 @@ static void show_job(const LcClient *client, const json_t *job)
                                     ? g_strdup_printf("queued, number %" PRId64 " in line",
                                                       lc_integer_at(job, "queue_position"))
                                     : g_strdup(phase ? phase : "running");
-    lc_client_show_progress(client, json_number_value(json_object_get(job, "progress")), activity,
+    lc_client_show_progress(client, lc_number_at(job, "progress"), activity,
                             json_is_number(left) ? json_number_value(left) : NAN);
 }
 

@@ -242,7 +242,7 @@ LcSettings *lc_settings_read(char **arguments, GError **error)
         .backup = g_strdup(flags.backup),
         .listen = g_strdup(lc_text_at(server, "listen")),
         .n_workers = (unsigned)lc_integer_at(server, "workers"),
-        .is_behind_tls_proxy = lc_parameter_flag(server, "behind_tls_proxy"),
+        .is_behind_tls_proxy = lc_flag_at(server, "behind_tls_proxy"),
         .data_roots = json_incref(data_roots),
         .slurm = slurm,
         .limits = lc_limits_from_json(limits),

@@ -1,11 +1,10 @@
 /* The index of a set of link files: a line of JSON with the names and what was reported, and then
  * the settled links as they lie in memory. */
+#include "base/json.h"
 #include "formats/index_file.h"
 #include "formats/link_table.h"
 #include "locinet/builds.h"
 #include "locinet/memory.h"
-
-#include <jansson.h>
 
 static const char INDEX_FORMAT[] = "links 1";
 
@@ -80,7 +79,7 @@ static bool is_sound(const LcLinkTable *table)
 
 static bool load_table(LcLinkTable *table, FILE *index, const json_t *head)
 {
-    const char *build = json_string_value(json_object_get(head, "build"));
+    const char *build = lc_text_at(head, "build");
     table->build = build ? lc_build_find(build) : NULL;
     names_from_json(table->chromosomes, json_object_get(head, "chromosomes"));
     names_from_json(table->tissues, json_object_get(head, "tissues"));
@@ -88,7 +87,7 @@ static bool load_table(LcLinkTable *table, FILE *index, const json_t *head)
     const json_t *symbols = json_object_get(head, "symbols");
     for (uint32_t i = 0; i < lc_names_count(table->genes); i++)
         g_ptr_array_add(table->symbols, g_strdup(json_string_value(json_array_get(symbols, i))));
-    size_t count = (size_t)json_integer_value(json_object_get(head, "links"));
+    size_t count = (size_t)lc_integer_at(head, "links");
     LcLink *links = count > 0 && count / 2 <= LC_MAX_LINKS ? LC_NEW(LcLink, count, NULL) : NULL;
     table->links = (LcLinks){links, count, count, count};
     return links && fread(links, sizeof *links, count, index) == count && is_sound(table);

@@ -20,7 +20,7 @@ static const char *kind_of(const LcCall *call, unsigned status)
     if (is_refusal(status))
         return "refusal";
     /* Even one that fails has read its datasets. */
-    if (lc_parameter_flag(call->query, "dry_run"))
+    if (lc_flag_at(call->query, "dry_run"))
         return call->audit_detail ? "read" : NULL;
     if (status >= MHD_HTTP_BAD_REQUEST)
         return NULL;

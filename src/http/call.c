@@ -1,12 +1,12 @@
 #include "http/call.h"
 
+#include "base/threads.h"
 #include "http/admission.h"
 #include "http/auditing.h"
 #include "http/body.h"
 #include "http/download.h"
 #include "http/upload.h"
 #include "jobs/table_format.h"
-#include "jobs/threads.h"
 
 #include <poll.h>
 #include <string.h>
@@ -138,7 +138,7 @@ bool lc_call_has_client_left(const LcCall *call)
 bool lc_call_wait(LcCall *call, LcHandler then)
 {
     /* The time of a copy counts too, or the two together could outlast a proxy's patience. */
-    double seconds = json_number_value(json_object_get(call->query, "wait"));
+    double seconds = lc_number_at(call->query, "wait");
     call->wait_until = call->arrived_at + (int64_t)(seconds * G_USEC_PER_SEC);
     if (g_get_monotonic_time() >= call->wait_until || lc_call_has_client_left(call) ||
         !lc_call_hold(call, NULL))

@@ -86,7 +86,7 @@ static bool start_dry_run(LcCall *call, json_t *request, GError **error)
         return lc_refuse(error, LC_CONFLICT,
                          "the dataset %s is still importing; a dry run needs it ready",
                          submission->importing);
-    call->hides_samples = lc_parameter_flag(submission->fields, "borrows_samples");
+    call->hides_samples = lc_flag_at(submission->fields, "borrows_samples");
     call->audit_detail = describe_for_audit(submission);
     if (!lc_call_hold(call, error))
         return false;
@@ -159,7 +159,7 @@ static bool queue_job_once(LcCall *call, json_t *request, GError **error)
 bool lc_handle_create_job(LcCall *call, GError **error)
 {
     g_autoptr(json_t) request = lc_body_parse_json(call, error);
-    if (request && lc_parameter_flag(call->query, "dry_run"))
+    if (request && lc_flag_at(call->query, "dry_run"))
         return start_dry_run(call, request, error);
     if (!request || !queue_job_once(call, request, error))
         return false;

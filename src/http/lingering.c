@@ -1,6 +1,6 @@
 #include "http/lingering.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>

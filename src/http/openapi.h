@@ -1,6 +1,6 @@
 /* The OpenAPI 3.1 document, made from the route table. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 
 json_t *lc_openapi_document(void);

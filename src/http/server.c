@@ -1,10 +1,10 @@
 #include "http/server.h"
 
+#include "base/threads.h"
 #include "http/admission.h"
 #include "http/body.h"
 #include "http/cors.h"
 #include "http/lingering.h"
-#include "jobs/threads.h"
 
 #include <sys/socket.h>
 
@@ -83,7 +83,7 @@ static void count_answer(const LcCall *call)
 {
     LcTraffic *traffic = call->api->traffic;
     lc_traffic_count_answer(traffic, call->route, call->status);
-    if (call->has_arrived && json_number_value(json_object_get(call->query, "wait")) == 0)
+    if (call->has_arrived && lc_number_at(call->query, "wait") == 0)
         lc_traffic_count_delay(traffic, (double)(g_get_monotonic_time() - call->arrived_at) /
                                             G_USEC_PER_SEC);
 }

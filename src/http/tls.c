@@ -1,6 +1,6 @@
 #include "http/tls.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 #include "service/log.h"
 
 #include <errno.h>

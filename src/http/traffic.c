@@ -1,7 +1,7 @@
 #include "http/traffic.h"
 
+#include "base/threads.h"
 #include "http/prometheus.h"
-#include "jobs/threads.h"
 
 #include <inttypes.h>
 

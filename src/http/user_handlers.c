@@ -114,7 +114,7 @@ bool lc_handle_create_user(LcCall *call, GError **error)
     const char *name = fields ? lc_require_text(fields, "name", error) : NULL;
     if (!name || !check_name(name, error) || !check_groups(fields, error))
         return false;
-    json_object_set_new(fields, "admin", json_boolean(lc_parameter_flag(fields, "admin")));
+    json_object_set_new(fields, "admin", json_boolean(lc_flag_at(fields, "admin")));
     json_object_update_missing_new(fields, json_pack("{s:i, s:i}", "disk_mb", limits->user_disk_mb,
                                                      "queued_jobs", limits->user_queued_jobs));
     g_autoptr(json_t) token = new_token(name, fields, error);

@@ -4,7 +4,7 @@
  * that it may skip them. */
 #include "jobs/checkpoint.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* Telling people why two jobs would not give the same bytes. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 
 /* "PLACE is VALUE, not USUAL" for the first difference between two results of lc_job_identity(), or
  * NULL if they are equal. Free it with g_free(). */

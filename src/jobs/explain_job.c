@@ -25,9 +25,9 @@ static LcExplainOptions read_options(const json_t *parameters)
 {
     return (LcExplainOptions){
         .centers = lc_parameter_list(parameters, "centers"),
-        .trait = g_strdup(json_string_value(json_object_get(parameters, "trait"))),
+        .trait = g_strdup(lc_text_at(parameters, "trait")),
         .lasso_folds = (size_t)lc_integer_at(parameters, "lasso_folds"),
-        .epistasis = lc_parameter_flag(parameters, "epistasis"),
+        .epistasis = lc_flag_at(parameters, "epistasis"),
         .max_pairs = (size_t)lc_integer_at(parameters, "max_pairs"),
     };
 }
@@ -36,7 +36,7 @@ static LcExplainOptions read_options(const json_t *parameters)
 static void narrow_traits(json_t *parameters)
 {
     json_t *trait = json_object_get(parameters, "trait");
-    if (json_is_string(trait) && !lc_parameter_flag(parameters, "complete_cases"))
+    if (json_is_string(trait) && !lc_flag_at(parameters, "complete_cases"))
         lc_parameter_settle(parameters, "traits", json_pack("[O]", trait));
 }
 
@@ -54,7 +54,7 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
                   GError **error)
 {
     narrow_traits(request->parameters);
-    if (!lc_parameter_flag(request->parameters, "epistasis") &&
+    if (!lc_flag_at(request->parameters, "epistasis") &&
         !lc_parameter_is_default(PARAMETERS, request->parameters, "max_pairs"))
         lc_report_warn(report, "unused_parameter",
                        "'max_pairs' has no effect: pairs are tested only with 'epistasis'");

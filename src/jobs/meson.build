@@ -29,7 +29,6 @@ library_sources += files(
   'single_run.c',
   'study_request.c',
   'table_format.c',
-  'threads.c',
   'unit_keeper.c',
   'unit_log.c',
 )

@@ -220,11 +220,6 @@ double lc_parameter_number(const json_t *parameters, const char *name)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-bool lc_parameter_flag(const json_t *parameters, const char *name)
-{
-    return json_is_true(json_object_get(parameters, name));
-}
-
 char **lc_parameter_list(const json_t *parameters, const char *name)
 {
     const json_t *list = json_object_get(parameters, name);

@@ -2,7 +2,7 @@
  * come from it. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 #include "locinet/error.h"
 
 typedef enum {
@@ -41,7 +41,6 @@ json_t *lc_parameters_resolve(const LcParameter *table, const json_t *given, GEr
 /* The values of resolved parameters, beside what json.h reads. For null, a number is NAN and a list
  * NULL; a list is freed with g_strfreev(). */
 double lc_parameter_number(const json_t *parameters, const char *name);
-bool lc_parameter_flag(const json_t *parameters, const char *name);
 char **lc_parameter_list(const json_t *parameters, const char *name);
 
 /* The place of a resolved choice among its `choices` in `table`; for null, their number. A table

@@ -2,7 +2,7 @@
  * step's own work. */
 #include "jobs/pool_state.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 /* What, beside a job's request and the instruction set, decides the bytes that it computes. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 
 /* A new object: `{build_id, blas, libc}`. `blas` also names the kernels chosen for this processor.
  */

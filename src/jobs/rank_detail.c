@@ -17,11 +17,6 @@ static json_t *rows_with(const Tables *tables, const char *table, const char *co
     return rows;
 }
 
-static double number_at(const json_t *row, const char *key)
-{
-    return json_number_value(json_object_get(row, key));
-}
-
 /* Gives each gene its `links`, and returns those by the gene's id. */
 static json_t *add_links(const Tables *tables, json_t *genes)
 {
@@ -46,13 +41,12 @@ static json_t *start_at_variants(const json_t *paths, const json_t *links_by_gen
     json_t *whole_paths = json_array();
     for (size_t i = 0; i < json_array_size(paths); i++) {
         json_t *path = json_array_get(paths, i);
-        const json_t *links =
-            json_object_get(links_by_gene, json_string_value(json_object_get(path, "gene")));
+        const json_t *links = json_object_get(links_by_gene, lc_text_at(path, "gene"));
         for (size_t j = 0; j < json_array_size(links); j++) {
             const json_t *link = json_array_get(links, j);
             json_t *whole = json_pack("{s:O}", "variant", json_object_get(link, "variant"));
             json_object_update(whole, path);
-            double share = number_at(path, "share") * number_at(link, "share_of_gene");
+            double share = lc_number_at(path, "share") * lc_number_at(link, "share_of_gene");
             json_object_set_new(whole, "share", json_real(share));
             json_array_append_new(whole_paths, whole);
         }

@@ -10,7 +10,7 @@ static LcStudyOptions read_options(const LcRequest *request)
     return (LcStudyOptions){
         .traits = lc_parameter_list(parameters, "traits"),
         .trait_coding = lc_parameter_choice(request->type->parameters, parameters, "trait_coding"),
-        .complete_cases = lc_parameter_flag(parameters, "complete_cases"),
+        .complete_cases = lc_flag_at(parameters, "complete_cases"),
         .covariate_columns = lc_parameter_list(parameters, "covariate_columns"),
         .categorical = lc_parameter_list(parameters, "categorical"),
         .condition_on = lc_parameter_list(parameters, "condition_on"),
@@ -22,7 +22,7 @@ static LcStudyOptions read_options(const LcRequest *request)
         .window = lc_integer_at(parameters, "window"),
         .min_score = lc_parameter_number(parameters, "min_score"),
         .hops = (unsigned)lc_integer_at(parameters, "hops"),
-        .lone_genes = lc_parameter_flag(parameters, "lone_genes"),
+        .lone_genes = lc_flag_at(parameters, "lone_genes"),
         .seed = (uint64_t)lc_integer_at(parameters, "seed"),
     };
 }

@@ -1,7 +1,7 @@
 /* Rows as TSV, CSV and JSON: written here alone, so that every interface gives the same bytes. */
 #pragma once
 
-#include "jobs/parameters.h"
+#include "base/json.h"
 #include "locinet/table.h"
 
 /* `number` as TSV and JSON show it. */

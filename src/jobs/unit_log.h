@@ -6,7 +6,7 @@
  * them. A log is for one thread at a time. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 #include "locinet/phase.h"
 
 typedef struct LcUnitLog LcUnitLog;

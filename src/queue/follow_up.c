@@ -60,7 +60,7 @@ static void settle_trait(const json_t *scan, json_t *parameters)
     json_t *trait = json_object_get(parameters, "trait");
     if (!json_is_string(trait))
         return;
-    if (lc_parameter_flag(parameters, "complete_cases"))
+    if (lc_flag_at(parameters, "complete_cases"))
         json_object_set(parameters, "traits", json_object_get(used_parameters(scan), "traits"));
     else
         json_object_set_new(parameters, "traits", json_pack("[O]", trait));

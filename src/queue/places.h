@@ -1,7 +1,7 @@
 /* Which imports and jobs may start beside those that run. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 
 /* `running` maps the id of each of its kind that runs to `{owner, crashes}`, and `record` has those
  * members too. An owner has `n_places`; suspects of a crash are kept apart as recovery.h says. */

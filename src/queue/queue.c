@@ -1,8 +1,8 @@
 #include "queue/queue.h"
 
+#include "base/threads.h"
 #include "jobs/checkpoint.h"
 #include "jobs/order.h"
-#include "jobs/threads.h"
 #include "queue/import_child.h"
 #include "queue/places.h"
 #include "queue/recovery.h"

@@ -1,6 +1,6 @@
 #include "queue/runs.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 #include "queue/endings.h"
 #include "queue/places.h"
 #include "service/log.h"

@@ -1,6 +1,6 @@
 #include "service/alarms.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 /* There are two alarms a connection at most, so a plain list serves. */
 struct LcAlarms {

@@ -1,6 +1,6 @@
 #include "service/child.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 #include <errno.h>
 #include <fcntl.h>

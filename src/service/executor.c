@@ -1,6 +1,6 @@
 #include "service/executor.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 #include <semaphore.h>
 

@@ -1,6 +1,6 @@
 #include "service/meters.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 #include <math.h>
 

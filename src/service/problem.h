@@ -1,7 +1,8 @@
 /* Errors as the daemon's users get them: RFC 9457 problem details. */
 #pragma once
 
-#include "jobs/parameters.h"
+#include "base/json.h"
+#include "locinet/error.h"
 
 /* The domain of the errors that only a server has. Its codes are HTTP statuses. */
 #define LC_REFUSAL (lc_refusal_quark())

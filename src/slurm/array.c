@@ -1,7 +1,7 @@
 #include "slurm/array.h"
 
+#include "base/threads.h"
 #include "jobs/parts.h"
-#include "jobs/threads.h"
 #include "service/log.h"
 #include "slurm/commands.h"
 #include "slurm/folder.h"

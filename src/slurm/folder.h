@@ -9,7 +9,7 @@
  *     part-I, progress-I, log-I     of task I */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 #include "locinet/phase.h"
 
 #define LC_SCRIPT_FILE "task.sh"

@@ -1,9 +1,9 @@
 #include "slurm/slurm.h"
 
+#include "base/threads.h"
 #include "jobs/order.h"
 #include "jobs/parts.h"
 #include "jobs/resources.h"
-#include "jobs/threads.h"
 #include "service/log.h"
 #include "slurm/array.h"
 #include "slurm/commands.h"

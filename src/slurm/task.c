@@ -36,7 +36,7 @@ static bool compute(Task *task, const json_t *plan, GError **error)
         job, lc_part_writer_new(path, task->part, order, json_object_get(plan, "identity")));
     LcSingleRun run = {(unsigned)lc_integer_at(plan, "threads"),
                        (size_t)lc_integer_at(plan, "memory_bytes"), note_progress, task,
-                       json_number_value(json_object_get(plan, "poll_seconds"))};
+                       lc_number_at(plan, "poll_seconds")};
     const LcOutcome *outcome = lc_run_single_job(job, &run, error);
     if (!outcome)
         return false;

@@ -1,6 +1,6 @@
 #include "store/audit.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 #include "service/executor.h"
 #include "service/log.h"
 #include "service/problem.h"

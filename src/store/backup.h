@@ -1,7 +1,7 @@
 /* A copy of a state folder, made from another process, whether or not a daemon is using it. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 #include "locinet/error.h"
 
 /* Makes `destination`, which must be new or empty, a private state folder that holds what `source`

@@ -121,7 +121,7 @@ static bool is_open_to(const Root *root, const json_t *user)
     for (size_t i = 0; i < json_array_size(groups); i++)
         if (g_strv_contains(allowed, json_string_value(json_array_get(groups, i))))
             return true;
-    return g_strv_contains(allowed, LC_EVERY_GROUP) || lc_parameter_flag(user, "admin");
+    return g_strv_contains(allowed, LC_EVERY_GROUP) || lc_flag_at(user, "admin");
 }
 
 json_t *lc_data_roots_list(const LcDataRoots *roots, const json_t *user)

@@ -1,6 +1,6 @@
 #include "store/database.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 #include "service/executor.h"
 #include "store/migrations.h"
 

@@ -134,7 +134,7 @@ json_t *lc_jobs_find_to_change(const LcStore *store, const LcUser *user, const c
 
 json_t *lc_jobs_list(const LcStore *store, const LcUser *user, const json_t *filter, GError **error)
 {
-    bool wants_all = lc_parameter_flag(filter, "all");
+    bool wants_all = lc_flag_at(filter, "all");
     if (wants_all && !lc_sharing_check_may_list_all(user, error))
         return NULL;
     const char *condition = wants_all ? FILTERS : IS_VISIBLE " AND " FILTERS;

@@ -1,7 +1,7 @@
 /* Taking out of a record what its reader must not see. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 
 /* Whether a dataset's record is that of genotypes or a sample table. */
 bool lc_holds_samples(const json_t *dataset);

@@ -1,6 +1,6 @@
 #include "store/retention.h"
 
-#include "jobs/threads.h"
+#include "base/threads.h"
 #include "service/log.h"
 #include "store/audit.h"
 #include "store/jobs.h"
@@ -56,7 +56,7 @@ static double expire_some(LcRetention *retention, GError **error)
                          NULL, error);
     for (size_t i = 0; i < json_array_size(jobs) && sleep_for(retention, 0); i++) {
         const json_t *job = json_array_get(jobs, i);
-        double seconds_left = json_number_value(json_object_get(job, "seconds_left"));
+        double seconds_left = lc_number_at(job, "seconds_left");
         if (seconds_left > 0)
             return MIN(seconds_left, NAP_SECONDS);
         if (!expire(retention, lc_text_at(job, "id"), error))

@@ -40,7 +40,7 @@ static bool check_groups(sqlite3 *sql, json_t *choice, GError **error)
                     json_incref(choice), error);
     if (json_array_size(unknown) == 0)
         return unknown != NULL;
-    bool is_admin = json_is_true(json_object_get(choice, "is_admin"));
+    bool is_admin = lc_flag_at(choice, "is_admin");
     return lc_fail(error, LC_ERROR_USAGE, "%s no group named \"%.200s\"",
                    is_admin ? "there is" : "you can share with your own groups, but are in",
                    lc_text_at(json_array_get(unknown, 0), "value"));

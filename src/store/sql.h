@@ -4,7 +4,7 @@
  * parameters: with NULL where it has no such member, and with JSON text for an array or object. */
 #pragma once
 
-#include "jobs/json.h"
+#include "base/json.h"
 #include "locinet/error.h"
 
 #include <sqlite3.h>

@@ -129,8 +129,8 @@ static bool check_not_first_user(const char *name, GError **error)
 json_t *lc_users_change(const LcStore *store, const char *name, const json_t *changes,
                         GError **error)
 {
-    bool takes_power = json_is_false(json_object_get(changes, "admin")) ||
-                       json_is_true(json_object_get(changes, "disabled"));
+    bool takes_power =
+        json_is_false(json_object_get(changes, "admin")) || lc_flag_at(changes, "disabled");
     if (takes_power && !check_not_first_user(name, error))
         return NULL;
     json_t *arguments = json_pack("{s:s, s:b, s:b}", "name", name, "sets_disk_mb",

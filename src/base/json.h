@@ -20,6 +20,18 @@ static inline int64_t lc_integer_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+/* The integer or real under `key`, or 0. */
+static inline double lc_number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+/* Whether `key` holds true. */
+static inline bool lc_flag_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
 /* Whether the text under `key` is `text`. */
 static inline bool lc_text_is(const json_t *object, const char *key, const char *text)
 {

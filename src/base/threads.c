@@ -1,4 +1,4 @@
-#include "jobs/threads.h"
+#include "base/threads.h"
 
 #include <errno.h>
 

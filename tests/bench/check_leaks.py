@@ -60,7 +60,7 @@ def check(build: Path, folder: Path, count: int, seed: int) -> str:
             with ThreadPoolExecutor(N_USERS) as threads:
                 list(threads.map(lambda seed: run_job(server, study, seed), seeds))
             eventually(lambda: is_idle(server))
-            eventually(lambda: descriptors(server) == n_descriptors)
+            eventually(lambda: descriptors(server) <= n_descriptors)
             memory.append(megabytes(server, "RssAnon"))
     report = (
         f"after each fifth of {count} jobs: {n_descriptors} descriptors beside the database's, "

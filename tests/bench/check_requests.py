@@ -125,14 +125,14 @@ ABUSES: list[Callable[[Daemon, random.Random], None]] = [
 def check(build: Path, folder: Path, count: int, seed: int) -> str:
     baseline = Baseline(build, folder)
     with running(Daemon(build, baseline.copy_to(folder / "abused"), config=LIMITS)) as server:
-        before = stored_files(server), descriptors(server)
+        files, n_descriptors = stored_files(server), descriptors(server)
 
         def abuse(turn: int) -> None:
             ABUSES[turn % len(ABUSES)](server, random.Random(f"{seed} {turn}"))
 
         with ThreadPoolExecutor(N_AT_ONCE) as threads:
             list(threads.map(abuse, range(count)))
-        eventually(lambda: (stored_files(server), descriptors(server)) == before)
+        eventually(lambda: stored_files(server) == files and descriptors(server) <= n_descriptors)
         assert {*records(server, "datasets"), *records(server, "jobs")} == baseline.paths
         ledger = Ledger(baseline)
         ledger.session(server)

@@ -61,7 +61,10 @@ def megabytes(server: Daemon, field: str) -> float:
 
 
 def descriptors(server: Daemon) -> int:
-    """Without those of the database, whose pool of readers grows with the threads that read."""
+    """Without those of the database, whose pool of readers grows with the threads that read.
+
+    A count may include a file that the daemon is reading at that moment.
+    """
     count = 0
     for link in Path(f"/proc/{server.process.pid}/fd").iterdir():
         try:

@@ -22,7 +22,7 @@ from urllib.parse import urlencode
 Json = Any
 Part = tuple[str, str | tuple[str, bytes]]  # a field's name; its text, or a file's name and bytes
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 120
 
 
 @dataclass

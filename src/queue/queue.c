@@ -230,10 +230,12 @@ void lc_queue_wake(LcQueue *queue)
 static bool cancel_run(LcQueue *queue, const char *id)
 {
     LC_LOCKED(&queue->mutex);
-    const LcRun *run = g_hash_table_lookup(queue->runs, id);
-    if (run)
-        lc_job_cancel(run->job);
-    return run != NULL;
+    LcRun *run = g_hash_table_lookup(queue->runs, id);
+    if (!run)
+        return false;
+    run->is_dropped = true;
+    lc_job_cancel(run->job);
+    return true;
 }
 
 void lc_queue_drop(LcQueue *queue, const char *id)

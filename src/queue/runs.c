@@ -114,7 +114,7 @@ static void conclude(LcRun *run, const LcOutcome *outcome)
         run->ended(outcome, run->data);
     else if (!g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
         lc_queue_record_ending(queue, run->lane, run->id, outcome);
-    else if (!lc_queue_is_stopping(queue))
+    else if (run->is_dropped)
         lc_store_remove(queue->store, LC_AREA_CHECKPOINTS, run->id);
     if (run->was_handed_over)
         lc_slurm_tidy(queue->slurm);

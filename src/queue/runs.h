@@ -42,6 +42,7 @@ typedef struct {
     int64_t n_crashes; /* that count against it */
     json_t *order;     /* for the cluster, if there is one */
     bool was_handed_over;
+    atomic_bool is_dropped; /* by a user, unlike one that a stop interrupts */
 
     /* Of a dry run. */
     LcSubmission *submission;

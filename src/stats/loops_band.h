@@ -92,12 +92,9 @@ INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, si
     size_t diagonal = row - row % LANES;
     size_t end = MIN(to, diagonal + LANES);
     size_t j = from;
-    for (; j + (size_t)PATCH_VECTORS * LANES <= end; j += (size_t)PATCH_VECTORS * LANES) {
-        for (size_t r = LC_ROW_GROUP; r < TERMS; r++)
-            __builtin_prefetch(lc_row(matrix, row + r) + j);
+    for (; j + (size_t)PATCH_VECTORS * LANES <= end; j += (size_t)PATCH_VECTORS * LANES)
         update_patch(lc_rows_from(vectors, 0, j), factors, PATCH_VECTORS,
                      lc_rows_from(matrix, row, j));
-    }
     if (j + LANES < end)
         update_patch(lc_rows_from(vectors, 0, j), factors, 2, lc_rows_from(matrix, row, j));
     else if (j < end)
@@ -111,7 +108,7 @@ INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, si
 static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
 {
     enum {
-        COLUMNS = 576 /* at a time, so that the vectors stay near */
+        COLUMNS = 1056 /* at a time, so that the vectors stay near */
     };
     for (size_t from = 0; from < matrix.size; from += COLUMNS) {
         for (size_t row = from; row < matrix.size; row += LC_ROW_GROUP)

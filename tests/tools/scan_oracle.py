@@ -49,6 +49,11 @@ def residual(trait: Numbers, basis: Numbers) -> Numbers:
     return left / np.linalg.norm(left)
 
 
+def eigenpairs(matrix: Numbers) -> tuple[Numbers, Numbers]:
+    """SciPy's quickest driver fails on a matrix of one row."""
+    return linalg.eigh(matrix, driver="evd" if len(matrix) > 1 else "ev")
+
+
 def spectrum(
     z: Numbers, basis: Numbers, r: Numbers, kernel: str = "linear", poly_scale: float | None = None
 ) -> tuple[Numbers, Numbers]:
@@ -59,7 +64,7 @@ def spectrum(
         v = z / np.where(norm > 0, norm, np.inf)
         v -= basis @ (basis.T @ v)
         if k < n:
-            values, vectors = np.linalg.eigh(v.T @ v)
+            values, vectors = eigenpairs(v.T @ v)
             kept = values > 1e-8
             return values[kept], (vectors[:, kept].T @ (v.T @ r)) ** 2 / values[kept]
         gram = v @ v.T
@@ -69,7 +74,7 @@ def spectrum(
         gram *= np.outer(scale, scale)
         gram -= basis @ (basis.T @ gram)
         gram -= (gram @ basis) @ basis.T
-    values, vectors = np.linalg.eigh(gram)
+    values, vectors = eigenpairs(gram)
     kept = values > 1e-8
     return values[kept], (vectors[:, kept].T @ r) ** 2
 
@@ -163,13 +168,14 @@ def main() -> None:
     edges = (row[:2] for row in read_rows(given.network))
     sets = list(neighborhoods(owned, edges, hops=1, lone_genes=False))
     chosen = fair_sample([len(variants) for _, _, variants in sets], given.sample or len(sets))
-    sets = [sets[place] for place in chosen[given.part[0] :: given.part[1]]]
+    # Not by size: ever larger arrays would each take new pages, and slow the baseline unfairly.
+    sets = [sets[place] for place in sorted(chosen[given.part[0] :: given.part[1]])]
 
     print("gene\tn_genes\tn_variants\tlrt\th2")
     began = time.perf_counter()
     for center, members, variants in sets:
-        z = standardized(codes_of(bed[variants], samples))
-        lrt, h2 = likelihood_ratio(*spectrum(z, basis, r, given.kernel), len(samples) - 1)
+        found = spectrum(standardized(codes_of(bed[variants], samples)), basis, r, given.kernel)
+        lrt, h2 = likelihood_ratio(*found, len(samples) - 1)
         print(f"{center}\t{len(members)}\t{len(variants)}\t{lrt:.8g}\t{h2:.6g}")
     print(f"{len(sets)} tests in {time.perf_counter() - began:.3f} s", file=sys.stderr)
 

@@ -4,15 +4,19 @@ library_dependencies = [glib, jansson, threads, cc.find_library('m')]
 library_parts = []
 
 subdir('base')
-subdir('stats')
 subdir('graph')
 subdir('genome')
+subdir('stats')
+subdir('genotype')
+subdir('settest')
 subdir('formats')
-subdir('scan')
-subdir('explain')
-subdir('rank')
+subdir('result')
 subdir('plot')
-subdir('jobs')
+subdir('request')
+subdir('study')
+subdir('model')
+subdir('analyses')
+subdir('engine')
 
 locinet_library = declare_dependency(
   link_with: static_library(
@@ -32,11 +36,11 @@ subdir('cli')
 # The daemon's layers, which the command line does not need.
 server_sources = [migrations_source]
 
-subdir('service')
-subdir('store')
-subdir('slurm')
-subdir('queue')
-subdir('http')
+subdir('server/service')
+subdir('server/store')
+subdir('server/slurm')
+subdir('server/queue')
+subdir('server/http')
 subdir('web')
 subdir('daemon')
 

@@ -6,34 +6,39 @@ unit_test_helpers = {}
 test_support = {}
 
 subdir('bench')
-subdir('stats')
+subdir('fuzz')
 subdir('graph')
 subdir('genome')
+subdir('stats')
+subdir('genotype')
+subdir('settest')
 subdir('formats')
-subdir('explain')
-subdir('fuzz')
-subdir('rank')
-subdir('scan')
+subdir('result')
 subdir('plot')
-subdir('jobs')
+subdir('request')
+subdir('analyses/explain')
+subdir('analyses/rank')
+subdir('analyses/scan')
+subdir('engine')
 subdir('client')
-subdir('service')
-subdir('store')
-subdir('queue')
+subdir('server/service')
+subdir('server/store')
+subdir('server/queue')
 
 foreach folder, names : unit_tests
+  suite = folder.split('/')[-1]
   foreach name : names
     test(
       name,
       executable(
-        folder + '-' + name,
+        suite + '-' + name,
         folder / 'test_' + name + '.c',
         unit_test_helpers.get(folder, []),
         dependencies: [locinet_library, test_support.get(folder, [])],
         build_by_default: false,
       ),
       env: {'G_SLICE': 'always-malloc'},  # the sanitizers cannot see into GLib's own allocator
-      suite: folder,
+      suite: suite,
       protocol: 'tap',
       timeout: 300,
     )

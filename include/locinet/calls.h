@@ -2,18 +2,11 @@
 #pragma once
 
 #include "locinet/genotypes.h"
+#include "locinet/padding.h"
 
-/* Rows over samples, of calls or of numbers, are padded to a multiple of this many samples, so that
- * no vector loop has a ragged end. The padding is missing calls, or zeros. */
 enum {
-    LC_SAMPLE_PADDING = 32,
-    LC_CALLS_OVERREAD = 64, /* bytes after any row that may be read, and ignored */
+    LC_CALLS_OVERREAD = 64 /* bytes after any row that may be read, and ignored */
 };
-
-static inline size_t lc_padded_samples(size_t n_samples)
-{
-    return (n_samples + LC_SAMPLE_PADDING - 1) / LC_SAMPLE_PADDING * LC_SAMPLE_PADDING;
-}
 
 /* How many samples have each LcGenotypeCall. */
 typedef struct {

@@ -1,12 +1,8 @@
 /* P-values of a scan's statistics against those of its permutations. */
 #pragma once
 
-#include "locinet/set_test.h"
-
-typedef struct {
-    uint32_t n_variants;
-    float breadth; /* as lc_set_test() gives it */
-} LcSetSize;
+#include "locinet/phase.h"
+#include "locinet/set_size.h"
 
 /* A statistic and a size for each set: the observed ones, then each permutation's. */
 typedef struct {

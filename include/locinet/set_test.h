@@ -5,6 +5,7 @@
 #include "locinet/calls.h"
 #include "locinet/design.h"
 #include "locinet/phase.h"
+#include "locinet/set_size.h"
 
 /* LAPACK's indexes have 32 bits, which limits the smaller side of a set's samples x variants. */
 enum {
@@ -45,17 +46,12 @@ LcSetTester *lc_set_tester_new(const LcModel *model);
 void lc_set_tester_free(LcSetTester *tester);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSetTester, lc_set_tester_free)
 
-/* A set's breadth is log det(I + gA) for its projected kernel A at g = LC_MAX_BREADTH / samples. It
- * grows with the number of independent signals that the set can pick up, and ignores the responses.
- */
-enum {
-    LC_MAX_BREADTH = 100
-};
-
 /* Fits every response to the set of `n_variants` (one or more) rows of the model's calls. A fit's
- * bits depend neither on the other responses nor on earlier tests. */
+ * bits depend neither on the other responses nor on earlier tests. LcSetSize defines
+ * `effective_size`. */
 bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variants,
-                 const LcStop *stop, LcFit *fits, double *breadth, GError **error) LC_MUST_CHECK;
+                 const LcStop *stop, LcFit *fits, double *effective_size,
+                 GError **error) LC_MUST_CHECK;
 
 /* All that decides what a test costs. */
 typedef struct {

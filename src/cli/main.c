@@ -1,8 +1,8 @@
 /* locinet: the command line. */
-#include "cli/commands.h"
-#include "cli/help.h"
-#include "cli/messages.h"
-#include "cli/output.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/help.h"
+#include "cli/display/messages.h"
+#include "cli/display/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>

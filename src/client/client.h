@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "jobs/dataset.h"
+#include "request/dataset.h"
 
 typedef struct {
     const char *url;

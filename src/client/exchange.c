@@ -1,6 +1,6 @@
 #include "client/exchange.h"
 
-#include "jobs/table_format.h"
+#include "result/table_format.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/client.h"
-#include "jobs/job.h"
+#include "engine/job.h"
 
 typedef struct {
     LcOutcome outcome;

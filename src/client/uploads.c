@@ -2,7 +2,7 @@
 
 #include "client/records.h"
 #include "formats/index_file.h" /* for g_autoptr(FILE) */
-#include "jobs/checksums.h"
+#include "request/checksums.h"
 
 #include <math.h>
 #include <string.h>

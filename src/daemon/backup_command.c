@@ -1,7 +1,7 @@
 #include "daemon/backup_command.h"
 
-#include "service/limits.h"
-#include "store/backup.h"
+#include "server/service/limits.h"
+#include "server/store/backup.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -4,11 +4,11 @@
 #include "daemon/settings.h"
 #include "daemon/supervision.h"
 #include "locinet/numerics.h"
-#include "queue/import_child.h"
-#include "service/log.h"
-#include "slurm/task.h"
-#include "store/retention.h"
-#include "store/tokens.h"
+#include "server/queue/import_child.h"
+#include "server/service/log.h"
+#include "server/slurm/task.h"
+#include "server/store/retention.h"
+#include "server/store/tokens.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 #include "daemon/settings.h"
 
-#include "http/cors.h"
-#include "http/openapi.h"
-#include "jobs/resources.h"
-#include "jobs/table_format.h"
-#include "service/fields.h"
-#include "slurm/slurm.h"
-#include "store/data_roots.h"
+#include "engine/resources.h"
+#include "result/table_format.h"
+#include "server/http/cors.h"
+#include "server/http/openapi.h"
+#include "server/service/fields.h"
+#include "server/slurm/slurm.h"
+#include "server/store/data_roots.h"
 
 #include <stdio.h>
 #include <stdlib.h>

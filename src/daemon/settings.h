@@ -1,7 +1,7 @@
 /* The daemon's settings: defaults, then the configuration file, then the flags. */
 #pragma once
 
-#include "service/limits.h"
+#include "server/service/limits.h"
 
 typedef struct {
     char *state_dir;

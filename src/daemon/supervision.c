@@ -1,6 +1,6 @@
 #include "daemon/supervision.h"
 
-#include "service/log.h"
+#include "server/service/log.h"
 
 #include <errno.h>
 #include <semaphore.h>

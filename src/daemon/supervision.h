@@ -1,7 +1,7 @@
 /* The main thread's work while the daemon serves: signals, and reports to systemd. */
 #pragma once
 
-#include "http/server.h"
+#include "server/http/server.h"
 
 /* To be called before the first thread starts. */
 void lc_catch_signals(void);

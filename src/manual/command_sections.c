@@ -1,7 +1,7 @@
 #include "manual/sections.h"
 
-#include "cli/connection.h"
-#include "cli/help.h"
+#include "cli/commands/connection.h"
+#include "cli/commands/help.h"
 #include "manual/roff.h"
 
 /* Many commands share flags, and each is explained only where it first comes. */

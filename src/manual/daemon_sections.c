@@ -2,7 +2,7 @@
 
 #include "daemon/settings.h"
 #include "manual/roff.h"
-#include "slurm/slurm.h"
+#include "server/slurm/slurm.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* make-manual TEMPLATE CONFIGURATION: prints a manual page. Only the build runs it. */
-#include "cli/messages.h"
-#include "cli/output.h"
+#include "cli/display/messages.h"
+#include "cli/display/output.h"
 #include "manual/sections.h"
 
 #include <stdlib.h>

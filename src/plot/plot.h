@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plot/figure.h"
-#include "plot/source.h"
+#include "result/source.h"
 
 enum {
     LC_MAX_PLOT_TOP = 100

@@ -1,7 +1,7 @@
 #include "locinet/design.h"
 
-#include "locinet/calls.h"
 #include "locinet/memory.h"
+#include "locinet/padding.h"
 
 #include <cblas.h>
 #include <math.h>

@@ -6,7 +6,7 @@ enum {
     MIN_CLASS = 600, /* null sets */
     CLASS_WIDTH = 2, /* the ratio of the numbers of variants in a class that is full */
     STEPS_PER_UNIT = 40,
-    N_STEPS = LC_MAX_BREADTH * STEPS_PER_UNIT,
+    N_STEPS = LC_MAX_EFFECTIVE_SIZE * STEPS_PER_UNIT,
 };
 
 /* Small bins match closely, and large ones show more of their tail, which a lone hit is judged by.
@@ -33,7 +33,7 @@ void lc_size_bins_free(LcSizeBins *bins)
 
 static size_t cell_of(const LcSizeBins *bins, LcSetSize size)
 {
-    size_t step = size.breadth > 0 ? (size_t)(size.breadth * STEPS_PER_UNIT) : 0;
+    size_t step = size.effective_size > 0 ? (size_t)(size.effective_size * STEPS_PER_UNIT) : 0;
     return (size_t)bins->class_of[MIN(size.n_variants, bins->max_variants)] * N_STEPS +
            MIN(step, N_STEPS - 1);
 }

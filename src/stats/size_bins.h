@@ -1,4 +1,5 @@
-/* Bins of null sets of similar size: first by their number of variants, then by their breadth.
+/* Bins of null sets of similar size: first by their number of variants, then by their
+ * effective size.
  *
  * The number of variants is not enough. Under a polygenic trait, a set's statistic grows with the
  * loci that it covers, and a complex of many short genes covers more than a random set does with as
@@ -11,7 +12,7 @@ typedef struct {
     size_t count;
     uint32_t max_variants;
     uint32_t *class_of; /* each number of variants */
-    size_t *bin_of;     /* each class and step of breadth */
+    size_t *bin_of;     /* each class and step of effective size */
 } LcSizeBins;
 
 /* From one or more null sets. */

@@ -2,7 +2,7 @@
 # embed.sh ARRAY FILE...: prints C that defines the files as an array of LcEmbeddedFile.
 set -euo pipefail
 
-echo '#include "http/embedded.h"'
+echo '#include "server/http/embedded.h"'
 echo "const LcEmbeddedFile $1[] = {"
 for file in "${@:2}"; do
     echo "{\"${file##*/}\", $(wc -c <"$file"), \"\""

@@ -1,7 +1,7 @@
 /* Prints how near the Gram tiles come to the processor's peak, which is a loop of the same
  * instructions on registers alone. Integer products take the same time for any values. */
 #include "locinet/memory.h"
-#include "stats/vector_code.h"
+#include "settest/vector_code.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -40,7 +40,7 @@ def test_preflight_needs_no_token(server, origin):
 
 def test_preflight_allows_the_method_of_every_route(root, server):
     allowed = preflight(server, LAB).headers["Access-Control-Allow-Methods"].split(", ")
-    table = (root / "src/http/routes.c").read_text()
+    table = (root / "src/server/http/routes.c").read_text()
     assert set(re.findall(r'\{"([A-Z]+)", "/', table)) <= set(allowed)
 
 

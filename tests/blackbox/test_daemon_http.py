@@ -12,7 +12,7 @@ PUBLIC = {"/healthz", "/v1/service-info", "/v1/openapi.json", "/", "/static/{nam
 
 
 def test_only_the_public_routes_need_no_token(root, server):
-    routes = re.findall(r'\{"([A-Z]+)", "(/\S*)"', (root / "src/http/routes.c").read_text())
+    routes = re.findall(r'\{"([A-Z]+)", "(/\S*)"', (root / "src/server/http/routes.c").read_text())
     assert len(routes) >= 15
     for method, pattern in routes:
         for header in (None, "Bearer", f"Bearer {server.token[:-1]}", f"Basic {server.token}"):

@@ -29,7 +29,7 @@ def test_the_readme_links_to_every_page(root, pages):
 
 
 def test_the_listed_warnings_are_those_of_the_source(root, pages):
-    source = "".join(path.read_text() for path in root.glob("src/*/*.c"))
+    source = "".join(path.read_text() for path in root.glob("src/**/*.c"))
     given = set(re.findall(r'lc_report_warn\([^",]+,\s*"(\w+)"', source))
     first_cells = re.findall(r"^\| (`.*?) \|", pages[root / "docs/warnings.md"], re.MULTILINE)
     assert set(re.findall(r"\w+", " ".join(first_cells))) == given

@@ -12,21 +12,30 @@ BELOW = {
     "base": [],
     "graph": ["base"],
     "genome": ["graph"],
-    "stats": ["genome"],
+    "stats": ["base"],
+    "genotype": ["genome", "stats"],
+    "settest": ["genotype"],
     "formats": ["genome"],
-    "plot": ["genome"],
-    "scan": ["stats"],
-    "rank": ["stats"],
-    "explain": ["scan"],
-    "jobs": ["formats", "plot", "rank", "explain"],
-    "client": ["jobs"],
-    "cli": ["client"],
-    "service": ["jobs"],
-    "store": ["service"],
-    "slurm": ["store"],
-    "queue": ["slurm"],
-    "http": ["queue"],
-    "daemon": ["http"],
+    "result": ["base"],
+    "plot": ["genome", "result"],
+    "request": ["formats", "plot", "settest"],
+    "study": ["request"],
+    "model": ["study"],
+    "analyses/scan": ["model"],
+    "analyses/rank": ["request"],
+    "analyses/explain": ["model"],
+    "analyses": ["analyses/scan", "analyses/rank", "analyses/explain"],
+    "engine": ["analyses"],
+    "client": ["engine"],
+    "cli/display": ["client"],
+    "cli/commands": ["cli/display"],
+    "cli": ["cli/commands"],
+    "server/service": ["engine"],
+    "server/store": ["server/service"],
+    "server/slurm": ["server/store"],
+    "server/queue": ["server/slurm"],
+    "server/http": ["server/queue"],
+    "daemon": ["server/http"],
     "manual": ["cli", "daemon"],
 }
 
@@ -38,8 +47,11 @@ def within_reach(folder: str) -> set[str]:
 @pytest.fixture(scope="module")
 def sources(root) -> dict[str, str]:
     """The text of each C file, under the name that an include would give it."""
-    paths = [*root.glob("src/*/*.[ch]"), *root.glob("include/locinet/*.h")]
-    return {f"{path.parent.name}/{path.name}": path.read_text() for path in paths}
+    return {
+        str(path.relative_to(top)): path.read_text()
+        for top in (root / "src", root / "include")
+        for path in top.rglob("*.[ch]")
+    }
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +62,7 @@ def includes(sources) -> dict[str, list[str]]:
 @pytest.fixture(scope="module")
 def folders(sources) -> dict[str, str]:
     """A public header belongs where its first function is defined or, without one, to base."""
-    folders = {name: Path(name).parent.name for name in sources}
+    folders = {name: str(Path(name).parent) for name in sources}
     functions = {
         name: re.findall(r"^(?!static)\w[^(\n]*\b(lc_\w+)\(", text, re.M)
         for name, text in sources.items()

@@ -36,7 +36,7 @@ def test_redocly_accepts_it(root, document, tmp_path):
 
 
 def test_every_route_is_described(root, contract):
-    routes = re.findall(r'\{"([A-Z]+)",\s+"(/\S*)"', (root / "src/http/routes.c").read_text())
+    routes = re.findall(r'\{"([A-Z]+)",\s+"(/\S*)"', (root / "src/server/http/routes.c").read_text())
     paths = strict(contract.paths, contract.document)
     operations = [paths[path][method.lower()] for method, path in routes]
     assert len(operations) == sum(map(len, paths.values()))

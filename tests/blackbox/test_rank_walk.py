@@ -21,7 +21,7 @@ GOLDEN = {
 
 @pytest.mark.parametrize("case", GOLDEN)
 def test_gives_the_published_programs_values(locinet, root, case):
-    folder = root / "tests/rank/golden"
+    folder = root / "tests/analyses/rank/golden"
     flags = "--variants query.txt --pathways pathways.gmt --coding coding.tsv --min-pathway-size 1"
     rows = locinet("rank", *f"{flags} {GOLDEN[case]} --random-sets 0".split(), cwd=folder).rows
     expected = {

@@ -1,17 +1,1 @@
-unit_tests += {'stats': ['calls', 'ld', 'pca', 'null_pool', 'pvalues', 'set_test', 'vector_code']}
-
-emulation = []
-if host_machine.cpu_family() == 'x86_64' and cc.has_header('simde/x86/avx512/dpwssd.h')
-  emulation = declare_dependency(
-    compile_args: '-DLC_EMULATE_AVX512',
-    link_with: static_library(
-      'emulated_vnni',
-      '../../src/stats/vector_avx512_vnni.c',
-      c_args: ['-DLC_EMULATE_AVX512', '-Wno-psabi'],
-      dependencies: locinet_library,
-      build_by_default: false,
-    ),
-  )
-endif
-test_support += {'stats': emulation}
-unit_test_helpers += {'stats': files('problem.c')}
+unit_tests += {'stats': ['null_pool', 'pvalues']}

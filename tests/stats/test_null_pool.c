@@ -16,8 +16,8 @@ typedef struct {
     double p[N_SETS];
 } Scan;
 
-/* Statistics grow with breadth, and clumps of sets rise and fall together. The observed sets are
- * broader than the null ones with as many variants, and otherwise just like them. */
+/* Statistics grow with effective size, and clumps of sets rise and fall together. The observed sets
+ * are broader than the null ones with as many variants, and otherwise just like them. */
 static LcNullPool draw_scan(uint64_t seed, Scan *scan)
 {
     LcRandom random = lc_random_new(seed, "test", 0);
@@ -27,9 +27,10 @@ static LcNullPool draw_scan(uint64_t seed, Scan *scan)
             shared = -log(1 - lc_random_uniform(&random)) - 0.7;
         uint32_t n_variants = 1 + (uint32_t)(i % N_SETS) / CLUMP;
         double broadness = pow(lc_random_uniform(&random), i < N_SETS ? 0.3 : 1);
-        double breadth = (1 + n_variants / 2.0) * (0.5 + broadness);
-        scan->sizes[i] = (LcSetSize){n_variants, (float)breadth};
-        scan->statistics[i] = (float)(breadth * fmax(0, shared + 0.1 * lc_random_uniform(&random)));
+        double effective_size = (1 + n_variants / 2.0) * (0.5 + broadness);
+        scan->sizes[i] = (LcSetSize){n_variants, (float)effective_size};
+        scan->statistics[i] =
+            (float)(effective_size * fmax(0, shared + 0.1 * lc_random_uniform(&random)));
     }
     return (LcNullPool){scan->statistics, scan->sizes, N_SETS, N_PERMUTATIONS};
 }

@@ -1,0 +1,29 @@
+/* The analyses of one trait, and the rows that they add to an explanation's tables. */
+#pragma once
+
+#include "analyses/explain/epistasis.h"
+#include "analyses/explain/focus.h"
+#include "analyses/explain/lasso.h"
+#include "locinet/table.h"
+
+typedef struct {
+    const LcTrait *trait;
+    const LcFocus *focus;
+    LcRegression regression;
+    LcAssociation *association;
+    LcFolds *folds; /* these are NULL where they were not asked for */
+    LcLasso *lasso;
+    LcEpistasis *epistasis;
+} LcAnalyses;
+
+/* Each finds its table among the LcTables in `tables`, or adds it. It also fills its part of the
+ * trait's report. */
+bool lc_tabulate_variants(const LcAnalyses *analyses, GPtrArray *tables,
+                          GError **error) LC_MUST_CHECK;
+bool lc_tabulate_genes(const LcAnalyses *analyses, GPtrArray *tables, GError **error) LC_MUST_CHECK;
+bool lc_tabulate_lasso(const LcAnalyses *analyses, GPtrArray *tables, GError **error) LC_MUST_CHECK;
+bool lc_tabulate_pairs(const LcAnalyses *analyses, GPtrArray *tables, GError **error) LC_MUST_CHECK;
+
+/* The table of that name in `tables`, which is added if it is new. */
+LcTable *lc_ensure_table(GPtrArray *tables, const char *name, const LcColumn *columns,
+                         size_t n_columns);

@@ -1,0 +1,30 @@
+/* Tests of the product of two variants, beside both of them and the fixed effects. */
+#pragma once
+
+#include "analyses/explain/association.h"
+
+typedef struct {
+    uint32_t a, b; /* variants, of which a comes first */
+    double r2;     /* between them, off the fixed effects */
+} LcVariantPair;
+
+typedef struct {
+    const LcAssociation *association;
+    uint32_t *variants; /* those that are paired, increasing */
+    size_t n_variants;
+    size_t n_unpaired; /* left out for `max_pairs` */
+    size_t n_pairs;
+    LcVariantPair *pairs;
+    LcTermTest *tests;
+} LcEpistasis;
+
+/* Pairs all variants that the fixed effects leave or, if that would exceed `max_pairs`, those with
+ * the strongest tests of their own. `association` has run, and outlives the result. */
+LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs, GError **error);
+void lc_epistasis_free(LcEpistasis *epistasis);
+
+/* The phase that fills the pairs and their tests. */
+LcPhase lc_epistasis_phase(LcEpistasis *epistasis);
+
+LcEstimate lc_epistasis_estimate(size_t n_samples, size_t n_variants, size_t rank,
+                                 size_t max_pairs);

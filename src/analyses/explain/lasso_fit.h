@@ -1,0 +1,31 @@
+/* The Lasso on all folds but one: the b that minimizes |y - W b|^2 / 2n + penalty * sum |b|.
+ *
+ * An active-set method solves it exactly. Coordinate descent, the usual choice, crawls where
+ * variants are in tight linkage. Of variants with the same calls, one takes the whole effect. */
+#pragma once
+
+#include "analyses/explain/folds.h"
+
+enum {
+    LC_LASSO_MAX_KEPT = 500
+};
+
+typedef struct {
+    size_t count;
+    uint32_t variants[LC_LASSO_MAX_KEPT];
+    double weights[LC_LASSO_MAX_KEPT];
+} LcLassoModel;
+
+typedef struct LcLassoFit LcLassoFit;
+
+/* `held_out` is a fold, or their number for a fit to all samples. */
+LcLassoFit *lc_lasso_fit_new(const LcFolds *folds, size_t held_out, GError **error);
+void lc_lasso_fit_free(LcLassoFit *fit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcLassoFit, lc_lasso_fit_free)
+
+/* Moves on from the last solution to that for `penalty`, which stays the fit's. Returns NULL where
+ * it would take more than LC_LASSO_MAX_KEPT variants. */
+const LcLassoModel *lc_lasso_fit_solve(LcLassoFit *fit, double penalty);
+
+/* The sum of a model's squared errors in one fold. */
+double lc_lasso_error(const LcLassoModel *model, const LcFolds *folds, size_t fold);

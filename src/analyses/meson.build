@@ -1,0 +1,5 @@
+library_sources += files('list.c')
+
+subdir('scan')
+subdir('explain')
+subdir('rank')

@@ -1,0 +1,206 @@
+/* From a ranking's datasets to its reference, which later jobs take from the cache. */
+#include "analyses/rank/job.h"
+
+#include "analyses/rank/rank_reference.h"
+
+#include <math.h>
+
+enum {
+    BYTES_FOR_AN_ID = 16
+};
+
+static bool has_input(const LcRequest *request, const char *input)
+{
+    return lc_request_dataset(request, input, 0) != NULL;
+}
+
+static const char *chosen_links(const LcRequest *request)
+{
+    const char *given = lc_text_at(request->parameters, "links");
+    if (given)
+        return given;
+    if (has_input(request, "eqtl"))
+        return "eqtl";
+    return has_input(request, "genes") ? "proximity" : "none";
+}
+
+/* `kind` is "eqtl" or "proximity". */
+static bool uses_links(const LcRequest *request, const char *kind)
+{
+    return g_str_equal(chosen_links(request), kind) || g_str_equal(chosen_links(request), "both");
+}
+
+static bool check_links(const LcRequest *request, GError **error)
+{
+    const char *links = chosen_links(request);
+    if (g_str_equal(links, "none") && !has_input(request, "coding"))
+        return lc_fail(error, LC_ERROR_USAGE, "nothing links variants to genes; %s",
+                       lc_text_at(request->parameters, "links")
+                           ? "links is 'none', which needs the input 'coding'"
+                           : "give one or more of the inputs 'eqtl', 'coding' and 'genes'");
+    if (uses_links(request, "eqtl") && !has_input(request, "eqtl"))
+        return lc_fail(error, LC_ERROR_USAGE, "links is '%s', which needs the input 'eqtl'", links);
+    if (uses_links(request, "proximity") && !has_input(request, "genes"))
+        return lc_fail(error, LC_ERROR_USAGE, "links is '%s', which needs the input 'genes'",
+                       links);
+    return true;
+}
+
+/* A parameter that would have no effect may only have its default, which front ends send anyway. */
+static bool check_effects(const LcRequest *request, GError **error)
+{
+    const char *proximity = "proximity links: the input 'genes', and links 'proximity' or 'both'";
+    const struct {
+        const char *name, *need;
+        bool is_met;
+    } needs[] = {
+        {"tissue", "eQTL links", uses_links(request, "eqtl")},
+        {"window", proximity, uses_links(request, "proximity")},
+        {"anchor", proximity, uses_links(request, "proximity")},
+        {"polyphen", "the input 'coding'", has_input(request, "coding")},
+        {"min_score", "the input 'network'", has_input(request, "network")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+        const char *name = needs[i].name;
+        if (!needs[i].is_met &&
+            !lc_parameter_is_default(request->type->parameters, request->parameters, name))
+            return lc_fail(error, LC_ERROR_USAGE, "'%s' needs %s", name, needs[i].need);
+    }
+    return true;
+}
+
+bool lc_rank_check_request(const LcRequest *request, GError **error)
+{
+    double min_size = lc_parameter_number(request->parameters, "min_pathway_size");
+    if (min_size > lc_parameter_number(request->parameters, "max_pathway_size"))
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "'max_pathway_size' is below 'min_pathway_size', which is %.0f", min_size);
+    return check_links(request, error) && check_effects(request, error);
+}
+
+static LcShared *make_variant_ids(LcRequest *request, const void *context G_GNUC_UNUSED,
+                                  LcReport *report, GError **error)
+{
+    LcVariantList *ids = lc_request_read(request, "variant_ids", 0, report, error);
+    if (!ids)
+        return NULL;
+    return lc_shared_new(ids, ids->count * (sizeof(LcVariant) + BYTES_FOR_AN_ID),
+                         (GDestroyNotify)lc_variant_list_free);
+}
+
+static const LcDerived VARIANT_IDS = {
+    .name = "variant ids",
+    .inputs = (const char *const[]){"variant_ids", NULL},
+    .parameters = (const char *const[]){NULL},
+    .make = make_variant_ids,
+};
+
+/* `list`, which is of the input `variants` or `background`, and `ids` may be NULL. */
+static void place_by_ids(LcVariantList *list, const LcVariantList *ids, const LcRequest *request,
+                         const char *input, LcReport *report)
+{
+    if (list && ids)
+        lc_variant_list_place(list, ids, lc_request_section(request, input, 0, report));
+}
+
+static bool add_pathways(LcRankReference *reference, LcRequest *request, LcReport *report,
+                         GError **error)
+{
+    g_autoptr(LcPathways) pathways = lc_request_read(request, "pathways", 0, report, error);
+    json_int_t min_size = lc_integer_at(request->parameters, "min_pathway_size");
+    json_int_t max_size = lc_integer_at(request->parameters, "max_pathway_size");
+    return pathways &&
+           lc_rank_set_pathways(reference, pathways, (size_t)min_size,
+                                max_size ? (size_t)max_size : SIZE_MAX,
+                                lc_request_section(request, "pathways", 0, report), error);
+}
+
+/* Among several networks, one without scores has nothing for `min_score` to filter. */
+static bool add_networks(LcRankReference *reference, LcRequest *request, LcReport *report,
+                         GError **error)
+{
+    double min_score = lc_parameter_number(request->parameters, "min_score");
+    bool has_scores = false;
+    for (size_t i = 0; lc_request_dataset(request, "network", i); i++) {
+        g_autoptr(LcNetwork) network = lc_request_read(request, "network", i, report, error);
+        if (!network ||
+            !lc_rank_add_network(reference, network, network->scores ? min_score : NAN,
+                                 lc_request_section(request, "network", i, report), error))
+            return false;
+        has_scores |= network->scores != NULL;
+    }
+    return has_scores || isnan(min_score) ||
+           lc_fail(error, LC_ERROR_INPUT, "min_score is given, but no network has scores");
+}
+
+static bool add_links(LcRankReference *reference, LcRequest *request, LcReport *report,
+                      GError **error)
+{
+    const char *tissue = lc_text_at(request->parameters, "tissue");
+    for (size_t i = 0; uses_links(request, "eqtl") && lc_request_dataset(request, "eqtl", i); i++) {
+        g_autoptr(LcLinkTable) table = lc_request_read(request, "eqtl", i, report, error);
+        if (!table || !lc_rank_add_eqtl(reference, table, tissue,
+                                        lc_request_section(request, "eqtl", i, report), error))
+            return false;
+    }
+    if (has_input(request, "coding")) {
+        g_autoptr(LcLinkTable) table = lc_request_read(request, "coding", 0, report, error);
+        if (!table || !lc_rank_add_coding(reference, table,
+                                          lc_text_is(request->parameters, "polyphen", "possibly"),
+                                          lc_request_section(request, "coding", 0, report), error))
+            return false;
+    }
+    return !uses_links(request, "proximity") ||
+           lc_rank_add_proximity(reference, lc_integer_at(request->parameters, "window"),
+                                 lc_text_is(request->parameters, "anchor", "tss"), error);
+}
+
+static LcShared *make_reference(LcRequest *request, const void *ids, LcReport *report,
+                                GError **error)
+{
+    LcGenes *genes = lc_request_read(request, "genes", 0, report, error);
+    LcAliases *aliases = lc_request_read(request, "aliases", 0, report, error);
+    g_autoptr(LcRankReference) reference = lc_rank_reference_new(genes, aliases);
+    if (*error || !add_pathways(reference, request, report, error) ||
+        !add_networks(reference, request, report, error) ||
+        !add_links(reference, request, report, error))
+        return NULL;
+    g_autoptr(LcVariantList) background = lc_request_read(request, "background", 0, report, error);
+    place_by_ids(background, ids, request, "background", report);
+    if (*error || !lc_rank_reference_finish(reference, background, report, error))
+        return NULL;
+    size_t bytes = lc_rank_reference_bytes(reference);
+    return lc_shared_new(g_steal_pointer(&reference), bytes,
+                         (GDestroyNotify)lc_rank_reference_free);
+}
+
+static LcShared *derive_reference(LcRequest *request, const LcVariantList *ids, LcReport *report,
+                                  GError **error)
+{
+    /* The ids matter here only for the background. */
+    const char *const inputs[] = {
+        "genes", "aliases", "pathways",   "network",
+        "eqtl",  "coding",  "background", has_input(request, "background") ? "variant_ids" : NULL,
+        NULL};
+    static const char *const PARAMETERS[] = {
+        "min_pathway_size", "max_pathway_size", "min_score", "links", "tissue",
+        "window",           "anchor",           "polyphen",  NULL};
+    LcDerived reference = {"ranking's reference", inputs, PARAMETERS, make_reference, ids};
+    return lc_request_derive(request, &reference, report, error);
+}
+
+LcShared *lc_rank_read_inputs(LcRequest *request, LcVariantList **query, LcReport *report,
+                              GError **error)
+{
+    lc_parameter_settle(request->parameters, "links", json_string(chosen_links(request)));
+    if (has_input(request, "eqtl") && !uses_links(request, "eqtl"))
+        lc_report_warn(report, "unused_input", "links is '%s', so the input 'eqtl' is not used",
+                       chosen_links(request));
+    *query = lc_request_read(request, "variants", 0, report, error);
+    g_autoptr(LcShared) shared_ids = NULL;
+    if (*query && has_input(request, "variant_ids"))
+        shared_ids = lc_request_derive(request, &VARIANT_IDS, report, error);
+    const LcVariantList *ids = shared_ids ? shared_ids->value : NULL;
+    place_by_ids(*query, ids, request, "variants", report);
+    return *error ? NULL : derive_reference(request, ids, report, error);
+}

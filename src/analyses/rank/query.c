@@ -1,0 +1,208 @@
+#include "analyses/rank/query.h"
+
+#include "locinet/chromosomes.h"
+#include "locinet/memory.h"
+
+enum {
+    MAX_QUERY_VARIANTS = 1000000
+};
+
+static const double FEW_LINKED = 0.05;
+
+static const char UNPLACED[] = "unplaced";
+static const char ELSEWHERE[] = "on_unknown_chromosomes";
+static const char UNLINKED[] = "without_link";
+
+void lc_query_free(LcQuery *query)
+{
+    if (!query)
+        return;
+    g_free(query->variants);
+    g_free(query->spans);
+    g_free(query->locus_of);
+    lc_links_clear(&query->links);
+    g_string_chunk_free(query->strings);
+    g_free(query);
+}
+
+static void place_variants(LcQuery *query, const LcRankReference *reference,
+                           const LcVariantList *list)
+{
+    g_autofree uint32_t *chromosomes =
+        lc_chromosomes_match(list->chromosomes, reference->genes->chromosomes);
+    for (uint32_t row = 0; row < list->count; row++) {
+        const LcVariant *given = &list->variants[row];
+        LcQueryVariant *variant = &query->variants[query->count++];
+        *variant =
+            (LcQueryVariant){g_string_chunk_insert(query->strings, given->id), LC_NO_SITE, row};
+        if (given->chromosome == LC_NONE)
+            variant->why = UNPLACED;
+        else if (chromosomes[given->chromosome] == LC_NONE)
+            variant->why = ELSEWHERE;
+        else
+            variant->site = lc_site(chromosomes[given->chromosome], given->position);
+    }
+}
+
+static int compare_identity(const LcQueryVariant *a, const LcQueryVariant *b)
+{
+    if (a->site != b->site)
+        return a->site < b->site ? -1 : 1;
+    return a->site == LC_NO_SITE ? strcmp(a->id, b->id) : 0;
+}
+
+static int compare_variants(const void *left, const void *right)
+{
+    const LcQueryVariant *a = left, *b = right;
+    if (!a->why != !b->why)
+        return a->why ? 1 : -1;
+    int order = compare_identity(a, b);
+    return order ? order : (a->row > b->row) - (a->row < b->row);
+}
+
+static void remove_repeats(LcQuery *query, LcReport *report)
+{
+    qsort(query->variants, query->count, sizeof *query->variants, compare_variants);
+    uint32_t count = 1;
+    for (uint32_t i = 1; i < query->count; i++) {
+        if (compare_identity(&query->variants[i], &query->variants[count - 1]) != 0)
+            query->variants[count++] = query->variants[i];
+        else
+            lc_report_drop(report, "repeated", "%s", query->variants[i].id);
+    }
+    query->count = count;
+}
+
+static bool link_variants(LcQuery *query, const LcRankReference *reference, GError **error)
+{
+    for (uint32_t i = 0; i < query->count && !query->variants[i].why; i++) {
+        if (!lc_reference_link(reference, query->variants[i].site, &query->links, error))
+            return false;
+    }
+    if (!lc_links_settle(&query->links, error))
+        return false;
+    for (uint32_t i = 0; i < query->count && !query->variants[i].why; i++) {
+        LcSpan span = lc_links_find(&query->links, query->variants[i].site);
+        if (span.count > 0)
+            query->spans[query->n_linked++] = span;
+        else
+            query->variants[i].why = UNLINKED;
+    }
+    qsort(query->variants, query->count, sizeof *query->variants, compare_variants);
+    return true;
+}
+
+static void chain_loci(LcQuery *query, int64_t gap)
+{
+    for (uint32_t i = 0; i < query->n_linked; i++) {
+        LcSite site = query->variants[i].site;
+        LcSite before = i > 0 ? query->variants[i - 1].site : LC_NO_SITE;
+        bool goes_on = lc_site_chromosome(site) == lc_site_chromosome(before) &&
+                       site - before <= (uint64_t)gap;
+        query->n_loci += !goes_on;
+        query->locus_of[i] = query->n_loci - 1;
+    }
+}
+
+static void report_query(const LcQuery *query, LcReport *report)
+{
+    uint32_t n_coding = 0;
+    for (uint32_t i = 0; i < query->n_linked; i++)
+        n_coding += (query->spans[i].kinds & LC_LINK_CODING) != 0;
+    for (uint32_t i = query->n_linked; i < query->count; i++)
+        lc_report_drop(report, query->variants[i].why, "%s", query->variants[i].id);
+    lc_report_count(report, "variants", query->count);
+    lc_report_count(report, "linked_variants", query->n_linked);
+    lc_report_count(report, "coding_variants", n_coding);
+    lc_report_count(report, "loci", query->n_loci);
+    if (query->n_linked > 0 && query->n_linked < FEW_LINKED * query->count)
+        lc_report_warn(report, "few_variants_linked",
+                       "only %u of the query's %u variants are linked to a gene; the tables may be "
+                       "sparse, or on another genome build",
+                       query->n_linked, query->count);
+}
+
+static const LcQueryVariant *first_left_out(const LcQuery *query, const char *why)
+{
+    const LcQueryVariant *variant = query->variants;
+    while (variant->why != why)
+        variant++;
+    return variant;
+}
+
+/* Only an annotation can be expected to have every chromosome; a table of links need not. */
+static bool check_placed(const LcQuery *query, const LcRankReference *reference, const char *source,
+                         double min_matched, const LcReport *report, GError **error)
+{
+    uint64_t n_unplaced = lc_report_dropped(report, UNPLACED);
+    uint64_t n_elsewhere = lc_report_dropped(report, ELSEWHERE);
+    if (reference->n_annotated == 0 && n_unplaced + n_elsewhere < query->count)
+        n_elsewhere = 0;
+    uint64_t n_placed = query->count - n_unplaced - n_elsewhere;
+    if (n_placed > 0 && (double)n_placed >= min_matched * query->count)
+        return true;
+    const LcNames *known = reference->genes->chromosomes;
+    g_autofree char *cause =
+        n_unplaced >= n_elsewhere
+            ? g_strdup_printf("those such as '%.60s' have no position, so give variant_ids that "
+                              "hold them, or write them as chromosome:position",
+                              first_left_out(query, UNPLACED)->id)
+            : g_strdup_printf("those such as '%.60s' are on chromosomes that the other inputs "
+                              "lack, which have names such as '%.60s'",
+                              first_left_out(query, ELSEWHERE)->id,
+                              lc_names_count(known) ? lc_names_get(known, 0) : "");
+    return lc_fail(error, LC_ERROR_INPUT,
+                   "only %" G_GUINT64_FORMAT " of the %u variants of %s can be placed, and "
+                   "min_matched is %g: %s",
+                   n_placed, query->count, source, min_matched, cause);
+}
+
+static bool check_linked(const LcQuery *query, const LcRankReference *reference, const char *source,
+                         GError **error)
+{
+    for (size_t i = 0; i < query->links.count; i++) {
+        if (reference->walk->node_of_gene[query->links.at[i].gene] != LC_NONE)
+            return true;
+    }
+    if (query->n_linked > 0)
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "the variants of %s are linked only to genes, such as '%.60s', that are in "
+                       "no pathway and no network; the query may be too small, or the inputs may "
+                       "name genes in different ways",
+                       source, reference->genes->genes[query->links.at->gene].id);
+    return lc_fail(error, LC_ERROR_INPUT,
+                   "none of the %u variants of %s is linked to a gene; most likely their positions "
+                   "are on another genome build than the other inputs, or else %s",
+                   query->count, source,
+                   reference->sources[LC_ROLE_PROXIMITY]
+                       ? "the window is too narrow"
+                       : "the tables are too sparse, and proximity links from genes would help");
+}
+
+LcQuery *lc_query_new(const LcRankReference *reference, const LcVariantList *list,
+                      const LcRankOptions *options, LcReport *report, GError **error)
+{
+    if (list->count > MAX_QUERY_VARIANTS) {
+        lc_fail(error, LC_ERROR_LIMIT,
+                "%s has %u variants, and the limit for a query is %d; give the associated "
+                "variants alone, and all that were tested as the background",
+                list->source, list->count, MAX_QUERY_VARIANTS);
+        return NULL;
+    }
+    g_autoptr(LcQuery) query = g_new0(LcQuery, 1);
+    query->strings = g_string_chunk_new(4096);
+    query->variants = LC_NEW(LcQueryVariant, list->count, error);
+    query->spans = LC_NEW(LcSpan, list->count, error);
+    query->locus_of = LC_NEW(uint32_t, list->count, error);
+    if (!query->locus_of)
+        return NULL;
+    place_variants(query, reference, list);
+    remove_repeats(query, report);
+    if (!link_variants(query, reference, error))
+        return NULL;
+    chain_loci(query, options->locus_gap);
+    report_query(query, report);
+    bool ok = check_placed(query, reference, list->source, options->min_matched, report, error) &&
+              check_linked(query, reference, list->source, error);
+    return ok ? g_steal_pointer(&query) : NULL;
+}

@@ -1,0 +1,345 @@
+#include "analyses/scan/batch.h"
+
+#include "locinet/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    STATISTICS_BYTES = 160 << 20,
+    RESPONSES_BYTES = 96 << 20
+};
+static const double UNIT_SECONDS = 0.1;
+
+/* A pass goes through `n_layouts` rounds that move the sets, or `n_shuffles` rounds that move the
+ * trait; the other number is 1. */
+typedef struct {
+    size_t n_traits;
+    size_t first_round, n_layouts, n_shuffles;
+} Pass;
+
+struct LcBatch {
+    const LcRounds *rounds;
+    const LcCalls *calls;
+    const LcDesign *design;
+    size_t first_trait;
+    size_t n_sets;
+
+    LcFit *observed;   /* by trait and set */
+    float *statistics; /* by trait, round and set */
+    LcSetSize *sizes;  /* by round and set */
+    double rewired_sum;
+
+    Pass pass;
+    LcModel *model;    /* with a response for each shuffle and trait */
+    GArray *unit_ends; /* of uint32_t: each layout's sets are cut into units before these */
+};
+
+static size_t count_rounds(const LcRounds *rounds)
+{
+    return 1 + rounds->n_permutations;
+}
+
+static LcTestShape shape_of(const LcRounds *rounds, size_t n_variants, size_t n_responses)
+{
+    return (LcTestShape){rounds->options.kernel.kind, rounds->group->n_samples, n_variants,
+                         rounds->group->n_fixed_effects, n_responses};
+}
+
+static Pass plan_pass(const LcRounds *rounds, size_t first_trait, size_t first_round)
+{
+    size_t n_rounds = count_rounds(rounds);
+    size_t response_bytes =
+        lc_model_bytes(shape_of(rounds, 0, 1)) - lc_model_bytes(shape_of(rounds, 0, 0));
+    size_t max_responses = 1 + RESPONSES_BYTES / response_bytes;
+    size_t max_traits = 1 + STATISTICS_BYTES / (n_rounds * rounds->layout->n_genes * sizeof(float));
+    size_t n_traits = MIN(rounds->group->traits->len - first_trait, MIN(max_traits, max_responses));
+    if (rounds->is_competitive)
+        return (Pass){n_traits, first_round, n_rounds - first_round, 1};
+    return (Pass){n_traits, first_round, 1, MIN(n_rounds - first_round, max_responses / n_traits)};
+}
+
+static size_t round_after(Pass pass)
+{
+    return pass.first_round + pass.n_layouts * pass.n_shuffles;
+}
+
+static size_t count_responses(Pass pass)
+{
+    return pass.n_traits * pass.n_shuffles;
+}
+
+LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesign *design,
+                      size_t first_trait, GError **error)
+{
+    size_t n_sets = rounds->layout->n_genes;
+    size_t n_traits = plan_pass(rounds, first_trait, 0).n_traits;
+    g_autoptr(LcBatch) batch = g_new(LcBatch, 1);
+    *batch = (LcBatch){rounds, calls, design, first_trait, n_sets, .pass.n_traits = n_traits};
+    batch->unit_ends = g_array_new(false, false, sizeof(uint32_t));
+    batch->observed = LC_NEW(LcFit, n_traits * n_sets, error);
+    size_t n_statistics = n_traits * count_rounds(rounds) * n_sets;
+    batch->statistics = LC_NEW(float, n_statistics, error);
+    batch->sizes = LC_NEW(LcSetSize, count_rounds(rounds) * n_sets, error);
+    return batch->sizes ? g_steal_pointer(&batch) : NULL;
+}
+
+void lc_batch_free(LcBatch *batch)
+{
+    if (!batch)
+        return;
+    lc_model_free(batch->model);
+    g_array_unref(batch->unit_ends);
+    g_free(batch->observed);
+    g_free(batch->statistics);
+    g_free(batch->sizes);
+    g_free(batch);
+}
+
+typedef struct {
+    LcRoundSets *sets;
+    LcSetTester *tester;
+} Scratch;
+
+static void *new_scratch(const void *context, GError **error)
+{
+    const LcBatch *batch = context;
+    LcRoundSets *sets = lc_round_sets_new(batch->rounds, error);
+    if (!sets)
+        return NULL;
+    return g_memdup2(&(Scratch){sets, lc_set_tester_new(batch->model)}, sizeof(Scratch));
+}
+
+static void free_scratch(void *data)
+{
+    Scratch *scratch = data;
+    lc_round_sets_free(scratch->sets);
+    lc_set_tester_free(scratch->tester);
+    g_free(scratch);
+}
+
+typedef struct {
+    size_t layout;
+    uint32_t first_set, end_set;
+} Unit;
+
+static Unit unit_at(const LcBatch *batch, size_t index)
+{
+    const uint32_t *ends = &g_array_index(batch->unit_ends, uint32_t, 0);
+    size_t piece = index % batch->unit_ends->len;
+    return (Unit){index / batch->unit_ends->len, piece > 0 ? ends[piece - 1] : 0, ends[piece]};
+}
+
+/* A unit's output is one of these for each of its sets. */
+typedef struct {
+    LcSetSize size;
+    double rewired;
+    LcFit fits[];
+} Record;
+
+static size_t record_size(const LcBatch *batch)
+{
+    return sizeof(Record) + count_responses(batch->pass) * sizeof(LcFit);
+}
+
+static GBytes *run_unit(const void *context, void *data, size_t index, const LcStop *stop,
+                        GError **error)
+{
+    const LcBatch *batch = context;
+    Scratch *scratch = data;
+    Unit unit = unit_at(batch, index);
+    size_t size = (unit.end_set - unit.first_set) * record_size(batch);
+    g_autofree char *output = LC_NEW(char, size, error);
+    if (!output)
+        return NULL;
+    for (uint32_t center = unit.first_set; center < unit.end_set; center++) {
+        const LcNeighborhood *set = lc_round_set(scratch->sets, unit.layout, center);
+        Record *record =
+            (Record *)(void *)(output + (center - unit.first_set) * record_size(batch));
+        double effective_size = 0;
+        if (!lc_set_test(scratch->tester, set->slots, set->n_slots, stop, record->fits,
+                         &effective_size, error))
+            return NULL;
+        record->size = (LcSetSize){set->n_slots, (float)effective_size};
+        record->rewired = unit.layout > 0 ? scratch->sets->rewired : 0;
+    }
+    return g_bytes_new_take(g_steal_pointer(&output), size);
+}
+
+static void store(LcBatch *batch, size_t round, uint32_t set, const LcFit *fits)
+{
+    for (size_t t = 0; t < batch->pass.n_traits; t++) {
+        size_t row = t * count_rounds(batch->rounds) + round;
+        batch->statistics[row * batch->n_sets + set] = (float)fits[t].lrt;
+        if (round == 0)
+            batch->observed[t * batch->n_sets + set] = fits[t];
+    }
+}
+
+static void merge(void *context, size_t index, GBytes *output)
+{
+    LcBatch *batch = context;
+    Unit unit = unit_at(batch, index);
+    const char *bytes = g_bytes_get_data(output, NULL);
+    for (uint32_t set = unit.first_set; set < unit.end_set; set++, bytes += record_size(batch)) {
+        const Record *record = (const Record *)(const void *)bytes;
+        batch->rewired_sum += set == 0 ? record->rewired : 0;
+        for (size_t shuffle = 0; shuffle < batch->pass.n_shuffles; shuffle++) {
+            size_t round = batch->pass.first_round + unit.layout + shuffle;
+            batch->sizes[round * batch->n_sets + set] = record->size;
+            store(batch, round, set, record->fits + shuffle * batch->pass.n_traits);
+        }
+    }
+}
+
+static void draw_order(const LcBatch *batch, size_t round, uint32_t *order)
+{
+    size_t n_samples = batch->design->n_samples;
+    for (uint32_t i = 0; i < n_samples; i++)
+        order[i] = i;
+    LcRandom random = lc_random_new(batch->rounds->study->options.seed, "shuffle", round);
+    lc_random_shuffle(&random, order, n_samples, n_samples);
+}
+
+static bool set_responses(LcBatch *batch, size_t trait, GError **error)
+{
+    const LcRounds *rounds = batch->rounds;
+    size_t n_samples = batch->design->n_samples;
+    g_autofree double *residual = LC_NEW(double, n_samples, error);
+    g_autofree double *shuffled = LC_NEW(double, n_samples, error);
+    g_autofree uint32_t *order = LC_NEW(uint32_t, n_samples, error);
+    if (!order ||
+        !lc_study_residual(rounds->study, rounds->group,
+                           lc_group_trait(rounds->study, rounds->group, batch->first_trait + trait),
+                           batch->design, residual, error))
+        return false;
+    for (size_t shuffle = 0; shuffle < batch->pass.n_shuffles; shuffle++) {
+        size_t round = batch->pass.first_round + shuffle;
+        if (round > 0) {
+            draw_order(batch, round, order);
+            for (size_t i = 0; i < n_samples; i++)
+                shuffled[i] = residual[order[i]];
+            if (!lc_design_residualize(batch->design, shuffled))
+                memset(shuffled, 0, n_samples * sizeof *shuffled);
+        }
+        lc_model_set_response(batch->model, shuffle * batch->pass.n_traits + trait,
+                              round > 0 ? shuffled : residual);
+    }
+    return lc_may_continue(rounds->study->stop, error);
+}
+
+static void cut_units(LcBatch *batch)
+{
+    const LcRounds *rounds = batch->rounds;
+    double seconds = 0;
+    g_array_set_size(batch->unit_ends, 0);
+    for (uint32_t end = 1; end <= batch->n_sets; end++) {
+        size_t n_variants = MAX(rounds->n_variants[end - 1], rounds->n_null_variants[end - 1]);
+        seconds += lc_test_seconds(shape_of(rounds, n_variants, count_responses(batch->pass)));
+        if (seconds >= UNIT_SECONDS || end == batch->n_sets) {
+            g_array_append_val(batch->unit_ends, end);
+            seconds = 0;
+        }
+    }
+}
+
+static bool make_model(LcBatch *batch, GError **error)
+{
+    batch->model = lc_model_new(batch->calls, batch->design, batch->rounds->options.kernel,
+                                count_responses(batch->pass), error);
+    for (size_t trait = 0; batch->model && trait < batch->pass.n_traits; trait++) {
+        if (!set_responses(batch, trait, error))
+            return false;
+    }
+    return batch->model != NULL;
+}
+
+bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
+{
+    const LcRounds *rounds = batch->rounds;
+    g_clear_pointer(&batch->model, lc_model_free);
+    if (round_after(batch->pass) == count_rounds(rounds))
+        return true;
+    Pass pass = batch->pass = plan_pass(rounds, batch->first_trait, round_after(batch->pass));
+    if (batch->calls && !make_model(batch, error))
+        return false;
+    cut_units(batch);
+    *phase = (LcPhase){
+        .name = "testing sets",
+        .n_units = pass.n_layouts * batch->unit_ends->len,
+        .share = (double)(pass.n_layouts * count_responses(pass)) /
+                 (double)(count_rounds(rounds) * rounds->group->traits->len),
+        .context = batch,
+        .new_scratch = new_scratch,
+        .free_scratch = free_scratch,
+        .run_unit = run_unit,
+        .merge = merge,
+        .role = LC_PHASE_DIVISIBLE,
+    };
+    return true;
+}
+
+size_t lc_batch_traits(const LcBatch *batch)
+{
+    return batch->pass.n_traits;
+}
+
+const LcFit *lc_batch_observed(const LcBatch *batch, size_t trait)
+{
+    return batch->observed + trait * batch->n_sets;
+}
+
+LcNullPool lc_batch_pool(const LcBatch *batch, size_t trait)
+{
+    return (LcNullPool){batch->statistics + trait * count_rounds(batch->rounds) * batch->n_sets,
+                        batch->sizes, batch->n_sets, batch->rounds->n_permutations};
+}
+
+double lc_batch_rewired(const LcBatch *batch)
+{
+    return batch->rewired_sum / (double)batch->rounds->n_permutations;
+}
+
+static double estimate_seconds(const LcRounds *rounds, Pass pass)
+{
+    double observed = 0;
+    double moved = 0;
+    for (uint32_t set = 0; set < rounds->layout->n_genes; set++) {
+        observed +=
+            lc_test_seconds(shape_of(rounds, rounds->n_variants[set], count_responses(pass)));
+        moved +=
+            lc_test_seconds(shape_of(rounds, rounds->n_null_variants[set], count_responses(pass)));
+    }
+    double n_passes = (double)(count_rounds(rounds) * rounds->group->traits->len) /
+                      (double)(pass.n_layouts * count_responses(pass));
+    return n_passes * (observed + moved * (double)(pass.n_layouts - 1));
+}
+
+bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **error)
+{
+    Pass pass = plan_pass(rounds, 0, 0);
+    size_t largest = 0;
+    for (uint32_t set = 0; set < rounds->layout->n_genes; set++)
+        largest = MAX(largest, MAX(rounds->n_variants[set], rounds->n_null_variants[set]));
+    LcTestShape shape = shape_of(rounds, largest, count_responses(pass));
+    size_t n_statistics = count_rounds(rounds) * rounds->layout->n_genes;
+    size_t pool_bytes = n_statistics * (sizeof(LcSetSize) + pass.n_traits * sizeof(float));
+    *estimate = (LcEstimate){
+        .seconds = estimate_seconds(rounds, pass),
+        .shared_bytes = lc_model_bytes(shape) + pool_bytes,
+        .merge_shared_bytes = pool_bytes,
+        .thread_bytes = lc_tester_bytes(shape),
+        .advice = shape.kernel == LC_KERNEL_POLY
+                      ? "the polynomial kernel of a large set needs a matrix of samples x samples, "
+                        "so use the linear kernel, or fewer samples ('keep')"
+                      : "make the largest sets smaller, with fewer 'hops', a higher 'min_score', a "
+                        "smaller 'window', 'min_maf' or 'prune_r2'",
+    };
+    if (lc_test_kernel_size(shape) <= LC_MAX_KERNEL_SIZE)
+        return true;
+    return lc_fail(error, LC_ERROR_LIMIT,
+                   "the largest set needs a matrix of %zu rows, or %.0f GB of memory a thread, but "
+                   "the limit is %d rows; %s",
+                   lc_test_kernel_size(shape), ceil((double)estimate->thread_bytes / 1e9),
+                   LC_MAX_KERNEL_SIZE, estimate->advice);
+}

@@ -1,0 +1,141 @@
+#include "analyses/scan/results.h"
+
+#include "locinet/memory.h"
+#include "locinet/pvalues.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bool lc_overlaps_init(LcOverlaps *overlaps, const LcRounds *rounds, GError **error)
+{
+    const LcTestedGenes *layout = rounds->layout;
+    g_autoptr(LcSets) segments = lc_sets_partition(layout->gene_slots, error);
+    g_autoptr(LcNeighborhood) set = lc_neighborhood_new(layout, error);
+    overlaps->sets = lc_sets_new(layout->n_slots);
+    overlaps->weights = LC_NEW(uint32_t, layout->n_slots, error);
+    if (!overlaps->weights)
+        return false;
+    for (uint32_t segment = 1; segment < segments->count; segment++)
+        overlaps->weights[lc_sets_members(segments, segment)[0]] =
+            (uint32_t)lc_sets_size(segments, segment);
+    for (uint32_t center = 0; center < layout->n_genes; center++) {
+        lc_neighborhood_gather(set, layout->graph, center);
+        size_t count = 0;
+        for (uint32_t at = 0; at < set->n_slots; at++) {
+            if (overlaps->weights[set->slots[at]] > 0)
+                set->slots[count++] = set->slots[at];
+        }
+        if (!lc_sets_add(overlaps->sets, set->slots, count, error))
+            return false;
+    }
+    return true;
+}
+
+void lc_overlaps_clear(LcOverlaps *overlaps)
+{
+    g_clear_pointer(&overlaps->sets, lc_sets_free);
+    g_clear_pointer(&overlaps->weights, g_free);
+}
+
+/* Columns over the tested genes. */
+typedef struct {
+    const LcFit *fits;
+    double *pooled, *size_matched, *q;
+    const double *p; /* one of the first two */
+} Columns;
+
+static bool compute_p(const LcRounds *rounds, LcNullPool pool, Columns *columns, GError **error)
+{
+    for (size_t set = 0; set < pool.n_sets; set++)
+        columns->pooled[set] = columns->size_matched[set] = columns->q[set] = NAN;
+    columns->p =
+        rounds->options.null_model == LC_NULL_POOLED ? columns->pooled : columns->size_matched;
+    if (pool.n_permutations == 0)
+        return true;
+    if ((rounds->is_competitive && !lc_pooled_p(pool, columns->pooled, error)) ||
+        !lc_size_matched_p(pool, columns->size_matched, error))
+        return false;
+    lc_benjamini_hochberg(columns->p, pool.n_sets, columns->q);
+    return true;
+}
+
+static int compare_sets(const void *left, const void *right, void *data)
+{
+    const Columns *columns = data;
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    if (islessgreater(columns->p[a], columns->p[b]))
+        return columns->p[a] < columns->p[b] ? -1 : 1;
+    if (columns->fits[a].lrt != columns->fits[b].lrt)
+        return columns->fits[a].lrt > columns->fits[b].lrt ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static bool rank_rows(const LcRounds *rounds, const LcOverlaps *overlaps, Columns *columns,
+                      LcScanResults *findings, GError **error)
+{
+    const LcTestedGenes *layout = rounds->layout;
+    g_autofree uint32_t *order = LC_NEW(uint32_t, layout->n_genes, error);
+    if (!order)
+        return false;
+    for (uint32_t set = 0; set < layout->n_genes; set++)
+        order[set] = set;
+    qsort_r(order, layout->n_genes, sizeof *order, compare_sets, columns);
+    g_autofree uint32_t *above =
+        lc_sets_find_redundant(overlaps->sets, overlaps->weights, order, error);
+    if (!above)
+        return false;
+    for (uint32_t rank = 0; rank < layout->n_genes; rank++) {
+        uint32_t set = order[rank];
+        findings->rows[findings->n_rows++] = (LcScanRow){
+            .gene = layout->genes[set],
+            .redundant_with = above[set] == LC_NONE ? LC_NONE : layout->genes[above[set]],
+            .n_genes = rounds->n_genes[set],
+            .n_variants = rounds->n_variants[set],
+            .fit = columns->fits[set],
+            .p = columns->p[set],
+            .q = columns->q[set],
+            .p_pooled = columns->pooled[set],
+            .p_size_matched = rounds->is_competitive ? columns->size_matched[set] : NAN,
+        };
+    }
+    return true;
+}
+
+GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
+                            const LcBatch *batch, size_t trait, GError **error)
+{
+    LcNullPool pool = lc_batch_pool(batch, trait);
+    pool.stop = rounds->study->stop;
+    size_t size = sizeof(LcScanResults) + pool.n_sets * sizeof(LcScanRow);
+    g_autofree double *room = LC_NEW(double, 3 * pool.n_sets, error);
+    g_autofree LcScanResults *findings = lc_allocate(1, size, error);
+    if (!findings)
+        return NULL;
+    Columns columns = {lc_batch_observed(batch, trait), room, room + pool.n_sets,
+                       room + 2 * pool.n_sets};
+    if (!compute_p(rounds, pool, &columns, error) ||
+        !rank_rows(rounds, overlaps, &columns, findings, error) ||
+        (rounds->is_competitive && !lc_find_dominant_locus(rounds, pool, &findings->locus, error)))
+        return NULL;
+    findings->rewired = lc_batch_rewired(batch);
+    findings->simes_p = findings->rows[0].q;
+    findings->inflation = pool.n_permutations > 0 ? lc_inflation(pool) : NAN;
+    lc_null_bands(pool, &findings->null_bands);
+    return g_bytes_new_take(g_steal_pointer(&findings), size);
+}
+
+LcEstimate lc_scan_results_estimate(const LcRounds *rounds)
+{
+    size_t n_sets = rounds->layout->n_genes;
+    size_t n_members = 0;
+    for (size_t set = 0; set < n_sets; set++)
+        n_members += MIN(2 * rounds->n_genes[set], rounds->n_variants[set]);
+    size_t n_statistics = n_sets * (1 + rounds->n_permutations) * rounds->group->traits->len;
+    return (LcEstimate){
+        .seconds = 2e-7 * (double)n_statistics,
+        .shared_bytes = n_members * sizeof(uint32_t),
+        .thread_bytes = MAX(lc_null_pool_work_bytes(n_sets, rounds->n_permutations),
+                            2 * n_members * sizeof(uint32_t)),
+    };
+}

@@ -1,0 +1,240 @@
+#include "analyses/scan/tables.h"
+
+#include "locinet/memory.h"
+
+#include <math.h>
+
+static const LcColumn RESULTS[] = {
+    {"trait", LC_CELL_TEXT, .is_key = true},
+    {"rank", LC_CELL_INTEGER},
+    {"gene", LC_CELL_TEXT, .is_key = true},
+    {"symbol", LC_CELL_TEXT},
+    {"chrom", LC_CELL_TEXT},
+    {"start", LC_CELL_INTEGER},
+    {"end", LC_CELL_INTEGER},
+    {"n_genes", LC_CELL_INTEGER},
+    {"n_variants", LC_CELL_INTEGER},
+    {"lrt", LC_CELL_NUMBER},
+    {"h2", LC_CELL_NUMBER},
+    {"p", LC_CELL_NUMBER},
+    {"q", LC_CELL_NUMBER},
+    {"significant", LC_CELL_FLAG},
+    {"p_pooled", LC_CELL_NUMBER},
+    {"p_size_matched", LC_CELL_NUMBER},
+    {"redundant_with", LC_CELL_TEXT},
+};
+
+static const LcColumn EDGES[] = {
+    {"gene", LC_CELL_TEXT, .is_key = true},
+    {"neighbor", LC_CELL_TEXT},
+};
+
+static const LcColumn VARIANTS[] = {
+    {"gene", LC_CELL_TEXT, .is_key = true},
+    {"number", LC_CELL_INTEGER}, /* in the genotypes, from 1, since ids may repeat */
+    {"variant", LC_CELL_TEXT},
+    {"chrom", LC_CELL_TEXT},
+    {"position", LC_CELL_INTEGER},
+};
+
+static const LcColumn LEFT_OUT[] = {
+    {"trait", LC_CELL_TEXT, .is_key = true},
+    {"gene", LC_CELL_TEXT, .is_key = true},
+    {"number", LC_CELL_INTEGER},
+};
+
+static const LcColumn NULL_BY_SIZE[] = {
+    {"trait", LC_CELL_TEXT, .is_key = true},
+    {"min_variants", LC_CELL_INTEGER},
+    {"max_variants", LC_CELL_INTEGER},
+    {"mean_variants", LC_CELL_NUMBER},
+    {"n_null", LC_CELL_INTEGER},
+    {"percentile_50", LC_CELL_NUMBER},
+    {"percentile_75", LC_CELL_NUMBER},
+    {"percentile_95", LC_CELL_NUMBER},
+    {"percentile_99", LC_CELL_NUMBER},
+};
+
+static const char *chromosome_name(const LcNames *chromosomes, uint32_t chromosome)
+{
+    return chromosome == LC_NONE ? NULL : lc_names_get(chromosomes, chromosome);
+}
+
+static bool add_result(LcTable *table, const LcGenes *genes, const char *trait, uint32_t rank,
+                       const LcScanRow *row, double max_q, GError **error)
+{
+    const LcGene *gene = &genes->genes[row->gene];
+    bool is_placed = gene->chromosome != LC_NONE;
+    LcCell cells[G_N_ELEMENTS(RESULTS)] = {
+        {.text = trait},
+        {.integer = rank},
+        {.text = gene->id},
+        {.text = gene->symbol},
+        {.text = chromosome_name(genes->chromosomes, gene->chromosome)},
+        {.integer = is_placed ? gene->start : LC_MISSING_INTEGER},
+        {.integer = is_placed ? gene->end : LC_MISSING_INTEGER},
+        {.integer = row->n_genes},
+        {.integer = row->n_variants},
+        {.number = row->fit.lrt},
+        {.number = row->fit.h2},
+        {.number = row->p},
+        {.number = row->q},
+        {.integer = isnan(max_q) ? LC_MISSING_INTEGER : row->q <= max_q},
+        {.number = row->p_pooled},
+        {.number = row->p_size_matched},
+        {.text = row->redundant_with == LC_NONE ? NULL : genes->genes[row->redundant_with].id},
+    };
+    return lc_table_add(table, cells, error);
+}
+
+LcTable *lc_results_table(const LcStudy *study, const GPtrArray *findings, const double *max_q,
+                          GError **error)
+{
+    g_autoptr(LcTable) table = lc_table_new("results", RESULTS, G_N_ELEMENTS(RESULTS));
+    for (size_t t = 0; t < study->n_traits; t++) {
+        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        for (uint32_t rank = 0; rank < found->n_rows; rank++) {
+            if (!add_result(table, study->map.genes, study->traits[t].column->name, rank + 1,
+                            &found->rows[rank], max_q[t], error))
+                return NULL;
+        }
+    }
+    return g_steal_pointer(&table);
+}
+
+static bool add_null_bands(LcTable *table, const char *trait, const LcNullBands *bands,
+                           GError **error)
+{
+    for (const LcNullBand *band = bands->bands; band < bands->bands + bands->count; band++) {
+        LcCell cells[G_N_ELEMENTS(NULL_BY_SIZE)] = {
+            {.text = trait},
+            {.integer = band->min_variants},
+            {.integer = band->max_variants},
+            {.number = band->mean_variants},
+            {.integer = (int64_t)band->n_null},
+            {.number = band->percentiles[0]},
+            {.number = band->percentiles[1]},
+            {.number = band->percentiles[2]},
+            {.number = band->percentiles[3]},
+        };
+        if (!lc_table_add(table, cells, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_null_table(const LcStudy *study, const GPtrArray *findings, GPtrArray *tables,
+                           GError **error)
+{
+    LcTable *table = lc_table_new("null_by_size", NULL_BY_SIZE, G_N_ELEMENTS(NULL_BY_SIZE));
+    g_ptr_array_add(tables, table);
+    for (size_t t = 0; t < study->n_traits; t++) {
+        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        if (!add_null_bands(table, study->traits[t].column->name, &found->null_bands, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    const LcStudy *study;
+    bool *is_tested; /* each annotated gene, by any trait */
+    LcTable *edges, *variants, *left_out;
+    GString *name;
+} Details;
+
+static bool add_edges(const Details *details, uint32_t gene, GError **error)
+{
+    const LcGeneMap *map = &details->study->map;
+    for (size_t at = 0; map->graph && at < lc_graph_degree(map->graph, gene); at++) {
+        uint32_t neighbor = map->graph->neighbors[map->graph->offsets[gene] + at];
+        LcCell cells[] = {{.text = map->genes->genes[gene].id},
+                          {.text = map->genes->genes[neighbor].id}};
+        if (details->is_tested[neighbor] && !lc_table_add(details->edges, cells, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_variant(const Details *details, const char *gene, uint32_t variant, GError **error)
+{
+    const LcStudy *study = details->study;
+    const LcGenotypes *genotypes = study->inputs.genotypes;
+    const LcSampleGroup *const *groups = (const LcSampleGroup *const *)study->groups->pdata;
+    bool is_used = false;
+    for (guint g = 0; g < study->groups->len; g++)
+        is_used |= groups[g]->is_usable[variant];
+    if (!is_used)
+        return true;
+    for (guint g = 0; g < study->groups->len; g++) {
+        for (size_t t = 0; !groups[g]->is_usable[variant] && t < groups[g]->traits->len; t++) {
+            LcCell cells[] = {{.text = lc_group_trait(study, groups[g], t)->column->name},
+                              {.text = gene},
+                              {.integer = variant + 1}};
+            if (!lc_table_add(details->left_out, cells, error))
+                return false;
+        }
+    }
+    const LcVariant *known = &genotypes->variants[variant];
+    LcCell cells[] = {
+        {.text = gene},
+        {.integer = variant + 1},
+        {.text = lc_variant_name(genotypes, variant, details->name)},
+        {.text = chromosome_name(genotypes->chromosomes, known->chromosome)},
+        {.integer = known->chromosome == LC_NONE ? LC_MISSING_INTEGER : known->position},
+    };
+    return lc_table_add(details->variants, cells, error);
+}
+
+static bool add_gene(const Details *details, uint32_t gene, GError **error)
+{
+    const LcGeneMap *map = &details->study->map;
+    for (size_t at = 0; at < lc_sets_size(map->gene_places, gene); at++) {
+        uint32_t variant = map->by_position[lc_sets_members(map->gene_places, gene)[at]];
+        if (!add_variant(details, map->genes->genes[gene].id, variant, error))
+            return false;
+    }
+    return add_edges(details, gene, error);
+}
+
+bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *findings, GPtrArray *tables,
+                          GError **error)
+{
+    g_autofree bool *is_tested = LC_NEW(bool, study->map.genes->count, error);
+    if (!is_tested)
+        return false;
+    for (size_t t = 0; t < study->n_traits; t++) {
+        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        for (uint32_t rank = 0; rank < found->n_rows; rank++)
+            is_tested[found->rows[rank].gene] = true;
+    }
+    g_autoptr(GString) name = g_string_new(NULL);
+    Details details = {
+        .study = study,
+        .is_tested = is_tested,
+        .edges = lc_table_new("edges", EDGES, G_N_ELEMENTS(EDGES)),
+        .variants = lc_table_new("variants", VARIANTS, G_N_ELEMENTS(VARIANTS)),
+        .left_out = lc_table_new("variants_left_out", LEFT_OUT, G_N_ELEMENTS(LEFT_OUT)),
+        .name = name,
+    };
+    g_ptr_array_add(tables, details.edges);
+    g_ptr_array_add(tables, details.variants);
+    g_ptr_array_add(tables, details.left_out);
+    for (uint32_t gene = 0; gene < study->map.genes->count; gene++) {
+        if (is_tested[gene] && !add_gene(&details, gene, error))
+            return false;
+    }
+    return add_null_table(study, findings, tables, error);
+}
+
+size_t lc_tables_bytes(const LcStudy *study, size_t n_rows)
+{
+    enum {
+        BYTES_PER_NAME = 48
+    };
+    const LcGeneMap *map = &study->map;
+    size_t n_variants = map->gene_places->offsets[map->gene_places->count];
+    size_t n_cells = n_rows * G_N_ELEMENTS(RESULTS) + n_variants * G_N_ELEMENTS(VARIANTS) +
+                     (map->graph ? 2 * map->graph->n_edges * G_N_ELEMENTS(EDGES) : 0);
+    return n_cells * sizeof(LcCell) + n_variants * BYTES_PER_NAME;
+}

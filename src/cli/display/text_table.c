@@ -1,0 +1,126 @@
+#include "cli/display/text_table.h"
+
+#include "cli/display/messages.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    GAP = 2
+};
+
+typedef struct {
+    int width;
+    bool has_number;
+} Column;
+
+struct LcTextTable {
+    GPtrArray *rows; /* each a GPtrArray of texts */
+    GArray *columns;
+};
+
+LcTextTable *lc_text_table_new(void)
+{
+    LcTextTable *grid = g_new(LcTextTable, 1);
+    grid->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    grid->columns = g_array_new(false, true, sizeof(Column));
+    return grid;
+}
+
+void lc_text_table_free(LcTextTable *grid)
+{
+    g_ptr_array_unref(grid->rows);
+    g_array_unref(grid->columns);
+    g_free(grid);
+}
+
+void lc_text_table_begin_row(LcTextTable *grid)
+{
+    g_ptr_array_add(grid->rows, g_ptr_array_new_with_free_func(g_free));
+}
+
+static int width_of(const char *text)
+{
+    return (int)g_utf8_strlen(text, -1);
+}
+
+static void add_cell(LcTextTable *grid, const char *text, bool is_number)
+{
+    GPtrArray *row = grid->rows->pdata[grid->rows->len - 1];
+    if (row->len == grid->columns->len)
+        g_array_set_size(grid->columns, row->len + 1);
+    GString *plain = g_string_new(NULL);
+    lc_append_plain(plain, text);
+    Column *column = &g_array_index(grid->columns, Column, row->len);
+    column->width = MAX(column->width, width_of(plain->str));
+    column->has_number |= is_number;
+    g_ptr_array_add(row, g_string_free(plain, false));
+}
+
+void lc_text_table_add_text(LcTextTable *grid, const char *text)
+{
+    add_cell(grid, text, false);
+}
+
+void lc_text_table_add_number(LcTextTable *grid, const char *text)
+{
+    add_cell(grid, text, true);
+}
+
+static void append_row(const LcTextTable *grid, const GPtrArray *row, int indent, GString *out)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint c = 0; c < row->len; c++) {
+        Column column = g_array_index(grid->columns, Column, c);
+        const char *cell = row->pdata[c];
+        int padding = column.width - width_of(cell);
+        int before = column.has_number ? padding : 0;
+        g_string_append_printf(line, "%*s%s%*s", before + (c > 0 ? GAP : indent), "", cell,
+                               padding - before, "");
+    }
+    g_string_append_printf(out, "%s\n", g_strchomp(line->str));
+}
+
+void lc_text_table_append_rows(const LcTextTable *grid, int indent, GString *out)
+{
+    for (guint r = 0; r < grid->rows->len; r++)
+        append_row(grid, grid->rows->pdata[r], indent, out);
+}
+
+void lc_text_table_append(const LcTextTable *grid, const char *heading, GString *out)
+{
+    if (grid->rows->len == 0)
+        return;
+    g_string_append_printf(out, "%s\n", heading);
+    lc_text_table_append_rows(grid, GAP, out);
+    g_string_append_c(out, '\n');
+}
+
+char *lc_count_text(int64_t count)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" PRId64, count);
+    for (gssize at = (gssize)text->len - 3; at > (count < 0); at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_string_free(text, false);
+}
+
+char *lc_number_text(const json_t *number)
+{
+    return json_is_integer(number) ? lc_count_text(json_integer_value(number))
+                                   : g_strdup_printf("%.3g", json_real_value(number));
+}
+
+char *lc_duration_text(double seconds)
+{
+    if (seconds < 100)
+        return g_strdup_printf("%.0f s", ceil(seconds));
+    if (seconds < 100 * 60)
+        return g_strdup_printf("%.0f min", seconds / 60);
+    return g_strdup_printf("%.1f h", seconds / 3600);
+}
+
+char *lc_key_in_words(const char *key)
+{
+    return g_strdelimit(g_strdup(key), "_", ' ');
+}

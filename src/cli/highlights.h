@@ -1,6 +1,0 @@
-/* The first part of the summary: each trait's main figures and its top row. */
-#pragma once
-
-#include "jobs/job.h"
-
-void lc_append_highlights(GString *out, const LcOutcome *outcome);

@@ -1,6 +1,0 @@
-/* All of a report, as indented text. */
-#pragma once
-
-#include "base/json.h"
-
-void lc_append_outline(GString *text, const char *name, const json_t *summary);

@@ -1,7 +1,0 @@
-/* A job's account in brief, for people: what it found, read and dropped. */
-#pragma once
-
-#include "jobs/job.h"
-
-/* Of a job that has succeeded; on standard error. */
-void lc_print_summary(const LcOutcome *outcome);

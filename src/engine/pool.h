@@ -1,0 +1,31 @@
+/* The worker threads that run jobs, for the command line and the daemon alike. */
+#pragma once
+
+#include "engine/job.h"
+#include "engine/resources.h"
+
+typedef struct LcPool LcPool;
+
+/* Called once, on a worker thread with no lock held, when a job has ended in any way. The pool does
+ * not touch the job again, so the callback may store its outcome and free it. */
+typedef void (*LcJobEnded)(LcJob *job, void *data);
+
+/* `n_workers` is at most LC_MAX_WORKERS, and 0 stands for lc_usable_cores(). A `memory_budget` of 0
+ * bytes stands for most of lc_usable_memory().
+ *
+ * A job runs on as many threads as the budget has room for, waits while other jobs hold the memory
+ * for its first one, and fails with LC_ERROR_LIMIT if even the whole budget is too small. */
+LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error);
+
+/* Cancels the jobs that are still in the pool, waits for their callbacks, and ends the threads. */
+void lc_pool_free(LcPool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPool, lc_pool_free)
+
+/* Starts `job`. Owners get equal shares of the workers, and an owner's jobs equal shares of that,
+ * so a quick job passes a long one. */
+void lc_pool_submit(LcPool *pool, LcJob *job, LcJobEnded ended, void *data);
+
+/* Whether this thread is a pool's, and the `data` of the job that it is working on, or NULL. A
+ * signal handler may call them. */
+bool lc_pool_is_worker(void);
+void *lc_pool_current_data(void);

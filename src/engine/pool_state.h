@@ -1,0 +1,79 @@
+/* What pool.c and pool_memory.c share. All of it belongs to the pool's lock, except that a step
+ * which runs alone (plan, advance, end) has the entry's job to itself. */
+#pragma once
+
+#include "engine/job_steps.h"
+#include "engine/phase_run.h"
+#include "engine/pool.h"
+
+#include <pthread.h>
+
+/* Whoever has jobs in the pool. */
+typedef struct {
+    int64_t id;
+    unsigned n_jobs;
+    unsigned n_busy;    /* the threads that are in a step of one of them */
+    unsigned n_waiting; /* the jobs that are planned and not yet admitted */
+    size_t reserved;
+    int64_t time_used; /* in microseconds, on the scale of the pool's `fair_time` */
+    int64_t fair_time; /* the `time_used` of its job that last had a turn */
+} LcOwner;
+
+typedef struct {
+    LcJob *job;
+    LcOwner *owner;
+    LcJobEnded ended;
+    void *data;
+
+    bool is_planned, is_finished;
+    GError *error;   /* the first */
+    LcPhaseRun *run; /* NULL between phases */
+    unsigned n_busy; /* the threads that are in one of its steps */
+
+    LcEstimate estimate;
+    unsigned n_threads; /* that memory is reserved for; 0 until the job is admitted */
+    int64_t time_used;  /* on the scale of its owner's `fair_time` */
+} LcEntry;
+
+typedef struct {
+    LcPool *pool;
+    pthread_t thread;
+    int64_t step_start; /* 0 while it is free */
+} LcWorker;
+
+struct LcPool {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    LcWorker workers[LC_MAX_WORKERS]; /* `n_workers` of them, and the spare ones */
+    unsigned n_workers, n_started, n_busy;
+    bool is_closing;
+
+    GPtrArray *entries; /* oldest first */
+    GHashTable *owners; /* a set of LcOwner, by id */
+    int64_t fair_time;  /* the `time_used` of the owner that last had a turn */
+
+    size_t budget, reserved;
+    LcCache *cache;
+};
+
+/* Memory. A job is admitted with room for one thread, and takes room for more as workers come free.
+ * It gives that back after each phase or when that lets another job in, and the rest at its end. */
+
+/* Who waits for memory just now. */
+typedef struct {
+    const LcEntry *first; /* or NULL */
+    bool wants_threads;   /* whether it would fit if the others kept to one thread each */
+} LcLine;
+
+LcLine lc_pool_line(const LcPool *pool);
+
+size_t lc_pool_cache_limit(const LcPool *pool);
+
+/* With 0 threads, releases all that the entry holds. */
+void lc_pool_reserve(LcPool *pool, LcEntry *entry, unsigned n_threads);
+
+bool lc_pool_can_admit(const LcPool *pool, LcLine line, const LcEntry *entry);
+bool lc_pool_has_room_for_unit(const LcPool *pool, LcLine line, const LcEntry *entry);
+
+/* Takes back the room of the further threads that run no unit just now. */
+void lc_pool_reclaim(LcPool *pool);

@@ -1,0 +1,17 @@
+/* A process that is there for one job: a command, or a task on a cluster. */
+#pragma once
+
+#include "engine/job.h"
+
+typedef struct {
+    unsigned n_threads; /* as lc_pool_new() takes these two */
+    size_t memory_budget;
+
+    /* Optional. Called now and then, on the caller's thread. */
+    void (*show)(LcProgress progress, void *data);
+    void *data;
+    double seconds_between;
+} LcSingleRun;
+
+/* Returns when the job has ended, with its outcome; NULL if it could not be started. */
+const LcOutcome *lc_run_single_job(LcJob *job, const LcSingleRun *run, GError **error);

@@ -1,0 +1,111 @@
+#include "request/inspection.h"
+
+#include "formats/readers.h"
+#include "formats/stream.h"
+
+#include <jansson.h>
+
+static void clear_item(void *data)
+{
+    LcInspected *item = data;
+    if (item->content)
+        lc_kind_free_content(item->dataset->kind, item->content);
+    lc_dataset_free(item->dataset);
+    g_free(item->name);
+}
+
+LcInspection *lc_inspection_new(void)
+{
+    LcInspection *inspection = g_new0(LcInspection, 1);
+    inspection->items = g_array_new(false, false, sizeof(LcInspected));
+    g_array_set_clear_func(inspection->items, clear_item);
+    inspection->report = lc_report_new();
+    return inspection;
+}
+
+void lc_inspection_free(LcInspection *inspection)
+{
+    if (!inspection)
+        return;
+    g_array_unref(inspection->items);
+    lc_report_free(inspection->report);
+    g_clear_error(&inspection->first_failure);
+    g_free(inspection);
+}
+
+void lc_inspection_fail(LcInspection *inspection, LcReport *section, GError *failure)
+{
+    g_assert(failure);
+    lc_report_text(section, "error", failure->message);
+    if (inspection->n_failures++ == 0)
+        inspection->first_failure = failure;
+    else
+        g_error_free(failure);
+}
+
+static LcReport *section_of(const LcInspection *inspection, const char *name)
+{
+    return lc_report_section(lc_report_section(inspection->report, "files"), name);
+}
+
+/* Also makes the section, so that the report keeps the order of the files. */
+static char *new_name(const LcInspection *inspection, const char *path)
+{
+    const json_t *taken = lc_report_summary(lc_report_section(inspection->report, "files"));
+    g_autofree char *base = g_filename_display_basename(path);
+    char *name = json_object_get(taken, base)
+                     ? g_strdup_printf("%s (%zu)", base, json_object_size(taken) + 1)
+                     : g_strdup(base);
+    section_of(inspection, name);
+    return name;
+}
+
+static const char *recognize(const char *path, GError **error)
+{
+    g_auto(GStrv) paths = lc_genotype_paths(path);
+    g_autofree char *name = g_filename_display_basename(paths[0]);
+    bool has_bed = g_file_test(paths[0], G_FILE_TEST_EXISTS);
+    if (!has_bed && lc_file_has_suffix(&(LcFile){.name = (char *)path}, ".fam"))
+        return lc_kind_name(LC_KIND_TABLE);
+    return lc_recognize(&(LcFile){.path = paths[0], .name = name}, error);
+}
+
+static LcDataset *dataset_for(LcInspection *inspection, const char *path, LcKind kind)
+{
+    for (guint i = 0;
+         (kind == LC_KIND_GENOTYPES || kind == LC_KIND_EQTL) && i < inspection->items->len; i++)
+        if (g_array_index(inspection->items, LcInspected, i).dataset->kind == kind)
+            return g_array_index(inspection->items, LcInspected, i).dataset;
+    LcInspected item = {new_name(inspection, path), lc_dataset_new(kind, NULL)};
+    g_array_append_val(inspection->items, item);
+    return item.dataset;
+}
+
+void lc_inspection_add(LcInspection *inspection, const char *path, const char *kind_name)
+{
+    GError *failure = NULL;
+    LcKind kind = 0;
+    kind_name = kind_name ? kind_name : recognize(path, &failure);
+    /* A trial, so that a path that fails leaves no dataset behind. */
+    g_autoptr(LcDataset) trial =
+        kind_name && lc_kind_parse(kind_name, &kind, &failure) ? lc_dataset_new(kind, NULL) : NULL;
+    if (trial && lc_dataset_add_path(trial, path, &failure) &&
+        lc_dataset_add_path(dataset_for(inspection, path, kind), path, &failure))
+        return;
+    g_autofree char *name = new_name(inspection, path);
+    lc_inspection_fail(inspection, section_of(inspection, name), failure);
+}
+
+void lc_inspection_run(LcInspection *inspection)
+{
+    for (guint i = 0; i < inspection->items->len; i++) {
+        LcInspected *item = &g_array_index(inspection->items, LcInspected, i);
+        LcReport *section = section_of(inspection, item->name);
+        lc_report_text(section, "kind", lc_kind_name(item->dataset->kind));
+        GError *failure = NULL;
+        item->content = lc_dataset_read(item->dataset, NULL, section, &failure);
+        if (!item->content)
+            lc_inspection_fail(inspection, section, failure);
+    }
+    lc_inspection_compare(inspection);
+}

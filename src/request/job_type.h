@@ -1,0 +1,124 @@
+/* What a kind of job must provide. The command line and the daemon know nothing else about it. */
+#pragma once
+
+#include "locinet/report.h"
+#include "locinet/table.h"
+#include "plot/plot.h"
+#include "request/cache.h"
+#include "request/dataset.h"
+#include "request/parameters.h"
+
+#define LC_MAIN_TABLE "results"
+
+/* A table of these ends with an entry that has no name. */
+typedef struct {
+    const char *name;
+    LcKind kind;
+    bool required;
+    bool several; /* takes a list of datasets */
+    const char *help;
+    LcReadFile read_file; /* optional, in place of the kind's reader: a table read as a list */
+} LcInput;
+
+typedef struct LcJobType LcJobType;
+
+/* All that decides a job's result. */
+typedef struct {
+    const LcJobType *type;
+    GHashTable *inputs; /* an input's name to a GPtrArray of LcDataset */
+    /* Resolved against the type's table. `plan` replaces a null whose default depends on the inputs
+     * with the value that it chose, so that the provenance shows it. */
+    json_t *parameters;
+
+    /* The pool's, from `plan` on. They change no result. */
+    LcCache *cache;
+    size_t memory_budget;
+    bool only_merges; /* since a keeper supplies all units of the divisible phases */
+} LcRequest;
+
+/* Dataset number `index` of an input, or NULL. */
+const LcDataset *lc_request_dataset(const LcRequest *request, const char *input, size_t index);
+
+/* Reads dataset number `index` of an input with its kind's reader, and returns what that returns
+ * (an LcGenes, say) for the caller to free. Fails if its genome build is not that of the other
+ * inputs.
+ *
+ * Returns NULL and no error where the dataset was not given. Does nothing if `error` is already
+ * set, so that a run of reads needs one check of `*error`. */
+void *lc_request_read(LcRequest *request, const char *input, size_t index, LcReport *report,
+                      GError **error);
+
+/* The section of `report` that lc_request_read() fills for a dataset that was given: `inputs.NAME`
+ * or, for an input that takes several, `inputs.NAME.FILE`. */
+LcReport *lc_request_section(const LcRequest *request, const char *input, size_t index,
+                             LcReport *report);
+
+/* Something that depends on a part of a request alone, so that other jobs can share it. */
+typedef struct {
+    const char *name;
+    const char *const *inputs; /* both lists end with NULL */
+    const char *const *parameters;
+
+    /* For lc_request_derive(): makes it, changing no parameter and keeping no pointer to its
+     * arguments. */
+    LcShared *(*make)(LcRequest *request, const void *context, LcReport *report, GError **error);
+    const void *context; /* optional: what has been made of the same inputs already */
+} LcDerived;
+
+/* Its key in the cache, to be freed with g_free(); NULL where a file's checksum is not known. */
+char *lc_request_key(const LcRequest *request, const LcDerived *derived);
+
+/* Takes it from the cache, or makes it and offers it there. `report` and the datasets' builds end
+ * up the same either way. */
+LcShared *lc_request_derive(LcRequest *request, const LcDerived *derived, LcReport *report,
+                            GError **error);
+
+/* Finds the rows of one of a result's tables whose key columns have the values in the object
+ * `keys`, and returns them in the table's order as an array of objects. */
+typedef json_t *(*LcFindRows)(void *result, const char *table, const json_t *keys, GError **error);
+
+/* The functions are called in this order, one at a time, on any thread. `request`, `report` and
+ * `stop` outlive the state that `plan` returns. Only `plan` is required. */
+struct LcJobType {
+    const char *name;
+    const char *help;
+    const LcInput *inputs;
+    const LcParameter *parameters;
+
+    /* Refuses inputs and parameters that do not go together, without touching a file. It is also
+     * called when a job is submitted. */
+    bool (*check)(const LcRequest *request, GError **error);
+
+    /* Reads the inputs, checks that they fit together, and estimates the cost, without the large
+     * allocations of the work itself. */
+    void *(*plan)(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
+                  GError **error);
+
+    /* Concludes the phase before, and fills the zeroed `phase` with the next, if there is one. */
+    bool (*next_phase)(void *state, LcPhase *phase, GError **error);
+
+    /* Adds the result's LcTables to `tables`, with the main one, called "results", first. */
+    bool (*finish)(void *state, GPtrArray *tables, GError **error);
+
+    void (*free_state)(void *state);
+
+    /* What is behind one `row` of the main table, from the result's other tables. */
+    json_t *(*detail)(const json_t *row, LcFindRows find_rows, void *result, GError **error);
+
+    const LcPlot *const *plots; /* ends with NULL */
+};
+
+/* Fails with LC_ERROR_USAGE where the type has no input of that name. */
+const LcInput *lc_job_type_input(const LcJobType *type, const char *name, GError **error);
+
+/* The index of the text column of a main table that says what a row is about, such as `gene`. */
+size_t lc_id_column(const LcColumn *columns, size_t n_columns);
+
+/* The rows of the main table, which has `columns`, with this `id` and optional `trait`. A gene's
+ * symbol stands for its id where no row has that id. */
+json_t *lc_rows_with_id(const LcColumn *columns, size_t n_columns, const char *id,
+                        const char *trait, LcFindRows find_rows, void *result, GError **error);
+
+/* `{row}`, and beside it all that the type knows about that row of the main table. */
+json_t *lc_job_type_detail(const LcJobType *type, json_t *row, LcFindRows find_rows, void *result,
+                           GError **error);

@@ -1,0 +1,13 @@
+library_dependencies += dependency('nettle')
+library_sources += files(
+  'cache.c',
+  'checksums.c',
+  'compatibility.c',
+  'dataset.c',
+  'import_job.c',
+  'inspection.c',
+  'job_type.c',
+  'parameters.c',
+  'plotting.c',
+  'request.c',
+)

@@ -1,0 +1,1 @@
+library_sources += files('source.c', 'table_format.c')

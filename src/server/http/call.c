@@ -1,0 +1,212 @@
+#include "server/http/call.h"
+
+#include "base/threads.h"
+#include "result/table_format.h"
+#include "server/http/admission.h"
+#include "server/http/auditing.h"
+#include "server/http/body.h"
+#include "server/http/download.h"
+#include "server/http/upload.h"
+
+#include <poll.h>
+#include <string.h>
+
+enum {
+    RETRY_AFTER_SECONDS = 5
+};
+
+/* A suspended connection does not notice that its client has left, so a long wait is made of steps.
+ */
+static const double WAIT_STEP_SECONDS = 5;
+
+LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection)
+{
+    LcCall *call = g_new(LcCall, 1);
+    *call = (LcCall){
+        .api = api,
+        .body = g_string_new(NULL),
+        .connection = connection,
+        .retry_seconds = RETRY_AFTER_SECONDS,
+        .alarm = {.ring = (LcTask)lc_call_release, .data = call},
+    };
+    LC_LOCKED(&api->mutex);
+    api->n_calls++;
+    return call;
+}
+
+void lc_call_free(LcCall *call)
+{
+    LcApi *api = call->api;
+    if (call->upload) /* removing what it has staged can take long */
+        lc_executor_post(api->helpers, (LcTask)lc_upload_free, call->upload);
+    if (call->intake)
+        lc_executor_post(api->copiers, (LcTask)lc_intake_free, call->intake);
+    lc_body_release_room(call);
+    if (call->download)
+        lc_executor_post(api->helpers, (LcTask)lc_download_free, call->download);
+    g_clear_pointer(&call->response, MHD_destroy_response);
+    g_string_free(call->body, true);
+    json_decref(call->query);
+    json_decref(call->audit_detail);
+    g_free(call->id);
+    g_free(call->name);
+    g_free(call->created);
+    g_free(call->allowed_methods);
+    g_free(call);
+
+    LC_LOCKED(&api->mutex);
+    api->n_calls--;
+    pthread_cond_signal(&api->has_fewer_calls);
+}
+
+int lc_socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+const char *lc_call_header(const LcCall *call, const char *name)
+{
+    return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
+}
+
+void lc_call_set_id(LcCall *call, const char *id)
+{
+    g_free(call->id);
+    call->id = g_strdup(id);
+}
+
+bool lc_call_hold(LcCall *call, GError **error)
+{
+    LC_LOCKED(&call->api->mutex);
+    if (call->api->is_stopping)
+        return lc_refuse(error, LC_STOPPING, "the server is stopping");
+    if (call->n_holds++ == 0) {
+        call->api->n_suspended++;
+        MHD_suspend_connection(call->connection);
+    }
+    return true;
+}
+
+void lc_call_release(LcCall *call)
+{
+    LcApi *api = call->api;
+    LC_LOCKED(&api->mutex);
+    if (--call->n_holds > 0)
+        return;
+    MHD_resume_connection(call->connection);
+    api->n_suspended--;
+    pthread_cond_signal(&api->has_fewer_calls);
+}
+
+void lc_call_proceed(LcCall *call)
+{
+    g_autoptr(GError) error = NULL;
+    call->mark = lc_alarms_mark(call->api->alarms);
+    /* A token that is revoked meanwhile must not go on working through a long upload or wait. */
+    bool is_late = call->wait_until != 0 || call->route->body != LC_BODY_NONE;
+    if ((is_late && !lc_authorize(call, &error)) || !call->next(call, &error))
+        lc_call_answer_problem(call, error);
+}
+
+static void help(void *data)
+{
+    LcCall *call = data;
+    bool may_change = call->has_arrived && lc_route_changes(call->route);
+    lc_call_proceed(call);
+    if (may_change) /* so that no change is acknowledged before it is on record */
+        lc_audit_flush(call->api->audit);
+    lc_call_release(call);
+}
+
+bool lc_call_defer(LcCall *call, LcExecutor *executor, LcHandler handler)
+{
+    g_autoptr(GError) error = NULL;
+    if (!lc_call_hold(call, &error)) {
+        lc_call_answer_problem(call, error);
+        return false;
+    }
+    call->next = handler;
+    lc_executor_post(executor, help, call);
+    return true;
+}
+
+bool lc_call_has_client_left(const LcCall *call)
+{
+    return poll(&(struct pollfd){lc_socket_of(call->connection), POLLRDHUP}, 1, 0) > 0;
+}
+
+bool lc_call_wait(LcCall *call, LcHandler then)
+{
+    /* The time of a copy counts too, or the two together could outlast a proxy's patience. */
+    double seconds = lc_number_at(call->query, "wait");
+    call->wait_until = call->arrived_at + (int64_t)(seconds * G_USEC_PER_SEC);
+    if (g_get_monotonic_time() >= call->wait_until || lc_call_has_client_left(call) ||
+        !lc_call_hold(call, NULL))
+        return false;
+    if (call->created)
+        lc_audit_call(call, MHD_HTTP_CREATED);
+    call->next = then;
+    int64_t step_end = lc_time_in(WAIT_STEP_SECONDS);
+    lc_alarms_watch(call->api->alarms, &call->alarm, call->id, call->mark,
+                    MIN(step_end, call->wait_until));
+    return true;
+}
+
+void lc_call_add_header(LcCall *call, const char *name, const char *value)
+{
+    if (call->response && value)
+        MHD_add_response_header(call->response, name, value);
+}
+
+bool lc_call_answer(LcCall *call, unsigned status, const char *content_type,
+                    struct MHD_Response *response)
+{
+    lc_audit_call(call, status);
+    call->status = status;
+    call->response = response;
+    lc_call_add_header(call, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+    lc_call_add_header(call, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    lc_call_add_header(call, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    return true;
+}
+
+static struct MHD_Response *json_response(json_t *value)
+{
+    char *text = lc_json_text(value);
+    json_decref(value);
+    return MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
+}
+
+bool lc_call_answer_json(LcCall *call, json_t *value)
+{
+    if (!value)
+        return false;
+    lc_call_answer(call, call->created ? MHD_HTTP_CREATED : MHD_HTTP_OK, "application/json",
+                   json_response(value));
+    lc_call_add_header(call, MHD_HTTP_HEADER_LOCATION, call->created);
+    return true;
+}
+
+bool lc_call_answer_nothing(LcCall *call)
+{
+    return lc_call_answer(call, MHD_HTTP_NO_CONTENT, NULL,
+                          MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+}
+
+void lc_call_answer_problem(LcCall *call, const GError *error)
+{
+    unsigned status = lc_problem_status(error);
+    lc_call_answer(call, status, "application/problem+json", json_response(lc_problem_new(error)));
+    if (status == LC_UNAUTHORIZED)
+        lc_call_add_header(call, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+    if (status == LC_WRONG_METHOD)
+        lc_call_add_header(call, MHD_HTTP_HEADER_ALLOW, call->allowed_methods);
+    if (status == LC_BUSY || status == LC_STOPPING) {
+        g_autofree char *seconds = g_strdup_printf("%u", call->retry_seconds);
+        lc_call_add_header(call, MHD_HTTP_HEADER_RETRY_AFTER, seconds);
+    }
+
+    /* The route's pattern stands for the path, in which a user may have put anything. */
+    lc_log_problem(error, "%s %s answered %u", call->route ? call->route->method : "a request",
+                   call->route ? call->route->path : "without a route", status);
+}

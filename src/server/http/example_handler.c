@@ -1,0 +1,90 @@
+#include "server/http/embedded.h"
+#include "server/http/handlers.h"
+#include "server/store/datasets.h"
+
+enum {
+    MAX_FILES = 3
+};
+
+typedef struct {
+    const char *name;
+    const char *kind;
+    const char *files[MAX_FILES + 1];
+} ExampleDataset;
+
+/* The example's job requests use these names. */
+static const ExampleDataset DATASETS[] = {
+    {"example-genotypes", "genotypes", {"cohort.bed", "cohort.bim", "cohort.fam"}},
+    {"example-traits", "table", {"traits.tsv"}},
+    {"example-covariates", "table", {"covariates.tsv"}},
+    {"example-genes", "genes", {"genes.tsv"}},
+    {"example-network", "network", {"network.tsv"}},
+    {"example-hits", "variants", {"hits.txt"}},
+    {"example-pathways", "pathways", {"pathways.gmt"}},
+    {"example-eqtl", "eqtl", {"blood.tsv", "liver.tsv", "muscle.tsv"}},
+    {"example-coding", "coding", {"coding.tsv"}},
+};
+
+static bool add_dataset(const LcCall *call, const ExampleDataset *example, GError **error)
+{
+    g_autoptr(LcStaging) staging = lc_staging_new(call->api->store);
+    for (size_t i = 0; example->files[i]; i++) {
+        const LcEmbeddedFile *file = lc_embedded_find(lc_example_files, example->files[i]);
+        g_autofree char *stored_name = g_strdup_printf("%zu", i);
+        if (!lc_staging_begin_file(staging, stored_name, file->name, error) ||
+            !lc_staging_write(staging, file->bytes, file->size, error))
+            return false;
+    }
+    g_autoptr(json_t) fields = json_pack("{s:s, s:s, s:s}", "name", example->name, "kind",
+                                         example->kind, "build", "example");
+    if (!lc_datasets_add(call->api->store, &call->user, fields, staging, error))
+        return false;
+    lc_queue_wake(call->api->queue);
+    return true;
+}
+
+static bool is_example(const json_t *dataset, const ExampleDataset *example)
+{
+    const json_t *files = json_object_get(dataset, "files");
+    size_t i = 0;
+    for (; example->files[i]; i++) {
+        const LcEmbeddedFile *file = lc_embedded_find(lc_example_files, example->files[i]);
+        g_autofree char *checksum =
+            g_compute_checksum_for_string(G_CHECKSUM_SHA256, file->bytes, (gssize)file->size);
+        if (!lc_text_is(json_array_get(files, i), "sha256", checksum))
+            return false;
+    }
+    return json_array_size(files) == i && lc_text_is(dataset, "kind", example->kind);
+}
+
+/* The caller's record of it. Adding comes first, so that two calls at once both succeed. */
+static json_t *provide_dataset(const LcCall *call, const ExampleDataset *example, GError **error)
+{
+    g_autoptr(GError) refusal = NULL;
+    bool is_new = add_dataset(call, example, &refusal);
+    g_autoptr(json_t) dataset =
+        lc_datasets_find(call->api->store, &call->user, example->name, is_new ? error : NULL);
+    if (is_new || (!lc_text_is(dataset, "status", "failed") && is_example(dataset, example)))
+        return g_steal_pointer(&dataset);
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return NULL;
+}
+
+static json_t *job_request(const char *name)
+{
+    const LcEmbeddedFile *file = lc_embedded_find(lc_example_files, name);
+    return json_loadb(file->bytes, file->size, 0, NULL);
+}
+
+bool lc_handle_load_example(LcCall *call, GError **error)
+{
+    g_autoptr(json_t) datasets = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(DATASETS); i++) {
+        json_t *dataset = provide_dataset(call, &DATASETS[i], error);
+        if (!dataset)
+            return false;
+        json_array_append_new(datasets, dataset);
+    }
+    return lc_call_answer_json(call, json_pack("{s:O, s:[o, o]}", "datasets", datasets, "jobs",
+                                               job_request("scan.json"), job_request("rank.json")));
+}

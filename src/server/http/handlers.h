@@ -1,0 +1,62 @@
+/* The handlers in the route table. docs/api.md says what each does. */
+#pragma once
+
+#include "server/http/call.h"
+
+/* service_handlers.c */
+bool lc_handle_health(LcCall *call, GError **error);
+bool lc_handle_service_info(LcCall *call, GError **error);
+bool lc_handle_openapi(LcCall *call, GError **error);
+
+/* metrics_handler.c */
+bool lc_handle_metrics(LcCall *call, GError **error);
+
+/* page_handlers.c */
+bool lc_handle_page(LcCall *call, GError **error);
+
+/* example_handler.c */
+bool lc_handle_load_example(LcCall *call, GError **error);
+
+/* dataset_handlers.c */
+bool lc_handle_create_dataset(LcCall *call, GError **error);
+bool lc_handle_list_datasets(LcCall *call, GError **error);
+bool lc_handle_get_dataset(LcCall *call, GError **error);
+bool lc_handle_delete_dataset(LcCall *call, GError **error);
+
+/* job_handlers.c */
+bool lc_handle_create_job(LcCall *call, GError **error);
+bool lc_handle_list_jobs(LcCall *call, GError **error);
+bool lc_handle_get_job(LcCall *call, GError **error);
+bool lc_handle_cancel_job(LcCall *call, GError **error);
+bool lc_handle_delete_job(LcCall *call, GError **error);
+
+/* result_handlers.c */
+bool lc_handle_get_rows(LcCall *call, GError **error);
+bool lc_handle_get_detail(LcCall *call, GError **error);
+bool lc_handle_list_tables(LcCall *call, GError **error);
+
+/* plot_handlers.c */
+bool lc_handle_list_plots(LcCall *call, GError **error);
+bool lc_handle_get_plot(LcCall *call, GError **error);
+
+/* sharing_handlers.c */
+bool lc_handle_share_dataset(LcCall *call, GError **error);
+bool lc_handle_share_job(LcCall *call, GError **error);
+
+/* Stops the jobs in `failed`, which it takes over from lc_sharing_enforce(). False for NULL. */
+bool lc_drop_jobs(const LcCall *call, json_t *failed);
+
+/* user_handlers.c */
+bool lc_handle_get_me(LcCall *call, GError **error);
+bool lc_handle_create_user(LcCall *call, GError **error);
+bool lc_handle_list_users(LcCall *call, GError **error);
+bool lc_handle_get_user(LcCall *call, GError **error);
+bool lc_handle_change_user(LcCall *call, GError **error);
+bool lc_handle_delete_user(LcCall *call, GError **error);
+bool lc_handle_list_groups(LcCall *call, GError **error);
+bool lc_handle_create_token(LcCall *call, GError **error);
+bool lc_handle_list_tokens(LcCall *call, GError **error);
+bool lc_handle_revoke_tokens(LcCall *call, GError **error);
+
+/* auditing.c */
+bool lc_handle_list_audit(LcCall *call, GError **error);

@@ -1,0 +1,54 @@
+#include "server/queue/endings.h"
+
+#include "server/service/log.h"
+#include "server/service/problem.h"
+#include "server/store/datasets.h"
+#include "server/store/jobs.h"
+#include "server/store/result.h"
+
+static void make_known(LcAlarms *alarms, const char *what, const char *id, const GError *failure)
+{
+    if (failure)
+        lc_log_problem(failure, "%s %s failed", what, id);
+    else
+        lc_log("%s %s succeeded", what, id);
+    lc_alarms_announce(alarms, id);
+}
+
+bool lc_record_import_ending(const LcStore *store, LcAlarms *alarms, const char *id,
+                             const LcOutcome *outcome, GError **error)
+{
+    g_autoptr(json_t) failed_jobs = lc_datasets_finish(store, id, outcome, error);
+    if (!failed_jobs)
+        return false;
+    make_known(alarms, "the import of dataset", id, outcome->error);
+    for (size_t i = 0; i < json_array_size(failed_jobs); i++)
+        make_known(alarms, "job", lc_text_at(json_array_get(failed_jobs, i), "id"), outcome->error);
+    return true;
+}
+
+/* The checkpoint outlasts the writing of the result, unless it is in the way. */
+static bool write_result(const LcStore *store, const char *id, GPtrArray *tables, GError **error)
+{
+    if (lc_result_write(store, id, tables, error))
+        return true;
+    if (!g_error_matches(*error, LC_ERROR, LC_ERROR_NO_SPACE))
+        return false;
+    g_clear_error(error);
+    lc_store_remove(store, LC_AREA_CHECKPOINTS, id);
+    return lc_result_write(store, id, tables, error);
+}
+
+bool lc_record_job_ending(const LcStore *store, LcAlarms *alarms, const char *id,
+                          const LcOutcome *outcome, GError **error)
+{
+    LcOutcome ending = *outcome;
+    g_autoptr(GError) unstored = NULL;
+    if (!ending.error && !write_result(store, id, ending.tables, &unstored))
+        ending.error = unstored;
+    g_autoptr(json_t) finished = lc_jobs_finish(store, id, &ending, error);
+    lc_store_remove(store, LC_AREA_CHECKPOINTS, id);
+    if (json_array_size(finished) > 0)
+        make_known(alarms, "job", id, ending.error);
+    return finished != NULL;
+}

@@ -1,0 +1,76 @@
+/* The queue's work under way: from taking a place, through the pool and the cluster, to the record
+ * of its end. queue.c decides what starts. */
+#pragma once
+
+#include "engine/pool.h"
+#include "server/queue/queue.h"
+#include "server/slurm/slurm.h"
+
+#include <pthread.h>
+
+/* Each user has `running_jobs` places in each, so that long jobs hold up neither an upload nor
+ * anyone else. */
+typedef enum {
+    LC_LANE_IMPORT,
+    LC_LANE_JOB,
+    LC_LANE_DRY_RUN,
+} LcLane;
+
+struct LcQueue {
+    const LcStore *store;
+    LcAlarms *alarms;
+    int lane_width;
+    LcJobType import_type;
+    LcPool *pool;
+    LcSlurm *slurm; /* or NULL */
+    pthread_t dispatcher;
+    bool has_dispatcher;
+
+    pthread_mutex_t mutex;
+    pthread_cond_t has_changed;
+    GHashTable *runs; /* an id to its LcRun */
+    bool may_have_work;
+    bool is_stopping;
+};
+
+/* A job that is in the pool or on the cluster, or about to enter the pool. */
+typedef struct {
+    LcQueue *queue;
+    LcLane lane;
+    char *id;
+    LcJob *job;
+    int64_t n_crashes; /* that count against it */
+    json_t *order;     /* for the cluster, if there is one */
+    bool was_handed_over;
+    atomic_bool is_dropped; /* by a user, unlike one that a stop interrupts */
+
+    /* Of a dry run. */
+    LcSubmission *submission;
+    LcDryRunEnded ended;
+    void *data;
+} LcRun;
+
+/* Takes over `job`. */
+LcRun *lc_run_new(LcQueue *queue, LcLane lane, const char *id, LcJob *job);
+
+/* For one that has not entered. */
+void lc_run_free(LcRun *run);
+
+/* Takes a place in the run's lane. Fails with LC_BUSY or LC_STOPPING. */
+bool lc_run_enter(LcRun *run, GError **error) LC_MUST_CHECK;
+
+/* After entering, one of these two takes the run over. The first gives its place back unused. */
+void lc_run_leave(LcRun *run);
+void lc_run_submit(LcRun *run);
+
+/* The lane's runs, as lc_has_place() takes them. */
+json_t *lc_queue_list_runs(LcQueue *queue, LcLane lane);
+
+/* Tries until the ending is stored, or the queue stops. */
+void lc_queue_record_ending(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome);
+
+/* After a failure of the store's, such as a full disk. False if there is no point in trying again.
+ */
+bool lc_queue_pause_after(LcQueue *queue, const GError *error);
+
+bool lc_queue_is_stopping(LcQueue *queue);

@@ -1,0 +1,41 @@
+/* The records and files of datasets. A record is the JSON object that the API shows. */
+#pragma once
+
+#include "engine/job.h"
+#include "server/store/staging.h"
+#include "server/store/users.h"
+
+/* Publishes the staged files, which are named 0, 1 and so on, as a dataset that waits for its
+ * import and has the staging's id. `fields` is `{name, kind, build}`. It takes the place of a
+ * failed dataset of that name; with any other, it fails with LC_CONFLICT. It also fails with
+ * LC_OVER_QUOTA. */
+bool lc_datasets_add(const LcStore *store, const LcUser *owner, const json_t *fields,
+                     LcStaging *files, GError **error) LC_MUST_CHECK;
+
+/* Fails as lc_datasets_add() would for the name, before any file has been staged in vain. */
+bool lc_datasets_check_name(const LcStore *store, const LcUser *owner, const json_t *fields,
+                            GError **error) LC_MUST_CHECK;
+
+/* The record that `user` means by an id, a name or `owner/name`; else fails with LC_NOT_FOUND. */
+json_t *lc_datasets_find(const LcStore *store, const LcUser *user, const char *reference,
+                         GError **error);
+
+/* The same for sharing or deleting it; store/sharing.h says who may. */
+json_t *lc_datasets_find_to_change(const LcStore *store, const LcUser *user, const char *reference,
+                                   GError **error);
+
+/* `{total, datasets}` for `filter`: `{limit, offset, kind, status, name, owner, sha256, all}`. */
+json_t *lc_datasets_list(const LcStore *store, const LcUser *user, const json_t *filter,
+                         GError **error);
+
+/* Fails with LC_CONFLICT while an unfinished job needs the dataset. */
+bool lc_datasets_delete(const LcStore *store, const char *id, GError **error) LC_MUST_CHECK;
+
+/* The dataset's files, for a job. */
+LcDataset *lc_datasets_load(const LcStore *store, const char *id, GError **error);
+
+/* Records how an import ended, and the genome build if only the files state one. A failure also
+ * fails the jobs that wait for the dataset, and removes its files. Returns `[{id}]` of those jobs.
+ */
+json_t *lc_datasets_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
+                           GError **error);

@@ -1,0 +1,24 @@
+/* What each user may take of the disk and of the queue. */
+#pragma once
+
+#include "server/store/users.h"
+
+/* What the current row of `users` takes. */
+#define LC_SQL_DISK_USED                                                                           \
+    "((SELECT coalesce(sum(disk_bytes), 0) FROM datasets WHERE owner = users.id) +"                \
+    " (SELECT coalesce(sum(disk_bytes), 0) FROM jobs WHERE owner = users.id))"
+#define LC_SQL_JOBS_QUEUED                                                                         \
+    "(SELECT count(*) FROM jobs WHERE owner = users.id AND status = 'queued')"
+
+/* The sum of the sizes in `[{size}]`. */
+int64_t lc_total_size(const json_t *files);
+
+/* Fails with LC_OVER_QUOTA unless `size` more bytes fit the user's quota. This is for refusing
+ * early; the transaction that adds them has the last word. */
+bool lc_quotas_foresee(const LcStore *store, const LcUser *user, uint64_t size,
+                       GError **error) LC_MUST_CHECK;
+
+/* For the transaction that adds `record`, which has `user` and `disk_bytes`. A job also fails with
+ * LC_BUSY, where the user has their fill of queued jobs. */
+bool lc_quotas_admit_dataset(sqlite3 *sql, json_t *record, GError **error) LC_MUST_CHECK;
+bool lc_quotas_admit_job(sqlite3 *sql, json_t *record, GError **error) LC_MUST_CHECK;

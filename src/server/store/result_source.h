@@ -1,0 +1,8 @@
+/* A stored result, as the plots read it. */
+#pragma once
+
+#include "result/source.h"
+#include "server/store/result.h"
+
+/* `result` must outlive the source, which needs no clearing. */
+LcTableSource lc_result_source(LcResult *result);

@@ -1,0 +1,52 @@
+/* Who may see and change a dataset or a job.
+ *
+ * Its owner may do all. Those it is shared with may see and use it. An administrator may list it
+ * without what was read from its files, share, cancel or delete it, but sees no more than others
+ * do. To anyone else it does not exist. */
+#pragma once
+
+#include "server/store/users.h"
+
+/* Whether a row of `table` is the user's own or shared with them. */
+#define LC_SQL_IS_OPEN(table, user)                                                                \
+    "(" table ".owner = " user " OR " table ".sharing = 'everyone' OR (" table                     \
+    ".sharing = 'groups' AND EXISTS (SELECT 1 FROM json_each(" table ".shared_with)"               \
+    " JOIN memberships ON group_name = value WHERE member = " user ")))"
+
+/* Others see a dataset only once it is ready, since the error of an import quotes the file. */
+#define LC_SQL_MAY_USE_DATASET(user)                                                               \
+    "(" LC_SQL_IS_OPEN("datasets", user) " AND (datasets.owner = " user                            \
+                                         " OR datasets.status = 'ready'))"
+
+/* Selects `sharing`, and those of the `groups` that :user may know of. */
+#define LC_SQL_SHARING                                                                             \
+    "sharing, (SELECT json_group_array(value) FROM json_each(shared_with)"                         \
+    " WHERE owner = :user OR :is_admin"                                                            \
+    " OR value IN (SELECT group_name FROM memberships WHERE member = :user)) AS \"groups:json\""
+
+typedef enum {
+    LC_SHARED_DATASET,
+    LC_SHARED_JOB,
+} LcSharedType;
+
+/* Takes over `record`, which may be NULL, and returns it if `user` owns it or is an administrator.
+ * Else fails with LC_FORBIDDEN. */
+json_t *lc_sharing_if_may_change(const LcUser *user, json_t *record, GError **error);
+
+/* Fails with LC_FORBIDDEN unless `user` is an administrator. */
+bool lc_sharing_check_may_list_all(const LcUser *user, GError **error) LC_MUST_CHECK;
+
+/* Gives `record`, which `user` may change, the checked `choice` of `{sharing, groups}`. Returns
+ * what lc_sharing_enforce() does. */
+json_t *lc_sharing_set(const LcStore *store, const LcUser *user, LcSharedType type,
+                       const json_t *record, const json_t *choice, GError **error);
+
+/* For a transaction that may have taken access away. */
+
+/* Fails the unfinished jobs that need a dataset which their owner may no longer use, and returns
+ * `[{id}]` of them, for the queue to drop. */
+json_t *lc_sharing_enforce(sqlite3 *sql, GError **error);
+
+/* Ends all sharing with groups that have no member, so that a later one of the same name inherits
+ * nothing. */
+bool lc_sharing_forget_empty_groups(sqlite3 *sql, GError **error) LC_MUST_CHECK;

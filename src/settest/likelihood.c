@@ -1,0 +1,223 @@
+#include "settest/likelihood.h"
+
+#include "settest/kernel_features.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double MAX_H2 = 0.99999;
+
+enum {
+    MARGIN = LC_LATTICE_MARGIN,
+    BOUND_POINT = LC_LATTICE_POINTS - 1 - MARGIN
+};
+
+/* Below g = SMALLEST_EFFECT / sqrt(|T| trace T), no maximum exceeds about SMALLEST_EFFECT^2. */
+static const double SMALLEST_EFFECT = 2e-3;
+static const double ZERO_LRT = 1e-6;
+
+static double g_at(double point)
+{
+    return MAX_H2 / (1 - MAX_H2) * exp((point - BOUND_POINT) * LC_LATTICE_STEP);
+}
+
+/* The last point with no more than `g`, within the part of the lattice that is searched. */
+static int point_below(double g)
+{
+    double point = BOUND_POINT + log(g / g_at(BOUND_POINT)) / LC_LATTICE_STEP;
+    return (int)fmax(MARGIN, fmin(point, BOUND_POINT));
+}
+
+void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena *arena)
+{
+    size_t size = lc_test_kernel_size(shape);
+    size_t band_entries = LC_BAND_ENTRIES * (lc_round_up(size, LC_ROW_GROUP) + LC_BANDWIDTH);
+    likelihood->size = size;
+    likelihood->over_samples = lc_is_over_samples(shape);
+    likelihood->dof = (double)(shape.n_samples - shape.n_fixed_effects);
+    likelihood->band = LC_TAKE(arena, double, band_entries);
+    likelihood->response = LC_TAKE(arena, double, size);
+    likelihood->factors.entries = LC_TAKE(arena, double, (band_entries * LC_LATTICE_POINTS));
+}
+
+static void choose_points(LcLikelihood *likelihood)
+{
+    double trace = 0;
+    double squares = 0;
+    for (size_t i = 0; i < likelihood->size; i++) {
+        const double *row = likelihood->band + i * LC_BAND_ENTRIES;
+        trace += fabs(row[0]);
+        for (size_t d = 0; d < LC_BAND_ENTRIES; d++)
+            squares += (d > 0 ? 2 : 1) * row[d] * row[d];
+    }
+    int first = point_below(SMALLEST_EFFECT / sqrt(sqrt(squares) * trace)) - MARGIN;
+    first -= first % LC_POINT_GROUP;
+    likelihood->n_points = LC_LATTICE_POINTS - first;
+    double ratio = exp(LC_LATTICE_STEP);
+    for (int p = 0; p < likelihood->n_points; p++) {
+        likelihood->g[p] = p > 0 ? likelihood->g[p - 1] * ratio : g_at(first);
+        likelihood->inverse_g[p] = 1 / likelihood->g[p];
+    }
+}
+
+/* Moves running products into the log determinants, before they underflow or at the end. */
+static void take_logs(LcLikelihood *likelihood, double *products, double below)
+{
+    for (int p = 0; p < likelihood->n_points; p++) {
+        if (products[p] < below) {
+            likelihood->log_determinant[p] -= log(products[p]);
+            products[p] = 1;
+        }
+    }
+}
+
+void lc_likelihood_start(LcLikelihood *likelihood, const LcVectorCode *code)
+{
+    enum {
+        ROWS_BETWEEN_CHECKS = 16
+    };
+    choose_points(likelihood);
+    likelihood->code = code;
+    likelihood->factors.n_points = (size_t)likelihood->n_points;
+    likelihood->factors.inverse_g = likelihood->inverse_g;
+    LcBandFactors factors = likelihood->factors;
+    memset(factors.entries, 0, factors.n_points * LC_BANDWIDTH * LC_BAND_ENTRIES * sizeof(double));
+    _Alignas(64) double products[LC_LATTICE_POINTS];
+    _Alignas(64) int64_t signs[LC_LATTICE_POINTS] = {0};
+    for (size_t p = 0; p < LC_LATTICE_POINTS; p++) {
+        products[p] = 1;
+        likelihood->log_determinant[p] = 0;
+    }
+    for (size_t i = 0; i < likelihood->size; i++) {
+        code->factor_row(likelihood->band, i, factors, products, signs);
+        if (i % ROWS_BETWEEN_CHECKS == 0)
+            take_logs(likelihood, products, 1e-80);
+    }
+    take_logs(likelihood, products, INFINITY);
+    likelihood->n_usable = 0;
+    while (likelihood->n_usable < likelihood->n_points && signs[likelihood->n_usable] >= 0)
+        likelihood->n_usable++;
+}
+
+static void trace_curve(const LcLikelihood *likelihood, LcCurve *curve)
+{
+    const double *response = likelihood->response;
+    double form[LC_LATTICE_POINTS];
+    likelihood->code->solve_band(likelihood->factors, response, likelihood->size, form);
+    /* Rounding leaves the length of r a little off 1, which the gain would magnify by `dof`. */
+    double length = 0;
+    for (size_t i = 0; likelihood->over_samples && i < likelihood->size; i++)
+        length += response[i] * response[i];
+    for (int p = 0; p < likelihood->n_points; p++) {
+        if (likelihood->over_samples)
+            curve->unexplained[p] = length > 0 ? form[p] / likelihood->g[p] / length : 1;
+        else
+            curve->unexplained[p] = 1 - form[p];
+        curve->fit[p] = -likelihood->dof * log(curve->unexplained[p]);
+        curve->gain[p] = curve->fit[p] - likelihood->log_determinant[p];
+    }
+}
+
+void lc_likelihood_solve(const LcLikelihood *likelihood, int point, double *solution)
+{
+    LcBandFactors factors = likelihood->factors;
+    ptrdiff_t size = (ptrdiff_t)likelihood->size;
+    for (ptrdiff_t i = 0; i < size; i++) {
+        solution[i] = likelihood->response[i];
+        for (ptrdiff_t d = MIN(i, LC_BANDWIDTH); d > 0; d--)
+            solution[i] -= lc_band_factor(factors, i, (size_t)d)[point] * solution[i - d];
+    }
+    for (ptrdiff_t i = size - 1; i >= 0; i--) {
+        solution[i] *= lc_band_factor(factors, i, 0)[point];
+        for (ptrdiff_t d = MIN(size - 1 - i, LC_BANDWIDTH); d > 0; d--)
+            solution[i] -= lc_band_factor(factors, i + d, (size_t)d)[point] * solution[i + d];
+    }
+}
+
+/* The polynomial through the values within MARGIN points of `center`, and its first two
+ * derivatives, at `offset` points from there. */
+typedef struct {
+    double differences[2 * MARGIN + 1];
+} Interpolant;
+
+static Interpolant interpolate(const double *center)
+{
+    Interpolant curve = {0};
+    for (int i = 0; i <= 2 * MARGIN; i++)
+        curve.differences[i] = center[i - MARGIN];
+    for (int order = 1; order <= 2 * MARGIN; order++) {
+        for (int i = 2 * MARGIN; i >= order; i--)
+            curve.differences[i] = (curve.differences[i] - curve.differences[i - 1]) / order;
+    }
+    return curve;
+}
+
+typedef struct {
+    double offset, value, slope, curvature;
+} Place;
+
+static Place evaluate(const Interpolant *curve, double offset)
+{
+    Place place = {.offset = offset};
+    for (int i = 2 * MARGIN; i >= 0; i--) {
+        double distance = offset - (i - MARGIN);
+        place.curvature = place.curvature * distance + 2 * place.slope;
+        place.slope = place.slope * distance + place.value;
+        place.value = place.value * distance + curve->differences[i];
+    }
+    return place;
+}
+
+/* The maximum between the offsets `low` and `high`, by Newton's method within a bracket. */
+static Place climb(const Interpolant *curve, double low, double high)
+{
+    enum {
+        MAX_STEPS = 40
+    };
+    Place place = evaluate(curve, 0);
+    for (int step = 0; step < MAX_STEPS; step++) {
+        if (place.slope > 0)
+            low = place.offset;
+        else
+            high = place.offset;
+        double next = place.offset - place.slope / place.curvature;
+        if (!(place.curvature < 0 && next >= low && next <= high))
+            next = (low + high) / 2;
+        if (fabs(next - place.offset) < 1e-7)
+            break;
+        place = evaluate(curve, next);
+    }
+    return place;
+}
+
+double lc_log_determinant(const LcLikelihood *likelihood, double g)
+{
+    double point = log(g / likelihood->g[0]) / LC_LATTICE_STEP;
+    if (point < MARGIN)
+        return likelihood->log_determinant[0] * g / likelihood->g[0];
+    Interpolant curve = interpolate(likelihood->log_determinant + (int)point);
+    return evaluate(&curve, point - floor(point)).value;
+}
+
+static LcFit find_maximum(const LcLikelihood *likelihood, const double *gain)
+{
+    int last = likelihood->n_usable - 1 - MARGIN;
+    LcFit best = {0};
+    for (int p = MARGIN; p <= last; p++) {
+        if ((p > MARGIN && gain[p] < gain[p - 1]) || (p < last && gain[p] < gain[p + 1]))
+            continue;
+        Interpolant curve = interpolate(gain + p);
+        Place peak = climb(&curve, p > MARGIN ? -1 : 0, p < last ? 1 : 0);
+        if (peak.value > fmax(best.lrt, ZERO_LRT)) {
+            double g = likelihood->g[p] * exp(peak.offset * LC_LATTICE_STEP);
+            best = (LcFit){peak.value, g / (1 + g)};
+        }
+    }
+    return best;
+}
+
+LcFit lc_likelihood_maximize(const LcLikelihood *likelihood, LcCurve *curve)
+{
+    trace_curve(likelihood, curve);
+    return find_maximum(likelihood, curve->gain);
+}

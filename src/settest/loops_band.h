@@ -1,0 +1,179 @@
+/* Loops that reduce a symmetric matrix to a band, and that factor and solve the band. */
+#pragma once
+
+#include "settest/loops_rows.h"
+
+enum {
+    TERMS = 2 * LC_ROW_GROUP,
+    PATCH_VECTORS = 3,
+};
+
+/* A group of rows over `width` vectors, in registers. */
+typedef Floats Patch[LC_ROW_GROUP][PATCH_VECTORS];
+
+INLINE void add_multiple(float factor, const Floats *terms, size_t width, Floats *sums)
+{
+    Floats factors = factor - (Floats){0};
+    KEEP(factors);
+    UNROLLED
+    for (size_t v = 0; v < width; v++)
+        sums[v] += factors * terms[v];
+}
+
+INLINE void combine_patch(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP], size_t width,
+                          LcFloatRows group, Patch patch)
+{
+    UNROLLED
+    for (size_t i = 0; i < LC_ROW_GROUP * width; i++)
+        patch[i / width][i % width] = ((Floats *)lc_row(group, i / width))[i % width];
+    UNROLLED
+    for (size_t t = 0; t < TERMS; t++) {
+        Floats term[PATCH_VECTORS];
+        UNROLLED
+        for (size_t v = 0; v < width; v++)
+            term[v] = ((const Floats *)terms.values)[v];
+        UNROLLED
+        for (size_t r = 0; r < LC_ROW_GROUP; r++)
+            add_multiple(factors[t][r], term, width, patch[r]);
+        terms.values += terms.stride;
+        KEEP_POINTER(terms.values);
+    }
+    UNROLLED
+    for (size_t i = 0; i < LC_ROW_GROUP * width; i++)
+        ((Floats *)lc_row(group, i / width))[i % width] = patch[i / width][i % width];
+}
+
+static void add_combination(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP], size_t count,
+                            LcFloatRows group)
+{
+    enum {
+        WIDTH = MIN(2, LC_MATRIX_PADDING / LANES)
+    };
+    Patch patch;
+    for (size_t j = 0; j < count; j += (size_t)WIDTH * LANES)
+        combine_patch(lc_rows_from(terms, 0, j), factors, WIDTH, lc_rows_from(group, 0, j), patch);
+}
+
+/* Updates a patch, and adds its share to its columns of P. `factors` has the group's entries of -W,
+ * -V and U. */
+INLINE void update_patch(LcFloatRows vectors, float factors[][LC_ROW_GROUP], size_t width,
+                         LcFloatRows group)
+{
+    Patch patch;
+    KEEP_POINTER(factors);
+    combine_patch(vectors, factors, width, group, patch);
+    float *product = lc_row(vectors, (size_t)3 * LC_ROW_GROUP);
+    UNROLLED
+    for (size_t u = 0; u < LC_ROW_GROUP; u++, product += vectors.stride) {
+        KEEP_POINTER(product);
+        Floats sums[PATCH_VECTORS];
+        UNROLLED
+        for (size_t v = 0; v < width; v++)
+            sums[v] = ((Floats *)product)[v];
+        UNROLLED
+        for (size_t r = 0; r < LC_ROW_GROUP; r++)
+            add_multiple(factors[TERMS + u][r], patch[r], width, sums);
+        UNROLLED
+        for (size_t v = 0; v < width; v++)
+            ((Floats *)product)[v] = sums[v];
+    }
+}
+
+/* The group of rows at `row`, over the columns from `from` on, and before `to` at most. */
+INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, size_t from,
+                         size_t to)
+{
+    _Alignas(Four) float factors[TERMS + LC_ROW_GROUP][LC_ROW_GROUP];
+    UNROLLED
+    for (size_t t = 0; t < TERMS + LC_ROW_GROUP; t++) {
+        Four entries = *(Four *)(lc_row(vectors, t < TERMS ? (t + LC_ROW_GROUP) % TERMS : t) + row);
+        *(Four *)factors[t] = t < TERMS ? -entries : entries;
+    }
+    size_t diagonal = row - row % LANES;
+    size_t end = MIN(to, diagonal + LANES);
+    size_t j = from;
+    for (; j + (size_t)PATCH_VECTORS * LANES <= end; j += (size_t)PATCH_VECTORS * LANES)
+        update_patch(lc_rows_from(vectors, 0, j), factors, PATCH_VECTORS,
+                     lc_rows_from(matrix, row, j));
+    if (j + LANES < end)
+        update_patch(lc_rows_from(vectors, 0, j), factors, 2, lc_rows_from(matrix, row, j));
+    else if (j < end)
+        update_patch(lc_rows_from(vectors, 0, j), factors, 1, lc_rows_from(matrix, row, j));
+    /* A whole diagonal block is symmetric, so its columns' sums are all that it adds. */
+    add_dots_inline(lc_rows_from(matrix, row, from), lc_rows_from(vectors, TERMS, from),
+                    LC_ROW_GROUP, MIN(to, diagonal) - from,
+                    lc_rows_from(vectors, TERMS + LC_ROW_GROUP, row));
+}
+
+static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
+{
+    enum {
+        COLUMNS = 1056 /* at a time, so that the vectors stay near */
+    };
+    for (size_t from = 0; from < matrix.size; from += COLUMNS) {
+        for (size_t row = from; row < matrix.size; row += LC_ROW_GROUP)
+            update_group((LcFloatRows){matrix.values, matrix.stride}, vectors, row, from,
+                         from + COLUMNS);
+    }
+}
+
+enum {
+    POINTS_PER_VECTOR = LANES / 2
+};
+
+INLINE Doubles *factor_at(LcBandFactors factors, ptrdiff_t row, size_t entry, size_t point)
+{
+    return (Doubles *)(lc_band_factor(factors, row, entry) + point);
+}
+
+static void factor_row(const double *band, size_t row, LcBandFactors factors, double *products,
+                       int64_t *signs)
+{
+    double entries[LC_BAND_ENTRIES];
+    memcpy(entries, band + row * LC_BAND_ENTRIES, sizeof entries);
+    for (size_t p = 0; p < factors.n_points; p += POINTS_PER_VECTOR) {
+        Doubles inverse_g = *(const Doubles *)(factors.inverse_g + p);
+        Doubles pivot = entries[0] + inverse_g;
+        Doubles scaled[LC_BAND_ENTRIES]; /* the row of L D */
+        UNROLLED
+        for (size_t d = LC_BANDWIDTH; d > 0; d--) {
+            ptrdiff_t above = (ptrdiff_t)row - (ptrdiff_t)d;
+            scaled[d] = entries[d] - (Doubles){0};
+            UNROLLED
+            for (size_t e = d + 1; e <= LC_BANDWIDTH; e++)
+                scaled[d] -= scaled[e] * *factor_at(factors, above, e - d, p);
+            Doubles factor = scaled[d] * *factor_at(factors, above, 0, p);
+            *factor_at(factors, (ptrdiff_t)row, d, p) = factor;
+            pivot -= factor * scaled[d];
+        }
+        Doubles inverse = 1 / pivot;
+        *factor_at(factors, (ptrdiff_t)row, 0, p) = inverse;
+        *(Doubles *)(products + p) *= inverse * inverse_g;
+        *(Longs *)(signs + p) |= (Longs)inverse;
+    }
+}
+
+static void solve_band(LcBandFactors factors, const double *b, size_t size, double *forms)
+{
+    enum {
+        CHAINS = MIN(2, LC_POINT_GROUP / POINTS_PER_VECTOR)
+    };
+    for (size_t first = 0; first < factors.n_points; first += (size_t)CHAINS * POINTS_PER_VECTOR) {
+        Doubles solved[CHAINS][LC_BAND_ENTRIES] = {0}; /* for the rows this far above */
+        Doubles sums[CHAINS] = {0};
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)size; i++) {
+            UNROLLED
+            for (size_t c = 0; c < CHAINS; c++) {
+                size_t p = first + c * POINTS_PER_VECTOR;
+                Doubles value = b[i] - (Doubles){0};
+                UNROLLED
+                for (size_t d = LC_BANDWIDTH; d > 0; d--) {
+                    value -= *factor_at(factors, i, d, p) * solved[c][d];
+                    solved[c][d] = d > 1 ? solved[c][d - 1] : value;
+                }
+                sums[c] += value * value * *factor_at(factors, i, 0, p);
+            }
+        }
+        memcpy(forms + first, sums, sizeof sums);
+    }
+}

@@ -1,0 +1,142 @@
+/* Loops over rows of calls and of floats.
+ *
+ * No sum here depends on where its row stands, so a response gets the same bits among any others.
+ */
+#pragma once
+
+#include "settest/vector_code.h"
+
+#include <string.h>
+
+/* Within each four lanes, the sums of the two pairs of a, and then of b. Used twice over, it leaves
+ * one vector to fold in the place of four. */
+#define EVENS(at) (at), (at) + 2, LANES + (at), LANES + (at) + 2
+#define ODDS(at) EVENS((at) + 1)
+#define SUM_PAIRS(a, b)                                                                            \
+    (__builtin_shufflevector(a, b, EACH_FOUR(EVENS)) +                                             \
+     __builtin_shufflevector(a, b, EACH_FOUR(ODDS)))
+
+INLINE Four sum_each(const Floats sums[LC_ROW_GROUP])
+{
+    Floats low = SUM_PAIRS(sums[0], sums[1]);
+    Floats high = SUM_PAIRS(sums[2], sums[3]);
+    Floats all = SUM_PAIRS(low, high);
+    return FOLD(all);
+}
+
+INLINE Floats repeated(const float values[4])
+{
+    Floats table = {0};
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        table[lane] = values[lane % 4];
+    return table;
+}
+
+enum {
+    CALLS_PER_WORD = 16,
+    VECTORS_PER_WORD = CALLS_PER_WORD / LANES
+};
+
+/* The values of vector number `part` of a word of calls. */
+INLINE Floats decode(Floats table, const uint8_t *calls, int part)
+{
+    int32_t word = 0;
+    memcpy(&word, calls, sizeof word);
+    Words shifts = {0};
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        shifts[lane] = 2 * (part * LANES + lane);
+    return look_up(table, ((Words){0} + word) >> shifts);
+}
+
+static void add_values(const LcScoredGroup *group, size_t n_samples, float *sums)
+{
+    LcScoredGroup own = *group;
+    Floats tables[LC_ROW_GROUP];
+    for (int r = 0; r < LC_ROW_GROUP; r++)
+        tables[r] = repeated(own.values[r]);
+    for (size_t i = 0; i < n_samples; i += CALLS_PER_WORD) {
+        Floats *out = (Floats *)(sums + i);
+        Floats totals[VECTORS_PER_WORD];
+        UNROLLED
+        for (int part = 0; part < VECTORS_PER_WORD; part++) {
+            totals[part] = out[part];
+            UNROLLED
+            for (int r = 0; r < LC_ROW_GROUP; r++)
+                totals[part] += decode(tables[r], own.calls[r] + i / 4, part);
+        }
+        UNROLLED
+        for (int part = 0; part < VECTORS_PER_WORD; part++)
+            out[part] = totals[part];
+    }
+}
+
+static void expand(const uint8_t *restrict calls, const LcCallScores *scores, const float *weights,
+                   size_t n_samples, float *row)
+{
+    const double *of = scores->of;
+    Floats table = repeated((float[]){(float)of[0], (float)of[1], (float)of[2], (float)of[3]});
+    for (size_t i = 0; i < n_samples; i += CALLS_PER_WORD) {
+        UNROLLED
+        for (int part = 0; part < VECTORS_PER_WORD; part++)
+            ((Floats *)(row + i))[part] =
+                decode(table, calls + i / 4, part) * ((const Floats *)(weights + i))[part];
+    }
+}
+
+INLINE void add_dots_inline(LcFloatRows group, LcFloatRows others, size_t n_others, size_t count,
+                            LcFloatRows dots)
+{
+    for (size_t first = 0; first < n_others; first += LC_DOT_GROUP) {
+        Floats sums[LC_DOT_GROUP][LC_ROW_GROUP] = {0};
+        for (size_t i = 0; i < count; i += LANES) {
+            Floats other[LC_DOT_GROUP];
+            UNROLLED
+            for (size_t o = 0; o < LC_DOT_GROUP; o++) {
+                other[o] = *(const Floats *)(lc_row(others, first + o) + i);
+                KEEP(other[o]);
+            }
+            UNROLLED
+            for (size_t r = 0; r < LC_ROW_GROUP; r++) {
+                Floats row = *(const Floats *)(lc_row(group, r) + i);
+                KEEP(row);
+                UNROLLED
+                for (size_t o = 0; o < LC_DOT_GROUP; o++)
+                    sums[o][r] += row * other[o];
+            }
+        }
+        UNROLLED
+        for (size_t o = 0; o < LC_DOT_GROUP; o++)
+            *(Four *)lc_row(dots, first + o) += sum_each(sums[o]);
+    }
+}
+
+static void add_dots(LcFloatRows group, LcFloatRows others, size_t n_others, size_t count,
+                     LcFloatRows dots)
+{
+    add_dots_inline(group, others, n_others, count, dots);
+}
+
+static float dot(const float *x, const float *y, size_t count)
+{
+    enum {
+        CHAINS = LC_MATRIX_PADDING / LANES
+    };
+    Floats sums[CHAINS] = {0};
+    for (size_t i = 0; i < count; i += LC_MATRIX_PADDING) {
+        UNROLLED
+        for (int chain = 0; chain < CHAINS; chain++)
+            sums[chain] += ((const Floats *)(x + i))[chain] * ((const Floats *)(y + i))[chain];
+    }
+    for (int chain = 1; chain < CHAINS; chain++)
+        sums[0] += sums[chain];
+    Four folded = FOLD(sums[0]);
+    return (folded[0] + folded[1]) + (folded[2] + folded[3]);
+}
+
+static void add_scaled(float factor, const float *x, size_t count, float *y)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        *(Floats *)(y + i) += factor * *(const Floats *)(x + i);
+}

@@ -1,0 +1,98 @@
+/* An OpenBLAS that is older than the processor may pick kernels that give wrong numbers. The fast
+ * route of the set test hardly uses BLAS and the exact route uses little else, so each checks the
+ * other. */
+#include "locinet/numerics.h"
+
+#include "locinet/random.h"
+#include "settest/model.h"
+
+#include <cblas.h>
+#include <math.h>
+
+enum {
+    N_SAMPLES = 96,
+    N_VARIANTS = 120,
+    N_CAUSAL = 8
+};
+
+static LcCalls *make_calls(GError **error)
+{
+    LcCalls *calls = lc_calls_new(N_SAMPLES, N_VARIANTS, error);
+    LcRandom random = lc_random_new(0, "self-test", 0);
+    for (uint32_t variant = 0; calls && variant < N_VARIANTS; variant++) {
+        uint8_t *row = lc_calls_row(calls, variant);
+        for (size_t byte = 0; byte < calls->stride; byte++)
+            row[byte] = (uint8_t)lc_random_bits(&random);
+        calls->scores[variant] = lc_call_scores(lc_count_calls(row, N_SAMPLES));
+    }
+    return calls;
+}
+
+static void make_trait(const LcCalls *calls, double *trait)
+{
+    LcRandom random = lc_random_new(0, "self-test", 1);
+    for (size_t i = 0; i < N_SAMPLES; i++) {
+        trait[i] = 8 * lc_random_uniform(&random);
+        for (uint32_t variant = 0; variant < N_CAUSAL; variant++)
+            trait[i] += calls->scores[variant].of[lc_call_at(lc_calls_row(calls, variant), i)];
+    }
+}
+
+static bool routes_agree(const LcModel *model, size_t n_variants, GError **error)
+{
+    uint32_t variants[N_VARIANTS];
+    for (uint32_t variant = 0; variant < N_VARIANTS; variant++)
+        variants[variant] = variant;
+    LcSet set = lc_set_of(model, variants, n_variants);
+    g_auto(LcArena) arena = {0};
+    LcFit fast = {.lrt = NAN};
+    double effective_size = 0;
+    LcFit exact = {.lrt = NAN};
+    if (!lc_fast_route(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &arena, &fast, &effective_size,
+                       error) ||
+        !lc_exact_route(&set, &arena, &exact, error))
+        return false;
+    if (exact.lrt > 1 && fabs(fast.lrt - exact.lrt) <= 1e-3 * (1 + exact.lrt))
+        return true;
+    return lc_fail(error, LC_ERROR_SYSTEM,
+                   "the numerical self-test failed: the %s code gave %g, and OpenBLAS with its %s "
+                   "kernels %g. Set OPENBLAS_CORETYPE to an older processor, such as Haswell, or "
+                   "else LOCINET_ISA to blas",
+                   model->code->name, fast.lrt, openblas_get_corename(), exact.lrt);
+}
+
+static bool self_test(GError **error)
+{
+    g_autoptr(LcCalls) calls = make_calls(error);
+    g_autoptr(LcDesign) design = lc_design_new(N_SAMPLES, 0, error);
+    if (!design)
+        return false;
+    g_autoptr(LcModel) model = lc_model_new(calls, design, (LcKernel){LC_KERNEL_LINEAR}, 1, error);
+    if (!model)
+        return false;
+    double trait[N_SAMPLES];
+    make_trait(calls, trait);
+    lc_design_residualize(design, trait);
+    lc_model_set_response(model, 0, trait);
+    return routes_agree(model, N_SAMPLES / 2, error) && routes_agree(model, N_VARIANTS, error);
+}
+
+static bool refuse_isa(GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const LcVectorCode *const *code = lc_vector_codes(); *code; code++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*code)->name);
+    return lc_fail(error, LC_ERROR_USAGE, "LOCINET_ISA is '%s', but this processor offers: %s",
+                   g_getenv("LOCINET_ISA"), names->str);
+}
+
+bool lc_numerics_start(GError **error)
+{
+    openblas_set_num_threads(1);
+    return lc_vector_code() ? self_test(error) : refuse_isa(error);
+}
+
+const char *lc_numerics_isa(void)
+{
+    return lc_vector_code()->name;
+}

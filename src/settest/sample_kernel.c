@@ -1,0 +1,42 @@
+#include "settest/sample_kernel.h"
+
+#include "settest/kernel_features.h"
+
+#include <cblas.h>
+#include <math.h>
+
+enum {
+    PANEL_VARIANTS = 256
+};
+
+size_t lc_sample_kernel_work(LcTestShape shape)
+{
+    size_t rank = shape.n_fixed_effects;
+    return MAX(PANEL_VARIANTS, rank) * lc_padded_samples(shape.n_samples) + rank * rank;
+}
+
+static void standardize_float(const LcModel *model, uint32_t variant, float *row)
+{
+    const LcCalls *calls = model->calls;
+    size_t padded = lc_padded_samples(calls->n_samples);
+    for (size_t i = 0; i < padded; i++)
+        row[i] = 1;
+    model->code->expand(lc_calls_row(calls, variant), &calls->scores[variant], row, padded, row);
+}
+
+static void standardize_double(const LcModel *model, uint32_t variant, double *row)
+{
+    lc_calls_standardize(model->calls, variant, 0, model->design->stride, row);
+}
+
+#define REAL float
+#define NAMED(name) name##_float
+#define BLAS(name) cblas_s##name
+#define DIRECTIONS float_directions
+#include "settest/sample_kernel_body.h"
+
+#define REAL double
+#define NAMED(name) name##_double
+#define BLAS(name) cblas_d##name
+#define DIRECTIONS directions
+#include "settest/sample_kernel_body.h" // NOLINT(readability-duplicate-include)

@@ -1,0 +1,26 @@
+#include "settest/short_gram.h"
+
+/* The variance of a dithered rounding error, in squared steps. */
+static const double ROUNDING_VARIANCE = 1.0 / 6;
+
+LcShortRows lc_short_rows_lay_out(size_t n_rows, LcArena *arena)
+{
+    LcShortRows rows = {.n_rows = lc_round_up(n_rows, LC_ROW_GROUP)};
+    rows.words = LC_TAKE(arena, int32_t, rows.n_rows * LC_BLOCK_COLUMNS / 2);
+    rows.steps = LC_TAKE(arena, float, rows.n_rows);
+    return rows;
+}
+
+void lc_short_rows_fill(LcShortRows *rows, const LcModel *model, size_t group, const float *values,
+                        double *variances)
+{
+    enum {
+        DITHER_STRIDE = 8
+    };
+    for (size_t row = group; row < group + LC_ROW_GROUP; row++, values += rows->n_columns) {
+        const float *dither = model->dither + row * DITHER_STRIDE % LC_DITHER_OFFSETS;
+        model->code->fill_shorts(values, dither, row, rows);
+        variances[row] +=
+            ROUNDING_VARIANCE * rows->steps[row] * rows->steps[row] * (double)rows->n_columns;
+    }
+}

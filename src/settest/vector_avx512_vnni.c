@@ -1,0 +1,45 @@
+#define LANES 16
+#define TILE_ROWS 4
+#define BYTE_RUN (LC_BYTE_BLOCK_SAMPLES / sizeof(Bytes))
+#include "settest/vector_types.h"
+
+/* The tests also build this file for processors that lack the instructions. */
+#ifdef LC_EMULATE_AVX512
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512/dpbusd.h>
+#include <simde/x86/avx512/dpwssd.h>
+#include <simde/x86/avx512/permutexvar.h>
+#define lc_avx512_vnni_code lc_emulated_vnni_code
+#else
+#include <immintrin.h>
+#endif
+
+static inline Floats look_up(Floats table, Words indexes)
+{
+    return (Floats)_mm512_permutexvar_ps((__m512i)indexes, (__m512)table);
+}
+
+#define EACH_FOUR(f) f(0), f(4), f(8), f(12)
+#define FOLD(x)                                                                                    \
+    ((__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7)) +     \
+     (__builtin_shufflevector(x, x, 8, 9, 10, 11) +                                                \
+      __builtin_shufflevector(x, x, 12, 13, 14, 15)))
+
+static inline Words multiply_shorts(Words sums, Words a, Words b)
+{
+    return (Words)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}
+
+static inline Words multiply_bytes(Words sums, Words a, Words b)
+{
+    return (Words)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}
+
+static inline Words widen(Words sums)
+{
+    return sums;
+}
+
+#include "settest/vector_loops.h"
+
+const LcVectorCode lc_avx512_vnni_code = VECTOR_CODE("avx512-vnni");

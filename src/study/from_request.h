@@ -1,0 +1,63 @@
+/* The inputs and parameters that make a study, for the job types that start from one. */
+#pragma once
+
+#include "formats/readers.h"
+#include "locinet/study.h"
+#include "request/job_type.h"
+
+#include <math.h>
+
+/* Entries for a type's tables. */
+/* clang-format off */
+#define LC_STUDY_INPUTS \
+    {"genotypes", LC_KIND_GENOTYPES, .required = true, \
+     .help = "a PLINK set, a VCF or a BCF; or one for each chromosome"}, \
+    {"phenotypes", LC_KIND_TABLE, .required = true, .help = "sample ids, and a column for each trait"}, \
+    {"genes", LC_KIND_GENES, .help = "an annotation; required unless variant_genes is given"}, \
+    {"variant_genes", LC_KIND_VARIANT_GENES, .help = "each variant's genes, in place of positions"}, \
+    {"network", LC_KIND_NETWORK, .help = "a gene network; without one, each gene stands alone"}, \
+    {"covariates", LC_KIND_TABLE, .help = "sample ids, and a column for each fixed effect"}, \
+    {"aliases", LC_KIND_ALIASES, .help = "further names of genes, such as STRING's proteins"}, \
+    {"keep", LC_KIND_TABLE, .help = "use only these samples", \
+     .read_file = (LcReadFile)lc_read_sample_list}, \
+    {"remove", LC_KIND_TABLE, .help = "leave out these samples", \
+     .read_file = (LcReadFile)lc_read_sample_list}, \
+    {"extract", LC_KIND_VARIANTS, .help = "use only these variants, by id or position"}
+
+#define LC_STUDY_PARAMETERS \
+    {"traits", LC_PARAMETER_LIST, .help = "The columns of the phenotypes to analyse; by default all"}, \
+    {"trait_coding", LC_PARAMETER_CHOICE, \
+     LC_CHOICES([LC_CODING_NUMERIC] = "numeric", [LC_CODING_PLINK] = "plink"), \
+     .help = "Whether 0 is a value or missing, in a trait that has exactly 0, 1 and 2"}, \
+    {"complete_cases", LC_PARAMETER_FLAG, "false", \
+     .help = "Use only the samples that have every trait, so that traits share all kernels"}, \
+    {"covariate_columns", LC_PARAMETER_LIST, \
+     .help = "The columns of the covariates to adjust for; by default all"}, \
+    {"categorical", LC_PARAMETER_LIST, .help = "Covariates whose numbers stand for categories"}, \
+    {"condition_on", LC_PARAMETER_LIST, .help = "Variants to adjust for, by id or as 6:32604372"}, \
+    {"pcs", LC_PARAMETER_INTEGER, NULL, 0, 100, \
+     .help = "Principal components to adjust for; by default 10 under the self-contained null, else 0"}, \
+    {"exclude_regions", LC_PARAMETER_LIST, \
+     .help = "Leave out the variants of regions such as 6:25000000-34000000"}, \
+    {"min_maf", LC_PARAMETER_NUMBER, "0", 0, 0.5, \
+     .help = "Leave out variants with a lower minor allele frequency"}, \
+    {"max_missing", LC_PARAMETER_NUMBER, "1", 0, 1, \
+     .help = "Leave out variants with a larger share of missing calls"}, \
+    {"prune_r2", LC_PARAMETER_NUMBER, NULL, 0, 1, \
+     .help = "Thin each gene's variants until none has a higher r2 with another; by default off"}, \
+    {"window", LC_PARAMETER_INTEGER, "0", 0, 1e8, \
+     .help = "A gene also holds the variants within this many bases of it"}, \
+    {"min_score", LC_PARAMETER_NUMBER, NULL, -INFINITY, INFINITY, \
+     .help = "Keep edges with at least this score; by default 700 for STRING, and else all"}, \
+    {"hops", LC_PARAMETER_INTEGER, "1", 0, 10, \
+     .help = "A neighborhood holds the genes within this many edges of its center"}, \
+    {"lone_genes", LC_PARAMETER_FLAG, "false", .help = "Keep genes with no edge, as sets of one"}, \
+    {"seed", LC_PARAMETER_INTEGER, "1", 0, INFINITY, .help = "Decides every random choice"}
+/* clang-format on */
+
+/* A job type's `check`. */
+bool lc_study_check_request(const LcRequest *request, GError **error) LC_MUST_CHECK;
+
+/* Reads the inputs and makes the study. `is_self_contained` decides the default of `pcs`. */
+LcStudy *lc_study_from_request(LcRequest *request, bool is_self_contained, LcReport *report,
+                               const LcStop *stop, GError **error);

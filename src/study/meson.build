@@ -1,0 +1,11 @@
+library_sources += files(
+  'fixed_effects.c',
+  'from_request.c',
+  'gene_map.c',
+  'neighborhood.c',
+  'regions.c',
+  'study.c',
+  'tested_genes.c',
+  'traits.c',
+  'variant_filters.c',
+)

@@ -1,0 +1,69 @@
+#include "study/regions.h"
+
+#include "locinet/chromosomes.h"
+#include "study/steps.h"
+
+#include <string.h>
+
+/* Genome browsers put commas between the thousands. */
+static bool parse_position(const char *text, int64_t *position)
+{
+    g_autoptr(GString) digits = g_string_new(text);
+    g_string_replace(digits, ",", "", 0);
+    return g_ascii_string_to_signed(g_strstrip(digits->str), 10, 0, INT64_MAX, position, NULL);
+}
+
+static bool parse_span(const char *text, LcRegion *region)
+{
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    return ends[0] && parse_position(ends[0], &region->start) &&
+           parse_position(ends[1] ? ends[1] : ends[0], &region->end) &&
+           region->start <= region->end;
+}
+
+static uint32_t find_chromosome(const char *name, const LcGenotypes *genotypes)
+{
+    g_autoptr(LcNames) names = lc_names_new();
+    lc_names_add(names, name);
+    g_autofree uint32_t *match = lc_chromosomes_match(names, genotypes->chromosomes);
+    return match[0];
+}
+
+bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *region,
+                     GError **error)
+{
+    const char *colon = strrchr(text, ':');
+    g_autofree char *name =
+        g_strstrip(g_strndup(text, colon ? (size_t)(colon - text) : strlen(text)));
+    *region = (LcRegion){find_chromosome(name, genotypes), 0, INT64_MAX};
+    if (colon && !parse_span(colon + 1, region))
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "'%.100s' is not a region; expected one such as 6:25000000-34000000", text);
+    if (region->chromosome != LC_NONE)
+        return true;
+    g_autofree char *known = lc_list_some(genotypes->chromosomes);
+    return lc_fail(error, LC_ERROR_USAGE, "'%.100s' is on none of the genotyped chromosomes (%s)",
+                   text, known);
+}
+
+/* Whether `next` can be the digits after a comma in the position that `text` ends with. */
+static bool continues_position(const char *text, const char *next, const LcGenotypes *genotypes)
+{
+    return g_regex_match_simple(":(.*[,-])? *[0-9]{1,3}$", text, 0, 0) &&
+           g_regex_match_simple("^[0-9]{3}( *- *[0-9]+)?$", next, 0, 0) &&
+           lc_names_find(genotypes->chromosomes, next) == LC_NONE;
+}
+
+void lc_rejoin_positions(char **list, const LcGenotypes *genotypes)
+{
+    size_t count = 0;
+    for (size_t i = 0; list && list[i]; i++) {
+        g_autofree char *item = g_steal_pointer(&list[i]);
+        if (count > 0 && continues_position(list[count - 1], item, genotypes)) {
+            g_autofree char *start = list[count - 1];
+            list[count - 1] = g_strconcat(start, ",", item, NULL);
+        } else {
+            list[count++] = g_steal_pointer(&item);
+        }
+    }
+}

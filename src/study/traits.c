@@ -1,0 +1,272 @@
+/* The traits of a study, and the samples of each. */
+#include "study/steps.h"
+
+#include "locinet/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+/* For a variance and two variance components beside the mean. */
+enum {
+    MIN_SAMPLES = 3
+};
+
+static bool is_zero_one_two(const LcSampleColumn *column, uint32_t n_rows)
+{
+    unsigned seen = 0;
+    for (uint32_t row = 0; row < n_rows; row++) {
+        double value = column->values[row];
+        if (value == 0 || value == 1 || value == 2)
+            seen |= 1U << (unsigned)value;
+        else if (!isnan(value))
+            return false;
+    }
+    return seen == 7;
+}
+
+static bool has_two_labels(const LcSampleColumn *column)
+{
+    return column->levels && lc_names_count(column->levels) == 2;
+}
+
+static bool names_controls(const char *label)
+{
+    return g_regex_match_simple("^(control|ctrl|unaffected|healthy|normal|absent|no$|no[nt])",
+                                label, G_REGEX_CASELESS, 0);
+}
+
+/* The sign of an effect must not depend on which label the file happens to have first. */
+static void code_labels(LcTrait *trait)
+{
+    const char *first = lc_names_get(trait->column->levels, 0);
+    const char *second = lc_names_get(trait->column->levels, 1);
+    int order = names_controls(second) - names_controls(first);
+    order = order != 0 ? order : g_ascii_strcasecmp(first, second);
+    trait->first_label_is_one = (order != 0 ? order : strcmp(first, second)) > 0;
+    lc_report_text(trait->report, "label_coded_1", trait->first_label_is_one ? first : second);
+}
+
+static bool check_column(const LcStudy *study, const LcSampleColumn *column, GError **error)
+{
+    if (!column->fault || has_two_labels(column))
+        return true;
+    return lc_fail(error, LC_ERROR_INPUT, "'%s' cannot be a trait: %s%s", column->name,
+                   column->fault,
+                   study->options.traits ? "" : "; name the columns to analyse with 'traits'");
+}
+
+static bool add_trait(LcStudy *study, const LcSampleColumn *column, GError **error)
+{
+    const LcSamples *rows = &study->inputs.phenotypes->samples;
+    for (size_t t = 0; t < study->n_traits; t++) {
+        if (study->traits[t].column == column)
+            return true;
+    }
+    if (!check_column(study, column, error))
+        return false;
+    bool is_ambiguous = is_zero_one_two(column, rows->count);
+    if (is_ambiguous && study->options.trait_coding == LC_CODING_UNSTATED)
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "the trait '%s' of %s has exactly the values 0, 1 and 2: set trait_coding "
+                       "to 'numeric' if 0 is a value, or to 'plink' if it means missing",
+                       column->name, rows->source);
+    LcTrait *trait = &study->traits[study->n_traits++];
+    *trait = (LcTrait){
+        .column = column,
+        .zero_is_missing = is_ambiguous && study->options.trait_coding == LC_CODING_PLINK,
+        .report = lc_report_section(lc_report_section(study->report, "traits"), column->name),
+    };
+    if (has_two_labels(column))
+        code_labels(trait);
+    return true;
+}
+
+/* A column of text, such as remarks, need not be taken out of a file that also has traits. */
+static bool skip_text_column(const LcStudy *study, const LcSampleColumn *column)
+{
+    const LcSampleTable *table = study->inputs.phenotypes;
+    bool has_traits = false;
+    for (size_t c = 0; c < table->n_columns && !has_traits; c++)
+        has_traits = !table->columns[c].levels || has_two_labels(&table->columns[c]);
+    if (!has_traits || !column->levels || has_two_labels(column))
+        return false;
+    lc_report_drop(lc_input_report(study->report, "phenotypes"), "text_columns", "%s",
+                   column->name);
+    lc_report_warn(study->report, "text_column_skipped", "'%s' is not analysed as a trait: %s",
+                   column->name, column->fault);
+    return true;
+}
+
+static bool choose_columns(LcStudy *study, GError **error)
+{
+    const LcSampleTable *table = study->inputs.phenotypes;
+    char **names = study->options.traits;
+    size_t count = names ? g_strv_length(names) : table->n_columns;
+    if (count == 0 && names)
+        return lc_fail(error, LC_ERROR_USAGE, "'traits' is empty; leave it out to analyse all");
+    if (count == 0)
+        return lc_fail(error, LC_ERROR_INPUT, "%s has sample ids but no column of trait values",
+                       table->samples.source);
+    study->traits = g_new0(LcTrait, count);
+    for (size_t t = 0; t < count; t++) {
+        if (!names && skip_text_column(study, &table->columns[t]))
+            continue;
+        const LcSampleColumn *column =
+            names ? lc_find_column(table, "traits", names[t], error) : &table->columns[t];
+        if (!column || !add_trait(study, column, error))
+            return false;
+    }
+    return true;
+}
+
+double lc_trait_value(const LcStudy *study, const LcTrait *trait, uint32_t sample)
+{
+    uint32_t row = study->phenotype_rows[sample];
+    if (row == LC_NONE || (trait->zero_is_missing && trait->column->values[row] == 0))
+        return NAN;
+    return trait->first_label_is_one ? 1 - trait->column->values[row] : trait->column->values[row];
+}
+
+/* Why each genotyped sample is left out of every trait, or NULL. */
+typedef const char **Reasons;
+
+static bool apply_list(const LcStudy *study, const LcSampleTable *list, bool is_keep,
+                       Reasons reasons, GError **error)
+{
+    if (!list)
+        return true;
+    const LcSamples *genotyped = &study->inputs.genotypes->samples;
+    LcReport *report = lc_input_report(study->report, is_keep ? "keep" : "remove");
+    g_autofree uint32_t *rows = lc_samples_join(genotyped, &list->samples, !is_keep, report, error);
+    if (!rows)
+        return false;
+    uint32_t n_listed = 0;
+    for (uint32_t i = 0; i < genotyped->count; i++) {
+        n_listed += rows[i] != LC_NONE;
+        if (!reasons[i] && (rows[i] != LC_NONE) != is_keep)
+            reasons[i] = is_keep ? "not_kept" : "removed";
+    }
+    if (n_listed == 0)
+        lc_report_warn(study->report, "nothing_removed",
+                       "none of the %u samples of %s is genotyped, so none was removed",
+                       list->samples.count, list->samples.source);
+    return true;
+}
+
+static const char *find_gap(const LcStudy *study, uint32_t sample)
+{
+    if (study->phenotype_rows[sample] == LC_NONE)
+        return "not_in_phenotypes";
+    if (study->covariates->len > 0 && study->covariate_rows[sample] == LC_NONE)
+        return "not_in_covariates";
+    for (guint c = 0; c < study->covariates->len; c++) {
+        const LcSampleColumn *column = study->covariates->pdata[c];
+        if (isnan(column->values[study->covariate_rows[sample]]))
+            return "missing_covariate";
+    }
+    for (size_t t = 0; study->options.complete_cases && t < study->n_traits; t++) {
+        if (isnan(lc_trait_value(study, &study->traits[t], sample)))
+            return "incomplete_case";
+    }
+    return NULL;
+}
+
+/* Takes over `samples`. */
+static void join_group(LcStudy *study, uint32_t trait, uint32_t *samples, size_t n_samples)
+{
+    for (guint g = 0; g < study->groups->len; g++) {
+        LcSampleGroup *group = study->groups->pdata[g];
+        if (group->n_samples == n_samples &&
+            memcmp(group->samples, samples, n_samples * sizeof *samples) == 0) {
+            g_array_append_val(group->traits, trait);
+            g_free(samples);
+            return;
+        }
+    }
+    LcSampleGroup *group = g_new0(LcSampleGroup, 1);
+    group->samples = samples;
+    group->n_samples = n_samples;
+    group->traits = g_array_new(false, false, sizeof trait);
+    g_array_append_val(group->traits, trait);
+    g_ptr_array_add(study->groups, group);
+}
+
+/* Up to 3. */
+static size_t count_values(const LcStudy *study, const LcTrait *trait, const uint32_t *samples,
+                           size_t n_samples)
+{
+    double seen[3] = {NAN, NAN, NAN};
+    size_t count = 0;
+    for (size_t i = 0; i < n_samples && count < 3; i++) {
+        double value = lc_trait_value(study, trait, samples[i]);
+        if (value != seen[0] && value != seen[1])
+            seen[count++] = value;
+    }
+    return count;
+}
+
+static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons, GError **error)
+{
+    const LcSamples *genotyped = &study->inputs.genotypes->samples;
+    const LcTrait *trait = &study->traits[index];
+    g_autofree uint32_t *samples = LC_NEW(uint32_t, genotyped->count, error);
+    if (!samples)
+        return false;
+    LcReport *report = lc_report_section(trait->report, "samples");
+    size_t n_samples = 0;
+    lc_report_count(report, "used", 0);
+    for (uint32_t i = 0; i < genotyped->count; i++) {
+        if (reasons[i] || isnan(lc_trait_value(study, trait, i)))
+            lc_report_drop(report, reasons[i] ? reasons[i] : "missing_trait", "%s",
+                           genotyped->ids[i].individual);
+        else
+            samples[n_samples++] = i;
+    }
+    lc_report_count(report, "used", n_samples);
+    if (n_samples < MIN_SAMPLES)
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "only %zu of the %u genotyped samples are left for the trait '%s': the "
+                       "others lack it or a covariate, or are not kept",
+                       n_samples, genotyped->count, trait->column->name);
+    size_t n_values = count_values(study, trait, samples, n_samples);
+    if (n_values == 1)
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "the trait '%s' is constant: all its %zu samples have the same value",
+                       trait->column->name, n_samples);
+    lc_report_text(trait->report, "type", n_values == 2 ? "binary" : "quantitative");
+    join_group(study, index, g_steal_pointer(&samples), n_samples);
+    return true;
+}
+
+static void warn_of_few_shared(const LcStudy *study)
+{
+    const LcSamples *genotyped = &study->inputs.genotypes->samples;
+    const LcSamples *rows = &study->inputs.phenotypes->samples;
+    uint32_t n_shared = 0;
+    for (uint32_t i = 0; i < genotyped->count; i++)
+        n_shared += study->phenotype_rows[i] != LC_NONE;
+    if (n_shared < MIN(genotyped->count, rows->count) / 2)
+        lc_report_warn(study->report, "few_shared_samples",
+                       "only %u ids are shared by the %u samples of %s and the %u of %s", n_shared,
+                       genotyped->count, genotyped->source, rows->count, rows->source);
+}
+
+bool lc_choose_traits(LcStudy *study, GError **error)
+{
+    const LcSamples *genotyped = &study->inputs.genotypes->samples;
+    study->phenotype_rows = lc_samples_join(genotyped, &study->inputs.phenotypes->samples, false,
+                                            lc_input_report(study->report, "phenotypes"), error);
+    g_autofree Reasons reasons = LC_NEW(const char *, genotyped->count, error);
+    if (!reasons || !choose_columns(study, error) ||
+        !apply_list(study, study->inputs.keep, true, reasons, error) ||
+        !apply_list(study, study->inputs.remove, false, reasons, error))
+        return false;
+    warn_of_few_shared(study);
+    for (uint32_t i = 0; i < genotyped->count; i++)
+        reasons[i] = reasons[i] ? reasons[i] : find_gap(study, i);
+    for (uint32_t t = 0; t < study->n_traits; t++) {
+        if (!lc_may_continue(study->stop, error) || !choose_samples(study, t, reasons, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,1 @@
+unit_tests += {'analyses/scan': ['null_bands']}

@@ -1,0 +1,20 @@
+/* A job with phases of every role, which a test takes through its steps without a pool. */
+#pragma once
+
+#include "engine/job.h"
+
+enum {
+    STAGED_UNITS = 40, /* in all its phases */
+};
+
+typedef struct {
+    size_t padding; /* added to each output of the summed and the divisible phases */
+    int seed;       /* its one parameter */
+
+    size_t n_computed;
+    uint64_t result; /* depends on every unit; 0 unless the job came to its finish */
+} Staged;
+
+/* Runs the job with `keeper`, which it takes over and which may be NULL. Breaks off after
+ * `max_merges` merges, as a crash would. */
+bool staged_run(Staged *staged, LcUnitStore *keeper, size_t max_merges, GError **error);

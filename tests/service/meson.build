@@ -1,2 +1,0 @@
-unit_tests += {'service': ['alarms', 'executor', 'meters']}
-test_support += {'service': server_library}

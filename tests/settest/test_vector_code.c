@@ -1,0 +1,311 @@
+/* The parts of the fast route, each against plain sums, on every code. */
+#include "problem.h"
+
+#include "locinet/memory.h"
+#include "locinet/random.h"
+#include "settest/byte_gram.h"
+#include "settest/reduce.h"
+#include "settest/short_gram.h"
+
+#include <math.h>
+#include <string.h>
+
+static int product_of(LcByteFactors factors)
+{
+    return factors.left * factors.right;
+}
+
+static void test_factor_table(void)
+{
+    bool is_product[INT8_MAX * INT8_MAX + 1] = {0};
+    for (int left = 0; left <= INT8_MAX; left++) {
+        for (int right = 0; right <= left; right++)
+            is_product[left * right] = true;
+    }
+    g_autofree LcByteFactorTable *table = g_new(LcByteFactorTable, 1);
+    lc_byte_factor_table_fill(table);
+    for (int weight = 0; weight < LC_MAX_BYTE_WEIGHT; weight++) {
+        int low = product_of(table->around[weight][0]);
+        int high = product_of(table->around[weight][1]);
+        g_assert_true(low <= weight && weight < high && high <= INT16_MAX / 4);
+        g_assert_cmpint(high - low, <=, 1 + low / 64);
+        for (int between = low + 1; between < high; between++)
+            g_assert_false(is_product[between]);
+    }
+}
+
+static LcSymmetric new_matrix(size_t size)
+{
+    size_t stride = lc_round_up(size, LC_MATRIX_PADDING);
+    return (LcSymmetric){LC_NEW(float, (stride * stride), NULL), size, stride};
+}
+
+/* Calls under a model without responses. The first two variants are homozygous in all samples but
+ * one, each for another allele, which makes for the largest sums of either sign. */
+static Problem extreme_problem(const LcVectorCode *code, size_t n_samples, uint32_t n_variants)
+{
+    LcRandom random = lc_random_new(n_samples, "calls", n_variants);
+    Problem problem = problem_allocate(n_samples, n_variants, 0);
+    for (uint32_t variant = 0; variant < n_variants; variant++) {
+        uint8_t *row = lc_calls_row(problem.calls, variant);
+        for (size_t byte = 0; byte < problem.calls->stride; byte++)
+            row[byte] =
+                variant < 2 ? (uint8_t)(0xff * variant) : (uint8_t)lc_random_below(&random, 256);
+        row[0] = (uint8_t)((row[0] & ~3) | LC_CALL_ONE);
+        problem.calls->scores[variant] = lc_call_scores(lc_count_calls(row, n_samples));
+    }
+    problem.model = lc_model_new(problem.calls, problem.design, (LcKernel){0}, 0, NULL);
+    problem.model->code = code;
+    return problem;
+}
+
+typedef LcByteFactors (*Weigh)(size_t sample);
+
+static LcByteFactors evenly_to_the_limit(size_t sample)
+{
+    return sample % LC_BYTE_LANE_SPAN < 128 && sample % 8 == 0 ? (LcByteFactors){34, 31}
+                                                               : (LcByteFactors){33, 31};
+}
+
+static LcByteFactors neighbors_to_the_limit(size_t sample)
+{
+    return sample % LC_BYTE_LANE_SPAN < 256 && sample % 4 == 0 ? (LcByteFactors){91, 90}
+                                                               : (LcByteFactors){0};
+}
+
+static LcByteFactors largest_factors(size_t sample)
+{
+    return sample % 2 ? (LcByteFactors){INT8_MAX, 8} : (LcByteFactors){8, INT8_MAX};
+}
+
+static int32_t plain_byte_product(const LcCalls *calls, Weigh weigh, uint32_t a, uint32_t b)
+{
+    static const int LESS_ONE[4] = {[LC_CALL_TWO] = 1, [LC_CALL_ZERO] = -1};
+    int32_t sum = 0;
+    for (size_t i = 0; i < calls->n_samples; i++)
+        sum += product_of(weigh(i)) * LESS_ONE[lc_call_at(lc_calls_row(calls, a), i)] *
+               LESS_ONE[lc_call_at(lc_calls_row(calls, b), i)];
+    return sum;
+}
+
+static void check_byte_products(const LcVectorCode *code, Weigh weigh, size_t n_samples,
+                                uint32_t n_rows)
+{
+    g_auto(Problem) problem = extreme_problem(code, n_samples, n_rows);
+    g_auto(LcArena) arena = {0};
+    g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
+    LcByteGram gram = lc_byte_gram_lay_out(problem_set(&problem).shape, &arena);
+    for (size_t i = 0; i < n_samples; i++) {
+        gram.left_factors[lc_byte_place(code->vector_bytes, i)] = weigh(i).left;
+        gram.right_factors[lc_byte_place(code->vector_bytes, i)] = weigh(i).right;
+    }
+    gram.rows.left_factors = gram.left_factors;
+    gram.rows.right_factors = gram.right_factors;
+    gram.rows.n_samples = n_samples;
+    for (uint32_t row = 0; row < n_rows; row++) {
+        code->fill_bytes(lc_calls_row(problem.calls, row), row, &gram.rows);
+        code->finish_bytes(row, &gram.rows);
+    }
+    LcSymmetric matrix = new_matrix(n_rows);
+    code->add_byte_products(&gram.rows, matrix);
+    for (uint32_t a = 0; a < n_rows; a++) {
+        for (uint32_t b = 0; b <= a; b++) {
+            int32_t product = 0;
+            memcpy(&product, matrix.values + a * matrix.stride + b, sizeof product);
+            g_assert_cmpint(product, ==, plain_byte_product(problem.calls, weigh, a, b));
+        }
+    }
+    g_free(matrix.values);
+}
+
+static void test_byte_products_at_their_limits(const void *code)
+{
+    for (size_t n = LC_BYTE_PADDING; n <= LC_BYTE_BLOCK_SAMPLES; n += LC_BYTE_PADDING) {
+        check_byte_products(code, evenly_to_the_limit, n, 8);
+        check_byte_products(code, neighbors_to_the_limit, n, 8);
+        check_byte_products(code, largest_factors, n, 8);
+    }
+    check_byte_products(code, evenly_to_the_limit, LC_BYTE_PADDING, 104);
+}
+
+/* Rounds weights that take turns among `n_kinds` values, and leaves them in `scales`. */
+static LcByteGram weigh_in_turns(const LcSet *set, size_t n_kinds, LcArena *arena,
+                                 LcWeightNoise *noise, float **scales)
+{
+    size_t n_samples = set->shape.n_samples;
+    g_assert_true(lc_arena_reset(arena, (1 << 20) + 10 * n_samples, NULL));
+    *scales = LC_TAKE(arena, float, n_samples);
+    for (size_t i = 0; i < n_samples; i++)
+        (*scales)[i] = 1 + (float)(i % n_kinds) / 300;
+    LcByteGram gram = lc_byte_gram_lay_out(set->shape, arena);
+    g_assert_true(lc_byte_gram_weigh(&gram, set, *scales, noise));
+    return gram;
+}
+
+static void test_most_samples_fit_32_bits(const void *code)
+{
+    g_auto(Problem) problem = extreme_problem(code, LC_MAX_BYTE_SAMPLES, 2);
+    LcSet set = problem_set(&problem);
+    g_auto(LcArena) arena = {0};
+    LcWeightNoise noise;
+    float *scales = NULL;
+    LcByteGram gram = weigh_in_turns(&set, 1, &arena, &noise, &scales);
+    LcSymmetric matrix = new_matrix(2);
+    double variances[2];
+    lc_byte_gram_form(&gram, &set, matrix, variances);
+    double n = LC_MAX_BYTE_SAMPLES;
+    double tolerance = n * (noise.worst + 1e-6);
+    g_assert_cmpfloat_with_epsilon(matrix.values[0], n, tolerance);
+    g_assert_cmpfloat_with_epsilon(matrix.values[matrix.stride], -n, tolerance);
+    g_assert_cmpfloat_with_epsilon(matrix.values[matrix.stride + 1], n, tolerance);
+    g_free(matrix.values);
+}
+
+static void check_lane_limits(const LcByteGram *gram, const LcSet *set)
+{
+    for (size_t first = 0; first < set->shape.n_samples; first += LC_BYTE_LANE_SPAN) {
+        int lanes[LC_BYTE_LANES] = {0};
+        for (size_t i = first; i < MIN(first + LC_BYTE_LANE_SPAN, set->shape.n_samples); i++) {
+            size_t place = lc_byte_place(set->model->code->vector_bytes, i);
+            lanes[i / 8 % LC_BYTE_LANES] += gram->left_factors[place] * gram->right_factors[place];
+        }
+        for (size_t lane = 0; lane < LC_BYTE_LANES; lane++)
+            g_assert_cmpint(lanes[lane], <=, INT16_MAX);
+    }
+}
+
+/* Plates and families put like samples at regular intervals. */
+static void test_weights_err_independently(const void *code)
+{
+    enum {
+        N_ALIKE = 64
+    };
+    static const size_t PERIODS[] = {55, 64, 89, 96, 128, 144, 233, 256};
+    for (size_t p = 0; p < G_N_ELEMENTS(PERIODS); p++) {
+        size_t period = PERIODS[p];
+        g_auto(Problem) problem = extreme_problem(code, period * N_ALIKE, 1);
+        LcSet set = problem_set(&problem);
+        g_auto(LcArena) arena = {0};
+        LcWeightNoise noise;
+        float *scales = NULL;
+        LcByteGram gram = weigh_in_turns(&set, period, &arena, &noise, &scales);
+        check_lane_limits(&gram, &set);
+        double squares = 0;
+        for (size_t first = 0; first < period; first++) {
+            double sum = 0;
+            for (size_t i = first; i < period * N_ALIKE; i += period)
+                sum += gram.errors[i] / (scales[i] * scales[i]);
+            squares += sum * sum;
+        }
+        g_assert_cmpfloat(sqrt(squares / noise.n_samples), <, 1.5 * noise.typical);
+        g_assert_true(noise.typical < noise.widest && noise.worst / 4 < noise.widest);
+    }
+}
+
+/* Rows that are constant or have one spike reach the limits of the sums and of the values. */
+static void check_short_products(const LcVectorCode *code, size_t n_columns)
+{
+    g_auto(Problem) problem = extreme_problem(code, 32, 1);
+    g_auto(LcArena) arena = {0};
+    g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
+    LcShortRows rows = lc_short_rows_lay_out(LC_ROW_GROUP, &arena);
+    rows.n_columns = n_columns;
+    LcFloatRows values = {LC_TAKE(&arena, float, (LC_ROW_GROUP * n_columns)), n_columns};
+    for (size_t i = 0; i < n_columns; i++) {
+        lc_row(values, 0)[i] = 1;
+        lc_row(values, 1)[i] = -1;
+    }
+    lc_row(values, 2)[n_columns - 1] = -1;
+    lc_short_rows_fill(&rows, problem.model, 0, values.values, (double[LC_ROW_GROUP]){0});
+    LcSymmetric matrix = new_matrix(LC_ROW_GROUP);
+    code->add_short_products(&rows, matrix);
+    double n = (double)n_columns;
+    double expected[LC_ROW_GROUP][LC_ROW_GROUP] = {{n}, {-n, n}, {-1, 1, 1}};
+    for (size_t a = 0; a < LC_ROW_GROUP; a++) {
+        for (size_t b = 0; b <= a; b++)
+            g_assert_cmpfloat(fabs(matrix.values[a * matrix.stride + b] - expected[a][b]), <=,
+                              1e-3 * fabs(expected[a][b]));
+    }
+    g_free(matrix.values);
+}
+
+static void test_short_products_at_their_limits(const void *code)
+{
+    for (size_t n = LC_SAMPLE_PADDING; n <= LC_BLOCK_COLUMNS; n += LC_SAMPLE_PADDING)
+        check_short_products(code, n);
+}
+
+/* Draws the matrix and x, and writes their product to `image`. */
+static void draw_product(LcSymmetric matrix, float *x, float *image)
+{
+    LcRandom random = lc_random_new(matrix.size, "matrix", 0);
+    for (size_t i = 0; i < matrix.size; i++) {
+        x[i] = (float)lc_random_uniform(&random) - 0.5F;
+        for (size_t j = 0; j <= i; j++) {
+            float entry = (float)lc_random_uniform(&random) - 0.5F;
+            matrix.values[i * matrix.stride + j] = entry;
+            image[i] += entry * x[j];
+            image[j] += j < i ? entry * x[i] : 0;
+        }
+    }
+}
+
+static void multiply_by_band(const double *band, size_t size, const float *x, float *product)
+{
+    for (size_t i = 0; i < size; i++) {
+        for (size_t d = 0; d <= MIN(i, LC_BANDWIDTH); d++) {
+            float entry = (float)band[i * LC_BAND_ENTRIES + d];
+            product[i] += entry * x[i - d];
+            product[i - d] += d > 0 ? entry * x[i] : 0;
+        }
+    }
+}
+
+static void check_reduction(const LcVectorCode *code, size_t size)
+{
+    LcSymmetric matrix = new_matrix(size);
+    g_autofree float *x = LC_NEW(float, matrix.stride, NULL);
+    g_autofree float *image = LC_NEW(float, matrix.stride, NULL);
+    g_autofree float *by_band = LC_NEW(float, matrix.stride, NULL);
+    g_autofree float *work = LC_NEW(float, (LC_REDUCE_WORK * matrix.stride), NULL);
+    g_autofree double *band = g_new(double, (LC_BAND_ENTRIES * lc_round_up(size, LC_ROW_GROUP)));
+    draw_product(matrix, x, image);
+    lc_reduce(code, matrix, work, NULL, band);
+    lc_reduce_vector(code, matrix, x);
+    multiply_by_band(band, size, x, by_band);
+    lc_restore_vector(code, matrix, by_band);
+    for (size_t i = 0; i < size; i++)
+        g_assert_cmpfloat_with_epsilon(by_band[i], image[i], 2e-6 * sqrt((double)size));
+    g_free(matrix.values);
+}
+
+static void test_band_is_similar_to_the_matrix(const void *code)
+{
+    for (size_t size = 1; size <= 70; size++)
+        check_reduction(code, size);
+    check_reduction(code, 601); /* which is updated in two ranges of columns */
+}
+
+static void add_test(const LcVectorCode *code, const char *name, GTestDataFunc test)
+{
+    g_autofree char *path = g_strdup_printf("/vector-code/%s/%s", code->name, name);
+    g_test_add_data_func(path, code, test);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/vector-code/factor-table", test_factor_table);
+    g_autoptr(GPtrArray) codes = problem_codes();
+    for (unsigned c = 0; c < codes->len; c++) {
+        const LcVectorCode *code = codes->pdata[c];
+        add_test(code, "band", test_band_is_similar_to_the_matrix);
+        if (!code->add_byte_products)
+            continue;
+        add_test(code, "byte-products", test_byte_products_at_their_limits);
+        add_test(code, "most-samples", test_most_samples_fit_32_bits);
+        add_test(code, "independent-weights", test_weights_err_independently);
+        add_test(code, "short-products", test_short_products_at_their_limits);
+    }
+    return g_test_run();
+}

@@ -1,9 +1,9 @@
-/* How well two inputs fit together, found with the joins that jobs use. */
+/* How many samples, variants or genes two inputs share, found with the joins that jobs use. */
 #include "request/inspection.h"
 
 #include "locinet/builds.h"
 #include "locinet/chromosomes.h"
-#include "locinet/genotypes.h"
+#include "locinet/gene_windows.h"
 #include "locinet/links.h"
 #include "locinet/memory.h"
 #include "locinet/network.h"
@@ -17,7 +17,7 @@ typedef struct {
     LcReport *report;
 } Pair;
 
-static bool fit_samples(const Pair *pair, GError **error)
+static bool compare_samples(const Pair *pair, GError **error)
 {
     const LcGenotypes *genotypes = pair->first->content;
     const LcSampleTable *table = pair->second->content;
@@ -30,76 +30,47 @@ static bool fit_samples(const Pair *pair, GError **error)
     return rows != NULL;
 }
 
-static int compare_places(const void *left, const void *right)
+/* Names the genotyped chromosomes that have no gene, and those that the annotation spells
+ * otherwise.
+ */
+static void report_chromosomes(const LcGenotypes *genotypes, const LcGenes *genes,
+                               const LcVariantRange *ranges, LcReport *report)
 {
-    const LcVariant *a = left, *b = right;
-    if (a->chromosome != b->chromosome)
-        return a->chromosome < b->chromosome ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
-}
-
-/* The first of the sorted `places` that is not before `place`. */
-static const LcVariant *first_from(const LcVariant *places, size_t count, LcVariant place)
-{
-    while (count > 0) {
-        size_t half = count / 2;
-        bool is_before = compare_places(&places[half], &place) < 0;
-        places += is_before ? half + 1 : 0;
-        count = is_before ? count - half - 1 : half;
+    uint32_t n_chromosomes = lc_names_count(genotypes->chromosomes);
+    g_autofree const char **annotated_as = g_new0(const char *, n_chromosomes + 1);
+    for (uint32_t g = 0; g < genes->count; g++) {
+        if (ranges[g].chromosome != LC_NONE)
+            annotated_as[ranges[g].chromosome] =
+                lc_names_get(genes->chromosomes, genes->genes[g].chromosome);
     }
-    return places;
-}
-
-/* The variants' places on the chromosomes of `genes`, sorted. */
-static LcVariant *place_variants(const LcGenotypes *genotypes, const LcGenes *genes,
-                                 LcReport *report, GError **error)
-{
-    LcVariant *places = LC_NEW(LcVariant, genotypes->n_variants, error);
-    if (!places)
-        return NULL;
-    g_autofree uint32_t *partners =
-        lc_chromosomes_match(genotypes->chromosomes, genes->chromosomes);
-    for (uint32_t i = 0; i < lc_names_count(genotypes->chromosomes); i++) {
-        const char *name = lc_names_get(genotypes->chromosomes, i);
-        if (partners[i] == LC_NONE) {
+    for (uint32_t c = 0; c < n_chromosomes; c++) {
+        const char *name = lc_names_get(genotypes->chromosomes, c);
+        if (!annotated_as[c]) {
             lc_report_drop(report, "chromosomes_without_genes", "%s", name);
-        } else if (strcmp(name, lc_names_get(genes->chromosomes, partners[i])) != 0) {
-            g_autofree char *both =
-                g_strdup_printf("%s = %s", name, lc_names_get(genes->chromosomes, partners[i]));
+        } else if (!g_str_equal(name, annotated_as[c])) {
+            g_autofree char *both = g_strdup_printf("%s = %s", name, annotated_as[c]);
             lc_report_append(report, "chromosomes_named_otherwise", both);
         }
     }
-    for (uint32_t i = 0; i < genotypes->n_variants; i++) {
-        places[i] = genotypes->variants[i];
-        if (places[i].chromosome != LC_NONE)
-            places[i].chromosome = partners[places[i].chromosome];
-    }
-    qsort(places, genotypes->n_variants, sizeof *places, compare_places);
-    return places;
 }
 
-static bool fit_positions(const Pair *pair, GError **error)
+static bool compare_positions(const Pair *pair, GError **error)
 {
     const LcGenotypes *genotypes = pair->first->content;
     const LcGenes *genes = pair->second->content;
-    g_autofree LcVariant *places = place_variants(genotypes, genes, pair->report, error);
-    if (!places)
+    g_autofree uint32_t *sorted = lc_sort_variants(genotypes, error);
+    g_autofree LcVariantRange *ranges =
+        sorted ? lc_variants_in_windows(genotypes, sorted, genes, (LcWindow){0}, error) : NULL;
+    if (!ranges)
         return false;
-    size_t count = genotypes->n_variants, n_genotyped = 0, n_with_variant = 0;
-    for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++) {
-        const LcVariant *first =
-            first_from(places, count, (LcVariant){NULL, gene->chromosome, .position = 0});
-        if (gene->chromosome == LC_NONE || first == places + count ||
-            first->chromosome != gene->chromosome) {
-            lc_report_drop(pair->report, "genes_on_no_genotyped_chromosome", "%s", gene->id);
-            continue;
-        }
-        n_genotyped++;
-        n_with_variant +=
-            first_from(places, count,
-                       (LcVariant){NULL, gene->chromosome, .position = gene->start}) !=
-            first_from(places, count,
-                       (LcVariant){NULL, gene->chromosome, .position = gene->end + 1});
+    report_chromosomes(genotypes, genes, ranges, pair->report);
+    size_t n_genotyped = 0, n_with_variant = 0;
+    for (uint32_t g = 0; g < genes->count; g++) {
+        if (ranges[g].chromosome == LC_NONE)
+            lc_report_drop(pair->report, "genes_on_no_genotyped_chromosome", "%s",
+                           genes->genes[g].id);
+        n_genotyped += ranges[g].chromosome != LC_NONE;
+        n_with_variant += ranges[g].end > ranges[g].first;
     }
     lc_report_count(pair->report, "genes_with_a_variant", n_with_variant);
     lc_report_count(pair->report, "genes_without_a_variant", n_genotyped - n_with_variant);
@@ -108,7 +79,7 @@ static bool fit_positions(const Pair *pair, GError **error)
                    pair->second->name, pair->first->name);
 }
 
-static bool fit_variant_ids(const Pair *pair, GError **error)
+static bool compare_variant_ids(const Pair *pair, GError **error)
 {
     const LcGenotypes *genotypes = pair->first->content;
     const LcNames *ids = ((const LcVariantGenes *)pair->second->content)->variants;
@@ -130,7 +101,7 @@ static bool fit_variant_ids(const Pair *pair, GError **error)
                                   pair->first->name, pair->second->name);
 }
 
-static bool fit_network(const Pair *pair, GError **error)
+static bool compare_network(const Pair *pair, GError **error)
 {
     g_autoptr(LcGeneIndex) index = lc_gene_index_new(pair->first->content, pair->aliases);
     g_autoptr(LcGraph) graph =
@@ -138,7 +109,7 @@ static bool fit_network(const Pair *pair, GError **error)
     return graph != NULL;
 }
 
-static bool fit_gene_names(const Pair *pair, const LcNames *names, GError **error)
+static bool compare_gene_names(const Pair *pair, const LcNames *names, GError **error)
 {
     g_autoptr(LcGeneIndex) index = lc_gene_index_new(pair->first->content, pair->aliases);
     g_autofree uint32_t *genes =
@@ -150,23 +121,23 @@ static bool fit_gene_names(const Pair *pair, const LcNames *names, GError **erro
                             pair->first->name);
 }
 
-static bool fit_variant_genes(const Pair *pair, GError **error)
+static bool compare_variant_genes(const Pair *pair, GError **error)
 {
-    return fit_gene_names(pair, ((const LcVariantGenes *)pair->second->content)->genes, error);
+    return compare_gene_names(pair, ((const LcVariantGenes *)pair->second->content)->genes, error);
 }
 
-static bool fit_pathways(const Pair *pair, GError **error)
+static bool compare_pathways(const Pair *pair, GError **error)
 {
-    return fit_gene_names(pair, ((const LcPathways *)pair->second->content)->genes, error);
+    return compare_gene_names(pair, ((const LcPathways *)pair->second->content)->genes, error);
 }
 
-static bool fit_linked_genes(const Pair *pair, GError **error)
+static bool compare_linked_genes(const Pair *pair, GError **error)
 {
-    return fit_gene_names(pair, ((const LcLinkTable *)pair->second->content)->genes, error);
+    return compare_gene_names(pair, ((const LcLinkTable *)pair->second->content)->genes, error);
 }
 
 /* A list may well have no link in one tissue, so that is no failure. */
-static bool fit_links(const Pair *pair, GError **error G_GNUC_UNUSED)
+static bool compare_links(const Pair *pair, GError **error G_GNUC_UNUSED)
 {
     const LcLinkTable *table = pair->first->content;
     const LcVariantList *list = pair->second->content;
@@ -186,18 +157,18 @@ static bool fit_links(const Pair *pair, GError **error G_GNUC_UNUSED)
 
 static const struct {
     LcKind first, second;
-    bool (*fit)(const Pair *pair, GError **error);
-} FITS[] = {
-    {LC_KIND_GENOTYPES, LC_KIND_TABLE, fit_samples},
-    {LC_KIND_GENOTYPES, LC_KIND_GENES, fit_positions},
-    {LC_KIND_GENOTYPES, LC_KIND_VARIANT_GENES, fit_variant_ids},
-    {LC_KIND_GENES, LC_KIND_NETWORK, fit_network},
-    {LC_KIND_GENES, LC_KIND_VARIANT_GENES, fit_variant_genes},
-    {LC_KIND_GENES, LC_KIND_PATHWAYS, fit_pathways},
-    {LC_KIND_GENES, LC_KIND_EQTL, fit_linked_genes},
-    {LC_KIND_GENES, LC_KIND_CODING, fit_linked_genes},
-    {LC_KIND_EQTL, LC_KIND_VARIANTS, fit_links},
-    {LC_KIND_CODING, LC_KIND_VARIANTS, fit_links},
+    bool (*compare)(const Pair *pair, GError **error);
+} COMPARISONS[] = {
+    {LC_KIND_GENOTYPES, LC_KIND_TABLE, compare_samples},
+    {LC_KIND_GENOTYPES, LC_KIND_GENES, compare_positions},
+    {LC_KIND_GENOTYPES, LC_KIND_VARIANT_GENES, compare_variant_ids},
+    {LC_KIND_GENES, LC_KIND_NETWORK, compare_network},
+    {LC_KIND_GENES, LC_KIND_VARIANT_GENES, compare_variant_genes},
+    {LC_KIND_GENES, LC_KIND_PATHWAYS, compare_pathways},
+    {LC_KIND_GENES, LC_KIND_EQTL, compare_linked_genes},
+    {LC_KIND_GENES, LC_KIND_CODING, compare_linked_genes},
+    {LC_KIND_EQTL, LC_KIND_VARIANTS, compare_links},
+    {LC_KIND_CODING, LC_KIND_VARIANTS, compare_links},
 };
 
 static LcReport *section_of(const LcInspection *inspection, const Pair *pair)
@@ -214,15 +185,15 @@ static bool check_builds(const Pair *pair, GError **error)
                    pair->first->name, first, pair->second->name, second);
 }
 
-static void compare(LcInspection *inspection, Pair pair)
+static void compare_pair(LcInspection *inspection, Pair pair)
 {
     GError *failure = NULL;
     LcKind first = pair.first->dataset->kind, second = pair.second->dataset->kind;
     bool ok = pair.first >= pair.second || check_builds(&pair, &failure);
-    for (size_t i = 0; ok && i < G_N_ELEMENTS(FITS); i++) {
-        if (FITS[i].first == first && FITS[i].second == second) {
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(COMPARISONS); i++) {
+        if (COMPARISONS[i].first == first && COMPARISONS[i].second == second) {
             pair.report = section_of(inspection, &pair);
-            ok = FITS[i].fit(&pair, &failure);
+            ok = COMPARISONS[i].compare(&pair, &failure);
         }
     }
     if (!ok)
@@ -239,5 +210,5 @@ void lc_inspection_compare(LcInspection *inspection)
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count; j++)
             if (items[i].content && items[j].content)
-                compare(inspection, (Pair){&items[i], &items[j], aliases});
+                compare_pair(inspection, (Pair){&items[i], &items[j], aliases});
 }

@@ -22,17 +22,18 @@ typedef struct {
     double poly_scale; /* NAN stands for 1 / (variants in the set) */
 } LcKernel;
 
-/* What all tests of some samples have in common. Threads may share it. */
-typedef struct LcModel LcModel;
+/* The data that all set tests of the same samples share: the calls, the fixed effects, the kernel
+ * and the responses. Threads may share it. */
+typedef struct LcTestContext LcTestContext;
 
-/* `calls` and `design` must outlive the model. Set each response before the first test. */
-LcModel *lc_model_new(const LcCalls *calls, const LcDesign *design, LcKernel kernel,
-                      size_t n_responses, GError **error);
-void lc_model_free(LcModel *model);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcModel, lc_model_free)
+/* `calls` and `design` must outlive the context. Set each response before the first test. */
+LcTestContext *lc_test_context_new(const LcCalls *calls, const LcDesign *design, LcKernel kernel,
+                                   size_t n_responses, GError **error);
+void lc_test_context_free(LcTestContext *context);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcTestContext, lc_test_context_free)
 
 /* `residual` comes from lc_design_residualize(), or is all zeros, which fits as 0. */
-void lc_model_set_response(LcModel *model, size_t response, const double *residual);
+void lc_test_context_set_response(LcTestContext *context, size_t response, const double *residual);
 
 typedef struct {
     double lrt; /* within 0.001 (1 + lrt) of the exact global maximum */
@@ -42,11 +43,11 @@ typedef struct {
 /* One thread's working memory for tests. */
 typedef struct LcSetTester LcSetTester;
 
-LcSetTester *lc_set_tester_new(const LcModel *model);
+LcSetTester *lc_set_tester_new(const LcTestContext *context);
 void lc_set_tester_free(LcSetTester *tester);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSetTester, lc_set_tester_free)
 
-/* Fits every response to the set of `n_variants` (one or more) rows of the model's calls. A fit's
+/* Fits every response to the set of `n_variants` (one or more) rows of the context's calls. A fit's
  * bits depend neither on the other responses nor on earlier tests. LcSetSize defines
  * `effective_size`. */
 bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variants,
@@ -67,6 +68,6 @@ size_t lc_test_kernel_size(LcTestShape shape);
 double lc_test_seconds(LcTestShape shape);
 
 /* The most memory that a tester needs for the test or for one of fewer variants, and the size of
- * the model. */
+ * the context. */
 size_t lc_tester_bytes(LcTestShape shape);
-size_t lc_model_bytes(LcTestShape shape);
+size_t lc_test_context_bytes(LcTestShape shape);

@@ -75,7 +75,7 @@ static bool has_few_missing_calls(const LcSet *set)
     enum {
         N_WORDS = 16
     };
-    const LcCalls *calls = set->model->calls;
+    const LcCalls *calls = set->context->calls;
     size_t spacing = set->shape.n_samples / 32 / N_WORDS * 32;
     double noise = 0;
     for (size_t j = 0; j < set->shape.n_variants; j++) {
@@ -128,8 +128,8 @@ static float chance_of(uint32_t index)
  * Leaves the products in `errors`, and returns the largest relative standard deviation. */
 static float round_weights(LcByteGram *gram, const LcSet *set, const float *scales, float scale)
 {
-    const LcByteFactorTable *table = &set->model->byte_factors;
-    size_t vector_bytes = set->model->code->vector_bytes;
+    const LcByteFactorTable *table = &set->context->byte_factors;
+    size_t vector_bytes = set->context->code->vector_bytes;
     int8_t *restrict left = memset(gram->left_factors, 0, count_places(set->shape));
     int8_t *restrict right = memset(gram->right_factors, 0, count_places(set->shape));
     float largest_variance = 0;
@@ -221,13 +221,13 @@ static int round_offset(double offset, int factor, float chance, double *varianc
 static void impute(LcByteGram *gram, const LcSet *set, size_t row, size_t first, size_t sample)
 {
     const LcByteRows *rows = &gram->rows;
-    size_t vector_bytes = set->model->code->vector_bytes;
+    size_t vector_bytes = set->context->code->vector_bytes;
     size_t place = lc_byte_place(vector_bytes, sample - first);
     int left_factor = (uint8_t)rows->left_factors[place];
     int right_factor = (uint8_t)rows->right_factors[place];
     if (left_factor == 0)
         return;
-    double offset = line_of(&set->model->calls->scores[set->variants[row]]).offset;
+    double offset = line_of(&set->context->calls->scores[set->variants[row]]).offset;
     uint32_t draw = (uint32_t)(sample + (row + 1) * set->shape.n_samples);
     double variance = 0;
     int left = round_offset(offset, left_factor, chance_of(draw), &variance);
@@ -241,7 +241,7 @@ static void impute(LcByteGram *gram, const LcSet *set, size_t row, size_t first,
 
 static void impute_row(LcByteGram *gram, const LcSet *set, size_t row, size_t first)
 {
-    const uint8_t *calls = lc_calls_row(set->model->calls, set->variants[row]);
+    const uint8_t *calls = lc_calls_row(set->context->calls, set->variants[row]);
     size_t end = MIN(first + gram->rows.n_samples, set->shape.n_samples);
     for (size_t at = first; at < end; at += 32) {
         for (uint64_t word = missing_bits(calls, at); word; word &= word - 1)
@@ -251,8 +251,8 @@ static void impute_row(LcByteGram *gram, const LcSet *set, size_t row, size_t fi
 
 static void add_block(LcByteGram *gram, const LcSet *set, size_t first, LcSymmetric matrix)
 {
-    const LcVectorCode *code = set->model->code;
-    const LcCalls *calls = set->model->calls;
+    const LcVectorCode *code = set->context->code;
+    const LcCalls *calls = set->context->calls;
     LcByteRows *rows = &gram->rows;
     rows->left_factors = gram->left_factors + first;
     rows->right_factors = gram->right_factors + first;
@@ -277,7 +277,7 @@ static void center(LcByteGram *gram, const LcSet *set, LcSymmetric matrix, doubl
     double *sums = offsets + gram->rows.n_rows;
     for (size_t j = 0; j < matrix.size; j++) {
         LcByteColumn column = gram->columns[j];
-        Line line = line_of(&set->model->calls->scores[set->variants[j]]);
+        Line line = line_of(&set->context->calls->scores[set->variants[j]]);
         steps[j] = line.step;
         offsets[j] = line.offset;
         sums[j] = column.right_sum - line.offset * gram->total;

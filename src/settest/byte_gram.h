@@ -5,7 +5,7 @@
 #pragma once
 
 #include "settest/doubt.h"
-#include "settest/model.h"
+#include "settest/test_context.h"
 
 enum {
     LC_MAX_BYTE_SAMPLES = 2000000 /* so that the sums fit 32 bits */

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     double *matrix; /* the lower triangle by rows, which to LAPACK is the upper by columns */
-    double *dots;   /* V'x for each of the model's directions x */
+    double *dots;   /* V'x for each of the context's directions x */
     double *panel;
     double *reflector_scales;
     double *lapack_work;
@@ -51,7 +51,7 @@ static void weigh_samples(const LcSet *set, size_t first, size_t count, double *
 {
     double values[PANEL_SAMPLES];
     for (size_t j = 0; j < set->shape.n_variants; j++) {
-        lc_calls_standardize(set->model->calls, set->variants[j], first, count, values);
+        lc_calls_standardize(set->context->calls, set->variants[j], first, count, values);
         for (size_t i = 0; i < count; i++)
             weights[i] += values[i] * values[i];
     }
@@ -86,7 +86,7 @@ static bool is_wanted(const LcSet *set, const LcFit *fits, size_t direction)
 
 static void form_over_variants(const LcSet *set, const LcFit *fits, Work *work)
 {
-    size_t stride = set->model->design->stride;
+    size_t stride = set->context->design->stride;
     size_t n_directions = set->shape.n_fixed_effects + set->shape.n_responses;
     size_t size = work->likelihood.size;
     int k = (int)size;
@@ -101,7 +101,7 @@ static void form_over_variants(const LcSet *set, const LcFit *fits, Work *work)
         for (size_t d = 0; d < n_directions; d++) {
             if (is_wanted(set, fits, d))
                 cblas_dgemv(CblasRowMajor, CblasNoTrans, k, count, 1, work->panel, count,
-                            set->model->directions + d * stride + first, 1, 1,
+                            set->context->directions + d * stride + first, 1, 1,
                             work->dots + d * size, 1);
         }
     }
@@ -129,9 +129,9 @@ static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
     LcLikelihood *likelihood = &work->likelihood;
     size_t size = likelihood->size;
     int n = (int)size;
-    const double *directions = likelihood->over_samples ? set->model->directions : work->dots;
-    size_t stride = likelihood->over_samples ? set->model->design->stride : size;
-    lc_likelihood_start(likelihood, set->model->code);
+    const double *directions = likelihood->over_samples ? set->context->directions : work->dots;
+    size_t stride = likelihood->over_samples ? set->context->design->stride : size;
+    lc_likelihood_start(likelihood, set->context->code);
     for (size_t r = 0; r < set->shape.n_responses && lc_may_continue(set->stop, NULL); r++) {
         if (!isnan(fits[r].lrt))
             continue;

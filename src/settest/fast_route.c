@@ -62,19 +62,19 @@ static double measure_weight_error(void *context, int point)
     lc_likelihood_solve(&work->likelihood, point, work->solution);
     for (size_t i = 0; i < work->matrix.size; i++)
         work->vector[i] = (float)work->solution[i];
-    lc_restore_vector(work->set->model->code, work->matrix, work->vector);
+    lc_restore_vector(work->set->context->code, work->matrix, work->vector);
     return lc_variant_gram_error(&work->gram, work->set, work->vector);
 }
 
 static LcFit fit_response(Work *work, const LcNoise *noise, size_t response)
 {
-    const LcModel *model = work->set->model;
+    const LcTestContext *context = work->set->context;
     LcFloatRows directions = work->likelihood.over_samples
-                                 ? (LcFloatRows){model->float_directions, model->design->stride}
+                                 ? (LcFloatRows){context->float_directions, context->design->stride}
                                  : work->gram.dots;
-    memcpy(work->vector, lc_row(directions, model->design->rank + response),
+    memcpy(work->vector, lc_row(directions, context->design->rank + response),
            work->padded_size * sizeof *work->vector);
-    lc_reduce_vector(model->code, work->matrix, work->vector);
+    lc_reduce_vector(context->code, work->matrix, work->vector);
     for (size_t i = 0; i < work->matrix.size; i++)
         work->likelihood.response[i] = work->vector[i];
     LcCurve curve;
@@ -93,10 +93,10 @@ bool lc_fast_route(const LcSet *set, LcGramPrecision *precision, LcArena *arena,
     LcNoise noise = form_matrix(set, precision, &work);
     noise.weights.measure = measure_weight_error;
     noise.weights.context = &work;
-    lc_reduce(set->model->code, work.matrix, work.reduce_work, set->stop, work.likelihood.band);
+    lc_reduce(set->context->code, work.matrix, work.reduce_work, set->stop, work.likelihood.band);
     if (!lc_may_continue(set->stop, error))
         return false;
-    lc_likelihood_start(&work.likelihood, set->model->code);
+    lc_likelihood_start(&work.likelihood, set->context->code);
     *effective_size =
         lc_log_determinant(&work.likelihood, LC_MAX_EFFECTIVE_SIZE / (double)set->shape.n_samples);
     for (size_t r = 0; r < set->shape.n_responses && lc_may_continue(set->stop, NULL); r++) {

@@ -20,7 +20,7 @@ size_t lc_test_kernel_size(LcTestShape shape)
 
 double lc_kernel_offset(const LcSet *set)
 {
-    LcKernel kernel = set->model->kernel;
+    LcKernel kernel = set->context->kernel;
     if (kernel.kind != LC_KERNEL_POLY)
         return 0;
     return isnan(kernel.poly_scale) ? (double)set->shape.n_variants : 1 / kernel.poly_scale;
@@ -29,7 +29,7 @@ double lc_kernel_offset(const LcSet *set)
 /* The index after the set's last variant stands for the constant. */
 static void add_term(const LcSet *set, size_t index, double factor, LcFeature *feature)
 {
-    const LcCalls *calls = set->model->calls;
+    const LcCalls *calls = set->context->calls;
     bool is_constant = index == set->shape.n_variants;
     uint32_t variant = set->variants[is_constant ? 0 : index];
     feature->calls[feature->n_terms] = lc_calls_row(calls, variant);

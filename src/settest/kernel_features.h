@@ -5,7 +5,7 @@
  * products of all pairs among those and a constant, the root of lc_kernel_offset(). */
 #pragma once
 
-#include "settest/model.h"
+#include "settest/test_context.h"
 
 size_t lc_count_features(LcTestShape shape);
 

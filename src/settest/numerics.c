@@ -4,7 +4,7 @@
 #include "locinet/numerics.h"
 
 #include "locinet/random.h"
-#include "settest/model.h"
+#include "settest/test_context.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -38,12 +38,12 @@ static void make_trait(const LcCalls *calls, double *trait)
     }
 }
 
-static bool routes_agree(const LcModel *model, size_t n_variants, GError **error)
+static bool routes_agree(const LcTestContext *context, size_t n_variants, GError **error)
 {
     uint32_t variants[N_VARIANTS];
     for (uint32_t variant = 0; variant < N_VARIANTS; variant++)
         variants[variant] = variant;
-    LcSet set = lc_set_of(model, variants, n_variants);
+    LcSet set = lc_set_of(context, variants, n_variants);
     g_auto(LcArena) arena = {0};
     LcFit fast = {.lrt = NAN};
     double effective_size = 0;
@@ -58,7 +58,7 @@ static bool routes_agree(const LcModel *model, size_t n_variants, GError **error
                    "the numerical self-test failed: the %s code gave %g, and OpenBLAS with its %s "
                    "kernels %g. Set OPENBLAS_CORETYPE to an older processor, such as Haswell, or "
                    "else LOCINET_ISA to blas",
-                   model->code->name, fast.lrt, openblas_get_corename(), exact.lrt);
+                   context->code->name, fast.lrt, openblas_get_corename(), exact.lrt);
 }
 
 static bool self_test(GError **error)
@@ -67,14 +67,15 @@ static bool self_test(GError **error)
     g_autoptr(LcDesign) design = lc_design_new(N_SAMPLES, 0, error);
     if (!design)
         return false;
-    g_autoptr(LcModel) model = lc_model_new(calls, design, (LcKernel){LC_KERNEL_LINEAR}, 1, error);
-    if (!model)
+    g_autoptr(LcTestContext) context =
+        lc_test_context_new(calls, design, (LcKernel){LC_KERNEL_LINEAR}, 1, error);
+    if (!context)
         return false;
     double trait[N_SAMPLES];
     make_trait(calls, trait);
     lc_design_residualize(design, trait);
-    lc_model_set_response(model, 0, trait);
-    return routes_agree(model, N_SAMPLES / 2, error) && routes_agree(model, N_VARIANTS, error);
+    lc_test_context_set_response(context, 0, trait);
+    return routes_agree(context, N_SAMPLES / 2, error) && routes_agree(context, N_VARIANTS, error);
 }
 
 static bool refuse_isa(GError **error)

@@ -25,7 +25,7 @@ LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena)
 /* Adds the variants from `first` on, a block at most. */
 static void add_block(LcSampleGram *gram, const LcSet *set, size_t first, LcSymmetric matrix)
 {
-    const LcCalls *calls = set->model->calls;
+    const LcCalls *calls = set->context->calls;
     const uint8_t *variant_calls[LC_BLOCK_COLUMNS];
     size_t count = MIN(LC_BLOCK_COLUMNS, set->shape.n_variants - first);
     size_t padded = gram->shorts.n_columns = lc_round_up(count, LC_SAMPLE_PADDING);
@@ -42,9 +42,9 @@ static void add_block(LcSampleGram *gram, const LcSet *set, size_t first, LcSymm
                 gram->rows[r * padded + j] =
                     gram->scores[4 * j + (byte >> 2 * r & 3)] * gram->scales[group + r];
         }
-        lc_short_rows_fill(&gram->shorts, set->model, group, gram->rows, gram->variances);
+        lc_short_rows_fill(&gram->shorts, set->context, group, gram->rows, gram->variances);
     }
-    set->model->code->add_short_products(&gram->shorts, matrix);
+    set->context->code->add_short_products(&gram->shorts, matrix);
 }
 
 /* Returns the sum of the variances that rounding gives V's entries. */
@@ -65,7 +65,7 @@ LcNoise lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetric ma
 {
     size_t n_variants = set->shape.n_variants;
     double variance = 0;
-    if (set->shape.kernel == LC_KERNEL_LINEAR && set->model->code->add_short_products)
+    if (set->shape.kernel == LC_KERNEL_LINEAR && set->context->code->add_short_products)
         variance = add_blocks(gram, set, matrix);
     else
         lc_sample_products_float(set, matrix.values, matrix.stride, gram->work);

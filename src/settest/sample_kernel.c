@@ -15,18 +15,18 @@ size_t lc_sample_kernel_work(LcTestShape shape)
     return MAX(PANEL_VARIANTS, rank) * lc_padded_samples(shape.n_samples) + rank * rank;
 }
 
-static void standardize_float(const LcModel *model, uint32_t variant, float *row)
+static void standardize_float(const LcTestContext *context, uint32_t variant, float *row)
 {
-    const LcCalls *calls = model->calls;
+    const LcCalls *calls = context->calls;
     size_t padded = lc_padded_samples(calls->n_samples);
     for (size_t i = 0; i < padded; i++)
         row[i] = 1;
-    model->code->expand(lc_calls_row(calls, variant), &calls->scores[variant], row, padded, row);
+    context->code->expand(lc_calls_row(calls, variant), &calls->scores[variant], row, padded, row);
 }
 
-static void standardize_double(const LcModel *model, uint32_t variant, double *row)
+static void standardize_double(const LcTestContext *context, uint32_t variant, double *row)
 {
-    lc_calls_standardize(model->calls, variant, 0, model->design->stride, row);
+    lc_calls_standardize(context->calls, variant, 0, context->design->stride, row);
 }
 
 #define REAL float

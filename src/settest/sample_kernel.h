@@ -1,7 +1,7 @@
 /* A set's kernel over the samples, scaled to unit diagonal and projected off the fixed effects. */
 #pragma once
 
-#include "settest/model.h"
+#include "settest/test_context.h"
 
 /* The room, in numbers, that any of these functions needs for its work. */
 size_t lc_sample_kernel_work(LcTestShape shape);

@@ -2,13 +2,13 @@
 
 void NAMED(lc_sample_products)(const LcSet *set, REAL *matrix, size_t stride, REAL *panel)
 {
-    const LcCalls *calls = set->model->calls;
+    const LcCalls *calls = set->context->calls;
     size_t padded = lc_padded_samples(calls->n_samples);
     for (size_t first = 0; first < set->shape.n_variants && lc_may_continue(set->stop, NULL);
          first += PANEL_VARIANTS) {
         size_t count = MIN(PANEL_VARIANTS, set->shape.n_variants - first);
         for (size_t j = 0; j < count; j++)
-            NAMED(standardize)(set->model, set->variants[first + j], panel + j * padded);
+            NAMED(standardize)(set->context, set->variants[first + j], panel + j * padded);
         BLAS(syrk)
         (CblasRowMajor, CblasLower, CblasTrans, (int)calls->n_samples, (int)count, 1, panel,
          (int)padded, 1, matrix, (int)stride);
@@ -40,7 +40,7 @@ static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *
     int n = (int)set->shape.n_samples;
     int rank = (int)set->shape.n_fixed_effects;
     int padded = (int)lc_padded_samples(set->shape.n_samples);
-    const REAL *basis = set->model->DIRECTIONS;
+    const REAL *basis = set->context->DIRECTIONS;
     REAL *mixed = work;
     REAL *inner = work + (size_t)rank * (size_t)padded;
     for (size_t row = 0; row < (size_t)rank; row++) {

@@ -1,4 +1,4 @@
-#include "settest/model.h"
+#include "settest/test_context.h"
 
 #include "locinet/memory.h"
 #include "locinet/random.h"
@@ -8,15 +8,15 @@
 #include <math.h>
 
 struct LcSetTester {
-    const LcModel *model;
+    const LcTestContext *context;
     LcArena arena;
 };
 
-static void fill_dither(LcModel *model)
+static void fill_dither(LcTestContext *context)
 {
     LcRandom random = lc_random_new(0, "dither", 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(model->dither); i++)
-        model->dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
+    for (size_t i = 0; i < G_N_ELEMENTS(context->dither); i++)
+        context->dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
 }
 
 static double find_max_leverage(const LcDesign *design)
@@ -31,52 +31,52 @@ static double find_max_leverage(const LcDesign *design)
     return largest;
 }
 
-LcModel *lc_model_new(const LcCalls *calls, const LcDesign *design, LcKernel kernel,
-                      size_t n_responses, GError **error)
+LcTestContext *lc_test_context_new(const LcCalls *calls, const LcDesign *design, LcKernel kernel,
+                                   size_t n_responses, GError **error)
 {
-    g_autoptr(LcModel) model = g_new0(LcModel, 1);
-    model->code = lc_vector_code();
-    model->calls = calls;
-    model->design = design;
-    model->kernel = kernel;
-    model->n_responses = n_responses;
-    model->n_directions = lc_round_up(design->rank + n_responses, LC_DOT_GROUP);
-    model->directions = LC_NEW(double, model->n_directions * design->stride, error);
-    model->float_directions = LC_NEW(float, model->n_directions * design->stride, error);
-    if (!model->float_directions)
+    g_autoptr(LcTestContext) context = g_new0(LcTestContext, 1);
+    context->code = lc_vector_code();
+    context->calls = calls;
+    context->design = design;
+    context->kernel = kernel;
+    context->n_responses = n_responses;
+    context->n_directions = lc_round_up(design->rank + n_responses, LC_DOT_GROUP);
+    context->directions = LC_NEW(double, context->n_directions * design->stride, error);
+    context->float_directions = LC_NEW(float, context->n_directions * design->stride, error);
+    if (!context->float_directions)
         return NULL;
     for (size_t i = 0; i < design->rank * design->stride; i++) {
-        model->directions[i] = design->basis[i];
-        model->float_directions[i] = (float)design->basis[i];
+        context->directions[i] = design->basis[i];
+        context->float_directions[i] = (float)design->basis[i];
     }
-    model->max_leverage = find_max_leverage(design);
-    lc_byte_factor_table_fill(&model->byte_factors);
-    fill_dither(model);
-    return g_steal_pointer(&model);
+    context->max_leverage = find_max_leverage(design);
+    lc_byte_factor_table_fill(&context->byte_factors);
+    fill_dither(context);
+    return g_steal_pointer(&context);
 }
 
-void lc_model_free(LcModel *model)
+void lc_test_context_free(LcTestContext *context)
 {
-    if (!model)
+    if (!context)
         return;
-    g_free(model->directions);
-    g_free(model->float_directions);
-    g_free(model);
+    g_free(context->directions);
+    g_free(context->float_directions);
+    g_free(context);
 }
 
-void lc_model_set_response(LcModel *model, size_t response, const double *residual)
+void lc_test_context_set_response(LcTestContext *context, size_t response, const double *residual)
 {
-    size_t start = (model->design->rank + response) * model->design->stride;
-    for (size_t i = 0; i < model->design->n_samples; i++) {
-        model->directions[start + i] = residual[i];
-        model->float_directions[start + i] = (float)residual[i];
+    size_t start = (context->design->rank + response) * context->design->stride;
+    for (size_t i = 0; i < context->design->n_samples; i++) {
+        context->directions[start + i] = residual[i];
+        context->float_directions[start + i] = (float)residual[i];
     }
 }
 
-LcSetTester *lc_set_tester_new(const LcModel *model)
+LcSetTester *lc_set_tester_new(const LcTestContext *context)
 {
     LcSetTester *tester = g_new0(LcSetTester, 1);
-    tester->model = model;
+    tester->context = context;
     return tester;
 }
 
@@ -88,16 +88,16 @@ void lc_set_tester_free(LcSetTester *tester)
     g_free(tester);
 }
 
-LcSet lc_set_of(const LcModel *model, const uint32_t *variants, size_t n_variants)
+LcSet lc_set_of(const LcTestContext *context, const uint32_t *variants, size_t n_variants)
 {
     LcTestShape shape = {
-        .kernel = model->kernel.kind,
-        .n_samples = model->design->n_samples,
+        .kernel = context->kernel.kind,
+        .n_samples = context->design->n_samples,
         .n_variants = n_variants,
-        .n_fixed_effects = model->design->rank,
-        .n_responses = model->n_responses,
+        .n_fixed_effects = context->design->rank,
+        .n_responses = context->n_responses,
     };
-    return (LcSet){.model = model, .variants = variants, .shape = shape};
+    return (LcSet){.context = context, .variants = variants, .shape = shape};
 }
 
 static bool any_unsettled(const LcFit *fits, size_t count)
@@ -112,7 +112,7 @@ static bool any_unsettled(const LcFit *fits, size_t count)
 bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variants,
                  const LcStop *stop, LcFit *fits, double *effective_size, GError **error)
 {
-    LcSet set = lc_set_of(tester->model, variants, n_variants);
+    LcSet set = lc_set_of(tester->context, variants, n_variants);
     set.stop = stop;
     if (lc_test_kernel_size(set.shape) > LC_MAX_KERNEL_SIZE)
         return lc_fail(error, LC_ERROR_LIMIT,
@@ -165,7 +165,7 @@ size_t lc_tester_bytes(LcTestShape shape)
     return MAX(most_of_routes(shape), most_of_routes(smaller));
 }
 
-size_t lc_model_bytes(LcTestShape shape)
+size_t lc_test_context_bytes(LcTestShape shape)
 {
     return (shape.n_fixed_effects + shape.n_responses + LC_DOT_GROUP) *
            lc_padded_samples(shape.n_samples) * (sizeof(double) + sizeof(float));

@@ -11,15 +11,15 @@ LcShortRows lc_short_rows_lay_out(size_t n_rows, LcArena *arena)
     return rows;
 }
 
-void lc_short_rows_fill(LcShortRows *rows, const LcModel *model, size_t group, const float *values,
-                        double *variances)
+void lc_short_rows_fill(LcShortRows *rows, const LcTestContext *context, size_t group,
+                        const float *values, double *variances)
 {
     enum {
         DITHER_STRIDE = 8
     };
     for (size_t row = group; row < group + LC_ROW_GROUP; row++, values += rows->n_columns) {
-        const float *dither = model->dither + row * DITHER_STRIDE % LC_DITHER_OFFSETS;
-        model->code->fill_shorts(values, dither, row, rows);
+        const float *dither = context->dither + row * DITHER_STRIDE % LC_DITHER_OFFSETS;
+        context->code->fill_shorts(values, dither, row, rows);
         variances[row] +=
             ROUNDING_VARIANCE * rows->steps[row] * rows->steps[row] * (double)rows->n_columns;
     }

@@ -31,14 +31,14 @@ typedef struct {
 
 static Block block_at(const LcSet *set, size_t first, size_t max_count)
 {
-    return (Block){first, MIN(max_count, set->model->design->stride - first)};
+    return (Block){first, MIN(max_count, set->context->design->stride - first)};
 }
 
 /* For each sample, the sum over the set of its standardized calls times `x`, or without `x`, times
  * themselves. */
 static void sum_over_variants(const LcSet *set, const float *x, Block block, float *sums)
 {
-    const LcCalls *calls = set->model->calls;
+    const LcCalls *calls = set->context->calls;
     memset(sums, 0, block.count * sizeof *sums);
     for (size_t first = 0; first < set->shape.n_variants; first += LC_ROW_GROUP) {
         LcScoredGroup group;
@@ -50,7 +50,7 @@ static void sum_over_variants(const LcSet *set, const float *x, Block block, flo
                 group.values[r][call] =
                     j < first + r ? 0 : (float)(scores[call] * (x ? x[j] : scores[call]));
         }
-        set->model->code->add_values(&group, block.count, sums);
+        set->context->code->add_values(&group, block.count, sums);
     }
 }
 
@@ -85,8 +85,8 @@ static void expand_group(const LcSet *set, Block block, size_t group, const floa
         }
         LcFeature feature = lc_feature(set, f);
         for (size_t t = 0; t < feature.n_terms; t++)
-            set->model->code->expand(feature.calls[t] + block.first / 4, &feature.scores[t],
-                                     t == 0 ? scales + block.first : rows, block.count, rows);
+            set->context->code->expand(feature.calls[t] + block.first / 4, &feature.scores[t],
+                                       t == 0 ? scales + block.first : rows, block.count, rows);
     }
 }
 
@@ -104,24 +104,24 @@ static void add_block(LcVariantGram *gram, const LcSet *set, Source source, Bloc
     enum {
         CACHED_DIRECTIONS = 48 /* whose blocks stay in the second cache while the groups pass */
     };
-    const LcModel *model = set->model;
+    const LcTestContext *context = set->context;
     gram->shorts.n_columns = block.count;
-    for (size_t first = 0; first < model->n_directions; first += CACHED_DIRECTIONS) {
-        LcFloatRows directions = {model->float_directions, model->design->stride};
+    for (size_t first = 0; first < context->n_directions; first += CACHED_DIRECTIONS) {
+        LcFloatRows directions = {context->float_directions, context->design->stride};
         for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
             /* Only BLAS needs a group's floats later, so otherwise all groups use the same room. */
             float *rows = gram->rows + (source == FROM_FLOATS ? group * block.count : 0);
             expand_group(set, block, group, gram->scales, rows);
-            model->code->add_dots((LcFloatRows){rows, block.count},
-                                  lc_rows_from(directions, first, block.first),
-                                  MIN(CACHED_DIRECTIONS, model->n_directions - first), block.count,
-                                  lc_rows_from(gram->dots, first, group));
+            context->code->add_dots((LcFloatRows){rows, block.count},
+                                    lc_rows_from(directions, first, block.first),
+                                    MIN(CACHED_DIRECTIONS, context->n_directions - first),
+                                    block.count, lc_rows_from(gram->dots, first, group));
             if (source == FROM_SHORTS && first == 0)
-                lc_short_rows_fill(&gram->shorts, model, group, rows, gram->variances);
+                lc_short_rows_fill(&gram->shorts, context, group, rows, gram->variances);
         }
     }
     if (source == FROM_SHORTS)
-        model->code->add_short_products(&gram->shorts, matrix);
+        context->code->add_short_products(&gram->shorts, matrix);
     if (source == FROM_FLOATS)
         cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)matrix.size, (int)block.count, 1,
                     gram->rows, (int)block.count, 1, matrix.values, (int)matrix.stride);
@@ -139,7 +139,7 @@ typedef struct {
 /* Subtracts C'C, where C is V' times the fixed effects' basis. */
 static Sizes project(const LcVariantGram *gram, const LcSet *set, LcSymmetric matrix)
 {
-    const LcVectorCode *code = set->model->code;
+    const LcVectorCode *code = set->context->code;
     Sizes sizes = {0};
     for (size_t i = 0; i < matrix.size; i++) {
         float *row = matrix.values + i * matrix.stride;
@@ -187,7 +187,7 @@ static void add_weight_noise(const LcSet *set, LcWeightNoise weights, Sizes size
 {
     double along_effects =
         weights.typical *
-        sqrt(sizes.projected * fmin(1, sizes.projected * set->model->max_leverage));
+        sqrt(sizes.projected * fmin(1, sizes.projected * set->context->max_leverage));
     noise->trace += along_effects;
     noise->weights = weights;
     noise->weights.projected = sizes.projected;
@@ -197,14 +197,14 @@ LcNoise lc_variant_gram_form(LcVariantGram *gram, const LcSet *set, LcGramPrecis
                              LcSymmetric matrix)
 {
     lc_scale_samples(set, gram->scales);
-    Source source = set->model->code->add_short_products ? FROM_SHORTS : FROM_FLOATS;
+    Source source = set->context->code->add_short_products ? FROM_SHORTS : FROM_FLOATS;
     LcWeightNoise weights = {0};
     if (*precision == LC_GRAM_BYTES && source == FROM_SHORTS && lc_byte_gram_suits(set->shape) &&
         lc_byte_gram_weigh(&gram->bytes, set, gram->scales, &weights))
         source = FROM_BYTES;
     *precision = source == FROM_BYTES ? LC_GRAM_BYTES : LC_GRAM_SHORTS;
 
-    memset(gram->dots.values, 0, set->model->n_directions * gram->dots.stride * sizeof(float));
+    memset(gram->dots.values, 0, set->context->n_directions * gram->dots.stride * sizeof(float));
     memset(gram->variances, 0, gram->dots.stride * sizeof *gram->variances);
     for (size_t first = 0; first < set->shape.n_samples && lc_may_continue(set->stop, NULL);
          first += LC_BLOCK_COLUMNS)
@@ -227,7 +227,7 @@ double lc_variant_gram_error(const LcVariantGram *gram, const LcSet *set, const 
         sum_over_variants(set, x, block, sums);
         for (size_t i = 0; i < block.count; i++)
             sums[i] *= sums[i];
-        error += set->model->code->dot(sums, gram->bytes.errors + first, block.count);
+        error += set->context->code->dot(sums, gram->bytes.errors + first, block.count);
     }
     return error;
 }

@@ -8,7 +8,7 @@
 #include "settest/short_gram.h"
 
 typedef struct {
-    LcFloatRows dots;  /* a padded row of V'x for each of the model's directions x */
+    LcFloatRows dots;  /* a padded row of V'x for each of the context's directions x */
     float *scales;     /* from lc_scale_samples() */
     double *variances; /* for each feature, the sum of those that rounding gives its entries */
     float *rows;       /* of V' over one block of samples, as are the next */

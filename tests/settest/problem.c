@@ -106,7 +106,7 @@ static void draw_responses(LcRandom *random, Problem *problem, double *values)
             values[i] = values[i] > threshold;
         while (!lc_design_residualize(problem->design, values))
             draw_trait(random, problem->calls, 1, values);
-        lc_model_set_response(problem->model, r, values);
+        lc_test_context_set_response(problem->context, r, values);
     }
 }
 
@@ -143,7 +143,8 @@ Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
         lc_design_add(problem.design, values);
     }
     LcKernel chosen = {kernel, draw_one_of(&random, NAN, NAN, 1, 0.01)};
-    problem.model = lc_model_new(problem.calls, problem.design, chosen, PROBLEM_RESPONSES, NULL);
+    problem.context =
+        lc_test_context_new(problem.calls, problem.design, chosen, PROBLEM_RESPONSES, NULL);
     draw_responses(&random, &problem, values);
     return problem;
 }
@@ -242,21 +243,21 @@ Problem problem_new_lopsided(uint64_t seed, ProblemSizes sizes, LcKernelKind ker
                             values);
         lc_design_add(problem.design, values);
     }
-    problem.model = lc_model_new(problem.calls, problem.design, (LcKernel){kernel, NAN},
-                                 PROBLEM_RESPONSES, NULL);
+    problem.context = lc_test_context_new(problem.calls, problem.design, (LcKernel){kernel, NAN},
+                                          PROBLEM_RESPONSES, NULL);
     double root = sqrt((double)n_samples);
     double noises[PROBLEM_RESPONSES] = {root / 3, root / 6, root / 12, 1, 0.1};
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
         draw_lopsided_trait(&random, oddity, problem.calls, noises[r], values);
         g_assert_true(lc_design_residualize(problem.design, values));
-        lc_model_set_response(problem.model, r, values);
+        lc_test_context_set_response(problem.context, r, values);
     }
     return problem;
 }
 
 void problem_clear(Problem *problem)
 {
-    lc_model_free(problem->model);
+    lc_test_context_free(problem->context);
     lc_design_free(problem->design);
     lc_calls_free(problem->calls);
     g_free(problem->variants);
@@ -264,7 +265,7 @@ void problem_clear(Problem *problem)
 
 LcSet problem_set(const Problem *problem)
 {
-    return lc_set_of(problem->model, problem->variants, problem->calls->n_variants);
+    return lc_set_of(problem->context, problem->variants, problem->calls->n_variants);
 }
 
 #ifdef LC_EMULATE_AVX512
@@ -286,7 +287,7 @@ GPtrArray *problem_codes(void)
 static double kernel_entry(const Problem *problem, size_t a, size_t b)
 {
     const LcCalls *calls = problem->calls;
-    LcKernel kernel = problem->model->kernel;
+    LcKernel kernel = problem->context->kernel;
     double product = 0;
     for (uint32_t variant = 0; variant < calls->n_variants; variant++)
         product += score(calls, variant, a) * score(calls, variant, b);
@@ -387,7 +388,7 @@ double problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES])
     g_assert_cmpint(
         LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', (int)n, vectors, (int)n, eigenvalues), ==, 0);
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
-        const double *response = problem->model->directions + (design->rank + r) * design->stride;
+        const double *response = problem->context->directions + (design->rank + r) * design->stride;
         for (size_t e = 0; e < n; e++) {
             double along = 0;
             for (size_t i = 0; i < n; i++)

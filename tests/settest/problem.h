@@ -1,7 +1,7 @@
 /* Seeded set tests of awkward shapes, and their answer by the textbook route. */
 #pragma once
 
-#include "settest/model.h"
+#include "settest/test_context.h"
 
 enum {
     PROBLEM_RESPONSES = 5
@@ -10,7 +10,7 @@ enum {
 typedef struct {
     LcCalls *calls;
     LcDesign *design;
-    LcModel *model;
+    LcTestContext *context;
     uint32_t *variants; /* all of the calls' rows */
 } Problem;
 
@@ -18,7 +18,7 @@ typedef struct {
     size_t min_samples, max_samples, min_variants, max_variants;
 } ProblemSizes;
 
-/* Room for the calls and the covariates, and no model yet. */
+/* Room for the calls and the covariates, and no context yet. */
 Problem problem_allocate(size_t n_samples, uint32_t n_variants, size_t max_covariates);
 
 /* Draws the sizes within these limits, and with them rare and duplicated variants, linkage, missing

@@ -32,7 +32,7 @@ static void check_against_oracle(const Problem *problem, const LcFit *exact)
 {
     LcFit expected[PROBLEM_RESPONSES];
     double expected_effective_size = problem_solve(problem, expected);
-    g_autoptr(LcSetTester) tester = lc_set_tester_new(problem->model);
+    g_autoptr(LcSetTester) tester = lc_set_tester_new(problem->context);
     LcFit fits[PROBLEM_RESPONSES];
     double effective_size = 0;
     g_assert_true(lc_set_test(tester, problem->variants, problem->calls->n_variants, NULL, fits,
@@ -81,7 +81,7 @@ static void test_family(const void *data)
         if (family->has_oracle)
             check_against_oracle(&problem, exact);
         for (unsigned c = 0; c < codes->len; c++) {
-            problem.model->code = codes->pdata[c];
+            problem.context->code = codes->pdata[c];
             check_fast_route(&problem, family->precision, exact, &tally);
         }
     }
@@ -111,7 +111,7 @@ static void check_every_route(Problem *problem, Tally *tally)
     LcFit exact[PROBLEM_RESPONSES];
     solve_exactly(problem, exact);
     for (unsigned c = 0; c < codes->len; c++) {
-        problem->model->code = codes->pdata[c];
+        problem->context->code = codes->pdata[c];
         check_fast_route(problem, LC_GRAM_BYTES, exact, tally);
         check_fast_route(problem, LC_GRAM_SHORTS, exact, tally);
     }
@@ -175,7 +175,7 @@ static void test_fit_ignores_stale_memory(void)
         g_auto(Problem) problem =
             problem_new(seed, SIZES[seed % 3], seed % 3 == 2 ? LC_KERNEL_POLY : LC_KERNEL_LINEAR);
         for (unsigned c = 0; c < codes->len; c++) {
-            problem.model->code = codes->pdata[c];
+            problem.context->code = codes->pdata[c];
             Outcome clean = solve_in_memory_of(0, &problem);
             Outcome stale = solve_in_memory_of(0xff, &problem); /* NAN in either precision */
             g_assert_cmpfloat(stale.effective_size, ==, clean.effective_size);
@@ -212,16 +212,16 @@ static void test_fit_ignores_other_responses(void)
         g_auto(Problem) problem =
             problem_new(seed, (ProblemSizes){10, 2000, 1, 100}, LC_KERNEL_LINEAR);
         const LcDesign *design = problem.design;
-        g_autoptr(LcSetTester) tester = lc_set_tester_new(problem.model);
+        g_autoptr(LcSetTester) tester = lc_set_tester_new(problem.context);
         LcFit together[PROBLEM_RESPONSES];
         test_all(&problem, tester, together);
 
-        g_autoptr(LcModel) model =
-            lc_model_new(problem.calls, design, problem.model->kernel, 1, NULL);
-        g_autoptr(LcSetTester) lone_tester = lc_set_tester_new(model);
+        g_autoptr(LcTestContext) context =
+            lc_test_context_new(problem.calls, design, problem.context->kernel, 1, NULL);
+        g_autoptr(LcSetTester) lone_tester = lc_set_tester_new(context);
         for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
-            lc_model_set_response(model, 0,
-                                  problem.model->directions + (design->rank + r) * design->stride);
+            lc_test_context_set_response(
+                context, 0, problem.context->directions + (design->rank + r) * design->stride);
             LcFit alone;
             test_all(&problem, lone_tester, &alone);
             g_assert_cmpfloat(alone.lrt, ==, together[r].lrt);
@@ -232,7 +232,7 @@ static void test_fit_ignores_other_responses(void)
 static void test_stops_when_asked(void)
 {
     g_auto(Problem) problem = problem_new(1, (ProblemSizes){8, 100, 1, 20}, LC_KERNEL_LINEAR);
-    g_autoptr(LcSetTester) tester = lc_set_tester_new(problem.model);
+    g_autoptr(LcSetTester) tester = lc_set_tester_new(problem.context);
     g_autoptr(GError) error = NULL;
     LcStop stop = true;
     LcFit fits[PROBLEM_RESPONSES];

@@ -40,7 +40,7 @@ static LcSymmetric new_matrix(size_t size)
     return (LcSymmetric){LC_NEW(float, (stride * stride), NULL), size, stride};
 }
 
-/* Calls under a model without responses. The first two variants are homozygous in all samples but
+/* Calls under a context without responses. The first two variants are homozygous in all samples but
  * one, each for another allele, which makes for the largest sums of either sign. */
 static Problem extreme_problem(const LcVectorCode *code, size_t n_samples, uint32_t n_variants)
 {
@@ -54,8 +54,8 @@ static Problem extreme_problem(const LcVectorCode *code, size_t n_samples, uint3
         row[0] = (uint8_t)((row[0] & ~3) | LC_CALL_ONE);
         problem.calls->scores[variant] = lc_call_scores(lc_count_calls(row, n_samples));
     }
-    problem.model = lc_model_new(problem.calls, problem.design, (LcKernel){0}, 0, NULL);
-    problem.model->code = code;
+    problem.context = lc_test_context_new(problem.calls, problem.design, (LcKernel){0}, 0, NULL);
+    problem.context->code = code;
     return problem;
 }
 
@@ -166,7 +166,7 @@ static void check_lane_limits(const LcByteGram *gram, const LcSet *set)
     for (size_t first = 0; first < set->shape.n_samples; first += LC_BYTE_LANE_SPAN) {
         int lanes[LC_BYTE_LANES] = {0};
         for (size_t i = first; i < MIN(first + LC_BYTE_LANE_SPAN, set->shape.n_samples); i++) {
-            size_t place = lc_byte_place(set->model->code->vector_bytes, i);
+            size_t place = lc_byte_place(set->context->code->vector_bytes, i);
             lanes[i / 8 % LC_BYTE_LANES] += gram->left_factors[place] * gram->right_factors[place];
         }
         for (size_t lane = 0; lane < LC_BYTE_LANES; lane++)
@@ -216,7 +216,7 @@ static void check_short_products(const LcVectorCode *code, size_t n_columns)
         lc_row(values, 1)[i] = -1;
     }
     lc_row(values, 2)[n_columns - 1] = -1;
-    lc_short_rows_fill(&rows, problem.model, 0, values.values, (double[LC_ROW_GROUP]){0});
+    lc_short_rows_fill(&rows, problem.context, 0, values.values, (double[LC_ROW_GROUP]){0});
     LcSymmetric matrix = new_matrix(LC_ROW_GROUP);
     code->add_short_products(&rows, matrix);
     double n = (double)n_columns;

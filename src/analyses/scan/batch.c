@@ -31,7 +31,7 @@ struct LcBatch {
     double rewired_sum;
 
     Pass pass;
-    LcModel *model;    /* with a response for each shuffle and trait */
+    LcTestContext *test_context; /* with a response for each shuffle and trait */
     GArray *unit_ends; /* of uint32_t: each layout's sets are cut into units before these */
 };
 
@@ -49,8 +49,8 @@ static LcTestShape shape_of(const LcRounds *rounds, size_t n_variants, size_t n_
 static Pass plan_pass(const LcRounds *rounds, size_t first_trait, size_t first_round)
 {
     size_t n_rounds = count_rounds(rounds);
-    size_t response_bytes =
-        lc_model_bytes(shape_of(rounds, 0, 1)) - lc_model_bytes(shape_of(rounds, 0, 0));
+    size_t response_bytes = lc_test_context_bytes(shape_of(rounds, 0, 1)) -
+                            lc_test_context_bytes(shape_of(rounds, 0, 0));
     size_t max_responses = 1 + RESPONSES_BYTES / response_bytes;
     size_t max_traits = 1 + STATISTICS_BYTES / (n_rounds * rounds->layout->n_genes * sizeof(float));
     size_t n_traits = MIN(rounds->group->traits->len - first_trait, MIN(max_traits, max_responses));
@@ -88,7 +88,7 @@ void lc_batch_free(LcBatch *batch)
 {
     if (!batch)
         return;
-    lc_model_free(batch->model);
+    lc_test_context_free(batch->test_context);
     g_array_unref(batch->unit_ends);
     g_free(batch->observed);
     g_free(batch->statistics);
@@ -107,7 +107,7 @@ static void *new_scratch(const void *context, GError **error)
     LcRoundSets *sets = lc_round_sets_new(batch->rounds, error);
     if (!sets)
         return NULL;
-    return g_memdup2(&(Scratch){sets, lc_set_tester_new(batch->model)}, sizeof(Scratch));
+    return g_memdup2(&(Scratch){sets, lc_set_tester_new(batch->test_context)}, sizeof(Scratch));
 }
 
 static void free_scratch(void *data)
@@ -222,8 +222,8 @@ static bool set_responses(LcBatch *batch, size_t trait, GError **error)
             if (!lc_design_residualize(batch->design, shuffled))
                 memset(shuffled, 0, n_samples * sizeof *shuffled);
         }
-        lc_model_set_response(batch->model, shuffle * batch->pass.n_traits + trait,
-                              round > 0 ? shuffled : residual);
+        lc_test_context_set_response(batch->test_context, shuffle * batch->pass.n_traits + trait,
+                                     round > 0 ? shuffled : residual);
     }
     return lc_may_continue(rounds->study->stop, error);
 }
@@ -245,19 +245,20 @@ static void cut_units(LcBatch *batch)
 
 static bool make_model(LcBatch *batch, GError **error)
 {
-    batch->model = lc_model_new(batch->calls, batch->design, batch->rounds->options.kernel,
-                                count_responses(batch->pass), error);
-    for (size_t trait = 0; batch->model && trait < batch->pass.n_traits; trait++) {
+    batch->test_context =
+        lc_test_context_new(batch->calls, batch->design, batch->rounds->options.kernel,
+                            count_responses(batch->pass), error);
+    for (size_t trait = 0; batch->test_context && trait < batch->pass.n_traits; trait++) {
         if (!set_responses(batch, trait, error))
             return false;
     }
-    return batch->model != NULL;
+    return batch->test_context != NULL;
 }
 
 bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
 {
     const LcRounds *rounds = batch->rounds;
-    g_clear_pointer(&batch->model, lc_model_free);
+    g_clear_pointer(&batch->test_context, lc_test_context_free);
     if (round_after(batch->pass) == count_rounds(rounds))
         return true;
     Pass pass = batch->pass = plan_pass(rounds, batch->first_trait, round_after(batch->pass));
@@ -326,7 +327,7 @@ bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **
     size_t pool_bytes = n_statistics * (sizeof(LcSetSize) + pass.n_traits * sizeof(float));
     *estimate = (LcEstimate){
         .seconds = estimate_seconds(rounds, pass),
-        .shared_bytes = lc_model_bytes(shape) + pool_bytes,
+        .shared_bytes = lc_test_context_bytes(shape) + pool_bytes,
         .merge_shared_bytes = pool_bytes,
         .thread_bytes = lc_tester_bytes(shape),
         .advice = shape.kernel == LC_KERNEL_POLY

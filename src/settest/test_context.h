@@ -1,4 +1,4 @@
-/* The insides of a model and of a tester, which the routes of the set test share. */
+/* The insides of a context and of a tester, which the routes of the set test share. */
 #pragma once
 
 #include "locinet/set_test.h"
@@ -6,7 +6,7 @@
 #include "settest/byte_factors.h"
 #include "settest/vector_code.h"
 
-struct LcModel {
+struct LcTestContext {
     const LcVectorCode *code;
     const LcCalls *calls;
     const LcDesign *design;
@@ -23,13 +23,13 @@ struct LcModel {
 };
 
 typedef struct {
-    const LcModel *model;
+    const LcTestContext *context;
     const uint32_t *variants;
     LcTestShape shape;
     const LcStop *stop;
 } LcSet;
 
-LcSet lc_set_of(const LcModel *model, const uint32_t *variants, size_t n_variants);
+LcSet lc_set_of(const LcTestContext *context, const uint32_t *variants, size_t n_variants);
 
 typedef enum {
     LC_GRAM_BYTES,

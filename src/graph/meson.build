@@ -1,1 +1,1 @@
-library_sources += files('graph.c', 'rewire.c', 'sets.c')
+library_sources += files('graph.c', 'neighbor_search.c', 'rewire.c', 'sets.c')

@@ -1,1 +1,1 @@
-unit_tests += {'graph': ['graph', 'rewire', 'sets']}
+unit_tests += {'graph': ['graph', 'neighbor_search', 'rewire', 'sets']}

@@ -1,0 +1,80 @@
+#include "locinet/neighbor_search.h"
+
+#include "locinet/memory.h"
+#include "locinet/names.h"
+
+#include <limits.h>
+
+LcNeighborSearch *lc_neighbor_search_new(uint32_t n_nodes, GError **error)
+{
+    g_autoptr(LcNeighborSearch) search = g_new0(LcNeighborSearch, 1);
+    search->nodes = LC_NEW(uint32_t, n_nodes, error);
+    search->parents = LC_NEW(uint32_t, n_nodes, error);
+    search->is_found = LC_NEW(bool, n_nodes, error);
+    return search->is_found ? g_steal_pointer(&search) : NULL;
+}
+
+void lc_neighbor_search_free(LcNeighborSearch *search)
+{
+    if (!search)
+        return;
+    g_free(search->nodes);
+    g_free(search->parents);
+    g_free(search->is_found);
+    g_free(search);
+}
+
+/* Inlined, so that the search of an LcGraph makes no indirect calls. */
+G_ALWAYS_INLINE static inline bool find(LcNeighborSearch *search, LcListNeighbors list_neighbors,
+                                        void *graph, uint32_t center, unsigned max_hops,
+                                        uint32_t max_count, GError **error)
+{
+    uint32_t *nodes = search->nodes, *parents = search->parents;
+    bool *is_found = search->is_found;
+    nodes[0] = center;
+    parents[0] = LC_NONE;
+    is_found[center] = true;
+
+    bool ok = true;
+    uint32_t count = 1, next = 0;
+    for (unsigned hop = 0; ok && hop < max_hops && next < count && count < max_count; hop++) {
+        for (uint32_t ring_end = count; ok && next < ring_end && count < max_count; next++) {
+            const uint32_t *neighbors = NULL;
+            size_t n_neighbors = 0;
+            ok = list_neighbors(graph, nodes[next], &neighbors, &n_neighbors, error);
+            for (size_t i = 0; ok && i < n_neighbors && count < max_count; i++) {
+                if (is_found[neighbors[i]])
+                    continue;
+                is_found[neighbors[i]] = true;
+                parents[count] = next;
+                nodes[count++] = neighbors[i];
+            }
+        }
+    }
+
+    for (uint32_t i = 0; i < count; i++)
+        is_found[nodes[i]] = false;
+    search->count = count;
+    return ok;
+}
+
+static bool list_from_graph(void *data, uint32_t node, const uint32_t **neighbors,
+                            size_t *n_neighbors, G_GNUC_UNUSED GError **error)
+{
+    const LcGraph *graph = data;
+    *neighbors = graph->neighbors + graph->offsets[node];
+    *n_neighbors = lc_graph_degree(graph, node);
+    return true;
+}
+
+void lc_find_within_hops(LcNeighborSearch *search, const LcGraph *graph, uint32_t center,
+                         unsigned hops)
+{
+    find(search, list_from_graph, (void *)graph, center, hops, UINT32_MAX, NULL);
+}
+
+bool lc_find_nearest(LcNeighborSearch *search, LcListNeighbors list_neighbors, void *graph,
+                     uint32_t center, uint32_t size, GError **error)
+{
+    return find(search, list_neighbors, graph, center, UINT_MAX, size, error);
+}

@@ -180,7 +180,7 @@ static bool parse_flags(char **arguments, Flags *flags, GError **error)
     if (flags->wants_version)
         print_and_end(g_strdup("locinetd " LOCINET_VERSION "\n"));
     if (flags->wants_openapi) {
-        json_t *document = lc_openapi_document();
+        json_t *document = lc_openapi_document(lc_routes());
         char *json = lc_json_text(document);
         json_decref(document);
         print_and_end(json);

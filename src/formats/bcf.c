@@ -1,5 +1,5 @@
 #include "formats/fields.h"
-#include "formats/vcf.h"
+#include "formats/vcf_decoding.h"
 
 #include <fcntl.h>
 #include <htslib/hfile.h>

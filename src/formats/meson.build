@@ -10,6 +10,7 @@ library_sources += files(
   'eqtl.c',
   'fields.c',
   'gene_table.c',
+  'genes.c',
   'genotypes.c',
   'gff.c',
   'gmt.c',
@@ -30,6 +31,7 @@ library_sources += files(
   'variant_genes.c',
   'variants.c',
   'vcf.c',
+  'vcf_decoding.c',
   'vcf_index.c',
   'vcf_text.c',
 )

@@ -1,7 +1,7 @@
 /* VCF. Calls are packed straight from the text, several times faster than htslib parses them, and
  * fastest where a record holds only plain ones such as 0/1 or 1. The fields around them play no
  * part here, so a flaw in those does not matter. */
-#include "formats/vcf.h"
+#include "formats/vcf_decoding.h"
 
 #include "formats/fields.h"
 

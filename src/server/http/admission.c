@@ -1,11 +1,6 @@
 #include "server/http/admission.h"
 
 #include "server/service/fields.h"
-#include "server/store/tokens.h"
-
-#include <string.h>
-
-#define BEARER "Bearer "
 
 static bool path_matches(char **pattern, char **segments)
 {
@@ -49,23 +44,6 @@ static bool find_route(LcCall *call, const char *method, const char *path, GErro
                      method);
 }
 
-bool lc_authorize(LcCall *call, GError **error)
-{
-    if (call->route->access == LC_ACCESS_PUBLIC)
-        return true;
-    const char *header = lc_call_header(call, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (!header || g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) != 0)
-        return lc_refuse(error, LC_UNAUTHORIZED, "expected the header Authorization: Bearer TOKEN");
-    g_autofree char *token = g_strstrip(g_strdup(header + strlen(BEARER)));
-    if (!lc_users_authenticate(call->api->store, token, &call->user, error))
-        return false;
-    if (call->route->access == LC_ACCESS_ADMIN && !call->user.is_admin)
-        return lc_refuse(error, LC_FORBIDDEN, "only an administrator may use this route");
-    if (call->route->access == LC_ACCESS_MONITOR && !call->user.is_admin)
-        return lc_users_check_member(call->api->store, &call->user, LC_MONITOR_GROUP, error);
-    return true;
-}
-
 /* Requests without a valid token share one allowance, so that they take from no user's. */
 static bool check_rate(LcCall *call, GError **error)
 {
@@ -100,7 +78,7 @@ static bool admit_user(LcCall *call, GError **error)
     if (call->route->access == LC_ACCESS_PUBLIC)
         return true;
     g_autoptr(GError) cause = NULL;
-    bool is_authorized = lc_authorize(call, &cause);
+    bool is_authorized = lc_call_authorize(call, &cause);
     if (!check_rate(call, error))
         return false;
     if (!is_authorized)

@@ -5,6 +5,3 @@
 
 /* Fills the call's `route`, `id`, `name`, `user` and `query`. */
 bool lc_admit(LcCall *call, const char *method, const char *path, GError **error) LC_MUST_CHECK;
-
-/* Fills the call's `user` anew, and checks that they may use its route. */
-bool lc_authorize(LcCall *call, GError **error) LC_MUST_CHECK;

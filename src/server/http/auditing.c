@@ -1,7 +1,5 @@
 #include "server/http/auditing.h"
 
-#include "server/http/handlers.h"
-
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <string.h>
@@ -83,9 +81,4 @@ void lc_audit_call(LcCall *call, unsigned status)
                             "forwarded_for", forwarded_address_of(call), "action",
                             call->route->operation, "object", object_of(call, status), "status",
                             (int)status, "detail", call->audit_detail));
-}
-
-bool lc_handle_list_audit(LcCall *call, GError **error)
-{
-    return lc_call_answer_json(call, lc_audit_list(call->api->audit, call->query, error));
 }

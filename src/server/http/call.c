@@ -2,62 +2,17 @@
 
 #include "base/threads.h"
 #include "result/table_format.h"
-#include "server/http/admission.h"
 #include "server/http/auditing.h"
-#include "server/http/body.h"
-#include "server/http/download.h"
-#include "server/http/upload.h"
+#include "server/store/tokens.h"
 
 #include <poll.h>
 #include <string.h>
 
-enum {
-    RETRY_AFTER_SECONDS = 5
-};
+#define BEARER "Bearer "
 
 /* A suspended connection does not notice that its client has left, so a long wait is made of steps.
  */
 static const double WAIT_STEP_SECONDS = 5;
-
-LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection)
-{
-    LcCall *call = g_new(LcCall, 1);
-    *call = (LcCall){
-        .api = api,
-        .body = g_string_new(NULL),
-        .connection = connection,
-        .retry_seconds = RETRY_AFTER_SECONDS,
-        .alarm = {.ring = (LcTask)lc_call_release, .data = call},
-    };
-    LC_LOCKED(&api->mutex);
-    api->n_calls++;
-    return call;
-}
-
-void lc_call_free(LcCall *call)
-{
-    LcApi *api = call->api;
-    if (call->upload) /* removing what it has staged can take long */
-        lc_executor_post(api->helpers, (LcTask)lc_upload_free, call->upload);
-    if (call->intake)
-        lc_executor_post(api->copiers, (LcTask)lc_intake_free, call->intake);
-    lc_body_release_room(call);
-    if (call->download)
-        lc_executor_post(api->helpers, (LcTask)lc_download_free, call->download);
-    g_clear_pointer(&call->response, MHD_destroy_response);
-    g_string_free(call->body, true);
-    json_decref(call->query);
-    json_decref(call->audit_detail);
-    g_free(call->id);
-    g_free(call->name);
-    g_free(call->created);
-    g_free(call->allowed_methods);
-    g_free(call);
-
-    LC_LOCKED(&api->mutex);
-    api->n_calls--;
-    pthread_cond_signal(&api->has_fewer_calls);
-}
 
 int lc_socket_of(struct MHD_Connection *connection)
 {
@@ -98,13 +53,30 @@ void lc_call_release(LcCall *call)
     pthread_cond_signal(&api->has_fewer_calls);
 }
 
+bool lc_call_authorize(LcCall *call, GError **error)
+{
+    if (call->route->access == LC_ACCESS_PUBLIC)
+        return true;
+    const char *header = lc_call_header(call, MHD_HTTP_HEADER_AUTHORIZATION);
+    if (!header || g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) != 0)
+        return lc_refuse(error, LC_UNAUTHORIZED, "expected the header Authorization: Bearer TOKEN");
+    g_autofree char *token = g_strstrip(g_strdup(header + strlen(BEARER)));
+    if (!lc_users_authenticate(call->api->store, token, &call->user, error))
+        return false;
+    if (call->route->access == LC_ACCESS_ADMIN && !call->user.is_admin)
+        return lc_refuse(error, LC_FORBIDDEN, "only an administrator may use this route");
+    if (call->route->access == LC_ACCESS_MONITOR && !call->user.is_admin)
+        return lc_users_check_member(call->api->store, &call->user, LC_MONITOR_GROUP, error);
+    return true;
+}
+
 void lc_call_proceed(LcCall *call)
 {
     g_autoptr(GError) error = NULL;
     call->mark = lc_alarms_mark(call->api->alarms);
     /* A token that is revoked meanwhile must not go on working through a long upload or wait. */
     bool is_late = call->wait_until != 0 || call->route->body != LC_BODY_NONE;
-    if ((is_late && !lc_authorize(call, &error)) || !call->next(call, &error))
+    if ((is_late && !lc_call_authorize(call, &error)) || !call->next(call, &error))
         lc_call_answer_problem(call, error);
 }
 

@@ -49,15 +49,15 @@ struct LcCall {
     LcAlarm alarm;
 };
 
-LcCall *lc_call_new(LcApi *api, struct MHD_Connection *connection);
-void lc_call_free(LcCall *call);
-
 int lc_socket_of(struct MHD_Connection *connection);
 
 /* A request header's value, or NULL. */
 const char *lc_call_header(const LcCall *call, const char *name);
 
 void lc_call_set_id(LcCall *call, const char *id);
+
+/* Authenticates the token again, fills `call->user`, and checks that they may use the route. */
+bool lc_call_authorize(LcCall *call, GError **error) LC_MUST_CHECK;
 
 /* Runs `call->next` on this thread, and makes its failure the answer. */
 void lc_call_proceed(LcCall *call);

@@ -6,7 +6,6 @@
 /* service_handlers.c */
 bool lc_handle_health(LcCall *call, GError **error);
 bool lc_handle_service_info(LcCall *call, GError **error);
-bool lc_handle_openapi(LcCall *call, GError **error);
 
 /* metrics_handler.c */
 bool lc_handle_metrics(LcCall *call, GError **error);
@@ -57,6 +56,4 @@ bool lc_handle_list_groups(LcCall *call, GError **error);
 bool lc_handle_create_token(LcCall *call, GError **error);
 bool lc_handle_list_tokens(LcCall *call, GError **error);
 bool lc_handle_revoke_tokens(LcCall *call, GError **error);
-
-/* auditing.c */
 bool lc_handle_list_audit(LcCall *call, GError **error);

@@ -122,7 +122,7 @@ static void add_components(json_t *components)
     json_object_set_new(components, "schemas", lc_schemas());
 }
 
-json_t *lc_openapi_document(void)
+json_t *lc_openapi_document(const LcRoute *routes)
 {
     json_t *info =
         json_pack("{s:s, s:s, s:s, s:{s:s, s:s}}", "title", "locinet", "version", LOCINET_VERSION,
@@ -130,7 +130,7 @@ json_t *lc_openapi_document(void)
                   "license", "name", "MIT", "identifier", "MIT");
     json_t *document = json_pack("{s:s, s:o, s:[{s:s}], s:[{s:[]}]}", "openapi", "3.1.0", "info",
                                  info, "servers", "url", "/", "security", "token");
-    for (const LcRoute *route = lc_routes(); route->method; route++) {
+    for (const LcRoute *route = routes; route->method; route++) {
         g_autofree char *method = g_ascii_strdown(route->method, -1);
         json_object_set_new(section(section(document, "paths"), route->path), method,
                             describe_operation(route));

@@ -1,6 +1,6 @@
 /* The OpenAPI 3.1 document, made from the route table. */
 #pragma once
 
-#include "base/json.h"
+#include "server/http/routes.h"
 
-json_t *lc_openapi_document(void);
+json_t *lc_openapi_document(const LcRoute *routes);

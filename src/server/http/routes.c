@@ -1,6 +1,7 @@
 #include "server/http/routes.h"
 
 #include "server/http/handlers.h"
+#include "server/http/openapi.h"
 
 #include <math.h>
 
@@ -98,6 +99,12 @@ static const LcParameter event_filters[] = {
     {NULL},
 };
 
+/* The one handler that is here, since its answer describes this table. */
+static bool handle_openapi(LcCall *call, GError **error G_GNUC_UNUSED)
+{
+    return lc_call_answer_json(call, lc_openapi_document(lc_routes()));
+}
+
 static const LcRoute routes[] = {
     {"GET", "/healthz", LC_ACCESS_PUBLIC, lc_handle_health, .is_quick = true,
      .operation = "getHealth", .summary = "Tell that the server is alive",
@@ -105,7 +112,7 @@ static const LcRoute routes[] = {
     {"GET", "/v1/service-info", LC_ACCESS_PUBLIC, lc_handle_service_info, .is_quick = true,
      .operation = "getServiceInfo", .summary = "Show the version, the limits and the types of jobs",
      LC_GIVES({200, "ServiceInfo"})},
-    {"GET", "/v1/openapi.json", LC_ACCESS_PUBLIC, lc_handle_openapi, .operation = "getOpenApi",
+    {"GET", "/v1/openapi.json", LC_ACCESS_PUBLIC, handle_openapi, .operation = "getOpenApi",
      .summary = "Describe this API", LC_GIVES({200, "OpenApi"})},
     {"GET", "/metrics", LC_ACCESS_MONITOR, lc_handle_metrics, .operation = "getMetrics",
      .summary = "Give metrics for Prometheus", LC_GIVES({200, "text/plain"})},
@@ -200,9 +207,4 @@ static const LcRoute routes[] = {
 const LcRoute *lc_routes(void)
 {
     return routes;
-}
-
-bool lc_route_changes(const LcRoute *route)
-{
-    return !g_str_equal(route->method, "GET");
 }

@@ -54,4 +54,7 @@ typedef struct {
 const LcRoute *lc_routes(void);
 
 /* Whether the route may change what is stored. */
-bool lc_route_changes(const LcRoute *route);
+static inline bool lc_route_changes(const LcRoute *route)
+{
+    return !g_str_equal(route->method, "GET");
+}

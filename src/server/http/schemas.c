@@ -3,6 +3,7 @@
 #include "analyses/explain/job.h"
 #include "analyses/list.h"
 #include "server/http/embedded.h"
+#include "server/queue/job_record.h"
 #include "server/queue/submission.h"
 
 #include <math.h>

@@ -4,13 +4,16 @@
 #include "server/http/admission.h"
 #include "server/http/body.h"
 #include "server/http/cors.h"
+#include "server/http/download.h"
 #include "server/http/lingering.h"
+#include "server/http/upload.h"
 
 #include <sys/socket.h>
 
 enum {
     N_HELPERS = 8, /* they mostly wait for the disk */
     N_COPIERS = 4,
+    RETRY_AFTER_SECONDS = 5,
     CONNECTION_BYTES = 1 << 17, /* for a request's headers, and the buffers */
     PROGRESS_BYTES = 1 << 16,   /* that an upload must bring within each timeout */
 };
@@ -77,6 +80,46 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
     };
     *context = deadline;
     renew(api, deadline);
+}
+
+static LcCall *new_call(LcApi *api, struct MHD_Connection *connection)
+{
+    LcCall *call = g_new(LcCall, 1);
+    *call = (LcCall){
+        .api = api,
+        .body = g_string_new(NULL),
+        .connection = connection,
+        .retry_seconds = RETRY_AFTER_SECONDS,
+        .alarm = {.ring = (LcTask)lc_call_release, .data = call},
+    };
+    LC_LOCKED(&api->mutex);
+    api->n_calls++;
+    return call;
+}
+
+static void free_call(LcCall *call)
+{
+    LcApi *api = call->api;
+    if (call->upload) /* removing what it has staged can take long */
+        lc_executor_post(api->helpers, (LcTask)lc_upload_free, call->upload);
+    if (call->intake)
+        lc_executor_post(api->copiers, (LcTask)lc_intake_free, call->intake);
+    lc_body_release_room(call);
+    if (call->download)
+        lc_executor_post(api->helpers, (LcTask)lc_download_free, call->download);
+    g_clear_pointer(&call->response, MHD_destroy_response);
+    g_string_free(call->body, true);
+    json_decref(call->query);
+    json_decref(call->audit_detail);
+    g_free(call->id);
+    g_free(call->name);
+    g_free(call->created);
+    g_free(call->allowed_methods);
+    g_free(call);
+
+    LC_LOCKED(&api->mutex);
+    api->n_calls--;
+    pthread_cond_signal(&api->has_fewer_calls);
 }
 
 static void count_answer(const LcCall *call)
@@ -151,7 +194,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     LcServer *server = data;
     LC_LOCKED(&server->turn);
     if (!*call) {
-        *call = lc_call_new(&server->api, connection);
+        *call = new_call(&server->api, connection);
         return on_headers(server, *call, method, path);
     }
     return *size > 0 ? on_body(*call, bytes, size) : on_turn(server, *call);
@@ -161,7 +204,7 @@ static void on_request_end(void *api, struct MHD_Connection *connection, void **
                            enum MHD_RequestTerminationCode cause G_GNUC_UNUSED)
 {
     if (*call)
-        lc_call_free(g_steal_pointer(call));
+        free_call(g_steal_pointer(call));
     renew(api, deadline_of(connection));
 }
 

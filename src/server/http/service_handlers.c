@@ -1,8 +1,8 @@
 #include "server/http/handlers.h"
 
 #include "analyses/list.h"
-#include "server/http/openapi.h"
 #include "server/http/schemas.h"
+#include "server/queue/job_record.h"
 
 bool lc_handle_health(LcCall *call, GError **error G_GNUC_UNUSED)
 {
@@ -60,9 +60,4 @@ bool lc_handle_service_info(LcCall *call, GError **error G_GNUC_UNUSED)
         call, json_pack("{s:s, s:s, s:o, s:o, s:o}", "name", "locinet", "version", LOCINET_VERSION,
                         "limits", lc_limits_to_json(&call->api->limits), "dataset_kinds",
                         lc_kind_names(), "job_types", types));
-}
-
-bool lc_handle_openapi(LcCall *call, GError **error G_GNUC_UNUSED)
-{
-    return lc_call_answer_json(call, lc_openapi_document());
 }

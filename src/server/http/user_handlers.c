@@ -204,3 +204,8 @@ bool lc_handle_revoke_tokens(LcCall *call, GError **error)
     call->audit_detail = call->id ? json_pack("{s:s}", "token_id", call->id) : NULL;
     return lc_call_answer_nothing(call);
 }
+
+bool lc_handle_list_audit(LcCall *call, GError **error)
+{
+    return lc_call_answer_json(call, lc_audit_list(call->api->audit, call->query, error));
+}

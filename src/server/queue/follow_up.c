@@ -2,7 +2,7 @@
 
 #include "analyses/explain/job.h"
 #include "analyses/scan/job.h"
-#include "server/queue/submission.h"
+#include "server/queue/job_record.h"
 #include "server/service/problem.h"
 #include "server/store/selection.h"
 

@@ -3,6 +3,7 @@ server_sources += files(
   'endings.c',
   'follow_up.c',
   'import_child.c',
+  'job_record.c',
   'places.c',
   'queue.c',
   'recovery.c',

@@ -4,6 +4,7 @@
 #include "engine/checkpoint.h"
 #include "engine/job_spec.h"
 #include "server/queue/import_child.h"
+#include "server/queue/job_record.h"
 #include "server/queue/places.h"
 #include "server/queue/recovery.h"
 #include "server/queue/runs.h"
@@ -218,13 +219,6 @@ void lc_queue_free(LcQueue *queue)
     pthread_cond_destroy(&queue->has_changed);
     pthread_mutex_destroy(&queue->mutex);
     g_free(queue);
-}
-
-void lc_queue_wake(LcQueue *queue)
-{
-    LC_LOCKED(&queue->mutex);
-    queue->may_have_work = true;
-    pthread_cond_broadcast(&queue->has_changed);
 }
 
 static bool cancel_run(LcQueue *queue, const char *id)

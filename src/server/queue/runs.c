@@ -69,6 +69,13 @@ bool lc_run_enter(LcRun *run, GError **error)
     return true;
 }
 
+void lc_queue_wake(LcQueue *queue)
+{
+    LC_LOCKED(&queue->mutex);
+    queue->may_have_work = true;
+    pthread_cond_broadcast(&queue->has_changed);
+}
+
 void lc_run_leave(LcRun *run)
 {
     LcQueue *queue = run->queue;

@@ -16,13 +16,3 @@ LcSubmission *lc_submission_new(const LcStore *store, const LcUser *user, json_t
                                 GError **error);
 void lc_submission_free(LcSubmission *submission);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSubmission, lc_submission_free)
-
-/* The job for a record's `type`, `inputs` and `parameters`. */
-LcJob *lc_job_from_record(const LcStore *store, const json_t *record, const char *inline_folder,
-                          GError **error);
-
-/* A job's `inputs` as a new request would give them, with the lines of an inline list. */
-json_t *lc_inputs_from_record(const LcStore *store, const json_t *record, GError **error);
-
-/* Whether a request may give this input as a list of lines. */
-bool lc_input_may_be_inline(const LcInput *input);

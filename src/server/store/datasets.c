@@ -4,7 +4,6 @@
 #include "server/store/jobs.h"
 #include "server/store/quotas.h"
 #include "server/store/redaction.h"
-#include "server/store/reserve.h"
 #include "server/store/sharing.h"
 
 #define IS_VISIBLE LC_SQL_MAY_USE_DATASET(":user")
@@ -36,7 +35,7 @@ bool lc_datasets_check_name(const LcStore *store, const LcUser *owner, const jso
     g_autoptr(json_t) rows = lc_database_read(
         store->database,
         "SELECT 1 FROM datasets WHERE owner = :user AND name = :name AND status != 'failed'",
-        lc_users_arguments(owner, fields), error);
+        lc_sharing_arguments(owner, fields), error);
     return rows && (json_array_size(rows) == 0 || refuse_taken_name(fields, error));
 }
 
@@ -67,7 +66,7 @@ bool lc_datasets_add(const LcStore *store, const LcUser *owner, const json_t *fi
     if (!lc_staging_publish(files, LC_AREA_DATASETS, error))
         return false;
     const char *id = lc_staging_id(files);
-    json_t *dataset = lc_users_arguments(owner, fields);
+    json_t *dataset = lc_sharing_arguments(owner, fields);
     json_object_set_new(dataset, "id", json_string(id));
     json_object_set(dataset, "files", lc_staging_files(files));
     json_object_set_new(dataset, "disk_bytes",
@@ -94,7 +93,7 @@ static json_t *find(const LcStore *store, const LcUser *user, const char *refere
         " (SELECT serial FROM datasets WHERE name = :name AND owner ="
         "  iif(:owner IS NULL, :user, (SELECT id FROM users WHERE users.name = :owner))))"
         " ORDER BY id = :reference DESC",
-        lc_users_arguments(user, sought), error);
+        lc_sharing_arguments(user, sought), error);
     if (rows && json_array_size(rows) == 0)
         lc_refuse(error, LC_NOT_FOUND, "you have no dataset with the id or name \"%.200s\"",
                   reference);
@@ -122,7 +121,7 @@ json_t *lc_datasets_list(const LcStore *store, const LcUser *user, const json_t 
         return NULL;
     const char *condition = wants_all ? FILTERS : IS_VISIBLE " AND " FILTERS;
     return lc_redact_page(lc_database_page(store->database, "datasets", COLUMNS, "datasets",
-                                           condition, lc_users_arguments(user, filter), error),
+                                           condition, lc_sharing_arguments(user, filter), error),
                           "datasets");
 }
 
@@ -145,11 +144,11 @@ static json_t *delete_dataset(sqlite3 *sql, json_t *dataset, GError **error)
 bool lc_datasets_delete(const LcStore *store, const char *id, GError **error)
 {
     g_autoptr(json_t) rows =
-        lc_reserve_transact(store, delete_dataset, json_pack("{s:s}", "id", id), error);
+        lc_store_transact_with_reserve(store, delete_dataset, json_pack("{s:s}", "id", id), error);
     if (!rows)
         return false;
     lc_store_remove(store, LC_AREA_DATASETS, id);
-    lc_reserve_keep(store);
+    lc_store_refill_reserve(store);
     return true;
 }
 

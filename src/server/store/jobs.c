@@ -3,7 +3,6 @@
 #include "server/service/problem.h"
 #include "server/store/quotas.h"
 #include "server/store/redaction.h"
-#include "server/store/reserve.h"
 #include "server/store/retention.h"
 #include "server/store/sharing.h"
 
@@ -80,7 +79,7 @@ bool lc_jobs_add(const LcStore *store, const LcUser *owner, const json_t *fields
     if (!lc_staging_publish(inline_files, LC_AREA_INLINE, error))
         return false;
     const char *id = lc_staging_id(inline_files);
-    json_t *job = lc_users_arguments(owner, fields);
+    json_t *job = lc_sharing_arguments(owner, fields);
     json_object_set_new(job, "id", json_string(id));
     json_object_set_new(job, "max_queued", json_integer(max_queued));
     int64_t size = lc_total_size(lc_staging_files(inline_files)) + size_as_text(fields);
@@ -98,7 +97,7 @@ json_t *lc_jobs_find_repeated(const LcStore *store, const LcUser *owner, const j
         lc_database_read(store->database,
                          "SELECT id, request_sha256 = :request_sha256 AS is_same FROM jobs"
                          " WHERE owner = :user AND idempotency_key = :idempotency_key",
-                         lc_users_arguments(owner, identity), error);
+                         lc_sharing_arguments(owner, identity), error);
     const json_t *earlier = json_array_get(rows, 0);
     if (!earlier || lc_integer_at(earlier, "is_same"))
         return g_steal_pointer(&rows);
@@ -115,7 +114,7 @@ static json_t *find(const LcStore *store, const LcUser *user, const char *id, bo
     g_autoptr(json_t) sought = json_pack("{s:s, s:b}", "id", id, "all", among_all);
     g_autoptr(json_t) rows = lc_database_read(
         store->database, "SELECT " COLUMNS " FROM jobs WHERE id = :id AND (:all OR " IS_VISIBLE ")",
-        lc_users_arguments(user, sought), error);
+        lc_sharing_arguments(user, sought), error);
     if (rows && json_array_size(rows) == 0)
         lc_refuse(error, LC_NOT_FOUND, "you have no job with the id \"%.200s\"", id);
     return lc_redact(json_incref(json_array_get(rows, 0)));
@@ -139,7 +138,7 @@ json_t *lc_jobs_list(const LcStore *store, const LcUser *user, const json_t *fil
         return NULL;
     const char *condition = wants_all ? FILTERS : IS_VISIBLE " AND " FILTERS;
     return lc_redact_page(lc_database_page(store->database, "jobs", COLUMNS, "jobs", condition,
-                                           lc_users_arguments(user, filter), error),
+                                           lc_sharing_arguments(user, filter), error),
                           "jobs");
 }
 
@@ -155,7 +154,7 @@ static json_t *cancel_job(sqlite3 *sql, json_t *job, GError **error)
 bool lc_jobs_cancel(const LcStore *store, const char *id, GError **error)
 {
     g_autoptr(json_t) rows =
-        lc_reserve_transact(store, cancel_job, json_pack("{s:s}", "id", id), error);
+        lc_store_transact_with_reserve(store, cancel_job, json_pack("{s:s}", "id", id), error);
     if (rows && json_array_size(rows) == 0)
         return lc_refuse(error, LC_CONFLICT, "the job has already finished");
     return rows != NULL;
@@ -169,12 +168,12 @@ static json_t *delete_job(sqlite3 *sql, json_t *job, GError **error)
 bool lc_jobs_delete(const LcStore *store, const char *id, GError **error)
 {
     g_autoptr(json_t) rows =
-        lc_reserve_transact(store, delete_job, json_pack("{s:s}", "id", id), error);
+        lc_store_transact_with_reserve(store, delete_job, json_pack("{s:s}", "id", id), error);
     if (!rows)
         return false;
     lc_store_remove(store, LC_AREA_RESULTS, id);
     lc_store_remove(store, LC_AREA_INLINE, id);
-    lc_reserve_keep(store);
+    lc_store_refill_reserve(store);
     return true;
 }
 

@@ -9,7 +9,6 @@ server_sources += files(
   'jobs.c',
   'quotas.c',
   'redaction.c',
-  'reserve.c',
   'result_reader.c',
   'result_source.c',
   'result_writer.c',

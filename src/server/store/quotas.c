@@ -1,6 +1,7 @@
 #include "server/store/quotas.h"
 
 #include "server/service/problem.h"
+#include "server/store/sharing.h"
 
 /* These give no row for a user who has no such quota. */
 #define DISK                                                                                       \
@@ -38,7 +39,7 @@ static bool check_disk(json_t *rows, uint64_t size, GError **error)
 bool lc_quotas_foresee(const LcStore *store, const LcUser *user, uint64_t size, GError **error)
 {
     return check_disk(
-        lc_database_read(store->database, DISK, lc_users_arguments(user, NULL), error), size,
+        lc_database_read(store->database, DISK, lc_sharing_arguments(user, NULL), error), size,
         error);
 }
 

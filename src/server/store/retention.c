@@ -4,7 +4,6 @@
 #include "server/service/log.h"
 #include "server/store/audit.h"
 #include "server/store/jobs.h"
-#include "server/store/reserve.h"
 
 /* The longest sleep. It bounds the delay after a failure, or after the clock has been set. */
 static const double NAP_SECONDS = 600;
@@ -89,8 +88,8 @@ static json_t *record_setting(sqlite3 *sql, json_t *setting, GError **error)
 LcRetention *lc_retention_start(const LcStore *store, const LcLimits *limits, GError **error)
 {
     int days = limits->retention_days;
-    g_autoptr(json_t) rows =
-        lc_reserve_transact(store, record_setting, json_pack("{s:i}", "days", days), error);
+    g_autoptr(json_t) rows = lc_store_transact_with_reserve(
+        store, record_setting, json_pack("{s:i}", "days", days), error);
     if (!rows)
         return NULL;
     g_autoptr(LcRetention) retention = g_new0(LcRetention, 1);

@@ -2,7 +2,6 @@
 
 #include "server/service/problem.h"
 #include "server/store/redaction.h"
-#include "server/store/reserve.h"
 
 #define SET_SHARING(table)                                                                         \
     "UPDATE " table " SET sharing = :sharing, shared_with = (SELECT json_group_array(value) FROM"  \
@@ -13,6 +12,14 @@
     " FROM json_each(shared_with) WHERE value IN (SELECT group_name FROM memberships))"            \
     " WHERE sharing = 'groups';"                                                                   \
     "UPDATE " table " SET sharing = 'private' WHERE sharing = 'groups' AND shared_with = '[]';"
+
+json_t *lc_sharing_arguments(const LcUser *user, const json_t *others)
+{
+    json_t *arguments = others ? json_deep_copy(others) : json_object();
+    json_object_set_new(arguments, "user", json_integer(user->id));
+    json_object_set_new(arguments, "is_admin", json_boolean(user->is_admin));
+    return arguments;
+}
 
 json_t *lc_sharing_if_may_change(const LcUser *user, json_t *record, GError **error)
 {
@@ -69,10 +76,10 @@ json_t *lc_sharing_set(const LcStore *store, const LcUser *user, LcSharedType ty
                   "who can analyse them can infer them; share with a group instead");
         return NULL;
     }
-    json_t *arguments = lc_users_arguments(user, choice);
+    json_t *arguments = lc_sharing_arguments(user, choice);
     json_object_set_new(arguments, "id", json_string(lc_text_at(record, "id")));
-    return lc_reserve_transact(store, type == LC_SHARED_DATASET ? share_dataset : share_job,
-                               arguments, error);
+    return lc_store_transact_with_reserve(
+        store, type == LC_SHARED_DATASET ? share_dataset : share_job, arguments, error);
 }
 
 json_t *lc_sharing_enforce(sqlite3 *sql, GError **error)

@@ -24,6 +24,10 @@
     " WHERE owner = :user OR :is_admin"                                                            \
     " OR value IN (SELECT group_name FROM memberships WHERE member = :user)) AS \"groups:json\""
 
+/* The arguments for a statement that acts for `user`: a copy of the object `others` (which may be
+ * NULL), with :user and :is_admin added. */
+json_t *lc_sharing_arguments(const LcUser *user, const json_t *others);
+
 typedef enum {
     LC_SHARED_DATASET,
     LC_SHARED_JOB,

@@ -2,7 +2,6 @@
 
 #include "formats/index_file.h"
 #include "server/service/log.h"
-#include "server/store/reserve.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +17,11 @@ enum {
     ID_BYTES = 12,
     OPEN_FOLDERS = 4, /* that a removal may hold at a time */
 };
+
+#define RESERVE_NAME "reserve"
+
+/* Deleting overwrites a record, and the record of a job with thousands of traits has megabytes. */
+static const uint64_t RESERVE_BYTES = 8 << 20;
 
 static const struct {
     const char *name;
@@ -59,6 +63,37 @@ uint64_t lc_store_free_bytes(const LcStore *store)
     if (fstatvfs(store->lock, &disk) != 0 || disk.f_blocks == 0)
         return UINT64_MAX;
     return (uint64_t)disk.f_bavail * disk.f_frsize;
+}
+
+void lc_store_refill_reserve(const LcStore *store)
+{
+    int file = openat(store->lock, RESERVE_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return;
+    posix_fallocate(file, 0, (off_t)MIN(RESERVE_BYTES, lc_store_free_bytes(store) / 2));
+    close(file);
+}
+
+static void release_reserve(const LcStore *store)
+{
+    unlinkat(store->lock, RESERVE_NAME, 0);
+}
+
+json_t *lc_store_transact_with_reserve(const LcStore *store, LcTransaction transaction,
+                                       json_t *arguments, GError **error)
+{
+    g_autoptr(json_t) owned = arguments;
+    g_autoptr(GError) cause = NULL;
+    json_t *rows = lc_database_transact(store->database, transaction, json_incref(owned), &cause);
+    if (!g_error_matches(cause, LC_ERROR, LC_ERROR_NO_SPACE)) {
+        if (cause)
+            g_propagate_error(error, g_steal_pointer(&cause));
+        return rows;
+    }
+    release_reserve(store);
+    rows = lc_database_transact(store->database, transaction, json_incref(owned), error);
+    lc_store_refill_reserve(store);
+    return rows;
 }
 
 static bool sync_path(const char *path, GError **error)
@@ -150,7 +185,7 @@ static bool open_database(LcStore *store, GError **error)
         return false;
     if (fchmod(store->lock, S_IRWXU) != 0)
         return lc_fail_errno(error, "cannot make it private");
-    lc_reserve_release(store); /* opening needs room too */
+    release_reserve(store); /* opening needs room too */
     store->database = lc_database_open(path, error);
     return store->database != NULL;
 }
@@ -203,7 +238,7 @@ LcStore *lc_store_open(const char *path, GError **error)
     for (LcArea area = 0; is_open && area < LC_N_AREAS; area++)
         is_open = sweep(store, area, error);
     if (is_open && sync_path(store->path, error)) {
-        lc_reserve_keep(store);
+        lc_store_refill_reserve(store);
         return g_steal_pointer(&store);
     }
     g_prefix_error(error, "the state folder %s: ", path);

@@ -53,6 +53,15 @@ void lc_remove_tree(const char *path);
 /* The free space on the state folder's disk, or UINT64_MAX if it does not tell. */
 uint64_t lc_store_free_bytes(const LcStore *store);
 
+/* Even a deletion needs disk space to be recorded, so the store sets some aside in a reserve file.
+ * This fills the file up to a few megabytes, or half of what is free. A failure is harmless. */
+void lc_store_refill_reserve(const LcStore *store);
+
+/* Like lc_database_transact(), for a change that frees space: on a full disk it uses the reserve.
+ */
+json_t *lc_store_transact_with_reserve(const LcStore *store, LcTransaction transaction,
+                                       json_t *arguments, GError **error);
+
 /* `n_bytes` from the system's random source, in hex. */
 char *lc_random_hex(size_t n_bytes);
 

@@ -2,7 +2,6 @@
 
 #include "server/service/log.h"
 #include "server/service/problem.h"
-#include "server/store/reserve.h"
 
 #include <sys/stat.h>
 
@@ -61,7 +60,7 @@ static json_t *delete_tokens(sqlite3 *sql, json_t *which, GError **error)
 
 bool lc_tokens_revoke(const LcStore *store, const char *user, const char *id, GError **error)
 {
-    g_autoptr(json_t) rows = lc_reserve_transact(
+    g_autoptr(json_t) rows = lc_store_transact_with_reserve(
         store, delete_tokens, json_pack("{s:s, s:s?}", "user", user, "id", id), error);
     if (rows && id && json_array_size(rows) == 0)
         return lc_refuse(error, LC_NOT_FOUND, "%s has no token with that id", user);

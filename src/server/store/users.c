@@ -2,7 +2,6 @@
 
 #include "server/service/problem.h"
 #include "server/store/quotas.h"
-#include "server/store/reserve.h"
 #include "server/store/sharing.h"
 #include "server/store/tokens.h"
 
@@ -18,14 +17,6 @@
 // clang-format on
 
 #define NAMED_USER "(SELECT id FROM users WHERE name = :name)"
-
-json_t *lc_users_arguments(const LcUser *user, const json_t *others)
-{
-    json_t *arguments = others ? json_deep_copy(others) : json_object();
-    json_object_set_new(arguments, "user", json_integer(user->id));
-    json_object_set_new(arguments, "is_admin", json_boolean(user->is_admin));
-    return arguments;
-}
 
 static bool set_groups(sqlite3 *sql, json_t *user, GError **error)
 {
@@ -137,7 +128,7 @@ json_t *lc_users_change(const LcStore *store, const char *name, const json_t *ch
                                   json_object_get(changes, "disk_mb") != NULL, "sets_queued_jobs",
                                   json_object_get(changes, "queued_jobs") != NULL);
     json_object_update_new(arguments, json_deep_copy(changes));
-    return lc_reserve_transact(store, update_user, arguments, error);
+    return lc_store_transact_with_reserve(store, update_user, arguments, error);
 }
 
 static json_t *delete_user(sqlite3 *sql, json_t *user, GError **error)
@@ -167,6 +158,6 @@ bool lc_users_delete(const LcStore *store, const char *name, GError **error)
     if (!check_not_first_user(name, error))
         return false;
     g_autoptr(json_t) rows =
-        lc_reserve_transact(store, delete_user, json_pack("{s:s}", "name", name), error);
+        lc_store_transact_with_reserve(store, delete_user, json_pack("{s:s}", "name", name), error);
     return rows != NULL;
 }

@@ -26,9 +26,6 @@ typedef struct {
     "(:search IS NULL OR instr(lower(name), lower(:search)) OR instr(id, lower(:search)) = 1"      \
     " OR owner IN (SELECT users.id FROM users WHERE instr(lower(users.name), lower(:search))))"
 
-/* Arguments for a statement: a copy of the object `others` (or NULL), :user and :is_admin. */
-json_t *lc_users_arguments(const LcUser *user, const json_t *others);
-
 /* Adds a user together with `token`, which is from lc_token_new(). `fields` is `{name, admin,
  * groups, disk_mb, queued_jobs}`. Fails with LC_CONFLICT if the name is taken in any letter case.
  */

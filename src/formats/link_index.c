@@ -1,5 +1,5 @@
 /* The index of a set of link files: a line of JSON with the names and what was reported, and then
- * the settled links as they lie in memory. */
+ * the sorted links as they lie in memory. */
 #include "base/json.h"
 #include "formats/index_file.h"
 #include "formats/link_table.h"

@@ -54,7 +54,7 @@ LcLinkColumns lc_link_columns_find(LcRows *rows)
 
 bool lc_link_table_finish(LcLinkTable *table, size_t n_added, LcReport *report, GError **error)
 {
-    if (!lc_links_settle(&table->links, error))
+    if (!lc_links_sort_and_merge(&table->links, error))
         return false;
     size_t n_variants = 0, n_pairs = 0, n_distinct = 0;
     for (size_t i = 0; i < table->links.count; i++) {

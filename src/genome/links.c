@@ -18,7 +18,7 @@ static bool precedes(const LcLink *a, const LcLink *b)
 {
     if (a->site != b->site)
         return a->site < b->site;
-    return a->gene != b->gene ? a->gene < b->gene : a->bank < b->bank;
+    return a->gene != b->gene ? a->gene < b->gene : a->tissue_word < b->tissue_word;
 }
 
 /* Merges two sorted runs that lie side by side. `spare` has room for the second. */
@@ -34,7 +34,8 @@ static void merge_runs(LcLink *links, size_t n_first, size_t n_second, LcLink *s
     }
 }
 
-/* Link files come in long sorted stretches, which cost this sort next to nothing. */
+/* A merge sort. Link files are mostly sorted already, and runs that are in order cost it one
+ * comparison to merge. */
 static void sort_links(LcLink *links, size_t count, LcLink *spare)
 {
     if (count < 2)
@@ -59,23 +60,23 @@ static size_t merge_repeats(LcLink *links, size_t count)
     return last + 1;
 }
 
-bool lc_links_settle(LcLinks *links, GError **error)
+bool lc_links_sort_and_merge(LcLinks *links, GError **error)
 {
-    size_t n_new = links->count - links->n_settled;
+    size_t n_new = links->count - links->n_sorted;
     if (n_new == 0)
         return true;
     g_autofree LcLink *spare = LC_NEW(LcLink, n_new, error);
     if (!spare)
         return false;
-    sort_links(links->at + links->n_settled, n_new, spare);
-    merge_runs(links->at, links->n_settled, n_new, spare);
-    links->count = links->n_settled = merge_repeats(links->at, links->count);
+    sort_links(links->at + links->n_sorted, n_new, spare);
+    merge_runs(links->at, links->n_sorted, n_new, spare);
+    links->count = links->n_sorted = merge_repeats(links->at, links->count);
     return true;
 }
 
 static bool make_room(LcLinks *links, GError **error)
 {
-    if (!lc_links_settle(links, error))
+    if (!lc_links_sort_and_merge(links, error))
         return false;
     if (links->count > LC_MAX_LINKS)
         return lc_fail(error, LC_ERROR_LIMIT,
@@ -100,15 +101,16 @@ bool lc_links_add(LcLinks *links, LcLink link, GError **error)
     return true;
 }
 
-LcSpan lc_links_span(const LcLinks *links, size_t first)
+LcVariantLinks lc_links_of_variant_at(const LcLinks *links, size_t first)
 {
-    LcSpan span = {.at = links->at + first};
-    while (first + span.count < links->count && span.at[span.count].site == span.at->site)
-        span.kinds |= span.at[span.count++].kinds;
-    return span;
+    LcVariantLinks variant = {.at = links->at + first};
+    while (first + variant.count < links->count &&
+           variant.at[variant.count].site == variant.at->site)
+        variant.kinds |= variant.at[variant.count++].kinds;
+    return variant;
 }
 
-LcSpan lc_links_find(const LcLinks *links, LcSite site)
+LcVariantLinks lc_links_find(const LcLinks *links, LcSite site)
 {
     size_t low = 0;
     for (size_t high = links->count; low < high;) {
@@ -119,7 +121,7 @@ LcSpan lc_links_find(const LcLinks *links, LcSite site)
             high = middle;
     }
     bool is_found = low < links->count && links->at[low].site == site;
-    return is_found ? lc_links_span(links, low) : (LcSpan){0};
+    return is_found ? lc_links_of_variant_at(links, low) : (LcVariantLinks){0};
 }
 
 LcLinkTable *lc_link_table_new(const char *source)

@@ -1,12 +1,13 @@
-/* From a ranking's datasets to its reference, which later jobs take from the cache. */
+/* Checks a ranking's request, and reads its datasets into a query and a reference. The reference is
+ * cached for later jobs. */
 #include "analyses/rank/job.h"
 
-#include "analyses/rank/rank_reference.h"
+#include "analyses/rank/reference.h"
 
 #include <math.h>
 
 enum {
-    BYTES_FOR_AN_ID = 16
+    BYTES_PER_ID = 16
 };
 
 static bool has_input(const LcRequest *request, const char *input)
@@ -46,7 +47,8 @@ static bool check_links(const LcRequest *request, GError **error)
     return true;
 }
 
-/* A parameter that would have no effect may only have its default, which front ends send anyway. */
+/* Refuses a parameter that would have no effect, unless it has its default value, which front ends
+ * send anyway. */
 static bool check_effects(const LcRequest *request, GError **error)
 {
     const char *proximity = "proximity links: the input 'genes', and links 'proximity' or 'both'";
@@ -84,7 +86,7 @@ static LcShared *make_variant_ids(LcRequest *request, const void *context G_GNUC
     LcVariantList *ids = lc_request_read(request, "variant_ids", 0, report, error);
     if (!ids)
         return NULL;
-    return lc_shared_new(ids, ids->count * (sizeof(LcVariant) + BYTES_FOR_AN_ID),
+    return lc_shared_new(ids, ids->count * (sizeof(LcVariant) + BYTES_PER_ID),
                          (GDestroyNotify)lc_variant_list_free);
 }
 
@@ -95,7 +97,8 @@ static const LcDerived VARIANT_IDS = {
     .make = make_variant_ids,
 };
 
-/* `list`, which is of the input `variants` or `background`, and `ids` may be NULL. */
+/* Looks up the positions of the variants of `list` that have only an id. `input` is "variants" or
+ * "background". Does nothing if `list` or `ids` is NULL. */
 static void place_by_ids(LcVariantList *list, const LcVariantList *ids, const LcRequest *request,
                          const char *input, LcReport *report)
 {
@@ -115,7 +118,7 @@ static bool add_pathways(LcRankReference *reference, LcRequest *request, LcRepor
                                 lc_request_section(request, "pathways", 0, report), error);
 }
 
-/* Among several networks, one without scores has nothing for `min_score` to filter. */
+/* `min_score` applies to the networks that have scores, and is an error only if none has. */
 static bool add_networks(LcRankReference *reference, LcRequest *request, LcReport *report,
                          GError **error)
 {
@@ -177,7 +180,7 @@ static LcShared *make_reference(LcRequest *request, const void *ids, LcReport *r
 static LcShared *derive_reference(LcRequest *request, const LcVariantList *ids, LcReport *report,
                                   GError **error)
 {
-    /* The ids matter here only for the background. */
+    /* The reference depends on variant_ids only through the background. */
     const char *const inputs[] = {
         "genes", "aliases", "pathways",   "network",
         "eqtl",  "coding",  "background", has_input(request, "background") ? "variant_ids" : NULL,

@@ -1,6 +1,6 @@
 #include "analyses/rank/job.h"
 
-#include "analyses/rank/rank.h"
+#include "analyses/rank/ranking.h"
 
 #include <math.h>
 

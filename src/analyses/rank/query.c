@@ -7,10 +7,12 @@ enum {
     MAX_QUERY_VARIANTS = 1000000
 };
 
+/* A warning is given if a smaller fraction of the query is linked to a gene. */
 static const double FEW_LINKED = 0.05;
 
+/* Why a variant is left out. These are compared by address. */
 static const char UNPLACED[] = "unplaced";
-static const char ELSEWHERE[] = "on_unknown_chromosomes";
+static const char UNKNOWN_CHROMOSOME[] = "on_unknown_chromosomes";
 static const char UNLINKED[] = "without_link";
 
 void lc_query_free(LcQuery *query)
@@ -18,7 +20,7 @@ void lc_query_free(LcQuery *query)
     if (!query)
         return;
     g_free(query->variants);
-    g_free(query->spans);
+    g_free(query->links_of);
     g_free(query->locus_of);
     lc_links_clear(&query->links);
     g_string_chunk_free(query->strings);
@@ -36,14 +38,15 @@ static void place_variants(LcQuery *query, const LcRankReference *reference,
         *variant =
             (LcQueryVariant){g_string_chunk_insert(query->strings, given->id), LC_NO_SITE, row};
         if (given->chromosome == LC_NONE)
-            variant->why = UNPLACED;
+            variant->left_out = UNPLACED;
         else if (chromosomes[given->chromosome] == LC_NONE)
-            variant->why = ELSEWHERE;
+            variant->left_out = UNKNOWN_CHROMOSOME;
         else
             variant->site = lc_site(chromosomes[given->chromosome], given->position);
     }
 }
 
+/* Variants are the same if they have the same site or, lacking one, the same id. */
 static int compare_identity(const LcQueryVariant *a, const LcQueryVariant *b)
 {
     if (a->site != b->site)
@@ -51,11 +54,12 @@ static int compare_identity(const LcQueryVariant *a, const LcQueryVariant *b)
     return a->site == LC_NO_SITE ? strcmp(a->id, b->id) : 0;
 }
 
+/* Genome order, with the variants that are left out last. Repeats keep the order of the file. */
 static int compare_variants(const void *left, const void *right)
 {
     const LcQueryVariant *a = left, *b = right;
-    if (!a->why != !b->why)
-        return a->why ? 1 : -1;
+    if (!a->left_out != !b->left_out)
+        return a->left_out ? 1 : -1;
     int order = compare_identity(a, b);
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
@@ -75,31 +79,32 @@ static void remove_repeats(LcQuery *query, LcReport *report)
 
 static bool link_variants(LcQuery *query, const LcRankReference *reference, GError **error)
 {
-    for (uint32_t i = 0; i < query->count && !query->variants[i].why; i++) {
-        if (!lc_reference_link(reference, query->variants[i].site, &query->links, error))
+    for (uint32_t i = 0; i < query->count && !query->variants[i].left_out; i++) {
+        if (!lc_reference_add_links_of(reference, query->variants[i].site, &query->links, error))
             return false;
     }
-    if (!lc_links_settle(&query->links, error))
+    if (!lc_links_sort_and_merge(&query->links, error))
         return false;
-    for (uint32_t i = 0; i < query->count && !query->variants[i].why; i++) {
-        LcSpan span = lc_links_find(&query->links, query->variants[i].site);
-        if (span.count > 0)
-            query->spans[query->n_linked++] = span;
+    for (uint32_t i = 0; i < query->count && !query->variants[i].left_out; i++) {
+        LcVariantLinks links = lc_links_find(&query->links, query->variants[i].site);
+        if (links.count > 0)
+            query->links_of[query->n_linked++] = links;
         else
-            query->variants[i].why = UNLINKED;
+            query->variants[i].left_out = UNLINKED;
     }
     qsort(query->variants, query->count, sizeof *query->variants, compare_variants);
     return true;
 }
 
-static void chain_loci(LcQuery *query, int64_t gap)
+/* A variant joins the locus of the one before it if they are at most `gap` bases apart. */
+static void group_into_loci(LcQuery *query, int64_t gap)
 {
     for (uint32_t i = 0; i < query->n_linked; i++) {
         LcSite site = query->variants[i].site;
         LcSite before = i > 0 ? query->variants[i - 1].site : LC_NO_SITE;
-        bool goes_on = lc_site_chromosome(site) == lc_site_chromosome(before) &&
-                       site - before <= (uint64_t)gap;
-        query->n_loci += !goes_on;
+        bool is_same_locus = lc_site_chromosome(site) == lc_site_chromosome(before) &&
+                             site - before <= (uint64_t)gap;
+        query->n_loci += !is_same_locus;
         query->locus_of[i] = query->n_loci - 1;
     }
 }
@@ -108,9 +113,9 @@ static void report_query(const LcQuery *query, LcReport *report)
 {
     uint32_t n_coding = 0;
     for (uint32_t i = 0; i < query->n_linked; i++)
-        n_coding += (query->spans[i].kinds & LC_LINK_CODING) != 0;
+        n_coding += (query->links_of[i].kinds & LC_LINK_CODING) != 0;
     for (uint32_t i = query->n_linked; i < query->count; i++)
-        lc_report_drop(report, query->variants[i].why, "%s", query->variants[i].id);
+        lc_report_drop(report, query->variants[i].left_out, "%s", query->variants[i].id);
     lc_report_count(report, "variants", query->count);
     lc_report_count(report, "linked_variants", query->n_linked);
     lc_report_count(report, "coding_variants", n_coding);
@@ -122,34 +127,35 @@ static void report_query(const LcQuery *query, LcReport *report)
                        query->n_linked, query->count);
 }
 
-static const LcQueryVariant *first_left_out(const LcQuery *query, const char *why)
+static const LcQueryVariant *first_left_out(const LcQuery *query, const char *left_out)
 {
     const LcQueryVariant *variant = query->variants;
-    while (variant->why != why)
+    while (variant->left_out != left_out)
         variant++;
     return variant;
 }
 
-/* Only an annotation can be expected to have every chromosome; a table of links need not. */
+/* Without an annotation, a variant on an unknown chromosome counts as placed, because a table of
+ * links need not cover every chromosome. That does not hold if no variant is on a known one. */
 static bool check_placed(const LcQuery *query, const LcRankReference *reference, const char *source,
                          double min_matched, const LcReport *report, GError **error)
 {
     uint64_t n_unplaced = lc_report_dropped(report, UNPLACED);
-    uint64_t n_elsewhere = lc_report_dropped(report, ELSEWHERE);
-    if (reference->n_annotated == 0 && n_unplaced + n_elsewhere < query->count)
-        n_elsewhere = 0;
-    uint64_t n_placed = query->count - n_unplaced - n_elsewhere;
+    uint64_t n_unknown_chromosome = lc_report_dropped(report, UNKNOWN_CHROMOSOME);
+    if (reference->n_annotated == 0 && n_unplaced + n_unknown_chromosome < query->count)
+        n_unknown_chromosome = 0;
+    uint64_t n_placed = query->count - n_unplaced - n_unknown_chromosome;
     if (n_placed > 0 && (double)n_placed >= min_matched * query->count)
         return true;
     const LcNames *known = reference->genes->chromosomes;
     g_autofree char *cause =
-        n_unplaced >= n_elsewhere
+        n_unplaced >= n_unknown_chromosome
             ? g_strdup_printf("those such as '%.60s' have no position, so give variant_ids that "
                               "hold them, or write them as chromosome:position",
                               first_left_out(query, UNPLACED)->id)
             : g_strdup_printf("those such as '%.60s' are on chromosomes that the other inputs "
                               "lack, which have names such as '%.60s'",
-                              first_left_out(query, ELSEWHERE)->id,
+                              first_left_out(query, UNKNOWN_CHROMOSOME)->id,
                               lc_names_count(known) ? lc_names_get(known, 0) : "");
     return lc_fail(error, LC_ERROR_INPUT,
                    "only %" G_GUINT64_FORMAT " of the %u variants of %s can be placed, and "
@@ -192,7 +198,7 @@ LcQuery *lc_query_new(const LcRankReference *reference, const LcVariantList *lis
     g_autoptr(LcQuery) query = g_new0(LcQuery, 1);
     query->strings = g_string_chunk_new(4096);
     query->variants = LC_NEW(LcQueryVariant, list->count, error);
-    query->spans = LC_NEW(LcSpan, list->count, error);
+    query->links_of = LC_NEW(LcVariantLinks, list->count, error);
     query->locus_of = LC_NEW(uint32_t, list->count, error);
     if (!query->locus_of)
         return NULL;
@@ -200,7 +206,7 @@ LcQuery *lc_query_new(const LcRankReference *reference, const LcVariantList *lis
     remove_repeats(query, report);
     if (!link_variants(query, reference, error))
         return NULL;
-    chain_loci(query, options->locus_gap);
+    group_into_loci(query, options->locus_gap);
     report_query(query, report);
     bool ok = check_placed(query, reference, list->source, options->min_matched, report, error) &&
               check_linked(query, reference, list->source, error);

@@ -1,7 +1,7 @@
 /* The tables that describe the query: its variants, links, loci and tissues. */
-#include "analyses/rank/ranking.h"
+#include "analyses/rank/tables.h"
 
-#include "analyses/rank/leaders.h"
+#include "analyses/rank/top_k.h"
 #include "locinet/memory.h"
 
 #include <math.h>
@@ -50,23 +50,23 @@ GStrv lc_ranking_variant_names(const LcRanking *ranking)
 }
 
 typedef struct {
-    uint32_t first, count; /* of the query's variants */
-    double weight;
-    const LcTarget *top; /* its gene with the most mass, among those that are not lone; or NULL */
+    uint32_t first, count;   /* its range among the query's variants */
+    double weight;           /* the sum of their restart weights */
+    const LcTargetGene *top; /* its non-isolated gene with the most seed mass, or NULL */
 } Locus;
 
 static void describe_loci(const LcRanking *ranking, Locus *loci)
 {
-    const LcInflow *inflow = ranking->inflow;
+    const LcSeedVector *seeds = ranking->seeds;
     for (uint32_t v = ranking->query->n_linked; v-- > 0;) {
         Locus *locus = &loci[ranking->query->locus_of[v]];
         locus->first = v;
         locus->count++;
-        locus->weight += inflow->sources[v].restart_weight;
+        locus->weight += seeds->variants[v].restart_weight;
     }
-    for (size_t p = 0; p < inflow->n_pairs; p++) {
-        Locus *locus = &loci[ranking->query->locus_of[inflow->pairs[p].variant]];
-        const LcTarget *target = &inflow->targets[inflow->pairs[p].target];
+    for (size_t p = 0; p < seeds->n_pairs; p++) {
+        Locus *locus = &loci[ranking->query->locus_of[seeds->pairs[p].variant]];
+        const LcTargetGene *target = &seeds->targets[seeds->pairs[p].target];
         if (target->node != LC_NONE && (!locus->top || target->mass > locus->top->mass))
             locus->top = target;
     }
@@ -89,13 +89,13 @@ static bool add_variants(const LcRanking *ranking, const Locus *loci, LcTable *t
         g_autofree char *name =
             variant->site == LC_NO_SITE ? NULL : site_name(ranking, variant->site);
         g_autofree char *locus =
-            variant->why ? NULL : locus_name(ranking, &loci[query->locus_of[v]]);
+            variant->left_out ? NULL : locus_name(ranking, &loci[query->locus_of[v]]);
         LcCell row[] = {
             {.text = variant->id},
             {.text = name},
             {.text = locus},
-            {.number = variant->why ? NAN : ranking->inflow->sources[v].restart_weight},
-            {.text = variant->why},
+            {.number = variant->left_out ? NAN : ranking->seeds->variants[v].restart_weight},
+            {.text = variant->left_out},
         };
         if (!lc_table_add(table, row, error))
             return false;
@@ -105,10 +105,10 @@ static bool add_variants(const LcRanking *ranking, const Locus *loci, LcTable *t
 
 static bool add_links(const LcRanking *ranking, LcTable *table, GError **error)
 {
-    const LcInflow *inflow = ranking->inflow;
+    const LcSeedVector *seeds = ranking->seeds;
     g_auto(GStrv) names = lc_ranking_variant_names(ranking);
-    for (const LcPair *pair = inflow->pairs; pair < inflow->pairs + inflow->n_pairs; pair++) {
-        const LcTarget *target = &inflow->targets[pair->target];
+    for (const LcSeedPair *pair = seeds->pairs; pair < seeds->pairs + seeds->n_pairs; pair++) {
+        const LcTargetGene *target = &seeds->targets[pair->target];
         const LcGene *gene = &ranking->reference->genes->genes[target->gene];
         LcCell row[] = {
             {.text = names[pair->variant]},
@@ -119,7 +119,7 @@ static bool add_links(const LcRanking *ranking, LcTable *table, GError **error)
             {.integer = (pair->kinds & LC_LINK_PROXIMITY) != 0},
             {.integer = (pair->kinds & LC_LINK_CODING) != 0},
             {.number = pair->weight},
-            {.number = lc_inflow_along(inflow, pair) / target->mass},
+            {.number = lc_seed_vector_pair_mass(seeds, pair) / target->mass},
         };
         if (!lc_table_add(table, row, error))
             return false;
@@ -127,59 +127,61 @@ static bool add_links(const LcRanking *ranking, LcTable *table, GError **error)
     return true;
 }
 
-static bool add_locus(const LcRanking *ranking, const Locus *locus, LcTable *table, GError **error)
-{
-    g_autofree char *name = locus_name(ranking, locus);
-    const LcGene *gene = locus->top ? &ranking->reference->genes->genes[locus->top->gene] : NULL;
-    const char *top_gene = !gene ? NULL : gene->symbol ? gene->symbol : gene->id;
-    if (table->n_rows < N_IN_SUMMARY) {
-        LcReport *heaviest = lc_report_section(ranking->report, "heaviest_loci");
-        LcReport *section = lc_report_section(heaviest, name);
-        lc_report_count(section, "variants", locus->count);
-        lc_report_number(section, "weight", locus->weight);
-        lc_report_text(section, "top_gene", top_gene);
-    }
-    LcCell row[] = {
-        {.text = name}, {.integer = locus->count}, {.number = locus->weight}, {.text = top_gene}};
-    return lc_table_add(table, row, error);
-}
-
 static bool add_loci(const LcRanking *ranking, const Locus *loci, LcTable *table, GError **error)
 {
-    g_autofree LcLeader *room = LC_NEW(LcLeader, ranking->query->n_loci, error);
-    LcLeaders by_weight = {room, ranking->query->n_loci};
-    for (uint32_t i = 0; room && i < ranking->query->n_loci; i++)
-        lc_leaders_offer(&by_weight, (LcLeader){loci[i].weight, i});
-    lc_leaders_sort(&by_weight);
+    g_autofree LcTopEntry *entries = LC_NEW(LcTopEntry, ranking->query->n_loci, error);
+    LcTopK by_weight = {entries, ranking->query->n_loci};
+    for (uint32_t i = 0; entries && i < ranking->query->n_loci; i++)
+        lc_top_k_offer(&by_weight, (LcTopEntry){loci[i].weight, i});
+    lc_top_k_sort(&by_weight);
     for (size_t i = 0; i < by_weight.count; i++) {
-        if (!add_locus(ranking, &loci[room[i].item], table, error))
+        const Locus *locus = &loci[entries[i].item];
+        g_autofree char *name = locus_name(ranking, locus);
+        const LcGene *gene =
+            locus->top ? &ranking->reference->genes->genes[locus->top->gene] : NULL;
+        const char *top_gene = !gene ? NULL : gene->symbol ? gene->symbol : gene->id;
+        if (i < N_IN_SUMMARY) {
+            LcReport *heaviest = lc_report_section(ranking->report, "heaviest_loci");
+            LcReport *section = lc_report_section(heaviest, name);
+            lc_report_count(section, "variants", locus->count);
+            lc_report_number(section, "weight", locus->weight);
+            lc_report_text(section, "top_gene", top_gene);
+        }
+        LcCell row[] = {
+            {.text = name},
+            {.integer = locus->count},
+            {.number = locus->weight},
+            {.text = top_gene},
+        };
+        if (!lc_table_add(table, row, error))
             return false;
     }
-    return room != NULL;
+    return entries != NULL;
 }
 
-/* With one tissue there is nothing to weigh, so the table stays empty. */
+/* Relevance is computed only for several tissues, so with one the table stays empty. */
 static bool add_tissues(const LcRanking *ranking, LcTable *table, GError **error)
 {
-    const LcInflowRules *rules = &ranking->rules;
-    g_autofree LcLeader *room = g_new(LcLeader, rules->n_tissues);
-    LcLeaders by_relevance = {room, rules->n_tissues};
-    for (uint32_t t = 0; rules->n_tissues > 1 && t < rules->n_tissues; t++)
-        lc_leaders_offer(&by_relevance, (LcLeader){ranking->inflow->tissues[t].relevance, t});
-    lc_leaders_sort(&by_relevance);
-    double drawn = ranking->inflow->n_eqtl_variants / (double)MAX(rules->n_eqtl_variants, 1);
+    const LcSeedModel *model = &ranking->model;
+    g_autofree LcTopEntry *entries = g_new(LcTopEntry, model->n_tissues);
+    LcTopK by_relevance = {entries, model->n_tissues};
+    for (uint32_t t = 0; model->n_tissues > 1 && t < model->n_tissues; t++)
+        lc_top_k_offer(&by_relevance, (LcTopEntry){ranking->seeds->tissues[t].relevance, t});
+    lc_top_k_sort(&by_relevance);
+    double query_fraction =
+        ranking->seeds->n_eqtl_variants / (double)MAX(model->n_eqtl_variants, 1);
     for (size_t i = 0; i < by_relevance.count; i++) {
-        uint32_t t = room[i].item;
+        uint32_t t = entries[i].item;
         const char *name = lc_names_get(ranking->reference->tissues, t);
         if (i < N_IN_SUMMARY)
             lc_report_number(lc_report_section(ranking->report, "most_relevant_tissues"), name,
-                             room[i].value);
+                             entries[i].value);
         LcCell row[] = {
             {.text = name},
-            {.integer = (int64_t)rules->tissue_sizes[t]},
-            {.integer = ranking->inflow->tissues[t].n_hits},
-            {.number = drawn * (double)rules->tissue_sizes[t]},
-            {.number = room[i].value},
+            {.integer = (int64_t)model->tissue_sizes[t]},
+            {.integer = ranking->seeds->tissues[t].n_hits},
+            {.number = query_fraction * (double)model->tissue_sizes[t]},
+            {.number = entries[i].value},
         };
         if (!lc_table_add(table, row, error))
             return false;

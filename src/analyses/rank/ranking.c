@@ -1,30 +1,20 @@
 #include "analyses/rank/ranking.h"
 
+#include "analyses/rank/random_sets.h"
+#include "analyses/rank/tables.h"
 #include "locinet/memory.h"
 
-/* For the estimate: a solve takes about this many sweeps at a restart of 1/2, and a step this long.
- */
-static const double SWEEPS_AT_HALF = 8;
-static const double SECONDS_FOR_A_STEP = 2e-9;
+/* For the time estimate: the sweeps that a block needs at a restart probability of 1/2, and the
+ * time for one step of the graph in one sweep. */
+static const double SWEEPS_AT_RESTART_HALF = 8;
+static const double SECONDS_PER_STEP = 2e-9;
 
+/* The query's seed vector is computed to full precision. */
 static const double QUERY_TOLERANCE = 1e-15;
 
 enum {
-    BYTES_FOR_A_ROW = 160 /* of a table, with its text */
+    BYTES_PER_TABLE_ROW = 160 /* including its text */
 };
-
-static void report_links(const LcRanking *ranking, LcReport *report)
-{
-    const LcInflow *inflow = ranking->inflow;
-    uint32_t n_lone = 0;
-    for (size_t t = 0; t < inflow->n_targets; t++)
-        n_lone += inflow->targets[t].node == LC_NONE;
-    lc_report_count(report, "links", inflow->n_pairs);
-    lc_report_count(report, "linked_genes", inflow->n_targets);
-    lc_report_count(report, "linked_genes_without_edge_or_pathway", n_lone);
-    if (ranking->rules.n_tissues > 0)
-        lc_report_count(report, "tissues", ranking->rules.n_tissues);
-}
 
 static bool link_query(LcRanking *ranking, const LcVariantList *list, GError **error)
 {
@@ -33,7 +23,7 @@ static bool link_query(LcRanking *ranking, const LcVariantList *list, GError **e
     ranking->query = lc_query_new(reference, list, &ranking->options, section, error);
     if (!ranking->query)
         return false;
-    ranking->rules = (LcInflowRules){
+    ranking->model = (LcSeedModel){
         .walk = reference->walk,
         .n_genes = reference->genes->count,
         .restart = ranking->options.restart,
@@ -42,11 +32,20 @@ static bool link_query(LcRanking *ranking, const LcVariantList *list, GError **e
         .tissue_sizes = reference->tissue_sizes,
         .n_eqtl_variants = reference->n_eqtl_variants,
     };
-    ranking->inflow = lc_inflow_new(&ranking->rules, ranking->query->n_linked, error);
-    if (!ranking->inflow ||
-        !lc_inflow_compute(ranking->inflow, ranking->query->spans, QUERY_TOLERANCE, error))
+    ranking->seeds = lc_seed_vector_new(&ranking->model, ranking->query->n_linked, error);
+    if (!ranking->seeds ||
+        !lc_seed_vector_compute(ranking->seeds, ranking->query->links_of, QUERY_TOLERANCE, error))
         return false;
-    report_links(ranking, section);
+
+    const LcSeedVector *seeds = ranking->seeds;
+    uint32_t n_isolated = 0;
+    for (size_t t = 0; t < seeds->n_targets; t++)
+        n_isolated += seeds->targets[t].node == LC_NONE;
+    lc_report_count(section, "links", seeds->n_pairs);
+    lc_report_count(section, "linked_genes", seeds->n_targets);
+    lc_report_count(section, "linked_genes_without_edge_or_pathway", n_isolated);
+    if (ranking->model.n_tissues > 0)
+        lc_report_count(section, "tissues", ranking->model.n_tissues);
     return true;
 }
 
@@ -71,18 +70,18 @@ void lc_ranking_free(LcRanking *ranking)
     if (!ranking)
         return;
     lc_sampler_free(ranking->sampler);
-    lc_inflow_free(ranking->inflow);
+    lc_seed_vector_free(ranking->seeds);
     lc_query_free(ranking->query);
     g_clear_pointer(&ranking->influence, g_ptr_array_unref);
     g_free(ranking->observed);
     g_free(ranking->tallies);
-    g_free(ranking->kept);
+    g_free(ranking->stored);
     g_free(ranking);
 }
 
 static size_t influence_bytes(const LcWalk *walk)
 {
-    return (size_t)lc_walk_n_blocks(walk) * walk->n_genes * sizeof(LcRow);
+    return (size_t)lc_walk_n_blocks(walk) * walk->n_genes * sizeof(LcBlockRow);
 }
 
 static uint32_t n_blocks_to_solve(const LcRanking *ranking)
@@ -105,22 +104,22 @@ void lc_ranking_use_influence(LcRanking *ranking, GPtrArray *influence)
 static double influence_seconds(const LcRanking *ranking)
 {
     const LcWalk *walk = ranking->reference->walk;
-    double n_sweeps = SWEEPS_AT_HALF * MAX(1, 0.5 / ranking->options.restart);
+    double n_sweeps = SWEEPS_AT_RESTART_HALF * MAX(1, 0.5 / ranking->options.restart);
     return n_blocks_to_solve(ranking) * n_sweeps * (double)walk->offsets[walk->n_nodes] *
-           SECONDS_FOR_A_STEP;
+           SECONDS_PER_STEP;
 }
 
 LcEstimate lc_ranking_estimate(const LcRanking *ranking)
 {
     const LcWalk *walk = ranking->reference->walk;
-    size_t n_details = MIN(ranking->options.detail_rows, ranking->inflow->n_pairs);
-    size_t n_rows = ranking->query->count + 2 * ranking->inflow->n_pairs +
+    size_t n_details = MIN(ranking->options.detail_rows, ranking->seeds->n_pairs);
+    size_t n_rows = ranking->query->count + 2 * ranking->seeds->n_pairs +
                     walk->n_pathways * (1 + 2 * n_details + ranking->options.detail_rows);
     LcEstimate estimate = {
         .seconds = influence_seconds(ranking),
         .shared_bytes = lc_rank_reference_bytes(ranking->reference) + influence_bytes(walk) +
-                        n_rows * BYTES_FOR_A_ROW,
-        .thread_bytes = walk->n_nodes * sizeof(LcRow),
+                        n_rows * BYTES_PER_TABLE_ROW,
+        .thread_bytes = walk->n_nodes * sizeof(LcBlockRow),
     };
     if (ranking->sampler)
         lc_random_sets_estimate(ranking, &estimate);
@@ -155,15 +154,17 @@ static LcPhase influence_phase(LcRanking *ranking)
     };
 }
 
-static bool observe(LcRanking *ranking, GError **error)
+/* Multiplies the query's seed vector by the influence matrix. */
+static bool compute_observed(LcRanking *ranking, GError **error)
 {
-    g_autofree LcTerm *terms = LC_NEW(LcTerm, ranking->inflow->n_targets, error);
-    ranking->observed = LC_NEW(LcRow, ranking->influence->len, error);
+    g_autofree LcNodeWeight *terms = LC_NEW(LcNodeWeight, ranking->seeds->n_targets, error);
+    ranking->observed = LC_NEW(LcBlockRow, ranking->influence->len, error);
     if (!ranking->observed)
         return false;
-    uint32_t ends[] = {0, (uint32_t)lc_inflow_terms(ranking->inflow, terms)};
+    uint32_t ends[] = {0, (uint32_t)lc_seed_vector_entries(ranking->seeds, terms)};
     for (uint32_t block = 0; block < ranking->influence->len; block++)
-        lc_add_rows(lc_ranking_block(ranking, block), terms, ends, 1, &ranking->observed[block]);
+        lc_add_weighted_rows(lc_ranking_block(ranking, block), terms, ends, 1,
+                             &ranking->observed[block]);
     return true;
 }
 
@@ -172,10 +173,10 @@ bool lc_ranking_next_phase(LcRanking *ranking, LcPhase *phase, GError **error)
     switch (ranking->n_phases_begun++) {
     case 0:
         *phase = influence_phase(ranking);
-        ranking->influence_share = phase->share;
+        ranking->influence_time_fraction = phase->share;
         return true;
     case 1:
-        return observe(ranking, error) &&
+        return compute_observed(ranking, error) &&
                (!ranking->sampler || lc_random_sets_phase(ranking, phase, error));
     default:
         return true;

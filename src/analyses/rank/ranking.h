@@ -1,76 +1,62 @@
-/* The inside of an LcRanking. */
+/* Ranks the pathways behind a set of variants (the query) by a random walk with restart, which goes
+ * from the variants to their genes, and on over gene networks and pathways. docs/ranking.md gives
+ * the method and the tables.
+ *
+ * A ranking goes through these files:
+ *
+ *   1. inputs.c        reads the datasets into a reference (reference.h), which is all that does
+ *                      not depend on the query: genes, links, and the walk's graph (walk.h).
+ *   2. query.c         links the query's variants to genes, and groups them into loci.
+ *   3. seed_vector.c   turns a set of variants into the probability mass that enters at each gene.
+ *   4. walk_solvers.c  computes the influence matrix: what a unit of mass at each gene adds to the
+ *                      probability of each pathway. This is the first phase.
+ *   5. random_sets.c   builds the null, in the second phase. It draws random sets (sampler.c, from
+ *                      sampling_frame.h), multiplies the seed vector of each by that matrix, and
+ *                      compares the products with the query's.
+ *   6. tables.h        lists the files that write the p-values and the other tables.
+ *
+ * ranking.c runs steps 2 to 6 for the job type in job.c. */
 #pragma once
 
-#include "analyses/rank/inflow.h"
-#include "analyses/rank/sampler.h"
+#include "analyses/rank/reference.h"
+#include "locinet/phase.h"
+#include "locinet/table.h"
 
-/* How the random sets compare with the query at one pathway. */
 typedef struct {
-    uint64_t n_at_least;
-    double sum, sum_of_squares; /* of their probability less the query's */
-} LcTally;
+    double restart;       /* the probability that the walk restarts at a step; 0.01 to 0.99 */
+    bool is_uniform;      /* restart weights are 1 for each variant, and not 1 for each gene */
+    double min_matched;   /* the fraction of the query that must have a known position */
+    uint32_t random_sets; /* how many make up the null; 0 for no test */
+    bool keeps_loci;      /* random sets move whole loci, and not each variant on its own */
+    int64_t locus_gap;    /* variants at most this many bases apart are in one locus */
+    uint64_t seed;        /* of the random number generator */
+    double fdr;
+    uint32_t detail_rows; /* how many genes, variants and paths are listed for each pathway */
+} LcRankOptions;
 
-/* The standard deviation of the random sets' probabilities; NAN where they do not vary. */
-double lc_tally_deviation(const LcTally *tally, double n_sets);
+typedef struct LcRanking LcRanking;
 
-struct LcRanking {
-    const LcRankReference *reference;
-    LcRankOptions options;
-    LcReport *report;
-    const LcStop *stop;
-    unsigned n_phases_begun;
-    double influence_share; /* of the time */
+/* Links the query and plans the random sets. `reference`, `report` and `stop` outlive the ranking;
+ * `stop` may be NULL. */
+LcRanking *lc_ranking_new(const LcRankReference *reference, const LcVariantList *query,
+                          const LcRankOptions *options, LcReport *report, const LcStop *stop,
+                          GError **error);
+void lc_ranking_free(LcRanking *ranking);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRanking, lc_ranking_free)
 
-    LcQuery *query;
-    LcInflowRules rules;
-    LcInflow *inflow;   /* the query's */
-    LcSampler *sampler; /* NULL without random sets */
+/* The influence matrix, as a GBytes for each block (see walk.h), and its size in `bytes`; NULL
+ * until its phase is over. It depends only on the annotation, aliases, pathways and networks, and
+ * on `restart`, so it can be cached. */
+GPtrArray *lc_ranking_influence(const LcRanking *ranking, size_t *bytes);
 
-    GPtrArray *influence;
-    /* The query's probabilities through the influence matrix, a row for each block. Random sets are
-     * compared with these, so that the matrix's rounding treats both alike. */
-    LcRow *observed;
-    LcTally *tallies; /* for each lane of each block */
-    LcRow *kept;      /* the first random sets' probabilities, set by set */
-};
+/* Reuses the matrix of an earlier ranking, which leaves the first phase nothing to do. Call it
+ * before that phase. */
+void lc_ranking_use_influence(LcRanking *ranking, GPtrArray *influence);
 
-static inline const LcRow *lc_ranking_block(const LcRanking *ranking, uint32_t block)
-{
-    return g_bytes_get_data(ranking->influence->pdata[block], NULL);
-}
+LcEstimate lc_ranking_estimate(const LcRanking *ranking);
 
-/* random_sets.c */
+/* Fills the zeroed `phase` with the next phase, and leaves it zeroed if there is none. */
+bool lc_ranking_next_phase(LcRanking *ranking, LcPhase *phase, GError **error) LC_MUST_CHECK;
 
-/* Adds what the random sets will cost. */
-void lc_random_sets_estimate(const LcRanking *ranking, LcEstimate *estimate);
-bool lc_random_sets_phase(LcRanking *ranking, LcPhase *phase, GError **error) LC_MUST_CHECK;
-
-/* How many sets are in `kept`. */
-size_t lc_random_sets_kept(const LcRanking *ranking);
-
-/* Reports how many pathways have p <= 0.05, beside how many the random sets have. */
-void lc_random_sets_report(const LcRanking *ranking, const double *p, LcReport *report);
-
-/* The tables, each in a file of its name. */
-
-bool lc_add_results_table(const LcRanking *ranking, GPtrArray *tables, uint32_t *order,
-                          GError **error) LC_MUST_CHECK;
-bool lc_add_query_tables(const LcRanking *ranking, GPtrArray *tables, GError **error) LC_MUST_CHECK;
-
-/* `order` lists the pathways by rank, as lc_add_results_table() has filled it. */
-bool lc_add_share_tables(const LcRanking *ranking, const uint32_t *order, GPtrArray *tables,
-                         GError **error) LC_MUST_CHECK;
-bool lc_add_null_table(const LcRanking *ranking, const uint32_t *order, GPtrArray *tables,
-                       GError **error) LC_MUST_CHECK;
-
-#define LC_ADD_TABLE(tables, name, columns)                                                        \
-    lc_add_table((tables), lc_table_new((name), (columns), G_N_ELEMENTS(columns)))
-
-static inline LcTable *lc_add_table(GPtrArray *tables, LcTable *table)
-{
-    g_ptr_array_add(tables, table);
-    return table;
-}
-
-/* The name of each linked variant of the query in the tables, such as "7:117559590". */
-GStrv lc_ranking_variant_names(const LcRanking *ranking);
+/* After the last phase: adds the LcTables, with "results" first. */
+bool lc_ranking_finish(LcRanking *ranking, GPtrArray *tables, GError **error) LC_MUST_CHECK;

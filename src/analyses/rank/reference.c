@@ -1,7 +1,7 @@
-#include "analyses/rank/reference.h"
+#include "analyses/rank/reference_internal.h"
 
 enum {
-    BYTES_FOR_A_GENE = 128 /* with its names */
+    BYTES_PER_GENE = 128 /* with its names */
 };
 
 LcRankReference *lc_rank_reference_new(LcGenes *annotation, LcAliases *aliases)
@@ -25,7 +25,7 @@ LcRankReference *lc_rank_reference_new(LcGenes *annotation, LcAliases *aliases)
     return reference;
 }
 
-static void free_scaffolding(LcRankReference *reference)
+static void free_build_state(LcRankReference *reference)
 {
     g_clear_pointer(&reference->index, lc_gene_index_free);
     g_clear_pointer(&reference->aliases, lc_aliases_free);
@@ -38,7 +38,7 @@ void lc_rank_reference_free(LcRankReference *reference)
 {
     if (!reference)
         return;
-    free_scaffolding(reference);
+    free_build_state(reference);
     lc_genes_free(reference->genes);
     g_byte_array_unref(reference->roles);
     for (int role = 0; role < LC_N_ROLES; role++)
@@ -47,26 +47,30 @@ void lc_rank_reference_free(LcRankReference *reference)
     g_ptr_array_unref(reference->pathway_names);
     lc_sets_free(reference->pathways);
     lc_walk_free(reference->walk);
-    lc_links_clear(&reference->table);
+    lc_links_clear(&reference->table_links);
     lc_names_free(reference->tissues);
     g_free(reference->tissue_sizes);
-    lc_regions_clear(&reference->nearby);
-    lc_regions_clear(&reference->bodies);
+    lc_gene_frame_clear(&reference->nearby);
+    lc_gene_frame_clear(&reference->gene_bodies);
     lc_links_clear(&reference->background);
     for (size_t pool = 0; pool < G_N_ELEMENTS(reference->listed); pool++)
-        lc_circle_clear(&reference->listed[pool]);
+        lc_frame_clear(&reference->listed[pool]);
     g_free(reference->is_in_universe);
     g_free(reference);
 }
 
-/* The user's aliases may lead to genes that only a pathway or a network names. */
-static void renew_aliases(LcRankReference *reference, uint32_t n_genes_before)
+/* An alias may point to a gene that only a pathway or a network names, so the aliases are applied
+ * again after such genes are added. */
+static void reapply_aliases(LcRankReference *reference, uint32_t n_genes_before)
 {
     if (reference->aliases && reference->genes->count > n_genes_before)
         lc_gene_index_add_aliases(reference->index, reference->aliases);
 }
 
-static size_t translate_set(const LcSets *sets, uint32_t set, const uint32_t *genes, GArray *out)
+/* Puts the distinct genes of one set at the start of `out`, and returns their number. `genes` maps
+ * the file's gene numbers to the reference's. */
+static size_t distinct_genes_of_set(const LcSets *sets, uint32_t set, const uint32_t *genes,
+                                    GArray *out)
 {
     g_array_set_size(out, 0);
     for (size_t i = 0; i < lc_sets_size(sets, set); i++) {
@@ -77,34 +81,31 @@ static size_t translate_set(const LcSets *sets, uint32_t set, const uint32_t *ge
     return lc_sort_distinct((uint32_t *)out->data, out->len);
 }
 
-static bool keep_pathway(LcRankReference *reference, const LcPathways *pathways, uint32_t set,
-                         const uint32_t *members, size_t size, GError **error)
-{
-    lc_names_add(reference->pathway_ids, lc_names_get(pathways->ids, set));
-    g_ptr_array_add(reference->pathway_names, g_strdup(pathways->descriptions->pdata[set]));
-    for (size_t i = 0; i < size; i++)
-        lc_reference_cast(reference, members[i], LC_ROLE_PATHWAY, pathways->source);
-    return lc_sets_add(reference->pathways, members, size, error);
-}
-
 bool lc_rank_set_pathways(LcRankReference *reference, const LcPathways *pathways, size_t min_size,
                           size_t max_size, LcReport *report, GError **error)
 {
     g_autofree uint32_t *genes =
-        lc_reference_meet(reference, pathways->genes, NULL, pathways->source, report, error);
+        lc_reference_match_genes(reference, pathways->genes, NULL, pathways->source, report, error);
     if (!genes)
         return false;
-    renew_aliases(reference, reference->n_annotated);
+    reapply_aliases(reference, reference->n_annotated);
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(uint32_t));
     size_t smallest = SIZE_MAX, largest = 0;
     for (uint32_t set = 0; set < pathways->members->count; set++) {
-        size_t size = translate_set(pathways->members, set, genes, members);
+        size_t size = distinct_genes_of_set(pathways->members, set, genes, members);
         smallest = MIN(smallest, size);
         largest = MAX(largest, size);
-        if (size < min_size || size > max_size)
+        if (size < min_size || size > max_size) {
             lc_report_drop(report, size < min_size ? "too_small" : "too_large", "%s",
                            lc_names_get(pathways->ids, set));
-        else if (!keep_pathway(reference, pathways, set, (uint32_t *)members->data, size, error))
+            continue;
+        }
+        const uint32_t *distinct = (uint32_t *)members->data;
+        lc_names_add(reference->pathway_ids, lc_names_get(pathways->ids, set));
+        g_ptr_array_add(reference->pathway_names, g_strdup(pathways->descriptions->pdata[set]));
+        for (size_t i = 0; i < size; i++)
+            lc_reference_add_role(reference, distinct[i], LC_ROLE_PATHWAY, pathways->source);
+        if (!lc_sets_add(reference->pathways, distinct, size, error))
             return false;
     }
     lc_report_count(report, "pathways_used", reference->pathways->count);
@@ -122,14 +123,14 @@ bool lc_rank_add_network(LcRankReference *reference, const LcNetwork *network, d
     if (!lc_gene_index_adopt(reference->index, reference->genes, network->nodes, network->aliases,
                              error))
         return false;
-    renew_aliases(reference, n_genes_before);
+    reapply_aliases(reference, n_genes_before);
     LcGraph *graph = lc_network_graph(network, reference->index, min_score, report, error);
     if (!graph)
         return false;
     g_ptr_array_add(reference->networks, graph);
     for (uint32_t gene = 0; gene < graph->n_nodes; gene++) {
         if (lc_graph_degree(graph, gene) > 0)
-            lc_reference_cast(reference, gene, LC_ROLE_NETWORK, network->source);
+            lc_reference_add_role(reference, gene, LC_ROLE_NETWORK, network->source);
     }
     return true;
 }
@@ -142,9 +143,9 @@ bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *b
         return false;
     reference->pathways->universe = reference->genes->count;
     reference->walk = lc_walk_new(reference->networks, reference->pathways, error);
-    free_scaffolding(reference);
-    return reference->walk && lc_regions_of_genes(&reference->bodies, reference->genes,
-                                                  reference->walk->node_of_gene, error);
+    free_build_state(reference);
+    return reference->walk && lc_gene_frame_of_bodies(&reference->gene_bodies, reference->genes,
+                                                      reference->walk->node_of_gene, error);
 }
 
 uint32_t lc_rank_n_pathways(const LcRankReference *reference)
@@ -154,14 +155,13 @@ uint32_t lc_rank_n_pathways(const LcRankReference *reference)
 
 size_t lc_rank_reference_bytes(const LcRankReference *reference)
 {
-    size_t n_links = reference->table.count + reference->background.count +
-                     reference->nearby.links.count + reference->bodies.links.count;
+    size_t n_links = reference->table_links.count + reference->background.count +
+                     reference->nearby.links.count + reference->gene_bodies.links.count;
     size_t n_steps = reference->walk->offsets[reference->walk->n_nodes];
-    size_t bytes =
-        n_links * sizeof(LcLink) + n_steps * (sizeof(LcTerm) + sizeof(double)) +
-        reference->pathways->members_capacity * sizeof(uint32_t) +
-        ((size_t)reference->genes->count + reference->pathways->count) * BYTES_FOR_A_GENE;
+    size_t bytes = n_links * sizeof(LcLink) + n_steps * (sizeof(LcNodeWeight) + sizeof(double)) +
+                   reference->pathways->members_capacity * sizeof(uint32_t) +
+                   ((size_t)reference->genes->count + reference->pathways->count) * BYTES_PER_GENE;
     for (LcPoolKind pool = 0; pool < LC_N_POOLS; pool++)
-        bytes += lc_circle_bytes(lc_reference_pool(reference, pool));
-    return bytes + lc_circle_bytes(&reference->bodies.circle);
+        bytes += lc_frame_bytes(lc_reference_pool(reference, pool));
+    return bytes + lc_frame_bytes(&reference->gene_bodies.frame);
 }

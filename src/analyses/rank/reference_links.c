@@ -1,11 +1,11 @@
 /* The reference's links from variants to genes, and the pools that random sets are drawn from. */
-#include "analyses/rank/reference.h"
+#include "analyses/rank/reference_internal.h"
 
 #include "locinet/chromosomes.h"
 #include "locinet/memory.h"
 
 /* The reference's chromosome for each of `names`, after adding those that it lacks. */
-static uint32_t *meet_chromosomes(LcRankReference *reference, const LcNames *names)
+static uint32_t *match_chromosomes(LcRankReference *reference, const LcNames *names)
 {
     LcNames *known = reference->genes->chromosomes;
     uint32_t n_known = lc_names_count(known);
@@ -18,8 +18,9 @@ static uint32_t *meet_chromosomes(LcRankReference *reference, const LcNames *nam
     return found;
 }
 
-static uint32_t *meet_genes(LcRankReference *reference, const LcLinkTable *table, LcReport *report,
-                            GError **error)
+/* The reference's gene for each of the table's. Where an id is unknown, its symbol is tried. */
+static uint32_t *match_genes(LcRankReference *reference, const LcLinkTable *table, LcReport *report,
+                             GError **error)
 {
     g_autofree LcAlias *pairs = LC_NEW(LcAlias, table->symbols->len, error);
     if (!pairs)
@@ -30,73 +31,77 @@ static uint32_t *meet_genes(LcRankReference *reference, const LcLinkTable *table
             pairs[symbols.count++] =
                 (LcAlias){lc_names_get(table->genes, gene), table->symbols->pdata[gene]};
     }
-    return lc_reference_meet(reference, table->genes, &symbols, table->source, report, error);
+    return lc_reference_match_genes(reference, table->genes, &symbols, table->source, report,
+                                    error);
 }
 
-/* How one table's numbers become the reference's. LC_NONE leaves a gene or a tissue out. */
+/* Maps one table's chromosome, gene and tissue numbers to the reference's. LC_NONE leaves a gene or
+ * a tissue out. `tissues` is NULL for a table of coding variants. */
 typedef struct {
     const uint32_t *chromosomes, *genes, *tissues;
-    unsigned coding_kinds; /* those that count */
-} Translation;
+    unsigned coding_kinds; /* the kinds that make a coding link; 0 for an eQTL table */
+} Renumbering;
 
-static bool add_link(LcRankReference *reference, const Translation *translation, LcLink given,
+static bool add_link(LcRankReference *reference, const Renumbering *renumbering, LcLink given,
                      const char *source, GError **error)
 {
-    uint32_t gene = translation->genes[given.gene];
-    LcSite site = lc_site(translation->chromosomes[lc_site_chromosome(given.site)],
+    uint32_t gene = renumbering->genes[given.gene];
+    LcSite site = lc_site(renumbering->chromosomes[lc_site_chromosome(given.site)],
                           lc_site_position(given.site));
     if (gene == LC_NONE)
         return true;
-    if (given.kinds & translation->coding_kinds) {
-        lc_reference_cast(reference, gene, LC_ROLE_CODING, source);
+    if (given.kinds & renumbering->coding_kinds) {
+        lc_reference_add_role(reference, gene, LC_ROLE_CODING, source);
         LcLink link = {site, .gene = gene, .kinds = LC_LINK_CODING};
-        return lc_links_add(&reference->table, link, error);
+        return lc_links_add(&reference->table_links, link, error);
     }
+    /* Renumbering can move tissues to other words of the bit set. `link` collects them, and is
+     * added whenever the next tissue is in another word. */
     LcLink link = {0};
-    while (translation->tissues && given.tissues) {
-        uint32_t tissue = translation->tissues[lc_link_pop_tissue(&given)];
+    while (renumbering->tissues && given.tissues) {
+        uint32_t tissue = renumbering->tissues[lc_link_pop_tissue(&given)];
         if (tissue == LC_NONE)
             continue;
         LcLink next = lc_eqtl_link(site, gene, tissue);
-        if (next.bank == link.bank)
+        if (next.tissue_word == link.tissue_word)
             next.tissues |= link.tissues;
-        else if (link.tissues && !lc_links_add(&reference->table, link, error))
+        else if (link.tissues && !lc_links_add(&reference->table_links, link, error))
             return false;
         link = next;
     }
     if (link.tissues)
-        lc_reference_cast(reference, gene, LC_ROLE_EQTL, source);
-    return !link.tissues || lc_links_add(&reference->table, link, error);
+        lc_reference_add_role(reference, gene, LC_ROLE_EQTL, source);
+    return !link.tissues || lc_links_add(&reference->table_links, link, error);
 }
 
-static bool add_table(LcRankReference *reference, const LcLinkTable *table, Translation translation,
+static bool add_table(LcRankReference *reference, const LcLinkTable *table, Renumbering renumbering,
                       LcReport *report, GError **error)
 {
-    g_autofree uint32_t *chromosomes = meet_chromosomes(reference, table->chromosomes);
-    g_autofree uint32_t *genes = meet_genes(reference, table, report, error);
-    translation.chromosomes = chromosomes;
-    translation.genes = genes;
+    g_autofree uint32_t *chromosomes = match_chromosomes(reference, table->chromosomes);
+    g_autofree uint32_t *genes = match_genes(reference, table, report, error);
+    renumbering.chromosomes = chromosomes;
+    renumbering.genes = genes;
     for (size_t i = 0; genes && i < table->links.count; i++) {
-        if (!add_link(reference, &translation, table->links.at[i], table->source, error))
+        if (!add_link(reference, &renumbering, table->links.at[i], table->source, error))
             return false;
     }
     return genes != NULL;
 }
 
-static char plain_letter(char letter)
+static char normalize_letter(char letter)
 {
     return letter == ' ' || letter == '-' ? '_' : g_ascii_tolower(letter);
 }
 
-/* "whole blood" is Whole_Blood. */
+/* Ignores case, and takes spaces and hyphens for underscores: "whole blood" is Whole_Blood. */
 static bool is_same_tissue(const char *name, const char *other)
 {
-    for (; *name && plain_letter(*name) == plain_letter(*other); other++)
+    for (; *name && normalize_letter(*name) == normalize_letter(*other); other++)
         name++;
     return !*name && !*other;
 }
 
-static uint32_t meet_tissue(LcNames *tissues, const char *name)
+static uint32_t find_or_add_tissue(LcNames *tissues, const char *name)
 {
     for (uint32_t t = 0; t < lc_names_count(tissues); t++) {
         if (is_same_tissue(lc_names_get(tissues, t), name))
@@ -115,7 +120,7 @@ bool lc_rank_add_eqtl(LcRankReference *reference, const LcLinkTable *table, cons
         bool is_wanted = !tissue || is_same_tissue(name, tissue);
         if (!is_wanted)
             lc_names_add(reference->skipped_tissues, name);
-        tissues[t] = is_wanted ? meet_tissue(reference->tissues, name) : LC_NONE;
+        tissues[t] = is_wanted ? find_or_add_tissue(reference->tissues, name) : LC_NONE;
         is_used |= is_wanted;
     }
     if (!reference->wanted_tissue)
@@ -124,14 +129,14 @@ bool lc_rank_add_eqtl(LcRankReference *reference, const LcLinkTable *table, cons
         return lc_fail(error, LC_ERROR_LIMIT, "there are more than %d tissues, which is the limit",
                        LC_MAX_TISSUES);
     return !is_used ||
-           add_table(reference, table, (Translation){.tissues = tissues}, report, error);
+           add_table(reference, table, (Renumbering){.tissues = tissues}, report, error);
 }
 
 bool lc_rank_add_coding(LcRankReference *reference, const LcLinkTable *table, bool takes_possibly,
                         LcReport *report, GError **error)
 {
     unsigned kinds = LC_LINK_CODING | (takes_possibly ? LC_LINK_POSSIBLY_CODING : 0);
-    return add_table(reference, table, (Translation){.coding_kinds = kinds}, report, error);
+    return add_table(reference, table, (Renumbering){.coding_kinds = kinds}, report, error);
 }
 
 bool lc_rank_add_proximity(LcRankReference *reference, int64_t window, bool is_from_start,
@@ -141,7 +146,7 @@ bool lc_rank_add_proximity(LcRankReference *reference, int64_t window, bool is_f
     bool has_strands = false;
     for (uint32_t gene = 0; gene < reference->n_annotated; gene++) {
         if (genes->genes[gene].chromosome != LC_NONE)
-            lc_reference_cast(reference, gene, LC_ROLE_PROXIMITY, genes->source);
+            lc_reference_add_role(reference, gene, LC_ROLE_PROXIMITY, genes->source);
         has_strands |= genes->genes[gene].strand != '.';
     }
     if (is_from_start && !has_strands)
@@ -149,13 +154,16 @@ bool lc_rank_add_proximity(LcRankReference *reference, int64_t window, bool is_f
                        "anchor is 'tss', but %s gives no gene a strand, so it does not say where "
                        "genes start; add a column 'strand', or use the anchor 'gene'",
                        genes->source);
-    return lc_regions_near_genes(&reference->nearby, genes, window, is_from_start, error);
+    LcWindow both_sides = {
+        .upstream = window, .downstream = window, .is_around_start = is_from_start};
+    return lc_gene_frame_of_windows(&reference->nearby, genes, both_sides, error);
 }
 
-static bool add_span(LcLinks *links, LcSite site, LcSpan span, GError **error)
+/* Appends `found` to `links`, as links of the variant at `site`. */
+static bool copy_links(LcLinks *links, LcSite site, LcVariantLinks found, GError **error)
 {
-    for (uint32_t i = 0; i < span.count; i++) {
-        LcLink link = span.at[i];
+    for (uint32_t i = 0; i < found.count; i++) {
+        LcLink link = found.at[i];
         link.site = site;
         if (!lc_links_add(links, link, error))
             return false;
@@ -163,11 +171,11 @@ static bool add_span(LcLinks *links, LcSite site, LcSpan span, GError **error)
     return true;
 }
 
-bool lc_reference_link(const LcRankReference *reference, LcSite site, LcLinks *links,
-                       GError **error)
+bool lc_reference_add_links_of(const LcRankReference *reference, LcSite site, LcLinks *links,
+                               GError **error)
 {
-    return add_span(links, site, lc_links_find(&reference->table, site), error) &&
-           add_span(links, site, lc_circle_find(&reference->nearby.circle, site), error);
+    return copy_links(links, site, lc_links_find(&reference->table_links, site), error) &&
+           copy_links(links, site, lc_frame_links_at(&reference->nearby.frame, site), error);
 }
 
 static bool check_tissue(const LcRankReference *reference, GError **error)
@@ -182,14 +190,15 @@ static bool check_tissue(const LcRankReference *reference, GError **error)
                    reference->wanted_tissue, known->str);
 }
 
+/* Counts the distinct eQTL variants of each tissue, and of all together. */
 static void count_tissues(LcRankReference *reference)
 {
     uint32_t n_tissues = lc_names_count(reference->tissues);
     reference->tissue_sizes = g_new0(uint64_t, n_tissues);
     g_autofree LcSite *last_counted = g_new0(LcSite, n_tissues);
     LcSite last_site = 0; /* no variant is at position 0 */
-    for (size_t i = 0; i < reference->table.count; i++) {
-        for (LcLink link = reference->table.at[i]; link.tissues; last_site = link.site) {
+    for (size_t i = 0; i < reference->table_links.count; i++) {
+        for (LcLink link = reference->table_links.at[i]; link.tissues; last_site = link.site) {
             uint32_t tissue = lc_link_pop_tissue(&link);
             reference->tissue_sizes[tissue] += last_counted[tissue] != link.site;
             reference->n_eqtl_variants += last_site != link.site;
@@ -198,21 +207,22 @@ static void count_tissues(LcRankReference *reference)
     }
 }
 
-/* The tables' own variants are the background, so they need their proximity links too. */
+/* Without a background, random sets are drawn from the variants of the eQTL and coding tables. They
+ * need their proximity links, just as the query's variants have them. */
 static bool link_table_by_proximity(LcRankReference *reference, GError **error)
 {
     g_auto(LcLinks) found = {0};
-    LcLinks *table = &reference->table;
-    for (size_t i = 0; i < table->count; i += lc_links_span(table, i).count) {
+    LcLinks *table = &reference->table_links;
+    for (size_t i = 0; i < table->count; i += lc_links_of_variant_at(table, i).count) {
         LcSite site = table->at[i].site;
-        if (!add_span(&found, site, lc_circle_find(&reference->nearby.circle, site), error))
+        if (!copy_links(&found, site, lc_frame_links_at(&reference->nearby.frame, site), error))
             return false;
     }
     for (size_t i = 0; i < found.count; i++) {
         if (!lc_links_add(table, found.at[i], error))
             return false;
     }
-    return lc_links_settle(table, error);
+    return lc_links_sort_and_merge(table, error);
 }
 
 static bool link_background(LcRankReference *reference, const LcVariantList *list, LcReport *report,
@@ -226,9 +236,9 @@ static bool link_background(LcRankReference *reference, const LcVariantList *lis
             lc_report_drop(report, "unplaced", "%s", variant->id);
         else if (chromosomes[variant->chromosome] == LC_NONE)
             lc_report_drop(report, "on_unknown_chromosomes", "%s", variant->id);
-        else if (!lc_reference_link(reference,
-                                    lc_site(chromosomes[variant->chromosome], variant->position),
-                                    &reference->background, error))
+        else if (!lc_reference_add_links_of(
+                     reference, lc_site(chromosomes[variant->chromosome], variant->position),
+                     &reference->background, error))
             return false;
     }
     if (reference->background.count == 0)
@@ -243,20 +253,20 @@ static bool link_background(LcRankReference *reference, const LcVariantList *lis
                        "position, so random sets are drawn from the rest; give variant_ids that "
                        "hold them",
                        n_lost, list->count, list->source);
-    return lc_links_settle(&reference->background, error);
+    return lc_links_sort_and_merge(&reference->background, error);
 }
 
 static bool fill_pools(LcRankReference *reference, const LcLinks *links, GError **error)
 {
     for (size_t i = 0; i < links->count;) {
-        LcSpan span = lc_links_span(links, i);
-        LcCircle *pool = &reference->listed[lc_pool_of(reference, span)];
-        if (!lc_circle_add(pool, span.at->site, 1, span, error))
+        LcVariantLinks variant = lc_links_of_variant_at(links, i);
+        LcSamplingFrame *pool = &reference->listed[lc_pool_of(reference, variant)];
+        if (!lc_frame_add(pool, variant.at->site, 1, variant, error))
             return false;
-        i += span.count;
+        i += variant.count;
     }
-    return lc_circle_close(&reference->listed[LC_POOL_CODING], error) &&
-           lc_circle_close(&reference->listed[LC_POOL_LISTED], error);
+    return lc_frame_finish(&reference->listed[LC_POOL_CODING], error) &&
+           lc_frame_finish(&reference->listed[LC_POOL_LISTED], error);
 }
 
 static void add_to_universe(LcRankReference *reference, const LcLinks *links)
@@ -268,7 +278,7 @@ static void add_to_universe(LcRankReference *reference, const LcLinks *links)
 bool lc_reference_finish_links(LcRankReference *reference, const LcVariantList *background,
                                LcReport *report, GError **error)
 {
-    if (!check_tissue(reference, error) || !lc_links_settle(&reference->table, error))
+    if (!check_tissue(reference, error) || !lc_links_sort_and_merge(&reference->table_links, error))
         return false;
     count_tissues(reference);
     reference->has_background = background != NULL;
@@ -276,7 +286,7 @@ bool lc_reference_finish_links(LcRankReference *reference, const LcVariantList *
     if (background ? !link_background(reference, background, section, error)
                    : !link_table_by_proximity(reference, error))
         return false;
-    const LcLinks *listed = background ? &reference->background : &reference->table;
+    const LcLinks *listed = background ? &reference->background : &reference->table_links;
     reference->is_in_universe = LC_NEW(bool, reference->genes->count, error);
     if (!reference->is_in_universe || !fill_pools(reference, listed, error))
         return false;

@@ -1,6 +1,7 @@
 /* The main table: a row for each pathway. */
-#include "analyses/rank/ranking.h"
+#include "analyses/rank/tables.h"
 
+#include "analyses/rank/random_sets.h"
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
 
@@ -23,12 +24,13 @@ static const LcColumn COLUMNS[] = {
 
 typedef struct {
     uint32_t pathway;
-    uint32_t twin; /* the first pathway with the same genes, which may be this one */
+    uint32_t first_identical; /* the first pathway with the same genes; may be this one */
     uint32_t n_hit_genes;
     double probability, z, p, q, p_hypergeometric;
 } Result;
 
-/* Twins share their numbers, so that rounding does not decide their order. */
+/* Pathways with identical genes all take the statistics of the first of them, so that rounding does
+ * not decide their order. */
 static void start_results(const LcSets *pathways, Result *results)
 {
     g_autoptr(GHashTable) seen =
@@ -37,106 +39,100 @@ static void start_results(const LcSets *pathways, Result *results)
         GBytes *genes = g_bytes_new_static(lc_sets_members(pathways, pathway),
                                            lc_sets_size(pathways, pathway) * sizeof(uint32_t));
         const Result *same = g_hash_table_lookup(seen, genes);
-        results[pathway] = (Result){pathway, same ? same->twin : pathway, .z = NAN, NAN, NAN};
+        results[pathway] =
+            (Result){pathway, same ? same->first_identical : pathway, .z = NAN, NAN, NAN};
         g_hash_table_replace(seen, genes, &results[pathway]);
     }
 }
 
+/* Solves the walk for the query in double precision, for the column `probability`. */
 static bool walk_query(const LcRanking *ranking, Result *results, GError **error)
 {
     const LcWalk *walk = ranking->reference->walk;
     g_autofree double *mass = LC_NEW(double, walk->n_nodes, error);
     if (!mass)
         return false;
-    for (size_t t = 0; t < ranking->inflow->n_targets; t++) {
-        const LcTarget *target = &ranking->inflow->targets[t];
+    for (size_t t = 0; t < ranking->seeds->n_targets; t++) {
+        const LcTargetGene *target = &ranking->seeds->targets[t];
         if (target->node != LC_NONE)
             mass[target->node] = target->mass;
     }
-    if (!lc_walk_settle(walk, ranking->options.restart, mass, ranking->stop, error))
+    if (!lc_walk_solve(walk, ranking->options.restart, mass, ranking->stop, error))
         return false;
     for (uint32_t pathway = 0; pathway < walk->n_pathways; pathway++)
-        results[pathway].probability = mass[walk->n_genes + results[pathway].twin];
+        results[pathway].probability = mass[walk->n_genes + results[pathway].first_identical];
     return true;
 }
 
-/* The universe is the genes that the pools or the query link to. */
+/* The hypergeometric test of over-representation. Its universe is the genes that the pools or the
+ * query link to. */
 static void test_overlaps(const LcRanking *ranking, Result *results)
 {
     const LcRankReference *reference = ranking->reference;
-    const LcInflow *inflow = ranking->inflow;
+    const LcSeedVector *seeds = ranking->seeds;
     uint32_t n_universe = 0;
     for (uint32_t gene = 0; gene < reference->genes->count; gene++)
-        n_universe += reference->is_in_universe[gene] || lc_inflow_reaches(inflow, gene);
+        n_universe += reference->is_in_universe[gene] || lc_seed_vector_has_gene(seeds, gene);
     for (uint32_t pathway = 0; pathway < reference->pathways->count; pathway++) {
         Result *result = &results[pathway];
         uint32_t n_possible = 0;
         for (size_t i = 0; i < lc_sets_size(reference->pathways, pathway); i++) {
             uint32_t gene = lc_sets_members(reference->pathways, pathway)[i];
-            result->n_hit_genes += lc_inflow_reaches(inflow, gene);
-            n_possible += reference->is_in_universe[gene] || lc_inflow_reaches(inflow, gene);
+            result->n_hit_genes += lc_seed_vector_has_gene(seeds, gene);
+            n_possible += reference->is_in_universe[gene] || lc_seed_vector_has_gene(seeds, gene);
         }
         result->p_hypergeometric = exp(lc_log_hypergeometric_tail(
-            n_universe, n_possible, inflow->n_targets, result->n_hit_genes));
+            n_universe, n_possible, seeds->n_targets, result->n_hit_genes));
     }
     lc_report_count(lc_report_section(ranking->report, "pathways"), "hypergeometric_universe",
                     n_universe);
 }
 
-/* Missing where the random sets do not vary. */
-static double z_score(const LcTally *tally, double n_sets)
-{
-    return -tally->sum / n_sets / lc_tally_deviation(tally, n_sets);
-}
-
-static void report_significance(const LcRanking *ranking, const double *q, LcReport *report)
-{
-    uint32_t n_pathways = ranking->reference->pathways->count;
-    uint32_t n_significant = 0;
-    for (uint32_t pathway = 0; pathway < n_pathways; pathway++)
-        n_significant += q[pathway] <= ranking->options.fdr;
-    double smallest_p = lc_empirical_p(0, ranking->options.random_sets);
-    lc_report_count(report, "significant", n_significant);
-    lc_report_number(report, "smallest_attainable_p", smallest_p);
-    if (ranking->options.fdr > 0 && smallest_p * n_pathways > ranking->options.fdr)
-        lc_report_warn(report, "too_few_random_sets",
-                       "with %u random sets, a lone top pathway among %u cannot be significant; "
-                       "that takes %.0f",
-                       ranking->options.random_sets, n_pathways,
-                       ceil(n_pathways / ranking->options.fdr));
-}
-
 static void test_against_null(const LcRanking *ranking, Result *results)
 {
     uint32_t n_pathways = ranking->reference->pathways->count;
+    uint32_t n_sets = ranking->options.random_sets;
+    double fdr = ranking->options.fdr;
     g_autofree double *p = g_new(double, n_pathways);
     g_autofree double *q = g_new(double, n_pathways);
-    for (uint32_t i = 0; i < n_pathways; i++)
-        p[i] = lc_empirical_p(ranking->tallies[results[i].twin].n_at_least,
-                              ranking->options.random_sets);
-    lc_benjamini_hochberg(p, n_pathways, q);
     for (uint32_t i = 0; i < n_pathways; i++) {
-        results[i].z = z_score(&ranking->tallies[results[i].twin], ranking->options.random_sets);
-        results[i].p = p[i];
-        results[i].q = q[i];
+        const LcNullTally *tally = &ranking->tallies[results[i].first_identical];
+        /* (query - mean of the random sets) / sd; the tally's sum is of set - query. */
+        results[i].z = -tally->sum / n_sets / lc_null_tally_sd(tally, n_sets);
+        results[i].p = p[i] = lc_empirical_p(tally->n_at_least, n_sets);
     }
+    lc_benjamini_hochberg(p, n_pathways, q);
+    uint32_t n_significant = 0;
+    for (uint32_t i = 0; i < n_pathways; i++) {
+        results[i].q = q[i];
+        n_significant += q[i] <= fdr;
+    }
+
     LcReport *report = lc_report_section(ranking->report, "pathways");
-    report_significance(ranking, q, report);
+    double smallest_p = lc_empirical_p(0, n_sets);
+    lc_report_count(report, "significant", n_significant);
+    lc_report_number(report, "smallest_attainable_p", smallest_p);
+    if (fdr > 0 && smallest_p * n_pathways > fdr)
+        lc_report_warn(report, "too_few_random_sets",
+                       "with %u random sets, a lone top pathway among %u cannot be significant; "
+                       "that takes %.0f",
+                       n_sets, n_pathways, ceil(n_pathways / fdr));
     lc_random_sets_report(ranking, p, report);
 }
 
-/* Negative if `a` is the larger. A missing value is the smallest. */
-static int compare_falling(double a, double b)
+/* Sorts larger values first, and NAN last. */
+static int compare_descending(double a, double b)
 {
     return isnan(a) || isnan(b) ? !isnan(b) - !isnan(a) : (a < b) - (a > b);
 }
 
+/* By smaller p, then larger z, then larger probability, then the order of the file. */
 static int compare_results(const void *left, const void *right)
 {
     const Result *a = left, *b = right;
-    int order = compare_falling(-a->p, -b->p);
-    order = order ? order : compare_falling(a->z, b->z);
-    order = order ? order : compare_falling(a->probability, b->probability);
+    int order = compare_descending(-a->p, -b->p);
+    order = order ? order : compare_descending(a->z, b->z);
+    order = order ? order : compare_descending(a->probability, b->probability);
     return order ? order : (a->pathway > b->pathway) - (a->pathway < b->pathway);
 }
 

@@ -6,28 +6,31 @@
 #include <string.h>
 
 enum {
+    /* A pool must be this many times as large as the query's part of it, to be drawn from. */
     MIN_POOL_TO_QUERY = 10,
-    /* In a pool this many times the query, as all positions are, collisions are too rare to matter.
-     */
-    VAST_POOL_TO_QUERY = 10000,
-    MAX_TRIES = 1000, /* to find a free place; then a locus may overlap another */
-    /* How far apart, in the genes' summed lengths, the links of one stand-in go. */
+    /* From this ratio on, so few variants of a set collide that collisions are not looked for. */
+    COLLISION_FREE_POOL_TO_QUERY = 10000,
+    MAX_TRIES = 1000, /* for one locus; the last try is accepted even if it collides */
+    /* When genes are drawn by length, a variant's next gene is this many bases further along the
+     * concatenated gene bodies. */
     LINK_STRIDE = 500000,
-    LOOK_AHEAD = 16, /* members, which covers a fetch from memory */
+    LOOK_AHEAD = 16, /* how many members ahead their intervals are prefetched */
 };
 
 typedef struct {
-    const LcCircle *circle;
-    uint32_t n_query;
-    bool is_by_length, avoids_collisions;
-    LcCircle with_query; /* used where the reference's pool lacks some of the query */
+    const LcSamplingFrame *frame;
+    uint32_t n_query;  /* how many of the query's variants belong to this pool */
+    bool is_by_length; /* `frame` is the gene bodies, because the pool itself is too small */
+    bool avoids_collisions;
+    LcSamplingFrame with_query; /* a copy of the reference's frame, if that lacks query variants */
 } Pool;
 
+/* A linked variant of the query, as a member of its locus. */
 typedef struct {
-    uint32_t variant, locus;
+    uint32_t variant, locus; /* a locus is labeled by its first variant */
     LcPoolKind pool;
     uint32_t locus_size;
-    uint64_t offset; /* from the locus's place on this member's circle, below its size */
+    uint64_t offset; /* from the anchor, in indexes of this member's frame, modulo its size */
 } Member;
 
 struct LcSampler {
@@ -35,16 +38,16 @@ struct LcSampler {
     const LcQuery *query;
     uint64_t seed;
     Pool pools[LC_N_POOLS];
-    Member *members; /* locus by locus, and in each locus pool by pool */
+    Member *members; /* sorted by compare_members(); the first of each locus is its anchor */
 };
 
-struct LcDraw {
+struct LcSamplerScratch {
     const LcSampler *sampler;
-    uint64_t *indexes; /* for each member */
-    LcSpan *spans;
-    LcLink *redrawn; /* a copy of the query's links */
-    uint64_t *taken; /* a hash set of the places in use, in which 0 is free */
-    unsigned taken_bits;
+    uint64_t *indexes; /* for each member, its replacement's index in its frame */
+    LcVariantLinks *links_of;
+    LcLink *redrawn_links; /* a copy of the query's, for genes that are drawn by length */
+    uint64_t *taken;     /* a hash set of position_key()s, with linear probing; 0 is a free slot */
+    unsigned taken_bits; /* it has 2^taken_bits slots */
 };
 
 void lc_sampler_free(LcSampler *sampler)
@@ -52,7 +55,7 @@ void lc_sampler_free(LcSampler *sampler)
     if (!sampler)
         return;
     for (LcPoolKind kind = 0; kind < LC_N_POOLS; kind++)
-        lc_circle_clear(&sampler->pools[kind].with_query);
+        lc_frame_clear(&sampler->pools[kind].with_query);
     g_free(sampler->members);
     g_free(sampler);
 }
@@ -61,42 +64,43 @@ size_t lc_sampler_bytes(const LcSampler *sampler)
 {
     size_t bytes = sampler->query->n_linked * sizeof(Member);
     for (LcPoolKind kind = 0; kind < LC_N_POOLS; kind++)
-        bytes += lc_circle_bytes(&sampler->pools[kind].with_query);
+        bytes += lc_frame_bytes(&sampler->pools[kind].with_query);
     return bytes;
 }
 
-/* Merges the query's variants of this kind into a copy of a pool of listed variants. */
+/* The query counts as part of the background. This merges its variants of one kind into a copy of
+ * their pool. The extra last iteration copies the rest of the pool. */
 static bool add_query_to_pool(LcSampler *sampler, LcPoolKind kind, GError **error)
 {
     Pool *pool = &sampler->pools[kind];
-    const LcStretch *next = pool->circle->stretches;
+    const LcFrameInterval *next = pool->frame->intervals;
     for (uint32_t v = 0; v <= sampler->query->n_linked; v++) {
         bool is_end = v == sampler->query->n_linked;
-        if (!is_end && lc_pool_of(sampler->reference, sampler->query->spans[v]) != kind)
+        if (!is_end && lc_pool_of(sampler->reference, sampler->query->links_of[v]) != kind)
             continue;
         LcSite site = is_end ? LC_NO_SITE : sampler->query->variants[v].site;
         for (; next->start < site; next++) {
-            if (!lc_circle_add(&pool->with_query, next->start, 1, next->links, error))
+            if (!lc_frame_add(&pool->with_query, next->start, 1, next->links, error))
                 return false;
         }
         if (next->start != site &&
-            !lc_circle_add(&pool->with_query, site, 1, sampler->query->spans[v], error))
+            !lc_frame_add(&pool->with_query, site, 1, sampler->query->links_of[v], error))
             return false;
     }
-    pool->circle = &pool->with_query;
-    return lc_circle_close(&pool->with_query, error);
+    pool->frame = &pool->with_query;
+    return lc_frame_finish(&pool->with_query, error);
 }
 
-static bool fill_pool(LcSampler *sampler, LcPoolKind kind, GError **error)
+static bool init_pool(LcSampler *sampler, LcPoolKind kind, GError **error)
 {
     Pool *pool = &sampler->pools[kind];
-    pool->circle = lc_reference_pool(sampler->reference, kind);
+    pool->frame = lc_reference_pool(sampler->reference, kind);
     bool has_all = true;
     for (uint32_t v = 0; v < sampler->query->n_linked; v++) {
-        if (lc_pool_of(sampler->reference, sampler->query->spans[v]) != kind)
+        if (lc_pool_of(sampler->reference, sampler->query->links_of[v]) != kind)
             continue;
         pool->n_query++;
-        has_all &= lc_circle_find(pool->circle, sampler->query->variants[v].site).count > 0;
+        has_all &= lc_frame_links_at(pool->frame, sampler->query->variants[v].site).count > 0;
     }
     return has_all || add_query_to_pool(sampler, kind, error);
 }
@@ -110,36 +114,40 @@ static const char *pool_name(const LcRankReference *reference, LcPoolKind kind)
     return NAMES[reference->has_background][kind];
 }
 
-static bool check_pool(LcSampler *sampler, LcPoolKind kind, LcReport *report, GError **error)
+/* Decides whether to draw from the pool or to draw genes by length, and reports it. */
+static bool choose_how_to_draw(LcSampler *sampler, LcPoolKind kind, LcReport *report,
+                               GError **error)
 {
     static const char *const KEYS[LC_N_POOLS] = {"coding", "listed", "nearby"};
     Pool *pool = &sampler->pools[kind];
     const char *name = pool_name(sampler->reference, kind);
-    pool->is_by_length = (uint64_t)pool->n_query * MIN_POOL_TO_QUERY > pool->circle->size;
+    pool->is_by_length = (uint64_t)pool->n_query * MIN_POOL_TO_QUERY > pool->frame->size;
     pool->avoids_collisions =
-        !pool->is_by_length && (uint64_t)pool->n_query * VAST_POOL_TO_QUERY > pool->circle->size;
+        !pool->is_by_length &&
+        (uint64_t)pool->n_query * COLLISION_FREE_POOL_TO_QUERY > pool->frame->size;
     LcReport *section = lc_report_section(lc_report_section(report, "universe"), KEYS[kind]);
     lc_report_text(section, "drawn_from", pool->is_by_length ? "genes, by their length" : name);
-    lc_report_count(section, "pool", pool->circle->size);
+    lc_report_count(section, "pool", pool->frame->size);
     lc_report_count(section, "drawn", pool->n_query);
     if (!pool->is_by_length)
         return true;
-    g_autofree char *fault = g_strdup_printf("the query makes up %u of the %" G_GUINT64_FORMAT
-                                             " %s, which is more than a tenth, so "
-                                             "random sets drawn from them would be much like it",
-                                             pool->n_query, pool->circle->size, name);
-    pool->circle = &sampler->reference->bodies.circle;
-    if (pool->circle->size == 0)
+    g_autofree char *problem = g_strdup_printf("the query makes up %u of the %" G_GUINT64_FORMAT
+                                               " %s, which is more than a tenth, so "
+                                               "random sets drawn from them would be much like it",
+                                               pool->n_query, pool->frame->size, name);
+    pool->frame = &sampler->reference->gene_bodies.frame;
+    if (pool->frame->size == 0)
         return lc_fail(error, LC_ERROR_INPUT,
                        "%s; give inputs that cover many more variants, or an annotation (genes) "
                        "of the pathways' genes to draw from, or set random_sets to 0",
-                       fault);
+                       problem);
     lc_report_warn(report, "pool_is_mostly_query",
-                   "%s; their links are drawn to genes in proportion to length instead", fault);
+                   "%s; their links are drawn to genes in proportion to length instead", problem);
     return true;
 }
 
-/* Large loci come first, while there is still room for them. */
+/* Large loci come first, so that they are placed while there is most room. Within a locus, members
+ * are in the order of their pools, and then of the genome. */
 static int compare_members(const void *left, const void *right)
 {
     const Member *a = left, *b = right;
@@ -152,18 +160,20 @@ static int compare_members(const void *left, const void *right)
     return (a->variant > b->variant) - (a->variant < b->variant);
 }
 
+/* Where genes are drawn by length, an index is a base of a gene body, so the offset is in bases. */
 static uint64_t offset_from(const LcSampler *sampler, const Member *anchor, const Member *member)
 {
     const Pool *pool = &sampler->pools[member->pool];
     LcSite from = sampler->query->variants[anchor->variant].site;
     LcSite to = sampler->query->variants[member->variant].site;
     int64_t offset = pool->is_by_length ? lc_site_position(to) - lc_site_position(from)
-                                        : (int64_t)lc_circle_seek(pool->circle, to) -
-                                              (int64_t)lc_circle_seek(pool->circle, from);
-    int64_t size = (int64_t)pool->circle->size;
+                                        : (int64_t)lc_frame_lower_bound(pool->frame, to) -
+                                              (int64_t)lc_frame_lower_bound(pool->frame, from);
+    int64_t size = (int64_t)pool->frame->size;
     return (uint64_t)((offset % size + size) % size);
 }
 
+/* Without `keeps_loci`, each variant is a locus of its own. */
 static void arrange_members(LcSampler *sampler, bool keeps_loci)
 {
     const LcQuery *query = sampler->query;
@@ -175,7 +185,7 @@ static void arrange_members(LcSampler *sampler, bool keeps_loci)
             end++;
         for (uint32_t v = first; v < end; v++)
             members[v] =
-                (Member){v, first, lc_pool_of(sampler->reference, query->spans[v]), end - first};
+                (Member){v, first, lc_pool_of(sampler->reference, query->links_of[v]), end - first};
     }
     qsort(members, query->n_linked, sizeof *members, compare_members);
     for (Member *anchor = members; anchor < members + query->n_linked; anchor += anchor->locus_size)
@@ -189,8 +199,8 @@ LcSampler *lc_sampler_new(const LcRankReference *reference, const LcQuery *query
     g_autoptr(LcSampler) sampler = g_new(LcSampler, 1);
     *sampler = (LcSampler){reference, query, options->seed};
     for (LcPoolKind kind = 0; kind < LC_N_POOLS; kind++) {
-        if (!fill_pool(sampler, kind, error) ||
-            (sampler->pools[kind].n_query > 0 && !check_pool(sampler, kind, report, error)))
+        if (!init_pool(sampler, kind, error) ||
+            (sampler->pools[kind].n_query > 0 && !choose_how_to_draw(sampler, kind, report, error)))
             return NULL;
     }
     sampler->members = LC_NEW(Member, query->n_linked, error);
@@ -200,121 +210,128 @@ LcSampler *lc_sampler_new(const LcRankReference *reference, const LcQuery *query
     return g_steal_pointer(&sampler);
 }
 
-LcDraw *lc_draw_new(const LcSampler *sampler, GError **error)
+LcSamplerScratch *lc_sampler_scratch_new(const LcSampler *sampler, GError **error)
 {
     const LcQuery *query = sampler->query;
-    g_autoptr(LcDraw) draw = g_new0(LcDraw, 1);
-    draw->sampler = sampler;
+    g_autoptr(LcSamplerScratch) scratch = g_new0(LcSamplerScratch, 1);
+    scratch->sampler = sampler;
     uint32_t n_taken = 0;
     for (const Pool *pool = sampler->pools; pool < sampler->pools + LC_N_POOLS; pool++)
         n_taken += pool->avoids_collisions ? pool->n_query : 0;
-    draw->taken_bits = g_bit_storage(n_taken) + 3;
-    draw->indexes = LC_NEW(uint64_t, query->n_linked, error);
-    draw->spans = LC_NEW(LcSpan, query->n_linked, error);
-    draw->taken = LC_NEW(uint64_t, (size_t)1 << draw->taken_bits, error);
-    draw->redrawn = LC_NEW(LcLink, query->links.count, error);
-    if (!draw->redrawn)
+    scratch->taken_bits = g_bit_storage(n_taken) + 3;
+    scratch->indexes = LC_NEW(uint64_t, query->n_linked, error);
+    scratch->links_of = LC_NEW(LcVariantLinks, query->n_linked, error);
+    scratch->taken = LC_NEW(uint64_t, (size_t)1 << scratch->taken_bits, error);
+    scratch->redrawn_links = LC_NEW(LcLink, query->links.count, error);
+    if (!scratch->redrawn_links)
         return NULL;
-    memcpy(draw->redrawn, query->links.at, query->links.count * sizeof(LcLink));
-    return g_steal_pointer(&draw);
+    memcpy(scratch->redrawn_links, query->links.at, query->links.count * sizeof(LcLink));
+    return g_steal_pointer(&scratch);
 }
 
-void lc_draw_free(LcDraw *draw)
+void lc_sampler_scratch_free(LcSamplerScratch *scratch)
 {
-    if (!draw)
+    if (!scratch)
         return;
-    g_free(draw->indexes);
-    g_free(draw->spans);
-    g_free(draw->taken);
-    g_free(draw->redrawn);
-    g_free(draw);
+    g_free(scratch->indexes);
+    g_free(scratch->links_of);
+    g_free(scratch->taken);
+    g_free(scratch->redrawn_links);
+    g_free(scratch);
 }
 
-static uint64_t place_key(const Member *member, uint64_t index)
+/* A nonzero number that identifies one index of one pool. */
+static uint64_t position_key(const Member *member, uint64_t index)
 {
     return index * LC_N_POOLS + member->pool + 1;
 }
 
 /* The slot that holds `key`, or else the free one where it belongs. */
-static uint64_t *taken_slot(const LcDraw *draw, uint64_t key)
+static uint64_t *taken_slot(const LcSamplerScratch *scratch, uint64_t key)
 {
-    uint64_t slot = key * 0x9e3779b97f4a7c15 >> (64 - draw->taken_bits);
-    while (draw->taken[slot] && draw->taken[slot] != key)
-        slot = (slot + 1) & ((UINT64_C(1) << draw->taken_bits) - 1);
-    return &draw->taken[slot];
+    uint64_t slot = key * 0x9e3779b97f4a7c15 >> (64 - scratch->taken_bits);
+    while (scratch->taken[slot] && scratch->taken[slot] != key)
+        slot = (slot + 1) & ((UINT64_C(1) << scratch->taken_bits) - 1);
+    return &scratch->taken[slot];
 }
 
-/* Moves a locus to a random place; false, at once, if a member lands on a variant that is taken. */
-static bool try_place(const LcDraw *draw, const Member *anchor, bool may_overlap, LcRandom *random,
-                      uint64_t *indexes)
+/* Draws a position for the locus whose members start at `anchor`, and writes their `indexes`.
+ * Unless `may_overlap`, returns false as soon as a member lands on a position of an earlier
+ * locus. */
+static bool try_place(const LcSamplerScratch *scratch, const Member *anchor, bool may_overlap,
+                      LcRandom *random, uint64_t *indexes)
 {
-    const Pool *pools = draw->sampler->pools;
-    uint64_t start = lc_random_below(random, pools[anchor->pool].circle->size);
-    uint64_t base = start;
+    const Pool *pools = scratch->sampler->pools;
+    uint64_t start = lc_random_below(random, pools[anchor->pool].frame->size);
+    uint64_t base = start; /* the anchor's new site, as an index of the member's frame */
     for (uint32_t m = 0; m < anchor->locus_size; m++) {
         const Pool *pool = &pools[anchor[m].pool];
         if (m > 0 && anchor[m].pool != anchor[m - 1].pool)
-            base = lc_circle_seek(pool->circle, lc_circle_site(pools[anchor->pool].circle, start));
+            base =
+                lc_frame_lower_bound(pool->frame, lc_frame_site(pools[anchor->pool].frame, start));
         uint64_t index = base + anchor[m].offset;
-        indexes[m] = index < pool->circle->size ? index : index - pool->circle->size;
+        indexes[m] = index < pool->frame->size ? index : index - pool->frame->size;
         if (!may_overlap && pool->avoids_collisions &&
-            *taken_slot(draw, place_key(&anchor[m], indexes[m])))
+            *taken_slot(scratch, position_key(&anchor[m], indexes[m])))
             return false;
     }
     return true;
 }
 
-static void place_locus(LcDraw *draw, const Member *anchor, LcRandom *random)
+static void place_locus(LcSamplerScratch *scratch, const Member *anchor, LcRandom *random)
 {
-    uint64_t *indexes = draw->indexes + (anchor - draw->sampler->members);
-    for (int tries = 1; !try_place(draw, anchor, tries == MAX_TRIES, random, indexes);)
+    uint64_t *indexes = scratch->indexes + (anchor - scratch->sampler->members);
+    for (int tries = 1; !try_place(scratch, anchor, tries == MAX_TRIES, random, indexes);)
         tries++;
     for (uint32_t m = 0; m < anchor->locus_size; m++) {
-        uint64_t key = place_key(&anchor[m], indexes[m]);
-        if (draw->sampler->pools[anchor[m].pool].avoids_collisions)
-            *taken_slot(draw, key) = key;
+        uint64_t key = position_key(&anchor[m], indexes[m]);
+        if (scratch->sampler->pools[anchor[m].pool].avoids_collisions)
+            *taken_slot(scratch, key) = key;
     }
 }
 
-/* Links to lone genes stay as they are. The genes drawn are never lone, since most of an
- * annotation's lone genes code for nothing and could not have had the link. */
-static LcSpan redraw_links(LcDraw *draw, uint32_t variant, uint64_t index)
+/* Gives the links of a query variant new genes, starting with the gene at `index` of the gene
+ * bodies. Links to one gene get the same new gene.
+ *
+ * Links to isolated genes stay as they are, and isolated genes are never drawn: in an annotation
+ * most of them are non-coding, and could not have had the link. */
+static LcVariantLinks redraw_links(LcSamplerScratch *scratch, uint32_t variant, uint64_t index)
 {
-    const LcRankReference *reference = draw->sampler->reference;
-    const LcCircle *bodies = &reference->bodies.circle;
-    LcSpan original = draw->sampler->query->spans[variant];
-    LcLink *links = draw->redrawn + (original.at - draw->sampler->query->links.at);
+    const LcRankReference *reference = scratch->sampler->reference;
+    const LcSamplingFrame *gene_bodies = &reference->gene_bodies.frame;
+    LcVariantLinks original = scratch->sampler->query->links_of[variant];
+    LcLink *links = scratch->redrawn_links + (original.at - scratch->sampler->query->links.at);
     for (uint32_t i = 0; i < original.count; i++) {
         if (i > 0 && original.at[i].gene == original.at[i - 1].gene) {
             links[i].gene = links[i - 1].gene;
         } else if (reference->walk->node_of_gene[original.at[i].gene] != LC_NONE) {
-            links[i].gene = lc_circle_stretch(bodies, index)->links.at->gene;
-            index = (index + LINK_STRIDE) % bodies->size;
+            links[i].gene = lc_frame_interval(gene_bodies, index)->links.at->gene;
+            index = (index + LINK_STRIDE) % gene_bodies->size;
         }
     }
-    return (LcSpan){links, original.count, original.kinds};
+    return (LcVariantLinks){links, original.count, original.kinds};
 }
 
-const LcSpan *lc_draw_set(LcDraw *draw, uint64_t set)
+const LcVariantLinks *lc_sampler_draw(LcSamplerScratch *scratch, uint64_t set)
 {
-    const LcSampler *sampler = draw->sampler;
+    const LcSampler *sampler = scratch->sampler;
     uint32_t n_members = sampler->query->n_linked;
     LcRandom random = lc_random_new(sampler->seed, "random set", set);
-    memset(draw->taken, 0, sizeof *draw->taken << draw->taken_bits);
+    memset(scratch->taken, 0, sizeof *scratch->taken << scratch->taken_bits);
     for (uint32_t m = 0; m < n_members; m += sampler->members[m].locus_size)
-        place_locus(draw, &sampler->members[m], &random);
+        place_locus(scratch, &sampler->members[m], &random);
     for (uint32_t m = 0; m < n_members; m++) {
         const Member *member = &sampler->members[m];
         if (m + 2 * LOOK_AHEAD < n_members) {
-            lc_circle_prefetch_guide(sampler->pools[member[2 * LOOK_AHEAD].pool].circle,
-                                     draw->indexes[m + 2 * LOOK_AHEAD]);
-            lc_circle_prefetch(sampler->pools[member[LOOK_AHEAD].pool].circle,
-                               draw->indexes[m + LOOK_AHEAD]);
+            lc_frame_prefetch_bucket(sampler->pools[member[2 * LOOK_AHEAD].pool].frame,
+                                     scratch->indexes[m + 2 * LOOK_AHEAD]);
+            lc_frame_prefetch_interval(sampler->pools[member[LOOK_AHEAD].pool].frame,
+                                       scratch->indexes[m + LOOK_AHEAD]);
         }
         const Pool *pool = &sampler->pools[member->pool];
-        draw->spans[member->variant] =
-            pool->is_by_length ? redraw_links(draw, member->variant, draw->indexes[m])
-                               : lc_circle_stretch(pool->circle, draw->indexes[m])->links;
+        scratch->links_of[member->variant] =
+            pool->is_by_length ? redraw_links(scratch, member->variant, scratch->indexes[m])
+                               : lc_frame_interval(pool->frame, scratch->indexes[m])->links;
     }
-    return draw->spans;
+    return scratch->links_of;
 }

@@ -1,12 +1,16 @@
-/* Random sets of variants that resemble a query.
+/* Draws random sets of variants that are matched to a query.
  *
- * Each query variant has a stand-in from its own pool, so a set has as many variants, and as many
- * coding ones, as the query. A locus moves as one: its member from the first of its pools goes to a
- * uniform place, and every other member keeps its distance from that place, counted in the variants
- * of its own pool.
+ * Each linked variant of the query is replaced by a random one from the same pool (LcPoolKind), so
+ * a set has as many variants, and as many coding ones, as the query.
  *
- * A pool that is more than a tenth query is no null. Its stand-ins keep the query variant's links,
- * which go to genes in proportion to their length. */
+ * A locus is shifted as a whole, which keeps the clustering of its variants. Its anchor, the first
+ * of its variants in the order of LcPoolKind, goes to a uniformly random index of its pool. Each
+ * other member keeps its offset from the anchor, counted in indexes of the member's own pool, and
+ * wraps around at the pool's end.
+ *
+ * If the query is more than a tenth of a pool, sets from that pool would resemble the query too
+ * much. Its variants then keep the number and kinds of their links, and the genes at the other end
+ * are drawn in proportion to their length. */
 #pragma once
 
 #include "analyses/rank/query.h"
@@ -22,12 +26,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSampler, lc_sampler_free)
 size_t lc_sampler_bytes(const LcSampler *sampler);
 
 /* One thread's workspace. */
-typedef struct LcDraw LcDraw;
+typedef struct LcSamplerScratch LcSamplerScratch;
 
-LcDraw *lc_draw_new(const LcSampler *sampler, GError **error);
-void lc_draw_free(LcDraw *draw);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcDraw, lc_draw_free)
+LcSamplerScratch *lc_sampler_scratch_new(const LcSampler *sampler, GError **error);
+void lc_sampler_scratch_free(LcSamplerScratch *scratch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSamplerScratch, lc_sampler_scratch_free)
 
-/* Random set number `set`: the links of a stand-in for each linked variant of the query, in the
- * query's order. They last until the next call. */
-const LcSpan *lc_draw_set(LcDraw *draw, uint64_t set);
+/* Random set number `set`, which depends only on that number and the seed: the links of the
+ * replacement for each linked variant of the query, in the query's order. They are valid until the
+ * next call. */
+const LcVariantLinks *lc_sampler_draw(LcSamplerScratch *scratch, uint64_t set);

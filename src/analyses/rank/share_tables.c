@@ -1,10 +1,12 @@
-/* The tables of what gave each pathway its probability: which genes, which variants, which paths.
+/* The tables of which genes, variants and paths contribute most to each pathway's probability.
  *
- * The walker enters the genes and pathways at a linked gene and leaves only by restarting, so the
- * probability splits exactly by the link through which it entered. */
-#include "analyses/rank/ranking.h"
+ * That probability is the sum over genes g of b[g] M[g, p] (see walk.h), and b[g] is a sum over the
+ * gene's variants. So it splits exactly by gene, and by variant. A path's contribution is b[g]
+ * times the probability that the walker takes just those steps. A "share" is a contribution divided
+ * by the pathway's probability. */
+#include "analyses/rank/tables.h"
 
-#include "analyses/rank/leaders.h"
+#include "analyses/rank/top_k.h"
 #include "locinet/memory.h"
 
 #include <string.h>
@@ -38,73 +40,78 @@ typedef struct {
     const LcWalk *walk;
     LcTable *genes, *variants, *paths;
     GStrv variant_names;
-    const double *flows; /* along each pair */
+    const double *pair_mass; /* for each pair of the seed vector */
 
-    /* For the pathway at hand. */
+    /* For the current pathway. */
     const char *pathway;
-    double total;
-    double *influence;   /* of each target */
-    double *of_variants; /* what each gives it */
-    double *to_pathway;  /* for each gene node, the chance of a step there; 0 for non-members */
-    double *to_neighbor; /* the same from the gene at hand; 0 between genes */
-    LcLeaders leaders, path_leaders;
+    double total;                  /* its probability */
+    double *influence;             /* M[g, p] for each target gene */
+    double *variant_contributions; /* for each variant */
+    double *step_to_pathway;       /* T[g, p] for each gene node; 0 for non-members */
+    double *step_to_neighbor;      /* offer_paths()'s row of T; all 0 between its calls */
+    LcTopK top;                    /* of the genes, and later of the variants */
+    LcTopK top_paths; /* `item` is the target, `detail` the neighbor's node or LC_NONE */
 } Shares;
 
 static const LcGene *gene_of_target(const Shares *shares, uint32_t target)
 {
-    return &shares->ranking->reference->genes->genes[shares->ranking->inflow->targets[target].gene];
+    return &shares->ranking->reference->genes->genes[shares->ranking->seeds->targets[target].gene];
 }
 
+/* Fills `step_to_pathway` for the pathway's genes, or clears it again. W is symmetric, so T[g, p] =
+ * T[p, g] * strength[p] / strength[g]. */
 static void mark_members(Shares *shares, uint32_t pathway, bool is_marked)
 {
     const LcWalk *walk = shares->walk;
     uint32_t node = walk->n_genes + pathway;
     for (size_t step = walk->offsets[node]; step < walk->offsets[node + 1]; step++) {
         uint32_t member = walk->steps[step].node;
-        double weight = walk->exact_weights[step] * walk->strength[node];
-        shares->to_pathway[member] = is_marked ? weight / walk->strength[member] : 0;
+        double weight = walk->step_probabilities[step] * walk->strength[node];
+        shares->step_to_pathway[member] = is_marked ? weight / walk->strength[member] : 0;
     }
 }
 
-/* The paths from one gene, in one step or through a neighbor. Several networks may repeat one. */
+/* Offers the paths gene - pathway and gene - neighbor - pathway from one target gene. An edge of
+ * several networks has several steps, which are added up first so that its path is offered once. */
 static void offer_paths(Shares *shares, uint32_t target)
 {
     const LcWalk *walk = shares->walk;
-    uint32_t node = shares->ranking->inflow->targets[target].node;
-    double onward = 1 - shares->ranking->options.restart;
-    double leaving = onward * shares->ranking->inflow->targets[target].mass;
-    lc_leaders_offer(&shares->path_leaders,
-                     (LcLeader){leaving * shares->to_pathway[node], target, LC_NONE});
+    uint32_t node = shares->ranking->seeds->targets[target].node;
+    double continuing = 1 - shares->ranking->options.restart;
+    double leaving = continuing * shares->ranking->seeds->targets[target].mass;
+    lc_top_k_offer(&shares->top_paths,
+                   (LcTopEntry){leaving * shares->step_to_pathway[node], target, LC_NONE});
     size_t end = walk->offsets[node];
     for (; end < walk->offsets[node + 1] && walk->steps[end].node < walk->n_genes; end++)
-        shares->to_neighbor[walk->steps[end].node] += walk->exact_weights[end];
+        shares->step_to_neighbor[walk->steps[end].node] += walk->step_probabilities[end];
     for (size_t step = walk->offsets[node]; step < end; step++) {
         uint32_t neighbor = walk->steps[step].node;
-        double arriving =
-            leaving * shares->to_neighbor[neighbor] * onward * shares->to_pathway[neighbor];
-        lc_leaders_offer(&shares->path_leaders, (LcLeader){arriving, target, neighbor});
-        shares->to_neighbor[neighbor] = 0;
+        double arriving = leaving * shares->step_to_neighbor[neighbor] * continuing *
+                          shares->step_to_pathway[neighbor];
+        lc_top_k_offer(&shares->top_paths, (LcTopEntry){arriving, target, neighbor});
+        shares->step_to_neighbor[neighbor] = 0;
     }
 }
 
+/* Also collects the top paths, from the genes that it lists. */
 static bool add_genes(Shares *shares, GError **error)
 {
-    const LcInflow *inflow = shares->ranking->inflow;
-    shares->leaders.count = shares->path_leaders.count = 0;
-    for (uint32_t t = 0; t < inflow->n_targets; t++)
-        lc_leaders_offer(&shares->leaders,
-                         (LcLeader){inflow->targets[t].mass * shares->influence[t], t});
-    lc_leaders_sort(&shares->leaders);
-    for (size_t i = 0; i < shares->leaders.count; i++) {
-        LcLeader leader = shares->leaders.at[i];
-        const LcGene *gene = gene_of_target(shares, leader.item);
-        offer_paths(shares, leader.item);
+    const LcSeedVector *seeds = shares->ranking->seeds;
+    shares->top.count = shares->top_paths.count = 0;
+    for (uint32_t t = 0; t < seeds->n_targets; t++)
+        lc_top_k_offer(&shares->top,
+                       (LcTopEntry){seeds->targets[t].mass * shares->influence[t], t});
+    lc_top_k_sort(&shares->top);
+    for (size_t i = 0; i < shares->top.count; i++) {
+        LcTopEntry entry = shares->top.at[i];
+        const LcGene *gene = gene_of_target(shares, entry.item);
+        offer_paths(shares, entry.item);
         LcCell row[] = {
             {.text = shares->pathway},
             {.text = gene->id},
             {.text = gene->symbol},
-            {.integer = shares->to_pathway[inflow->targets[leader.item].node] > 0},
-            {.number = leader.value / shares->total},
+            {.integer = shares->step_to_pathway[seeds->targets[entry.item].node] > 0},
+            {.number = entry.value / shares->total},
         };
         if (!lc_table_add(shares->genes, row, error))
             return false;
@@ -115,9 +122,9 @@ static bool add_genes(Shares *shares, GError **error)
 static bool add_paths(Shares *shares, GError **error)
 {
     const LcGene *genes = shares->ranking->reference->genes->genes;
-    lc_leaders_sort(&shares->path_leaders);
-    for (size_t i = 0; i < shares->path_leaders.count; i++) {
-        LcLeader path = shares->path_leaders.at[i];
+    lc_top_k_sort(&shares->top_paths);
+    for (size_t i = 0; i < shares->top_paths.count; i++) {
+        LcTopEntry path = shares->top_paths.at[i];
         const LcGene *gene = gene_of_target(shares, path.item);
         const LcGene *neighbor =
             path.detail == LC_NONE ? &(LcGene){0} : &genes[shares->walk->gene_of_node[path.detail]];
@@ -134,22 +141,23 @@ static bool add_paths(Shares *shares, GError **error)
 
 static bool add_variants(Shares *shares, GError **error)
 {
-    const LcInflow *inflow = shares->ranking->inflow;
-    shares->leaders.count = 0;
-    memset(shares->of_variants, 0, inflow->n_sources * sizeof *shares->of_variants);
-    for (size_t p = 0; p < inflow->n_pairs; p++)
-        shares->of_variants[inflow->pairs[p].variant] +=
-            shares->flows[p] * shares->influence[inflow->pairs[p].target];
-    for (uint32_t v = 0; v < inflow->n_sources; v++)
-        lc_leaders_offer(&shares->leaders, (LcLeader){shares->of_variants[v], v});
-    lc_leaders_sort(&shares->leaders);
-    for (size_t i = 0; i < shares->leaders.count; i++) {
-        LcLeader leader = shares->leaders.at[i];
+    const LcSeedVector *seeds = shares->ranking->seeds;
+    shares->top.count = 0;
+    memset(shares->variant_contributions, 0,
+           seeds->n_variants * sizeof *shares->variant_contributions);
+    for (size_t p = 0; p < seeds->n_pairs; p++)
+        shares->variant_contributions[seeds->pairs[p].variant] +=
+            shares->pair_mass[p] * shares->influence[seeds->pairs[p].target];
+    for (uint32_t v = 0; v < seeds->n_variants; v++)
+        lc_top_k_offer(&shares->top, (LcTopEntry){shares->variant_contributions[v], v});
+    lc_top_k_sort(&shares->top);
+    for (size_t i = 0; i < shares->top.count; i++) {
+        LcTopEntry entry = shares->top.at[i];
         LcCell row[] = {
             {.text = shares->pathway},
-            {.text = shares->variant_names[leader.item]},
-            {.text = shares->ranking->query->variants[leader.item].id},
-            {.number = leader.value / shares->total},
+            {.text = shares->variant_names[entry.item]},
+            {.text = shares->ranking->query->variants[entry.item].id},
+            {.number = entry.value / shares->total},
         };
         if (!lc_table_add(shares->variants, row, error))
             return false;
@@ -159,17 +167,17 @@ static bool add_variants(Shares *shares, GError **error)
 
 static bool add_pathway(Shares *shares, uint32_t pathway, GError **error)
 {
-    const LcInflow *inflow = shares->ranking->inflow;
-    const LcRow *rows = lc_ranking_block(shares->ranking, pathway / LC_LANES);
+    const LcSeedVector *seeds = shares->ranking->seeds;
+    const LcBlockRow *rows = lc_ranking_block(shares->ranking, pathway / LC_BLOCK_WIDTH);
     shares->pathway = lc_names_get(shares->ranking->reference->pathway_ids, pathway);
     shares->total = 0;
-    for (size_t t = 0; t < inflow->n_targets; t++) {
-        /* Which genes are lone cannot be predicted, so they read a row too. */
-        uint32_t node = inflow->targets[t].node;
+    for (size_t t = 0; t < seeds->n_targets; t++) {
+        /* To avoid an unpredictable branch, an isolated gene reads row 0 and multiplies it by 0. */
+        uint32_t node = seeds->targets[t].node;
         uint32_t is_connected = node != LC_NONE;
         shares->influence[t] =
-            rows[node & -is_connected].lane[pathway % LC_LANES] * (float)is_connected;
-        shares->total += inflow->targets[t].mass * shares->influence[t];
+            rows[node & -is_connected].column[pathway % LC_BLOCK_WIDTH] * (float)is_connected;
+        shares->total += seeds->targets[t].mass * shares->influence[t];
     }
     mark_members(shares, pathway, true);
     bool ok = add_genes(shares, error) && add_paths(shares, error) && add_variants(shares, error);
@@ -180,30 +188,30 @@ static bool add_pathway(Shares *shares, uint32_t pathway, GError **error)
 bool lc_add_share_tables(const LcRanking *ranking, const uint32_t *order, GPtrArray *tables,
                          GError **error)
 {
-    const LcInflow *inflow = ranking->inflow;
+    const LcSeedVector *seeds = ranking->seeds;
     const LcWalk *walk = ranking->reference->walk;
     size_t n_rows = ranking->options.detail_rows;
     g_auto(GStrv) variant_names = lc_ranking_variant_names(ranking);
-    g_autofree double *flows = LC_NEW(double, inflow->n_pairs, error);
-    g_autofree double *influence = LC_NEW(double, inflow->n_targets, error);
-    g_autofree double *of_variants = LC_NEW(double, inflow->n_sources, error);
-    g_autofree double *chances = LC_NEW(double, 2 * (size_t)walk->n_genes, error);
-    g_autofree LcLeader *room = LC_NEW(LcLeader, 2 * n_rows, error);
-    if (!room)
+    g_autofree double *pair_mass = LC_NEW(double, seeds->n_pairs, error);
+    g_autofree double *influence = LC_NEW(double, seeds->n_targets, error);
+    g_autofree double *variant_contributions = LC_NEW(double, seeds->n_variants, error);
+    g_autofree double *step_tables = LC_NEW(double, 2 * (size_t)walk->n_genes, error);
+    g_autofree LcTopEntry *entries = LC_NEW(LcTopEntry, 2 * n_rows, error);
+    if (!entries)
         return false;
-    for (size_t p = 0; p < inflow->n_pairs; p++)
-        flows[p] = lc_inflow_along(inflow, &inflow->pairs[p]);
+    for (size_t p = 0; p < seeds->n_pairs; p++)
+        pair_mass[p] = lc_seed_vector_pair_mass(seeds, &seeds->pairs[p]);
     Shares shares = {
         ranking,
         walk,
         .variant_names = variant_names,
-        .flows = flows,
+        .pair_mass = pair_mass,
         .influence = influence,
-        .of_variants = of_variants,
-        .to_pathway = chances,
-        .to_neighbor = chances + walk->n_genes,
-        .leaders = {room, n_rows},
-        .path_leaders = {room + n_rows, n_rows},
+        .variant_contributions = variant_contributions,
+        .step_to_pathway = step_tables,
+        .step_to_neighbor = step_tables + walk->n_genes,
+        .top = {entries, n_rows},
+        .top_paths = {entries + n_rows, n_rows},
     };
     shares.genes = LC_ADD_TABLE(tables, "gene_shares", GENE_COLUMNS);
     shares.variants = LC_ADD_TABLE(tables, "variant_shares", VARIANT_COLUMNS);

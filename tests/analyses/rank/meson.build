@@ -1,1 +1,1 @@
-unit_tests += {'analyses/rank': ['circle', 'leaders', 'links']}
+unit_tests += {'analyses/rank': ['links', 'sampling_frame', 'top_k']}

@@ -22,10 +22,10 @@ static void test_repeats_merge_in_order(void)
         is_added[site][gene][tissue] = true;
         g_assert_true(lc_links_add(&links, lc_eqtl_link(site, gene, tissue), NULL));
     }
-    g_assert_true(lc_links_settle(&links, NULL));
+    g_assert_true(lc_links_sort_and_merge(&links, NULL));
     g_assert_cmpuint(links.capacity, <, N_ADDED / 5);
     for (LcSite site = 0; site < N_SITES; site++) {
-        LcSpan span = lc_links_find(&links, site);
+        LcVariantLinks span = lc_links_find(&links, site);
         for (uint32_t i = 0; i < span.count; i++) {
             g_assert_true(i == 0 || span.at[i - 1].gene <= span.at[i].gene);
             for (LcLink link = span.at[i]; link.tissues; n_left--) {

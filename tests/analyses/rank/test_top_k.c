@@ -1,4 +1,4 @@
-#include "analyses/rank/leaders.h"
+#include "analyses/rank/top_k.h"
 #include "locinet/random.h"
 
 #include <glib.h>
@@ -10,27 +10,27 @@ enum {
 static void test_keeps_the_largest_in_order(void)
 {
     for (size_t capacity = 1; capacity < 2 * N_VALUES; capacity += 1 + capacity / 2) {
-        LcRandom random = lc_random_new(1, "leaders", capacity);
+        LcRandom random = lc_random_new(1, "top k", capacity);
         double values[N_VALUES];
-        LcLeader room[2 * N_VALUES];
-        LcLeaders leaders = {room, capacity};
+        LcTopEntry entries[2 * N_VALUES];
+        LcTopK top = {entries, capacity};
         for (uint32_t i = N_VALUES; i-- > 0;) {
             values[i] = (double)lc_random_below(&random, 10);
-            lc_leaders_offer(&leaders, (LcLeader){values[i], i});
+            lc_top_k_offer(&top, (LcTopEntry){values[i], i});
         }
-        lc_leaders_sort(&leaders);
+        lc_top_k_sort(&top);
         size_t count = 0;
         for (int value = 9; value > 0; value--)
             for (uint32_t i = 0; i < N_VALUES && count < capacity; i++)
                 if (values[i] == value)
-                    g_assert_cmpuint(room[count++].item, ==, i);
-        g_assert_cmpuint(leaders.count, ==, count);
+                    g_assert_cmpuint(entries[count++].item, ==, i);
+        g_assert_cmpuint(top.count, ==, count);
     }
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/leaders/keeps-the-largest-in-order", test_keeps_the_largest_in_order);
+    g_test_add_func("/top-k/keeps-the-largest-in-order", test_keeps_the_largest_in_order);
     return g_test_run();
 }

@@ -15,8 +15,7 @@ typedef enum {
     LC_N_ROLES,
 } LcRole;
 
-/* The strata of the null: a random set takes as many variants from each pool as the query has in
- * it. */
+/* The strata of the null. A random set has as many variants from each pool as the query. */
 typedef enum {
     LC_POOL_CODING, /* the variants with a coding link */
     LC_POOL_LISTED, /* the other linked variants of the background, or of the eQTL tables */
@@ -87,7 +86,7 @@ void lc_reference_add_role(LcRankReference *reference, uint32_t gene, LcRole rol
                            const char *source);
 
 /* Reports how many genes of each input occur in the inputs that it must join, such as linked genes
- * in the pathways or networks. Warns if few do, and fails if none does. */
+ * in the pathways or networks. Warns if few do. Fails if none does, except for the coding table. */
 bool lc_reference_check_roles(const LcRankReference *reference, LcReport *report,
                               GError **error) LC_MUST_CHECK;
 

@@ -58,8 +58,8 @@ static const LcGene *gene_of_target(const Shares *shares, uint32_t target)
     return &shares->ranking->reference->genes->genes[shares->ranking->seeds->targets[target].gene];
 }
 
-/* Fills `step_to_pathway` for the pathway's genes, or clears it again. W is symmetric, so T[g, p] =
- * T[p, g] * strength[p] / strength[g]. */
+/* Fills `step_to_pathway` for the pathway's genes, or clears it again. W is symmetric, so
+ * T[g, p] = T[p, g] * strength[p] / strength[g]. */
 static void mark_members(Shares *shares, uint32_t pathway, bool is_marked)
 {
     const LcWalk *walk = shares->walk;

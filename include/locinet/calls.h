@@ -1,8 +1,10 @@
-/* The calls that an analysis works on: its own samples and variants, still two bits each. */
+/* The one way in which analyses read genotypes: as blocks of variants, cut down to some samples and
+ * still two bits a call. */
 #pragma once
 
 #include "locinet/genotypes.h"
 #include "locinet/padding.h"
+#include "locinet/phase.h"
 
 enum {
     LC_CALLS_OVERREAD = 64 /* bytes after any row that may be read, and ignored */
@@ -19,6 +21,7 @@ typedef struct {
     double of[4];
 } LcCallScores;
 
+/* A block of variants. */
 typedef struct {
     size_t n_samples;
     uint32_t n_variants;
@@ -47,19 +50,29 @@ static inline uint8_t *lc_calls_row(const LcCalls *calls, uint32_t variant)
 void lc_calls_standardize(const LcCalls *calls, uint32_t variant, size_t first, size_t count,
                           double *values);
 
-/* Reads the calls of some of a cohort's samples. */
-typedef struct LcCallReader LcCallReader;
+/* Some of a cohort's samples. It owns nothing. */
+typedef struct {
+    const LcGenotypes *genotypes;
+    const uint32_t *indexes; /* into the genotyped samples, increasing */
+    size_t count;
+} LcSampleSubset;
 
-/* `samples` are increasing indexes into the genotyped samples. `genotypes` must outlive the reader,
- * which serves one thread at a time. */
-LcCallReader *lc_call_reader_new(const LcGenotypes *genotypes, const uint32_t *samples,
-                                 size_t n_samples, GError **error);
-void lc_call_reader_free(LcCallReader *reader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcCallReader, lc_call_reader_free)
+/* Reads block after block into the same memory. It serves one thread at a time. */
+typedef struct LcBlockReader LcBlockReader;
 
-/* Writes a padded row, of lc_calls_stride() bytes, for each of `variants`. */
-bool lc_call_reader_read(LcCallReader *reader, const uint32_t *variants, size_t count,
-                         uint8_t *rows, GError **error) LC_MUST_CHECK;
+/* A block holds at most `max_variants`. The genotypes must outlive the reader. */
+LcBlockReader *lc_block_reader_new(LcSampleSubset samples, uint32_t max_variants, GError **error);
+void lc_block_reader_free(LcBlockReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcBlockReader, lc_block_reader_free)
+
+/* The block of these genotyped variants, which lasts until the next call. They may come in any
+ * order, and are read fastest in that of the file. */
+const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *variants, uint32_t count,
+                                    const LcStop *stop, GError **error);
+
+/* A single block, which is the caller's. */
+LcCalls *lc_read_block(LcSampleSubset samples, const uint32_t *variants, uint32_t count,
+                       const LcStop *stop, GError **error);
 
 LcCallCounts lc_count_calls(const uint8_t *row, size_t n_samples);
 

@@ -39,6 +39,9 @@ typedef struct {
 void lc_genotypes_free(LcGenotypes *genotypes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGenotypes, lc_genotypes_free)
 
+/* A variant's id or, where it has none, its position, which is then written to `name`. */
+const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name);
+
 static inline size_t lc_packed_size(size_t n_samples)
 {
     return (n_samples + 3) / 4;

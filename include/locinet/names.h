@@ -23,3 +23,6 @@ uint32_t lc_names_find(const LcNames *names, const char *name);
 const char *lc_names_get(const LcNames *names, uint32_t index);
 
 uint32_t lc_names_count(const LcNames *names);
+
+/* The first few names and how many more there are, for a message. Free it with g_free(). */
+char *lc_names_abridge(const LcNames *names);

@@ -47,3 +47,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSampleTable, lc_sample_table_free)
  * that message shows ids of both sides. Rows without genotypes are counted in `report`. */
 uint32_t *lc_samples_join(const LcSamples *genotyped, const LcSamples *table, bool may_be_empty,
                           LcReport *report, GError **error);
+
+/* Finds the column of `table` that a parameter names: exactly, or else in another letter case. */
+const LcSampleColumn *lc_find_column(const LcSampleTable *table, const char *parameter,
+                                     const char *name, GError **error);

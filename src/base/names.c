@@ -50,3 +50,16 @@ uint32_t lc_names_count(const LcNames *names)
 {
     return names->by_index->len;
 }
+
+char *lc_names_abridge(const LcNames *names)
+{
+    enum {
+        SHOWN = 5
+    };
+    GString *list = g_string_new(lc_names_count(names) ? NULL : "none");
+    for (uint32_t i = 0; i < MIN(lc_names_count(names), SHOWN); i++)
+        g_string_append_printf(list, "%s%.60s", i ? ", " : "", lc_names_get(names, i));
+    if (lc_names_count(names) > SHOWN)
+        g_string_append_printf(list, " and %u more", lc_names_count(names) - SHOWN);
+    return g_string_free(list, FALSE);
+}

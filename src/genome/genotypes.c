@@ -1,5 +1,7 @@
 #include "locinet/genotypes.h"
 
+#include <inttypes.h>
+
 void lc_genotypes_free(LcGenotypes *genotypes)
 {
     if (!genotypes)
@@ -12,4 +14,14 @@ void lc_genotypes_free(LcGenotypes *genotypes)
     lc_names_free(genotypes->alleles);
     g_clear_pointer(&genotypes->strings, g_string_chunk_free);
     g_free(genotypes);
+}
+
+const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name)
+{
+    const LcVariant *known = &genotypes->variants[variant];
+    if (!g_str_equal(known->id, ".") || known->chromosome == LC_NONE)
+        return known->id;
+    g_string_printf(name, "%s:%" PRId64, lc_names_get(genotypes->chromosomes, known->chromosome),
+                    known->position);
+    return name->str;
 }

@@ -1,6 +1,7 @@
 #include "locinet/samples.h"
 
 #include "locinet/memory.h"
+#include "locinet/spelling.h"
 
 enum {
     N_SHOWN_IDS = 3
@@ -98,4 +99,27 @@ uint32_t *lc_samples_join(const LcSamples *genotyped, const LcSamples *table, bo
     lc_report_text(report, "joined_on", by_family ? "FID and IID" : "IID");
     lc_report_count(report, "genotyped_samples", n_shared);
     return g_steal_pointer(&rows);
+}
+
+const LcSampleColumn *lc_find_column(const LcSampleTable *table, const char *parameter,
+                                     const char *name, GError **error)
+{
+    const LcSampleColumn *similar = NULL;
+    size_t n_similar = 0;
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (const LcSampleColumn *column = table->columns; column < table->columns + table->n_columns;
+         column++) {
+        if (g_str_equal(column->name, name))
+            return column;
+        if (g_ascii_strcasecmp(column->name, name) == 0) {
+            similar = column;
+            n_similar++;
+        }
+        g_ptr_array_add(known, (char *)column->name);
+    }
+    if (n_similar == 1)
+        return similar;
+    lc_fail_unknown(error, "column", name, known);
+    g_prefix_error(error, "%s, in %s: ", parameter, table->samples.source);
+    return NULL;
 }

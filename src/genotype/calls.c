@@ -25,15 +25,15 @@ enum {
     MAX_RUN = 28
 };
 
-struct LcCallReader {
+struct LcBlockReader {
     const LcGenotypes *genotypes;
-    size_t n_samples;
+    LcCalls *block;
     size_t n_leading_bytes; /* whole words of the first samples, where none is left out */
     Run *runs;              /* of the other samples */
     size_t n_runs;
-    size_t row_size;
+    size_t row_size; /* of all genotyped samples */
     size_t max_rows;
-    uint8_t *buffer;
+    uint8_t *buffer; /* for that many rows as the file has them */
 };
 
 LcCalls *lc_calls_new(size_t n_samples, uint32_t n_variants, GError **error)
@@ -68,13 +68,14 @@ void lc_calls_standardize(const LcCalls *calls, uint32_t variant, size_t first, 
     }
 }
 
-LcCallReader *lc_call_reader_new(const LcGenotypes *genotypes, const uint32_t *samples,
-                                 size_t n_samples, GError **error)
+LcBlockReader *lc_block_reader_new(LcSampleSubset subset, uint32_t max_variants, GError **error)
 {
-    g_autoptr(LcCallReader) reader = g_new0(LcCallReader, 1);
-    reader->genotypes = genotypes;
-    reader->n_samples = n_samples;
-    reader->row_size = lc_packed_size(genotypes->samples.count);
+    const uint32_t *samples = subset.indexes;
+    size_t n_samples = subset.count;
+    g_autoptr(LcBlockReader) reader = g_new0(LcBlockReader, 1);
+    reader->genotypes = subset.genotypes;
+    reader->block = lc_calls_new(n_samples, max_variants, error);
+    reader->row_size = lc_packed_size(subset.genotypes->samples.count);
     reader->max_rows = 1 + READ_BYTES / reader->row_size;
     reader->runs = LC_NEW(Run, n_samples, error);
     reader->buffer = LC_NEW(uint8_t, reader->max_rows * reader->row_size + sizeof(uint64_t), error);
@@ -94,10 +95,11 @@ LcCallReader *lc_call_reader_new(const LcGenotypes *genotypes, const uint32_t *s
     return g_steal_pointer(&reader);
 }
 
-void lc_call_reader_free(LcCallReader *reader)
+void lc_block_reader_free(LcBlockReader *reader)
 {
     if (!reader)
         return;
+    lc_calls_free(reader->block);
     g_free(reader->runs);
     g_free(reader->buffer);
     g_free(reader);
@@ -110,7 +112,7 @@ static uint64_t load_word(const uint8_t *bytes)
     return word;
 }
 
-static void select_samples(const LcCallReader *reader, const uint8_t *all, uint8_t *row)
+static void select_samples(const LcBlockReader *reader, const uint8_t *all, uint8_t *row)
 {
     row = mempcpy(row, all, reader->n_leading_bytes);
     uint64_t word = 0;
@@ -134,26 +136,40 @@ static void select_samples(const LcCallReader *reader, const uint8_t *all, uint8
     }
 }
 
-bool lc_call_reader_read(LcCallReader *reader, const uint32_t *variants, size_t count,
-                         uint8_t *rows, GError **error)
+const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *variants, uint32_t count,
+                                    const LcStop *stop, GError **error)
 {
     const LcGenotypes *genotypes = reader->genotypes;
-    size_t stride = lc_calls_stride(reader->n_samples);
-    for (size_t next = 0; next < count;) {
+    LcCalls *block = reader->block;
+    block->n_variants = count;
+    for (uint32_t next = 0; next < count;) {
         /* One read serves all the wanted variants that follow closely in the file. */
         uint32_t first = variants[next];
-        size_t end = next + 1;
+        uint32_t end = next + 1;
         while (end < count && variants[end] > variants[end - 1] &&
                variants[end] - first < reader->max_rows)
             end++;
-        if (!genotypes->read_calls(genotypes->source, first, variants[end - 1] - first + 1,
+        if (!lc_may_continue(stop, error) ||
+            !genotypes->read_calls(genotypes->source, first, variants[end - 1] - first + 1,
                                    reader->buffer, error))
-            return false;
-        for (; next < end; next++)
+            return NULL;
+        for (; next < end; next++) {
+            uint8_t *row = lc_calls_row(block, next);
             select_samples(reader, reader->buffer + (variants[next] - first) * reader->row_size,
-                           rows + next * stride);
+                           row);
+            block->scores[next] = lc_call_scores(lc_count_calls(row, block->n_samples));
+        }
     }
-    return true;
+    return block;
+}
+
+LcCalls *lc_read_block(LcSampleSubset samples, const uint32_t *variants, uint32_t count,
+                       const LcStop *stop, GError **error)
+{
+    g_autoptr(LcBlockReader) reader = lc_block_reader_new(samples, count, error);
+    if (!reader || !lc_block_reader_read(reader, variants, count, stop, error))
+        return NULL;
+    return g_steal_pointer(&reader->block);
 }
 
 LC_FOR_EACH_PROCESSOR

@@ -50,8 +50,8 @@ struct LcPca {
 };
 
 typedef struct {
-    LcCallReader *reader;
-    LcCalls *batch;
+    LcBlockReader *reader;
+    const LcCalls *batch; /* the reader's */
     LcPatterns *patterns;
     LcStrip *loadings; /* of the batch's variants on one strip of vectors */
     LcStrip *vectors;  /* the block's, strip by strip, as a unit's output is */
@@ -108,8 +108,7 @@ void lc_pca_free(LcPca *pca)
 static void free_scratch(void *data)
 {
     Scratch *scratch = data;
-    lc_call_reader_free(scratch->reader);
-    lc_calls_free(scratch->batch);
+    lc_block_reader_free(scratch->reader);
     lc_patterns_free(scratch->patterns);
     g_free(scratch->vectors);
     g_free(scratch->loadings);
@@ -139,8 +138,8 @@ static void *new_scratch(const void *context, GError **error)
 {
     const LcPca *pca = context;
     Scratch *scratch = g_new0(Scratch, 1);
-    scratch->reader = lc_call_reader_new(pca->genotypes, pca->samples, pca->n_samples, error);
-    scratch->batch = lc_calls_new(pca->n_samples, BATCH_VARIANTS, error);
+    scratch->reader = lc_block_reader_new(
+        (LcSampleSubset){pca->genotypes, pca->samples, pca->n_samples}, BATCH_VARIANTS, error);
     scratch->patterns = lc_patterns_new(pca->n_samples, BATCH_VARIANTS, error);
     scratch->vectors = new_strips_of_block(pca, error);
     scratch->loadings = LC_NEW(LcStrip, BATCH_VARIANTS, error);
@@ -152,14 +151,11 @@ static void *new_scratch(const void *context, GError **error)
 static bool read_batch(const LcPca *pca, Scratch *scratch, size_t first, size_t count,
                        GError **error)
 {
-    LcCalls *batch = scratch->batch;
-    batch->n_variants = (uint32_t)count;
-    if (!lc_call_reader_read(scratch->reader, pca->variants + first, count, batch->packed, error))
-        return false;
-    for (uint32_t v = 0; v < count; v++)
-        batch->scores[v] = lc_call_scores(lc_count_calls(lc_calls_row(batch, v), pca->n_samples));
-    lc_patterns_fill(scratch->patterns, batch, NULL, count);
-    return true;
+    scratch->batch =
+        lc_block_reader_read(scratch->reader, pca->variants + first, (uint32_t)count, NULL, error);
+    if (scratch->batch)
+        lc_patterns_fill(scratch->patterns, scratch->batch, NULL, count);
+    return scratch->batch != NULL;
 }
 
 /* The matrix is the product with all unit vectors, whose loadings are the calls themselves. Only

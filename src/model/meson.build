@@ -1,1 +1,1 @@
-library_sources += files('adjustment.c')
+library_sources += files('null_model.c')

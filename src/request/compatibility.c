@@ -1,7 +1,5 @@
-/* How many samples, variants or genes two inputs share, found with the joins that jobs use. */
-#include "request/inspection.h"
+#include "request/compatibility.h"
 
-#include "locinet/builds.h"
 #include "locinet/chromosomes.h"
 #include "locinet/gene_windows.h"
 #include "locinet/links.h"
@@ -13,7 +11,7 @@
 
 typedef struct {
     const LcInspected *first, *second;
-    const LcAliases *aliases; /* the first that were given, or NULL */
+    const LcAliases *aliases; /* or NULL */
     LcReport *report;
 } Pair;
 
@@ -155,10 +153,12 @@ static bool compare_links(const Pair *pair, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static const struct {
+typedef struct {
     LcKind first, second;
     bool (*compare)(const Pair *pair, GError **error);
-} COMPARISONS[] = {
+} Comparison;
+
+static const Comparison COMPARISONS[] = {
     {LC_KIND_GENOTYPES, LC_KIND_TABLE, compare_samples},
     {LC_KIND_GENOTYPES, LC_KIND_GENES, compare_positions},
     {LC_KIND_GENOTYPES, LC_KIND_VARIANT_GENES, compare_variant_ids},
@@ -171,44 +171,22 @@ static const struct {
     {LC_KIND_CODING, LC_KIND_VARIANTS, compare_links},
 };
 
-static LcReport *section_of(const LcInspection *inspection, const Pair *pair)
+static const Comparison *find_comparison(LcKind first, LcKind second)
 {
-    g_autofree char *key = g_strdup_printf("%s and %s", pair->first->name, pair->second->name);
-    return lc_report_section(lc_report_section(inspection->report, "fit"), key);
+    for (size_t i = 0; i < G_N_ELEMENTS(COMPARISONS); i++)
+        if (COMPARISONS[i].first == first && COMPARISONS[i].second == second)
+            return &COMPARISONS[i];
+    return NULL;
 }
 
-static bool check_builds(const Pair *pair, GError **error)
+bool lc_kinds_are_joined(LcKind first, LcKind second)
 {
-    const char *first = pair->first->dataset->build, *second = pair->second->dataset->build;
-    return !first || !second || lc_builds_agree(first, second) ||
-           lc_fail(error, LC_ERROR_INPUT, "%s is on the genome build %s, but %s is on %s",
-                   pair->first->name, first, pair->second->name, second);
+    return find_comparison(first, second) != NULL;
 }
 
-static void compare_pair(LcInspection *inspection, Pair pair)
+bool lc_compare_datasets(const LcInspected *first, const LcInspected *second,
+                         const LcAliases *aliases, LcReport *report, GError **error)
 {
-    GError *failure = NULL;
-    LcKind first = pair.first->dataset->kind, second = pair.second->dataset->kind;
-    bool ok = pair.first >= pair.second || check_builds(&pair, &failure);
-    for (size_t i = 0; ok && i < G_N_ELEMENTS(COMPARISONS); i++) {
-        if (COMPARISONS[i].first == first && COMPARISONS[i].second == second) {
-            pair.report = section_of(inspection, &pair);
-            ok = COMPARISONS[i].compare(&pair, &failure);
-        }
-    }
-    if (!ok)
-        lc_inspection_fail(inspection, section_of(inspection, &pair), failure);
-}
-
-void lc_inspection_compare(LcInspection *inspection)
-{
-    const LcInspected *items = (const LcInspected *)inspection->items->data;
-    size_t count = inspection->items->len;
-    const LcAliases *aliases = NULL;
-    for (size_t i = 0; !aliases && i < count; i++)
-        aliases = items[i].dataset->kind == LC_KIND_ALIASES ? items[i].content : NULL;
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < count; j++)
-            if (items[i].content && items[j].content)
-                compare_pair(inspection, (Pair){&items[i], &items[j], aliases});
+    const Comparison *comparison = find_comparison(first->dataset->kind, second->dataset->kind);
+    return comparison->compare(&(Pair){first, second, aliases, report}, error);
 }

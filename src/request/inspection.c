@@ -2,6 +2,7 @@
 
 #include "formats/readers.h"
 #include "formats/stream.h"
+#include "locinet/builds.h"
 
 #include <jansson.h>
 
@@ -33,7 +34,8 @@ void lc_inspection_free(LcInspection *inspection)
     g_free(inspection);
 }
 
-void lc_inspection_fail(LcInspection *inspection, LcReport *section, GError *failure)
+/* Takes over `failure`. */
+static void record_failure(LcInspection *inspection, LcReport *section, GError *failure)
 {
     g_assert(failure);
     lc_report_text(section, "error", failure->message);
@@ -93,7 +95,43 @@ void lc_inspection_add(LcInspection *inspection, const char *path, const char *k
         lc_dataset_add_path(dataset_for(inspection, path, kind), path, &failure))
         return;
     g_autofree char *name = new_name(inspection, path);
-    lc_inspection_fail(inspection, section_of(inspection, name), failure);
+    record_failure(inspection, section_of(inspection, name), failure);
+}
+
+static LcReport *section_of_pair(const LcInspection *inspection, const LcInspected *first,
+                                 const LcInspected *second)
+{
+    g_autofree char *key = g_strdup_printf("%s and %s", first->name, second->name);
+    return lc_report_section(lc_report_section(inspection->report, "fit"), key);
+}
+
+static void compare_pair(LcInspection *inspection, const LcInspected *first,
+                         const LcInspected *second, const LcAliases *aliases)
+{
+    GError *failure = NULL;
+    const char *build = first->dataset->build, *other_build = second->dataset->build;
+    /* Each pair comes in both orders, and its builds are compared in the first. */
+    if (first < second && build && other_build && !lc_builds_agree(build, other_build))
+        lc_fail(&failure, LC_ERROR_INPUT, "%s is on the genome build %s, but %s is on %s",
+                first->name, build, second->name, other_build);
+    else if (!lc_kinds_are_joined(first->dataset->kind, second->dataset->kind) ||
+             lc_compare_datasets(first, second, aliases, section_of_pair(inspection, first, second),
+                                 &failure))
+        return;
+    record_failure(inspection, section_of_pair(inspection, first, second), failure);
+}
+
+static void compare_all(LcInspection *inspection)
+{
+    const LcInspected *items = (const LcInspected *)inspection->items->data;
+    size_t count = inspection->items->len;
+    const LcAliases *aliases = NULL;
+    for (size_t i = 0; !aliases && i < count; i++)
+        aliases = items[i].dataset->kind == LC_KIND_ALIASES ? items[i].content : NULL;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            if (items[i].content && items[j].content)
+                compare_pair(inspection, &items[i], &items[j], aliases);
 }
 
 void lc_inspection_run(LcInspection *inspection)
@@ -105,7 +143,7 @@ void lc_inspection_run(LcInspection *inspection)
         GError *failure = NULL;
         item->content = lc_dataset_read(item->dataset, NULL, section, &failure);
         if (!item->content)
-            lc_inspection_fail(inspection, section, failure);
+            record_failure(inspection, section, failure);
     }
-    lc_inspection_compare(inspection);
+    compare_all(inspection);
 }

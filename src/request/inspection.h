@@ -2,13 +2,7 @@
  */
 #pragma once
 
-#include "request/dataset.h"
-
-typedef struct {
-    char *name; /* distinct, and the key of its section in the report */
-    LcDataset *dataset;
-    void *content; /* NULL if it could not be read */
-} LcInspected;
+#include "request/compatibility.h"
 
 typedef struct {
     GArray *items;     /* of LcInspected */
@@ -28,10 +22,3 @@ void lc_inspection_add(LcInspection *inspection, const char *path, const char *k
 
 /* Reads all that was added, and compares what a job would bring together. */
 void lc_inspection_run(LcInspection *inspection);
-
-/* For inspection.c and fit.c alone. */
-
-void lc_inspection_compare(LcInspection *inspection);
-
-/* Records `failure` in `section`, and takes it over. */
-void lc_inspection_fail(LcInspection *inspection, LcReport *section, GError *failure);

@@ -1,8 +1,8 @@
-/* The fixed effects that the user names: covariates, and variants to condition on. */
-#include "study/regions.h"
-#include "study/steps.h"
+#include "study/fixed_effects.h"
 
 #include "locinet/memory.h"
+#include "study/regions.h"
+#include "study/traits.h"
 
 /* More levels than this are sample ids or measurements, not batches or sites. */
 enum {
@@ -92,7 +92,7 @@ bool lc_choose_fixed_effects(LcStudy *study, GError **error)
 typedef struct {
     const LcStudy *study;
     const LcSampleGroup *group;
-    LcReport *report; /* NULL when the design is made again */
+    LcReport *report; /* NULL where the columns have been reported before */
     LcDesign *design;
     double *values; /* a padded row */
 } Builder;
@@ -114,7 +114,7 @@ static void add_column(Builder *builder, const char *name, const double *values)
 
 static double covariate_at(const Builder *builder, const LcSampleColumn *column, size_t sample)
 {
-    return column->values[builder->study->covariate_rows[builder->group->samples[sample]]];
+    return column->values[builder->study->covariate_rows[builder->group->samples.indexes[sample]]];
 }
 
 static bool is_categorical(const LcStudy *study, const LcSampleColumn *column)
@@ -129,7 +129,7 @@ static bool is_categorical(const LcStudy *study, const LcSampleColumn *column)
 static GArray *find_levels(const Builder *builder, const LcSampleColumn *column, GError **error)
 {
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(double));
-    for (size_t i = 0; i < builder->group->n_samples && levels->len <= MAX_LEVELS; i++) {
+    for (size_t i = 0; i < builder->group->samples.count && levels->len <= MAX_LEVELS; i++) {
         double value = covariate_at(builder, column, i);
         guint known = 0;
         while (known < levels->len && g_array_index(levels, double, known) != value)
@@ -137,7 +137,7 @@ static GArray *find_levels(const Builder *builder, const LcSampleColumn *column,
         if (known == levels->len)
             g_array_append_val(levels, value);
     }
-    if (levels->len <= MAX_LEVELS && levels->len < builder->group->n_samples)
+    if (levels->len <= MAX_LEVELS && levels->len < builder->group->samples.count)
         return g_steal_pointer(&levels);
     lc_fail(error, LC_ERROR_INPUT,
             "the covariate '%s' has %s, too many to be categories; choose the columns to use with "
@@ -147,7 +147,7 @@ static GArray *find_levels(const Builder *builder, const LcSampleColumn *column,
     return NULL;
 }
 
-static void add_dummies(Builder *builder, const LcSampleColumn *column, const GArray *levels)
+static void add_indicators(Builder *builder, const LcSampleColumn *column, const GArray *levels)
 {
     for (guint l = 0; l < levels->len; l++) {
         double level = g_array_index(levels, double, l);
@@ -155,7 +155,7 @@ static void add_dummies(Builder *builder, const LcSampleColumn *column, const GA
                                     ? g_strdup_printf("%s=%s", column->name,
                                                       lc_names_get(column->levels, (uint32_t)level))
                                     : g_strdup_printf("%s=%.15g", column->name, level);
-        for (size_t i = 0; i < builder->group->n_samples; i++)
+        for (size_t i = 0; i < builder->group->samples.count; i++)
             builder->values[i] = covariate_at(builder, column, i) == level;
         if (l > 0 || levels->len == 1)
             add_column(builder, name, builder->values);
@@ -172,10 +172,10 @@ static bool add_covariate(Builder *builder, const LcSampleColumn *column, GError
         !lc_design_reserve(builder->design, has_levels ? levels->len : 1, error))
         return false;
     if (has_levels) {
-        add_dummies(builder, column, levels);
+        add_indicators(builder, column, levels);
         return true;
     }
-    for (size_t i = 0; i < builder->group->n_samples; i++)
+    for (size_t i = 0; i < builder->group->samples.count; i++)
         builder->values[i] = covariate_at(builder, column, i);
     add_column(builder, column->name, builder->values);
     return true;
@@ -185,8 +185,8 @@ static bool add_conditions(Builder *builder, GError **error)
 {
     const GArray *conditions = builder->study->conditions;
     const uint32_t *variants = (const uint32_t *)(void *)conditions->data;
-    g_autoptr(LcCalls) calls =
-        lc_study_calls(builder->study, builder->group, variants, conditions->len, error);
+    g_autoptr(LcCalls) calls = lc_read_block(builder->group->samples, variants, conditions->len,
+                                             builder->study->stop, error);
     if (!calls || !lc_design_reserve(builder->design, conditions->len, error))
         return false;
     g_autoptr(GString) name = g_string_new(NULL);
@@ -198,11 +198,12 @@ static bool add_conditions(Builder *builder, GError **error)
     return true;
 }
 
-LcDesign *lc_design_without_pcs(const LcStudy *study, const LcSampleGroup *group, LcReport *report,
-                                GError **error)
+/* Names the columns in `report`, unless that is NULL. */
+static LcDesign *build_design(const LcStudy *study, const LcSampleGroup *group, LcReport *report,
+                              GError **error)
 {
-    g_autoptr(LcDesign) design = lc_design_new(group->n_samples, 0, error);
-    g_autofree double *values = LC_NEW(double, lc_padded_samples(group->n_samples), error);
+    g_autoptr(LcDesign) design = lc_design_new(group->samples.count, 0, error);
+    g_autofree double *values = LC_NEW(double, lc_padded_samples(group->samples.count), error);
     if (!values)
         return NULL;
     Builder builder = {study, group, report, design, values};
@@ -215,11 +216,16 @@ LcDesign *lc_design_without_pcs(const LcStudy *study, const LcSampleGroup *group
     return add_conditions(&builder, error) ? g_steal_pointer(&design) : NULL;
 }
 
-bool lc_study_residual(const LcStudy *study, const LcSampleGroup *group, const LcTrait *trait,
+LcDesign *lc_design_without_pcs(const LcStudy *study, const LcSampleGroup *group, GError **error)
+{
+    return build_design(study, group, NULL, error);
+}
+
+bool lc_trait_residual(const LcStudy *study, const LcSampleGroup *group, const LcTrait *trait,
                        const LcDesign *design, double *residual, GError **error)
 {
-    for (size_t i = 0; i < group->n_samples; i++)
-        residual[i] = lc_trait_value(study, trait, group->samples[i]);
+    for (size_t i = 0; i < group->samples.count; i++)
+        residual[i] = lc_trait_value(study, trait, group->samples.indexes[i]);
     if (lc_design_residualize(design, residual))
         return true;
     return lc_fail(
@@ -232,21 +238,21 @@ bool lc_study_residual(const LcStudy *study, const LcSampleGroup *group, const L
 bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport *report,
                             GError **error)
 {
-    g_autoptr(LcDesign) design = lc_design_without_pcs(study, group, report, error);
-    g_autofree double *residual = LC_NEW(double, group->n_samples, error);
+    g_autoptr(LcDesign) design = build_design(study, group, report, error);
+    g_autofree double *residual = LC_NEW(double, group->samples.count, error);
     if (!residual)
         return false;
     lc_report_count(report, "principal_components", study->options.pcs);
     group->n_fixed_effects = design->rank + study->options.pcs;
-    if (group->n_samples < group->n_fixed_effects + MIN_DEGREES_OF_FREEDOM)
+    if (group->samples.count < group->n_fixed_effects + MIN_DEGREES_OF_FREEDOM)
         return lc_fail(
             error, LC_ERROR_INPUT,
             "the trait '%s' has %zu samples, too few for %zu fixed effects, of which %zu "
             "are principal components ('pcs')",
-            lc_group_trait(study, group, 0)->column->name, group->n_samples, group->n_fixed_effects,
-            study->options.pcs);
+            lc_group_trait(study, group, 0)->column->name, group->samples.count,
+            group->n_fixed_effects, study->options.pcs);
     for (size_t t = 0; t < group->traits->len; t++) {
-        if (!lc_study_residual(study, group, lc_group_trait(study, group, t), design, residual,
+        if (!lc_trait_residual(study, group, lc_group_trait(study, group, t), design, residual,
                                error))
             return false;
     }

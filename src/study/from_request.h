@@ -2,12 +2,12 @@
 #pragma once
 
 #include "formats/readers.h"
-#include "locinet/study.h"
 #include "request/job_type.h"
+#include "study/study.h"
 
 #include <math.h>
 
-/* Entries for a type's tables. */
+/* Entries for a job type's tables of inputs and parameters. */
 /* clang-format off */
 #define LC_STUDY_INPUTS \
     {"genotypes", LC_KIND_GENOTYPES, .required = true, \

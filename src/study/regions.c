@@ -1,7 +1,6 @@
 #include "study/regions.h"
 
 #include "locinet/chromosomes.h"
-#include "study/steps.h"
 
 #include <string.h>
 
@@ -41,7 +40,7 @@ bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *r
                        "'%.100s' is not a region; expected one such as 6:25000000-34000000", text);
     if (region->chromosome != LC_NONE)
         return true;
-    g_autofree char *known = lc_list_some(genotypes->chromosomes);
+    g_autofree char *known = lc_names_abridge(genotypes->chromosomes);
     return lc_fail(error, LC_ERROR_USAGE, "'%.100s' is on none of the genotyped chromosomes (%s)",
                    text, known);
 }

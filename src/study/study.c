@@ -1,10 +1,10 @@
-#include "study/steps.h"
+#include "study/study.h"
 
-#include "locinet/spelling.h"
-#include "locinet/tested_genes.h"
+#include "study/fixed_effects.h"
 #include "study/regions.h"
-
-#include <inttypes.h>
+#include "study/tested_genes.h"
+#include "study/traits.h"
+#include "study/variant_filters.h"
 
 enum {
     BASE_BYTES = 10 << 20, /* buffers, and the parts of the libraries that get used */
@@ -39,7 +39,7 @@ void lc_study_options_clear(LcStudyOptions *options)
 static void free_group(void *data)
 {
     LcSampleGroup *group = data;
-    g_free(group->samples);
+    g_free((void *)group->samples.indexes);
     g_array_unref(group->traits);
     g_free(group->is_usable);
     g_free(group);
@@ -55,23 +55,49 @@ void lc_study_free(LcStudy *study)
     g_free(study->traits);
     g_free(study->phenotype_rows);
     g_free(study->covariate_rows);
-    lc_gene_map_clear(&study->map);
+    lc_graph_free(study->network);
+    lc_gene_map_free(study->map);
     lc_study_options_clear(&study->options);
     lc_study_inputs_clear(&study->inputs);
     g_free(study);
 }
 
+static bool map_genes(LcStudy *study, GError **error)
+{
+    const LcStudyInputs *inputs = &study->inputs;
+    int64_t window = study->options.window;
+    study->map = lc_gene_map_new((LcGeneMapInputs){inputs->genotypes,
+                                                   inputs->genes,
+                                                   inputs->variant_genes,
+                                                   inputs->aliases,
+                                                   {window, window}},
+                                 study->report, error);
+    if (!study->map || !inputs->network)
+        return study->map != NULL;
+    study->network = lc_network_graph(inputs->network, study->map->index, study->options.min_score,
+                                      lc_input_report(study->report, "network"), error);
+    return study->network != NULL;
+}
+
+/* Settles the group's fixed effects and variants, and reports them for each of its traits. */
 static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char *const *excluded,
                           GError **error)
 {
+    const LcStudyOptions *options = &study->options;
+    LcVariantFilters filters = {excluded, options->min_maf, options->max_missing, options->prune_r2,
+                                .keeps_outside_genes = options->pcs > 0};
     g_autoptr(LcReport) report = lc_report_new();
-    g_autoptr(LcTestedGenes) layout = NULL;
-    if (lc_check_fixed_effects(study, group, lc_report_section(report, "fixed_effects"), error) &&
-        lc_filter_variants(study, group, excluded, lc_report_section(report, "variants"), error))
-        layout = lc_tested_genes_new(study, group, report, error);
+    if (lc_check_fixed_effects(study, group, lc_report_section(report, "fixed_effects"), error))
+        group->is_usable =
+            lc_filter_variants(study->map, group->samples, filters,
+                               lc_report_section(report, "variants"), study->stop, error);
+    for (uint32_t v = 0; group->is_usable && v < study->inputs.genotypes->n_variants; v++)
+        group->n_usable += group->is_usable[v];
+    g_autoptr(LcTestedGenes) tested =
+        group->is_usable ? lc_tested_genes_new(study, group, report, error) : NULL;
     for (size_t t = 0; t < group->traits->len; t++)
         lc_report_include(lc_group_trait(study, group, t)->report, report);
-    return layout != NULL;
+    return tested != NULL;
 }
 
 LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *report,
@@ -92,9 +118,11 @@ LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *
     lc_rejoin_positions(study->options.condition_on, study->inputs.genotypes);
     lc_rejoin_positions(study->options.exclude_regions, study->inputs.genotypes);
     if (!lc_choose_fixed_effects(study, error) || !lc_choose_traits(study, error) ||
-        !lc_map_genes(study, error))
+        !map_genes(study, error))
         return NULL;
-    g_autofree const char **excluded = lc_find_excluded_variants(study, error);
+    g_autofree const char **excluded =
+        lc_find_excluded_variants(study->inputs.genotypes, study->inputs.extract,
+                                  study->options.exclude_regions, report, stop, error);
     if (!excluded)
         return NULL;
     for (guint g = 0; g < study->groups->len; g++) {
@@ -115,79 +143,9 @@ size_t lc_study_bytes(const LcStudy *study)
     size_t n_variants = inputs->genotypes->n_variants;
     size_t n_samples = inputs->genotypes->samples.count;
     size_t n_edges = inputs->network ? inputs->network->n_edges : 0;
-    size_t n_names = n_variants + n_samples + 4 * (size_t)study->map.genes->count +
+    size_t n_names = n_variants + n_samples + 4 * (size_t)study->map->genes->count +
                      (inputs->aliases ? inputs->aliases->count : 0);
     return BASE_BYTES + n_names * BYTES_PER_NAME + n_edges * (sizeof(LcEdge) + sizeof(float)) +
            table_bytes(inputs->phenotypes) + table_bytes(inputs->covariates) +
            study->groups->len * (n_variants + n_samples * sizeof(uint32_t));
-}
-
-LcCalls *lc_study_calls(const LcStudy *study, const LcSampleGroup *group, const uint32_t *variants,
-                        uint32_t n_variants, GError **error)
-{
-    enum {
-        VARIANTS_BETWEEN_CHECKS = 1024
-    };
-    g_autoptr(LcCalls) calls = lc_calls_new(group->n_samples, n_variants, error);
-    g_autoptr(LcCallReader) reader =
-        lc_call_reader_new(study->inputs.genotypes, group->samples, group->n_samples, error);
-    if (!reader)
-        return NULL;
-    for (uint32_t first = 0; first < n_variants; first += VARIANTS_BETWEEN_CHECKS) {
-        uint32_t count = MIN(VARIANTS_BETWEEN_CHECKS, n_variants - first);
-        if (!lc_may_continue(study->stop, error) ||
-            !lc_call_reader_read(reader, variants + first, count, lc_calls_row(calls, first),
-                                 error))
-            return NULL;
-        for (uint32_t j = first; j < first + count; j++)
-            calls->scores[j] =
-                lc_call_scores(lc_count_calls(lc_calls_row(calls, j), group->n_samples));
-    }
-    return g_steal_pointer(&calls);
-}
-
-const LcSampleColumn *lc_find_column(const LcSampleTable *table, const char *parameter,
-                                     const char *name, GError **error)
-{
-    const LcSampleColumn *similar = NULL;
-    size_t n_similar = 0;
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (const LcSampleColumn *column = table->columns; column < table->columns + table->n_columns;
-         column++) {
-        if (g_str_equal(column->name, name))
-            return column;
-        if (g_ascii_strcasecmp(column->name, name) == 0) {
-            similar = column;
-            n_similar++;
-        }
-        g_ptr_array_add(known, (char *)column->name);
-    }
-    if (n_similar == 1)
-        return similar;
-    lc_fail_unknown(error, "column", name, known);
-    g_prefix_error(error, "%s, in %s: ", parameter, table->samples.source);
-    return NULL;
-}
-
-const char *lc_variant_name(const LcGenotypes *genotypes, uint32_t variant, GString *name)
-{
-    const LcVariant *known = &genotypes->variants[variant];
-    if (!g_str_equal(known->id, ".") || known->chromosome == LC_NONE)
-        return known->id;
-    g_string_printf(name, "%s:%" PRId64, lc_names_get(genotypes->chromosomes, known->chromosome),
-                    known->position);
-    return name->str;
-}
-
-char *lc_list_some(const LcNames *names)
-{
-    enum {
-        SHOWN = 5
-    };
-    GString *list = g_string_new(lc_names_count(names) ? NULL : "none");
-    for (uint32_t i = 0; i < MIN(lc_names_count(names), SHOWN); i++)
-        g_string_append_printf(list, "%s%.60s", i ? ", " : "", lc_names_get(names, i));
-    if (lc_names_count(names) > SHOWN)
-        g_string_append_printf(list, " and %u more", lc_names_count(names) - SHOWN);
-    return g_string_free(list, false);
 }

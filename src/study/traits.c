@@ -1,12 +1,11 @@
-/* The traits of a study, and the samples of each. */
-#include "study/steps.h"
+#include "study/traits.h"
 
 #include "locinet/memory.h"
 
 #include <math.h>
 #include <string.h>
 
-/* For a variance and two variance components beside the mean. */
+/* The mean and the two variance components each take a degree of freedom. */
 enum {
     MIN_SAMPLES = 3
 };
@@ -153,7 +152,8 @@ static bool apply_list(const LcStudy *study, const LcSampleTable *list, bool is_
     return true;
 }
 
-static const char *find_gap(const LcStudy *study, uint32_t sample)
+/* Why the sample is left out of every trait for a missing value; NULL if it is not. */
+static const char *reason_to_drop(const LcStudy *study, uint32_t sample)
 {
     if (study->phenotype_rows[sample] == LC_NONE)
         return "not_in_phenotypes";
@@ -176,22 +176,21 @@ static void join_group(LcStudy *study, uint32_t trait, uint32_t *samples, size_t
 {
     for (guint g = 0; g < study->groups->len; g++) {
         LcSampleGroup *group = study->groups->pdata[g];
-        if (group->n_samples == n_samples &&
-            memcmp(group->samples, samples, n_samples * sizeof *samples) == 0) {
+        if (group->samples.count == n_samples &&
+            memcmp(group->samples.indexes, samples, n_samples * sizeof *samples) == 0) {
             g_array_append_val(group->traits, trait);
             g_free(samples);
             return;
         }
     }
     LcSampleGroup *group = g_new0(LcSampleGroup, 1);
-    group->samples = samples;
-    group->n_samples = n_samples;
+    group->samples = (LcSampleSubset){study->inputs.genotypes, samples, n_samples};
     group->traits = g_array_new(false, false, sizeof trait);
     g_array_append_val(group->traits, trait);
     g_ptr_array_add(study->groups, group);
 }
 
-/* Up to 3. */
+/* How many distinct values the trait has, counted no further than 3. */
 static size_t count_values(const LcStudy *study, const LcTrait *trait, const uint32_t *samples,
                            size_t n_samples)
 {
@@ -263,7 +262,7 @@ bool lc_choose_traits(LcStudy *study, GError **error)
         return false;
     warn_of_few_shared(study);
     for (uint32_t i = 0; i < genotyped->count; i++)
-        reasons[i] = reasons[i] ? reasons[i] : find_gap(study, i);
+        reasons[i] = reasons[i] ? reasons[i] : reason_to_drop(study, i);
     for (uint32_t t = 0; t < study->n_traits; t++) {
         if (!lc_may_continue(study->stop, error) || !choose_samples(study, t, reasons, error))
             return false;

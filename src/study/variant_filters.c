@@ -1,33 +1,30 @@
-/* Which variants a study leaves out: by the user's lists, and by their calls in a group. */
-#include "study/regions.h"
-#include "study/steps.h"
+#include "study/variant_filters.h"
 
 #include "locinet/chromosomes.h"
 #include "locinet/ld.h"
 #include "locinet/memory.h"
+#include "study/regions.h"
 
 enum {
-    BATCH_BYTES = 1 << 20
+    BLOCK_BYTES = 1 << 20
 };
 
 /* An entry of the list stands for the variants with its id or, where there is none, for those at
  * its position. */
-static bool apply_extract(const LcStudy *study, const char **excluded, GError **error)
+static bool apply_extract(const LcGenotypes *genotypes, const LcVariantList *list,
+                          const char **excluded, LcReport *report, GError **error)
 {
-    const LcGenotypes *genotypes = study->inputs.genotypes;
-    const LcVariantList *list = study->inputs.extract;
-    LcReport *report = lc_input_report(study->report, "extract");
     g_autofree LcSite *sites = LC_NEW(LcSite, genotypes->n_variants, error);
     if (!sites)
         return false;
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) places = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) positions = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (uint32_t v = 0; v < genotypes->n_variants; v++) {
         sites[v] = lc_site(genotypes->variants[v].chromosome, genotypes->variants[v].position);
         g_hash_table_add(ids, (char *)genotypes->variants[v].id);
-        g_hash_table_add(places, &sites[v]);
+        g_hash_table_add(positions, &sites[v]);
     }
-    /* Equal ids and equal sites each have one key, by whose address they are known here. */
+    /* The two tables keep one pointer for each distinct id or site. These are the listed ones. */
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autofree uint32_t *genotyped =
         lc_chromosomes_match(list->chromosomes, genotypes->chromosomes);
@@ -35,7 +32,7 @@ static bool apply_extract(const LcStudy *study, const char **excluded, GError **
         void *known = g_str_equal(entry->id, ".") ? NULL : g_hash_table_lookup(ids, entry->id);
         if (!known && entry->chromosome != LC_NONE && genotyped[entry->chromosome] != LC_NONE)
             known = g_hash_table_lookup(
-                places, &(LcSite){lc_site(genotyped[entry->chromosome], entry->position)});
+                positions, &(LcSite){lc_site(genotyped[entry->chromosome], entry->position)});
         if (known)
             g_hash_table_add(listed, known);
         else
@@ -43,7 +40,7 @@ static bool apply_extract(const LcStudy *study, const char **excluded, GError **
     }
     for (uint32_t v = 0; v < genotypes->n_variants; v++) {
         if (!g_hash_table_contains(listed, g_hash_table_lookup(ids, genotypes->variants[v].id)) &&
-            !g_hash_table_contains(listed, g_hash_table_lookup(places, &sites[v])))
+            !g_hash_table_contains(listed, g_hash_table_lookup(positions, &sites[v])))
             excluded[v] = "not_extracted";
     }
     return g_hash_table_size(listed) > 0 ||
@@ -54,10 +51,9 @@ static bool apply_extract(const LcStudy *study, const char **excluded, GError **
                genotypes->variants[0].id);
 }
 
-static bool apply_region(const LcStudy *study, const char *text, const char **excluded,
-                         GError **error)
+static bool apply_region(const LcGenotypes *genotypes, const char *text, const char **excluded,
+                         LcReport *report, GError **error)
 {
-    const LcGenotypes *genotypes = study->inputs.genotypes;
     LcRegion region = {0};
     if (!lc_region_parse(text, genotypes, &region, error)) {
         g_prefix_error(error, "exclude_regions: ");
@@ -71,125 +67,118 @@ static bool apply_region(const LcStudy *study, const char *text, const char **ex
         }
     }
     if (is_empty)
-        lc_report_warn(study->report, "empty_region",
-                       "exclude_regions: no genotyped variant lies in %s", text);
-    return lc_may_continue(study->stop, error);
+        lc_report_warn(report, "empty_region", "exclude_regions: no genotyped variant lies in %s",
+                       text);
+    return true;
 }
 
-const char **lc_find_excluded_variants(const LcStudy *study, GError **error)
+const char **lc_find_excluded_variants(const LcGenotypes *genotypes, const LcVariantList *extract,
+                                       char *const *exclude_regions, LcReport *report,
+                                       const LcStop *stop, GError **error)
 {
-    g_autofree const char **excluded =
-        LC_NEW(const char *, study->inputs.genotypes->n_variants, error);
-    if (!excluded || (study->inputs.extract && !apply_extract(study, excluded, error)))
+    g_autofree const char **excluded = LC_NEW(const char *, genotypes->n_variants, error);
+    if (!excluded || (extract && !apply_extract(genotypes, extract, excluded,
+                                                lc_input_report(report, "extract"), error)))
         return NULL;
-    for (char **text = study->options.exclude_regions; text && *text; text++) {
-        if (!apply_region(study, *text, excluded, error))
+    for (char *const *text = exclude_regions; text && *text; text++) {
+        if (!apply_region(genotypes, *text, excluded, report, error) ||
+            !lc_may_continue(stop, error))
             return NULL;
     }
     return g_steal_pointer(&excluded);
 }
 
+/* One pass of the filters over the variants. */
 typedef struct {
-    const LcStudy *study;
-    LcSampleGroup *group;
-    const char *const *excluded;
+    const LcGeneMap *map;
+    LcVariantFilters filters;
     LcReport *report;
+    const LcStop *stop;
     GString *name;
-    LcCallReader *reader;
+    LcBlockReader *reader;
     LcPruner *pruner; /* or NULL */
-    size_t batch_size;
-    uint32_t *batch;
-    uint8_t *rows;
-} Filter;
+    uint32_t block_size;
+    uint32_t *pending; /* the variants of the next block */
+    bool *is_usable;
+} Pass;
 
-static void drop(const Filter *filter, const char *reason, uint32_t variant)
+static void drop(const Pass *pass, const char *reason, uint32_t variant)
 {
-    lc_report_drop(filter->report, reason, "%s",
-                   lc_variant_name(filter->study->inputs.genotypes, variant, filter->name));
+    lc_report_drop(pass->report, reason, "%s",
+                   lc_variant_name(pass->map->genotypes, variant, pass->name));
 }
 
-static const char *find_fault(const Filter *filter, const uint8_t *row)
+/* NULL for a variant that passes. */
+static const char *reason_to_drop(const Pass *pass, const uint8_t *row, size_t n_samples)
 {
-    const LcStudyOptions *options = &filter->study->options;
-    size_t n_samples = filter->group->n_samples;
     LcCallCounts counts = lc_count_calls(row, n_samples);
     if (!lc_calls_vary(counts))
         return "constant";
-    if (counts.of[LC_CALL_MISSING] / (double)n_samples > options->max_missing)
+    if (counts.of[LC_CALL_MISSING] / (double)n_samples > pass->filters.max_missing)
         return "above_max_missing";
-    if (lc_minor_allele_frequency(counts) < options->min_maf)
+    if (lc_minor_allele_frequency(counts) < pass->filters.min_maf)
         return "below_min_maf";
-    return filter->pruner && !lc_pruner_admit(filter->pruner, row) ? "pruned" : NULL;
+    return pass->pruner && !lc_pruner_admit(pass->pruner, row) ? "pruned" : NULL;
 }
 
-static bool judge_batch(const Filter *filter, size_t count, bool is_in_genes, GError **error)
+static bool filter_block(const Pass *pass, uint32_t count, bool is_in_genes, GError **error)
 {
-    LcSampleGroup *group = filter->group;
-    if (!lc_may_continue(filter->study->stop, error) ||
-        !lc_call_reader_read(filter->reader, filter->batch, count, filter->rows, error))
-        return false;
-    for (size_t j = 0; j < count; j++) {
-        const char *fault =
-            find_fault(filter, filter->rows + j * lc_calls_stride(group->n_samples));
-        group->is_usable[filter->batch[j]] = !fault;
-        group->n_usable += !fault;
-        if (fault && is_in_genes)
-            drop(filter, fault, filter->batch[j]);
+    const LcCalls *block =
+        lc_block_reader_read(pass->reader, pass->pending, count, pass->stop, error);
+    for (uint32_t j = 0; block && j < count; j++) {
+        const char *reason = reason_to_drop(pass, lc_calls_row(block, j), block->n_samples);
+        pass->is_usable[pass->pending[j]] = !reason;
+        if (reason && is_in_genes)
+            drop(pass, reason, pass->pending[j]);
     }
-    return true;
+    return block != NULL;
 }
 
 /* Pruning starts anew in each segment, so that no gene loses a signal to a variant outside it. */
-static bool filter_segment(const Filter *filter, uint32_t segment, GError **error)
+static bool filter_segment(const Pass *pass, uint32_t segment, GError **error)
 {
-    const LcGeneMap *map = &filter->study->map;
+    const LcGeneMap *map = pass->map;
     bool is_in_genes = segment > 0;
-    size_t count = 0;
-    if (filter->pruner)
-        lc_pruner_reset(filter->pruner);
+    uint32_t count = 0;
+    if (pass->pruner)
+        lc_pruner_reset(pass->pruner);
     for (size_t at = 0; at < lc_sets_size(map->segments, segment); at++) {
-        uint32_t variant = map->by_position[lc_sets_members(map->segments, segment)[at]];
-        bool is_placed = filter->study->inputs.genotypes->variants[variant].chromosome != LC_NONE;
-        if (filter->excluded[variant]) {
-            drop(filter, filter->excluded[variant], variant);
+        uint32_t variant = map->sorted_variants[lc_sets_members(map->segments, segment)[at]];
+        bool is_placed = map->genotypes->variants[variant].chromosome != LC_NONE;
+        if (pass->filters.excluded[variant]) {
+            drop(pass, pass->filters.excluded[variant], variant);
             continue;
         }
         if (!is_in_genes)
-            drop(filter, is_placed ? "outside_genes" : "unplaced", variant);
-        if (is_in_genes || filter->study->options.pcs > 0)
-            filter->batch[count++] = variant;
-        if (count == filter->batch_size) {
-            if (!judge_batch(filter, count, is_in_genes, error))
+            drop(pass, is_placed ? "outside_genes" : "unplaced", variant);
+        if (is_in_genes || pass->filters.keeps_outside_genes)
+            pass->pending[count++] = variant;
+        if (count == pass->block_size) {
+            if (!filter_block(pass, count, is_in_genes, error))
                 return false;
             count = 0;
         }
     }
-    return judge_batch(filter, count, is_in_genes, error);
+    return filter_block(pass, count, is_in_genes, error);
 }
 
-bool lc_filter_variants(const LcStudy *study, LcSampleGroup *group, const char *const *excluded,
-                        LcReport *report, GError **error)
+bool *lc_filter_variants(const LcGeneMap *map, LcSampleSubset samples, LcVariantFilters filters,
+                         LcReport *report, const LcStop *stop, GError **error)
 {
-    const LcGenotypes *genotypes = study->inputs.genotypes;
-    size_t stride = lc_calls_stride(group->n_samples);
-    size_t batch_size = 1 + BATCH_BYTES / stride;
+    uint32_t block_size = (uint32_t)(1 + BLOCK_BYTES / lc_calls_stride(samples.count));
     g_autoptr(GString) name = g_string_new(NULL);
-    g_autoptr(LcCallReader) reader =
-        lc_call_reader_new(genotypes, group->samples, group->n_samples, error);
+    g_autoptr(LcBlockReader) reader = lc_block_reader_new(samples, block_size, error);
     g_autoptr(LcPruner) pruner =
-        study->options.prune_r2 < 1
-            ? lc_pruner_new(group->n_samples, study->options.prune_r2, error)
-            : NULL;
-    g_autofree uint32_t *batch = LC_NEW(uint32_t, batch_size, error);
-    g_autofree uint8_t *rows = LC_NEW(uint8_t, batch_size * stride, error);
-    group->is_usable = LC_NEW(bool, genotypes->n_variants, error);
-    if (!group->is_usable)
-        return false;
-    lc_report_count(report, "used", 0);
-    Filter filter = {study, group, excluded, report, name, reader, pruner, batch_size, batch, rows};
-    for (uint32_t segment = 0; segment < study->map.segments->count; segment++) {
-        if (!filter_segment(&filter, segment, error))
-            return false;
+        filters.prune_r2 < 1 ? lc_pruner_new(samples.count, filters.prune_r2, error) : NULL;
+    g_autofree uint32_t *pending = LC_NEW(uint32_t, block_size, error);
+    g_autofree bool *is_usable = LC_NEW(bool, map->genotypes->n_variants, error);
+    if (!is_usable)
+        return NULL;
+    lc_report_count(report, "used", 0); /* so that the key comes first in the summary */
+    Pass pass = {map, filters, report, stop, name, reader, pruner, block_size, pending, is_usable};
+    for (uint32_t segment = 0; segment < map->segments->count; segment++) {
+        if (!filter_segment(&pass, segment, error))
+            return NULL;
     }
-    return true;
+    return g_steal_pointer(&is_usable);
 }

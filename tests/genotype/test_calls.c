@@ -57,9 +57,9 @@ static void test_reader_selects_samples_and_variants(void)
         for (size_t j = 0; j < N_VARIANTS; j++)
             variants[j] = (uint32_t)lc_random_below(&random, N_VARIANTS);
 
-        g_autoptr(LcCallReader) reader = lc_call_reader_new(&genotypes, samples, count, NULL);
-        g_autoptr(LcCalls) calls = lc_calls_new(count, N_VARIANTS, NULL);
-        g_assert_true(lc_call_reader_read(reader, variants, N_VARIANTS, calls->packed, NULL));
+        LcSampleSubset subset = {&genotypes, samples, count};
+        g_autoptr(LcCalls) calls = lc_read_block(subset, variants, N_VARIANTS, NULL, NULL);
+        g_assert_nonnull(calls);
         for (uint32_t j = 0; j < N_VARIANTS; j++)
             check_row(lc_calls_row(calls, j), source.calls + variants[j] * source.row_size, samples,
                       count);

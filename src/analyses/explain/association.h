@@ -4,9 +4,9 @@
 #include "analyses/explain/regression.h"
 #include "locinet/phase.h"
 
-/* Of a standardized variant. The other analyses start from these. */
+/* Two sums for a standardized variant, which the Lasso and the tests of pairs start from. */
 typedef struct {
-    double squares;       /* its sum of squares off the fixed effects; 0 if they explain it */
+    double squares;       /* its residualized sum of squares; 0 if the fixed effects explain it */
     double with_response; /* its product with the response */
 } LcMarginal;
 

@@ -23,12 +23,12 @@ typedef struct {
 LcSets *lc_annotate_pathways(const LcStudy *study, const LcPathways *pathways, GError **error)
 {
     LcReport *report = lc_input_report(study->report, "pathways");
-    g_autofree uint32_t *gene_of = lc_gene_index_match(study->map.index, pathways->genes, NULL,
+    g_autofree uint32_t *gene_of = lc_gene_index_match(study->map->index, pathways->genes, NULL,
                                                        pathways->source, report, error);
     g_autofree uint32_t *genes = LC_NEW(uint32_t, lc_names_count(pathways->genes), error);
     if (!genes)
         return NULL;
-    g_autoptr(LcSets) annotated = lc_sets_new(study->map.genes->count);
+    g_autoptr(LcSets) annotated = lc_sets_new(study->map->genes->count);
     size_t n_known = 0;
     for (uint32_t pathway = 0; pathway < pathways->members->count; pathway++) {
         size_t count = 0;
@@ -44,7 +44,7 @@ LcSets *lc_annotate_pathways(const LcStudy *study, const LcPathways *pathways, G
         return g_steal_pointer(&annotated);
     lc_fail(error, LC_ERROR_INPUT,
             "no gene of %s is in %s; the input 'aliases' can join two kinds of names",
-            pathways->source, study->map.genes->source);
+            pathways->source, study->map->genes->source);
     return NULL;
 }
 
@@ -55,14 +55,14 @@ static Overlap find_overlap(const LcFocus *focus, const LcSets *annotated, uint3
     Overlap overlap = {pathway};
     g_string_truncate(members, 0);
     for (size_t i = 0; i < lc_sets_size(annotated, pathway); i++) {
-        uint32_t tested = focus->layout->tested_as[lc_sets_members(annotated, pathway)[i]];
-        overlap.n_tested += tested != LC_NONE;
-        if (tested != LC_NONE && focus->is_member[tested]) {
+        uint32_t index = focus->tested->tested_as[lc_sets_members(annotated, pathway)[i]];
+        overlap.n_tested += index != LC_NONE;
+        if (index != LC_NONE && focus->is_member[index]) {
             overlap.n_members++;
-            lc_list_gene(members, lc_focus_gene(focus, tested), true);
+            lc_list_gene(members, lc_focus_gene(focus, index), true);
         }
     }
-    overlap.log_p = lc_log_hypergeometric_tail(focus->layout->n_genes, overlap.n_tested,
+    overlap.log_p = lc_log_hypergeometric_tail(focus->tested->n_genes, overlap.n_tested,
                                                focus->n_members, overlap.n_members);
     return overlap;
 }
@@ -77,7 +77,7 @@ static int compare_overlaps(const void *left, const void *right)
 }
 
 /* Writes those of the pathways that have a tested gene, the best first, and returns how many. */
-static size_t rank_overlaps(const LcAnalyses *analyses, const LcPathways *pathways,
+static size_t rank_overlaps(const LcTraitAnalyses *analyses, const LcPathways *pathways,
                             const LcSets *annotated, Overlap *overlaps)
 {
     LcReport *report = lc_report_section(analyses->trait->report, "pathways");
@@ -95,7 +95,7 @@ static size_t rank_overlaps(const LcAnalyses *analyses, const LcPathways *pathwa
     return count;
 }
 
-bool lc_tabulate_pathways(const LcAnalyses *analyses, const LcPathways *pathways,
+bool lc_tabulate_pathways(const LcTraitAnalyses *analyses, const LcPathways *pathways,
                           const LcSets *annotated, GPtrArray *tables, GError **error)
 {
     LcTable *table = lc_ensure_table(tables, "pathways", COLUMNS, G_N_ELEMENTS(COLUMNS));
@@ -120,7 +120,7 @@ bool lc_tabulate_pathways(const LcAnalyses *analyses, const LcPathways *pathways
             {.text = pathways->descriptions->pdata[overlap.pathway]},
             {.integer = overlap.n_tested},
             {.integer = overlap.n_members},
-            {.number = (double)overlap.n_tested * focus->n_members / focus->layout->n_genes},
+            {.number = (double)overlap.n_tested * focus->n_members / focus->tested->n_genes},
             {.number = p[rank]},
             {.number = q[rank]},
             {.text = members->len > 0 ? members->str : NULL},

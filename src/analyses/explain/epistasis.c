@@ -1,5 +1,6 @@
-/* No product is ever formed for a pair. Its sums over samples are products of two matrices: rows
- * made from a few variants b, and the values or the squares of all the variants a before them. */
+/* The product ab of two variants is never formed. A test needs only sums over the samples, such as
+ * sum(a * by) and sum(a^2 * b^2). For a few variants b at a time, the rows b, by, b^2 and so on are
+ * multiplied with the matrix of all earlier variants a, or of their squares. */
 #include "analyses/explain/epistasis.h"
 
 #include "locinet/call_products.h"
@@ -31,7 +32,7 @@ typedef struct {
 } Outcome;
 
 typedef struct {
-    size_t first, end;      /* the places of its variants b, which are the lanes of each strip */
+    size_t first, end;      /* the indexes of its variants b, which are the lanes of each strip */
     size_t n_padded;        /* variants a */
     LcPatterns *patterns;   /* of the variants up to `end` */
     LcStrip *values, *rows; /* for each sample: of the variants b, and one kind of their rows */
@@ -150,8 +151,8 @@ enum {
     N_TERMS
 };
 
-/* Fills the upper triangle with the sums of products of the terms, off the fixed effects. Returns
- * the product's sum of squares before them. */
+/* Fills the upper triangle with the sums of products of the residualized terms. Returns
+ * the sum of squares of ab before it is residualized. */
 static double gather_sums(const LcEpistasis *epistasis, const Unit *unit, size_t a, size_t b,
                           double sums[N_TERMS][N_TERMS])
 {

@@ -5,7 +5,7 @@
 
 typedef struct {
     uint32_t a, b; /* variants, of which a comes first */
-    double r2;     /* between them, off the fixed effects */
+    double r2;     /* between the residualized variants */
 } LcVariantPair;
 
 typedef struct {
@@ -18,8 +18,8 @@ typedef struct {
     LcTermTest *tests;
 } LcEpistasis;
 
-/* Pairs all variants that the fixed effects leave or, if that would exceed `max_pairs`, those with
- * the strongest tests of their own. `association` has run, and outlives the result. */
+/* Pairs all variants that the fixed effects do not explain or, if that would exceed `max_pairs`,
+ * those with the strongest tests of their own. `association` has run, and outlives the result. */
 LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs, GError **error);
 void lc_epistasis_free(LcEpistasis *epistasis);
 

@@ -1,5 +1,5 @@
-/* Takes one trait after the other through the stages. The traits of a group of samples share the
- * focus, its calls and the fixed effects. */
+/* Takes one trait after the other through the stages below. The traits of a group of samples share
+ * the focus, its calls and the fixed effects. */
 #include "analyses/explain/explain.h"
 
 #include "analyses/explain/enrichment.h"
@@ -12,7 +12,7 @@ enum {
 };
 
 typedef enum {
-    STAGE_ADJUST,
+    STAGE_FIT_NULL,
     STAGE_ASSOCIATE,
     STAGE_FOLD,
     STAGE_LASSO,
@@ -42,25 +42,25 @@ struct LcExplanation {
     size_t task;
     Stage stage;
     LcFocus *focus;
-    LcAdjustment *adjustment;
+    LcGroupFit *fit;
     LcCalls *calls;
-    LcAnalyses analyses;
+    LcTraitAnalyses analyses;
 };
 
-static void clear_analyses(LcAnalyses *analyses)
+static void clear_analyses(LcTraitAnalyses *analyses)
 {
-    g_free(analyses->regression.response);
+    lc_null_model_free(analyses->model);
     lc_association_free(analyses->association);
     lc_folds_free(analyses->folds);
     g_free(analyses->lasso);
     lc_epistasis_free(analyses->epistasis);
-    *analyses = (LcAnalyses){0};
+    *analyses = (LcTraitAnalyses){0};
 }
 
 static void leave_group(LcExplanation *explanation)
 {
     g_clear_pointer(&explanation->focus, lc_focus_free);
-    g_clear_pointer(&explanation->adjustment, lc_adjustment_free);
+    g_clear_pointer(&explanation->fit, lc_group_fit_free);
     g_clear_pointer(&explanation->calls, lc_calls_free);
 }
 
@@ -83,11 +83,11 @@ void lc_explanation_free(LcExplanation *explanation)
 static bool check_lasso(const LcExplainOptions *options, const Task *task, size_t n_variants,
                         GError **error)
 {
-    if (options->lasso_folds == 1 || options->lasso_folds > task->group->n_samples)
+    if (options->lasso_folds == 1 || options->lasso_folds > task->group->samples.count)
         return lc_fail(error, LC_ERROR_USAGE,
                        "lasso_folds is %zu; expected 0, for no Lasso, or from 2 to the number of "
                        "samples, which is %zu",
-                       options->lasso_folds, task->group->n_samples);
+                       options->lasso_folds, task->group->samples.count);
     if (options->lasso_folds > 0 && n_variants > LC_LASSO_MAX_VARIANTS)
         return lc_fail(error, LC_ERROR_LIMIT,
                        "the neighborhoods hold %zu variants, and the Lasso takes at most %d; name "
@@ -102,15 +102,15 @@ static void estimate_task(const LcExplanation *explanation, Task *task, size_t n
                           LcEstimate *estimate)
 {
     const LcExplainOptions *options = &explanation->options;
-    size_t n_samples = task->group->n_samples;
+    size_t n_samples = task->group->samples.count;
     size_t rank = task->group->n_fixed_effects;
     LcEstimate stages[N_STAGES] = {
-        [STAGE_ADJUST] = lc_adjustment_estimate(explanation->study, task->group),
+        [STAGE_FIT_NULL] = lc_group_fit_estimate(explanation->study, task->group),
         [STAGE_ASSOCIATE] = lc_association_estimate(n_samples, n_variants, rank),
     };
     const GArray *tasks = explanation->tasks;
     if (tasks->len > 0 && g_array_index(tasks, Task, tasks->len - 1).group == task->group)
-        stages[STAGE_ADJUST].seconds = 0;
+        stages[STAGE_FIT_NULL].seconds = 0;
     if (options->lasso_folds > 0) {
         stages[STAGE_FOLD] = lc_folds_estimate(n_samples, n_variants, options->lasso_folds);
         stages[STAGE_LASSO] = lc_lasso_estimate(n_samples, n_variants, options->lasso_folds);
@@ -131,7 +131,7 @@ static void estimate_task(const LcExplanation *explanation, Task *task, size_t n
 static void report_focus(const LcFocus *focus, const LcTrait *trait)
 {
     LcReport *report = lc_report_section(trait->report, "neighborhoods");
-    for (uint32_t gene = 0; gene < focus->layout->n_genes; gene++) {
+    for (uint32_t gene = 0; gene < focus->tested->n_genes; gene++) {
         if (focus->is_center[gene])
             lc_report_append(report, "centers", lc_focus_gene(focus, gene)->id);
     }
@@ -206,45 +206,33 @@ LcExplanation *lc_explanation_new(LcStudy *study, LcExplainOptions options, LcPa
     return plan_tasks(explanation, estimate, error) ? g_steal_pointer(&explanation) : NULL;
 }
 
-static bool adjust(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
+static bool fit_null(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
 {
     const LcStudy *study = explanation->study;
-    if (!explanation->adjustment) {
+    if (!explanation->fit) {
         LcFocus *focus =
             lc_focus_new(study, task->group, task->trait, explanation->options.centers, error);
         explanation->focus = focus;
-        explanation->calls =
-            focus ? lc_study_calls(study, task->group, focus->variants, focus->n_variants, error)
-                  : NULL;
+        explanation->calls = focus ? lc_read_block(task->group->samples, focus->variants,
+                                                   focus->n_variants, study->stop, error)
+                                   : NULL;
         if (!explanation->calls)
             return false;
-        explanation->adjustment = lc_adjustment_new(study, task->group);
+        explanation->fit = lc_group_fit_new(study, task->group);
     }
-    return lc_adjustment_next_phase(explanation->adjustment, phase, error);
-}
-
-/* The length of the trait off the fixed effects is its product with the response. */
-static double find_scale(const LcStudy *study, const Task *task, const double *response)
-{
-    const uint32_t *samples = task->group->samples;
-    double offset = lc_trait_value(study, task->trait, samples[0]);
-    double scale = 0;
-    for (size_t i = 0; i < task->group->n_samples; i++)
-        scale += (lc_trait_value(study, task->trait, samples[i]) - offset) * response[i];
-    return scale;
+    return lc_group_fit_next_phase(explanation->fit, phase, error);
 }
 
 static bool associate(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
 {
-    const LcStudy *study = explanation->study;
-    const LcDesign *design = lc_adjustment_design(explanation->adjustment);
-    double *response = LC_NEW(double, design->stride, error);
-    LcAnalyses *analyses = &explanation->analyses;
-    *analyses =
-        (LcAnalyses){task->trait, explanation->focus, {explanation->calls, design, response}};
-    if (!response || !lc_study_residual(study, task->group, task->trait, design, response, error))
+    LcTraitAnalyses *analyses = &explanation->analyses;
+    *analyses = (LcTraitAnalyses){task->trait, explanation->focus,
+                                  lc_null_model_new(explanation->fit, task->trait, error)};
+    if (!analyses->model)
         return false;
-    analyses->regression.scale = find_scale(study, task, response);
+    const LcNullModel *model = analyses->model;
+    analyses->regression =
+        (LcRegression){explanation->calls, model->design, model->residual, model->residual_norm};
     analyses->association = lc_association_new(&analyses->regression, error);
     if (analyses->association)
         *phase = lc_association_phase(analyses->association);
@@ -253,7 +241,7 @@ static bool associate(LcExplanation *explanation, const Task *task, LcPhase *pha
 
 static bool fold(LcExplanation *explanation, LcPhase *phase, GError **error)
 {
-    LcAnalyses *analyses = &explanation->analyses;
+    LcTraitAnalyses *analyses = &explanation->analyses;
     analyses->folds = lc_folds_new(analyses->association, explanation->options.lasso_folds,
                                    explanation->study->options.seed, error);
     if (analyses->folds)
@@ -263,7 +251,7 @@ static bool fold(LcExplanation *explanation, LcPhase *phase, GError **error)
 
 static bool pair(LcExplanation *explanation, LcPhase *phase, GError **error)
 {
-    LcAnalyses *analyses = &explanation->analyses;
+    LcTraitAnalyses *analyses = &explanation->analyses;
     analyses->epistasis =
         lc_epistasis_new(analyses->association, explanation->options.max_pairs, error);
     if (analyses->epistasis)
@@ -273,7 +261,7 @@ static bool pair(LcExplanation *explanation, LcPhase *phase, GError **error)
 
 static bool tabulate(LcExplanation *explanation, GError **error)
 {
-    const LcAnalyses *analyses = &explanation->analyses;
+    const LcTraitAnalyses *analyses = &explanation->analyses;
     GPtrArray *tables = explanation->tables;
     return lc_tabulate_variants(analyses, tables, error) &&
            (!analyses->lasso || lc_tabulate_lasso(analyses, tables, error)) &&
@@ -288,10 +276,10 @@ static bool tabulate(LcExplanation *explanation, GError **error)
 static bool start_stage(LcExplanation *explanation, const Task *task, LcPhase *phase,
                         GError **error)
 {
-    LcAnalyses *analyses = &explanation->analyses;
+    LcTraitAnalyses *analyses = &explanation->analyses;
     switch (explanation->stage) {
-    case STAGE_ADJUST:
-        return adjust(explanation, task, phase, error);
+    case STAGE_FIT_NULL:
+        return fit_null(explanation, task, phase, error);
     case STAGE_ASSOCIATE:
         return associate(explanation, task, phase, error);
     case STAGE_FOLD:
@@ -314,7 +302,7 @@ static void leave_stage(LcExplanation *explanation, const Task *task)
     if (++explanation->stage < N_STAGES)
         return;
     clear_analyses(&explanation->analyses);
-    explanation->stage = STAGE_ADJUST;
+    explanation->stage = STAGE_FIT_NULL;
     if (++explanation->task == explanation->tasks->len || task[1].group != task->group)
         leave_group(explanation);
 }
@@ -325,11 +313,11 @@ bool lc_explanation_next_phase(LcExplanation *explanation, LcPhase *phase, GErro
         const Task *task = &g_array_index(explanation->tasks, Task, explanation->task);
         if (!start_stage(explanation, task, phase, error))
             return false;
-        /* Only the adjustment has several phases, and gives each its part. */
-        bool is_adjusting = explanation->stage == STAGE_ADJUST && phase->name;
-        double part = is_adjusting ? phase->share : 1;
+        /* Only the null fit has several phases. It sets each one's share of the stage. */
+        bool is_fitting = explanation->stage == STAGE_FIT_NULL && phase->name;
+        double part = is_fitting ? phase->share : 1;
         phase->share = part * task->seconds[explanation->stage] / explanation->seconds;
-        if (!is_adjusting)
+        if (!is_fitting)
             leave_stage(explanation, task);
     }
     return true;

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "locinet/pathways.h"
-#include "locinet/study.h"
 #include "locinet/table.h"
+#include "study/study.h"
 
-/* The parameters of these names. */
+/* Each field is the job parameter of its name. */
 typedef struct {
     char **centers;
     char *trait; /* NULL: each of the study's */

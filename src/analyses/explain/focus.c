@@ -6,7 +6,7 @@ void lc_focus_free(LcFocus *focus)
 {
     if (!focus)
         return;
-    lc_tested_genes_free(focus->layout);
+    lc_tested_genes_free(focus->tested);
     g_free(focus->is_center);
     g_free(focus->is_member);
     g_free(focus->members);
@@ -18,8 +18,8 @@ void lc_focus_free(LcFocus *focus)
 
 static bool has_usable_variant(const LcGeneMap *map, const LcSampleGroup *group, uint32_t gene)
 {
-    for (size_t i = 0; i < lc_sets_size(map->gene_places, gene); i++) {
-        if (group->is_usable[map->by_position[lc_sets_members(map->gene_places, gene)[i]]])
+    for (size_t i = 0; i < lc_gene_n_variants(map, gene); i++) {
+        if (group->is_usable[lc_gene_variant(map, gene, i)])
             return true;
     }
     return false;
@@ -28,72 +28,72 @@ static bool has_usable_variant(const LcGeneMap *map, const LcSampleGroup *group,
 static bool mark_center(LcFocus *focus, const LcSampleGroup *group, const LcTrait *trait,
                         const char *name, GError **error)
 {
-    const LcGeneMap *map = &focus->study->map;
+    const LcGeneMap *map = focus->study->map;
     uint32_t gene = lc_gene_index_find(map->index, name);
     if (gene == LC_NONE)
         return lc_fail(error, LC_ERROR_USAGE,
                        "centers: '%.100s' names no gene of %s, or several; expected an id from a "
                        "scan's column 'gene'",
                        name, map->genes->source);
-    if (focus->layout->tested_as[gene] == LC_NONE)
+    if (focus->tested->tested_as[gene] == LC_NONE)
         return lc_fail(error, LC_ERROR_INPUT, "centers: %s is not tested for the trait '%s': %s",
                        name, trait->column->name,
                        has_usable_variant(map, group, gene)
                            ? "no edge joins it to a gene with a variant; 'lone_genes' keeps it"
                            : "it has no variant that varies and passes the filters");
-    focus->is_center[focus->layout->tested_as[gene]] = true;
+    focus->is_center[focus->tested->tested_as[gene]] = true;
     return true;
 }
 
 static bool gather_members(LcFocus *focus, GError **error)
 {
-    const LcTestedGenes *layout = focus->layout;
-    g_autoptr(LcNeighborhood) neighborhood = lc_neighborhood_new(layout, error);
+    const LcTestedGenes *tested = focus->tested;
+    g_autoptr(LcNeighborhood) neighborhood = lc_neighborhood_new(tested, error);
     if (!neighborhood)
         return false;
-    for (uint32_t center = 0; center < layout->n_genes; center++) {
+    for (uint32_t center = 0; center < tested->n_genes; center++) {
         if (!focus->is_center[center])
             continue;
-        lc_neighborhood_gather(neighborhood, layout->graph, center);
+        lc_neighborhood_gather(neighborhood, tested->graph, center);
         for (uint32_t i = 0; i < neighborhood->n_genes; i++)
             focus->is_member[neighborhood->genes[i]] = true;
     }
-    for (uint32_t gene = 0; gene < layout->n_genes; gene++) {
+    for (uint32_t gene = 0; gene < tested->n_genes; gene++) {
         if (focus->is_member[gene])
             focus->members[focus->n_members++] = gene;
     }
     return true;
 }
 
-/* Sets `index_of` each of the members' slots to its index into `variants`. */
+/* Sets `index_of` each of the members' tested variants to its index into `variants`. */
 static void gather_variants(LcFocus *focus, uint32_t *index_of)
 {
-    const LcTestedGenes *layout = focus->layout;
+    const LcTestedGenes *tested = focus->tested;
     for (uint32_t m = 0; m < focus->n_members; m++) {
-        for (size_t i = 0; i < lc_sets_size(layout->gene_slots, focus->members[m]); i++)
-            index_of[lc_sets_members(layout->gene_slots, focus->members[m])[i]] = LC_NONE;
+        for (size_t i = 0; i < lc_sets_size(tested->gene_variants, focus->members[m]); i++)
+            index_of[lc_sets_members(tested->gene_variants, focus->members[m])[i]] = LC_NONE;
     }
-    for (uint32_t slot = 0; slot < layout->n_slots; slot++) {
-        if (index_of[slot] == LC_NONE) {
-            index_of[slot] = focus->n_variants;
-            focus->variants[focus->n_variants++] = layout->variants[slot];
+    for (uint32_t variant = 0; variant < tested->n_variants; variant++) {
+        if (index_of[variant] == LC_NONE) {
+            index_of[variant] = focus->n_variants;
+            focus->variants[focus->n_variants++] = tested->variants[variant];
         }
     }
 }
 
 static bool link_variants(LcFocus *focus, GError **error)
 {
-    const LcSets *gene_slots = focus->layout->gene_slots;
-    g_autofree uint32_t *index_of = LC_NEW(uint32_t, gene_slots->universe, error);
-    g_autofree uint32_t *indexes = LC_NEW(uint32_t, gene_slots->universe, error);
+    const LcSets *gene_variants = focus->tested->gene_variants;
+    g_autofree uint32_t *index_of = LC_NEW(uint32_t, gene_variants->universe, error);
+    g_autofree uint32_t *indexes = LC_NEW(uint32_t, gene_variants->universe, error);
     if (!indexes)
         return false;
     gather_variants(focus, index_of);
     focus->gene_variants = lc_sets_new(focus->n_variants);
     for (uint32_t m = 0; m < focus->n_members; m++) {
-        size_t count = lc_sets_size(gene_slots, focus->members[m]);
+        size_t count = lc_sets_size(gene_variants, focus->members[m]);
         for (size_t i = 0; i < count; i++)
-            indexes[i] = index_of[lc_sets_members(gene_slots, focus->members[m])[i]];
+            indexes[i] = index_of[lc_sets_members(gene_variants, focus->members[m])[i]];
         if (!lc_sets_add(focus->gene_variants, indexes, count, error))
             return false;
     }
@@ -106,13 +106,13 @@ LcFocus *lc_focus_new(const LcStudy *study, const LcSampleGroup *group, const Lc
 {
     g_autoptr(LcFocus) focus = g_new0(LcFocus, 1);
     focus->study = study;
-    focus->layout = lc_tested_genes_new(study, group, NULL, error);
-    if (!focus->layout)
+    focus->tested = lc_tested_genes_new(study, group, NULL, error);
+    if (!focus->tested)
         return NULL;
-    focus->is_center = LC_NEW(bool, focus->layout->n_genes, error);
-    focus->is_member = LC_NEW(bool, focus->layout->n_genes, error);
-    focus->members = LC_NEW(uint32_t, focus->layout->n_genes, error);
-    focus->variants = LC_NEW(uint32_t, focus->layout->n_slots, error);
+    focus->is_center = LC_NEW(bool, focus->tested->n_genes, error);
+    focus->is_member = LC_NEW(bool, focus->tested->n_genes, error);
+    focus->members = LC_NEW(uint32_t, focus->tested->n_genes, error);
+    focus->variants = LC_NEW(uint32_t, focus->tested->n_variants, error);
     if (!focus->variants)
         return NULL;
     for (char *const *name = centers; *name; name++) {

@@ -1,11 +1,12 @@
-/* What an explanation looks at in one group of samples: the union of some neighborhoods. */
+/* The "focus" of an explanation: the union of the centers' neighborhoods, in one group of samples.
+ */
 #pragma once
 
-#include "locinet/tested_genes.h"
+#include "study/neighborhood.h"
 
 typedef struct {
     const LcStudy *study;
-    LcTestedGenes *layout;
+    LcTestedGenes *tested;
     bool *is_center; /* for each tested gene */
     bool *is_member;
     uint32_t n_members;
@@ -23,9 +24,9 @@ LcFocus *lc_focus_new(const LcStudy *study, const LcSampleGroup *group, const Lc
 void lc_focus_free(LcFocus *focus);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcFocus, lc_focus_free)
 
-static inline const LcGene *lc_focus_gene(const LcFocus *focus, uint32_t tested)
+static inline const LcGene *lc_focus_gene(const LcFocus *focus, uint32_t index)
 {
-    return &focus->study->map.genes->genes[focus->layout->genes[tested]];
+    return &focus->study->map->genes->genes[focus->tested->genes[index]];
 }
 
 /* Adds a gene to a comma-separated list: by its symbol if that is wanted and it has one. */

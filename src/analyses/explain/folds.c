@@ -6,7 +6,7 @@
 
 #include <cblas.h>
 
-/* A unit is a pair of bands of rows, which it goes through a tile of samples at a time. */
+/* A unit computes one BAND x BAND block of the Gram matrices, from TILE samples at a time. */
 enum {
     BAND = 256,
     TILE = 256,
@@ -83,7 +83,7 @@ static void gather(const double *values, Tile tile, double *row)
         row[i] = values[tile.samples[i]];
 }
 
-/* Writes the band's rows off the fixed effects, TILE apart. */
+/* Writes the band's residualized variants at the tile's samples, in rows of TILE numbers. */
 static void fill_rows(const LcFolds *folds, Band band, Tile tile, double *rows)
 {
     const LcRegression *regression = folds->association->regression;

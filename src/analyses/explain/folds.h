@@ -1,6 +1,5 @@
-/* The samples in folds, and all that least squares needs of each fold: the sums of products of the
- * variants and the response, all off the fixed effects. After that nothing depends on the samples.
- */
+/* The cross-validation folds of the Lasso, each with its Gram matrix of the residualized variants
+ * and the response. With those, the Lasso's cost does not depend on the number of samples. */
 #pragma once
 
 #include "analyses/explain/association.h"
@@ -10,7 +9,7 @@ typedef struct {
     size_t count;
     uint32_t response; /* the index that stands for the response: the one after the variants */
     uint32_t *samples; /* fold by fold */
-    double *sums;      /* a triangle of pairs, with the folds of a pair side by side */
+    double *sums;      /* the lower triangle, in which an entry has a sum for each fold */
 } LcFolds;
 
 /* `association` has run, and outlives the folds. */

@@ -23,7 +23,8 @@ LcLasso *lc_lasso_new(const LcFolds *folds)
     return lasso;
 }
 
-/* A unit holds out one fold, and the last one none. Its output is the steps that it reached. */
+/* Each unit holds out one fold, but the last fits all samples. Its output is the steps of the path
+ * up to the one that would keep too many variants. */
 static GBytes *run_unit(const void *context, G_GNUC_UNUSED void *scratch, size_t unit,
                         const LcStop *stop, GError **error)
 {

@@ -17,7 +17,8 @@ enum {
 
 /* This much on the diagonal keeps the system solvable when a variant is a sum of kept ones. */
 static const double RIDGE = 1e-11;
-/* A correlation must exceed the penalty by this share, which a kept variant's twin does not. */
+/* To join, a variant's correlation must exceed the penalty by this share. That keeps out a copy of
+ * a kept variant, whose correlation equals the penalty. */
 static const double SLACK = 1e-7;
 
 struct LcLassoFit {
@@ -116,7 +117,7 @@ static void release(LcLassoFit *fit, size_t place)
     close_gap(fit->rows, fit->n_variants * sizeof(double), place, model->count);
     close_gap(fit->factor, MAX_KEPT * sizeof(double), place, model->count);
     model->count--;
-    /* The rows that moved up reach one past the diagonal, until rotations clear that. */
+    /* Each row that moved up has one entry past the diagonal, which a Givens rotation removes. */
     for (size_t i = place; i < model->count; i++) {
         double *diagonal = fit->factor + i * MAX_KEPT + i;
         double length = hypot(diagonal[0], diagonal[1]);

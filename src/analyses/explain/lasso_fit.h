@@ -1,7 +1,8 @@
-/* The Lasso on all folds but one: the b that minimizes |y - W b|^2 / 2n + penalty * sum |b|.
+/* The Lasso on all folds but one: the b that minimizes |y - W b|^2 / 2n + penalty * sum |b|, for
+ * the response y and the residualized variants W.
  *
  * An active-set method solves it exactly. Coordinate descent, the usual choice, crawls where
- * variants are in tight linkage. Of variants with the same calls, one takes the whole effect. */
+ * variants are in tight LD. Of variants with the same calls, one takes the whole effect. */
 #pragma once
 
 #include "analyses/explain/folds.h"

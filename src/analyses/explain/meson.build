@@ -1,5 +1,4 @@
 library_sources += files(
-  'analyses.c',
   'association.c',
   'enrichment.c',
   'epistasis.c',
@@ -10,4 +9,5 @@ library_sources += files(
   'lasso.c',
   'lasso_fit.c',
   'regression.c',
+  'tables.c',
 )

@@ -1,4 +1,6 @@
-/* What the analyses of an explanation share: one trait, its fixed effects and some variants. */
+/* What the analyses of an explanation share: one trait, its fixed effects and some variants.
+ *
+ * To "residualize" a column is to replace it with its residual from the fixed effects. */
 #pragma once
 
 #include "locinet/calls.h"
@@ -9,8 +11,8 @@
 typedef struct {
     const LcCalls *calls;
     const LcDesign *design;
-    double *response; /* the trait off the fixed effects, at length 1; padded */
-    double scale;     /* the length that it had */
+    const double *response; /* the residualized trait, scaled to length 1; padded */
+    double scale;           /* its length before scaling */
 } LcRegression;
 
 /* A column counts as explained by others where they leave less than this of its sum of squares. */
@@ -26,13 +28,13 @@ typedef struct {
 
 #define LC_NO_TEST ((LcTermTest){NAN, NAN, NAN, NAN})
 
-/* Sums of products of a term and the response, both off the other terms of the model. */
+/* For a term x and the response y, after the model's other terms are projected out of both. */
 typedef struct {
-    double term, both, response;
-    size_t n_terms; /* beside the fixed effects, with this one */
+    double term, both, response; /* x'x, x'y and y'y */
+    size_t n_terms;              /* beside the fixed effects, counting x */
 } LcTermSums;
 
-/* `step` is the change in the term that `beta` is the effect of. */
+/* `beta` is the change in the trait, in its own units, for a change of `step` in the term. */
 LcTermTest lc_test_term(const LcRegression *regression, LcTermSums sums, double step);
 
 /* What one more copy of the counted allele adds to a variant's standardized value. */
@@ -41,7 +43,7 @@ static inline double lc_allele_step(const LcCalls *calls, uint32_t variant)
     return calls->scores[variant].of[LC_CALL_ONE] - calls->scores[variant].of[LC_CALL_ZERO];
 }
 
-/* The indexes of the tests from the largest |t| on, those not made last. Free it with g_free(). */
+/* The indexes of the tests by falling |t|, with untestable terms last. Free it with g_free(). */
 uint32_t *lc_order_tests(const LcTermTest *tests, size_t count, GError **error);
 
 /* Benjamini-Hochberg q-values among the tests that were made, else NAN. Free it with g_free(). */

@@ -3,7 +3,6 @@
 #include "locinet/memory.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     STATISTICS_BYTES = 160 << 20,
@@ -11,17 +10,18 @@ enum {
 };
 static const double UNIT_SECONDS = 0.1;
 
-/* A pass goes through `n_layouts` rounds that move the sets, or `n_shuffles` rounds that move the
- * trait; the other number is 1. */
+/* Under a competitive null, a pass tests the sets of `n_networks` rounds, and `n_shuffles` is 1.
+ * Otherwise it tests the observed sets on `n_shuffles` rounds of each trait, and `n_networks` is 1.
+ */
 typedef struct {
     size_t n_traits;
-    size_t first_round, n_layouts, n_shuffles;
+    size_t first_round, n_networks, n_shuffles;
 } Pass;
 
 struct LcBatch {
     const LcRounds *rounds;
     const LcCalls *calls;
-    const LcDesign *design;
+    const LcGroupFit *fit;
     size_t first_trait;
     size_t n_sets;
 
@@ -32,7 +32,7 @@ struct LcBatch {
 
     Pass pass;
     LcTestContext *test_context; /* with a response for each shuffle and trait */
-    GArray *unit_ends; /* of uint32_t: each layout's sets are cut into units before these */
+    GArray *unit_ends; /* of uint32_t: the end of each unit's run of sets, in any one network */
 };
 
 static size_t count_rounds(const LcRounds *rounds)
@@ -42,7 +42,7 @@ static size_t count_rounds(const LcRounds *rounds)
 
 static LcTestShape shape_of(const LcRounds *rounds, size_t n_variants, size_t n_responses)
 {
-    return (LcTestShape){rounds->options.kernel.kind, rounds->group->n_samples, n_variants,
+    return (LcTestShape){rounds->options.kernel.kind, rounds->group->samples.count, n_variants,
                          rounds->group->n_fixed_effects, n_responses};
 }
 
@@ -52,7 +52,7 @@ static Pass plan_pass(const LcRounds *rounds, size_t first_trait, size_t first_r
     size_t response_bytes = lc_test_context_bytes(shape_of(rounds, 0, 1)) -
                             lc_test_context_bytes(shape_of(rounds, 0, 0));
     size_t max_responses = 1 + RESPONSES_BYTES / response_bytes;
-    size_t max_traits = 1 + STATISTICS_BYTES / (n_rounds * rounds->layout->n_genes * sizeof(float));
+    size_t max_traits = 1 + STATISTICS_BYTES / (n_rounds * rounds->tested->n_genes * sizeof(float));
     size_t n_traits = MIN(rounds->group->traits->len - first_trait, MIN(max_traits, max_responses));
     if (rounds->is_competitive)
         return (Pass){n_traits, first_round, n_rounds - first_round, 1};
@@ -61,7 +61,7 @@ static Pass plan_pass(const LcRounds *rounds, size_t first_trait, size_t first_r
 
 static size_t round_after(Pass pass)
 {
-    return pass.first_round + pass.n_layouts * pass.n_shuffles;
+    return pass.first_round + pass.n_networks * pass.n_shuffles;
 }
 
 static size_t count_responses(Pass pass)
@@ -69,13 +69,13 @@ static size_t count_responses(Pass pass)
     return pass.n_traits * pass.n_shuffles;
 }
 
-LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesign *design,
+LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcGroupFit *fit,
                       size_t first_trait, GError **error)
 {
-    size_t n_sets = rounds->layout->n_genes;
+    size_t n_sets = rounds->tested->n_genes;
     size_t n_traits = plan_pass(rounds, first_trait, 0).n_traits;
     g_autoptr(LcBatch) batch = g_new(LcBatch, 1);
-    *batch = (LcBatch){rounds, calls, design, first_trait, n_sets, .pass.n_traits = n_traits};
+    *batch = (LcBatch){rounds, calls, fit, first_trait, n_sets, .pass.n_traits = n_traits};
     batch->unit_ends = g_array_new(false, false, sizeof(uint32_t));
     batch->observed = LC_NEW(LcFit, n_traits * n_sets, error);
     size_t n_statistics = n_traits * count_rounds(rounds) * n_sets;
@@ -119,7 +119,7 @@ static void free_scratch(void *data)
 }
 
 typedef struct {
-    size_t layout;
+    size_t network; /* 0 is the observed one */
     uint32_t first_set, end_set;
 } Unit;
 
@@ -153,15 +153,15 @@ static GBytes *run_unit(const void *context, void *data, size_t index, const LcS
     if (!output)
         return NULL;
     for (uint32_t center = unit.first_set; center < unit.end_set; center++) {
-        const LcNeighborhood *set = lc_round_set(scratch->sets, unit.layout, center);
+        const LcNeighborhood *set = lc_round_set(scratch->sets, unit.network, center);
         Record *record =
             (Record *)(void *)(output + (center - unit.first_set) * record_size(batch));
         double effective_size = 0;
-        if (!lc_set_test(scratch->tester, set->slots, set->n_slots, stop, record->fits,
+        if (!lc_set_test(scratch->tester, set->variants, set->n_variants, stop, record->fits,
                          &effective_size, error))
             return NULL;
-        record->size = (LcSetSize){set->n_slots, (float)effective_size};
-        record->rewired = unit.layout > 0 ? scratch->sets->rewired : 0;
+        record->size = (LcSetSize){set->n_variants, (float)effective_size};
+        record->rewired = unit.network > 0 ? scratch->sets->rewired : 0;
     }
     return g_bytes_new_take(g_steal_pointer(&output), size);
 }
@@ -185,49 +185,35 @@ static void merge(void *context, size_t index, GBytes *output)
         const Record *record = (const Record *)(const void *)bytes;
         batch->rewired_sum += set == 0 ? record->rewired : 0;
         for (size_t shuffle = 0; shuffle < batch->pass.n_shuffles; shuffle++) {
-            size_t round = batch->pass.first_round + unit.layout + shuffle;
+            size_t round = batch->pass.first_round + unit.network + shuffle;
             batch->sizes[round * batch->n_sets + set] = record->size;
             store(batch, round, set, record->fits + shuffle * batch->pass.n_traits);
         }
     }
 }
 
-static void draw_order(const LcBatch *batch, size_t round, uint32_t *order)
-{
-    size_t n_samples = batch->design->n_samples;
-    for (uint32_t i = 0; i < n_samples; i++)
-        order[i] = i;
-    LcRandom random = lc_random_new(batch->rounds->study->options.seed, "shuffle", round);
-    lc_random_shuffle(&random, order, n_samples, n_samples);
-}
-
+/* Gives the test context the trait's residual for each shuffle of the pass. */
 static bool set_responses(LcBatch *batch, size_t trait, GError **error)
 {
-    const LcRounds *rounds = batch->rounds;
-    size_t n_samples = batch->design->n_samples;
-    g_autofree double *residual = LC_NEW(double, n_samples, error);
-    g_autofree double *shuffled = LC_NEW(double, n_samples, error);
-    g_autofree uint32_t *order = LC_NEW(uint32_t, n_samples, error);
-    if (!order ||
-        !lc_study_residual(rounds->study, rounds->group,
-                           lc_group_trait(rounds->study, rounds->group, batch->first_trait + trait),
-                           batch->design, residual, error))
+    const LcStudy *study = batch->rounds->study;
+    g_autoptr(LcNullModel) model = lc_null_model_new(
+        batch->fit, lc_group_trait(study, batch->rounds->group, batch->first_trait + trait), error);
+    g_autofree double *permuted = LC_NEW(double, batch->calls->n_samples, error);
+    if (!permuted)
         return false;
     for (size_t shuffle = 0; shuffle < batch->pass.n_shuffles; shuffle++) {
         size_t round = batch->pass.first_round + shuffle;
-        if (round > 0) {
-            draw_order(batch, round, order);
-            for (size_t i = 0; i < n_samples; i++)
-                shuffled[i] = residual[order[i]];
-            if (!lc_design_residualize(batch->design, shuffled))
-                memset(shuffled, 0, n_samples * sizeof *shuffled);
-        }
+        if (round > 0 &&
+            !lc_null_model_permute(model, lc_random_new(study->options.seed, "shuffle", round),
+                                   permuted, error))
+            return false;
         lc_test_context_set_response(batch->test_context, shuffle * batch->pass.n_traits + trait,
-                                     round > 0 ? shuffled : residual);
+                                     round > 0 ? permuted : model->residual);
     }
-    return lc_may_continue(rounds->study->stop, error);
+    return lc_may_continue(study->stop, error);
 }
 
+/* Cuts the sets into runs that each take about UNIT_SECONDS. */
 static void cut_units(LcBatch *batch)
 {
     const LcRounds *rounds = batch->rounds;
@@ -246,8 +232,8 @@ static void cut_units(LcBatch *batch)
 static bool make_model(LcBatch *batch, GError **error)
 {
     batch->test_context =
-        lc_test_context_new(batch->calls, batch->design, batch->rounds->options.kernel,
-                            count_responses(batch->pass), error);
+        lc_test_context_new(batch->calls, lc_group_fit_design(batch->fit),
+                            batch->rounds->options.kernel, count_responses(batch->pass), error);
     for (size_t trait = 0; batch->test_context && trait < batch->pass.n_traits; trait++) {
         if (!set_responses(batch, trait, error))
             return false;
@@ -267,8 +253,8 @@ bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
     cut_units(batch);
     *phase = (LcPhase){
         .name = "testing sets",
-        .n_units = pass.n_layouts * batch->unit_ends->len,
-        .share = (double)(pass.n_layouts * count_responses(pass)) /
+        .n_units = pass.n_networks * batch->unit_ends->len,
+        .share = (double)(pass.n_networks * count_responses(pass)) /
                  (double)(count_rounds(rounds) * rounds->group->traits->len),
         .context = batch,
         .new_scratch = new_scratch,
@@ -280,7 +266,7 @@ bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
     return true;
 }
 
-size_t lc_batch_traits(const LcBatch *batch)
+size_t lc_batch_n_traits(const LcBatch *batch)
 {
     return batch->pass.n_traits;
 }
@@ -304,26 +290,26 @@ double lc_batch_rewired(const LcBatch *batch)
 static double estimate_seconds(const LcRounds *rounds, Pass pass)
 {
     double observed = 0;
-    double moved = 0;
-    for (uint32_t set = 0; set < rounds->layout->n_genes; set++) {
+    double rewired = 0;
+    for (uint32_t set = 0; set < rounds->tested->n_genes; set++) {
         observed +=
             lc_test_seconds(shape_of(rounds, rounds->n_variants[set], count_responses(pass)));
-        moved +=
+        rewired +=
             lc_test_seconds(shape_of(rounds, rounds->n_null_variants[set], count_responses(pass)));
     }
     double n_passes = (double)(count_rounds(rounds) * rounds->group->traits->len) /
-                      (double)(pass.n_layouts * count_responses(pass));
-    return n_passes * (observed + moved * (double)(pass.n_layouts - 1));
+                      (double)(pass.n_networks * count_responses(pass));
+    return n_passes * (observed + rewired * (double)(pass.n_networks - 1));
 }
 
 bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **error)
 {
     Pass pass = plan_pass(rounds, 0, 0);
     size_t largest = 0;
-    for (uint32_t set = 0; set < rounds->layout->n_genes; set++)
+    for (uint32_t set = 0; set < rounds->tested->n_genes; set++)
         largest = MAX(largest, MAX(rounds->n_variants[set], rounds->n_null_variants[set]));
     LcTestShape shape = shape_of(rounds, largest, count_responses(pass));
-    size_t n_statistics = count_rounds(rounds) * rounds->layout->n_genes;
+    size_t n_statistics = count_rounds(rounds) * rounds->tested->n_genes;
     size_t pool_bytes = n_statistics * (sizeof(LcSetSize) + pass.n_traits * sizeof(float));
     *estimate = (LcEstimate){
         .seconds = estimate_seconds(rounds, pass),

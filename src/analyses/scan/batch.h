@@ -1,24 +1,28 @@
 /* The tests of some of a group's traits, in all rounds.
  *
- * Traits share each kernel. A group is cut into batches only to bound the memory of their null
- * statistics, and a batch into passes only to bound that of their shuffled values. */
+ * The traits of a batch share the work on each set's kernel. A group is cut into several batches
+ * only to bound the memory of the null statistics. A batch runs as one or more passes, each a
+ * phase, to bound the memory of the shuffled traits. */
 #pragma once
 
 #include "analyses/scan/rounds.h"
 #include "locinet/null_pool.h"
+#include "model/null_model.h"
 
 typedef struct LcBatch LcBatch;
 
-/* Takes as many of the group's traits from `first_trait` on as fit. `calls` holds the variants of
- * the layout's slots, or is NULL if units are only merged. All three must outlive the batch. */
-LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcDesign *design,
+/* Takes as many of the group's traits from `first_trait` on as fit. `calls` holds the tested
+ * variants, or is NULL if units are only merged. `rounds`, `calls` and `fit` must outlive the
+ * batch. */
+LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcGroupFit *fit,
                       size_t first_trait, GError **error);
 void lc_batch_free(LcBatch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcBatch, lc_batch_free)
 
-size_t lc_batch_traits(const LcBatch *batch);
+size_t lc_batch_n_traits(const LcBatch *batch);
 
-/* Fills `phase` with the next pass, whose share is of all the group's tests, if there is one. */
+/* Fills `phase` with the next pass, if there is one. Its share is a part of all the group's tests.
+ */
 bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error) LC_MUST_CHECK;
 
 /* After the last pass, for the batch's trait number `trait`: */

@@ -1,9 +1,9 @@
 library_sources += files(
   'batch.c',
   'detail.c',
+  'dominant_locus.c',
   'genome_axis.c',
   'job.c',
-  'locus.c',
   'manhattan_plot.c',
   'network_plot.c',
   'null_bands.c',

@@ -1,4 +1,5 @@
-/* Statistics are counted in narrow buckets, so that millions need no copy and no sorting. */
+/* Percentiles come from a histogram with logarithmic buckets, so that millions of statistics need
+ * no copy and no sorting. */
 #include "analyses/scan/null_bands.h"
 
 #include <math.h>
@@ -33,13 +34,15 @@ static double middle_of(size_t bucket)
                  doubling + LOWEST_EXPONENT - 1);
 }
 
+/* floor(2 log2(variants)), so that each class spans a factor of sqrt(2). */
 static size_t class_of(LcSetSize size)
 {
     uint64_t square = (uint64_t)size.n_variants * size.n_variants;
     return MIN(g_bit_storage(square), LC_MAX_NULL_BANDS) - 1;
 }
 
-/* Joins classes from the smallest up, and a remainder that is too small to the band before it. */
+/* Merges size classes, from the smallest up, into bands of at least FEWEST_IN_BAND null sets. A
+ * smaller remainder joins the last band. Returns the number of bands. */
 static size_t join_classes(const LcSetSize *sizes, size_t n_null, size_t *band_of)
 {
     size_t in_class[LC_MAX_NULL_BANDS] = {0};

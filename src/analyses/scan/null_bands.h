@@ -12,7 +12,7 @@ typedef struct {
     uint64_t n_null;
     uint32_t min_variants, max_variants;
     double mean_variants;
-    double percentiles[LC_N_NULL_PERCENTILES]; /* right to 0.4%, and 0 below 0.001 */
+    double percentiles[LC_N_NULL_PERCENTILES]; /* accurate to 0.4%, and 0 below 0.001 */
 } LcNullBand;
 
 typedef struct {
@@ -20,5 +20,5 @@ typedef struct {
     LcNullBand bands[LC_MAX_NULL_BANDS];
 } LcNullBands;
 
-/* A band spans half a doubling of the number of variants, or more where that has few null sets. */
+/* A band spans a factor of sqrt(2) in the number of variants, or more where null sets are few. */
 void lc_null_bands(LcNullPool pool, LcNullBands *bands);

@@ -8,24 +8,24 @@
 
 bool lc_overlaps_init(LcOverlaps *overlaps, const LcRounds *rounds, GError **error)
 {
-    const LcTestedGenes *layout = rounds->layout;
-    g_autoptr(LcSets) segments = lc_sets_partition(layout->gene_slots, error);
-    g_autoptr(LcNeighborhood) set = lc_neighborhood_new(layout, error);
-    overlaps->sets = lc_sets_new(layout->n_slots);
-    overlaps->weights = LC_NEW(uint32_t, layout->n_slots, error);
+    const LcTestedGenes *tested = rounds->tested;
+    g_autoptr(LcSets) segments = lc_sets_partition(tested->gene_variants, error);
+    g_autoptr(LcNeighborhood) set = lc_neighborhood_new(tested, error);
+    overlaps->sets = lc_sets_new(tested->n_variants);
+    overlaps->weights = LC_NEW(uint32_t, tested->n_variants, error);
     if (!overlaps->weights)
         return false;
     for (uint32_t segment = 1; segment < segments->count; segment++)
         overlaps->weights[lc_sets_members(segments, segment)[0]] =
             (uint32_t)lc_sets_size(segments, segment);
-    for (uint32_t center = 0; center < layout->n_genes; center++) {
-        lc_neighborhood_gather(set, layout->graph, center);
+    for (uint32_t center = 0; center < tested->n_genes; center++) {
+        lc_neighborhood_gather(set, tested->graph, center);
         size_t count = 0;
-        for (uint32_t at = 0; at < set->n_slots; at++) {
-            if (overlaps->weights[set->slots[at]] > 0)
-                set->slots[count++] = set->slots[at];
+        for (uint32_t at = 0; at < set->n_variants; at++) {
+            if (overlaps->weights[set->variants[at]] > 0)
+                set->variants[count++] = set->variants[at];
         }
-        if (!lc_sets_add(overlaps->sets, set->slots, count, error))
+        if (!lc_sets_add(overlaps->sets, set->variants, count, error))
             return false;
     }
     return true;
@@ -72,24 +72,24 @@ static int compare_sets(const void *left, const void *right, void *data)
 }
 
 static bool rank_rows(const LcRounds *rounds, const LcOverlaps *overlaps, Columns *columns,
-                      LcScanResults *findings, GError **error)
+                      LcScanResults *results, GError **error)
 {
-    const LcTestedGenes *layout = rounds->layout;
-    g_autofree uint32_t *order = LC_NEW(uint32_t, layout->n_genes, error);
+    const LcTestedGenes *tested = rounds->tested;
+    g_autofree uint32_t *order = LC_NEW(uint32_t, tested->n_genes, error);
     if (!order)
         return false;
-    for (uint32_t set = 0; set < layout->n_genes; set++)
+    for (uint32_t set = 0; set < tested->n_genes; set++)
         order[set] = set;
-    qsort_r(order, layout->n_genes, sizeof *order, compare_sets, columns);
+    qsort_r(order, tested->n_genes, sizeof *order, compare_sets, columns);
     g_autofree uint32_t *above =
         lc_sets_find_redundant(overlaps->sets, overlaps->weights, order, error);
     if (!above)
         return false;
-    for (uint32_t rank = 0; rank < layout->n_genes; rank++) {
+    for (uint32_t rank = 0; rank < tested->n_genes; rank++) {
         uint32_t set = order[rank];
-        findings->rows[findings->n_rows++] = (LcScanRow){
-            .gene = layout->genes[set],
-            .redundant_with = above[set] == LC_NONE ? LC_NONE : layout->genes[above[set]],
+        results->rows[results->n_rows++] = (LcScanRow){
+            .gene = tested->genes[set],
+            .redundant_with = above[set] == LC_NONE ? LC_NONE : tested->genes[above[set]],
             .n_genes = rounds->n_genes[set],
             .n_variants = rounds->n_variants[set],
             .fit = columns->fits[set],
@@ -109,25 +109,25 @@ GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
     pool.stop = rounds->study->stop;
     size_t size = sizeof(LcScanResults) + pool.n_sets * sizeof(LcScanRow);
     g_autofree double *room = LC_NEW(double, 3 * pool.n_sets, error);
-    g_autofree LcScanResults *findings = lc_allocate(1, size, error);
-    if (!findings)
+    g_autofree LcScanResults *results = lc_allocate(1, size, error);
+    if (!results)
         return NULL;
     Columns columns = {lc_batch_observed(batch, trait), room, room + pool.n_sets,
                        room + 2 * pool.n_sets};
     if (!compute_p(rounds, pool, &columns, error) ||
-        !rank_rows(rounds, overlaps, &columns, findings, error) ||
-        (rounds->is_competitive && !lc_find_dominant_locus(rounds, pool, &findings->locus, error)))
+        !rank_rows(rounds, overlaps, &columns, results, error) ||
+        (rounds->is_competitive && !lc_find_dominant_locus(rounds, pool, &results->locus, error)))
         return NULL;
-    findings->rewired = lc_batch_rewired(batch);
-    findings->simes_p = findings->rows[0].q;
-    findings->inflation = pool.n_permutations > 0 ? lc_inflation(pool) : NAN;
-    lc_null_bands(pool, &findings->null_bands);
-    return g_bytes_new_take(g_steal_pointer(&findings), size);
+    results->rewired = lc_batch_rewired(batch);
+    results->simes_p = results->rows[0].q;
+    results->inflation = pool.n_permutations > 0 ? lc_inflation(pool) : NAN;
+    lc_null_bands(pool, &results->null_bands);
+    return g_bytes_new_take(g_steal_pointer(&results), size);
 }
 
 LcEstimate lc_scan_results_estimate(const LcRounds *rounds)
 {
-    size_t n_sets = rounds->layout->n_genes;
+    size_t n_sets = rounds->tested->n_genes;
     size_t n_members = 0;
     for (size_t set = 0; set < n_sets; set++)
         n_members += MIN(2 * rounds->n_genes[set], rounds->n_variants[set]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyses/scan/batch.h"
+#include "analyses/scan/dominant_locus.h"
 #include "analyses/scan/null_bands.h"
 
 typedef struct {
@@ -12,25 +13,19 @@ typedef struct {
     double p, q, p_pooled, p_size_matched; /* NAN where they do not apply */
 } LcScanRow;
 
-/* A stretch of the genome that lies in most of the null's highest sets. */
+/* One block of memory with no pointers, so that it can be a unit's output. */
 typedef struct {
-    uint32_t peak, first, last; /* genotyped variants */
-    uint32_t n_holding, n_sets; /* the first is 0 where there is no such stretch */
-} LcLocus;
-
-/* One block of memory with no pointers, so that a unit can put it out. */
-typedef struct {
-    double inflation;
-    double rewired; /* the mean share of the edges that a permutation replaced */
-    double simes_p;
-    LcLocus locus;
+    double inflation; /* from lc_inflation() */
+    double rewired;   /* the mean share of the edges that a permutation replaced */
+    double simes_p;   /* for the trait as a whole: its smallest q */
+    LcDominantLocus locus;
     LcNullBands null_bands;
     uint32_t n_rows;
     LcScanRow rows[]; /* in rank order */
 } LcScanResults;
 
-/* The observed sets, for telling which overlap: each run of variants that lie in the same genes is
- * one member, with their number as its weight. */
+/* The observed sets, in a short form for measuring their overlap. Variants that lie in just the
+ * same genes are represented by the first of them, whose weight is their number. */
 typedef struct {
     LcSets *sets;
     uint32_t *weights;
@@ -43,9 +38,5 @@ void lc_overlaps_clear(LcOverlaps *overlaps);
 GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
                             const LcBatch *batch, size_t trait, GError **error);
 
-/* The cost of the findings of all the group's traits. */
+/* The cost of the results of all the group's traits. */
 LcEstimate lc_scan_results_estimate(const LcRounds *rounds);
-
-/* Looks for one locus that fills the tail of a competitive null. */
-bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, LcLocus *locus,
-                            GError **error) LC_MUST_CHECK;

@@ -1,8 +1,12 @@
-/* The neighborhood scan: a test of each gene's neighborhood for each trait of a study. */
+/* The neighborhood scan: a test of each gene's neighborhood for each trait of a study.
+ *
+ * scan.c orders the work. rounds.h makes the observed and permuted sets, batch.h tests them,
+ * results.h turns the statistics into p-values and ranks, and summary.h and tables.h report them.
+ */
 #pragma once
 
 #include "locinet/set_test.h"
-#include "locinet/study.h"
+#include "study/study.h"
 
 typedef enum {
     LC_NULL_SIZE_MATCHED,
@@ -10,7 +14,7 @@ typedef enum {
     LC_NULL_SELF_CONTAINED,
 } LcScanNull;
 
-/* The parameters of these names. */
+/* Each field is the job parameter of its name. */
 typedef struct {
     LcKernel kernel;
     size_t permutations;
@@ -34,6 +38,6 @@ void lc_scan_only_merge(LcScan *scan);
 /* Concludes the phase before, and fills the zeroed `phase` with the next, if there is one. */
 bool lc_scan_next_phase(LcScan *scan, LcPhase *phase, GError **error) LC_MUST_CHECK;
 
-/* After the last phase: completes the study's report, and adds to `tables` the LcTables "results",
- * "edges", "variants" and "variants_left_out". */
+/* After the last phase: completes the study's report, and adds to `tables` the LcTables of
+ * tables.h, with "results" first. */
 bool lc_scan_finish(LcScan *scan, GPtrArray *tables, GError **error) LC_MUST_CHECK;

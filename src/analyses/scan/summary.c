@@ -10,7 +10,7 @@ static void warn_of_few_permutations(const LcRounds *rounds)
 {
     const LcScanOptions *options = &rounds->options;
     size_t n_traits = rounds->study->n_traits;
-    double n_sets = rounds->layout->n_genes;
+    double n_sets = rounds->tested->n_genes;
     double level =
         n_traits > 1 ? fmin(options->fdr, options->trait_fdr) / (double)n_traits : options->fdr;
     double needed = ceil(1 / level - 1 / n_sets);
@@ -18,7 +18,7 @@ static void warn_of_few_permutations(const LcRounds *rounds)
         lc_report_warn(rounds->study->report, "fewer_permutations",
                        "%u variants can be rotated in only %zu ways, so that many permutations "
                        "are run and not %zu",
-                       rounds->layout->n_slots, rounds->n_permutations, options->permutations);
+                       rounds->tested->n_variants, rounds->n_permutations, options->permutations);
     if (options->permutations > 0 && (double)rounds->n_permutations < needed && level > 0)
         lc_report_warn(rounds->study->report, "too_few_permutations",
                        "with %zu permutations a lone top neighborhood cannot be significant; that "
@@ -28,25 +28,25 @@ static void warn_of_few_permutations(const LcRounds *rounds)
 
 void lc_summarize_plan(const LcRounds *rounds)
 {
-    const LcTestedGenes *layout = rounds->layout;
+    const LcTestedGenes *tested = rounds->tested;
     uint64_t total = 0;
     uint32_t largest = 0;
-    for (uint32_t set = 0; set < layout->n_genes; set++) {
+    for (uint32_t set = 0; set < tested->n_genes; set++) {
         total += rounds->n_variants[set];
         largest = MAX(largest, rounds->n_variants[set]);
     }
-    uint64_t n_null = rounds->n_permutations * layout->n_genes;
+    uint64_t n_null = rounds->n_permutations * tested->n_genes;
     for (size_t t = 0; t < rounds->group->traits->len; t++) {
         LcReport *report = lc_group_trait(rounds->study, rounds->group, t)->report;
         LcReport *sets = lc_report_section(report, "sets");
-        lc_report_count(sets, "tested", layout->n_genes);
-        lc_report_number(sets, "mean_variants", round(10.0 * (double)total / layout->n_genes) / 10);
+        lc_report_count(sets, "tested", tested->n_genes);
+        lc_report_number(sets, "mean_variants", round(10.0 * (double)total / tested->n_genes) / 10);
         lc_report_count(sets, "max_variants", largest);
         lc_report_count(report, "permutations", rounds->n_permutations);
         lc_report_number(report, "smallest_p", n_null > 0 ? lc_empirical_p(0, n_null) : NAN);
     }
     warn_of_few_permutations(rounds);
-    if (rounds->options.null_model == LC_NULL_POOLED && layout->hops > 1 && n_null > 0)
+    if (rounds->options.null_model == LC_NULL_POOLED && tested->hops > 1 && n_null > 0)
         lc_report_warn(rounds->study->report, "pooled_null_is_conservative",
                        "with more than one hop, rewired neighborhoods are far larger than real "
                        "ones; null_model 'size_matched' allows for that");
@@ -55,13 +55,13 @@ void lc_summarize_plan(const LcRounds *rounds)
 /* The genes that hold the variant, as " in A, B". */
 static void append_genes(const LcRounds *rounds, uint32_t variant, GString *text)
 {
-    const LcTestedGenes *layout = rounds->layout;
+    const LcTestedGenes *tested = rounds->tested;
     const char *separator = " in ";
-    for (uint32_t tested = 0; tested < layout->n_genes; tested++) {
-        for (size_t at = 0; at < lc_sets_size(layout->gene_slots, tested); at++) {
-            if (layout->variants[lc_sets_members(layout->gene_slots, tested)[at]] != variant)
+    for (uint32_t index = 0; index < tested->n_genes; index++) {
+        for (size_t at = 0; at < lc_sets_size(tested->gene_variants, index); at++) {
+            if (tested->variants[lc_sets_members(tested->gene_variants, index)[at]] != variant)
                 continue;
-            const LcGene *gene = &rounds->study->map.genes->genes[layout->genes[tested]];
+            const LcGene *gene = &rounds->study->map->genes->genes[tested->genes[index]];
             g_string_append_printf(text, "%s%s", separator, gene->id);
             if (gene->symbol && !g_str_equal(gene->symbol, gene->id))
                 g_string_append_printf(text, " (%s)", gene->symbol);
@@ -70,9 +70,9 @@ static void append_genes(const LcRounds *rounds, uint32_t variant, GString *text
     }
 }
 
-static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcLocus locus)
+static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcDominantLocus locus)
 {
-    const LcGenotypes *genotypes = rounds->study->inputs.genotypes;
+    const LcGenotypes *genotypes = rounds->study->map->genotypes;
     const LcVariant *first = &genotypes->variants[locus.first];
     g_autoptr(GString) room = g_string_new(NULL);
     g_autoptr(GString) name = g_string_new(lc_variant_name(genotypes, locus.peak, room));
@@ -88,30 +88,30 @@ static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcLocus 
                    trait->column->name, name->str, locus.n_holding, locus.n_sets);
 }
 
-void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcScanResults *findings)
+void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcScanResults *results)
 {
-    lc_report_number(trait->report, "lambda", findings->inflation);
-    lc_report_number(trait->report, "simes_p", findings->simes_p);
-    if (findings->locus.n_holding > 0)
-        warn_of_locus(rounds, trait, findings->locus);
+    lc_report_number(trait->report, "lambda", results->inflation);
+    lc_report_number(trait->report, "simes_p", results->simes_p);
+    if (results->locus.n_holding > 0)
+        warn_of_locus(rounds, trait, results->locus);
     if (!rounds->is_competitive || rounds->n_permutations == 0 ||
-        rounds->layout->graph->n_edges == 0)
+        rounds->tested->graph->n_edges == 0)
         return;
-    lc_report_number(trait->report, "share_rewired", findings->rewired);
-    if (findings->rewired < 0.9 * rounds->options.rewire)
+    lc_report_number(trait->report, "share_rewired", results->rewired);
+    if (results->rewired < 0.9 * rounds->options.rewire)
         lc_report_warn(rounds->study->report, "rewiring_fell_short",
                        "rewiring could replace only %.0f%% of the edges, not %.0f%%, so the null "
                        "rests more on rotation",
-                       100 * findings->rewired, 100 * rounds->options.rewire);
+                       100 * results->rewired, 100 * rounds->options.rewire);
 }
 
-double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtrArray *findings)
+double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtrArray *results)
 {
     size_t n_traits = study->n_traits;
     g_autofree double *simes = g_new(double, n_traits);
     double *max_q = g_new(double, n_traits);
     for (size_t t = 0; t < n_traits; t++) {
-        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        const LcScanResults *found = g_bytes_get_data(results->pdata[t], NULL);
         simes[t] = isnan(found->simes_p) ? 1 : found->simes_p;
     }
     lc_benjamini_hochberg(simes, n_traits, max_q);
@@ -120,7 +120,7 @@ double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtr
     for (size_t t = 0; t < n_traits; t++)
         n_selected += max_q[t] <= trait_level;
     for (size_t t = 0; t < n_traits; t++) {
-        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        const LcScanResults *found = g_bytes_get_data(results->pdata[t], NULL);
         bool is_selected = max_q[t] <= trait_level;
         max_q[t] = is_selected ? options.fdr * ((double)n_selected / (double)n_traits) : -1;
         if (isnan(found->simes_p))
@@ -131,11 +131,12 @@ double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtr
     return max_q;
 }
 
-/* Takes the component of `seed` out of `is_hit`, and returns its genes' ids in genome order. */
-static GPtrArray *take_component(const LcStudy *study, const LcTestedGenes *layout, uint32_t seed,
+/* Finds the connected component of `seed` among the genes marked in `is_hit`, unmarks it, and
+ * returns its genes' ids in genome order. */
+static GPtrArray *take_component(const LcStudy *study, const LcTestedGenes *tested, uint32_t seed,
                                  bool *is_hit, uint32_t *queue)
 {
-    const LcGraph *graph = layout->graph;
+    const LcGraph *graph = tested->graph;
     size_t count = 0;
     queue[count++] = seed;
     is_hit[seed] = false;
@@ -149,22 +150,23 @@ static GPtrArray *take_component(const LcStudy *study, const LcTestedGenes *layo
     lc_sort_distinct(queue, count);
     GPtrArray *ids = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(ids, (char *)study->map.genes->genes[layout->genes[queue[i]]].id);
+        g_ptr_array_add(ids, (char *)study->map->genes->genes[tested->genes[queue[i]]].id);
     return ids;
 }
 
-bool lc_summarize_hits(const LcStudy *study, const LcTestedGenes *layout, const LcTrait *trait,
-                       const LcScanResults *findings, double max_q, GError **error)
+bool lc_summarize_hits(const LcStudy *study, const LcTestedGenes *tested, const LcTrait *trait,
+                       const LcScanResults *results, double max_q, GError **error)
 {
-    g_autoptr(LcNeighborhood) set = lc_neighborhood_new(layout, error);
-    g_autofree bool *is_hit = LC_NEW(bool, layout->n_genes, error);
-    if (!is_hit)
+    g_autoptr(LcNeighborhood) set = lc_neighborhood_new(tested, error);
+    g_autofree bool *is_hit = LC_NEW(bool, tested->n_genes, error);
+    g_autofree uint32_t *queue = LC_NEW(uint32_t, tested->n_genes, error);
+    if (!queue)
         return false;
     uint32_t n_significant = 0;
-    for (; n_significant < findings->n_rows && findings->rows[n_significant].q <= max_q;
+    for (; n_significant < results->n_rows && results->rows[n_significant].q <= max_q;
          n_significant++) {
-        lc_neighborhood_gather(set, layout->graph,
-                               layout->tested_as[findings->rows[n_significant].gene]);
+        lc_neighborhood_gather(set, tested->graph,
+                               tested->tested_as[results->rows[n_significant].gene]);
         for (uint32_t g = 0; g < set->n_genes; g++)
             is_hit[set->genes[g]] = true;
     }
@@ -174,10 +176,10 @@ bool lc_summarize_hits(const LcStudy *study, const LcTestedGenes *layout, const 
     lc_report_append_list(report, "components", NULL, 0);
     size_t n_genes = 0;
     for (uint32_t rank = 0; rank < n_significant; rank++) {
-        uint32_t center = layout->tested_as[findings->rows[rank].gene];
+        uint32_t center = tested->tested_as[results->rows[rank].gene];
         if (!is_hit[center])
             continue;
-        g_autoptr(GPtrArray) ids = take_component(study, layout, center, is_hit, set->genes);
+        g_autoptr(GPtrArray) ids = take_component(study, tested, center, is_hit, queue);
         lc_report_append_list(report, "components", (const char *const *)ids->pdata, ids->len);
         n_genes += ids->len;
     }

@@ -3,16 +3,19 @@
 
 #include "analyses/scan/results.h"
 
-/* The permutations that the group's traits will get, and whether they can be enough. */
+/* Reports the sets and permutations that the group's traits will get, and warns of too few. */
 void lc_summarize_plan(const LcRounds *rounds);
 
-/* What the permutations of one trait showed. */
-void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcScanResults *findings);
+/* Reports what the permutations of one trait showed. */
+void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcScanResults *results);
 
-/* Selects traits, and gives each the largest q that is significant: negative where none is, and NAN
- * without permutations. `findings` holds GBytes for each trait. Free the result with g_free(). */
-double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtrArray *findings);
+/* The hierarchical FDR of Peterson et al. (2016): selects traits by their Simes p-values, and gives
+ * each trait the largest q that counts as significant. That is negative for a trait that is not
+ * selected, and NAN without permutations. `results` holds each trait's LcScanResults as GBytes.
+ * Free the array with g_free(). */
+double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtrArray *results);
 
-/* The genes of the significant neighborhoods, and the connected components that they form. */
-bool lc_summarize_hits(const LcStudy *study, const LcTestedGenes *layout, const LcTrait *trait,
-                       const LcScanResults *findings, double max_q, GError **error) LC_MUST_CHECK;
+/* Reports the genes of the significant neighborhoods, and the connected components that they form.
+ */
+bool lc_summarize_hits(const LcStudy *study, const LcTestedGenes *tested, const LcTrait *trait,
+                       const LcScanResults *results, double max_q, GError **error) LC_MUST_CHECK;

@@ -87,14 +87,14 @@ static bool add_result(LcTable *table, const LcGenes *genes, const char *trait, 
     return lc_table_add(table, cells, error);
 }
 
-LcTable *lc_results_table(const LcStudy *study, const GPtrArray *findings, const double *max_q,
+LcTable *lc_results_table(const LcStudy *study, const GPtrArray *results, const double *max_q,
                           GError **error)
 {
     g_autoptr(LcTable) table = lc_table_new("results", RESULTS, G_N_ELEMENTS(RESULTS));
     for (size_t t = 0; t < study->n_traits; t++) {
-        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        const LcScanResults *found = g_bytes_get_data(results->pdata[t], NULL);
         for (uint32_t rank = 0; rank < found->n_rows; rank++) {
-            if (!add_result(table, study->map.genes, study->traits[t].column->name, rank + 1,
+            if (!add_result(table, study->map->genes, study->traits[t].column->name, rank + 1,
                             &found->rows[rank], max_q[t], error))
                 return NULL;
         }
@@ -123,13 +123,13 @@ static bool add_null_bands(LcTable *table, const char *trait, const LcNullBands 
     return true;
 }
 
-static bool add_null_table(const LcStudy *study, const GPtrArray *findings, GPtrArray *tables,
+static bool add_null_table(const LcStudy *study, const GPtrArray *results, GPtrArray *tables,
                            GError **error)
 {
     LcTable *table = lc_table_new("null_by_size", NULL_BY_SIZE, G_N_ELEMENTS(NULL_BY_SIZE));
     g_ptr_array_add(tables, table);
     for (size_t t = 0; t < study->n_traits; t++) {
-        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        const LcScanResults *found = g_bytes_get_data(results->pdata[t], NULL);
         if (!add_null_bands(table, study->traits[t].column->name, &found->null_bands, error))
             return false;
     }
@@ -145,9 +145,10 @@ typedef struct {
 
 static bool add_edges(const Details *details, uint32_t gene, GError **error)
 {
-    const LcGeneMap *map = &details->study->map;
-    for (size_t at = 0; map->graph && at < lc_graph_degree(map->graph, gene); at++) {
-        uint32_t neighbor = map->graph->neighbors[map->graph->offsets[gene] + at];
+    const LcGeneMap *map = details->study->map;
+    const LcGraph *network = details->study->network;
+    for (size_t at = 0; network && at < lc_graph_degree(network, gene); at++) {
+        uint32_t neighbor = network->neighbors[network->offsets[gene] + at];
         LcCell cells[] = {{.text = map->genes->genes[gene].id},
                           {.text = map->genes->genes[neighbor].id}};
         if (details->is_tested[neighbor] && !lc_table_add(details->edges, cells, error))
@@ -159,7 +160,7 @@ static bool add_edges(const Details *details, uint32_t gene, GError **error)
 static bool add_variant(const Details *details, const char *gene, uint32_t variant, GError **error)
 {
     const LcStudy *study = details->study;
-    const LcGenotypes *genotypes = study->inputs.genotypes;
+    const LcGenotypes *genotypes = study->map->genotypes;
     const LcSampleGroup *const *groups = (const LcSampleGroup *const *)study->groups->pdata;
     bool is_used = false;
     for (guint g = 0; g < study->groups->len; g++)
@@ -188,23 +189,23 @@ static bool add_variant(const Details *details, const char *gene, uint32_t varia
 
 static bool add_gene(const Details *details, uint32_t gene, GError **error)
 {
-    const LcGeneMap *map = &details->study->map;
-    for (size_t at = 0; at < lc_sets_size(map->gene_places, gene); at++) {
-        uint32_t variant = map->by_position[lc_sets_members(map->gene_places, gene)[at]];
+    const LcGeneMap *map = details->study->map;
+    for (size_t at = 0; at < lc_gene_n_variants(map, gene); at++) {
+        uint32_t variant = lc_gene_variant(map, gene, at);
         if (!add_variant(details, map->genes->genes[gene].id, variant, error))
             return false;
     }
     return add_edges(details, gene, error);
 }
 
-bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *findings, GPtrArray *tables,
+bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *results, GPtrArray *tables,
                           GError **error)
 {
-    g_autofree bool *is_tested = LC_NEW(bool, study->map.genes->count, error);
+    g_autofree bool *is_tested = LC_NEW(bool, study->map->genes->count, error);
     if (!is_tested)
         return false;
     for (size_t t = 0; t < study->n_traits; t++) {
-        const LcScanResults *found = g_bytes_get_data(findings->pdata[t], NULL);
+        const LcScanResults *found = g_bytes_get_data(results->pdata[t], NULL);
         for (uint32_t rank = 0; rank < found->n_rows; rank++)
             is_tested[found->rows[rank].gene] = true;
     }
@@ -220,11 +221,11 @@ bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *findings, GPtrA
     g_ptr_array_add(tables, details.edges);
     g_ptr_array_add(tables, details.variants);
     g_ptr_array_add(tables, details.left_out);
-    for (uint32_t gene = 0; gene < study->map.genes->count; gene++) {
+    for (uint32_t gene = 0; gene < study->map->genes->count; gene++) {
         if (is_tested[gene] && !add_gene(&details, gene, error))
             return false;
     }
-    return add_null_table(study, findings, tables, error);
+    return add_null_table(study, results, tables, error);
 }
 
 size_t lc_tables_bytes(const LcStudy *study, size_t n_rows)
@@ -232,9 +233,9 @@ size_t lc_tables_bytes(const LcStudy *study, size_t n_rows)
     enum {
         BYTES_PER_NAME = 48
     };
-    const LcGeneMap *map = &study->map;
-    size_t n_variants = map->gene_places->offsets[map->gene_places->count];
+    const LcGeneMap *map = study->map;
+    size_t n_variants = map->gene_ordinals->offsets[map->gene_ordinals->count];
     size_t n_cells = n_rows * G_N_ELEMENTS(RESULTS) + n_variants * G_N_ELEMENTS(VARIANTS) +
-                     (map->graph ? 2 * map->graph->n_edges * G_N_ELEMENTS(EDGES) : 0);
+                     (study->network ? 2 * study->network->n_edges * G_N_ELEMENTS(EDGES) : 0);
     return n_cells * sizeof(LcCell) + n_variants * BYTES_PER_NAME;
 }

@@ -5,13 +5,13 @@
 #include "analyses/scan/results.h"
 #include "locinet/table.h"
 
-/* `findings` holds GBytes for each trait, and `max_q` comes from lc_select_traits(). */
-LcTable *lc_results_table(const LcStudy *study, const GPtrArray *findings, const double *max_q,
+/* `results` holds GBytes for each trait, and `max_q` comes from lc_select_traits(). */
+LcTable *lc_results_table(const LcStudy *study, const GPtrArray *results, const double *max_q,
                           GError **error);
 
 /* Adds "edges" and "variants", for the genes that any trait tests, "variants_left_out", with
  * those of the variants that a trait does not use, and "null_by_size". */
-bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *findings, GPtrArray *tables,
+bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *results, GPtrArray *tables,
                           GError **error) LC_MUST_CHECK;
 
 /* Roughly the size of all of them. */

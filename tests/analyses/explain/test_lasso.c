@@ -90,7 +90,7 @@ static void clear_problem(Problem *problem)
 {
     lc_folds_free(problem->folds);
     lc_association_free(problem->association);
-    g_free(problem->regression.response);
+    g_free((void *)problem->regression.response);
     g_free(problem->adjusted);
     lc_design_free(problem->design);
     lc_calls_free(problem->calls);

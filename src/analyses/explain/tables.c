@@ -1,4 +1,4 @@
-#include "analyses/explain/analyses.h"
+#include "analyses/explain/tables.h"
 
 #include "locinet/memory.h"
 
@@ -71,7 +71,7 @@ static char *named_allele(const char *text)
 static Label label_variant(const LcFocus *focus, uint32_t variant)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
-    const LcGenotypes *genotypes = focus->study->inputs.genotypes;
+    const LcGenotypes *genotypes = focus->study->map->genotypes;
     const char *name = lc_variant_name(genotypes, focus->variants[variant], buffer);
     uint32_t pair = genotypes->variants[focus->variants[variant]].alleles;
     g_auto(GStrv) alleles = g_strsplit(lc_names_get(genotypes->alleles, pair), "\t", 2);
@@ -96,10 +96,10 @@ static void clear_label(Label *label)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Label, clear_label)
 
-static bool add_variant_row(const LcAnalyses *analyses, LcTable *table, size_t rank,
+static bool add_variant_row(const LcTraitAnalyses *analyses, LcTable *table, size_t rank,
                             uint32_t variant, LcTermTest test, double q, GError **error)
 {
-    const LcGenotypes *genotypes = analyses->focus->study->inputs.genotypes;
+    const LcGenotypes *genotypes = analyses->focus->study->map->genotypes;
     const LcVariant *site = &genotypes->variants[analyses->focus->variants[variant]];
     const LcCalls *calls = analyses->regression.calls;
     LcCallCounts counts = lc_count_calls(lc_calls_row(calls, variant), calls->n_samples);
@@ -126,7 +126,7 @@ static bool add_variant_row(const LcAnalyses *analyses, LcTable *table, size_t r
     return lc_table_add(table, row, error);
 }
 
-bool lc_tabulate_variants(const LcAnalyses *analyses, GPtrArray *tables, GError **error)
+bool lc_tabulate_variants(const LcTraitAnalyses *analyses, GPtrArray *tables, GError **error)
 {
     LcTable *table =
         lc_ensure_table(tables, "results", VARIANT_COLUMNS, G_N_ELEMENTS(VARIANT_COLUMNS));
@@ -150,12 +150,12 @@ bool lc_tabulate_variants(const LcAnalyses *analyses, GPtrArray *tables, GError 
 }
 
 /* What the Lasso chose; NULL if it did not run, or had no variant to choose from. */
-static const LcLassoStep *chosen_step(const LcAnalyses *analyses)
+static const LcLassoStep *chosen_step(const LcTraitAnalyses *analyses)
 {
     return analyses->lasso ? lc_lasso_best(analyses->lasso) : NULL;
 }
 
-static int64_t count_kept(const LcAnalyses *analyses, uint32_t member)
+static int64_t count_kept(const LcTraitAnalyses *analyses, uint32_t member)
 {
     const LcSets *variant_genes = analyses->focus->variant_genes;
     const LcLassoStep *chosen = chosen_step(analyses);
@@ -167,8 +167,8 @@ static int64_t count_kept(const LcAnalyses *analyses, uint32_t member)
     return analyses->lasso ? count : LC_MISSING_INTEGER;
 }
 
-static bool add_gene_row(const LcAnalyses *analyses, LcTable *table, size_t rank, uint32_t member,
-                         uint32_t top_variant, GError **error)
+static bool add_gene_row(const LcTraitAnalyses *analyses, LcTable *table, size_t rank,
+                         uint32_t member, uint32_t top_variant, GError **error)
 {
     const LcFocus *focus = analyses->focus;
     const LcGene *gene = lc_focus_gene(focus, focus->members[member]);
@@ -190,7 +190,7 @@ static bool add_gene_row(const LcAnalyses *analyses, LcTable *table, size_t rank
     return lc_table_add(table, row, error);
 }
 
-bool lc_tabulate_genes(const LcAnalyses *analyses, GPtrArray *tables, GError **error)
+bool lc_tabulate_genes(const LcTraitAnalyses *analyses, GPtrArray *tables, GError **error)
 {
     LcTable *table = lc_ensure_table(tables, "genes", GENE_COLUMNS, G_N_ELEMENTS(GENE_COLUMNS));
     const LcFocus *focus = analyses->focus;
@@ -212,7 +212,7 @@ bool lc_tabulate_genes(const LcAnalyses *analyses, GPtrArray *tables, GError **e
     return true;
 }
 
-static bool tabulate_path(const LcAnalyses *analyses, GPtrArray *tables, GError **error)
+static bool tabulate_path(const LcTraitAnalyses *analyses, GPtrArray *tables, GError **error)
 {
     LcTable *table =
         lc_ensure_table(tables, "lasso_path", PATH_COLUMNS, G_N_ELEMENTS(PATH_COLUMNS));
@@ -232,7 +232,7 @@ static bool tabulate_path(const LcAnalyses *analyses, GPtrArray *tables, GError 
     return true;
 }
 
-static void report_lasso(const LcAnalyses *analyses, const LcLassoStep *chosen)
+static void report_lasso(const LcTraitAnalyses *analyses, const LcLassoStep *chosen)
 {
     const LcLasso *lasso = analyses->lasso;
     LcReport *report = lc_report_section(analyses->trait->report, "lasso");
@@ -246,7 +246,7 @@ static void report_lasso(const LcAnalyses *analyses, const LcLassoStep *chosen)
                        analyses->trait->column->name, LC_LASSO_MAX_KEPT);
 }
 
-bool lc_tabulate_lasso(const LcAnalyses *analyses, GPtrArray *tables, GError **error)
+bool lc_tabulate_lasso(const LcTraitAnalyses *analyses, GPtrArray *tables, GError **error)
 {
     LcTable *table = lc_ensure_table(tables, "lasso", LASSO_COLUMNS, G_N_ELEMENTS(LASSO_COLUMNS));
     const LcLassoStep *chosen = chosen_step(analyses);
@@ -271,7 +271,7 @@ bool lc_tabulate_lasso(const LcAnalyses *analyses, GPtrArray *tables, GError **e
     return order != NULL;
 }
 
-static bool add_pair_row(const LcAnalyses *analyses, LcTable *table, size_t rank, size_t index,
+static bool add_pair_row(const LcTraitAnalyses *analyses, LcTable *table, size_t rank, size_t index,
                          double q, GError **error)
 {
     LcVariantPair pair = analyses->epistasis->pairs[index];
@@ -301,7 +301,7 @@ static bool add_pair_row(const LcAnalyses *analyses, LcTable *table, size_t rank
     return lc_table_add(table, row, error);
 }
 
-bool lc_tabulate_pairs(const LcAnalyses *analyses, GPtrArray *tables, GError **error)
+bool lc_tabulate_pairs(const LcTraitAnalyses *analyses, GPtrArray *tables, GError **error)
 {
     LcTable *table = lc_ensure_table(tables, "epistasis", PAIR_COLUMNS, G_N_ELEMENTS(PAIR_COLUMNS));
     const LcEpistasis *epistasis = analyses->epistasis;

@@ -1,0 +1,18 @@
+/* Detects one large locus that fills the tail of a competitive null.
+ *
+ * Rotation puts such a locus into some set of every permutation. Those sets have huge statistics,
+ * so that not even the locus's own neighborhood can get a small p. */
+#pragma once
+
+#include "analyses/scan/rounds.h"
+#include "locinet/null_pool.h"
+
+typedef struct {
+    uint32_t peak, first, last; /* genotyped variants */
+    uint32_t n_sets;            /* how many of the null's highest sets were looked at */
+    uint32_t n_holding;         /* how many of those hold the locus; 0 where none dominates */
+} LcDominantLocus;
+
+/* Leaves `locus` as it is where none dominates. */
+bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, LcDominantLocus *locus,
+                            GError **error) LC_MUST_CHECK;

@@ -1,0 +1,25 @@
+/* Which variants are left out: by the user's lists, and by their calls in some samples. */
+#pragma once
+
+#include "locinet/calls.h"
+#include "locinet/variants.h"
+#include "study/gene_map.h"
+
+/* For each genotyped variant, why `extract` or `exclude_regions` leaves it out, or NULL. Either
+ * list may be NULL. `report` is the job's. Free the array with g_free(). */
+const char **lc_find_excluded_variants(const LcGenotypes *genotypes, const LcVariantList *extract,
+                                       char *const *exclude_regions, LcReport *report,
+                                       const LcStop *stop, GError **error);
+
+typedef struct {
+    const char *const *excluded; /* from lc_find_excluded_variants() */
+    double min_maf;
+    double max_missing;
+    double prune_r2;          /* NAN: no pruning */
+    bool keeps_outside_genes; /* for principal components, which use the whole genome */
+} LcVariantFilters;
+
+/* For each genotyped variant, whether it varies in the samples and passes the filters. `report`
+ * counts the others by reason, and those outside genes. Free the array with g_free(). */
+bool *lc_filter_variants(const LcGeneMap *map, LcSampleSubset samples, LcVariantFilters filters,
+                         LcReport *report, const LcStop *stop, GError **error);

@@ -1,4 +1,5 @@
-/* The fixed effects of a model, kept as an orthonormal basis of the space that they span. */
+/* The design matrix of a model's fixed effects, kept as an orthonormal basis of its column
+ * space. */
 #pragma once
 
 #include "locinet/error.h"
@@ -7,7 +8,7 @@ typedef struct {
     size_t n_samples;
     size_t stride; /* lc_padded_samples() */
     size_t rank;
-    double *basis; /* `rank` rows, the intercept first */
+    double *basis; /* `rank` rows, `stride` apart; the intercept is first */
 } LcDesign;
 
 /* The intercept alone, with room for `max_columns` more. */
@@ -18,10 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcDesign, lc_design_free)
 /* Makes room for `n_columns` more than it has. */
 bool lc_design_reserve(LcDesign *design, size_t n_columns, GError **error) LC_MUST_CHECK;
 
-/* Adds a column of `n_samples` values. Returns false, and adds nothing, where the columns before it
- * explain it. */
+/* Adds a column of `n_samples` values, for which there must be room. Returns false, and adds
+ * nothing, if it is collinear with the columns before it. */
 bool lc_design_add(LcDesign *design, const double *column);
 
-/* Projects `values` off the fixed effects and scales them to length 1, in place. Returns false
- * where nothing but rounding error is left of them. */
+/* Replaces `values` with their least-squares residuals on the fixed effects, scaled to length 1.
+ * Returns false if the residuals are no more than rounding error. */
 bool lc_design_residualize(const LcDesign *design, double *values);

@@ -1,4 +1,5 @@
-/* Thinning variants in linkage disequilibrium, greedily and in the order that they come. */
+/* LD pruning: a greedy pass that keeps a variant unless it is in high LD with one kept before
+ * it. */
 #pragma once
 
 #include "locinet/error.h"
@@ -15,10 +16,10 @@ LcPruner *lc_pruner_new(size_t n_samples, double max_r2, GError **error);
 void lc_pruner_free(LcPruner *pruner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPruner, lc_pruner_free)
 
-/* Forgets the admitted rows. */
+/* Forgets the variants kept so far. */
 void lc_pruner_reset(LcPruner *pruner);
 
-/* Admits a padded row of calls that vary, unless its squared correlation with one of the last
- * LC_PRUNE_WINDOW admitted rows exceeds `max_r2`. The correlation is that of the standardized
- * values, in which a missing call is 0. */
+/* Returns whether to keep a variant, given as a padded row of calls that are not all the same. It
+ * is kept unless its r^2 with one of the last LC_PRUNE_WINDOW kept variants exceeds `max_r2`. The
+ * correlation is that of the standardized values, in which a missing call is 0. */
 bool lc_pruner_admit(LcPruner *pruner, const uint8_t *row);

@@ -3,9 +3,9 @@
 
 #include "locinet/error.h"
 
-/* Call it once, before any thread starts. Holds BLAS to one thread a caller, picks the instruction
- * set, and takes a few milliseconds to check both against plain arithmetic. A failure's message
- * names the environment variable that works around it. */
+/* Call it once, before any thread starts. It stops BLAS from starting threads of its own, picks the
+ * instruction set, and takes a few milliseconds to check that the two give the same result for a
+ * small set test. A failure's message names the environment variable that works around it. */
 bool lc_numerics_start(GError **error) LC_MUST_CHECK;
 
 /* The instruction set in use: "avx512-vnni", "avx2" or "blas". LOCINET_ISA chooses another. */

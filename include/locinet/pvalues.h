@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-/* The observed statistic counts as one more draw from the null, so this is never 0. */
+/* The permutation p-value of a statistic that `n_at_least` of `n_null` null values reach. The
+ * observed statistic counts as one more draw from the null, so this is never 0. */
 static inline double lc_empirical_p(uint64_t n_at_least, uint64_t n_null)
 {
     return (double)(n_at_least + 1) / (double)(n_null + 1);
@@ -15,7 +16,7 @@ static inline double lc_empirical_p(uint64_t n_at_least, uint64_t n_null)
 void lc_benjamini_hochberg(const double *p, size_t count, double *q);
 
 /* ln P(X >= observed), for the number X of successes among draws without replacement. It stays
- * accurate far beyond the smallest double. */
+ * accurate where the probability itself would underflow. */
 double lc_log_hypergeometric_tail(uint64_t population, uint64_t successes, uint64_t draws,
                                   uint64_t observed);
 

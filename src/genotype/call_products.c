@@ -30,7 +30,8 @@ struct LcPatterns {
     Table tables[N_TABLES];
     size_t n_samples, n_variants;
     LcCallScores *scores; /* zeros in the padding */
-    /* For each LC_PATTERN_VARIANTS in turn, each sample's calls: a byte for each table. */
+    /* For each group of LC_PATTERN_VARIANTS variants, a word for each sample. Byte t of the word is
+     * the sample's pattern in table t. */
     uint32_t *words;
 };
 
@@ -127,13 +128,15 @@ INLINE void add_scaled(Strip *sum, double factor, const Strip *term)
     sum->high += factor * term->high;
 }
 
-/* What a variant's call in one of its pair's patterns stands for. */
+/* The standardized value of a variant's call in a pair pattern. That is half of a pattern: the
+ * calls of an even variant and of the next. */
 INLINE double score_in(const LcCallScores *scores, size_t variant, size_t pair_pattern)
 {
     return scores[variant].of[variant % 2 == 0 ? pair_pattern % N_CALLS : pair_pattern / N_CALLS];
 }
 
-/* From the sum of the samples with each pattern, to the products with the table's variants. */
+/* Given a table with the sum of the strips of the samples that have each pattern, writes the rows
+ * of Z times those strips for the table's four variants. */
 INLINE void read_table(const Table *table, const LcCallScores *scores, Strip *of_variants)
 {
     Strip of_pairs[2][N_PAIR_PATTERNS] = {0};
@@ -170,7 +173,8 @@ void lc_patterns_multiply(LcPatterns *patterns, const LcStrip *of_samples, LcStr
     }
 }
 
-/* For each pattern, what the table's variants add to a sample that has it. */
+/* Writes for each pattern what the table's four variants add to Z' of_variants at a sample with
+ * that pattern. */
 INLINE void write_table(Table *table, const LcCallScores *scores, const Strip *of_variants)
 {
     Strip of_pairs[2][N_PAIR_PATTERNS];

@@ -10,27 +10,32 @@
 #include <string.h>
 
 enum {
-    SPARE_VECTORS = 6, /* widen the gap that the last wanted vector converges by */
+    /* Extra vectors in a block. The last wanted vector converges at a rate that depends on the gap
+     * between its eigenvalue and the first one outside the block. */
+    SPARE_VECTORS = 6,
     MAX_BLOCKS = 8,
     KEPT_BLOCKS = 3,
 };
 
-/* A vector has settled when its residual is this small beside its eigenvalue. Its angle to the true
- * one is then at most this, divided by the relative gap to the next eigenvalue. */
+/* A Ritz vector has converged when the length of its residual is at most this share of its
+ * eigenvalue. Its angle to the true eigenvector is then at most this, divided by the relative gap
+ * to the nearest other eigenvalue. */
 static const double TOLERANCE = 1e-6;
-static const double ROUNDING = 1e-12; /* of the largest eigenvalue */
+/* The residual may be longer by this share of the largest eigenvalue, for rounding error. */
+static const double ROUNDING = 1e-12;
 
 struct LcKrylov {
     size_t n_wanted;
     size_t block_size;
     size_t capacity;
-    LcDesign *space;     /* the constant vector, then the search space */
+    LcDesign *space;     /* an orthonormal basis: the constant vector, then the search space */
     double *products;    /* the matrix times each vector of the search space */
-    size_t n_multiplied; /* the vectors after these are the block */
-    double *projected;   /* the matrix within the search space */
-    double *values;      /* its top eigenvalues */
-    double *mixes;       /* and eigenvectors, `capacity` apart */
-    double *work;        /* KEPT_BLOCKS blocks of vectors */
+    size_t n_multiplied; /* the vectors that have their products; the rest are the block */
+    double *projected;   /* the matrix projected onto the search space */
+    double *values;      /* its top eigenvalues, the Ritz values */
+    /* Its eigenvectors, `capacity` apart: the Ritz vectors in the basis of the search space. */
+    double *coefficients;
+    double *work; /* KEPT_BLOCKS blocks of vectors */
 };
 
 size_t lc_krylov_block_size(size_t n_wanted)
@@ -67,7 +72,7 @@ LcKrylov *lc_krylov_new(size_t size, size_t n_wanted, uint64_t seed, GError **er
     krylov->products = lc_allocate(capacity, stride * sizeof(double), error);
     krylov->projected = lc_allocate(capacity, capacity * sizeof(double), error);
     krylov->values = LC_NEW(double, capacity, error);
-    krylov->mixes = lc_allocate(capacity, capacity * sizeof(double), error);
+    krylov->coefficients = lc_allocate(capacity, capacity * sizeof(double), error);
     krylov->work = LC_NEW(double, KEPT_BLOCKS * krylov->block_size * stride, error);
     if (!krylov->work)
         return NULL;
@@ -88,7 +93,7 @@ void lc_krylov_free(LcKrylov *krylov)
     g_free(krylov->products);
     g_free(krylov->projected);
     g_free(krylov->values);
-    g_free(krylov->mixes);
+    g_free(krylov->coefficients);
     g_free(krylov->work);
     g_free(krylov);
 }
@@ -106,7 +111,8 @@ LcKrylovBlock lc_krylov_block(const LcKrylov *krylov)
 bool lc_top_eigenpairs(double *matrix, size_t size, size_t stride, size_t n_wanted, double *values,
                        double *vectors, GError **error)
 {
-    /* LAPACK gives the smallest first, and may use a value for each row. */
+    /* LAPACK gives the smallest eigenvalues first, so the matrix is negated. It needs room for
+     * `size` eigenvalues, however few are wanted. */
     for (size_t row = 0; row < size; row++)
         cblas_dscal((int)(size - row), -1, matrix + row * stride + row, 1);
     g_autofree double *negated = g_new(double, size);
@@ -123,22 +129,26 @@ bool lc_top_eigenpairs(double *matrix, size_t size, size_t stride, size_t n_want
     return true;
 }
 
-/* Adds to each of `count` rows of `sums` the mix of `rows` that gives one of the best vectors. */
-static void add_mixes(const LcKrylov *krylov, const double *rows, size_t count, double *sums)
+/* Adds to row i of `sums`, for i below `count`, the combination of `rows` with the coefficients of
+ * Ritz vector i. On the search space that gives the Ritz vector, and on `products` the matrix times
+ * it. */
+static void add_ritz_combinations(const LcKrylov *krylov, const double *rows, size_t count,
+                                  double *sums)
 {
     int stride = (int)krylov->space->stride;
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)count, stride,
-                (int)krylov->n_multiplied, 1, krylov->mixes, (int)krylov->capacity, rows, stride, 1,
-                sums, stride);
+                (int)krylov->n_multiplied, 1, krylov->coefficients, (int)krylov->capacity, rows,
+                stride, 1, sums, stride);
 }
 
-static void mix(const LcKrylov *krylov, const double *rows, size_t count, double *mixed)
+static void write_ritz_combinations(const LcKrylov *krylov, const double *rows, size_t count,
+                                    double *sums)
 {
-    memset(mixed, 0, count * krylov->space->stride * sizeof *mixed);
-    add_mixes(krylov, rows, count, mixed);
+    memset(sums, 0, count * krylov->space->stride * sizeof *sums);
+    add_ritz_combinations(krylov, rows, count, sums);
 }
 
-static bool find_best_vectors(LcKrylov *krylov, GError **error)
+static bool find_ritz_vectors(LcKrylov *krylov, GError **error)
 {
     size_t n = krylov->n_multiplied;
     int stride = (int)krylov->space->stride;
@@ -147,38 +157,41 @@ static bool find_best_vectors(LcKrylov *krylov, GError **error)
                 (int)krylov->capacity);
     return lc_top_eigenpairs(krylov->projected, n, krylov->capacity,
                              MIN(n, KEPT_BLOCKS * krylov->block_size), krylov->values,
-                             krylov->mixes, error);
+                             krylov->coefficients, error);
 }
 
-static void shrink_to_best_vectors(LcKrylov *krylov)
+/* Replaces the search space with its top Ritz vectors. */
+static void restart(LcKrylov *krylov)
 {
     size_t n_kept = KEPT_BLOCKS * krylov->block_size;
     size_t n_bytes = n_kept * krylov->space->stride * sizeof(double);
-    mix(krylov, search_space(krylov), n_kept, krylov->work);
+    write_ritz_combinations(krylov, search_space(krylov), n_kept, krylov->work);
     memcpy(search_space(krylov), krylov->work, n_bytes);
-    mix(krylov, krylov->products, n_kept, krylov->work);
+    write_ritz_combinations(krylov, krylov->products, n_kept, krylov->work);
     memcpy(krylov->products, krylov->work, n_bytes);
     krylov->n_multiplied = n_kept;
     krylov->space->rank = 1 + n_kept;
-    memset(krylov->mixes, 0, n_kept * krylov->capacity * sizeof(double));
+    memset(krylov->coefficients, 0, n_kept * krylov->capacity * sizeof(double));
     for (size_t i = 0; i < n_kept; i++)
-        krylov->mixes[i * krylov->capacity + i] = 1;
+        krylov->coefficients[i * krylov->capacity + i] = 1;
 }
 
+/* Adds to the search space the residual, Mx - (Ritz value) x, of each top Ritz vector x that has
+ * not converged. Adds nothing once all the wanted ones have. */
 static void grow_by_residuals(LcKrylov *krylov)
 {
     size_t stride = krylov->space->stride;
     double *residuals = krylov->work;
-    mix(krylov, search_space(krylov), krylov->block_size, residuals);
+    write_ritz_combinations(krylov, search_space(krylov), krylov->block_size, residuals);
     for (size_t i = 0; i < krylov->block_size; i++)
         cblas_dscal((int)stride, -krylov->values[i], residuals + i * stride, 1);
-    add_mixes(krylov, krylov->products, krylov->block_size, residuals);
+    add_ritz_combinations(krylov, krylov->products, krylov->block_size, residuals);
 
-    bool all_settled = true;
-    for (size_t i = 0; i < krylov->block_size && !(all_settled && i == krylov->n_wanted); i++) {
+    bool all_converged = true;
+    for (size_t i = 0; i < krylov->block_size && !(all_converged && i == krylov->n_wanted); i++) {
         double allowed = TOLERANCE * krylov->values[i] + ROUNDING * krylov->values[0];
         if (cblas_dnrm2((int)stride, residuals + i * stride, 1) > allowed) {
-            all_settled = false;
+            all_converged = false;
             lc_design_add(krylov->space, residuals + i * stride);
         }
     }
@@ -187,10 +200,10 @@ static void grow_by_residuals(LcKrylov *krylov)
 bool lc_krylov_advance(LcKrylov *krylov, GError **error)
 {
     krylov->n_multiplied = krylov->space->rank - 1;
-    if (!find_best_vectors(krylov, error))
+    if (!find_ritz_vectors(krylov, error))
         return false;
     if (krylov->n_multiplied + krylov->block_size > krylov->capacity)
-        shrink_to_best_vectors(krylov);
+        restart(krylov);
     grow_by_residuals(krylov);
     LcKrylovBlock block = lc_krylov_block(krylov);
     memset(block.products, 0, block.count * krylov->space->stride * sizeof(double));
@@ -200,5 +213,5 @@ bool lc_krylov_advance(LcKrylov *krylov, GError **error)
 void lc_krylov_solution(const LcKrylov *krylov, double *values, double *vectors)
 {
     memcpy(values, krylov->values, krylov->n_wanted * sizeof *values);
-    mix(krylov, search_space(krylov), krylov->n_wanted, vectors);
+    write_ritz_combinations(krylov, search_space(krylov), krylov->n_wanted, vectors);
 }

@@ -1,4 +1,5 @@
-/* A call is coded as -1, 0 or 1, so that every sum over samples is a count of bits. */
+/* A call is coded as its allele count less 1. That is -1, 0 or 1, so every sum over the samples is
+ * a population count of bits. */
 #include "locinet/ld.h"
 
 #include "locinet/calls.h"
@@ -11,22 +12,22 @@ enum {
     SAMPLES_PER_GROUP = 64,
     N_SLOTS = LC_PRUNE_WINDOW + 1 /* the window and the candidate */
 };
-static const uint64_t LOW_BITS = 0x5555555555555555; /* also 32 missing calls */
+static const uint64_t LOW_BITS = 0x5555555555555555; /* as packed calls, 32 missing ones */
 
 /* Rounding must not decide a correlation that equals the threshold. */
 static const double TIE_TOLERANCE = 1e-12;
 
-/* One bit for each sample of a group. */
+/* The calls of 64 samples, as bit planes. `negative` has a meaning only where `nonzero` is set. */
 typedef struct {
     uint64_t called;
     uint64_t nonzero;
     uint64_t negative;
-} Group;
+} BitPlanes;
 
 typedef struct {
-    Group *groups;
+    BitPlanes *groups;
     double mean;
-    double squares; /* about the mean */
+    double squares; /* the sum of squared deviations from the mean */
     bool is_complete;
 } Row;
 
@@ -34,9 +35,9 @@ struct LcPruner {
     size_t n_samples;
     size_t n_groups;
     double max_r2;
-    Group *groups;
-    Row rows[N_SLOTS]; /* a ring */
-    size_t n_admitted;
+    BitPlanes *groups;
+    Row rows[N_SLOTS]; /* a ring buffer */
+    size_t n_kept;
 };
 
 static size_t count_groups(size_t n_samples)
@@ -49,12 +50,12 @@ G_ALWAYS_INLINE static inline int64_t signed_count(uint64_t nonzero, uint64_t ne
     return __builtin_popcountll(nonzero) - 2 * __builtin_popcountll(nonzero & negative);
 }
 
-/* The sum of the products of the centered calls. */
+/* The sum of (a - mean of a) (b - mean of b) over the samples that are called in both. */
 LC_FOR_EACH_PROCESSOR
-static double covariation(const LcPruner *pruner, const Row *a, const Row *b)
+static double centered_dot(const LcPruner *pruner, const Row *a, const Row *b)
 {
-    const Group *x = a->groups;
-    const Group *y = b->groups;
+    const BitPlanes *x = a->groups;
+    const BitPlanes *y = b->groups;
     int64_t products = 0;
     for (size_t g = 0; g < pruner->n_groups; g++)
         products += signed_count(x[g].nonzero & y[g].nonzero, x[g].negative ^ y[g].negative);
@@ -79,7 +80,7 @@ LcPruner *lc_pruner_new(size_t n_samples, double max_r2, GError **error)
     pruner->n_samples = n_samples;
     pruner->n_groups = count_groups(n_samples);
     pruner->max_r2 = max_r2;
-    pruner->groups = LC_NEW(Group, N_SLOTS * pruner->n_groups, error);
+    pruner->groups = LC_NEW(BitPlanes, N_SLOTS * pruner->n_groups, error);
     if (!pruner->groups)
         return NULL;
     for (size_t slot = 0; slot < N_SLOTS; slot++)
@@ -97,17 +98,18 @@ void lc_pruner_free(LcPruner *pruner)
 
 void lc_pruner_reset(LcPruner *pruner)
 {
-    pruner->n_admitted = 0;
+    pruner->n_kept = 0;
 }
 
-/* Two words of calls are interleaved, since the order of the samples does not matter. */
-static Group split_bits(const uint8_t *calls, size_t n_bytes)
+/* Splits up to 64 packed calls into bit planes. This interleaves the samples of the two words,
+ * which does no harm, since every row gets the same order. */
+static BitPlanes split_bits(const uint8_t *calls, size_t n_bytes)
 {
     uint64_t words[2] = {LOW_BITS, LOW_BITS};
     memcpy(words, calls, MIN(n_bytes, sizeof words));
     uint64_t low = (words[0] & LOW_BITS) | (words[1] & LOW_BITS) << 1;
     uint64_t high = (words[0] >> 1 & LOW_BITS) | (words[1] & ~LOW_BITS);
-    return (Group){.called = ~low | high, .nonzero = ~(low ^ high), .negative = high};
+    return (BitPlanes){.called = ~low | high, .nonzero = ~(low ^ high), .negative = high};
 }
 
 static void load_row(const LcPruner *pruner, const uint8_t *calls, Row *row)
@@ -126,16 +128,16 @@ static void load_row(const LcPruner *pruner, const uint8_t *calls, Row *row)
 
 bool lc_pruner_admit(LcPruner *pruner, const uint8_t *row)
 {
-    Row *candidate = &pruner->rows[pruner->n_admitted % N_SLOTS];
+    Row *candidate = &pruner->rows[pruner->n_kept % N_SLOTS];
     load_row(pruner, row, candidate);
-    /* The nearest rows come first, as the likeliest to refuse it. */
-    for (size_t back = 1; back <= MIN(pruner->n_admitted, LC_PRUNE_WINDOW); back++) {
-        const Row *admitted = &pruner->rows[(pruner->n_admitted - back) % N_SLOTS];
-        double shared = covariation(pruner, candidate, admitted);
-        double r2 = shared * shared / (candidate->squares * admitted->squares);
+    /* The nearest variants come first, since they are the likeliest to be in high LD with it. */
+    for (size_t back = 1; back <= MIN(pruner->n_kept, LC_PRUNE_WINDOW); back++) {
+        const Row *kept = &pruner->rows[(pruner->n_kept - back) % N_SLOTS];
+        double dot = centered_dot(pruner, candidate, kept);
+        double r2 = dot * dot / (candidate->squares * kept->squares);
         if (r2 > pruner->max_r2 + TIE_TOLERANCE)
             return false;
     }
-    pruner->n_admitted++;
+    pruner->n_kept++;
     return true;
 }

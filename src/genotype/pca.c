@@ -1,5 +1,7 @@
-/* With Z the standardized calls, one row a variant, the components are eigenvectors of Z'Z. A pass
- * adds up, over runs of variants, either that matrix itself or its product with a few vectors. */
+/* With Z the standardized calls, a row for each variant, the components are eigenvectors of Z'Z. A
+ * pass over the variants sums either Z'Z itself (the exact solver) or Z'Z times a block of vectors
+ * (for krylov.c). Each unit of a pass takes a range of variants, and call_products.c does the
+ * multiplying. */
 #include "locinet/pca.h"
 
 #include "genotype/krylov.h"
@@ -9,23 +11,26 @@
 #include <math.h>
 
 enum {
-    MAX_EXACT_SAMPLES = 2500, /* about where the passes become cheaper than the whole matrix */
+    MAX_EXACT_SAMPLES = 2500, /* about where the Krylov method becomes cheaper than forming Z'Z */
     BATCH_VARIANTS = 256,
-    FEWEST_UNITS = 8, /* where there are batches enough, so that threads share a short pass too */
+    /* A pass with enough batches has this many units, so that threads share a short one too. */
+    FEWEST_UNITS = 8,
     USUAL_PASSES = 25,
-    /* Only components whose variances all but tie with the next ones' are still moving then. */
+    /* A component takes this long to converge only if its eigenvalue nearly ties with the next. */
     MAX_PASSES = 100,
 };
-/* For one call and one strip of vectors. A unit takes about a second. */
+/* The time for one call and one LcStrip of vectors, in the exact and in the Krylov solver. Units
+ * are cut to take about a second. */
 static const double MATRIX_SECONDS = 1.2e-10, PRODUCT_SECONDS = 5e-10;
 static const double SOLVER_FLOPS = 30e9;
-static const double RANK_TOLERANCE = 1e-10; /* of the largest eigenvalue */
+/* An eigenvalue below this share of the largest counts as 0. */
+static const double RANK_TOLERANCE = 1e-10;
 
 typedef struct {
     bool is_exact;
     size_t n_components;
     size_t stride;
-    size_t n_rows; /* the most in a unit's output */
+    size_t n_rows; /* the most vectors in a unit's output */
     double variant_seconds;
 } Shape;
 
@@ -39,8 +44,10 @@ struct LcPca {
     size_t unit_variants;
 
     LcKrylov *krylov;
-    double *matrix;
-    LcKrylovBlock block; /* what this pass adds up; without vectors, it is `matrix` */
+    double *matrix; /* Z'Z */
+    /* This pass's vectors and their products. For the exact solver, the vectors are NULL, which
+     * stands for the identity, and the products are `matrix`. */
+    LcKrylovBlock block;
     size_t n_passes;
     bool is_done;
     bool is_cut_short;
@@ -53,8 +60,8 @@ typedef struct {
     LcBlockReader *reader;
     const LcCalls *batch; /* the reader's */
     LcPatterns *patterns;
-    LcStrip *loadings; /* of the batch's variants on one strip of vectors */
-    LcStrip *vectors;  /* the block's, strip by strip, as a unit's output is */
+    LcStrip *loadings; /* Z times one strip of vectors, for the batch's variants */
+    LcStrip *vectors;  /* the block's, laid out by place_in_strips() as a unit's output is */
 } Scratch;
 
 static size_t count_strips(size_t n_vectors)
@@ -115,7 +122,7 @@ static void free_scratch(void *data)
     g_free(scratch);
 }
 
-/* Where the strips of a block have the entry of one vector at one sample. */
+/* The index of one vector's entry for one sample, in an array of strips that is read as doubles. */
 static size_t place_in_strips(const LcPca *pca, size_t vector, size_t sample)
 {
     return (vector / LC_STRIP_WIDTH * pca->shape.stride + sample) * LC_STRIP_WIDTH +
@@ -158,8 +165,8 @@ static bool read_batch(const LcPca *pca, Scratch *scratch, size_t first, size_t 
     return scratch->batch != NULL;
 }
 
-/* The matrix is the product with all unit vectors, whose loadings are the calls themselves. Only
- * its upper triangle is formed. */
+/* Adds Z'(Z X) to `sums`, for the batch's Z and one strip X of vectors. In the exact solver X is
+ * part of the identity, so Z X is just columns of Z, and only one triangle of Z'Z is formed. */
 static void add_strip(const LcPca *pca, Scratch *scratch, size_t strip, LcStrip *sums)
 {
     size_t first_sample = pca->shape.is_exact ? strip * LC_STRIP_WIDTH : 0;
@@ -220,7 +227,7 @@ static bool finish(LcPca *pca, GError **error)
     return true;
 }
 
-/* Leaves the block empty where no pass is needed any more. */
+/* Sets the block for the next pass. Its count is 0 if no more passes are needed. */
 static bool choose_block(LcPca *pca, GError **error)
 {
     if (pca->shape.is_exact) {
@@ -234,7 +241,8 @@ static bool choose_block(LcPca *pca, GError **error)
     return true;
 }
 
-/* The number of passes is not known ahead, so each takes a fixed part of what is left. */
+/* The number of passes is not known ahead, so each reports a fixed fraction of the progress that is
+ * left. */
 static double share_of_pass(const LcPca *pca)
 {
     double part = pca->shape.is_exact ? 1 : 2.0 / USUAL_PASSES;
@@ -287,7 +295,8 @@ LcEstimate lc_pca_estimate(size_t n_samples, size_t n_variants, size_t n_compone
     Shape shape = shape_of(n_samples, n_components);
     size_t sums_bytes = shape.n_rows * shape.stride * sizeof(double);
     size_t solver_bytes = shape.is_exact ? sums_bytes : lc_krylov_bytes(n_samples, n_components);
-    /* A step of either solver reads its memory once for each row, far below the speed of a pass. */
+    /* A rough count of the solver's own work in a pass: two operations for each double that it
+     * holds and each of `n_rows`. */
     double solver_flops = (double)solver_bytes * (double)shape.n_rows / 4;
     double pass_seconds = (double)n_variants * shape.variant_seconds + solver_flops / SOLVER_FLOPS;
     size_t strips_bytes = count_strips(shape.n_rows) * shape.stride * sizeof(LcStrip);

@@ -1,4 +1,5 @@
-/* Memory that grows as needed, and is handed out in pieces for the length of one task. */
+/* A bump allocator: one block that grows as needed, and is handed out in pieces that last until the
+ * next reset. */
 #pragma once
 
 #include "locinet/error.h"
@@ -15,8 +16,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcArena, lc_arena_clear)
 /* Takes back all pieces, and makes the arena hold at least `size` bytes. */
 bool lc_arena_reset(LcArena *arena, size_t size, GError **error) LC_MUST_CHECK;
 
-/* A piece that is aligned to a cache line and not zeroed. An arena without memory only counts, so
- * the code that lays out a task's arrays also sizes them. */
+/* A piece that is aligned to a cache line and not zeroed. The arena must have room for it. An empty
+ * arena returns NULL and only adds to `used`, so running a *_lay_out() function on one measures the
+ * room that it needs. */
 void *lc_arena_take(LcArena *arena, size_t count, size_t item_size);
 
 #define LC_TAKE(arena, type, count) ((type *)lc_arena_take((arena), (count), sizeof(type)))

@@ -13,6 +13,7 @@ void lc_byte_factor_table_fill(LcByteFactorTable *table)
                 table->around[left * right][0] = factors;
         }
     }
+    /* A number that is no product takes its entries from its neighbors below and above. */
     for (int low = 1, high = LC_MAX_BYTE_WEIGHT - 2; high >= 0; low++, high--) {
         if (table->around[low][0].left == 0)
             table->around[low][0] = table->around[low - 1][0];

@@ -1,10 +1,13 @@
 /* The linear kernel's V'V from products of bytes, which run twice as fast as those of 16 bits.
  *
- * V'V is a sum over the samples of a weight times products of whole numbers of copies. Only the
- * weights and the missing calls are rounded. The sums are exact, and are centered afterwards. */
+ * With z_i the standardized calls of sample i, V'V is the sum of w_i z_i z_i', where the weight w_i
+ * is 1 / |z_i|^2. A standardized call is a linear function of the allele count, so the weighted
+ * products of the counts are summed exactly in integers, and centered and scaled afterwards. Only
+ * two things are quantized: the weights (see byte_factors.h), and the means that stand for missing
+ * calls. */
 #pragma once
 
-#include "settest/doubt.h"
+#include "settest/error_bound.h"
 #include "settest/test_context.h"
 
 enum {
@@ -14,13 +17,14 @@ enum {
 typedef struct LcByteColumn LcByteColumn;
 
 typedef struct {
-    int8_t *left_factors, *right_factors; /* over all samples, at their lc_byte_place() */
-    float *errors; /* for each sample: how far off its weight is, times that weight */
-    double scale;  /* the product of the factors of a sample whose weight is 1 */
-    double total;  /* of all the products */
+    /* The two factors of each sample's integer weight, at the sample's lc_byte_place(). */
+    int8_t *left_factors, *right_factors;
+    float *errors; /* for each sample, its quantized weight less w_i */
+    double scale;  /* the integer weight that stands for a w_i of 1 */
+    double total;  /* the sum of the integer weights */
     LcByteRows rows;
     LcByteColumn *columns;
-    double *centering;
+    double *centering; /* working memory */
 } LcByteGram;
 
 /* Whether the shape is large enough that bytes may save time and be precise enough. */
@@ -28,11 +32,13 @@ bool lc_byte_gram_suits(LcTestShape shape);
 
 LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena);
 
-/* Rounds the squares of `scales`, by which each sample's row of V was multiplied. Returns false
- * where they are too uneven for that, or where too many calls are missing. */
-bool lc_byte_gram_weigh(LcByteGram *gram, const LcSet *set, const float *scales,
-                        LcWeightNoise *noise);
+/* Quantizes the weights, which are the squares of `scales` from lc_scale_samples(), and describes
+ * their errors in `rounding`. Returns false, and bytes must not be used, where the weights are too
+ * uneven to quantize well or too many calls are missing. */
+bool lc_byte_gram_quantize_weights(LcByteGram *gram, const LcSet *set, const float *scales,
+                                   LcWeightError *rounding);
 
-/* Fills the zeroed `matrix`, and for each variant the sum of the variances that rounding gives its
- * missing calls in V. */
+/* After lc_byte_gram_quantize_weights(), writes V'V to the zeroed `matrix`. variances[j] becomes
+ * the variance of the quantization error of V's entries, summed over column j; only missing calls
+ * add to it. */
 void lc_byte_gram_form(LcByteGram *gram, const LcSet *set, LcSymmetric matrix, double *variances);

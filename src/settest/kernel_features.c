@@ -8,7 +8,7 @@ size_t lc_count_features(LcTestShape shape)
     return shape.kernel == LC_KERNEL_POLY ? (k + 1) * (k + 2) / 2 : k;
 }
 
-bool lc_is_over_samples(LcTestShape shape)
+bool lc_uses_sample_gram(LcTestShape shape)
 {
     return lc_count_features(shape) >= shape.n_samples;
 }
@@ -46,6 +46,7 @@ LcFeature lc_feature(const LcSet *set, size_t index)
         add_term(set, index, 1, &feature);
         return feature;
     }
+    /* The pairs are numbered along the rows of a lower triangle: (0, 0), (1, 0), (1, 1), ... */
     size_t first = (size_t)((sqrt(8 * (double)index + 1) - 1) / 2);
     size_t second = index - first * (first + 1) / 2;
     add_term(set, first, 1, &feature);

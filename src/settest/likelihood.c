@@ -8,23 +8,24 @@
 static const double MAX_H2 = 0.99999;
 
 enum {
-    MARGIN = LC_LATTICE_MARGIN,
-    BOUND_POINT = LC_LATTICE_POINTS - 1 - MARGIN
+    MARGIN = LC_GRID_MARGIN,
+    BOUND_POINT = LC_GRID_POINTS - 1 - MARGIN /* where h2 is MAX_H2, on the full grid */
 };
 
-/* Below g = SMALLEST_EFFECT / sqrt(|T| trace T), no maximum exceeds about SMALLEST_EFFECT^2. */
+/* The search begins at g = SMALLEST_EFFECT / sqrt(|T| trace(T)), where |T| is the Frobenius norm.
+ * At a smaller g, no maximum of lrt exceeds about SMALLEST_EFFECT^2. */
 static const double SMALLEST_EFFECT = 2e-3;
-static const double ZERO_LRT = 1e-6;
+static const double ZERO_LRT = 1e-6; /* a maximum up to this counts as 0 */
 
 static double g_at(double point)
 {
-    return MAX_H2 / (1 - MAX_H2) * exp((point - BOUND_POINT) * LC_LATTICE_STEP);
+    return MAX_H2 / (1 - MAX_H2) * exp((point - BOUND_POINT) * LC_GRID_STEP);
 }
 
-/* The last point with no more than `g`, within the part of the lattice that is searched. */
+/* The last grid point whose g is at most `g`, clamped to the range that is searched. */
 static int point_below(double g)
 {
-    double point = BOUND_POINT + log(g / g_at(BOUND_POINT)) / LC_LATTICE_STEP;
+    double point = BOUND_POINT + log(g / g_at(BOUND_POINT)) / LC_GRID_STEP;
     return (int)fmax(MARGIN, fmin(point, BOUND_POINT));
 }
 
@@ -33,11 +34,11 @@ void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena 
     size_t size = lc_test_kernel_size(shape);
     size_t band_entries = LC_BAND_ENTRIES * (lc_round_up(size, LC_ROW_GROUP) + LC_BANDWIDTH);
     likelihood->size = size;
-    likelihood->over_samples = lc_is_over_samples(shape);
+    likelihood->is_sample_gram = lc_uses_sample_gram(shape);
     likelihood->dof = (double)(shape.n_samples - shape.n_fixed_effects);
     likelihood->band = LC_TAKE(arena, double, band_entries);
     likelihood->response = LC_TAKE(arena, double, size);
-    likelihood->factors.entries = LC_TAKE(arena, double, (band_entries * LC_LATTICE_POINTS));
+    likelihood->factors.entries = LC_TAKE(arena, double, (band_entries * LC_GRID_POINTS));
 }
 
 static void choose_points(LcLikelihood *likelihood)
@@ -52,15 +53,17 @@ static void choose_points(LcLikelihood *likelihood)
     }
     int first = point_below(SMALLEST_EFFECT / sqrt(sqrt(squares) * trace)) - MARGIN;
     first -= first % LC_POINT_GROUP;
-    likelihood->n_points = LC_LATTICE_POINTS - first;
-    double ratio = exp(LC_LATTICE_STEP);
+    likelihood->n_points = LC_GRID_POINTS - first;
+    double ratio = exp(LC_GRID_STEP);
     for (int p = 0; p < likelihood->n_points; p++) {
         likelihood->g[p] = p > 0 ? likelihood->g[p - 1] * ratio : g_at(first);
         likelihood->inverse_g[p] = 1 / likelihood->g[p];
     }
 }
 
-/* Moves running products into the log determinants, before they underflow or at the end. */
+/* products[p] is a running product of factors of 1 / det(I + gT), which spares a logarithm for each
+ * row. This moves those that are less than `below` into the log determinants, before they can
+ * underflow. */
 static void take_logs(LcLikelihood *likelihood, double *products, double below)
 {
     for (int p = 0; p < likelihood->n_points; p++) {
@@ -71,25 +74,25 @@ static void take_logs(LcLikelihood *likelihood, double *products, double below)
     }
 }
 
-void lc_likelihood_start(LcLikelihood *likelihood, const LcVectorCode *code)
+void lc_likelihood_start(LcLikelihood *likelihood, const LcSimd *simd)
 {
     enum {
         ROWS_BETWEEN_CHECKS = 16
     };
     choose_points(likelihood);
-    likelihood->code = code;
+    likelihood->simd = simd;
     likelihood->factors.n_points = (size_t)likelihood->n_points;
     likelihood->factors.inverse_g = likelihood->inverse_g;
     LcBandFactors factors = likelihood->factors;
     memset(factors.entries, 0, factors.n_points * LC_BANDWIDTH * LC_BAND_ENTRIES * sizeof(double));
-    _Alignas(64) double products[LC_LATTICE_POINTS];
-    _Alignas(64) int64_t signs[LC_LATTICE_POINTS] = {0};
-    for (size_t p = 0; p < LC_LATTICE_POINTS; p++) {
+    _Alignas(64) double products[LC_GRID_POINTS];
+    _Alignas(64) int64_t signs[LC_GRID_POINTS] = {0};
+    for (size_t p = 0; p < LC_GRID_POINTS; p++) {
         products[p] = 1;
         likelihood->log_determinant[p] = 0;
     }
     for (size_t i = 0; i < likelihood->size; i++) {
-        code->factor_row(likelihood->band, i, factors, products, signs);
+        simd->factor_row(likelihood->band, i, factors, products, signs);
         if (i % ROWS_BETWEEN_CHECKS == 0)
             take_logs(likelihood, products, 1e-80);
     }
@@ -99,22 +102,24 @@ void lc_likelihood_start(LcLikelihood *likelihood, const LcVectorCode *code)
         likelihood->n_usable++;
 }
 
-static void trace_curve(const LcLikelihood *likelihood, LcCurve *curve)
+static void fill_curve(const LcLikelihood *likelihood, LcCurve *curve)
 {
     const double *response = likelihood->response;
-    double form[LC_LATTICE_POINTS];
-    likelihood->code->solve_band(likelihood->factors, response, likelihood->size, form);
-    /* Rounding leaves the length of r a little off 1, which the gain would magnify by `dof`. */
+    double form[LC_GRID_POINTS];
+    likelihood->simd->solve_band(likelihood->factors, response, likelihood->size, form);
+    /* With the sample Gram matrix, rss = b' (T + I / g)^-1 b / g. It is divided by b'b, because
+     * rounding leaves that a little off 1, and lrt would magnify the difference by n - d. With the
+     * feature Gram matrix, rss = 1 - b' (T + I / g)^-1 b. */
     double length = 0;
-    for (size_t i = 0; likelihood->over_samples && i < likelihood->size; i++)
+    for (size_t i = 0; likelihood->is_sample_gram && i < likelihood->size; i++)
         length += response[i] * response[i];
     for (int p = 0; p < likelihood->n_points; p++) {
-        if (likelihood->over_samples)
-            curve->unexplained[p] = length > 0 ? form[p] / likelihood->g[p] / length : 1;
+        if (likelihood->is_sample_gram)
+            curve->rss[p] = length > 0 ? form[p] / likelihood->g[p] / length : 1;
         else
-            curve->unexplained[p] = 1 - form[p];
-        curve->fit[p] = -likelihood->dof * log(curve->unexplained[p]);
-        curve->gain[p] = curve->fit[p] - likelihood->log_determinant[p];
+            curve->rss[p] = 1 - form[p];
+        curve->rss_term[p] = -likelihood->dof * log(curve->rss[p]);
+        curve->lrt[p] = curve->rss_term[p] - likelihood->log_determinant[p];
     }
 }
 
@@ -134,8 +139,8 @@ void lc_likelihood_solve(const LcLikelihood *likelihood, int point, double *solu
     }
 }
 
-/* The polynomial through the values within MARGIN points of `center`, and its first two
- * derivatives, at `offset` points from there. */
+/* The polynomial through the values at a grid point and at the MARGIN points on each side of it, as
+ * Newton's divided differences. */
 typedef struct {
     double differences[2 * MARGIN + 1];
 } Interpolant;
@@ -154,70 +159,68 @@ static Interpolant interpolate(const double *center)
 
 typedef struct {
     double offset, value, slope, curvature;
-} Place;
+} Evaluation;
 
-static Place evaluate(const Interpolant *curve, double offset)
+/* The polynomial and its first two derivatives, at `offset` grid steps from its center. */
+static Evaluation evaluate(const Interpolant *curve, double offset)
 {
-    Place place = {.offset = offset};
+    Evaluation at = {.offset = offset};
     for (int i = 2 * MARGIN; i >= 0; i--) {
         double distance = offset - (i - MARGIN);
-        place.curvature = place.curvature * distance + 2 * place.slope;
-        place.slope = place.slope * distance + place.value;
-        place.value = place.value * distance + curve->differences[i];
+        at.curvature = at.curvature * distance + 2 * at.slope;
+        at.slope = at.slope * distance + at.value;
+        at.value = at.value * distance + curve->differences[i];
     }
-    return place;
+    return at;
 }
 
 /* The maximum between the offsets `low` and `high`, by Newton's method within a bracket. */
-static Place climb(const Interpolant *curve, double low, double high)
+static Evaluation find_local_maximum(const Interpolant *curve, double low, double high)
 {
     enum {
         MAX_STEPS = 40
     };
-    Place place = evaluate(curve, 0);
+    Evaluation at = evaluate(curve, 0);
     for (int step = 0; step < MAX_STEPS; step++) {
-        if (place.slope > 0)
-            low = place.offset;
+        if (at.slope > 0)
+            low = at.offset;
         else
-            high = place.offset;
-        double next = place.offset - place.slope / place.curvature;
-        if (!(place.curvature < 0 && next >= low && next <= high))
+            high = at.offset;
+        double next = at.offset - at.slope / at.curvature;
+        if (!(at.curvature < 0 && next >= low && next <= high))
             next = (low + high) / 2;
-        if (fabs(next - place.offset) < 1e-7)
+        if (fabs(next - at.offset) < 1e-7)
             break;
-        place = evaluate(curve, next);
+        at = evaluate(curve, next);
     }
-    return place;
+    return at;
 }
 
 double lc_log_determinant(const LcLikelihood *likelihood, double g)
 {
-    double point = log(g / likelihood->g[0]) / LC_LATTICE_STEP;
+    double point = log(g / likelihood->g[0]) / LC_GRID_STEP;
+    /* For so small a g, the log determinant is proportional to g. */
     if (point < MARGIN)
         return likelihood->log_determinant[0] * g / likelihood->g[0];
     Interpolant curve = interpolate(likelihood->log_determinant + (int)point);
     return evaluate(&curve, point - floor(point)).value;
 }
 
-static LcFit find_maximum(const LcLikelihood *likelihood, const double *gain)
+LcFit lc_likelihood_maximize(const LcLikelihood *likelihood, LcCurve *curve)
 {
+    fill_curve(likelihood, curve);
+    const double *lrt = curve->lrt;
     int last = likelihood->n_usable - 1 - MARGIN;
     LcFit best = {0};
     for (int p = MARGIN; p <= last; p++) {
-        if ((p > MARGIN && gain[p] < gain[p - 1]) || (p < last && gain[p] < gain[p + 1]))
+        if ((p > MARGIN && lrt[p] < lrt[p - 1]) || (p < last && lrt[p] < lrt[p + 1]))
             continue;
-        Interpolant curve = interpolate(gain + p);
-        Place peak = climb(&curve, p > MARGIN ? -1 : 0, p < last ? 1 : 0);
+        Interpolant nearby = interpolate(lrt + p);
+        Evaluation peak = find_local_maximum(&nearby, p > MARGIN ? -1 : 0, p < last ? 1 : 0);
         if (peak.value > fmax(best.lrt, ZERO_LRT)) {
-            double g = likelihood->g[p] * exp(peak.offset * LC_LATTICE_STEP);
+            double g = likelihood->g[p] * exp(peak.offset * LC_GRID_STEP);
             best = (LcFit){peak.value, g / (1 + g)};
         }
     }
     return best;
-}
-
-LcFit lc_likelihood_maximize(const LcLikelihood *likelihood, LcCurve *curve)
-{
-    trace_curve(likelihood, curve);
-    return find_maximum(likelihood, curve->gain);
 }

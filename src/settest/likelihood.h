@@ -1,59 +1,66 @@
-/* The restricted likelihood as a function of g = h2 / (1 - h2), and its global maximum.
+/* The REML likelihood ratio as a function of the variance ratio g = h2 / (1 - h2), and its global
+ * maximum. With the symbols of set_test.c,
  *
- * With the kernel A reduced to a band T, and a response rotated along with it, the gain at any g
- * takes one pass over T. The gain is analytic in a wide strip around the real line of log g, so a
- * fixed lattice holds all that there is to know of it, and the maximum is interpolated. */
+ *   rss(g) = r' (I + gA)^-1 r
+ *   lrt(g) = -(n - d) log rss(g) - log det(I + gT).
+ *
+ * Both terms follow from the LDL' factorization of T + I / g, which takes one pass over the band
+ * and serves all responses. lrt is a very smooth function of log g (analytic in a wide strip around
+ * the real line), so it is evaluated on a fixed grid, and interpolated between the points. */
 #pragma once
 
 #include "locinet/set_test.h"
 #include "settest/arena.h"
-#include "settest/vector_code.h"
+#include "settest/simd.h"
 
 enum {
-    LC_LATTICE_POINTS = 96,
-    /* Points on each side of an interpolated value. The lattice goes on this far past both ends of
-     * the search, and the interpolation is good to about a millionth of the gain nearby. */
-    LC_LATTICE_MARGIN = 4,
+    LC_GRID_POINTS = 96,
+    /* An interpolation uses this many points on each side, and is good to about a millionth of the
+     * nearby lrt. The grid goes on this far past both ends of the range that is searched. */
+    LC_GRID_MARGIN = 4,
 };
-#define LC_LATTICE_STEP 0.4 /* in log g */
+#define LC_GRID_STEP 0.4 /* in log g */
 
 typedef struct {
-    const LcVectorCode *code;
+    const LcSimd *simd;
     size_t size;
-    /* Whether T is similar to A itself and responses are r, or to V'V, with A = VV', and they are
-     * V'r. */
-    bool over_samples;
-    double dof; /* samples less fixed effects */
+    /* Whether T comes from the sample Gram matrix, or else from the feature Gram matrix. */
+    bool is_sample_gram;
+    double dof; /* n - d */
 
-    /* The caller fills these two. */
-    double *band;     /* LC_BAND_ENTRIES a row: its diagonal entry, and those to the left of it */
-    double *response; /* one at a time */
+    /* The caller fills these two. A row of the band has LC_BAND_ENTRIES: the diagonal entry, then
+     * those to the left of it. */
+    double *band;     /* T */
+    double *response; /* b in the basis of T, for one response at a time */
 
-    /* What all responses share. */
+    /* lc_likelihood_start() fills the rest. The grid ends just past the upper bound of g, and
+     * begins where g is too small to matter for this T. */
     int n_points;
-    int n_usable; /* at the points after these, noise has made T + I / g indefinite */
-    _Alignas(64) double inverse_g[LC_LATTICE_POINTS];
-    double g[LC_LATTICE_POINTS];
-    double log_determinant[LC_LATTICE_POINTS];
+    int n_usable; /* from this point on, rounding error has made T + I / g indefinite */
+    _Alignas(64) double inverse_g[LC_GRID_POINTS];
+    double g[LC_GRID_POINTS];
+    double log_determinant[LC_GRID_POINTS];
     LcBandFactors factors;
 } LcLikelihood;
 
 void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena *arena);
 
-/* Factors the band at the points that matter. */
-void lc_likelihood_start(LcLikelihood *likelihood, const LcVectorCode *code);
+/* Chooses the grid's points, and factors T + I / g at each. Call it once `band` is filled. */
+void lc_likelihood_start(LcLikelihood *likelihood, const LcSimd *simd);
 
 /* log det(I + gT), for a g that is not near the upper bound. */
 double lc_log_determinant(const LcLikelihood *likelihood, double g);
 
-/* One response at every point: the gain is `fit` less the log determinant. */
+/* One response's likelihood at every point of the grid. */
 typedef struct {
-    double unexplained[LC_LATTICE_POINTS]; /* r' (I + gA)^-1 r */
-    double fit[LC_LATTICE_POINTS];
-    double gain[LC_LATTICE_POINTS];
+    double rss[LC_GRID_POINTS];
+    double rss_term[LC_GRID_POINTS]; /* -(n - d) log rss */
+    double lrt[LC_GRID_POINTS];      /* that, less the log determinant */
 } LcCurve;
 
+/* Fills `curve` for the current response, and returns the highest of its local maxima, or zeros if
+ * none is above the null model. */
 LcFit lc_likelihood_maximize(const LcLikelihood *likelihood, LcCurve *curve);
 
-/* Writes (T + I / g)^-1 times the response, for the g of a usable point. */
+/* Writes x = (T + I / g)^-1 b, for the g of a usable point. */
 void lc_likelihood_solve(const LcLikelihood *likelihood, int point, double *solution);

@@ -1,4 +1,5 @@
-/* Loops that reduce a symmetric matrix to a band, and that factor and solve the band. */
+/* Loops that reduce a symmetric matrix to a band, and that factor and solve the band. simd.h has
+ * their contracts, and band_reduction.c defines the groups of rows V, W, U and P. */
 #pragma once
 
 #include "settest/loops_rows.h"
@@ -8,7 +9,8 @@ enum {
     PATCH_VECTORS = 3,
 };
 
-/* A group of rows over `width` vectors, in registers. */
+/* A piece of the matrix that is held in registers: a group of rows, up to PATCH_VECTORS vectors
+ * wide. */
 typedef Floats Patch[LC_ROW_GROUP][PATCH_VECTORS];
 
 INLINE void add_multiple(float factor, const Floats *terms, size_t width, Floats *sums)
@@ -20,6 +22,7 @@ INLINE void add_multiple(float factor, const Floats *terms, size_t width, Floats
         sums[v] += factors * terms[v];
 }
 
+/* add_combination() over `width` vectors. It also leaves the new values in `patch`. */
 INLINE void combine_patch(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP], size_t width,
                           LcFloatRows group, Patch patch)
 {
@@ -54,8 +57,8 @@ static void add_combination(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP
         combine_patch(lc_rows_from(terms, 0, j), factors, WIDTH, lc_rows_from(group, 0, j), patch);
 }
 
-/* Updates a patch, and adds its share to its columns of P. `factors` has the group's entries of -W,
- * -V and U. */
+/* Subtracts V'W + W'V from a patch, and adds U times the new patch to the same columns of P.
+ * `factors` has the entries of -W, -V and U that belong to the patch's rows. */
 INLINE void update_patch(LcFloatRows vectors, float factors[][LC_ROW_GROUP], size_t width,
                          LcFloatRows group)
 {
@@ -79,7 +82,8 @@ INLINE void update_patch(LcFloatRows vectors, float factors[][LC_ROW_GROUP], siz
     }
 }
 
-/* The group of rows at `row`, over the columns from `from` on, and before `to` at most. */
+/* update_and_multiply() for the group of rows at `row`, over the columns in [from, to) up to the
+ * end of the diagonal block. */
 INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, size_t from,
                          size_t to)
 {
@@ -99,7 +103,9 @@ INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, si
         update_patch(lc_rows_from(vectors, 0, j), factors, 2, lc_rows_from(matrix, row, j));
     else if (j < end)
         update_patch(lc_rows_from(vectors, 0, j), factors, 1, lc_rows_from(matrix, row, j));
-    /* A whole diagonal block is symmetric, so its columns' sums are all that it adds. */
+    /* Only the lower triangle is stored, so the entries left of the diagonal block also stand for
+     * their mirror images, which add to P at the group's own rows. The diagonal block is stored
+     * whole, and needs no such step. */
     add_dots_inline(lc_rows_from(matrix, row, from), lc_rows_from(vectors, TERMS, from),
                     LC_ROW_GROUP, MIN(to, diagonal) - from,
                     lc_rows_from(vectors, TERMS + LC_ROW_GROUP, row));
@@ -108,7 +114,7 @@ INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, si
 static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
 {
     enum {
-        COLUMNS = 1056 /* at a time, so that the vectors stay near */
+        COLUMNS = 1056 /* at a time, so that V, W, U and P stay in the cache */
     };
     for (size_t from = 0; from < matrix.size; from += COLUMNS) {
         for (size_t row = from; row < matrix.size; row += LC_ROW_GROUP)
@@ -159,7 +165,7 @@ static void solve_band(LcBandFactors factors, const double *b, size_t size, doub
         CHAINS = MIN(2, LC_POINT_GROUP / POINTS_PER_VECTOR)
     };
     for (size_t first = 0; first < factors.n_points; first += (size_t)CHAINS * POINTS_PER_VECTOR) {
-        Doubles solved[CHAINS][LC_BAND_ENTRIES] = {0}; /* for the rows this far above */
+        Doubles solved[CHAINS][LC_BAND_ENTRIES] = {0}; /* entry d is (L^-1 b)[i - d] */
         Doubles sums[CHAINS] = {0};
         for (ptrdiff_t i = 0; i < (ptrdiff_t)size; i++) {
             UNROLLED

@@ -1,21 +1,22 @@
-/* Loops over rows of calls and of floats.
+/* Loops over rows of calls and of floats. simd.h has their contracts.
  *
- * No sum here depends on where its row stands, so a response gets the same bits among any others.
- */
+ * The order of a sum never depends on the position of its row, so a response gets the same bits
+ * whichever other responses are tested with it. */
 #pragma once
 
-#include "settest/vector_code.h"
+#include "settest/simd.h"
 
 #include <string.h>
 
-/* Within each four lanes, the sums of the two pairs of a, and then of b. Used twice over, it leaves
- * one vector to fold in the place of four. */
+/* A horizontal addition: each four lanes of SUM_PAIRS(a, b) are a0 + a1, a2 + a3, b0 + b1 and b2 +
+ * b3, from the same four lanes of a and b. */
 #define EVENS(at) (at), (at) + 2, LANES + (at), LANES + (at) + 2
 #define ODDS(at) EVENS((at) + 1)
 #define SUM_PAIRS(a, b)                                                                            \
     (__builtin_shufflevector(a, b, EACH_FOUR(EVENS)) +                                             \
      __builtin_shufflevector(a, b, EACH_FOUR(ODDS)))
 
+/* Lane r of the result is the sum of all lanes of sums[r]. */
 INLINE Four sum_each(const Floats sums[LC_ROW_GROUP])
 {
     Floats low = SUM_PAIRS(sums[0], sums[1]);
@@ -38,7 +39,7 @@ enum {
     VECTORS_PER_WORD = CALLS_PER_WORD / LANES
 };
 
-/* The values of vector number `part` of a word of calls. */
+/* Looks up in `table` the calls from number part * LANES on, among the 16 of a 32-bit word. */
 INLINE Floats decode(Floats table, const uint8_t *calls, int part)
 {
     int32_t word = 0;
@@ -50,9 +51,9 @@ INLINE Floats decode(Floats table, const uint8_t *calls, int part)
     return look_up(table, ((Words){0} + word) >> shifts);
 }
 
-static void add_values(const LcScoredGroup *group, size_t n_samples, float *sums)
+static void add_values(const LcCallGroup *group, size_t n_samples, float *sums)
 {
-    LcScoredGroup own = *group;
+    LcCallGroup own = *group;
     Floats tables[LC_ROW_GROUP];
     for (int r = 0; r < LC_ROW_GROUP; r++)
         tables[r] = repeated(own.values[r]);

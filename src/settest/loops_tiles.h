@@ -1,4 +1,5 @@
-/* The products of all pairs of rows of integers, a tile at a time with its sums in registers. */
+/* Gram matrices of rows of 16-bit or 8-bit integers. simd.h has the contracts. The matrix is
+ * computed in tiles of TILE_ROWS x LC_ROW_GROUP entries, whose sums stay in registers. */
 #pragma once
 
 #include "settest/loops_rows.h"
@@ -13,7 +14,8 @@ typedef Words Tile[TILE_ROWS][LC_ROW_GROUP];
 typedef Words (*Multiply)(Words sums, Words left, Words right);
 typedef void (*AddTile)(const void *rows, size_t row, size_t column, LcSymmetric gram);
 
-/* The rows of a group take turns, a vector each, so that a tile reads two streams and no more. */
+/* The rows of a group are interleaved, a vector at a time, so that a tile reads only two sequential
+ * streams of memory. */
 INLINE Words *first_vector(const void *rows, size_t row, size_t n_vectors)
 {
     return (Words *)rows + (row - row % LC_ROW_GROUP) * n_vectors + row % LC_ROW_GROUP;
@@ -34,16 +36,17 @@ INLINE void multiply_tile(Multiply multiply, const Words *left, const Words *rig
     }
 }
 
-/* A band of rows stays in the second cache while each group of columns passes it in the first. */
+/* Visits the tiles of the lower triangle. A panel of rows stays in the L2 cache, while one group of
+ * columns after another passes through the L1 cache. */
 INLINE void add_tiles(AddTile add_tile, const void *rows, size_t n_rows, LcSymmetric gram)
 {
     enum {
-        BAND = 96
+        PANEL = 96
     };
-    for (size_t band = 0; band < n_rows; band += BAND) {
-        size_t end = MIN(band + BAND, n_rows);
+    for (size_t panel = 0; panel < n_rows; panel += PANEL) {
+        size_t end = MIN(panel + PANEL, n_rows);
         for (size_t column = 0; column < end; column += LC_ROW_GROUP) {
-            for (size_t row = MAX(band, column); row < end; row += TILE_ROWS)
+            for (size_t row = MAX(panel, column); row < end; row += TILE_ROWS)
                 add_tile(rows, row, column, gram);
         }
     }
@@ -51,8 +54,9 @@ INLINE void add_tiles(AddTile add_tile, const void *rows, size_t n_rows, LcSymme
 
 /* 16-bit integers. */
 
-/* The length that the values of one lane may have as integers. It keeps each value within 16 bits
- * and, by Cauchy-Schwarz, the sum of products of any two rows within 31, with room for rounding. */
+/* The largest Euclidean length of the quantized values that go to one lane. It keeps each value
+ * within 16 bits and, by Cauchy-Schwarz, a lane's sum of products of any two rows within 31 bits,
+ * with room for rounding. */
 static const float MAX_LANE_LENGTH = 32700;
 
 /* Adding this to a small float leaves the nearest integer in the low bits. */
@@ -120,7 +124,7 @@ static void add_short_products(const LcShortRows *rows, LcSymmetric gram)
 
 G_STATIC_ASSERT(LC_BYTE_BLOCK_SAMPLES / BYTE_RUN / sizeof(int32_t) <= LC_BYTE_STARTS);
 
-/* The limit lets the compiler see where a block is a single run. */
+/* The MIN() changes nothing, but tells the compiler that with AVX-512 a block is a single run. */
 INLINE size_t count_vectors(const LcByteRows *rows)
 {
     return MIN(rows->n_samples, LC_BYTE_BLOCK_SAMPLES) / sizeof(Bytes);
@@ -154,8 +158,10 @@ INLINE size_t count_runs(size_t n_vectors)
     return (n_vectors + BYTE_RUN - 1) / BYTE_RUN;
 }
 
-/* The instruction wants one side without a sign, which doubles the range of a sum. Starting from
- * what that adds, negated, lets a sum wrap around on the way and still end within its bits. */
+/* The instruction needs one unsigned side, so `left` holds a c where a (c - 1) is wanted, with a
+ * the left factor and c the allele count. That adds sum(a * right) to each dot product, and doubles
+ * its range. Each run's sum therefore starts at -sum(a * right): it may wrap around on the way, but
+ * its final value fits. */
 static int32_t finish_bytes(size_t row, const LcByteRows *rows)
 {
     size_t n_vectors = count_vectors(rows);

@@ -1,41 +1,43 @@
 library_sources += files(
   'arena.c',
   'byte_factors.c',
-  'exact_route.c',
+  'exact_path.c',
   'kernel_features.c',
   'numerics.c',
   'set_test.c',
-  'vector_code.c',
+  'simd.c',
+  'test_context.c',
 )
 
-# C11 forbids fused multiply-adds, and errno keeps square roots out of vector loops.
+# In C11 mode the compiler would not fuse multiplications and additions, and it would not vectorize
+# a square root that has to set errno.
 vector_arguments = ['-ffp-contract=fast', '-fno-math-errno']
 if get_option('b_sanitize') == 'thread'
-  # These loops write only their own thread's memory, and watching them is thirty times slower.
+  # These loops write only their own thread's memory, and run thirty times slower when checked.
   vector_arguments += '-fno-sanitize=thread'
 endif
 instruction_sets = {
   'portable': [
     files(
+      'band_reduction.c',
       'byte_gram.c',
-      'doubt.c',
-      'fast_route.c',
+      'error_bound.c',
+      'fast_path.c',
+      'feature_gram.c',
       'likelihood.c',
-      'reduce.c',
       'sample_gram.c',
       'sample_kernel.c',
       'short_gram.c',
-      'variant_gram.c',
-      'vector_portable.c',
+      'simd_portable.c',
     ),
     [],
   ],
 }
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
-    'avx2': [files('vector_avx2.c'), ['-mavx2', '-mfma']],
+    'avx2': [files('simd_avx2.c'), ['-mavx2', '-mfma']],
     'avx512_vnni': [
-      files('vector_avx512_vnni.c'),
+      files('simd_avx512_vnni.c'),
       ['-mavx512vnni', '-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma'],
     ],
   }

@@ -1,10 +1,10 @@
-/* An OpenBLAS that is older than the processor may pick kernels that give wrong numbers. The fast
- * route of the set test hardly uses BLAS and the exact route uses little else, so each checks the
- * other. */
+/* The self-test at start-up. An OpenBLAS that is older than the processor may pick kernels that
+ * give wrong numbers. The fast path of the set test hardly uses BLAS and the exact path uses little
+ * else, so each checks the other. */
 #include "locinet/numerics.h"
 
 #include "locinet/random.h"
-#include "settest/test_context.h"
+#include "settest/paths.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -38,7 +38,7 @@ static void make_trait(const LcCalls *calls, double *trait)
     }
 }
 
-static bool routes_agree(const LcTestContext *context, size_t n_variants, GError **error)
+static bool paths_agree(const LcTestContext *context, size_t n_variants, GError **error)
 {
     uint32_t variants[N_VARIANTS];
     for (uint32_t variant = 0; variant < N_VARIANTS; variant++)
@@ -48,9 +48,9 @@ static bool routes_agree(const LcTestContext *context, size_t n_variants, GError
     LcFit fast = {.lrt = NAN};
     double effective_size = 0;
     LcFit exact = {.lrt = NAN};
-    if (!lc_fast_route(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &arena, &fast, &effective_size,
-                       error) ||
-        !lc_exact_route(&set, &arena, &exact, error))
+    if (!lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &arena, &fast, &effective_size,
+                      error) ||
+        !lc_exact_path(&set, &arena, &exact, error))
         return false;
     if (exact.lrt > 1 && fabs(fast.lrt - exact.lrt) <= 1e-3 * (1 + exact.lrt))
         return true;
@@ -58,7 +58,7 @@ static bool routes_agree(const LcTestContext *context, size_t n_variants, GError
                    "the numerical self-test failed: the %s code gave %g, and OpenBLAS with its %s "
                    "kernels %g. Set OPENBLAS_CORETYPE to an older processor, such as Haswell, or "
                    "else LOCINET_ISA to blas",
-                   context->code->name, fast.lrt, openblas_get_corename(), exact.lrt);
+                   context->simd->name, fast.lrt, openblas_get_corename(), exact.lrt);
 }
 
 static bool self_test(GError **error)
@@ -75,14 +75,15 @@ static bool self_test(GError **error)
     make_trait(calls, trait);
     lc_design_residualize(design, trait);
     lc_test_context_set_response(context, 0, trait);
-    return routes_agree(context, N_SAMPLES / 2, error) && routes_agree(context, N_VARIANTS, error);
+    /* One set has a feature Gram matrix, and the other a sample Gram matrix. */
+    return paths_agree(context, N_SAMPLES / 2, error) && paths_agree(context, N_VARIANTS, error);
 }
 
 static bool refuse_isa(GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (const LcVectorCode *const *code = lc_vector_codes(); *code; code++)
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*code)->name);
+    for (const LcSimd *const *simd = lc_supported_simds(); *simd; simd++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*simd)->name);
     return lc_fail(error, LC_ERROR_USAGE, "LOCINET_ISA is '%s', but this processor offers: %s",
                    g_getenv("LOCINET_ISA"), names->str);
 }
@@ -90,10 +91,10 @@ static bool refuse_isa(GError **error)
 bool lc_numerics_start(GError **error)
 {
     openblas_set_num_threads(1);
-    return lc_vector_code() ? self_test(error) : refuse_isa(error);
+    return lc_chosen_simd() ? self_test(error) : refuse_isa(error);
 }
 
 const char *lc_numerics_isa(void)
 {
-    return lc_vector_code()->name;
+    return lc_chosen_simd()->name;
 }

@@ -1,12 +1,12 @@
 #include "settest/sample_gram.h"
 
+#include "settest/feature_gram.h"
 #include "settest/sample_kernel.h"
-#include "settest/variant_gram.h"
 
 #include <math.h>
 #include <string.h>
 
-/* One byte of calls serves a group of rows. */
+/* One byte of packed calls holds a group of samples. */
 G_STATIC_ASSERT(LC_ROW_GROUP == 4);
 
 LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena)
@@ -22,7 +22,7 @@ LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena)
     return gram;
 }
 
-/* Adds the variants from `first` on, a block at most. */
+/* Adds to VV' the terms of up to LC_BLOCK_COLUMNS variants, from `first` on. */
 static void add_block(LcSampleGram *gram, const LcSet *set, size_t first, LcSymmetric matrix)
 {
     const LcCalls *calls = set->context->calls;
@@ -44,36 +44,30 @@ static void add_block(LcSampleGram *gram, const LcSet *set, size_t first, LcSymm
         }
         lc_short_rows_fill(&gram->shorts, set->context, group, gram->rows, gram->variances);
     }
-    set->context->code->add_short_products(&gram->shorts, matrix);
+    set->context->simd->add_short_products(&gram->shorts, matrix);
 }
 
-/* Returns the sum of the variances that rounding gives V's entries. */
-static double add_blocks(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix)
-{
-    lc_scale_samples(set, gram->scales);
-    memset(gram->variances, 0, gram->shorts.n_rows * sizeof *gram->variances);
-    for (size_t first = 0; first < set->shape.n_variants && lc_may_continue(set->stop, NULL);
-         first += LC_BLOCK_COLUMNS)
-        add_block(gram, set, first, matrix);
-    double variance = 0;
-    for (size_t i = 0; i < matrix.size; i++)
-        variance += gram->variances[i];
-    return variance;
-}
-
-LcNoise lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix)
+LcGramError lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix)
 {
     size_t n_variants = set->shape.n_variants;
-    double variance = 0;
-    if (set->shape.kernel == LC_KERNEL_LINEAR && set->context->code->add_short_products)
-        variance = add_blocks(gram, set, matrix);
-    else
+    double variance = 0; /* of the quantization errors, summed over all entries of V */
+    if (set->shape.kernel == LC_KERNEL_LINEAR && set->context->simd->add_short_products) {
+        lc_scale_samples(set, gram->scales);
+        memset(gram->variances, 0, gram->shorts.n_rows * sizeof *gram->variances);
+        for (size_t first = 0; first < n_variants && lc_may_continue(set->stop, NULL);
+             first += LC_BLOCK_COLUMNS)
+            add_block(gram, set, first, matrix);
+        for (size_t i = 0; i < matrix.size; i++)
+            variance += gram->variances[i];
+    } else {
         lc_sample_products_float(set, matrix.values, matrix.stride, gram->work);
+    }
     double norm = lc_sample_kernel_float(set, matrix.values, matrix.stride, gram->work);
-    LcNoise noise = lc_float_noise(norm, matrix.size);
-    noise.factor = sqrt(variance / (double)(n_variants * matrix.size));
-    /* The rounding of V meets itself on the diagonal. */
-    noise.direction += variance / (double)matrix.size;
-    noise.trace += variance;
-    return noise;
+    LcGramError rounding = lc_float_error(norm, matrix.size);
+    rounding.entry_sd = sqrt(variance / (double)(n_variants * matrix.size));
+    /* With D the quantization errors of V, the matrix also holds DD'. Its mean is not 0: it has
+     * each row's summed variance on the diagonal. */
+    rounding.quadratic_sd += variance / (double)matrix.size;
+    rounding.trace_sd += variance;
+    return rounding;
 }

@@ -1,19 +1,21 @@
-/* A set's projected kernel over the samples, with an account of the noise in it. */
+/* The fast path's sample Gram matrix, G = PVV'P, and the size of its rounding errors. The linear
+ * kernel is summed from 16-bit integers where the processor allows; BLAS does the rest in
+ * floats. set_test.c defines the symbols. */
 #pragma once
 
-#include "settest/doubt.h"
+#include "settest/error_bound.h"
 #include "settest/short_gram.h"
 
 typedef struct {
-    float *work; /* of sample_kernel.h */
-    float *scales;
-    float *scores;     /* four for each variant of a block */
-    float *rows;       /* a group of V's, over that block */
-    double *variances; /* for each sample, the sum of those that rounding gives its entries */
+    float *work;       /* for the functions of sample_kernel.h */
+    float *scales;     /* from lc_scale_samples() */
+    float *scores;     /* the standardized value of each call, for each variant of a block */
+    float *rows;       /* LC_ROW_GROUP rows of V, over that block */
+    double *variances; /* of the quantization errors, summed over each row of V */
     LcShortRows shorts;
 } LcSampleGram;
 
 LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena);
 
-/* Fills the zeroed `matrix`. */
-LcNoise lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix);
+/* Writes G to the zeroed `matrix`. */
+LcGramError lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix);

@@ -21,7 +21,7 @@ static void standardize_float(const LcTestContext *context, uint32_t variant, fl
     size_t padded = lc_padded_samples(calls->n_samples);
     for (size_t i = 0; i < padded; i++)
         row[i] = 1;
-    context->code->expand(lc_calls_row(calls, variant), &calls->scores[variant], row, padded, row);
+    context->simd->expand(lc_calls_row(calls, variant), &calls->scores[variant], row, padded, row);
 }
 
 static void standardize_double(const LcTestContext *context, uint32_t variant, double *row)
@@ -32,11 +32,11 @@ static void standardize_double(const LcTestContext *context, uint32_t variant, d
 #define REAL float
 #define NAMED(name) name##_float
 #define BLAS(name) cblas_s##name
-#define DIRECTIONS float_directions
+#define SAMPLE_VECTORS float_sample_vectors
 #include "settest/sample_kernel_body.h"
 
 #define REAL double
 #define NAMED(name) name##_double
 #define BLAS(name) cblas_d##name
-#define DIRECTIONS directions
+#define SAMPLE_VECTORS sample_vectors
 #include "settest/sample_kernel_body.h" // NOLINT(readability-duplicate-include)

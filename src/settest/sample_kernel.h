@@ -1,17 +1,18 @@
-/* A set's kernel over the samples, scaled to unit diagonal and projected off the fixed effects. */
+/* The sample Gram matrix by BLAS, in floats for the fast path and in doubles for the exact one. */
 #pragma once
 
 #include "settest/test_context.h"
 
-/* The room, in numbers, that any of these functions needs for its work. */
+/* The number of floats or doubles that `panel` and `work` must hold. */
 size_t lc_sample_kernel_work(LcTestShape shape);
 
-/* Each fills the lower triangle of the zeroed `matrix` with the products of the samples'
+/* Each fills the lower triangle of the zeroed `matrix` with the dot products of the samples'
  * standardized calls. */
 void lc_sample_products_float(const LcSet *set, float *matrix, size_t stride, float *panel);
 void lc_sample_products_double(const LcSet *set, double *matrix, size_t stride, double *panel);
 
-/* Each turns those products into the kernel, and returns the Frobenius norm that it had before the
- * projection, which is what its rounding errors scale with. */
+/* Each turns those dot products into the kernel, scales that to unit diagonal, and projects it off
+ * the fixed effects. It returns the Frobenius norm before the projection, to which the rounding
+ * errors are proportional. */
 double lc_sample_kernel_float(const LcSet *set, float *matrix, size_t stride, float *work);
 double lc_sample_kernel_double(const LcSet *set, double *matrix, size_t stride, double *work);

@@ -1,4 +1,5 @@
-/* Included once for each precision, with REAL, NAMED(), BLAS() and DIRECTIONS defined. */
+/* sample_kernel.c includes this once for each precision, with REAL, NAMED(), BLAS() and
+ * SAMPLE_VECTORS defined. */
 
 void NAMED(lc_sample_products)(const LcSet *set, REAL *matrix, size_t stride, REAL *panel)
 {
@@ -34,28 +35,29 @@ static double NAMED(apply_kernel)(const LcSet *set, REAL *matrix, size_t stride,
     return sqrt(squares);
 }
 
-/* With the basis Q and W = QK - (QKQ')Q / 2, the projected kernel is K - Q'W - W'Q. */
+/* With the fixed effects' basis as the rows of Q, and W = QK - (QKQ')Q / 2, the projected kernel
+ * PKP is K - Q'W - W'Q. */
 static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
 {
     int n = (int)set->shape.n_samples;
     int rank = (int)set->shape.n_fixed_effects;
     int padded = (int)lc_padded_samples(set->shape.n_samples);
-    const REAL *basis = set->context->DIRECTIONS;
-    REAL *mixed = work;
-    REAL *inner = work + (size_t)rank * (size_t)padded;
+    const REAL *basis = set->context->SAMPLE_VECTORS;
+    REAL *w = work;
+    REAL *qkq = work + (size_t)rank * (size_t)padded;
     for (size_t row = 0; row < (size_t)rank; row++) {
         BLAS(symv)
         (CblasRowMajor, CblasLower, n, 1, matrix, (int)stride, basis + row * (size_t)padded, 1, 0,
-         mixed + row * (size_t)padded, 1);
+         w + row * (size_t)padded, 1);
     }
     BLAS(gemm)
-    (CblasRowMajor, CblasNoTrans, CblasTrans, rank, rank, n, 1, mixed, padded, basis, padded, 0,
-     inner, rank);
+    (CblasRowMajor, CblasNoTrans, CblasTrans, rank, rank, n, 1, w, padded, basis, padded, 0, qkq,
+     rank);
     BLAS(gemm)
-    (CblasRowMajor, CblasNoTrans, CblasNoTrans, rank, n, rank, (REAL)-0.5, inner, rank, basis,
-     padded, 1, mixed, padded);
+    (CblasRowMajor, CblasNoTrans, CblasNoTrans, rank, n, rank, (REAL)-0.5, qkq, rank, basis, padded,
+     1, w, padded);
     BLAS(syr2k)
-    (CblasRowMajor, CblasLower, CblasTrans, n, rank, -1, basis, padded, mixed, padded, 1, matrix,
+    (CblasRowMajor, CblasLower, CblasTrans, n, rank, -1, basis, padded, w, padded, 1, matrix,
      (int)stride);
 }
 
@@ -69,4 +71,4 @@ double NAMED(lc_sample_kernel)(const LcSet *set, REAL *matrix, size_t stride, RE
 #undef REAL
 #undef NAMED
 #undef BLAS
-#undef DIRECTIONS
+#undef SAMPLE_VECTORS

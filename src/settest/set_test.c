@@ -1,9 +1,34 @@
-#include "settest/test_context.h"
+/* The entry to the set test. The files of this folder share these symbols:
+ *
+ *   n, d  the numbers of samples and of fixed effects
+ *   V     the features, with a row of length 1 for each sample, such that the kernel is VV'
+ *   Q     an orthonormal basis of the fixed effects, as d rows
+ *   P     I - Q'Q, the projection off the fixed effects
+ *   C     QV
+ *   A     PVV'P, the projected kernel
+ *   r     a response, with Pr = r and length 1
+ *   G     the smaller of two matrices that have the same nonzero eigenvalues: the feature Gram
+ *         matrix V'PV = V'V - C'C, or the sample Gram matrix A
+ *   b     V'r with the feature Gram matrix, and r with the sample Gram matrix
+ *   T     G after an orthogonal change of basis that makes it a band matrix
+ *   g     h2 / (1 - h2), the variance ratio
+ *
+ * A test first takes the fast path (fast_path.c):
+ *
+ *   1. Form G: feature_gram.c or sample_gram.c, from the features of kernel_features.c. The
+ *      products are summed in 8-bit (byte_gram.c) or 16-bit (short_gram.c) integers.
+ *   2. Reduce G to T, once for all responses: band_reduction.c.
+ *   3. Maximize each response's restricted likelihood over g: likelihood.c.
+ *   4. Accept the fit if rounding cannot have moved it too far: error_bound.c.
+ *
+ * A response whose fit is not accepted takes the fast path again in 16 bits, if it was in 8, and
+ * then the exact path (exact_path.c), which does steps 1 to 3 in doubles. simd.h lists the inner
+ * loops, and arena.h provides the working memory. */
+#include "locinet/set_test.h"
 
-#include "locinet/memory.h"
-#include "locinet/random.h"
 #include "settest/byte_gram.h"
 #include "settest/kernel_features.h"
+#include "settest/paths.h"
 
 #include <math.h>
 
@@ -11,67 +36,6 @@ struct LcSetTester {
     const LcTestContext *context;
     LcArena arena;
 };
-
-static void fill_dither(LcTestContext *context)
-{
-    LcRandom random = lc_random_new(0, "dither", 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(context->dither); i++)
-        context->dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
-}
-
-static double find_max_leverage(const LcDesign *design)
-{
-    double largest = 0;
-    for (size_t i = 0; i < design->n_samples; i++) {
-        double leverage = 0;
-        for (size_t d = 0; d < design->rank; d++)
-            leverage += pow(design->basis[d * design->stride + i], 2);
-        largest = fmax(largest, leverage);
-    }
-    return largest;
-}
-
-LcTestContext *lc_test_context_new(const LcCalls *calls, const LcDesign *design, LcKernel kernel,
-                                   size_t n_responses, GError **error)
-{
-    g_autoptr(LcTestContext) context = g_new0(LcTestContext, 1);
-    context->code = lc_vector_code();
-    context->calls = calls;
-    context->design = design;
-    context->kernel = kernel;
-    context->n_responses = n_responses;
-    context->n_directions = lc_round_up(design->rank + n_responses, LC_DOT_GROUP);
-    context->directions = LC_NEW(double, context->n_directions * design->stride, error);
-    context->float_directions = LC_NEW(float, context->n_directions * design->stride, error);
-    if (!context->float_directions)
-        return NULL;
-    for (size_t i = 0; i < design->rank * design->stride; i++) {
-        context->directions[i] = design->basis[i];
-        context->float_directions[i] = (float)design->basis[i];
-    }
-    context->max_leverage = find_max_leverage(design);
-    lc_byte_factor_table_fill(&context->byte_factors);
-    fill_dither(context);
-    return g_steal_pointer(&context);
-}
-
-void lc_test_context_free(LcTestContext *context)
-{
-    if (!context)
-        return;
-    g_free(context->directions);
-    g_free(context->float_directions);
-    g_free(context);
-}
-
-void lc_test_context_set_response(LcTestContext *context, size_t response, const double *residual)
-{
-    size_t start = (context->design->rank + response) * context->design->stride;
-    for (size_t i = 0; i < context->design->n_samples; i++) {
-        context->directions[start + i] = residual[i];
-        context->float_directions[start + i] = (float)residual[i];
-    }
-}
 
 LcSetTester *lc_set_tester_new(const LcTestContext *context)
 {
@@ -88,19 +52,7 @@ void lc_set_tester_free(LcSetTester *tester)
     g_free(tester);
 }
 
-LcSet lc_set_of(const LcTestContext *context, const uint32_t *variants, size_t n_variants)
-{
-    LcTestShape shape = {
-        .kernel = context->kernel.kind,
-        .n_samples = context->design->n_samples,
-        .n_variants = n_variants,
-        .n_fixed_effects = context->design->rank,
-        .n_responses = context->n_responses,
-    };
-    return (LcSet){.context = context, .variants = variants, .shape = shape};
-}
-
-static bool any_unsettled(const LcFit *fits, size_t count)
+static bool any_without_fit(const LcFit *fits, size_t count)
 {
     for (size_t r = 0; r < count; r++) {
         if (isnan(fits[r].lrt))
@@ -121,52 +73,48 @@ bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variant
     for (size_t r = 0; r < set.shape.n_responses; r++)
         fits[r].lrt = NAN;
     LcGramPrecision precision = LC_GRAM_BYTES;
-    if (!lc_fast_route(&set, &precision, &tester->arena, fits, effective_size, error))
+    if (!lc_fast_path(&set, &precision, &tester->arena, fits, effective_size, error))
         return false;
-    /* The effective size stays that of the first route, since the others depend on the responses.
-     */
-    if (precision == LC_GRAM_BYTES && any_unsettled(fits, set.shape.n_responses) &&
-        !lc_fast_route(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &tester->arena, fits, &(double){0},
-                       error))
+    /* The first attempt's effective size is kept. Whether there is a second depends on the
+     * responses, and the size must not. */
+    if (precision == LC_GRAM_BYTES && any_without_fit(fits, set.shape.n_responses) &&
+        !lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &tester->arena, fits, &(double){0},
+                      error))
         return false;
-    return !any_unsettled(fits, set.shape.n_responses) ||
-           lc_exact_route(&set, &tester->arena, fits, error);
+    return !any_without_fit(fits, set.shape.n_responses) ||
+           lc_exact_path(&set, &tester->arena, fits, error);
 }
 
 double lc_test_seconds(LcTestShape shape)
 {
+    /* The coefficients are seconds for each operation. */
     double n = (double)shape.n_samples;
     double k = (double)shape.n_variants;
     double size = (double)lc_test_kernel_size(shape);
     double responses = (double)shape.n_responses;
-    double directions = responses + (double)shape.n_fixed_effects;
+    double vectors = responses + (double)shape.n_fixed_effects;
     double product = lc_byte_gram_suits(shape) ? 4e-12 : 7e-12;
-    double forming = lc_is_over_samples(shape)
+    double forming = lc_uses_sample_gram(shape)
                          ? n * n * (9e-12 * k + 1e-9)
-                         : n * (size * (product * size + 3e-11 * directions + 2e-10) + 3e-9);
+                         : n * (size * (product * size + 3e-11 * vectors + 2e-10) + 3e-9);
     double reducing = size * (size * (1.8e-11 * size + 3e-9) + 2e-7);
     double fitting = responses * (size * (1e-10 * size + 8e-8) + 2e-6);
     return forming + reducing + fitting;
 }
 
-static size_t most_of_routes(LcTestShape shape)
+static size_t most_path_bytes(LcTestShape shape)
 {
-    return MAX(lc_fast_route_bytes(shape), lc_exact_route_bytes(shape));
+    return MAX(lc_fast_path_bytes(shape), lc_exact_path_bytes(shape));
 }
 
-/* Only a matrix over the features comes with a row for each response, so the last set that has one
- * can need more than any larger set. */
+/* Memory does not always grow with the set. A feature Gram matrix comes with V'r for every response
+ * and a sample Gram matrix does not, so the largest set with the former can need more than any set
+ * with the latter. */
 size_t lc_tester_bytes(LcTestShape shape)
 {
     LcTestShape smaller = shape;
     smaller.n_variants = MIN(shape.n_variants, shape.n_samples);
-    while (smaller.n_variants > 0 && lc_is_over_samples(smaller))
+    while (smaller.n_variants > 0 && lc_uses_sample_gram(smaller))
         smaller.n_variants--;
-    return MAX(most_of_routes(shape), most_of_routes(smaller));
-}
-
-size_t lc_test_context_bytes(LcTestShape shape)
-{
-    return (shape.n_fixed_effects + shape.n_responses + LC_DOT_GROUP) *
-           lc_padded_samples(shape.n_samples) * (sizeof(double) + sizeof(float));
+    return MAX(most_path_bytes(shape), most_path_bytes(smaller));
 }

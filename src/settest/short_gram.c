@@ -1,6 +1,7 @@
 #include "settest/short_gram.h"
 
-/* The variance of a dithered rounding error, in squared steps. */
+/* The variance of the quantization error, in squared steps: 1/12 from the dither and 1/12 from the
+ * rounding. */
 static const double ROUNDING_VARIANCE = 1.0 / 6;
 
 LcShortRows lc_short_rows_lay_out(size_t n_rows, LcArena *arena)
@@ -19,7 +20,7 @@ void lc_short_rows_fill(LcShortRows *rows, const LcTestContext *context, size_t 
     };
     for (size_t row = group; row < group + LC_ROW_GROUP; row++, values += rows->n_columns) {
         const float *dither = context->dither + row * DITHER_STRIDE % LC_DITHER_OFFSETS;
-        context->code->fill_shorts(values, dither, row, rows);
+        context->simd->fill_shorts(values, dither, row, rows);
         variances[row] +=
             ROUNDING_VARIANCE * rows->steps[row] * rows->steps[row] * (double)rows->n_columns;
     }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-/* What is left of a centered column, relative to its length, where it counts as explained. */
+/* A column is collinear if its residual is no longer than this share of its centered length. */
 static const double RANK_TOLERANCE = 1e-7;
 
 bool lc_design_reserve(LcDesign *design, size_t n_columns, GError **error)
@@ -43,7 +43,8 @@ void lc_design_free(LcDesign *design)
     g_free(design);
 }
 
-/* Moves the values to [-1, 1], so that neither their unit nor their offset matters. */
+/* Maps the values linearly onto [-1, 1], so that neither their unit nor their offset matters.
+ * Returns false if they are constant. */
 static bool normalize_range(double *values, size_t count)
 {
     double low = values[0];
@@ -60,6 +61,8 @@ static bool normalize_range(double *values, size_t count)
     return true;
 }
 
+/* Projects `values` off the first `n_rows` of the basis by modified Gram-Schmidt, and returns the
+ * length of what is left. */
 static double project_off(const LcDesign *design, size_t n_rows, double *values)
 {
     int n = (int)design->n_samples;

@@ -9,15 +9,17 @@
 #include <string.h>
 
 enum {
-    TAIL = 30, /* beyond this many of a bin's largest, its tail is taken to be exponential */
+    /* a bin's tail beyond this many of its largest null statistics is taken to be exponential */
+    N_TAIL = 30,
     N_FOLDS = 64,
     NO_FOLD = N_FOLDS,
     MIN_PERMUTATIONS_FOR_FOLDS = 10,
 };
 
-/* The tail of chi-squared with one degree of freedom. It counts as one more excess, so that a tail
- * of equal values, or of none, still has a scale. */
-static const double USUAL_TAIL_SCALE = 2;
+/* The scale of the exponential tail of chi-squared with one degree of freedom. It enters the
+ * estimate of a bin's scale as one more observation, so that the estimate is positive even if the
+ * bin's largest values are equal, or there are none. */
+static const double PRIOR_TAIL_SCALE = 2;
 
 static int compare_descending(const void *left, const void *right)
 {
@@ -43,9 +45,10 @@ static size_t count_above(const float *sorted, size_t count, float value)
     return low + (sorted[low] > value);
 }
 
-/* The p-value of each observed score, where larger is more extreme and 0 is the least. The null
- * scores follow the observed ones, and are never sorted. */
-static bool count_scores(LcNullPool pool, const float *scores, double *p, GError **error)
+/* Writes each observed score's empirical p-value among all null scores. `scores` is laid out like
+ * the pool's statistics; larger is more extreme, and 0 is the least. Only the observed scores are
+ * sorted: each of the far more numerous null scores is counted at its rank among them. */
+static bool empirical_p_values(LcNullPool pool, const float *scores, double *p, GError **error)
 {
     size_t n_null = pool.n_sets * pool.n_permutations;
     g_autofree float *sorted = LC_NEW(float, pool.n_sets, error);
@@ -73,12 +76,15 @@ static bool count_scores(LcNullPool pool, const float *scores, double *p, GError
 
 bool lc_pooled_p(LcNullPool pool, double *p, GError **error)
 {
-    return count_scores(pool, pool.statistics, p, error);
+    return empirical_p_values(pool, pool.statistics, p, error);
 }
 
-/* An observed statistic is judged by null statistics that owe nothing to it. For a null statistic
- * to be judged alike, its own permutation is left out, with the many overlapping sets that rise and
- * fall with it. Permutations are dealt into folds for that. */
+/* One statistic of a bin.
+ *
+ * An observed statistic is compared with null statistics that are independent of it. For a null
+ * statistic to be treated alike, its own permutation must be left out, because overlapping sets of
+ * one permutation are correlated. So the permutations are divided into folds, and a null statistic
+ * is compared only with the other folds. */
 typedef struct {
     float statistic;
     uint32_t fold; /* NO_FOLD for an observed one */
@@ -88,10 +94,13 @@ typedef struct {
 typedef struct {
     Entry *entries; /* the positive statistics, largest first */
     size_t n_entries;
-    size_t in_fold[N_FOLDS + 1]; /* null statistics, zeros too; the last is 0 */
+    /* the number of null statistics, zeros included; 0 for NO_FOLD */
+    size_t in_fold[N_FOLDS + 1];
     size_t n_null;
 } Bin;
 
+/* Round 0 is the observed one. With few permutations, leaving out a whole one would lose too much
+ * of the pool, so single statistics are divided into folds. */
 static uint32_t fold_of(LcNullPool pool, size_t round, size_t index)
 {
     if (round == 0)
@@ -100,7 +109,9 @@ static uint32_t fold_of(LcNullPool pool, size_t round, size_t index)
     return (uint32_t)((has_enough ? round : index) % N_FOLDS);
 }
 
-/* Minus the log of the tail probability of `statistic`, which no more than TAIL others reach. */
+/* Returns -log of the tail probability of a `statistic` that at most N_TAIL null statistics of
+ * other folds reach. The threshold is the next largest after the top N_TAIL, or else 0. The
+ * excesses over it are taken to be exponential, with their mean as the scale. */
 static double score_in_tail(const Bin *bin, uint32_t fold, double statistic)
 {
     size_t n_top = 0;
@@ -109,14 +120,14 @@ static double score_in_tail(const Bin *bin, uint32_t fold, double statistic)
     for (const Entry *entry = bin->entries; entry < bin->entries + bin->n_entries; entry++) {
         if (entry->fold == fold || entry->fold == NO_FOLD)
             continue;
-        if (n_top == TAIL) {
+        if (n_top == N_TAIL) {
             threshold = entry->statistic;
             break;
         }
         sum += entry->statistic;
         n_top++;
     }
-    double scale = (sum - (double)n_top * threshold + USUAL_TAIL_SCALE) / (double)(n_top + 1);
+    double scale = (sum - (double)n_top * threshold + PRIOR_TAIL_SCALE) / (double)(n_top + 1);
     return (statistic - threshold) / scale -
            log(lc_empirical_p(n_top, bin->n_null - bin->in_fold[fold]));
 }
@@ -133,6 +144,7 @@ static void sort_by_byte(const Entry *from, size_t count, int shift, Entry *to)
         to[places[(uint8_t)(~bits_of(from[i].statistic) >> shift)]++] = from[i];
 }
 
+/* A radix sort, largest first. */
 static bool sort_bin(Bin *bin, const LcStop *stop, GError **error)
 {
     g_autofree Entry *spare = LC_NEW(Entry, bin->n_entries, error);
@@ -145,6 +157,8 @@ static bool sort_bin(Bin *bin, const LcStop *stop, GError **error)
     return true;
 }
 
+/* Writes each entry's score: -log of its tail probability among the bin's null statistics of other
+ * folds. */
 static void score_bin(const Bin *bin, float *scores)
 {
     size_t at_least_in_fold[N_FOLDS + 1] = {0};
@@ -159,12 +173,12 @@ static void score_bin(const Bin *bin, float *scores)
         size_t others = at_least - at_least_in_fold[entry->fold];
         size_t n_others = bin->n_null - bin->in_fold[entry->fold];
         scores[entry->index] =
-            (float)(others <= TAIL ? score_in_tail(bin, entry->fold, entry->statistic)
-                                   : -log(lc_empirical_p(others, n_others)));
+            (float)(others <= N_TAIL ? score_in_tail(bin, entry->fold, entry->statistic)
+                                     : -log(lc_empirical_p(others, n_others)));
     }
 }
 
-/* Deals the statistics into bins whose entries are consecutive parts of `entries`. */
+/* Sorts the statistics into bins by the size of their sets. Each bin gets a slice of `entries`. */
 static bool fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Entry *entries,
                       GError **error)
 {
@@ -211,7 +225,7 @@ bool lc_size_matched_p(LcNullPool pool, double *p, GError **error)
             return false;
         score_bin(bin, scores);
     }
-    return count_scores(pool, scores, p, error);
+    return empirical_p_values(pool, scores, p, error);
 }
 
 size_t lc_null_pool_work_bytes(size_t n_sets, size_t n_permutations)
@@ -219,8 +233,8 @@ size_t lc_null_pool_work_bytes(size_t n_sets, size_t n_permutations)
     return n_sets * (1 + n_permutations) * (sizeof(Entry) + sizeof(float));
 }
 
-/* The smallest of the non-negative `values` that three quarters of them do not exceed. It is found
- * a byte at a time, with no copy to sort. */
+/* The 75th percentile of the non-negative `values`: the smallest that three quarters of them do not
+ * exceed. A radix selection finds it a byte at a time, with no copy to sort. */
 static float upper_quartile(const float *values, size_t count)
 {
     size_t rank = (3 * count + 3) / 4;

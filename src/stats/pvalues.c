@@ -42,7 +42,7 @@ static double log_choose(double n, double k)
     return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
 }
 
-/* ln P(X >= k) for k above the mean, where the terms only fall. */
+/* ln P(X >= k) for k above the mean, where each term of the sum is smaller than the last. */
 static double log_falling_tail(double successes, double failures, double draws, double k)
 {
     double first = log_choose(successes, k) + log_choose(failures, draws - k) -
@@ -68,17 +68,20 @@ double lc_log_hypergeometric_tail(uint64_t population, uint64_t successes, uint6
     if ((double)observed * (double)population > (double)draws * (double)successes)
         return log_falling_tail((double)successes, (double)failures, (double)draws,
                                 (double)observed);
-    /* Fewer successes than observed is the falling tail of the failures. */
+    /* Take the complement: X < observed means at least draws - observed + 1 failures, which is
+     * above their mean. */
     return log1p(-exp(log_falling_tail((double)failures, (double)successes, (double)draws,
                                        (double)(draws - observed + 1))));
 }
 
-/* The regularized incomplete beta function I_x(a, b), with y = 1 - x, by its continued fraction
- * (DLMF 8.17.22). That converges quickly for x below (a + 1) / (a + b + 2). */
+/* The regularized incomplete beta function I_x(a, b), with y = 1 - x, by Lentz's method for its
+ * continued fraction (DLMF 8.17.22). That converges quickly for x below (a + 1) / (a + b + 2). */
 static double incomplete_beta(double a, double b, double x, double y)
 {
     double fraction = 1;
-    double numerators = 1; /* the ratios of successive convergents' parts */
+    /* Of two successive convergents: the new numerator over the old, and the old denominator over
+     * the new. */
+    double numerators = 1;
     double denominators = 0;
     double change = 0;
     for (unsigned step = 1; fabs(change - 1) > 1e-14; step++) {

@@ -3,14 +3,15 @@
 #include "locinet/memory.h"
 
 enum {
-    MIN_CLASS = 600, /* null sets */
-    CLASS_WIDTH = 2, /* the ratio of the numbers of variants in a class that is full */
+    MIN_CLASS = 600, /* the fewest null sets in a class */
+    CLASS_WIDTH = 2, /* a class spans at least this factor in the number of variants */
+    /* Effective sizes are rounded down to steps of 1 / STEPS_PER_UNIT. */
     STEPS_PER_UNIT = 40,
     N_STEPS = LC_MAX_EFFECTIVE_SIZE * STEPS_PER_UNIT,
 };
 
-/* Small bins match closely, and large ones show more of their tail, which a lone hit is judged by.
- */
+/* How many null sets a bin should hold. Small bins match sizes closely, but large ones estimate the
+ * far tail better, and the p-value of a single strong set depends on that. */
 static size_t wanted_in_bin(size_t n_sizes)
 {
     enum {
@@ -43,8 +44,9 @@ size_t lc_size_bin(const LcSizeBins *bins, LcSetSize size)
     return bins->bin_of[cell_of(bins, size)];
 }
 
-/* Returns their number. Classes and bins are cut from the top down, since the largest sets are the
- * fewest and differ most. */
+/* Fills `class_of`, and returns the number of classes. counts[k] is the number of null sets with k
+ * variants, and `n_left` their total. Classes and bins are cut from the largest sets down, since
+ * those are the fewest and differ most. */
 static size_t cut_classes(LcSizeBins *bins, const size_t *counts, size_t n_left)
 {
     uint32_t current = 0;
@@ -63,7 +65,8 @@ static size_t cut_classes(LcSizeBins *bins, const size_t *counts, size_t n_left)
     return (size_t)current + 1;
 }
 
-/* Replaces the number of sets in each step of one class with the step's bin. */
+/* Cuts one class into bins of at least `wanted` sets. steps[s] comes in as the number of sets at
+ * step s of effective size, and goes out as that step's bin. */
 static void cut_bins(LcSizeBins *bins, size_t *steps, size_t wanted)
 {
     size_t n_left = 0;

@@ -1,9 +1,9 @@
-/* Bins of null sets of similar size: first by their number of variants, then by their
- * effective size.
+/* Bins of null sets of similar size. The sets are divided into classes by their number of variants,
+ * and each class into bins by effective size.
  *
  * The number of variants is not enough. Under a polygenic trait, a set's statistic grows with the
- * loci that it covers, and a complex of many short genes covers more than a random set does with as
- * many variants. */
+ * number of independent loci that it covers, and a protein complex of many short genes covers more
+ * of them than a random set with as many variants. */
 #pragma once
 
 #include "locinet/null_pool.h"
@@ -11,8 +11,8 @@
 typedef struct {
     size_t count;
     uint32_t max_variants;
-    uint32_t *class_of; /* each number of variants */
-    size_t *bin_of;     /* each class and step of effective size */
+    uint32_t *class_of; /* indexed by the number of variants */
+    size_t *bin_of;     /* indexed by the class and the effective size; see cell_of() */
 } LcSizeBins;
 
 /* From one or more null sets. */
@@ -20,5 +20,5 @@ LcSizeBins *lc_size_bins_new(const LcSetSize *sizes, size_t n_sizes, GError **er
 void lc_size_bins_free(LcSizeBins *bins);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSizeBins, lc_size_bins_free)
 
-/* Of any set, null or not. */
+/* The bin of any set, observed or null. */
 size_t lc_size_bin(const LcSizeBins *bins, LcSetSize size);

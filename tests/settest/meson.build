@@ -1,4 +1,4 @@
-unit_tests += {'settest': ['set_test', 'vector_code']}
+unit_tests += {'settest': ['set_test', 'simd']}
 
 emulation = []
 if host_machine.cpu_family() == 'x86_64' and cc.has_header('simde/x86/avx512/dpwssd.h')
@@ -6,7 +6,7 @@ if host_machine.cpu_family() == 'x86_64' and cc.has_header('simde/x86/avx512/dpw
     compile_args: '-DLC_EMULATE_AVX512',
     link_with: static_library(
       'emulated_vnni',
-      '../../src/settest/vector_avx512_vnni.c',
+      '../../src/settest/simd_avx512_vnni.c',
       c_args: ['-DLC_EMULATE_AVX512', '-Wno-psabi'],
       dependencies: locinet_library,
       build_by_default: false,

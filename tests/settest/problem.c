@@ -31,7 +31,7 @@ static void set_call(uint8_t *row, size_t sample, LcGenotypeCall call)
 }
 
 typedef struct {
-    double frequency, missing, linkage;
+    double frequency, missing, ld;
     bool is_inbred;
     size_t n_strangers; /* the first samples, who share most alleles that others lack */
 } Genetics;
@@ -64,7 +64,7 @@ static void draw_variant(LcRandom *random, Genetics genetics, LcCalls *calls, ui
     double frequency = genetics.frequency * (0.2 + 0.8 * lc_random_uniform(random));
     bool is_linked = variant > 0 && lc_random_below(random, 8) > 0;
     for (size_t i = 0; i < calls->n_samples; i++) {
-        bool is_copied = is_linked && lc_random_uniform(random) < genetics.linkage;
+        bool is_copied = is_linked && lc_random_uniform(random) < genetics.ld;
         set_call(row, i,
                  is_copied
                      ? lc_call_at(row - calls->stride, i)
@@ -129,8 +129,9 @@ Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
     genetics.frequency = draw_one_of(&random, 0.5, 0.5, 0.05, 0.002);
     genetics.missing = draw_one_of(&random, 0, 0, 0.02, 0.6);
     if (n_samples > 1000 && seed % 3 == 0)
-        genetics.missing = 2e-7 * (double)n_samples; /* nearly as many as bytes take on */
-    genetics.linkage = draw_one_of(&random, 0, 0.8, 0.995, 1);
+        /* nearly the most that byte_gram.c accepts */
+        genetics.missing = 2e-7 * (double)n_samples;
+    genetics.ld = draw_one_of(&random, 0, 0.8, 0.995, 1);
     genetics.is_inbred = lc_random_below(&random, 3) == 0;
     genetics.n_strangers = (size_t)draw_one_of(&random, 0, 0, 0, (double)draw_size(&random, 1, 30));
 
@@ -157,7 +158,7 @@ typedef struct {
     double odd_frequency;   /* of the odd variants in the odd samples */
     double variant_missing; /* of the odd variants' calls */
     double sample_missing;  /* of the odd samples' other calls */
-    double linkage;
+    double ld;
     bool is_inbred;
 } Oddity;
 
@@ -176,7 +177,7 @@ static Oddity draw_oddity(LcRandom *random, size_t n_samples, uint32_t n_variant
     oddity.odd_frequency = draw_one_of(random, 0.1, 0.5, 1, 1);
     oddity.variant_missing = draw_one_of(random, 0, 0.002, 0.05, 0.7);
     oddity.sample_missing = draw_one_of(random, 0, 0.1, 0.7, 1);
-    oddity.linkage = draw_one_of(random, 0, 0, 0.9, 1);
+    oddity.ld = draw_one_of(random, 0, 0, 0.9, 1);
     oddity.is_inbred = lc_random_below(random, 3) == 0;
     return oddity;
 }
@@ -190,7 +191,7 @@ static void draw_lopsided_variant(LcRandom *random, Oddity oddity, LcCalls *call
     bool is_linked = variant > 0 && lc_random_below(random, 16) > 0;
     Genetics genetics = {.is_inbred = oddity.is_inbred};
     for (size_t i = 0; i < calls->n_samples; i++) {
-        if (!is_linked || lc_random_uniform(random) >= oddity.linkage)
+        if (!is_linked || lc_random_uniform(random) >= oddity.ld)
             haplotypes[i] = draw_call(random, genetics, COMMON_FREQUENCY);
         LcGenotypeCall call = haplotypes[i];
         if (is_odd && is_odd_sample(oddity, i))
@@ -269,19 +270,19 @@ LcSet problem_set(const Problem *problem)
 }
 
 #ifdef LC_EMULATE_AVX512
-extern const LcVectorCode lc_emulated_vnni_code;
+extern const LcSimd lc_emulated_vnni_simd;
 #endif
 
-GPtrArray *problem_codes(void)
+GPtrArray *problem_simds(void)
 {
-    GPtrArray *codes = g_ptr_array_new();
-    for (const LcVectorCode *const *code = lc_vector_codes(); *code; code++)
-        g_ptr_array_add(codes, (void *)*code);
+    GPtrArray *simds = g_ptr_array_new();
+    for (const LcSimd *const *simd = lc_supported_simds(); *simd; simd++)
+        g_ptr_array_add(simds, (void *)*simd);
 #ifdef LC_EMULATE_AVX512
-    if (lc_vector_codes()[0] != &lc_avx512_vnni_code)
-        g_ptr_array_add(codes, (void *)&lc_emulated_vnni_code);
+    if (lc_supported_simds()[0] != &lc_avx512_vnni_simd)
+        g_ptr_array_add(simds, (void *)&lc_emulated_vnni_simd);
 #endif
-    return codes;
+    return simds;
 }
 
 static double kernel_entry(const Problem *problem, size_t a, size_t b)
@@ -388,7 +389,8 @@ double problem_solve(const Problem *problem, LcFit fits[PROBLEM_RESPONSES])
     g_assert_cmpint(
         LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', (int)n, vectors, (int)n, eigenvalues), ==, 0);
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
-        const double *response = problem->context->directions + (design->rank + r) * design->stride;
+        const double *response =
+            problem->context->sample_vectors + (design->rank + r) * design->stride;
         for (size_t e = 0; e < n; e++) {
             double along = 0;
             for (size_t i = 0; i < n; i++)

@@ -1,4 +1,4 @@
-/* Seeded set tests of awkward shapes, and their answer by the textbook route. */
+/* Seeded set tests of awkward shapes, and their answers by the textbook method. */
 #pragma once
 
 #include "settest/test_context.h"
@@ -21,7 +21,7 @@ typedef struct {
 /* Room for the calls and the covariates, and no context yet. */
 Problem problem_allocate(size_t n_samples, uint32_t n_variants, size_t max_covariates);
 
-/* Draws the sizes within these limits, and with them rare and duplicated variants, linkage, missing
+/* Draws the sizes within these limits, and with them rare and duplicated variants, LD, missing
  * calls, a few samples of another ancestry, covariates close to a variant, and traits from pure
  * noise to no noise at all. */
 Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel);
@@ -37,8 +37,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problem, problem_clear)
 /* The set of all the variants. */
 LcSet problem_set(const Problem *problem);
 
-/* Every code that can run here, natively or not. */
-GPtrArray *problem_codes(void);
+/* Every LcSimd that can run here, natively or emulated. */
+GPtrArray *problem_simds(void);
 
 /* From the eigenvectors of the whole samples x samples kernel, and a fine search. Returns the
  * effective size. */

@@ -2,6 +2,7 @@
 #include "problem.h"
 
 #include "locinet/numerics.h"
+#include "settest/paths.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +12,7 @@ typedef struct {
     ProblemSizes sizes;
     LcKernelKind kernel;
     LcGramPrecision precision;
-    bool has_oracle; /* else the exact route stands in, since the oracle is cubic in the samples */
+    bool has_oracle; /* else the exact path stands in, since the oracle is cubic in the samples */
 } Family;
 
 typedef struct {
@@ -25,7 +26,7 @@ static void solve_exactly(const Problem *problem, LcFit *fits)
     g_auto(LcArena) arena = {0};
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++)
         fits[r].lrt = NAN;
-    g_assert_true(lc_exact_route(&set, &arena, fits, NULL));
+    g_assert_true(lc_exact_path(&set, &arena, fits, NULL));
 }
 
 static void check_against_oracle(const Problem *problem, const LcFit *exact)
@@ -46,15 +47,15 @@ static void check_against_oracle(const Problem *problem, const LcFit *exact)
     }
 }
 
-static void check_fast_route(const Problem *problem, LcGramPrecision precision, const LcFit *exact,
-                             Tally *tally)
+static void check_fast_path(const Problem *problem, LcGramPrecision precision, const LcFit *exact,
+                            Tally *tally)
 {
     LcSet set = problem_set(problem);
     g_auto(LcArena) arena = {0};
     LcFit fits[PROBLEM_RESPONSES];
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++)
         fits[r].lrt = NAN;
-    g_assert_true(lc_fast_route(&set, &precision, &arena, fits, &(double){0}, NULL));
+    g_assert_true(lc_fast_path(&set, &precision, &arena, fits, &(double){0}, NULL));
     for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
         tally->n_fits++;
         tally->n_zero += exact[r].lrt == 0;
@@ -72,7 +73,7 @@ static void check_fast_route(const Problem *problem, LcGramPrecision precision, 
 static void test_family(const void *data)
 {
     const Family *family = data;
-    g_autoptr(GPtrArray) codes = problem_codes();
+    g_autoptr(GPtrArray) simds = problem_simds();
     Tally tally = {0};
     for (uint64_t seed = 0; seed < family->n_cases * (g_test_thorough() ? 100 : 1); seed++) {
         g_auto(Problem) problem = problem_new(seed, family->sizes, family->kernel);
@@ -80,9 +81,9 @@ static void test_family(const void *data)
         solve_exactly(&problem, exact);
         if (family->has_oracle)
             check_against_oracle(&problem, exact);
-        for (unsigned c = 0; c < codes->len; c++) {
-            problem.context->code = codes->pdata[c];
-            check_fast_route(&problem, family->precision, exact, &tally);
+        for (unsigned c = 0; c < simds->len; c++) {
+            problem.context->simd = simds->pdata[c];
+            check_fast_path(&problem, family->precision, exact, &tally);
         }
     }
     g_test_message("%u fits, %u fast, %u in bytes, %u zero, %u at the bound; worst error %.2g",
@@ -90,13 +91,14 @@ static void test_family(const void *data)
                    tally.worst_error);
     g_assert_cmpuint(tally.n_fast, >, tally.n_fits / 3);
     g_assert_cmpuint(tally.n_zero, >, 0);
-    if (family->precision == LC_GRAM_BYTES && codes->len > 1)
+    if (family->precision == LC_GRAM_BYTES && simds->len > 1)
         g_assert_cmpuint(tally.n_in_bytes, >, tally.n_fits / 10);
     g_assert_true(!family->has_oracle || tally.n_at_bound > 0);
 }
 
 /* The polynomial kernel's constant feature is rounded far more coarsely than the others, and the
- * projection takes nearly all of it. By the mean noise, this problem's wrong fit looked right. */
+ * projection takes nearly all of it. An error bound from the plain mean of the features' variances
+ * would accept a wrong fit of this problem. */
 static void test_allows_for_uneven_features(void)
 {
     g_auto(Problem) problem = problem_new(3688, (ProblemSizes){8, 120, 1, 60}, LC_KERNEL_POLY);
@@ -105,15 +107,15 @@ static void test_allows_for_uneven_features(void)
     check_against_oracle(&problem, exact);
 }
 
-static void check_every_route(Problem *problem, Tally *tally)
+static void check_every_path(Problem *problem, Tally *tally)
 {
-    g_autoptr(GPtrArray) codes = problem_codes();
+    g_autoptr(GPtrArray) simds = problem_simds();
     LcFit exact[PROBLEM_RESPONSES];
     solve_exactly(problem, exact);
-    for (unsigned c = 0; c < codes->len; c++) {
-        problem->context->code = codes->pdata[c];
-        check_fast_route(problem, LC_GRAM_BYTES, exact, tally);
-        check_fast_route(problem, LC_GRAM_SHORTS, exact, tally);
+    for (unsigned c = 0; c < simds->len; c++) {
+        problem->context->simd = simds->pdata[c];
+        check_fast_path(problem, LC_GRAM_BYTES, exact, tally);
+        check_fast_path(problem, LC_GRAM_SHORTS, exact, tally);
     }
 }
 
@@ -124,7 +126,7 @@ static void test_lopsided(void)
     for (uint64_t seed = 0; seed < (g_test_thorough() ? 6000 : 60); seed++) {
         g_auto(Problem) problem = problem_new_lopsided(
             seed, SIZES[seed % 3], seed % 3 == 2 ? LC_KERNEL_POLY : LC_KERNEL_LINEAR);
-        check_every_route(&problem, &tally);
+        check_every_path(&problem, &tally);
     }
     g_test_message("worst error %.2g", tally.worst_error);
     g_assert_cmpuint(tally.n_fast, >, tally.n_fits / 3);
@@ -141,7 +143,7 @@ static void test_sizes_around_blocks(void)
     for (size_t i = 0; i < G_N_ELEMENTS(SIZES); i++) {
         ProblemSizes sizes = {SIZES[i][0], SIZES[i][0], SIZES[i][1], SIZES[i][1]};
         g_auto(Problem) problem = problem_new_lopsided(i, sizes, LC_KERNEL_LINEAR);
-        check_every_route(&problem, &tally);
+        check_every_path(&problem, &tally);
     }
     g_assert_cmpuint(tally.n_fast, >, tally.n_fits / 3);
 }
@@ -160,22 +162,22 @@ static Outcome solve_in_memory_of(int byte, const Problem *problem)
         outcome.fast[r].lrt = outcome.exact[r].lrt = NAN;
     g_assert_true(lc_arena_reset(&arena, lc_tester_bytes(set.shape), NULL));
     memset(arena.memory, byte, arena.size);
-    g_assert_true(lc_fast_route(&set, &(LcGramPrecision){LC_GRAM_BYTES}, &arena, outcome.fast,
-                                &outcome.effective_size, NULL));
+    g_assert_true(lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_BYTES}, &arena, outcome.fast,
+                               &outcome.effective_size, NULL));
     memset(arena.memory, byte, arena.size);
-    g_assert_true(lc_exact_route(&set, &arena, outcome.exact, NULL));
+    g_assert_true(lc_exact_path(&set, &arena, outcome.exact, NULL));
     return outcome;
 }
 
 static void test_fit_ignores_stale_memory(void)
 {
     static const ProblemSizes SIZES[] = {{768, 2500, 24, 50}, {8, 100, 1, 100}, {8, 200, 1, 20}};
-    g_autoptr(GPtrArray) codes = problem_codes();
+    g_autoptr(GPtrArray) simds = problem_simds();
     for (uint64_t seed = 0; seed < 30; seed++) {
         g_auto(Problem) problem =
             problem_new(seed, SIZES[seed % 3], seed % 3 == 2 ? LC_KERNEL_POLY : LC_KERNEL_LINEAR);
-        for (unsigned c = 0; c < codes->len; c++) {
-            problem.context->code = codes->pdata[c];
+        for (unsigned c = 0; c < simds->len; c++) {
+            problem.context->simd = simds->pdata[c];
             Outcome clean = solve_in_memory_of(0, &problem);
             Outcome stale = solve_in_memory_of(0xff, &problem); /* NAN in either precision */
             g_assert_cmpfloat(stale.effective_size, ==, clean.effective_size);
@@ -194,7 +196,7 @@ static void test_memory_covers_smaller_sets(void)
         LcTestShape shape = {kernel, .n_samples = 800, .n_fixed_effects = 1, .n_responses = 5000};
         size_t most = 0;
         for (shape.n_variants = 1; shape.n_variants < 900; shape.n_variants++) {
-            most = MAX(most, MAX(lc_fast_route_bytes(shape), lc_exact_route_bytes(shape)));
+            most = MAX(most, MAX(lc_fast_path_bytes(shape), lc_exact_path_bytes(shape)));
             g_assert_cmpuint(lc_tester_bytes(shape), ==, most);
         }
     }
@@ -221,7 +223,7 @@ static void test_fit_ignores_other_responses(void)
         g_autoptr(LcSetTester) lone_tester = lc_set_tester_new(context);
         for (size_t r = 0; r < PROBLEM_RESPONSES; r++) {
             lc_test_context_set_response(
-                context, 0, problem.context->directions + (design->rank + r) * design->stride);
+                context, 0, problem.context->sample_vectors + (design->rank + r) * design->stride);
             LcFit alone;
             test_all(&problem, lone_tester, &alone);
             g_assert_cmpfloat(alone.lrt, ==, together[r].lrt);
@@ -240,13 +242,13 @@ static void test_stops_when_asked(void)
     g_assert_error(error, LC_ERROR, LC_ERROR_CANCELLED);
 }
 
-static void test_self_test_passes_on_each_code(void)
+static void test_self_test_passes_on_each_isa(void)
 {
-    for (const LcVectorCode *const *code = lc_vector_codes(); *code; code++) {
+    for (const LcSimd *const *simd = lc_supported_simds(); *simd; simd++) {
         g_autoptr(GError) error = NULL;
-        g_setenv("LOCINET_ISA", (*code)->name, true);
+        g_setenv("LOCINET_ISA", (*simd)->name, true);
         g_assert_true(lc_numerics_start(&error));
-        g_assert_cmpstr(lc_numerics_isa(), ==, (*code)->name);
+        g_assert_cmpstr(lc_numerics_isa(), ==, (*simd)->name);
     }
     g_autoptr(GError) error = NULL;
     g_setenv("LOCINET_ISA", "abacus", true);
@@ -278,6 +280,6 @@ int main(int argc, char **argv)
     g_test_add_func("/set-test/memory-covers-smaller-sets", test_memory_covers_smaller_sets);
     g_test_add_func("/set-test/fit-ignores-other-responses", test_fit_ignores_other_responses);
     g_test_add_func("/set-test/stops-when-asked", test_stops_when_asked);
-    g_test_add_func("/set-test/self-test", test_self_test_passes_on_each_code);
+    g_test_add_func("/set-test/self-test", test_self_test_passes_on_each_isa);
     return g_test_run();
 }

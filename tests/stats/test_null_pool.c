@@ -16,8 +16,9 @@ typedef struct {
     double p[N_SETS];
 } Scan;
 
-/* Statistics grow with effective size, and clumps of sets rise and fall together. The observed sets
- * are broader than the null ones with as many variants, and otherwise just like them. */
+/* Statistics grow with effective size, and are correlated within clumps of sets. The observed sets
+ * have a larger effective size than the null ones with as many variants, and are otherwise just
+ * like them. */
 static LcNullPool draw_scan(uint64_t seed, Scan *scan)
 {
     LcRandom random = lc_random_new(seed, "test", 0);

@@ -1,7 +1,7 @@
 #define LANES 16
 #define TILE_ROWS 4
 #define BYTE_RUN (LC_BYTE_BLOCK_SAMPLES / sizeof(Bytes))
-#include "settest/vector_types.h"
+#include "settest/simd_types.h"
 
 /* The tests also build this file for processors that lack the instructions. */
 #ifdef LC_EMULATE_AVX512
@@ -9,7 +9,7 @@
 #include <simde/x86/avx512/dpbusd.h>
 #include <simde/x86/avx512/dpwssd.h>
 #include <simde/x86/avx512/permutexvar.h>
-#define lc_avx512_vnni_code lc_emulated_vnni_code
+#define lc_avx512_vnni_simd lc_emulated_vnni_simd
 #else
 #include <immintrin.h>
 #endif
@@ -40,6 +40,6 @@ static inline Words widen(Words sums)
     return sums;
 }
 
-#include "settest/vector_loops.h"
+#include "settest/simd_loops.h"
 
-const LcVectorCode lc_avx512_vnni_code = VECTOR_CODE("avx512-vnni");
+const LcSimd lc_avx512_vnni_simd = SIMD_TABLE("avx512-vnni");

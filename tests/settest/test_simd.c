@@ -1,10 +1,10 @@
-/* The parts of the fast route, each against plain sums, on every code. */
+/* The parts of the fast path, each against plain sums, on every instruction set. */
 #include "problem.h"
 
 #include "locinet/memory.h"
 #include "locinet/random.h"
+#include "settest/band_reduction.h"
 #include "settest/byte_gram.h"
-#include "settest/reduce.h"
 #include "settest/short_gram.h"
 
 #include <math.h>
@@ -42,7 +42,7 @@ static LcSymmetric new_matrix(size_t size)
 
 /* Calls under a context without responses. The first two variants are homozygous in all samples but
  * one, each for another allele, which makes for the largest sums of either sign. */
-static Problem extreme_problem(const LcVectorCode *code, size_t n_samples, uint32_t n_variants)
+static Problem extreme_problem(const LcSimd *simd, size_t n_samples, uint32_t n_variants)
 {
     LcRandom random = lc_random_new(n_samples, "calls", n_variants);
     Problem problem = problem_allocate(n_samples, n_variants, 0);
@@ -55,7 +55,7 @@ static Problem extreme_problem(const LcVectorCode *code, size_t n_samples, uint3
         problem.calls->scores[variant] = lc_call_scores(lc_count_calls(row, n_samples));
     }
     problem.context = lc_test_context_new(problem.calls, problem.design, (LcKernel){0}, 0, NULL);
-    problem.context->code = code;
+    problem.context->simd = simd;
     return problem;
 }
 
@@ -88,26 +88,25 @@ static int32_t plain_byte_product(const LcCalls *calls, Weigh weigh, uint32_t a,
     return sum;
 }
 
-static void check_byte_products(const LcVectorCode *code, Weigh weigh, size_t n_samples,
-                                uint32_t n_rows)
+static void check_byte_products(const LcSimd *simd, Weigh weigh, size_t n_samples, uint32_t n_rows)
 {
-    g_auto(Problem) problem = extreme_problem(code, n_samples, n_rows);
+    g_auto(Problem) problem = extreme_problem(simd, n_samples, n_rows);
     g_auto(LcArena) arena = {0};
     g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
     LcByteGram gram = lc_byte_gram_lay_out(problem_set(&problem).shape, &arena);
     for (size_t i = 0; i < n_samples; i++) {
-        gram.left_factors[lc_byte_place(code->vector_bytes, i)] = weigh(i).left;
-        gram.right_factors[lc_byte_place(code->vector_bytes, i)] = weigh(i).right;
+        gram.left_factors[lc_byte_place(simd->vector_bytes, i)] = weigh(i).left;
+        gram.right_factors[lc_byte_place(simd->vector_bytes, i)] = weigh(i).right;
     }
     gram.rows.left_factors = gram.left_factors;
     gram.rows.right_factors = gram.right_factors;
     gram.rows.n_samples = n_samples;
     for (uint32_t row = 0; row < n_rows; row++) {
-        code->fill_bytes(lc_calls_row(problem.calls, row), row, &gram.rows);
-        code->finish_bytes(row, &gram.rows);
+        simd->fill_bytes(lc_calls_row(problem.calls, row), row, &gram.rows);
+        simd->finish_bytes(row, &gram.rows);
     }
     LcSymmetric matrix = new_matrix(n_rows);
-    code->add_byte_products(&gram.rows, matrix);
+    simd->add_byte_products(&gram.rows, matrix);
     for (uint32_t a = 0; a < n_rows; a++) {
         for (uint32_t b = 0; b <= a; b++) {
             int32_t product = 0;
@@ -118,19 +117,19 @@ static void check_byte_products(const LcVectorCode *code, Weigh weigh, size_t n_
     g_free(matrix.values);
 }
 
-static void test_byte_products_at_their_limits(const void *code)
+static void test_byte_products_at_their_limits(const void *simd)
 {
     for (size_t n = LC_BYTE_PADDING; n <= LC_BYTE_BLOCK_SAMPLES; n += LC_BYTE_PADDING) {
-        check_byte_products(code, evenly_to_the_limit, n, 8);
-        check_byte_products(code, neighbors_to_the_limit, n, 8);
-        check_byte_products(code, largest_factors, n, 8);
+        check_byte_products(simd, evenly_to_the_limit, n, 8);
+        check_byte_products(simd, neighbors_to_the_limit, n, 8);
+        check_byte_products(simd, largest_factors, n, 8);
     }
-    check_byte_products(code, evenly_to_the_limit, LC_BYTE_PADDING, 104);
+    check_byte_products(simd, evenly_to_the_limit, LC_BYTE_PADDING, 104);
 }
 
-/* Rounds weights that take turns among `n_kinds` values, and leaves them in `scales`. */
+/* Quantizes weights that cycle through `n_kinds` values, and leaves their roots in `scales`. */
 static LcByteGram weigh_in_turns(const LcSet *set, size_t n_kinds, LcArena *arena,
-                                 LcWeightNoise *noise, float **scales)
+                                 LcWeightError *rounding, float **scales)
 {
     size_t n_samples = set->shape.n_samples;
     g_assert_true(lc_arena_reset(arena, (1 << 20) + 10 * n_samples, NULL));
@@ -138,23 +137,23 @@ static LcByteGram weigh_in_turns(const LcSet *set, size_t n_kinds, LcArena *aren
     for (size_t i = 0; i < n_samples; i++)
         (*scales)[i] = 1 + (float)(i % n_kinds) / 300;
     LcByteGram gram = lc_byte_gram_lay_out(set->shape, arena);
-    g_assert_true(lc_byte_gram_weigh(&gram, set, *scales, noise));
+    g_assert_true(lc_byte_gram_quantize_weights(&gram, set, *scales, rounding));
     return gram;
 }
 
-static void test_most_samples_fit_32_bits(const void *code)
+static void test_most_samples_fit_32_bits(const void *simd)
 {
-    g_auto(Problem) problem = extreme_problem(code, LC_MAX_BYTE_SAMPLES, 2);
+    g_auto(Problem) problem = extreme_problem(simd, LC_MAX_BYTE_SAMPLES, 2);
     LcSet set = problem_set(&problem);
     g_auto(LcArena) arena = {0};
-    LcWeightNoise noise;
+    LcWeightError rounding;
     float *scales = NULL;
-    LcByteGram gram = weigh_in_turns(&set, 1, &arena, &noise, &scales);
+    LcByteGram gram = weigh_in_turns(&set, 1, &arena, &rounding, &scales);
     LcSymmetric matrix = new_matrix(2);
     double variances[2];
     lc_byte_gram_form(&gram, &set, matrix, variances);
     double n = LC_MAX_BYTE_SAMPLES;
-    double tolerance = n * (noise.worst + 1e-6);
+    double tolerance = n * (rounding.max + 1e-6);
     g_assert_cmpfloat_with_epsilon(matrix.values[0], n, tolerance);
     g_assert_cmpfloat_with_epsilon(matrix.values[matrix.stride], -n, tolerance);
     g_assert_cmpfloat_with_epsilon(matrix.values[matrix.stride + 1], n, tolerance);
@@ -166,7 +165,7 @@ static void check_lane_limits(const LcByteGram *gram, const LcSet *set)
     for (size_t first = 0; first < set->shape.n_samples; first += LC_BYTE_LANE_SPAN) {
         int lanes[LC_BYTE_LANES] = {0};
         for (size_t i = first; i < MIN(first + LC_BYTE_LANE_SPAN, set->shape.n_samples); i++) {
-            size_t place = lc_byte_place(set->context->code->vector_bytes, i);
+            size_t place = lc_byte_place(set->context->simd->vector_bytes, i);
             lanes[i / 8 % LC_BYTE_LANES] += gram->left_factors[place] * gram->right_factors[place];
         }
         for (size_t lane = 0; lane < LC_BYTE_LANES; lane++)
@@ -174,8 +173,8 @@ static void check_lane_limits(const LcByteGram *gram, const LcSet *set)
     }
 }
 
-/* Plates and families put like samples at regular intervals. */
-static void test_weights_err_independently(const void *code)
+/* Genotyping plates and families put similar samples at regular intervals. */
+static void test_weights_err_independently(const void *simd)
 {
     enum {
         N_ALIKE = 64
@@ -183,12 +182,12 @@ static void test_weights_err_independently(const void *code)
     static const size_t PERIODS[] = {55, 64, 89, 96, 128, 144, 233, 256};
     for (size_t p = 0; p < G_N_ELEMENTS(PERIODS); p++) {
         size_t period = PERIODS[p];
-        g_auto(Problem) problem = extreme_problem(code, period * N_ALIKE, 1);
+        g_auto(Problem) problem = extreme_problem(simd, period * N_ALIKE, 1);
         LcSet set = problem_set(&problem);
         g_auto(LcArena) arena = {0};
-        LcWeightNoise noise;
+        LcWeightError rounding;
         float *scales = NULL;
-        LcByteGram gram = weigh_in_turns(&set, period, &arena, &noise, &scales);
+        LcByteGram gram = weigh_in_turns(&set, period, &arena, &rounding, &scales);
         check_lane_limits(&gram, &set);
         double squares = 0;
         for (size_t first = 0; first < period; first++) {
@@ -197,15 +196,15 @@ static void test_weights_err_independently(const void *code)
                 sum += gram.errors[i] / (scales[i] * scales[i]);
             squares += sum * sum;
         }
-        g_assert_cmpfloat(sqrt(squares / noise.n_samples), <, 1.5 * noise.typical);
-        g_assert_true(noise.typical < noise.widest && noise.worst / 4 < noise.widest);
+        g_assert_cmpfloat(sqrt(squares / rounding.n_samples), <, 1.5 * rounding.rms);
+        g_assert_true(rounding.rms < rounding.max_sd && rounding.max / 4 < rounding.max_sd);
     }
 }
 
 /* Rows that are constant or have one spike reach the limits of the sums and of the values. */
-static void check_short_products(const LcVectorCode *code, size_t n_columns)
+static void check_short_products(const LcSimd *simd, size_t n_columns)
 {
-    g_auto(Problem) problem = extreme_problem(code, 32, 1);
+    g_auto(Problem) problem = extreme_problem(simd, 32, 1);
     g_auto(LcArena) arena = {0};
     g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
     LcShortRows rows = lc_short_rows_lay_out(LC_ROW_GROUP, &arena);
@@ -218,7 +217,7 @@ static void check_short_products(const LcVectorCode *code, size_t n_columns)
     lc_row(values, 2)[n_columns - 1] = -1;
     lc_short_rows_fill(&rows, problem.context, 0, values.values, (double[LC_ROW_GROUP]){0});
     LcSymmetric matrix = new_matrix(LC_ROW_GROUP);
-    code->add_short_products(&rows, matrix);
+    simd->add_short_products(&rows, matrix);
     double n = (double)n_columns;
     double expected[LC_ROW_GROUP][LC_ROW_GROUP] = {{n}, {-n, n}, {-1, 1, 1}};
     for (size_t a = 0; a < LC_ROW_GROUP; a++) {
@@ -229,10 +228,10 @@ static void check_short_products(const LcVectorCode *code, size_t n_columns)
     g_free(matrix.values);
 }
 
-static void test_short_products_at_their_limits(const void *code)
+static void test_short_products_at_their_limits(const void *simd)
 {
     for (size_t n = LC_SAMPLE_PADDING; n <= LC_BLOCK_COLUMNS; n += LC_SAMPLE_PADDING)
-        check_short_products(code, n);
+        check_short_products(simd, n);
 }
 
 /* Draws the matrix and x, and writes their product to `image`. */
@@ -261,7 +260,7 @@ static void multiply_by_band(const double *band, size_t size, const float *x, fl
     }
 }
 
-static void check_reduction(const LcVectorCode *code, size_t size)
+static void check_reduction(const LcSimd *simd, size_t size)
 {
     LcSymmetric matrix = new_matrix(size);
     g_autofree float *x = LC_NEW(float, matrix.stride, NULL);
@@ -270,42 +269,42 @@ static void check_reduction(const LcVectorCode *code, size_t size)
     g_autofree float *work = LC_NEW(float, (LC_REDUCE_WORK * matrix.stride), NULL);
     g_autofree double *band = g_new(double, (LC_BAND_ENTRIES * lc_round_up(size, LC_ROW_GROUP)));
     draw_product(matrix, x, image);
-    lc_reduce(code, matrix, work, NULL, band);
-    lc_reduce_vector(code, matrix, x);
+    lc_reduce_to_band(simd, matrix, work, NULL, band);
+    lc_to_band_basis(simd, matrix, x);
     multiply_by_band(band, size, x, by_band);
-    lc_restore_vector(code, matrix, by_band);
+    lc_from_band_basis(simd, matrix, by_band);
     for (size_t i = 0; i < size; i++)
         g_assert_cmpfloat_with_epsilon(by_band[i], image[i], 2e-6 * sqrt((double)size));
     g_free(matrix.values);
 }
 
-static void test_band_is_similar_to_the_matrix(const void *code)
+static void test_band_is_similar_to_the_matrix(const void *simd)
 {
     for (size_t size = 1; size <= 70; size++)
-        check_reduction(code, size);
-    check_reduction(code, 601); /* which is updated in two ranges of columns */
+        check_reduction(simd, size);
+    check_reduction(simd, 1101); /* update_and_multiply() takes this in two ranges of columns */
 }
 
-static void add_test(const LcVectorCode *code, const char *name, GTestDataFunc test)
+static void add_test(const LcSimd *simd, const char *name, GTestDataFunc test)
 {
-    g_autofree char *path = g_strdup_printf("/vector-code/%s/%s", code->name, name);
-    g_test_add_data_func(path, code, test);
+    g_autofree char *path = g_strdup_printf("/simd/%s/%s", simd->name, name);
+    g_test_add_data_func(path, simd, test);
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/vector-code/factor-table", test_factor_table);
-    g_autoptr(GPtrArray) codes = problem_codes();
-    for (unsigned c = 0; c < codes->len; c++) {
-        const LcVectorCode *code = codes->pdata[c];
-        add_test(code, "band", test_band_is_similar_to_the_matrix);
-        if (!code->add_byte_products)
+    g_test_add_func("/simd/factor-table", test_factor_table);
+    g_autoptr(GPtrArray) simds = problem_simds();
+    for (unsigned c = 0; c < simds->len; c++) {
+        const LcSimd *simd = simds->pdata[c];
+        add_test(simd, "band", test_band_is_similar_to_the_matrix);
+        if (!simd->add_byte_products)
             continue;
-        add_test(code, "byte-products", test_byte_products_at_their_limits);
-        add_test(code, "most-samples", test_most_samples_fit_32_bits);
-        add_test(code, "independent-weights", test_weights_err_independently);
-        add_test(code, "short-products", test_short_products_at_their_limits);
+        add_test(simd, "byte-products", test_byte_products_at_their_limits);
+        add_test(simd, "most-samples", test_most_samples_fit_32_bits);
+        add_test(simd, "independent-weights", test_weights_err_independently);
+        add_test(simd, "short-products", test_short_products_at_their_limits);
     }
     return g_test_run();
 }

@@ -14,7 +14,7 @@ typedef VECTOR_OF(int64_t) Longs;
 typedef float Four __attribute__((vector_size(16), may_alias));
 typedef int32_t FourWords __attribute__((vector_size(16), may_alias));
 
-/* With a check on each access, unrolled loops take five times as long to compile. */
+/* With AddressSanitizer's checks, unrolled loops take five times as long to compile. */
 #ifdef __SANITIZE_ADDRESS__
 #define UNROLLED
 #else

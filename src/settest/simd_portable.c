@@ -1,6 +1,6 @@
 /* For any processor: the compiler picks the instructions, and BLAS multiplies the matrices. */
 #define LANES 4
-#include "settest/vector_types.h"
+#include "settest/simd_types.h"
 
 static inline Floats look_up(Floats table, Words indexes)
 {
@@ -11,6 +11,6 @@ static inline Floats look_up(Floats table, Words indexes)
 #define EACH_FOUR(f) f(0)
 #define FOLD(x) (x)
 
-#include "settest/vector_loops.h"
+#include "settest/simd_loops.h"
 
-const LcVectorCode lc_portable_code = VECTOR_CODE("blas");
+const LcSimd lc_portable_simd = SIMD_TABLE("blas");

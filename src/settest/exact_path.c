@@ -1,6 +1,8 @@
-/* The set test in double precision, on BLAS and LAPACK alone. */
+/* The exact path: the set test in double precision, with BLAS and LAPACK forming and reducing G. It
+ * is slow, and serves the responses for which the fast path is not precise enough. */
 #include "settest/kernel_features.h"
 #include "settest/likelihood.h"
+#include "settest/paths.h"
 #include "settest/sample_kernel.h"
 
 #include <cblas.h>
@@ -14,8 +16,8 @@ enum {
 };
 
 typedef struct {
-    double *matrix; /* the lower triangle by rows, which to LAPACK is the upper by columns */
-    double *dots;   /* V'x for each of the context's directions x */
+    double *matrix; /* G: the lower triangle by rows, which to LAPACK is the upper by columns */
+    double *dots;   /* V'x for each of the context's sample vectors x: C, and then each b */
     double *panel;
     double *reflector_scales;
     double *lapack_work;
@@ -26,12 +28,12 @@ typedef struct {
 static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
 {
     size_t size = lc_test_kernel_size(shape);
-    bool over_samples = lc_is_over_samples(shape);
-    size_t n_directions = over_samples ? 0 : shape.n_fixed_effects + shape.n_responses;
+    bool is_sample_gram = lc_uses_sample_gram(shape);
+    size_t n_sample_vectors = is_sample_gram ? 0 : shape.n_fixed_effects + shape.n_responses;
     work->matrix = LC_TAKE(arena, double, (size * size));
-    work->dots = LC_TAKE(arena, double, (n_directions * size));
+    work->dots = LC_TAKE(arena, double, (n_sample_vectors * size));
     work->panel =
-        LC_TAKE(arena, double, over_samples ? lc_sample_kernel_work(shape) : size *PANEL_SAMPLES);
+        LC_TAKE(arena, double, is_sample_gram ? lc_sample_kernel_work(shape) : size *PANEL_SAMPLES);
     work->reflector_scales = LC_TAKE(arena, double, size);
     work->lapack_work = LC_TAKE(arena, double, (size * LAPACK_BLOCK));
     work->diagonal = LC_TAKE(arena, double, size);
@@ -39,7 +41,7 @@ static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
     lc_likelihood_lay_out(&work->likelihood, shape, arena);
 }
 
-size_t lc_exact_route_bytes(LcTestShape shape)
+size_t lc_exact_path_bytes(LcTestShape shape)
 {
     LcArena counter = {0};
     Work work;
@@ -47,30 +49,31 @@ size_t lc_exact_route_bytes(LcTestShape shape)
     return counter.used;
 }
 
-static void weigh_samples(const LcSet *set, size_t first, size_t count, double *weights)
+/* Writes to the zeroed `scales` the factor that gives each sample's row of V the length 1. */
+static void scale_samples(const LcSet *set, size_t first, size_t count, double *scales)
 {
     double values[PANEL_SAMPLES];
     for (size_t j = 0; j < set->shape.n_variants; j++) {
         lc_calls_standardize(set->context->calls, set->variants[j], first, count, values);
         for (size_t i = 0; i < count; i++)
-            weights[i] += values[i] * values[i];
+            scales[i] += values[i] * values[i];
     }
     double offset = lc_kernel_offset(set);
     for (size_t i = 0; i < count; i++) {
-        double square = offset + weights[i];
+        double square = offset + scales[i];
         double length = set->shape.kernel == LC_KERNEL_POLY ? square : sqrt(square);
-        weights[i] = length > 0 && first + i < set->shape.n_samples ? 1 / length : 0;
+        scales[i] = length > 0 && first + i < set->shape.n_samples ? 1 / length : 0;
     }
 }
 
-/* V' over `count` samples from `first` on. */
+/* Writes V', a row for each feature, for `count` samples from `first` on. */
 static void fill_panel(const LcSet *set, size_t first, size_t count, double *panel)
 {
-    double weights[PANEL_SAMPLES] = {0};
-    weigh_samples(set, first, count, weights);
+    double scales[PANEL_SAMPLES] = {0};
+    scale_samples(set, first, count, scales);
     for (size_t f = 0; f < lc_count_features(set->shape); f++, panel += count) {
         LcFeature feature = lc_feature(set, f);
-        memcpy(panel, weights, count * sizeof *panel);
+        memcpy(panel, scales, count * sizeof *panel);
         for (size_t t = 0; t < feature.n_terms; t++) {
             for (size_t i = 0; i < count; i++)
                 panel[i] *= feature.scores[t].of[lc_call_at(feature.calls[t], first + i)];
@@ -78,38 +81,35 @@ static void fill_panel(const LcSet *set, size_t first, size_t count, double *pan
     }
 }
 
-static bool is_wanted(const LcSet *set, const LcFit *fits, size_t direction)
-{
-    size_t rank = set->shape.n_fixed_effects;
-    return direction < rank || isnan(fits[direction - rank].lrt);
-}
-
-static void form_over_variants(const LcSet *set, const LcFit *fits, Work *work)
+/* Forms G = V'V - C'C, and V'r for the responses that have no fit yet. */
+static void form_feature_gram(const LcSet *set, const LcFit *fits, Work *work)
 {
     size_t stride = set->context->design->stride;
-    size_t n_directions = set->shape.n_fixed_effects + set->shape.n_responses;
+    size_t rank = set->shape.n_fixed_effects;
+    size_t n_sample_vectors = rank + set->shape.n_responses;
     size_t size = work->likelihood.size;
     int k = (int)size;
-    memset(work->dots, 0, n_directions * size * sizeof *work->dots);
+    memset(work->dots, 0, n_sample_vectors * size * sizeof *work->dots);
     for (size_t first = 0; first < stride && lc_may_continue(set->stop, NULL);
          first += PANEL_SAMPLES) {
         int count = (int)MIN(PANEL_SAMPLES, stride - first);
         fill_panel(set, first, (size_t)count, work->panel);
         cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, k, count, 1, work->panel, count, 1,
                     work->matrix, k);
-        /* One direction a call, so that its bits do not depend on the others. */
-        for (size_t d = 0; d < n_directions; d++) {
-            if (is_wanted(set, fits, d))
+        /* One BLAS call for each vector, so that its bits do not depend on the other vectors. */
+        for (size_t d = 0; d < n_sample_vectors; d++) {
+            if (d < rank || isnan(fits[d - rank].lrt))
                 cblas_dgemv(CblasRowMajor, CblasNoTrans, k, count, 1, work->panel, count,
-                            set->context->directions + d * stride + first, 1, 1,
+                            set->context->sample_vectors + d * stride + first, 1, 1,
                             work->dots + d * size, 1);
         }
     }
-    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, k, (int)set->shape.n_fixed_effects, -1,
-                work->dots, k, 1, work->matrix, k);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, k, (int)rank, -1, work->dots, k, 1,
+                work->matrix, k);
 }
 
-static void reduce(Work *work)
+/* Makes G tridiagonal, and stores that as a band whose outer diagonals are 0. */
+static void tridiagonalize(Work *work)
 {
     size_t size = work->likelihood.size;
     int n = (int)size;
@@ -129,14 +129,15 @@ static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
     LcLikelihood *likelihood = &work->likelihood;
     size_t size = likelihood->size;
     int n = (int)size;
-    const double *directions = likelihood->over_samples ? set->context->directions : work->dots;
-    size_t stride = likelihood->over_samples ? set->context->design->stride : size;
-    lc_likelihood_start(likelihood, set->context->code);
+    const double *sample_vectors =
+        likelihood->is_sample_gram ? set->context->sample_vectors : work->dots;
+    size_t stride = likelihood->is_sample_gram ? set->context->design->stride : size;
+    lc_likelihood_start(likelihood, set->context->simd);
     for (size_t r = 0; r < set->shape.n_responses && lc_may_continue(set->stop, NULL); r++) {
         if (!isnan(fits[r].lrt))
             continue;
-        memcpy(likelihood->response, directions + (set->shape.n_fixed_effects + r) * stride,
-               size * sizeof *directions);
+        memcpy(likelihood->response, sample_vectors + (set->shape.n_fixed_effects + r) * stride,
+               size * sizeof *sample_vectors);
         LAPACKE_dormtr_work(LAPACK_COL_MAJOR, 'L', 'U', 'T', n, 1, work->matrix, n,
                             work->reflector_scales, likelihood->response, n, work->lapack_work, 1);
         LcCurve curve;
@@ -144,23 +145,23 @@ static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
     }
 }
 
-bool lc_exact_route(const LcSet *set, LcArena *arena, LcFit *fits, GError **error)
+bool lc_exact_path(const LcSet *set, LcArena *arena, LcFit *fits, GError **error)
 {
-    if (!lc_arena_reset(arena, lc_exact_route_bytes(set->shape), error))
+    if (!lc_arena_reset(arena, lc_exact_path_bytes(set->shape), error))
         return false;
     Work work;
     lay_out(set->shape, arena, &work);
     size_t size = work.likelihood.size;
     memset(work.matrix, 0, size * size * sizeof *work.matrix);
-    if (work.likelihood.over_samples) {
+    if (work.likelihood.is_sample_gram) {
         lc_sample_products_double(set, work.matrix, size, work.panel);
         lc_sample_kernel_double(set, work.matrix, size, work.panel);
     } else {
-        form_over_variants(set, fits, &work);
+        form_feature_gram(set, fits, &work);
     }
     if (!lc_may_continue(set->stop, error))
         return false;
-    reduce(&work);
+    tridiagonalize(&work);
     fit_responses(set, &work, fits);
     return lc_may_continue(set->stop, error);
 }

@@ -1,7 +1,7 @@
 #define LANES 8
 #define TILE_ROWS 2
 #define BYTE_RUN (LC_BYTE_LANE_SPAN / sizeof(Bytes))
-#include "settest/vector_types.h"
+#include "settest/simd_types.h"
 
 #include <immintrin.h>
 
@@ -33,6 +33,6 @@ static inline Words widen(Words sums)
     return (Words)_mm256_madd_epi16((__m256i)sums, _mm256_set1_epi16(1));
 }
 
-#include "settest/vector_loops.h"
+#include "settest/simd_loops.h"
 
-const LcVectorCode lc_avx2_code = VECTOR_CODE("avx2");
+const LcSimd lc_avx2_simd = SIMD_TABLE("avx2");

@@ -1,0 +1,167 @@
+/* The rows are reduced from the last to the first, LC_ROW_GROUP at a time. A group's update of the
+ * rest of the matrix is delayed, so that one pass can both apply it and multiply the matrix by the
+ * next group's Householder vectors. */
+#include "settest/band_reduction.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A row whose squared length is less than this counts as 0. It is far below the matrix's rounding
+ * error, and the squares of its entries are close to underflow. */
+static const float NEGLIGIBLE_SQUARE = 1e-24F;
+
+static void mirror_diagonal_blocks(LcSymmetric matrix)
+{
+    for (size_t i = 0; i < matrix.size; i++) {
+        for (size_t j = i - i % LC_MATRIX_PADDING; j < i; j++)
+            matrix.values[j * matrix.stride + i] = matrix.values[i * matrix.stride + j];
+    }
+}
+
+/* Overwrites the first `count` values with the Householder vector u for which I - uu' makes all of
+ * them 0 but the last, and returns what the last becomes. The padding after them must be 0. */
+static float make_reflector(const LcSimd *simd, float *values, size_t count)
+{
+    size_t padded = lc_round_up(count, LC_MATRIX_PADDING);
+    float square = simd->dot(values, values, padded);
+    if (square < NEGLIGIBLE_SQUARE) {
+        memset(values, 0, count * sizeof *values);
+        return 0;
+    }
+    float last = values[count - 1];
+    float image = -copysignf(sqrtf(square), last);
+    float scale = 1 / sqrtf(square - image * last);
+    for (size_t j = 0; j < padded; j++)
+        values[j] *= scale;
+    values[count - 1] = (last - image) * scale;
+    return image;
+}
+
+static void reflect(const LcSimd *simd, const float *u, size_t count, float *vector)
+{
+    size_t padded = lc_round_up(count, LC_MATRIX_PADDING);
+    simd->add_scaled(-simd->dot(u, vector, padded), u, padded, vector);
+}
+
+/* The number of leading columns that a row's reflector acts on: all that lie outside the band, and
+ * the outermost one inside it. */
+static size_t reflected_columns(size_t row)
+{
+    return row < LC_BANDWIDTH ? 0 : row - LC_BANDWIDTH + 1;
+}
+
+/* Reduces the group of rows from `first` on, the last row first. Writes their entries to `band`,
+ * and leaves each row's Householder vector in its place. */
+static void reduce_group(const LcSimd *simd, LcFloatRows matrix, size_t first, double *band)
+{
+    size_t padded = lc_round_up(first + LC_ROW_GROUP, LC_MATRIX_PADDING);
+    for (size_t i = first + LC_ROW_GROUP; i-- > first;) {
+        float *row = lc_row(matrix, i);
+        double *entries = band + i * LC_BAND_ENTRIES;
+        for (size_t d = 0; d < LC_BAND_ENTRIES; d++)
+            entries[d] = d <= i ? row[i - d] : 0;
+        size_t count = reflected_columns(i);
+        if (count == 0)
+            continue;
+        memset(row + count, 0, (padded - count) * sizeof *row);
+        entries[LC_BANDWIDTH] = make_reflector(simd, row, count);
+        for (size_t above = first; above < i; above++)
+            reflect(simd, row, count, lc_row(matrix, above));
+    }
+}
+
+/* Where four groups of rows begin in the work. (This V and this P are not those of set_test.c.) V
+ * has the previous group's Householder vectors, whose update, matrix -= V'W + W'V, is still to be
+ * applied. U has the current group's, and P = U times the matrix. */
+enum {
+    GROUP = LC_ROW_GROUP,
+    V = 0,
+    W = GROUP,
+    U = 2 * GROUP,
+    P = 3 * GROUP,
+};
+
+/* Applies the delayed update to the group of rows from `first` on, which is reduced next. */
+static void apply_delayed_update(const LcSimd *simd, LcFloatRows matrix, size_t first,
+                                 LcFloatRows work)
+{
+    float factors[2 * GROUP][GROUP];
+    for (size_t t = 0; t < GROUP; t++) {
+        for (size_t r = 0; r < GROUP; r++) {
+            factors[V + t][r] = -lc_row(work, W + t)[first + r];
+            factors[W + t][r] = -lc_row(work, V + t)[first + r];
+        }
+    }
+    simd->add_combination(work, factors, lc_round_up(first + GROUP, LC_MATRIX_PADDING),
+                          lc_rows_from(matrix, first, 0));
+}
+
+/* The dot product of row `u` of U with row `w` of the new W. See prepare_update(). */
+static float dot_with_w(float coefficients[2 * GROUP][GROUP], size_t w,
+                        float dots[2 * GROUP][GROUP], size_t u)
+{
+    float sum = 0;
+    for (size_t t = 0; t < (size_t)2 * GROUP; t++)
+        sum += coefficients[t][w] * dots[t][u];
+    return sum;
+}
+
+/* Makes the next V and W from U and P. Reflecting a matrix M by I - uu' on both sides subtracts uw'
+ * + wu' from it, with w = Mu - (u'Mu / 2) u. Here M includes the updates of the group's earlier
+ * reflectors, which P does not, so each w is a linear combination of the rows of U and P.
+ * coefficients[t][u] is the coefficient of row t of those in row u of W, and dots[t][u] is the dot
+ * product of that row t with row u of U. */
+static void prepare_update(const LcSimd *simd, size_t padded, LcFloatRows work)
+{
+    _Alignas(16) float dots[2 * GROUP][GROUP] = {0};
+    float coefficients[2 * GROUP][GROUP] = {0};
+    LcFloatRows terms = lc_rows_from(work, U, 0);
+    simd->add_dots(terms, terms, (size_t)2 * GROUP, padded, (LcFloatRows){dots[0], GROUP});
+    for (size_t u = GROUP; u-- > 0;) {
+        coefficients[GROUP + u][u] = 1;
+        for (size_t before = u + 1; before < GROUP; before++) {
+            coefficients[before][u] -= dot_with_w(coefficients, before, dots, u);
+            for (size_t t = 0; t < (size_t)2 * GROUP; t++)
+                coefficients[t][u] -= coefficients[t][before] * dots[before][u];
+        }
+        coefficients[u][u] -= dot_with_w(coefficients, u, dots, u) / 2;
+        memcpy(lc_row(work, V + u), lc_row(work, U + u), padded * sizeof(float));
+        memset(lc_row(work, W + u), 0, padded * sizeof(float));
+    }
+    simd->add_combination(terms, coefficients, padded, lc_rows_from(work, W, 0));
+}
+
+void lc_reduce_to_band(const LcSimd *simd, LcSymmetric matrix, float *work, const LcStop *stop,
+                       double *band)
+{
+    LcFloatRows rows = {matrix.values, matrix.stride};
+    LcFloatRows vectors = {work, matrix.stride};
+    memset(work, 0, LC_REDUCE_WORK * matrix.stride * sizeof *work);
+    mirror_diagonal_blocks(matrix);
+    for (size_t left = lc_round_up(matrix.size, GROUP) - GROUP; lc_may_continue(stop, NULL);
+         left -= GROUP) {
+        apply_delayed_update(simd, rows, left, vectors);
+        reduce_group(simd, rows, left, band);
+        if (left == 0)
+            break;
+        size_t padded = lc_round_up(left, LC_MATRIX_PADDING);
+        for (size_t r = 0; r < GROUP; r++) {
+            memcpy(lc_row(vectors, U + r), lc_row(rows, left + r), padded * sizeof *work);
+            memset(lc_row(vectors, P + r), 0, padded * sizeof *work);
+        }
+        simd->update_and_multiply((LcSymmetric){matrix.values, left, matrix.stride}, vectors);
+        prepare_update(simd, padded, vectors);
+    }
+}
+
+void lc_to_band_basis(const LcSimd *simd, LcSymmetric reflectors, float *vector)
+{
+    for (size_t i = reflectors.size - 1; i >= LC_BANDWIDTH; i--)
+        reflect(simd, reflectors.values + i * reflectors.stride, reflected_columns(i), vector);
+}
+
+void lc_from_band_basis(const LcSimd *simd, LcSymmetric reflectors, float *vector)
+{
+    for (size_t i = LC_BANDWIDTH; i < reflectors.size; i++)
+        reflect(simd, reflectors.values + i * reflectors.stride, reflected_columns(i), vector);
+}

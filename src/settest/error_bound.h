@@ -1,0 +1,37 @@
+/* Decides whether a fit of the fast path, whose Gram matrix G has rounding errors, is within
+ * 0.001 (1 + lrt) of the exact one. set_test.c defines the symbols. */
+#pragma once
+
+#include "settest/likelihood.h"
+
+/* The error that quantized weights cause in V'V (see byte_gram.h). It is E = sum of e_i v_i v_i',
+ * where v_i is row i of V and e_i the relative error of that sample's weight. The e_i are
+ * independent, and sum to 0. The numbers are all 0 where V'V was not summed from bytes. */
+typedef struct {
+    double rms, max;        /* the root mean square of the e_i, and the largest |e_i| */
+    double max_sd;          /* the largest standard deviation that an e_i was drawn with */
+    double projected_trace; /* trace(C'C) */
+    double n_samples;       /* that have a weight */
+
+    /* Returns x'Ex, for the x that lc_likelihood_solve() gives at a grid point. That takes a pass
+     * over the set's calls. */
+    double (*measure)(void *context, int point);
+    void *context;
+} LcWeightError;
+
+/* The size of G's rounding errors, as standard deviations. */
+typedef struct {
+    double entry_sd; /* of the quantization error in an entry of V */
+    /* What all other errors do to x'Gx for one unit vector x, and to the sum of x'Gx over any
+     * orthonormal vectors. */
+    double quadratic_sd, trace_sd;
+    LcWeightError weights;
+} LcGramError;
+
+/* The error from holding a `size` x `size` matrix of Frobenius norm `norm` in floats. */
+LcGramError lc_float_error(double norm, size_t size);
+
+/* Whether the exact lrt(g) is within the tolerance of `fit.lrt` at the fit's g, and exceeds it by
+ * no more than the tolerance at any other. `curve` and `fit` are from lc_likelihood_maximize(). */
+bool lc_fit_is_within_tolerance(const LcLikelihood *likelihood, const LcGramError *rounding,
+                                const LcCurve *curve, LcFit fit);

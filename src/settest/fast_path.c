@@ -1,0 +1,114 @@
+/* The fast path: the set test in small integers and single precision, with a bound on its error. */
+#include "settest/band_reduction.h"
+#include "settest/feature_gram.h"
+#include "settest/kernel_features.h"
+#include "settest/paths.h"
+#include "settest/sample_gram.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const LcSet *set;
+    LcSymmetric matrix; /* G, and then the Householder vectors that reduce it */
+    size_t padded_size;
+    float *vector;    /* b or x, while it changes basis */
+    double *solution; /* x */
+    float *reduce_work;
+    LcLikelihood likelihood;
+    LcFeatureGram feature_gram;
+    LcSampleGram sample_gram; /* only one of the two is used */
+} Work;
+
+static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
+{
+    size_t size = lc_test_kernel_size(shape);
+    size_t padded = work->padded_size = lc_round_up(size, LC_MATRIX_PADDING);
+    /* The stride is an odd multiple of the padding: rows a power of two apart would all compete for
+     * the same few cache sets. */
+    size_t stride = padded | LC_MATRIX_PADDING;
+    work->matrix = (LcSymmetric){LC_TAKE(arena, float, (padded * stride)), size, stride};
+    work->vector = LC_TAKE(arena, float, padded);
+    work->solution = LC_TAKE(arena, double, size);
+    work->reduce_work = LC_TAKE(arena, float, (LC_REDUCE_WORK * stride));
+    lc_likelihood_lay_out(&work->likelihood, shape, arena);
+    if (lc_uses_sample_gram(shape))
+        work->sample_gram = lc_sample_gram_lay_out(shape, arena);
+    else
+        work->feature_gram = lc_feature_gram_lay_out(shape, arena);
+}
+
+size_t lc_fast_path_bytes(LcTestShape shape)
+{
+    LcArena counter = {0};
+    Work work;
+    lay_out(shape, &counter, &work);
+    return counter.used;
+}
+
+static LcGramError form_matrix(const LcSet *set, LcGramPrecision *precision, Work *work)
+{
+    LcSymmetric matrix = work->matrix;
+    for (size_t i = 0; i < work->padded_size; i++)
+        memset(matrix.values + i * matrix.stride, 0,
+               lc_round_up(i + 1, LC_MATRIX_PADDING) * sizeof *matrix.values);
+    if (!work->likelihood.is_sample_gram)
+        return lc_feature_gram_form(&work->feature_gram, set, precision, matrix);
+    *precision = LC_GRAM_SHORTS;
+    return lc_sample_gram_form(&work->sample_gram, set, matrix);
+}
+
+/* LcWeightError's `measure`: solves for x in the basis of T, and takes x back to that of G. */
+static double measure_weight_error(void *context, int point)
+{
+    Work *work = context;
+    lc_likelihood_solve(&work->likelihood, point, work->solution);
+    for (size_t i = 0; i < work->matrix.size; i++)
+        work->vector[i] = (float)work->solution[i];
+    lc_from_band_basis(work->set->context->simd, work->matrix, work->vector);
+    return lc_feature_gram_weight_error(&work->feature_gram, work->set, work->vector);
+}
+
+/* The fit's `lrt` is NAN if its error bound is too wide. */
+static LcFit fit_response(Work *work, const LcGramError *rounding, size_t response)
+{
+    const LcTestContext *context = work->set->context;
+    LcFloatRows sample_vectors =
+        work->likelihood.is_sample_gram
+            ? (LcFloatRows){context->float_sample_vectors, context->design->stride}
+            : work->feature_gram.dots;
+    memcpy(work->vector, lc_row(sample_vectors, context->design->rank + response),
+           work->padded_size * sizeof *work->vector);
+    lc_to_band_basis(context->simd, work->matrix, work->vector);
+    for (size_t i = 0; i < work->matrix.size; i++)
+        work->likelihood.response[i] = work->vector[i];
+    LcCurve curve;
+    LcFit fit = lc_likelihood_maximize(&work->likelihood, &curve);
+    return lc_fit_is_within_tolerance(&work->likelihood, rounding, &curve, fit) ? fit
+                                                                                : (LcFit){NAN};
+}
+
+bool lc_fast_path(const LcSet *set, LcGramPrecision *precision, LcArena *arena, LcFit *fits,
+                  double *effective_size, GError **error)
+{
+    if (!lc_arena_reset(arena, lc_fast_path_bytes(set->shape), error))
+        return false;
+    Work work;
+    work.set = set;
+    lay_out(set->shape, arena, &work);
+    LcGramError rounding = form_matrix(set, precision, &work);
+    rounding.weights.measure = measure_weight_error;
+    rounding.weights.context = &work;
+    lc_reduce_to_band(set->context->simd, work.matrix, work.reduce_work, set->stop,
+                      work.likelihood.band);
+    if (!lc_may_continue(set->stop, error))
+        return false;
+    lc_likelihood_start(&work.likelihood, set->context->simd);
+    *effective_size =
+        lc_log_determinant(&work.likelihood, LC_MAX_EFFECTIVE_SIZE / (double)set->shape.n_samples);
+    for (size_t r = 0; r < set->shape.n_responses && lc_may_continue(set->stop, NULL); r++) {
+        if (isnan(fits[r].lrt))
+            fits[r] = fit_response(&work, &rounding, r);
+    }
+    return lc_may_continue(set->stop, error);
+}

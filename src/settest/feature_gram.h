@@ -1,0 +1,32 @@
+/* The fast path's feature Gram matrix, G = V'V - C'C, with the vectors V'r and the size of G's
+ * rounding errors. set_test.c defines the symbols.
+ *
+ * Only V'V is formed from quantized values. The likelihood is far more sensitive to V'r, which is
+ * therefore summed from floats, as is C. */
+#pragma once
+
+#include "settest/byte_gram.h"
+#include "settest/short_gram.h"
+
+typedef struct {
+    LcFloatRows dots;  /* V'x for each of the context's sample vectors x: C, and then each b */
+    float *scales;     /* from lc_scale_samples() */
+    double *variances; /* of the quantization errors, summed over each column of V */
+    float *rows;       /* of V' over one block of samples */
+    LcShortRows shorts;
+    LcByteGram bytes;
+} LcFeatureGram;
+
+/* Writes, for each sample, the factor that gives its row of V the length 1, and 0 in the
+ * padding. */
+void lc_scale_samples(const LcSet *set, float *scales);
+
+LcFeatureGram lc_feature_gram_lay_out(LcTestShape shape, LcArena *arena);
+
+/* Fills `gram->dots`, and writes G to the zeroed `matrix`. `precision` is as for lc_fast_path(). */
+LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPrecision *precision,
+                                 LcSymmetric matrix);
+
+/* Returns x'Ex, for the error E that LcWeightError describes. G must have been formed from
+ * bytes. */
+double lc_feature_gram_weight_error(const LcFeatureGram *gram, const LcSet *set, const float *x);

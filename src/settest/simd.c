@@ -1,0 +1,26 @@
+#include "settest/simd.h"
+
+const LcSimd *const *lc_supported_simds(void)
+{
+#ifdef __x86_64__
+    static const LcSimd *const simds[] = {&lc_avx512_vnni_simd, &lc_avx2_simd, &lc_portable_simd,
+                                          NULL};
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return simds + 2;
+    bool has_vnni = __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vl") &&
+                    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+    return has_vnni ? simds : simds + 1;
+#else
+    static const LcSimd *const simds[] = {&lc_portable_simd, NULL};
+    return simds;
+#endif
+}
+
+const LcSimd *lc_chosen_simd(void)
+{
+    const char *wanted = g_getenv("LOCINET_ISA");
+    const LcSimd *const *simd = lc_supported_simds();
+    while (wanted && *wanted && *simd && !g_str_equal((*simd)->name, wanted))
+        simd++;
+    return *simd;
+}

@@ -1,0 +1,191 @@
+/* The inner loops of the set test, as a table of functions for each instruction set.
+ *
+ * They are written once, in the loops_*.h files, and each simd_*.c file compiles them for its
+ * instructions. Every array is aligned to a cache line, and every count of samples is a multiple of
+ * LC_SAMPLE_PADDING. */
+#pragma once
+
+#include "locinet/calls.h"
+
+enum {
+    LC_BLOCK_COLUMNS = 1024, /* handled at a time, so that a few rows stay in the L1 cache */
+    LC_ROW_GROUP = 4,        /* rows are handled in groups of this many, padded with zeros */
+    LC_DOT_GROUP = 2,        /* the same, for the `others` of add_dots() */
+    LC_DITHER_OFFSETS = 512,
+    LC_MATRIX_PADDING = 16,
+    LC_BANDWIDTH = LC_ROW_GROUP, /* the diagonals that a reduced matrix has below its main one */
+    LC_BAND_ENTRIES = LC_BANDWIDTH + 1,
+    LC_POINT_GROUP = 8, /* the number of grid points is a multiple of this */
+};
+
+/* Rows of floats that are `stride` apart. */
+typedef struct {
+    float *values;
+    size_t stride;
+} LcFloatRows;
+
+/* A symmetric matrix, of which row i holds columns 0 .. i. Both its rows and its columns are padded
+ * with zeros to a multiple of LC_MATRIX_PADDING. */
+typedef struct {
+    float *values;
+    size_t size;
+    size_t stride;
+} LcSymmetric;
+
+/* The packed calls of a group of variants, and for each variant a value for each LcGenotypeCall. */
+typedef struct {
+    const uint8_t *calls[LC_ROW_GROUP];
+    float values[LC_ROW_GROUP][4];
+} LcCallGroup;
+
+/* Rows of 16-bit integers, two to a word, over one block of columns. */
+typedef struct {
+    int32_t *words; /* in an order that depends on the instruction set */
+    float *steps;   /* each row's quantization step: the value of the integer 1 */
+    size_t n_rows;
+    size_t n_columns; /* a multiple of LC_SAMPLE_PADDING */
+} LcShortRows;
+
+enum {
+    LC_BYTE_BLOCK_SAMPLES = 2048,
+    LC_BYTE_PADDING = 256, /* samples are padded to the calls that the widest vector holds */
+    LC_BYTE_STARTS = 32,   /* the most `starts` that a row has in any instruction set */
+    /* AVX2 sums products of bytes in 16 lanes of 16 bits, and widens the sums after each span of
+     * 512 samples. Sample i goes to lane i / 8 % 16, so a lane sums 32 samples of a span. */
+    LC_BYTE_LANES = 16,
+    LC_BYTE_LANE_SPAN = 512,
+};
+
+/* Rows of weighted allele counts, one for each variant, over one block of samples. A sample's
+ * weight is its left factor times its right factor. For a count c, `left` holds c times the left
+ * factor, and `right` holds c - 1 times the right factor. lc_byte_index() gives the layout. */
+typedef struct {
+    const int8_t *left_factors, *right_factors;
+    uint8_t *left;
+    int8_t *right;
+    int32_t *starts; /* the initial values of the sums; see finish_bytes() in loops_tiles.h */
+    size_t n_rows;
+    size_t n_samples;
+} LcByteRows;
+
+/* The factorization L D L' of T + I / g, for a band matrix T and the g of each grid point. */
+typedef struct {
+    size_t n_points;
+    const double *inverse_g;
+    /* Indexed by lc_band_factor(). LC_BANDWIDTH rows of zeros come before the first row. */
+    double *entries;
+} LcBandFactors;
+
+typedef struct {
+    const char *name;
+    size_t vector_bytes;
+
+    /* Adds to each sample's entry of `sums` the values of its calls at the group's variants. */
+    void (*add_values)(const LcCallGroup *group, size_t n_samples, float *sums);
+
+    /* Writes each sample's standardized call times its weight; `row` may be `weights`. */
+    void (*expand)(const uint8_t *calls, const LcCallScores *scores, const float *weights,
+                   size_t n_samples, float *row);
+
+    /* Adds to entry r of row o of `dots` the dot product of row r of `group`, which has
+     * LC_ROW_GROUP rows, and row o of `others`. The rows have `count` values. */
+    void (*add_dots)(LcFloatRows group, LcFloatRows others, size_t n_others, size_t count,
+                     LcFloatRows dots);
+
+    /* x'y, and y += factor * x. `count` is a multiple of LC_MATRIX_PADDING. */
+    float (*dot)(const float *x, const float *y, size_t count);
+    void (*add_scaled)(float factor, const float *x, size_t count, float *y);
+
+    /* The next five are NULL in the portable table, where BLAS is faster. */
+
+    /* Quantizes `values` into one of the `rows`, with the smallest step at which the sums of
+     * products cannot overflow. `dither` is added before rounding. It is uniform on (-0.5, 0.5) and
+     * need not be aligned; it makes the errors independent even where there are few distinct
+     * values. */
+    void (*fill_shorts)(const float *values, const float *dither, size_t row, LcShortRows *rows);
+
+    /* Adds the dot products of all pairs of rows to `gram`. */
+    void (*add_short_products)(const LcShortRows *rows, LcSymmetric gram);
+
+    /* Writes one of the `rows` from packed calls. A missing call gets the allele count 1. */
+    void (*fill_bytes)(const uint8_t *calls, size_t row, const LcByteRows *rows);
+
+    /* Writes the row's `starts`, and returns the dot product of its `right` with the left
+     * factors. */
+    int32_t (*finish_bytes)(size_t row, const LcByteRows *rows);
+
+    /* For all pairs of rows, adds the dot product of the one's (`left` - left factors) and the
+     * other's `right` to `gram`, whose entries hold 32-bit integers here. No weight may exceed
+     * INT16_MAX / 4, and the weights of one lane in one span may add up to INT16_MAX at most. */
+    void (*add_byte_products)(const LcByteRows *rows, LcSymmetric gram);
+
+    /* Adds to each row r of `group` the sum of factors[t][r] times row t of `terms`. */
+    void (*add_combination)(LcFloatRows terms, float factors[2 * LC_ROW_GROUP][LC_ROW_GROUP],
+                            size_t count, LcFloatRows group);
+
+    /* One pass of band_reduction.c, over the leading `size` rows and columns. `vectors` holds that
+     * file's groups of rows V, W, U and P. The pass subtracts V'W + W'V from the matrix, and then
+     * adds U times the new matrix to P. U must be 0 from column `size` on, and the diagonal blocks
+     * of LC_MATRIX_PADDING rows must hold both of their triangles. */
+    void (*update_and_multiply)(LcSymmetric matrix, LcFloatRows vectors);
+
+    /* Computes one more row of `factors`. With D the row's pivot at a grid point, it multiplies
+     * that point's entry of `products` by 1 / (g D), and makes its entry of `signs` negative if D
+     * is. */
+    void (*factor_row)(const double *band, size_t row, LcBandFactors factors, double *products,
+                       int64_t *signs);
+
+    /* Writes b' (T + I / g)^-1 b at each point. */
+    void (*solve_band)(LcBandFactors factors, const double *b, size_t size, double *forms);
+} LcSimd;
+
+extern const LcSimd lc_portable_simd;
+extern const LcSimd lc_avx2_simd;
+extern const LcSimd lc_avx512_vnni_simd;
+
+/* The tables that this processor can run, the fastest first; ends with NULL. */
+const LcSimd *const *lc_supported_simds(void);
+
+/* The one that LOCINET_ISA names, or else the fastest; NULL if the name is none of them. */
+const LcSimd *lc_chosen_simd(void);
+
+static inline size_t lc_round_up(size_t count, size_t multiple)
+{
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+static inline float *lc_row(LcFloatRows rows, size_t row)
+{
+    return rows.values + row * rows.stride;
+}
+
+/* The rows from `row` on, and their columns from `column` on. */
+static inline LcFloatRows lc_rows_from(LcFloatRows rows, size_t row, size_t column)
+{
+    return (LcFloatRows){lc_row(rows, row) + column, rows.stride};
+}
+
+/* A sample's position in a row of bytes. One vector of packed calls is unpacked to four vectors, of
+ * which the first has the first call of every byte, the second the second, and so on. */
+static inline size_t lc_byte_place(size_t vector_bytes, size_t sample)
+{
+    size_t within = sample & (4 * vector_bytes - 1);
+    return sample - within + sample % 4 * vector_bytes + within / 4;
+}
+
+/* The index in `left` or `right` of one row's byte at `place`. The rows of a group are interleaved,
+ * a vector at a time. */
+static inline size_t lc_byte_index(size_t vector_bytes, const LcByteRows *rows, size_t row,
+                                   size_t place)
+{
+    size_t within = place & (vector_bytes - 1);
+    return (row - row % LC_ROW_GROUP) * rows->n_samples + (place - within) * LC_ROW_GROUP +
+           row % LC_ROW_GROUP * vector_bytes + within;
+}
+
+/* An array over the grid's points: of 1 / D[row] for entry 0, and else of L[row][row - entry]. */
+static inline double *lc_band_factor(LcBandFactors factors, ptrdiff_t row, size_t entry)
+{
+    return factors.entries +
+           ((size_t)(row + LC_BANDWIDTH) * LC_BAND_ENTRIES + entry) * factors.n_points;
+}

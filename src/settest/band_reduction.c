@@ -106,11 +106,14 @@ static float dot_with_w(float coefficients[2 * GROUP][GROUP], size_t w,
     return sum;
 }
 
-/* Makes the next V and W from U and P. Reflecting a matrix M by I - uu' on both sides subtracts uw'
- * + wu' from it, with w = Mu - (u'Mu / 2) u. Here M includes the updates of the group's earlier
- * reflectors, which P does not, so each w is a linear combination of the rows of U and P.
- * coefficients[t][u] is the coefficient of row t of those in row u of W, and dots[t][u] is the dot
- * product of that row t with row u of U. */
+/* Makes the next V and W from U and P. Reflecting a matrix M by I - uu' on both sides gives
+ *
+ *   M - uw' - wu', with w = Mu - (u'Mu / 2) u.
+ *
+ * Here M includes the updates of the group's earlier reflectors, which P does not, so each w is a
+ * linear combination of the rows of U and P. With `terms` for those eight rows, row u of W is the
+ * sum of coefficients[t][u] terms[t], and dots[t][u] is the dot product of terms[t] with row u of
+ * U. */
 static void prepare_update(const LcSimd *simd, size_t padded, LcFloatRows work)
 {
     _Alignas(16) float dots[2 * GROUP][GROUP] = {0};

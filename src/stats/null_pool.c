@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    /* a bin's tail beyond this many of its largest null statistics is taken to be exponential */
+    /* Beyond this many of its largest null statistics, a bin's tail is taken to be exponential. */
     N_TAIL = 30,
     N_FOLDS = 64,
     NO_FOLD = N_FOLDS,
@@ -94,7 +94,7 @@ typedef struct {
 typedef struct {
     Entry *entries; /* the positive statistics, largest first */
     size_t n_entries;
-    /* the number of null statistics, zeros included; 0 for NO_FOLD */
+    /* The number of null statistics in each fold, zeros included. It is 0 for NO_FOLD. */
     size_t in_fold[N_FOLDS + 1];
     size_t n_null;
 } Bin;

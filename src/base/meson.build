@@ -1,5 +1,6 @@
 library_sources += files(
   'error.c',
+  'loopback.c',
   'memory.c',
   'names.c',
   'phase.c',

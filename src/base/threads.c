@@ -31,3 +31,29 @@ bool lc_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t ti
     struct timespec until = {time / G_USEC_PER_SEC, time % G_USEC_PER_SEC * 1000};
     return pthread_cond_timedwait(cond, mutex, &until) != ETIMEDOUT;
 }
+
+void lc_background_init(LcBackgroundThread *background)
+{
+    *background = (LcBackgroundThread){0};
+    pthread_mutex_init(&background->mutex, NULL);
+    lc_cond_init(&background->wake);
+}
+
+bool lc_background_start(LcBackgroundThread *background, const char *name, void *(*run)(void *),
+                         void *data, GError **error)
+{
+    background->is_started = lc_thread_start(&background->thread, name, run, data, error);
+    return background->is_started;
+}
+
+void lc_background_stop(LcBackgroundThread *background)
+{
+    pthread_mutex_lock(&background->mutex);
+    background->is_stopping = true;
+    pthread_cond_signal(&background->wake);
+    pthread_mutex_unlock(&background->mutex);
+    if (background->is_started)
+        pthread_join(background->thread, NULL);
+    pthread_cond_destroy(&background->wake);
+    pthread_mutex_destroy(&background->mutex);
+}

@@ -33,3 +33,21 @@ void lc_cond_init(pthread_cond_t *cond);
 
 /* False once `time` has come. */
 bool lc_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t time);
+
+/* A thread that sleeps between its tasks until it is told to stop. */
+typedef struct {
+    pthread_mutex_t mutex; /* guards `is_stopping`, and whatever else its owner chooses */
+    pthread_cond_t wake;
+    bool is_stopping;
+    bool is_started;
+    pthread_t thread;
+} LcBackgroundThread;
+
+void lc_background_init(LcBackgroundThread *background);
+
+/* The other arguments are those of lc_thread_start(). */
+bool lc_background_start(LcBackgroundThread *background, const char *name, void *(*run)(void *),
+                         void *data, GError **error) LC_MUST_CHECK;
+
+/* Sets `is_stopping`, wakes and joins the thread if it was started, and destroys the mutex. */
+void lc_background_stop(LcBackgroundThread *background);

@@ -1,17 +1,19 @@
 #include "client/address.h"
 
+#include "base/loopback.h"
+
 #include <arpa/inet.h>
 #include <string.h>
 
 /* libcurl takes "localhost" for loopback without asking a name server. */
-static bool is_loopback(const char *host)
+static bool names_loopback(const char *host)
 {
-    struct in_addr v4;
-    struct in6_addr v6;
-    if (inet_pton(AF_INET, host, &v4) == 1)
-        return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    if (inet_pton(AF_INET6, host, &v6) == 1)
-        return IN6_IS_ADDR_LOOPBACK(&v6);
+    struct sockaddr_in v4 = {.sin_family = AF_INET};
+    struct sockaddr_in6 v6 = {.sin6_family = AF_INET6};
+    if (inet_pton(AF_INET, host, &v4.sin_addr) == 1)
+        return lc_is_loopback((struct sockaddr *)&v4);
+    if (inet_pton(AF_INET6, host, &v6.sin6_addr) == 1)
+        return lc_is_loopback((struct sockaddr *)&v6);
     return g_ascii_strcasecmp(host, "localhost") == 0;
 }
 
@@ -27,7 +29,7 @@ static bool check(GUri *uri, GError **error)
         return lc_fail(error, LC_ERROR_USAGE,
                        "the server's URL must have no '@', '?' or '#'; a token goes in "
                        "LOCINET_TOKEN or in a --token-file");
-    if (is_plain && !is_loopback(host))
+    if (is_plain && !names_loopback(host))
         return lc_fail(error, LC_ERROR_USAGE,
                        "plain HTTP would show the token and the data on the way to %s; use "
                        "https://, or an SSH tunnel to 127.0.0.1",

@@ -1,7 +1,8 @@
 #include "daemon/listener.h"
 
+#include "base/loopback.h"
+
 #include <netdb.h>
-#include <netinet/in.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -30,20 +31,12 @@ static Address *resolve(const char *address, GError **error)
     return found;
 }
 
-static bool is_loopback(const Address *address)
-{
-    if (address->ai_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address->ai_addr)->sin6_addr);
-    in_addr_t host = ntohl(((const struct sockaddr_in *)address->ai_addr)->sin_addr.s_addr);
-    return host >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
-
 int lc_listen(const char *address, bool has_tls, GError **error)
 {
     g_autoptr(Address) found = resolve(address, error);
     if (!found)
         return -1;
-    if (!is_loopback(found) && !has_tls) {
+    if (!lc_is_loopback(found->ai_addr) && !has_tls) {
         lc_fail(error, LC_ERROR_USAGE,
                 "%s is not a loopback address, so tokens and genotypes would cross the network "
                 "unencrypted; set tls_certificate and tls_key, or put a TLS proxy in front and set "

@@ -196,7 +196,6 @@ json_t *lc_outcome_account(const LcOutcome *outcome)
 static void show_phase(LcJob *job, const char *name)
 {
     pthread_mutex_lock(&job->progress_lock);
-    job->progress.started = true;
     job->progress.phase = name;
     pthread_mutex_unlock(&job->progress_lock);
 }

@@ -50,7 +50,6 @@ const LcRequest *lc_job_request(const LcJob *job);
 json_t *lc_job_identity(const LcJob *job);
 
 typedef struct {
-    bool started;
     const char *phase;       /* a static string */
     double fraction;         /* 0 to 1, and never falling */
     double seconds_left;     /* NAN until it can be told */

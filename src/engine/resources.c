@@ -59,3 +59,18 @@ size_t lc_usable_memory(void)
     size_t in_group = control_group_limit();
     return MIN(usable, in_group);
 }
+
+LcMemoryUse lc_memory_use(void)
+{
+    enum {
+        RESIDENT_FIELD = 1,
+        DATA_FIELD = 5
+    };
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/self/statm", &text, NULL, NULL))
+        return (LcMemoryUse){0};
+    g_auto(GStrv) pages = g_strsplit(text, " ", -1);
+    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    return (LcMemoryUse){g_ascii_strtoull(pages[RESIDENT_FIELD], NULL, 10) * page_bytes,
+                         g_ascii_strtoull(pages[DATA_FIELD], NULL, 10) * page_bytes};
+}

@@ -39,6 +39,11 @@ static const LcOutcome *assert_fails(Toy *toy, LcErrorCode code)
     return outcome;
 }
 
+static bool has_started(LcProgress progress)
+{
+    return !g_str_equal(progress.phase, "queued");
+}
+
 static void test_any_number_of_workers_gives_one_result(void)
 {
     for (unsigned n_workers = 1; n_workers <= 8; n_workers *= 2) {
@@ -156,7 +161,7 @@ static void test_many_small_jobs_leave_memory_for_another_owner(void)
     assert_succeeds(&small);
     size_t n_unread = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(many); i++)
-        n_unread += !lc_job_progress(many[i].job).started;
+        n_unread += !has_started(lc_job_progress(many[i].job));
     g_assert_cmpuint(n_unread, >=, 30 - 19 - 5); /* few wait with their inputs in memory */
     cancel_all(many, G_N_ELEMENTS(many));
 }
@@ -184,12 +189,12 @@ static void test_progress_never_falls(void)
     g_auto(Toy) toy = {.n_phases = 3, .n_units = 100, .unit_microseconds = 100};
     toy_init(&toy);
     LcProgress before = lc_job_progress(toy.job);
-    g_assert_true(!before.started && isnan(before.seconds_left));
+    g_assert_true(!has_started(before) && isnan(before.seconds_left));
     toy_submit(&toy, pool);
     while (before.fraction < 1) {
         LcProgress now = lc_job_progress(toy.job);
         g_assert_cmpfloat(now.fraction, >=, before.fraction);
-        g_assert_true(now.fraction < 0.1 || (now.started && now.seconds_left >= 0));
+        g_assert_true(now.fraction < 0.1 || (has_started(now) && now.seconds_left >= 0));
         before = now;
         g_usleep(100);
     }
@@ -207,7 +212,7 @@ static void test_freeing_the_pool_cancels_its_jobs(void)
     lc_pool_free(pool);
     assert_fails(&running, LC_ERROR_CANCELLED);
     assert_fails(&queued, LC_ERROR_CANCELLED);
-    g_assert_false(lc_job_progress(queued.job).started);
+    g_assert_false(has_started(lc_job_progress(queued.job)));
 }
 
 static void test_a_failure_after_a_stop_is_a_cancellation(void)

@@ -1,9 +1,9 @@
 /* /metrics. It holds counts over all users, and no name, id or other text of theirs. */
+#include "engine/resources.h"
 #include "server/http/handlers.h"
 #include "server/http/prometheus.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* `table` is also the metric's name. Each of `statuses` is shown, even if nothing has it. */
 static bool add_census(GString *text, const LcStore *store, const char *table,
@@ -50,16 +50,6 @@ static double count_descriptors(void)
     return count;
 }
 
-static double resident_bytes(void)
-{
-    g_autofree char *sizes = NULL; /* in pages; the resident size is the second */
-    char *second = NULL;
-    if (!g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL))
-        return 0;
-    g_ascii_strtod(sizes, &second);
-    return g_ascii_strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE);
-}
-
 static double in_seconds(struct timeval time)
 {
     return (double)time.tv_sec + (double)time.tv_usec / G_USEC_PER_SEC;
@@ -72,8 +62,8 @@ static void add_process(GString *text, const LcApi *api)
     getrusage(RUSAGE_SELF, &usage);
     lc_metric_add(text, "process_cpu_seconds_total", "counter",
                   in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime), "Processor time used.");
-    lc_metric_add(text, "process_resident_memory_bytes", "gauge", resident_bytes(),
-                  "Resident memory.");
+    lc_metric_add(text, "process_resident_memory_bytes", "gauge",
+                  (double)lc_memory_use().resident_bytes, "Resident memory.");
     lc_metric_add(text, "process_open_fds", "gauge", count_descriptors(), "Open descriptors.");
     lc_metric_add(text, "process_start_time_seconds", "gauge", (double)api->start_time,
                   "When the server started, in Unix time.");

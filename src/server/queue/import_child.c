@@ -3,6 +3,7 @@
 #include "server/queue/import_child.h"
 
 #include "engine/job_spec.h"
+#include "engine/resources.h"
 #include "request/import_job.h"
 #include "request/request.h"
 #include "server/service/child.h"
@@ -23,7 +24,6 @@ enum {
     BYTES_A_CPU_SECOND = 20000,
 
     BASE_MEMORY_BYTES = 256 << 20, /* for buffers, however small the budget */
-    STATM_DATA_FIELD = 5,
     MAX_TRIES = 2,
 };
 
@@ -34,16 +34,6 @@ static void lower_limit(int resource, rlim_t soft, rlim_t hard)
     struct rlimit limit;
     if (getrlimit(resource, &limit) == 0)
         setrlimit(resource, &(struct rlimit){MIN(soft, limit.rlim_cur), MIN(hard, limit.rlim_max)});
-}
-
-/* What counts against RLIMIT_DATA already, such as the buffers that libraries have mapped. */
-static rlim_t mapped_bytes(void)
-{
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents("/proc/self/statm", &text, NULL, NULL))
-        return 0;
-    g_auto(GStrv) pages = g_strsplit(text, " ", -1);
-    return g_ascii_strtoull(pages[STATM_DATA_FIELD], NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
 }
 
 static rlim_t cpu_seconds_for(const LcDataset *dataset)
@@ -59,7 +49,8 @@ static rlim_t cpu_seconds_for(const LcDataset *dataset)
 static void confine(const LcDataset *dataset, rlim_t memory_bytes)
 {
     rlim_t seconds = cpu_seconds_for(dataset);
-    rlim_t bytes = mapped_bytes() + BASE_MEMORY_BYTES + memory_bytes;
+    /* The limit also counts what is mapped already, such as the buffers of libraries. */
+    rlim_t bytes = lc_memory_use().data_bytes + BASE_MEMORY_BYTES + memory_bytes;
     lower_limit(RLIMIT_CPU, seconds, seconds + 1);
     lower_limit(RLIMIT_DATA, bytes, bytes);
     lower_limit(RLIMIT_CORE, 0, 0);

@@ -4,14 +4,10 @@
 
 /* There are two alarms a connection at most, so a plain list serves. */
 struct LcAlarms {
-    pthread_mutex_t mutex;
-    pthread_cond_t has_news;
+    LcBackgroundThread timer; /* its mutex guards the rest */
     GQueue pending;
-    int64_t next_look; /* when the thread wakes by itself */
+    int64_t next_wake; /* when the thread wakes by itself */
     uint64_t n_announcements;
-    bool is_closing;
-    bool has_thread;
-    pthread_t thread;
 };
 
 static void withdraw(LcAlarms *alarms, LcAlarm *alarm)
@@ -26,22 +22,22 @@ static void ring(LcAlarms *alarms, LcAlarm *alarm)
     alarm->ring(alarm->data);
 }
 
-static void *keep_time(void *data)
+static void *ring_when_due(void *data)
 {
     LcAlarms *alarms = data;
-    LC_LOCKED(&alarms->mutex);
-    while (!alarms->is_closing) {
+    LC_LOCKED(&alarms->timer.mutex);
+    while (!alarms->timer.is_stopping) {
         int64_t now = g_get_monotonic_time();
-        alarms->next_look = now + G_TIME_SPAN_DAY;
+        alarms->next_wake = now + G_TIME_SPAN_DAY;
         for (GList *link = alarms->pending.head; link;) {
             LcAlarm *alarm = link->data;
             link = link->next;
             if (alarm->time <= now)
                 ring(alarms, alarm);
             else
-                alarms->next_look = MIN(alarms->next_look, alarm->time);
+                alarms->next_wake = MIN(alarms->next_wake, alarm->time);
         }
-        lc_cond_wait_until(&alarms->has_news, &alarms->mutex, alarms->next_look);
+        lc_cond_wait_until(&alarms->timer.wake, &alarms->timer.mutex, alarms->next_wake);
     }
     return NULL;
 }
@@ -49,24 +45,17 @@ static void *keep_time(void *data)
 LcAlarms *lc_alarms_new(GError **error)
 {
     g_autoptr(LcAlarms) alarms = g_new0(LcAlarms, 1);
-    pthread_mutex_init(&alarms->mutex, NULL);
-    lc_cond_init(&alarms->has_news);
-    alarms->has_thread = lc_thread_start(&alarms->thread, "alarms", keep_time, alarms, error);
-    return alarms->has_thread ? g_steal_pointer(&alarms) : NULL;
+    lc_background_init(&alarms->timer);
+    if (!lc_background_start(&alarms->timer, "alarms", ring_when_due, alarms, error))
+        return NULL;
+    return g_steal_pointer(&alarms);
 }
 
 void lc_alarms_free(LcAlarms *alarms)
 {
     if (!alarms)
         return;
-    pthread_mutex_lock(&alarms->mutex);
-    alarms->is_closing = true;
-    pthread_cond_signal(&alarms->has_news);
-    pthread_mutex_unlock(&alarms->mutex);
-    if (alarms->has_thread)
-        pthread_join(alarms->thread, NULL);
-    pthread_cond_destroy(&alarms->has_news);
-    pthread_mutex_destroy(&alarms->mutex);
+    lc_background_stop(&alarms->timer);
     g_free(alarms);
 }
 
@@ -77,32 +66,32 @@ static void enlist(LcAlarms *alarms, LcAlarm *alarm, const char *subject, int64_
     alarm->subject = subject;
     alarm->link.data = alarm;
     g_queue_push_tail_link(&alarms->pending, &alarm->link);
-    if (time < alarms->next_look)
-        pthread_cond_signal(&alarms->has_news);
+    if (time < alarms->next_wake)
+        pthread_cond_signal(&alarms->timer.wake);
 }
 
 void lc_alarms_set(LcAlarms *alarms, LcAlarm *alarm, int64_t time)
 {
-    LC_LOCKED(&alarms->mutex);
+    LC_LOCKED(&alarms->timer.mutex);
     enlist(alarms, alarm, NULL, time);
 }
 
 void lc_alarms_clear(LcAlarms *alarms, LcAlarm *alarm)
 {
-    LC_LOCKED(&alarms->mutex);
+    LC_LOCKED(&alarms->timer.mutex);
     withdraw(alarms, alarm);
 }
 
 uint64_t lc_alarms_mark(LcAlarms *alarms)
 {
-    LC_LOCKED(&alarms->mutex);
+    LC_LOCKED(&alarms->timer.mutex);
     return alarms->n_announcements;
 }
 
 void lc_alarms_watch(LcAlarms *alarms, LcAlarm *alarm, const char *subject, uint64_t mark,
                      int64_t time)
 {
-    LC_LOCKED(&alarms->mutex);
+    LC_LOCKED(&alarms->timer.mutex);
     if (mark == alarms->n_announcements)
         enlist(alarms, alarm, subject, time);
     else
@@ -111,7 +100,7 @@ void lc_alarms_watch(LcAlarms *alarms, LcAlarm *alarm, const char *subject, uint
 
 void lc_alarms_announce(LcAlarms *alarms, const char *subject)
 {
-    LC_LOCKED(&alarms->mutex);
+    LC_LOCKED(&alarms->timer.mutex);
     alarms->n_announcements++;
     for (GList *link = alarms->pending.head; link;) {
         LcAlarm *alarm = link->data;

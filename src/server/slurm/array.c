@@ -51,7 +51,7 @@ static double setting(const Course *course, const char *name)
 static void show(const Course *course, const char *phase, double fraction, double seconds_left)
 {
     double seconds_away = (double)(g_get_monotonic_time() - course->start) / G_USEC_PER_SEC;
-    lc_job_set_progress(course->array->job, (LcProgress){true, phase, SHARE_BEFORE_MERGE * fraction,
+    lc_job_set_progress(course->array->job, (LcProgress){phase, SHARE_BEFORE_MERGE * fraction,
                                                          seconds_left, seconds_away});
 }
 

@@ -6,17 +6,12 @@
 #include "server/store/store.h"
 
 #include <fcntl.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define PLAN_FILE "plan.json"
 #define PROGRAM_FILE "locinetd"
 #define CANNOT_WRITE "cannot write to the cluster's file system"
-
-enum {
-    CHUNK_BYTES = 16 << 20
-};
 
 /* It names the folder in full, since Slurm goes to /tmp if it cannot enter that. */
 static const char SCRIPT[] = "#!/bin/sh\nexec \"$1/" PROGRAM_FILE "\" " LC_TASK_FLAG " \"$1\"\n";
@@ -53,15 +48,6 @@ json_t *lc_folder_plan(const char *folder)
     return text ? json_loads(text, 0, NULL) : NULL;
 }
 
-static bool copy_bytes(int from, int to, const LcStop *stop, GError **error)
-{
-    ssize_t n_sent = 0;
-    while ((n_sent = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, CHUNK_BYTES))) > 0)
-        if (!lc_may_continue(stop, error))
-            return false;
-    return (n_sent == 0 && fsync(to) == 0) || lc_fail_errno(error, CANNOT_WRITE);
-}
-
 /* Stored files never change, so on one file system a link does as well as a copy. */
 static bool share_file(const char *from_path, const char *to_path, mode_t mode, const LcStop *stop,
                        GError **error)
@@ -72,7 +58,9 @@ static bool share_file(const char *from_path, const char *to_path, mode_t mode, 
     if (from < 0)
         return lc_fail_errno(error, "cannot read a file that the cluster needs");
     int to = open(to_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    bool ok = to >= 0 ? copy_bytes(from, to, stop, error) : lc_fail_errno(error, CANNOT_WRITE);
+    bool ok = to >= 0 && lc_copy_bytes(from, to, stop) >= 0 && fsync(to) == 0;
+    if (!ok && lc_may_continue(stop, error))
+        lc_fail_errno(error, CANNOT_WRITE);
     if (to >= 0)
         close(to);
     close(from);

@@ -14,7 +14,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,8 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 #define DRAFT_NAME LC_DATABASE_NAME ".draft"
 
 enum {
-    MAX_PASSES = 100,
-    CHUNK_BYTES = 1 << 30,
+    MAX_PASSES = 100
 };
 
 /* These queries hold for every format of the database. */
@@ -75,14 +73,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Backup, clear_backup)
 
 /* Copying. These return 0 or an errno, since ENOENT may be no fault. */
 
-static int copy_bytes(int from, int to, int64_t *size)
+static int copy_with_times(int from, int to, int64_t *size)
 {
-    ssize_t n_sent = 0;
-    while ((n_sent = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, CHUNK_BYTES))) > 0)
-        *size += n_sent;
+    int64_t n_copied = lc_copy_bytes(from, to, NULL);
     struct stat status;
-    if (n_sent < 0 || fstat(from, &status) != 0)
+    if (n_copied < 0 || fstat(from, &status) != 0)
         return errno;
+    *size += n_copied;
     /* By the time of last change, tools such as rsync know a file that they have already. */
     futimens(to, (struct timespec[]){status.st_atim, status.st_mtim});
     return 0;
@@ -94,7 +91,7 @@ static int copy_file(const char *from_path, const char *to_path, int64_t *size)
     if (from < 0)
         return errno;
     int to = open(to_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    int cause = to < 0 ? errno : copy_bytes(from, to, size);
+    int cause = to < 0 ? errno : copy_with_times(from, to, size);
     if (to >= 0 && close(to) != 0 && cause == 0)
         cause = errno;
     close(from);

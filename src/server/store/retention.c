@@ -6,7 +6,7 @@
 #include "server/store/jobs.h"
 
 /* The longest sleep. It bounds the delay after a failure, or after the clock has been set. */
-static const double NAP_SECONDS = 600;
+static const double MAX_SLEEP_SECONDS = 600;
 
 enum {
     STATUS_DELETED = 204 /* as the audit log has it for a user's deletion */
@@ -15,22 +15,18 @@ enum {
 struct LcRetention {
     const LcStore *store;
     LcAudit *audit;
-    pthread_t thread;
-    bool has_thread;
-    pthread_mutex_t mutex;
-    pthread_cond_t has_news;
-    bool is_stopping;
+    LcBackgroundThread deleter;
 };
 
 /* False once it is time to stop. */
 static bool sleep_for(LcRetention *retention, double seconds)
 {
-    LC_LOCKED(&retention->mutex);
+    LcBackgroundThread *deleter = &retention->deleter;
+    LC_LOCKED(&deleter->mutex);
     int64_t until = lc_time_in(seconds);
-    while (!retention->is_stopping &&
-           lc_cond_wait_until(&retention->has_news, &retention->mutex, until))
+    while (!deleter->is_stopping && lc_cond_wait_until(&deleter->wake, &deleter->mutex, until))
         continue;
-    return !retention->is_stopping;
+    return !deleter->is_stopping;
 }
 
 static bool expire(const LcRetention *retention, const char *id, GError **error)
@@ -57,14 +53,14 @@ static double expire_some(LcRetention *retention, GError **error)
         const json_t *job = json_array_get(jobs, i);
         double seconds_left = lc_number_at(job, "seconds_left");
         if (seconds_left > 0)
-            return MIN(seconds_left, NAP_SECONDS);
+            return MIN(seconds_left, MAX_SLEEP_SECONDS);
         if (!expire(retention, lc_text_at(job, "id"), error))
-            return NAP_SECONDS;
+            return MAX_SLEEP_SECONDS;
     }
-    return json_array_size(jobs) > 0 ? 0 : NAP_SECONDS;
+    return json_array_size(jobs) > 0 ? 0 : MAX_SLEEP_SECONDS;
 }
 
-static void *keep_house(void *retention)
+static void *expire_until_stopped(void *retention)
 {
     for (double seconds = 0; sleep_for(retention, seconds);) {
         g_autoptr(GError) error = NULL;
@@ -94,29 +90,22 @@ LcRetention *lc_retention_start(const LcStore *store, const LcLimits *limits, GE
         return NULL;
     g_autoptr(LcRetention) retention = g_new0(LcRetention, 1);
     retention->store = store;
-    pthread_mutex_init(&retention->mutex, NULL);
-    lc_cond_init(&retention->has_news);
+    lc_background_init(&retention->deleter);
     if (days == 0)
         return g_steal_pointer(&retention);
     retention->audit = lc_audit_new(store, limits, error);
-    retention->has_thread = retention->audit && lc_thread_start(&retention->thread, "retention",
-                                                                keep_house, retention, error);
-    return retention->has_thread ? g_steal_pointer(&retention) : NULL;
+    if (!retention->audit || !lc_background_start(&retention->deleter, "retention",
+                                                  expire_until_stopped, retention, error))
+        return NULL;
+    return g_steal_pointer(&retention);
 }
 
 void lc_retention_stop(LcRetention *retention)
 {
     if (!retention)
         return;
-    pthread_mutex_lock(&retention->mutex);
-    retention->is_stopping = true;
-    pthread_cond_signal(&retention->has_news);
-    pthread_mutex_unlock(&retention->mutex);
-    if (retention->has_thread)
-        pthread_join(retention->thread, NULL);
+    lc_background_stop(&retention->deleter);
     lc_audit_free(retention->audit);
-    pthread_cond_destroy(&retention->has_news);
-    pthread_mutex_destroy(&retention->mutex);
     g_free(retention);
 }
 

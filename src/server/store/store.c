@@ -9,12 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
     ID_BYTES = 12,
+    COPY_CHUNK_BYTES = 16 << 20,
     OPEN_FOLDERS = 4, /* that a removal may hold at a time */
 };
 
@@ -132,6 +134,19 @@ void lc_remove_tree(const char *path)
 {
     if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         lc_log_error("cannot remove %s: %s", path, g_strerror(errno));
+}
+
+int64_t lc_copy_bytes(int from, int to, const LcStop *stop)
+{
+    int64_t size = 0;
+    while (lc_may_continue(stop, NULL)) {
+        ssize_t n_sent = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, COPY_CHUNK_BYTES));
+        if (n_sent <= 0)
+            return n_sent == 0 ? size : -1;
+        size += n_sent;
+    }
+    errno = ECANCELED;
+    return -1;
 }
 
 void lc_store_remove(const LcStore *store, LcArea area, const char *id)

@@ -5,6 +5,7 @@
  * and the next start sweeps those away. */
 #pragma once
 
+#include "locinet/phase.h"
 #include "server/store/database.h"
 
 #define LC_DATABASE_NAME "locinet.db"
@@ -49,6 +50,10 @@ void lc_store_remove(const LcStore *store, LcArea area, const char *id);
 
 /* The same for any file or folder. It follows no link. */
 void lc_remove_tree(const char *path);
+
+/* Copies the rest of the open file `from` to `to`, and returns the number of bytes. Returns -1 and
+ * sets errno on failure, and once `stop` is set, which may be NULL. */
+int64_t lc_copy_bytes(int from, int to, const LcStop *stop);
 
 /* The free space on the state folder's disk, or UINT64_MAX if it does not tell. */
 uint64_t lc_store_free_bytes(const LcStore *store);

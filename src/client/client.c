@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static const double FIRST_PAUSE_SECONDS = 0.25, LONGEST_PAUSE_SECONDS = 10;
-static const double NAP_SECONDS = 0.05;
+static const double SLEEP_SECONDS = 0.05;
 
 struct LcClient {
     LcClientSettings settings;
@@ -89,7 +89,7 @@ bool lc_client_pause(const LcClient *client, double seconds, GError **error)
 {
     double end = now_in_seconds() + seconds;
     while (now_in_seconds() < end && lc_may_continue(client->settings.stop, NULL))
-        g_usleep((gulong)(NAP_SECONDS * G_USEC_PER_SEC));
+        g_usleep((gulong)(SLEEP_SECONDS * G_USEC_PER_SEC));
     return lc_may_continue(client->settings.stop, error);
 }
 

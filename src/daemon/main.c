@@ -36,18 +36,18 @@ static void prepare_process(const LcSettings *settings)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-static bool serve(const LcSettings *settings, const LcStore *store, const LcEntrance *entrance,
+static bool serve(const LcSettings *settings, const LcStore *store, const LcServerOptions *options,
                   GError **error)
 {
     const LcLimits *limits = &settings->limits;
-    g_autofree char *url = lc_listener_url(entrance->listener, entrance->tls ? "https" : "http");
+    g_autofree char *url = lc_listener_url(options->listener, options->tls ? "https" : "http");
     g_autoptr(LcRetention) retention = lc_retention_start(store, limits, error);
     g_autoptr(LcAlarms) alarms = retention ? lc_alarms_new(error) : NULL;
     g_autoptr(LcQueue) queue =
         alarms ? lc_queue_new(store, alarms, settings->n_workers, limits, settings->slurm, error)
                : NULL;
     g_autoptr(LcServer) server =
-        queue ? lc_server_start(entrance, store, queue, alarms, limits, error) : NULL;
+        queue ? lc_server_start(options, store, queue, alarms, limits, error) : NULL;
     if (!server)
         return false;
 
@@ -55,7 +55,7 @@ static bool serve(const LcSettings *settings, const LcStore *store, const LcEntr
            lc_numerics_isa());
     printf("listening on %s\n", url);
     (void)fflush(stdout);
-    lc_supervise(server, entrance->tls);
+    lc_supervise(server, options->tls);
     lc_log("stopping");
     return true;
 }
@@ -77,8 +77,8 @@ static bool run(char **arguments, GError **error)
     int listener = lc_listen(settings->listen, tls || settings->is_behind_tls_proxy, error);
     g_autoptr(LcStore) store = listener >= 0 ? lc_store_open(settings->state_dir, error) : NULL;
     g_autoptr(LcDataRoots) roots = store ? lc_data_roots_new(settings->data_roots, error) : NULL;
-    const LcEntrance entrance = {listener, tls, settings->cors_origins, roots};
-    if (!roots || !lc_users_ensure_admin(store, error) || !serve(settings, store, &entrance, error))
+    const LcServerOptions options = {listener, tls, settings->cors_origins, roots};
+    if (!roots || !lc_users_ensure_admin(store, error) || !serve(settings, store, &options, error))
         return false;
     lc_log("stopped");
     return true;

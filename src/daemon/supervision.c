@@ -66,7 +66,7 @@ void lc_supervise(LcServer *server, LcTls *tls)
     sd_notify(false, "READY=1");
     for (;;) {
         if (!await_signal(timeout / FEEDINGS_PER_TIMEOUT)) {
-            lc_server_call_roll(server);
+            lc_server_check_threads(server);
             sd_notify(false, "WATCHDOG=1");
         } else if (is_told_to_stop) {
             break;

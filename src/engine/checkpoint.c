@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 enum {
-    SYNC_SECONDS = 3,           /* what a power cut may cost; a crash of the process costs less */
-    MAX_SPENT_BYTES = 16 << 20, /* of no more use, and not yet worth a sync to be rid of */
+    SYNC_SECONDS = 3, /* what a power cut may cost; a crash of the process costs less */
+    MAX_OBSOLETE_BYTES = 16 << 20, /* of no more use, and not yet worth a sync to be rid of */
     SUMS_BYTES_A_SECOND = 1 << 20,
 };
 
@@ -23,10 +23,10 @@ typedef enum {
     LASTING,
     WORKING,
     N_LOGS,
-} Which;
+} LogKind;
 
 typedef struct {
-    LcUnitStore keeper;
+    LcUnitStore unit_store;
     LcCheckpointOptions options;
     char *folder;
     char *paths[N_LOGS];
@@ -37,30 +37,31 @@ typedef struct {
     /* Of the current phase. */
     size_t number;
     size_t first_divisible; /* since the last concluding phase, or NO_PHASE */
-    Which which;
+    LogKind kind;
     LcPhaseKey key;
 } Checkpoint;
 
-static void remove_log(Checkpoint *checkpoint, Which which)
+static void remove_log(Checkpoint *checkpoint, LogKind kind)
 {
-    g_clear_pointer(&checkpoint->logs[which], lc_unit_log_free);
-    unlink(checkpoint->paths[which]);
+    g_clear_pointer(&checkpoint->logs[kind], lc_unit_log_free);
+    unlink(checkpoint->paths[kind]);
 }
 
-static bool begin(LcUnitStore *keeper, const json_t *identity, const LcStop *stop, GError **error)
+static bool begin(LcUnitStore *unit_store, const json_t *identity, const LcStop *stop,
+                  GError **error)
 {
-    Checkpoint *checkpoint = (Checkpoint *)keeper;
+    Checkpoint *checkpoint = (Checkpoint *)unit_store;
     checkpoint->header = json_deep_copy(identity);
     checkpoint->next_write = lc_time_in(checkpoint->options.grace_seconds);
     checkpoint->next_sync = lc_time_in(checkpoint->options.grace_seconds + SYNC_SECONDS);
-    for (Which which = 0; which < N_LOGS; which++) {
-        checkpoint->logs[which] = lc_unit_log_resume(checkpoint->paths[which], identity, stop);
+    for (LogKind kind = 0; kind < N_LOGS; kind++) {
+        checkpoint->logs[kind] = lc_unit_log_resume(checkpoint->paths[kind], identity, stop);
         if (!lc_may_continue(stop, error))
             return false;
-        if (checkpoint->logs[which])
+        if (checkpoint->logs[kind])
             checkpoint->next_write = 0; /* a gap would hide the units before it */
         else
-            remove_log(checkpoint, which);
+            remove_log(checkpoint, kind);
     }
     return true;
 }
@@ -70,22 +71,22 @@ static int64_t time_for_sums(const LcPhase *phase)
     return lc_time_in(MAX(SYNC_SECONDS, (double)phase->sums_bytes / SUMS_BYTES_A_SECOND));
 }
 
-static bool choose(LcUnitStore *keeper, size_t number, const LcPhase *phase, LcUnitChoice *choice,
-                   GError **error G_GNUC_UNUSED)
+static bool choose(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
+                   LcUnitChoice *choice, GError **error G_GNUC_UNUSED)
 {
-    Checkpoint *checkpoint = (Checkpoint *)keeper;
+    Checkpoint *checkpoint = (Checkpoint *)unit_store;
     size_t first = MIN(checkpoint->first_divisible, number);
     bool is_divisible = phase->role == LC_PHASE_DIVISIBLE;
     checkpoint->number = number;
     checkpoint->first_divisible = is_divisible ? first : NO_PHASE;
-    checkpoint->which = is_divisible ? WORKING : LASTING;
+    checkpoint->kind = is_divisible ? WORKING : LASTING;
     checkpoint->key =
         (LcPhaseKey){phase->role == LC_PHASE_CONCLUDING ? first : number, phase->n_units};
     checkpoint->next_sums = time_for_sums(phase);
     if (is_divisible && lc_unit_log_has_whole(checkpoint->logs[LASTING], first))
         *choice = (LcUnitChoice){0};
     else
-        *choice = lc_choose_beside_log(checkpoint->logs[checkpoint->which], checkpoint->key, phase);
+        *choice = lc_choose_from_log(checkpoint->logs[checkpoint->kind], checkpoint->key, phase);
     return true;
 }
 
@@ -100,8 +101,8 @@ static bool check_room(const Checkpoint *checkpoint, GError **error)
 
 static bool sync_logs(Checkpoint *checkpoint, GError **error)
 {
-    for (Which which = 0; which < N_LOGS; which++)
-        if (checkpoint->logs[which] && !lc_unit_log_sync(checkpoint->logs[which], error))
+    for (LogKind kind = 0; kind < N_LOGS; kind++)
+        if (checkpoint->logs[kind] && !lc_unit_log_sync(checkpoint->logs[kind], error))
             return false;
     checkpoint->next_sync = lc_time_in(SYNC_SECONDS);
     return check_room(checkpoint, error);
@@ -109,23 +110,23 @@ static bool sync_logs(Checkpoint *checkpoint, GError **error)
 
 static bool ensure_log(Checkpoint *checkpoint, GError **error)
 {
-    Which which = checkpoint->which;
-    if (checkpoint->logs[which])
+    LogKind kind = checkpoint->kind;
+    if (checkpoint->logs[kind])
         return true;
     if (mkdir(checkpoint->folder, S_IRWXU) != 0 && errno != EEXIST)
         return lc_fail_errno(error, "cannot make its folder");
     if (check_room(checkpoint, error))
-        checkpoint->logs[which] =
-            lc_unit_log_create(checkpoint->paths[which], checkpoint->header, error);
-    return checkpoint->logs[which] != NULL;
+        checkpoint->logs[kind] =
+            lc_unit_log_create(checkpoint->paths[kind], checkpoint->header, error);
+    return checkpoint->logs[kind] != NULL;
 }
 
 /* The working log may also hold later phases, if this one ran within an earlier start's grace. */
-static bool is_working_log_spent(const Checkpoint *checkpoint, const LcPhase *phase)
+static bool is_working_log_obsolete(const Checkpoint *checkpoint, const LcPhase *phase)
 {
     const LcUnitLog *working = checkpoint->logs[WORKING];
     return phase->role == LC_PHASE_CONCLUDING && working &&
-           lc_unit_log_bytes(working) > MAX_SPENT_BYTES &&
+           lc_unit_log_bytes(working) > MAX_OBSOLETE_BYTES &&
            lc_unit_log_last_phase(working) < checkpoint->number &&
            lc_unit_log_has_whole(checkpoint->logs[LASTING], checkpoint->key.number);
 }
@@ -134,15 +135,15 @@ static bool save(Checkpoint *checkpoint, const LcPhase *phase, size_t unit, GByt
                  GError **error)
 {
     if (!ensure_log(checkpoint, error) ||
-        !lc_add_to_log(checkpoint->logs[checkpoint->which], checkpoint->key, phase, unit, output,
+        !lc_add_to_log(checkpoint->logs[checkpoint->kind], checkpoint->key, phase, unit, output,
                        error))
         return false;
     checkpoint->next_sums = time_for_sums(phase);
-    bool is_spent = is_working_log_spent(checkpoint, phase);
-    if ((is_spent || g_get_monotonic_time() >= checkpoint->next_sync) &&
+    bool is_obsolete = is_working_log_obsolete(checkpoint, phase);
+    if ((is_obsolete || g_get_monotonic_time() >= checkpoint->next_sync) &&
         !sync_logs(checkpoint, error))
         return false;
-    if (is_spent)
+    if (is_obsolete)
         remove_log(checkpoint, WORKING);
     return true;
 }
@@ -150,7 +151,7 @@ static bool save(Checkpoint *checkpoint, const LcPhase *phase, size_t unit, GByt
 static bool is_worth_saving(const Checkpoint *checkpoint, const LcPhase *phase, size_t unit)
 {
     int64_t now = g_get_monotonic_time();
-    LcUnitRange logged = lc_unit_log_units(checkpoint->logs[checkpoint->which], checkpoint->key);
+    LcUnitRange logged = lc_unit_log_units(checkpoint->logs[checkpoint->kind], checkpoint->key);
     return checkpoint->header && now >= checkpoint->next_write && unit >= logged.end &&
            (!phase->sums || unit + 1 == phase->n_units || now >= checkpoint->next_sums);
 }
@@ -158,20 +159,20 @@ static bool is_worth_saving(const Checkpoint *checkpoint, const LcPhase *phase, 
 /* No known unit of the current phase is left by now, since only later ones are saved. */
 static void give_up(Checkpoint *checkpoint, const GError *cause)
 {
-    for (Which which = 0; which < N_LOGS; which++)
-        remove_log(checkpoint, which);
+    for (LogKind kind = 0; kind < N_LOGS; kind++)
+        remove_log(checkpoint, kind);
     rmdir(checkpoint->folder);
     g_clear_pointer(&checkpoint->header, json_decref);
     if (checkpoint->options.given_up)
         checkpoint->options.given_up(checkpoint->folder, cause);
 }
 
-static bool merge(LcUnitStore *keeper, const LcPhase *phase, size_t unit, GBytes *output,
+static bool merge(LcUnitStore *unit_store, const LcPhase *phase, size_t unit, GBytes *output,
                   GError **error)
 {
-    Checkpoint *checkpoint = (Checkpoint *)keeper;
+    Checkpoint *checkpoint = (Checkpoint *)unit_store;
     if (!output)
-        return lc_merge_from_log(checkpoint->logs[checkpoint->which], checkpoint->key, phase, unit,
+        return lc_merge_from_log(checkpoint->logs[checkpoint->kind], checkpoint->key, phase, unit,
                                  error);
     phase->merge(phase->context, unit, output);
     g_autoptr(GError) cause = NULL;
@@ -180,12 +181,12 @@ static bool merge(LcUnitStore *keeper, const LcPhase *phase, size_t unit, GBytes
     return true;
 }
 
-static void free_checkpoint(LcUnitStore *keeper)
+static void free_checkpoint(LcUnitStore *unit_store)
 {
-    Checkpoint *checkpoint = (Checkpoint *)keeper;
-    for (Which which = 0; which < N_LOGS; which++) {
-        lc_unit_log_free(checkpoint->logs[which]);
-        g_free(checkpoint->paths[which]);
+    Checkpoint *checkpoint = (Checkpoint *)unit_store;
+    for (LogKind kind = 0; kind < N_LOGS; kind++) {
+        lc_unit_log_free(checkpoint->logs[kind]);
+        g_free(checkpoint->paths[kind]);
     }
     json_decref(checkpoint->header);
     g_free(checkpoint->folder);
@@ -196,12 +197,12 @@ LcUnitStore *lc_checkpoint_new(const char *folder, LcCheckpointOptions options)
 {
     Checkpoint *checkpoint = g_new(Checkpoint, 1);
     *checkpoint = (Checkpoint){
-        .keeper = {begin, choose, merge, free_checkpoint},
+        .unit_store = {begin, choose, merge, free_checkpoint},
         .options = options,
         .folder = g_strdup(folder),
         .paths[LASTING] = g_build_filename(folder, "lasting", NULL),
         .paths[WORKING] = g_build_filename(folder, "working", NULL),
         .first_divisible = NO_PHASE,
     };
-    return &checkpoint->keeper;
+    return &checkpoint->unit_store;
 }

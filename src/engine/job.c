@@ -15,7 +15,7 @@ struct LcJob {
     bool is_dry_run;
     double handover_seconds;
     int64_t owner;
-    LcUnitStore *keeper; /* or NULL */
+    LcUnitStore *unit_store; /* or NULL */
     LcStop stop;
 
     LcReport *report;
@@ -72,7 +72,7 @@ void lc_job_free(LcJob *job)
 {
     if (!job)
         return;
-    g_clear_pointer(&job->keeper, lc_unit_store_free);
+    g_clear_pointer(&job->unit_store, lc_unit_store_free);
     g_clear_error(&job->outcome.error);
     g_ptr_array_unref(job->outcome.tables);
     json_decref(job->outcome.provenance);
@@ -123,10 +123,10 @@ int64_t lc_job_owner(const LcJob *job)
     return job->owner;
 }
 
-void lc_job_set_unit_store(LcJob *job, LcUnitStore *keeper)
+void lc_job_set_unit_store(LcJob *job, LcUnitStore *unit_store)
 {
-    job->keeper = keeper;
-    job->request.only_merges = keeper && keeper->joins_parts;
+    job->unit_store = unit_store;
+    job->request.only_merges = unit_store && unit_store->joins_parts;
 }
 
 void lc_job_hand_over_from(LcJob *job, double divisible_seconds)
@@ -290,19 +290,19 @@ bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *
 static bool begin_unit_store(LcJob *job, GError **error)
 {
     g_autoptr(json_t) identity = lc_job_identity(job);
-    return job->keeper->begin(job->keeper, identity, &job->stop, error);
+    return job->unit_store->begin(job->unit_store, identity, &job->stop, error);
 }
 
 static bool next_phase_of_type(LcJob *job, GError **error)
 {
     const LcJobType *type = job->request.type;
-    if (job->n_phases++ == 0 && job->keeper && !begin_unit_store(job, error))
+    if (job->n_phases++ == 0 && job->unit_store && !begin_unit_store(job, error))
         return false;
     if (type->next_phase && !type->next_phase(job->state, &job->phase, error))
         return false;
     job->choice = (LcUnitChoice){.wanted.end = job->phase.n_units};
-    return !job->keeper ||
-           job->keeper->choose(job->keeper, job->n_phases - 1, &job->phase, &job->choice, error);
+    return !job->unit_store || job->unit_store->choose(job->unit_store, job->n_phases - 1,
+                                                       &job->phase, &job->choice, error);
 }
 
 static void begin_checksums(LcJob *job)
@@ -316,7 +316,7 @@ static void begin_checksums(LcJob *job)
 static bool finish(LcJob *job, GError **error)
 {
     const LcJobType *type = job->request.type;
-    bool has_result = type->finish && !(job->keeper && job->keeper->makes_a_part);
+    bool has_result = type->finish && !(job->unit_store && job->unit_store->makes_a_part);
     return !has_result || type->finish(job->state, job->outcome.tables, error);
 }
 
@@ -355,9 +355,10 @@ GBytes *lc_job_run_unit(const LcJob *job, size_t unit, void **scratch, GError **
 bool lc_job_merge(LcJob *job, size_t unit, GBytes *output, GError **error)
 {
     bool is_known = lc_range_has(job->choice.known, unit);
-    if (!job->keeper || job->n_phases == 0)
+    if (!job->unit_store || job->n_phases == 0)
         job->phase.merge(job->phase.context, unit, output);
-    else if (!job->keeper->merge(job->keeper, &job->phase, unit, is_known ? NULL : output, error))
+    else if (!job->unit_store->merge(job->unit_store, &job->phase, unit, is_known ? NULL : output,
+                                     error))
         return false;
     LcUnitRange units = job->choice.wanted;
     size_t first = job->phase.sums ? 0 : units.first;
@@ -370,7 +371,7 @@ void lc_job_end(LcJob *job, GError *error)
     if (job->state && job->request.type->free_state)
         job->request.type->free_state(job->state);
     job->state = NULL;
-    g_clear_pointer(&job->keeper, lc_unit_store_free);
+    g_clear_pointer(&job->unit_store, lc_unit_store_free);
     job->outcome.error = error;
     job->outcome.provenance = lc_request_provenance(&job->request);
     if (error)

@@ -34,8 +34,8 @@ void lc_job_set_dry_run(LcJob *job);
 void lc_job_set_owner(LcJob *job, int64_t owner);
 int64_t lc_job_owner(const LcJob *job);
 
-/* Takes over `keeper`, which is freed when the job ends. */
-void lc_job_set_unit_store(LcJob *job, LcUnitStore *keeper);
+/* Takes over `unit_store`, which is freed when the job ends. */
+void lc_job_set_unit_store(LcJob *job, LcUnitStore *unit_store);
 
 /* Makes the job end after its plan and checksums, with no error and no tables, if more than this
  * much of its work is divisible. lc_job_handover() then gives its estimate, and otherwise NULL. */

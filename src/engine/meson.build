@@ -1,6 +1,6 @@
 library_sources += files(
   'checkpoint.c',
-  'difference.c',
+  'identity_difference.c',
   'job.c',
   'job_spec.c',
   'parts.c',

@@ -1,6 +1,6 @@
 #include "engine/parts.h"
 
-#include "engine/difference.h"
+#include "engine/identity_difference.h"
 
 #include <string.h>
 
@@ -20,10 +20,10 @@ static LcUnitRange share_of(LcPart part, LcPhaseKey phase)
 /* Writing. */
 
 typedef struct {
-    LcUnitStore keeper;
+    LcUnitStore unit_store;
     char *path;
     LcPart part;
-    json_t *order, *expected;
+    json_t *spec, *expected;
     LcUnitLog *log;
     LcPhaseKey phase;
 } Writer;
@@ -34,17 +34,17 @@ static bool fail_to_write(const Writer *writer, GError **error)
     return false;
 }
 
-static bool begin_writing(LcUnitStore *keeper, const json_t *identity, const LcStop *stop,
+static bool begin_writing(LcUnitStore *unit_store, const json_t *identity, const LcStop *stop,
                           GError **error)
 {
-    Writer *writer = (Writer *)keeper;
+    Writer *writer = (Writer *)unit_store;
     g_autofree char *difference =
         writer->expected ? lc_identity_difference(identity, writer->expected) : NULL;
     if (difference)
         return lc_fail(error, LC_ERROR_SYSTEM, "here %s, so the bytes would differ", difference);
     g_autoptr(json_t) header = json_pack("{s:o, s:i, s:i, s:O}", "job", json_deep_copy(identity),
                                          "part", (int)writer->part.number, "parts",
-                                         (int)writer->part.count, "order", writer->order);
+                                         (int)writer->part.count, "order", writer->spec);
     writer->log = lc_unit_log_resume(writer->path, header, stop);
     if (!lc_may_continue(stop, error))
         return false;
@@ -53,14 +53,14 @@ static bool begin_writing(LcUnitStore *keeper, const json_t *identity, const LcS
     return writer->log || fail_to_write(writer, error);
 }
 
-static bool choose_share(LcUnitStore *keeper, size_t number, const LcPhase *phase,
+static bool choose_share(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
                          LcUnitChoice *choice, GError **error)
 {
-    Writer *writer = (Writer *)keeper;
+    Writer *writer = (Writer *)unit_store;
     writer->phase = (LcPhaseKey){number, phase->n_units};
     if (!phase->name)
         return lc_unit_log_seal(writer->log, error) || fail_to_write(writer, error);
-    *choice = lc_choose_beside_log(writer->log, writer->phase, phase);
+    *choice = lc_choose_from_log(writer->log, writer->phase, phase);
     if (phase->role == LC_PHASE_DIVISIBLE)
         choice->wanted = share_of(writer->part, writer->phase);
     if (phase->role == LC_PHASE_CONCLUDING)
@@ -68,10 +68,10 @@ static bool choose_share(LcUnitStore *keeper, size_t number, const LcPhase *phas
     return true;
 }
 
-static bool write_unit(LcUnitStore *keeper, const LcPhase *phase, size_t unit, GBytes *output,
+static bool write_unit(LcUnitStore *unit_store, const LcPhase *phase, size_t unit, GBytes *output,
                        GError **error)
 {
-    Writer *writer = (Writer *)keeper;
+    Writer *writer = (Writer *)unit_store;
     bool is_needed = phase->role == LC_PHASE_NEEDED;
     if (!output)
         return !is_needed || lc_merge_from_log(writer->log, writer->phase, phase, unit, error);
@@ -84,28 +84,28 @@ static bool write_unit(LcUnitStore *keeper, const LcPhase *phase, size_t unit, G
            fail_to_write(writer, error);
 }
 
-static void free_writer(LcUnitStore *keeper)
+static void free_writer(LcUnitStore *unit_store)
 {
-    Writer *writer = (Writer *)keeper;
+    Writer *writer = (Writer *)unit_store;
     lc_unit_log_free(writer->log);
-    json_decref(writer->order);
+    json_decref(writer->spec);
     json_decref(writer->expected);
     g_free(writer->path);
     g_free(writer);
 }
 
-LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *order,
+LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *spec,
                                 const json_t *expected)
 {
     Writer *writer = g_new(Writer, 1);
     *writer = (Writer){
-        .keeper = {begin_writing, choose_share, write_unit, free_writer, .makes_a_part = true},
+        .unit_store = {begin_writing, choose_share, write_unit, free_writer, .makes_a_part = true},
         .path = g_strdup(path),
         .part = part,
-        .order = json_deep_copy(order),
+        .spec = json_deep_copy(spec),
         .expected = json_deep_copy(expected),
     };
-    return &writer->keeper;
+    return &writer->unit_store;
 }
 
 /* Checking that files are the parts of one job. */
@@ -115,14 +115,14 @@ typedef struct {
     LcUnitLog *log;
     LcPart part;
     json_t *job;
-} Given;
+} PartFile;
 
-static void clear_given(void *given)
+static void clear_part_file(void *file)
 {
-    lc_unit_log_free(((Given *)given)->log);
+    lc_unit_log_free(((PartFile *)file)->log);
 }
 
-static void add_given(GArray *all, const char *path, GPtrArray *faults, const LcStop *stop)
+static void add_part_file(GArray *all, const char *path, GPtrArray *faults, const LcStop *stop)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(LcUnitLog) log = lc_unit_log_open(path, stop, &cause);
@@ -133,51 +133,51 @@ static void add_given(GArray *all, const char *path, GPtrArray *faults, const Lc
                                                 cause ? cause->message : "it is a checkpoint"));
         return;
     }
-    Given given = {path, g_steal_pointer(&log), part, json_object_get(header, "job")};
-    g_array_append_val(all, given);
+    PartFile file = {path, g_steal_pointer(&log), part, json_object_get(header, "job")};
+    g_array_append_val(all, file);
 }
 
-static bool belong_together(const Given *one, const Given *other)
+static bool belong_together(const PartFile *one, const PartFile *other)
 {
     return one->part.count == other->part.count && json_equal(one->job, other->job);
 }
 
 /* One that most of the others agree with, if there is such a one, by Boyer and Moore's vote. */
-static const Given *find_usual(const GArray *all)
+static const PartFile *find_majority(const GArray *all)
 {
-    const Given *usual = NULL;
+    const PartFile *majority = NULL;
     size_t lead = 0;
     for (guint i = all->len; i-- > 0;) {
-        const Given *given = &g_array_index(all, Given, i);
-        usual = lead == 0 ? given : usual;
-        lead = belong_together(given, usual) ? lead + 1 : lead - 1;
+        const PartFile *file = &g_array_index(all, PartFile, i);
+        majority = lead == 0 ? file : majority;
+        lead = belong_together(file, majority) ? lead + 1 : lead - 1;
     }
-    return usual;
+    return majority;
 }
 
 /* Puts it in its place in `by_number`, where it belongs. Returns its fault, or NULL. */
-static char *place(Given *given, const Given *usual, Given **by_number)
+static char *file_by_number(PartFile *file, const PartFile *majority, PartFile **by_number)
 {
-    LcPart part = given->part;
-    g_autofree char *difference = lc_identity_difference(given->job, usual->job);
+    LcPart part = file->part;
+    g_autofree char *difference = lc_identity_difference(file->job, majority->job);
     if (difference)
-        return g_strdup_printf("%s is of another job than %s (%s)", given->path, usual->path,
+        return g_strdup_printf("%s is of another job than %s (%s)", file->path, majority->path,
                                difference);
-    if (part.count != usual->part.count)
-        return g_strdup_printf("%s is one of %zu parts, but %s one of %zu", given->path, part.count,
-                               usual->path, usual->part.count);
+    if (part.count != majority->part.count)
+        return g_strdup_printf("%s is one of %zu parts, but %s one of %zu", file->path, part.count,
+                               majority->path, majority->part.count);
     if (by_number[part.number])
         return g_strdup_printf("part %zu is repeated, as %s and %s", part.number,
-                               by_number[part.number]->path, given->path);
-    by_number[part.number] = given;
-    if (!lc_unit_log_is_sealed(given->log))
-        return g_strdup_printf("%s is cut short or damaged (run --part %zu/%zu again)", given->path,
+                               by_number[part.number]->path, file->path);
+    by_number[part.number] = file;
+    if (!lc_unit_log_is_sealed(file->log))
+        return g_strdup_printf("%s is cut short or damaged (run --part %zu/%zu again)", file->path,
                                part.number, part.count);
     return NULL;
 }
 
 /* Lists them as Slurm's --array takes them. */
-static char *describe_missing(Given *const *by_number, size_t count)
+static char *describe_missing(PartFile *const *by_number, size_t count)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t first = 1, last = 1; first <= count; first = ++last) {
@@ -216,24 +216,24 @@ static bool refuse(GPtrArray *faults, GError **error)
 static GPtrArray *open_parts(char **paths, const LcStop *stop, GError **error)
 {
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Given));
-    g_array_set_clear_func(all, clear_given);
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(PartFile));
+    g_array_set_clear_func(all, clear_part_file);
     for (char **path = paths; *path; path++)
-        add_given(all, *path, faults, stop);
+        add_part_file(all, *path, faults, stop);
     if (!lc_may_continue(stop, error))
         return NULL;
 
-    const Given *usual = find_usual(all);
-    Given *by_number[LC_MAX_PARTS + 1] = {0};
+    const PartFile *majority = find_majority(all);
+    PartFile *by_number[LC_MAX_PARTS + 1] = {0};
     for (guint i = 0; i < all->len; i++)
-        add_fault(faults, place(&g_array_index(all, Given, i), usual, by_number));
-    add_fault(faults, usual ? describe_missing(by_number, usual->part.count) : NULL);
-    if (!usual || faults->len > 0) {
+        add_fault(faults, file_by_number(&g_array_index(all, PartFile, i), majority, by_number));
+    add_fault(faults, majority ? describe_missing(by_number, majority->part.count) : NULL);
+    if (!majority || faults->len > 0) {
         refuse(faults, error);
         return NULL;
     }
     GPtrArray *logs = g_ptr_array_new_with_free_func((GDestroyNotify)lc_unit_log_free);
-    for (size_t number = 1; number <= usual->part.count; number++)
+    for (size_t number = 1; number <= majority->part.count; number++)
         g_ptr_array_add(logs, g_steal_pointer(&by_number[number]->log));
     return logs;
 }
@@ -241,16 +241,16 @@ static GPtrArray *open_parts(char **paths, const LcStop *stop, GError **error)
 /* Reading. */
 
 typedef struct {
-    LcUnitStore keeper;
+    LcUnitStore unit_store;
     GPtrArray *logs;
     LcPhaseKey phase;
-    guint holder; /* the index of the log that gave the last unit */
+    guint last_log; /* the index of the log that gave the last unit */
 } Reader;
 
-static bool begin_reading(LcUnitStore *keeper, const json_t *identity,
+static bool begin_reading(LcUnitStore *unit_store, const json_t *identity,
                           const LcStop *stop G_GNUC_UNUSED, GError **error)
 {
-    const json_t *header = lc_unit_log_header(((Reader *)keeper)->logs->pdata[0]);
+    const json_t *header = lc_unit_log_header(((Reader *)unit_store)->logs->pdata[0]);
     g_autofree char *difference = lc_identity_difference(identity, json_object_get(header, "job"));
     return !difference ||
            lc_fail(error, LC_ERROR_INPUT,
@@ -259,50 +259,50 @@ static bool begin_reading(LcUnitStore *keeper, const json_t *identity,
                    difference);
 }
 
-static bool choose_all(LcUnitStore *keeper, size_t number, const LcPhase *phase,
+static bool choose_all(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
                        LcUnitChoice *choice, GError **error G_GNUC_UNUSED)
 {
-    Reader *reader = (Reader *)keeper;
+    Reader *reader = (Reader *)unit_store;
     reader->phase = (LcPhaseKey){number, phase->n_units};
-    reader->holder = 0;
+    reader->last_log = 0;
     if (phase->role == LC_PHASE_DIVISIBLE)
         choice->known = choice->wanted;
     else
-        *choice = lc_choose_beside_log(reader->logs->pdata[0], reader->phase, phase);
+        *choice = lc_choose_from_log(reader->logs->pdata[0], reader->phase, phase);
     return true;
 }
 
-static bool read_unit(LcUnitStore *keeper, const LcPhase *phase, size_t unit, GBytes *output,
+static bool read_unit(LcUnitStore *unit_store, const LcPhase *phase, size_t unit, GBytes *output,
                       GError **error)
 {
-    Reader *reader = (Reader *)keeper;
+    Reader *reader = (Reader *)unit_store;
     if (output) {
         phase->merge(phase->context, unit, output);
         return true;
     }
     guint count = reader->logs->len;
     while (phase->role == LC_PHASE_DIVISIBLE &&
-           !lc_range_has(share_of((LcPart){reader->holder + 1, count}, reader->phase), unit))
-        reader->holder = (reader->holder + 1) % count;
-    return lc_merge_from_log(reader->logs->pdata[reader->holder], reader->phase, phase, unit,
+           !lc_range_has(share_of((LcPart){reader->last_log + 1, count}, reader->phase), unit))
+        reader->last_log = (reader->last_log + 1) % count;
+    return lc_merge_from_log(reader->logs->pdata[reader->last_log], reader->phase, phase, unit,
                              error);
 }
 
-static void free_reader(LcUnitStore *keeper)
+static void free_reader(LcUnitStore *unit_store)
 {
-    g_ptr_array_unref(((Reader *)keeper)->logs);
-    g_free(keeper);
+    g_ptr_array_unref(((Reader *)unit_store)->logs);
+    g_free(unit_store);
 }
 
-LcUnitStore *lc_parts_reader_new(char **paths, json_t **order, const LcStop *stop, GError **error)
+LcUnitStore *lc_parts_reader_new(char **paths, json_t **spec, const LcStop *stop, GError **error)
 {
     GPtrArray *logs = open_parts(paths, stop, error);
     if (!logs)
         return NULL;
-    if (order)
-        *order = json_deep_copy(json_object_get(lc_unit_log_header(logs->pdata[0]), "order"));
+    if (spec)
+        *spec = json_deep_copy(json_object_get(lc_unit_log_header(logs->pdata[0]), "order"));
     Reader *reader = g_new(Reader, 1);
     *reader =
         (Reader){{begin_reading, choose_all, read_unit, free_reader, .joins_parts = true}, logs};
-    return &reader->keeper;
+    return &reader->unit_store;
 }

@@ -16,12 +16,12 @@ typedef struct {
     size_t number, count;
 } LcPart;
 
-/* Writes `part` to `path`, going on from what the same part has left there. `order` is the job's.
+/* Writes `part` to `path`, going on from what the same part has left there. `spec` is the job's.
  * Unless `expected` is NULL, it refuses a job with another identity. */
-LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *order,
+LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *spec,
                                 const json_t *expected);
 
-/* Supplies the units of the parts at `paths`, which end with NULL, and gives the job's `order`.
+/* Supplies the units of the parts at `paths`, which end with NULL, and gives the job's `spec`.
  * Fails with LC_ERROR_INPUT, naming them, for parts that are missing, repeated, cut short or of
  * another job. The keeper refuses a job that is not theirs. */
-LcUnitStore *lc_parts_reader_new(char **paths, json_t **order, const LcStop *stop, GError **error);
+LcUnitStore *lc_parts_reader_new(char **paths, json_t **spec, const LcStop *stop, GError **error);

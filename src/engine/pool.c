@@ -64,7 +64,7 @@ static void plan(LcPool *pool, LcEntry *entry)
         fail(entry, error);
 }
 
-static void leave_line(LcEntry *entry)
+static void stop_waiting(LcEntry *entry)
 {
     entry->owner->n_waiting -= entry->is_planned && entry->n_threads == 0;
 }
@@ -74,7 +74,7 @@ static void advance(LcPool *pool, LcEntry *entry)
     GError *error = NULL;
     LcPhase phase;
     LcUnitRange units = {0};
-    leave_line(entry);
+    stop_waiting(entry);
     lc_pool_reserve(pool, entry, MAX(entry->n_threads, 1));
     LcPhaseRun *previous = g_steal_pointer(&entry->run);
     pthread_mutex_unlock(&pool->lock);
@@ -120,7 +120,7 @@ static void merge(LcPool *pool, LcEntry *entry)
 
 static void end(LcPool *pool, LcEntry *entry)
 {
-    leave_line(entry);
+    stop_waiting(entry);
     g_ptr_array_remove(pool->entries, entry);
     pthread_mutex_unlock(&pool->lock);
     if (!entry->is_finished && !entry->error)
@@ -138,7 +138,7 @@ static bool may_plan(const LcEntry *entry)
 }
 
 /* What a free worker could do for this job now, or NULL. */
-static Step next_step(const LcPool *pool, LcLine line, const LcEntry *entry)
+static Step next_step(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry)
 {
     bool is_idle = entry->n_busy == 0;
     if (entry->is_finished || atomic_load(lc_job_stop(entry->job)))
@@ -146,12 +146,12 @@ static Step next_step(const LcPool *pool, LcLine line, const LcEntry *entry)
     if (!entry->is_planned)
         return is_idle && may_plan(entry) ? plan : NULL;
     if (entry->n_threads == 0)
-        return lc_pool_can_admit(pool, line, entry) ? advance : NULL;
+        return lc_pool_can_admit(pool, waiting, entry) ? advance : NULL;
     if (!entry->run || lc_phase_run_is_done(entry->run))
         return is_idle ? advance : NULL;
     if (lc_phase_run_has_merge(entry->run))
         return merge;
-    return lc_phase_run_has_unit(entry->run) && lc_pool_has_room_for_unit(pool, line, entry)
+    return lc_phase_run_has_unit(entry->run) && lc_pool_has_room_for_unit(pool, waiting, entry)
                ? run_unit
                : NULL;
 }
@@ -186,15 +186,15 @@ static Step choose(LcPool *pool, LcEntry **chosen)
     bool is_spare = pool->n_busy >= pool->n_workers;
     if (is_spare && !is_stalled(pool))
         return NULL;
-    LcLine line = lc_pool_line(pool);
-    if (line.wants_threads) {
+    LcMemoryWait waiting = lc_pool_memory_wait(pool);
+    if (waiting.needs_threads_back) {
         lc_pool_reclaim(pool);
-        line = lc_pool_line(pool);
+        waiting = lc_pool_memory_wait(pool);
     }
     Step chosen_step = NULL;
     for (guint i = 0; i < pool->entries->len && chosen_step != end; i++) {
         LcEntry *entry = pool->entries->pdata[i];
-        Step step = is_spare && entry->owner->n_busy > 0 ? NULL : next_step(pool, line, entry);
+        Step step = is_spare && entry->owner->n_busy > 0 ? NULL : next_step(pool, waiting, entry);
         if (step && (!chosen_step || step == end || goes_before(entry, *chosen))) {
             chosen_step = step;
             *chosen = entry;
@@ -239,7 +239,7 @@ static void take_turn(LcWorker *worker, LcEntry *entry, Step step)
 /* Nothing signals that a step has become long, or that a job which waits has been cancelled. */
 static void wait_for_change(LcPool *pool)
 {
-    if (g_hash_table_size(pool->owners) > 1 || lc_pool_line(pool).first)
+    if (g_hash_table_size(pool->owners) > 1 || lc_pool_memory_wait(pool).first)
         lc_cond_wait_until(&pool->changed, &pool->lock, lc_time_in(0.1));
     else
         pthread_cond_wait(&pool->changed, &pool->lock);

@@ -39,7 +39,7 @@ static bool fits(const LcPool *pool, const LcEntry *entry, size_t reserved)
 }
 
 /* The first in line is the oldest job of the owner who holds the least. */
-LcLine lc_pool_line(const LcPool *pool)
+LcMemoryWait lc_pool_memory_wait(const LcPool *pool)
 {
     const LcEntry *first = NULL;
     size_t least_reserved = 0;
@@ -50,26 +50,26 @@ LcLine lc_pool_line(const LcPool *pool)
             (!first || entry->owner->reserved < first->owner->reserved))
             first = entry;
     }
-    return (LcLine){first, first && !fits(pool, first, pool->reserved) &&
-                               fits(pool, first, least_reserved)};
+    return (LcMemoryWait){first, first && !fits(pool, first, pool->reserved) &&
+                                     fits(pool, first, least_reserved)};
 }
 
 /* Only a small job may pass one that waits, or a large one might wait for ever. */
-bool lc_pool_can_admit(const LcPool *pool, LcLine line, const LcEntry *entry)
+bool lc_pool_can_admit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry)
 {
-    return fits(pool, entry, pool->reserved) && (is_small(pool, entry) || entry == line.first);
+    return fits(pool, entry, pool->reserved) && (is_small(pool, entry) || entry == waiting.first);
 }
 
-bool lc_pool_has_room_for_unit(const LcPool *pool, LcLine line, const LcEntry *entry)
+bool lc_pool_has_room_for_unit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry)
 {
     unsigned n_running = entry->run->n_running;
     if (n_running == 0 || entry->estimate.thread_bytes == 0)
         return true;
     if (n_running < entry->n_threads)
-        return !line.wants_threads;
+        return !waiting.needs_threads_back;
     size_t needed = entry->estimate.thread_bytes + lc_small_job_bytes(pool->budget);
-    return pool->reserved + needed <= pool->budget && !line.wants_threads &&
-           !(line.first && fits(pool, line.first, pool->reserved));
+    return pool->reserved + needed <= pool->budget && !waiting.needs_threads_back &&
+           !(waiting.first && fits(pool, waiting.first, pool->reserved));
 }
 
 void lc_pool_reclaim(LcPool *pool)

@@ -61,19 +61,19 @@ struct LcPool {
 
 /* Who waits for memory just now. */
 typedef struct {
-    const LcEntry *first; /* or NULL */
-    bool wants_threads;   /* whether it would fit if the others kept to one thread each */
-} LcLine;
+    const LcEntry *first;    /* or NULL */
+    bool needs_threads_back; /* whether it would fit if the others kept to one thread each */
+} LcMemoryWait;
 
-LcLine lc_pool_line(const LcPool *pool);
+LcMemoryWait lc_pool_memory_wait(const LcPool *pool);
 
 size_t lc_pool_cache_limit(const LcPool *pool);
 
 /* With 0 threads, releases all that the entry holds. */
 void lc_pool_reserve(LcPool *pool, LcEntry *entry, unsigned n_threads);
 
-bool lc_pool_can_admit(const LcPool *pool, LcLine line, const LcEntry *entry);
-bool lc_pool_has_room_for_unit(const LcPool *pool, LcLine line, const LcEntry *entry);
+bool lc_pool_can_admit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry);
+bool lc_pool_has_room_for_unit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry);
 
 /* Takes back the room of the further threads that run no unit just now. */
 void lc_pool_reclaim(LcPool *pool);

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-void lc_unit_store_free(LcUnitStore *keeper)
+void lc_unit_store_free(LcUnitStore *unit_store)
 {
-    if (keeper)
-        keeper->free(keeper);
+    if (unit_store)
+        unit_store->free(unit_store);
 }
 
-LcUnitChoice lc_choose_beside_log(const LcUnitLog *log, LcPhaseKey key, const LcPhase *phase)
+LcUnitChoice lc_choose_from_log(const LcUnitLog *log, LcPhaseKey key, const LcPhase *phase)
 {
     LcUnitRange logged = lc_unit_log_units(log, key);
     if (!phase->sums || logged.end == 0)

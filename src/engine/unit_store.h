@@ -13,33 +13,34 @@ typedef struct {
 typedef struct LcUnitStore LcUnitStore;
 struct LcUnitStore {
     /* Called before the first phase. `identity` is lc_job_identity()'s. */
-    bool (*begin)(LcUnitStore *keeper, const json_t *identity, const LcStop *stop, GError **error);
+    bool (*begin)(LcUnitStore *unit_store, const json_t *identity, const LcStop *stop,
+                  GError **error);
 
     /* Called for each phase, numbered from 0, and at last for one without a name. `choice` starts
      * with all units wanted and none known. */
-    bool (*choose)(LcUnitStore *keeper, size_t number, const LcPhase *phase, LcUnitChoice *choice,
-                   GError **error);
+    bool (*choose)(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
+                   LcUnitChoice *choice, GError **error);
 
     /* Called in place of the phase's own merge. `output` is NULL for a known unit. */
-    bool (*merge)(LcUnitStore *keeper, const LcPhase *phase, size_t unit, GBytes *output,
+    bool (*merge)(LcUnitStore *unit_store, const LcPhase *phase, size_t unit, GBytes *output,
                   GError **error);
 
-    void (*free)(LcUnitStore *keeper);
+    void (*free)(LcUnitStore *unit_store);
 
     bool makes_a_part; /* so the job gives no tables */
     bool joins_parts;  /* so the job runs no unit of a divisible phase */
 };
 
-void lc_unit_store_free(LcUnitStore *keeper);
+void lc_unit_store_free(LcUnitStore *unit_store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcUnitStore, lc_unit_store_free)
 
 /* For keepers. In a log, a record of a phase with `sums` holds those as they were after its unit.
  */
 
 /* Chooses what is left to do of `phase`, beside what `log` holds of it. `log` may be NULL. */
-LcUnitChoice lc_choose_beside_log(const LcUnitLog *log, LcPhaseKey key, const LcPhase *phase);
+LcUnitChoice lc_choose_from_log(const LcUnitLog *log, LcPhaseKey key, const LcPhase *phase);
 
-/* Merges a unit that lc_choose_beside_log() gave as known. */
+/* Merges a unit that lc_choose_from_log() gave as known. */
 bool lc_merge_from_log(LcUnitLog *log, LcPhaseKey key, const LcPhase *phase, size_t unit,
                        GError **error) LC_MUST_CHECK;
 

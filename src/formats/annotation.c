@@ -46,7 +46,7 @@ static void add_again(LcAnnotation *annotation, LcGene *held, LcGene gene)
                    chromosome_name(genes, held));
 }
 
-static bool place(LcAnnotation *annotation, LcGene *gene, const char *chromosome)
+static bool set_chromosome(LcAnnotation *annotation, LcGene *gene, const char *chromosome)
 {
     gene->chromosome = LC_NONE;
     if (lc_is_missing(chromosome) || strcmp(chromosome, "0") == 0) {
@@ -72,7 +72,7 @@ void lc_annotation_add(LcAnnotation *annotation, LcGene gene, const char *chromo
     }
     if (gene.symbol && lc_is_missing_id(gene.symbol))
         gene.symbol = NULL;
-    if (!place(annotation, &gene, chromosome) ||
+    if (!set_chromosome(annotation, &gene, chromosome) ||
         (gene.symbol && !lc_lines_check_id(annotation->lines, gene.symbol)) ||
         !LC_GROW(annotation->lines, genes->genes, genes->count))
         return;

@@ -39,9 +39,9 @@ static bool peek(BGZF *bgzf, void *bytes, size_t size)
     if ((size_t)bgzf->block_offset + size <= (size_t)bgzf->block_length)
         return memcpy(bytes, (char *)bgzf->uncompressed_block + bgzf->block_offset, size);
     /* htslib cannot seek in a plain file, but nor can a plain file expand. */
-    int64_t place = bgzf_tell(bgzf);
+    int64_t saved_offset = bgzf_tell(bgzf);
     return !bgzf->is_compressed ||
-           (bgzf_read(bgzf, bytes, size) >= 0 && bgzf_seek(bgzf, place, SEEK_SET) == 0);
+           (bgzf_read(bgzf, bytes, size) >= 0 && bgzf_seek(bgzf, saved_offset, SEEK_SET) == 0);
 }
 
 /* htslib allocates what the lengths in a file say, so they are checked first. The next `n_lengths`

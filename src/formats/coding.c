@@ -79,13 +79,13 @@ static bool has_high_impact(const Effect *effect)
     return false;
 }
 
-static void add_effect(Reader *reader, const LcPlace *place, const Effect *effect)
+static void add_effect(Reader *reader, const LcCoordinate *coordinate, const Effect *effect)
 {
     reader->n_scored += !lc_is_missing(effect->polyphen);
     bool is_certain = !reader->has_predictions || has_high_impact(effect);
     LcLink link = {.kinds = is_certain ? LC_LINK_CODING : polyphen_kinds(effect->polyphen)};
     if (link.kinds)
-        lc_link_reader_add(&reader->links, place, effect->gene, effect->symbol, link);
+        lc_link_reader_add(&reader->links, coordinate, effect->gene, effect->symbol, link);
     else
         lc_report_drop(reader->links.report, "not_damaging", "line %zu",
                        reader->links.lines->number);
@@ -121,15 +121,15 @@ static void read_vcf_records(Reader *reader, LcVcf *vcf)
     size_t polyphen = find_field(&fields, POLYPHEN_NAMES), impact = find_field(&fields, "impact");
     size_t consequence = find_field(&fields, "consequence");
     while (lc_vcf_next(vcf)) {
-        LcPlace place;
-        bool is_placed = lc_set_place(&place, vcf->chromosome, vcf->position);
+        LcCoordinate coordinate;
+        bool is_placed = lc_set_coordinate(&coordinate, vcf->chromosome, vcf->position);
         lc_fields_split(&fields, vcf->info, strlen(vcf->info), ';');
         for (char *rest = value_of(&fields, "CSQ="), *entry; (entry = strsep(&rest, ","));) {
             lc_fields_split(&fields, entry, strlen(entry), '|');
             Effect effect = {field_at(&fields, gene), field_at(&fields, symbol),
                              field_at(&fields, polyphen), field_at(&fields, impact),
                              field_at(&fields, consequence)};
-            add_effect(reader, is_placed ? &place : NULL, &effect);
+            add_effect(reader, is_placed ? &coordinate : NULL, &effect);
         }
     }
 }
@@ -165,8 +165,9 @@ static void add_polyphen_row(Reader *reader, LcFields *fields, size_t prediction
     comment += strspn(comment, "# ");
     lc_fields_split(fields, comment, strlen(comment), '|');
     effect.gene = *field_at(fields, 3) ? field_at(fields, 3) : accession;
-    LcPlace place;
-    add_effect(reader, lc_parse_place(field_at(fields, 0), &place) ? &place : NULL, &effect);
+    LcCoordinate coordinate;
+    add_effect(reader, lc_parse_coordinate(field_at(fields, 0), &coordinate) ? &coordinate : NULL,
+               &effect);
 }
 
 static bool read_polyphen(Reader *reader, LcLines *lines, GError **error)
@@ -216,12 +217,13 @@ static void add_row(Reader *reader, const Columns *columns, LcRows *rows, LcFiel
         .impact = column_or_extra(rows, columns->impact, extra, "IMPACT="),
         .consequence = lc_rows_field(rows, columns->consequence),
     };
-    LcPlace place;
-    bool is_placed = lc_variant_columns_place(&columns->link.variant, rows, &place);
+    LcCoordinate coordinate;
+    bool is_placed = lc_variant_columns_coordinate(&columns->link.variant, rows, &coordinate);
     /* VEP starts a deletion at its first lost base, and VCF, like other inputs, one before. */
-    if (is_placed && place.position > 1 && g_str_equal(lc_rows_field(rows, columns->allele), "-"))
-        place.position--;
-    add_effect(reader, is_placed ? &place : NULL, &effect);
+    if (is_placed && coordinate.position > 1 &&
+        g_str_equal(lc_rows_field(rows, columns->allele), "-"))
+        coordinate.position--;
+    add_effect(reader, is_placed ? &coordinate : NULL, &effect);
     extra->count = 0;
 }
 
@@ -261,7 +263,7 @@ static bool read_table(Reader *reader, LcLines *lines, GError **error)
     g_auto(LcFields) extra = {0};
     while (lc_rows_next(rows))
         add_row(reader, &columns, rows, &extra);
-    lc_link_reader_check_places(&reader->links);
+    lc_link_reader_check_positions(&reader->links);
     return lc_rows_finish(rows, error);
 }
 

@@ -78,9 +78,10 @@ static void add_row(LcLinkReader *reader, const Columns *columns, LcRows *rows, 
         }
         tissue = add_tissue(reader, lc_rows_field(rows, columns->tissue));
     }
-    LcPlace place;
-    bool is_placed = lc_variant_columns_place(&columns->link.variant, rows, &place);
-    lc_link_reader_add(reader, is_placed ? &place : NULL, lc_rows_label(rows, columns->link.gene),
+    LcCoordinate coordinate;
+    bool is_placed = lc_variant_columns_coordinate(&columns->link.variant, rows, &coordinate);
+    lc_link_reader_add(reader, is_placed ? &coordinate : NULL,
+                       lc_rows_label(rows, columns->link.gene),
                        lc_rows_field(rows, columns->link.symbol), lc_eqtl_link(0, 0, tissue));
 }
 
@@ -102,7 +103,7 @@ static bool read_file(LcLinkReader *reader, const LcFile *file, GError **error)
     while (lc_rows_next(rows))
         if (is_significant(&columns, rows))
             add_row(reader, &columns, rows, tissue);
-    lc_link_reader_check_places(reader);
+    lc_link_reader_check_positions(reader);
     return lc_rows_finish(rows, error);
 }
 

@@ -19,11 +19,11 @@ enum {
 typedef struct {
     LcAnnotation *annotation;
     LcFields fields;
-    GPtrArray *attributes; /* of the current line: key, value, key, value... */
-    GHashTable *parents;   /* GFF3: the ID of a transcript to that of its gene */
-    GHashTable *proteins;  /* to the ID of the feature, or in GTF the gene, that codes for each */
-    GHashTable *sequences; /* RefSeq's accessions to the names of chromosomes */
-    GHashTable *spanned;   /* the genes that have a line of their own; in GFF3, ID to id */
+    GPtrArray *attributes;  /* of the current line: key, value, key, value... */
+    GHashTable *parents;    /* GFF3: the ID of a transcript to that of its gene */
+    GHashTable *proteins;   /* to the ID of the feature, or in GTF the gene, that codes for each */
+    GHashTable *sequences;  /* RefSeq's accessions to the names of chromosomes */
+    GHashTable *gene_lines; /* the genes that have a line of their own; in GFF3, ID to id */
     bool is_gtf;
     size_t n_features;
 } Parser;
@@ -153,8 +153,8 @@ static void read_gtf_feature(Parser *parser)
         g_autofree char *entrez = entrez_id(parser);
         add_gene(parser, id);
         add_further_ids(parser, id, entrez);
-        remember(parser, parser->spanned, id, "");
-    } else if (!g_hash_table_contains(parser->spanned, id)) {
+        remember(parser, parser->gene_lines, id, "");
+    } else if (!g_hash_table_contains(parser->gene_lines, id)) {
         add_gene(parser, id);
     }
 }
@@ -191,7 +191,7 @@ static void read_gff3_feature(Parser *parser)
         }
         add_gene(parser, gene);
         add_further_ids(parser, gene, entrez);
-        remember(parser, parser->spanned, id, gene);
+        remember(parser, parser->gene_lines, id, gene);
     } else if (strcmp(type, "CDS") == 0) {
         remember(parser, parser->proteins, attribute(parser, "protein_id"), parent);
     } else if (strcmp(type, "region") == 0) {
@@ -244,7 +244,7 @@ static void add_proteins(Parser *parser)
         const char *gene = owner;
         if (!parser->is_gtf) {
             const char *parent = g_hash_table_lookup(parser->parents, owner);
-            gene = g_hash_table_lookup(parser->spanned, parent ? parent : owner);
+            gene = g_hash_table_lookup(parser->gene_lines, parent ? parent : owner);
         }
         if (gene)
             lc_annotation_add_alias(parser->annotation, gene, protein);
@@ -262,8 +262,8 @@ void lc_read_gff(LcAnnotation *annotation)
     g_autoptr(GHashTable) parents = new_text_map();
     g_autoptr(GHashTable) proteins = new_text_map();
     g_autoptr(GHashTable) sequences = new_text_map();
-    g_autoptr(GHashTable) spanned = new_text_map();
-    Parser parser = {annotation, {0}, attributes, parents, proteins, sequences, spanned};
+    g_autoptr(GHashTable) gene_lines = new_text_map();
+    Parser parser = {annotation, {0}, attributes, parents, proteins, sequences, gene_lines};
     for (char *line; (line = lc_lines_next(annotation->lines));) {
         if (g_str_has_prefix(line, "##FASTA") || *line == '>')
             break;

@@ -1,29 +1,30 @@
 #include "formats/link_table.h"
 
-void lc_link_reader_add(LcLinkReader *reader, const LcPlace *place, const char *gene,
+void lc_link_reader_add(LcLinkReader *reader, const LcCoordinate *coordinate, const char *gene,
                         const char *symbol, LcLink link)
 {
     LcLinkTable *table = reader->table;
     bool has_gene = !lc_is_missing_id(gene), has_symbol = !lc_is_missing_id(symbol);
-    if (!place || !(has_gene || has_symbol)) {
-        reader->n_unplaced += !place;
-        lc_report_drop(reader->report, place ? "rows_without_gene" : "rows_without_position",
+    if (!coordinate || !(has_gene || has_symbol)) {
+        reader->n_unplaced += !coordinate;
+        lc_report_drop(reader->report, coordinate ? "rows_without_gene" : "rows_without_position",
                        "line %zu", reader->lines->number);
         return;
     }
-    lc_note_build(reader->lines, &table->build, place->build);
-    uint32_t chromosome = lc_lines_add_name(reader->lines, table->chromosomes, place->chromosome);
+    lc_note_build(reader->lines, &table->build, coordinate->build);
+    uint32_t chromosome =
+        lc_lines_add_name(reader->lines, table->chromosomes, coordinate->chromosome);
     link.gene = lc_lines_add_name(reader->lines, table->genes, has_gene ? gene : symbol);
     if (link.gene == table->symbols->len)
         g_ptr_array_add(table->symbols, has_gene && has_symbol ? g_strdup(symbol) : NULL);
-    link.site = lc_site(chromosome, place->position);
+    link.site = lc_site(chromosome, coordinate->position);
     GError *failure = NULL;
     if (!lc_links_add(&table->links, link, &failure))
         lc_lines_fail_with(reader->lines, failure);
     reader->n_added++;
 }
 
-void lc_link_reader_check_places(LcLinkReader *reader)
+void lc_link_reader_check_positions(LcLinkReader *reader)
 {
     if (reader->n_unplaced > reader->n_added)
         lc_lines_fail(reader->lines,

@@ -15,13 +15,13 @@ typedef struct {
     size_t n_added, n_unplaced;
 } LcLinkReader;
 
-/* Adds `link`, whose site and gene it fills in. With a NULL `place`, or with `gene` and `symbol`
- * both missing, it counts the row as dropped. */
-void lc_link_reader_add(LcLinkReader *reader, const LcPlace *place, const char *gene,
+/* Adds `link`, whose site and gene it fills in. With a NULL `coordinate`, or with `gene` and
+ * `symbol` both missing, it counts the row as dropped. */
+void lc_link_reader_add(LcLinkReader *reader, const LcCoordinate *coordinate, const char *gene,
                         const char *symbol, LcLink link);
 
 /* At the file's end: notes a failure if its variants have no positions. */
-void lc_link_reader_check_places(LcLinkReader *reader);
+void lc_link_reader_check_positions(LcLinkReader *reader);
 
 typedef struct {
     LcVariantColumns variant;

@@ -21,7 +21,7 @@ library_sources += files(
   'network.c',
   'plink.c',
   'recognize.c',
-  'resemblance.c',
+  'row_similarity.c',
   'rows.c',
   'sample_column.c',
   'sample_table.c',

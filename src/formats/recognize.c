@@ -61,14 +61,14 @@ static bool holds_gene_spans(const LcRows *rows, size_t column)
 
 static bool is_variant(const char *text)
 {
-    return lc_is_rsid(text) || lc_spells_place(text);
+    return lc_is_rsid(text) || lc_is_coordinate(text);
 }
 
 /* Samples have names like 01_02 too. */
 static bool is_surely_variant(const char *text)
 {
     return lc_is_rsid(text) ||
-           (lc_spells_place(text) && (strchr(text, ':') || g_str_has_prefix(text, "chr")));
+           (lc_is_coordinate(text) && (strchr(text, ':') || g_str_has_prefix(text, "chr")));
 }
 
 /* Places with genes could also be coding links, which only the file's name can tell. */
@@ -77,7 +77,7 @@ static const char *kind_of_variant_rows(const LcRows *rows)
     if (rows->layout.n_required == 1 || lc_rows_mostly(rows, 1, lc_is_number) ||
         lc_rows_mostly(rows, 1, is_variant))
         return "variants";
-    if (!lc_rows_mostly(rows, 0, lc_spells_place))
+    if (!lc_rows_mostly(rows, 0, lc_is_coordinate))
         return "variant_genes";
     return strcasestr(rows->lines->name, "coding") ? "coding" : "eqtl";
 }

@@ -56,7 +56,7 @@ void lc_column_read(LcColumnReader *reader, LcRows *rows, uint32_t row)
 }
 
 /* -9 means missing, except among values near it. Returns false where that cannot be told. */
-static bool settle_minus_nine(LcColumnReader *reader, uint32_t n_rows)
+static bool resolve_minus_nine(LcColumnReader *reader, uint32_t n_rows)
 {
     double *values = reader->column.values;
     for (uint32_t row = 0; row < n_rows; row++)
@@ -140,16 +140,16 @@ static bool holds_categories(const LcColumnReader *reader)
 /* Why a column cannot be used as numbers. */
 typedef struct {
     size_t line;
-    const char *outline; /* of what it holds, without the value, which is private */
+    const char *summary; /* of what it holds, without the value, which is private */
     char *detail;        /* the value, and what to write in its place; NULL if there is no doubt */
-} Doubt;
+} Fault;
 
-static Doubt find_doubt(LcColumnReader *reader, uint32_t n_rows)
+static Fault find_fault(LcColumnReader *reader, uint32_t n_rows)
 {
-    bool is_minus_nine_clear = settle_minus_nine(reader, n_rows);
+    bool is_minus_nine_clear = resolve_minus_nine(reader, n_rows);
     if (reader->column.levels) {
         const char *text = lc_names_get(reader->column.levels, 0);
-        return (Doubt){
+        return (Fault){
             reader->first_text_line, "something that is not clearly a number",
             g_strdup_printf("'%.60s'; expected %s", text,
                             lc_is_number(text)
@@ -157,18 +157,18 @@ static Doubt find_doubt(LcColumnReader *reader, uint32_t n_rows)
                                 : "a number, or NA for a missing value")};
     }
     if (has_missing_code(reader, n_rows))
-        return (Doubt){reader->lowest_line, "what looks like a code for a missing value",
+        return (Fault){reader->lowest_line, "what looks like a code for a missing value",
                        g_strdup_printf("%.0f far below its other values; write NA if it is missing",
                                        reader->lowest)};
     if (!is_minus_nine_clear)
-        return (Doubt){
+        return (Fault){
             reader->minus_nine_line, "PLINK's code for a missing value, beside values near it",
             g_strdup(
                 "-9 beside values near it; write NA if it is missing, or -9.0 if it is a value")};
-    return (Doubt){0};
+    return (Fault){0};
 }
 
-static void report_column(const LcColumnReader *reader, Doubt doubt, const LcSamples *samples,
+static void report_column(const LcColumnReader *reader, Fault found, const LcSamples *samples,
                           LcReport *report)
 {
     const LcSampleColumn *column = &reader->column;
@@ -181,18 +181,18 @@ static void report_column(const LcColumnReader *reader, Doubt doubt, const LcSam
     if (is_ambiguous)
         lc_report_warn(report, "unusable_column",
                        "%s, line %zu: column %.60s cannot be used, since it holds %s",
-                       samples->source, doubt.line, column->name, doubt.outline);
+                       samples->source, found.line, column->name, found.summary);
 }
 
 LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples,
                                 GStringChunk *strings, LcReport *report)
 {
     LcSampleColumn *column = &reader->column;
-    Doubt doubt = find_doubt(reader, samples->count);
-    g_autofree char *detail = doubt.detail;
+    Fault found = find_fault(reader, samples->count);
+    g_autofree char *detail = found.detail;
     if (detail) {
         g_autofree char *fault = g_strdup_printf("%s, line %zu: column %.60s holds %s",
-                                                 samples->source, doubt.line, column->name, detail);
+                                                 samples->source, found.line, column->name, detail);
         g_autofree char *valid = g_utf8_make_valid(fault, -1);
         column->fault = g_string_chunk_insert(strings, valid);
     }
@@ -200,7 +200,7 @@ LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples
         turn_into_levels(reader, samples->count);
     else
         g_clear_pointer(&column->levels, lc_names_free);
-    report_column(reader, doubt, samples, report);
+    report_column(reader, found, samples, report);
     LcSampleColumn finished = *column;
     *column = (LcSampleColumn){0};
     return finished;

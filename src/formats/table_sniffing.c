@@ -1,6 +1,6 @@
 /* Telling a table's separator, title and header from its first lines. */
 #include "formats/decimal_mark.h"
-#include "formats/resemblance.h"
+#include "formats/row_similarity.h"
 #include "formats/rows.h"
 
 enum {
@@ -27,7 +27,7 @@ typedef struct {
     size_t width, extent; /* of most lines */
     size_t n_regular;     /* lines of that width */
     size_t header;        /* an index into `lines`, or SIZE_MAX */
-} Reading;
+} Split;
 
 bool lc_is_comment(const char *line)
 {
@@ -41,9 +41,9 @@ static void clear_line(void *line)
     g_strfreev(((Line *)line)->fields);
 }
 
-static const Line *line_at(const Reading *reading, size_t index)
+static const Line *line_at(const Split *split, size_t index)
 {
-    return &g_array_index(reading->lines, Line, index);
+    return &g_array_index(split->lines, Line, index);
 }
 
 static Line split_line(const char *start, size_t length, char separator, bool is_comment)
@@ -91,32 +91,32 @@ static GArray *split_lines(const char *text, char separator, const LcRowsFormat 
 }
 
 /* Spaces compete with tabs only on lines that have tabs; else a title would tip the scales. */
-static size_t count_lines_like(const Reading *reading, const Line *model, bool needs_tab)
+static size_t count_lines_like(const Split *split, const Line *model, bool needs_tab)
 {
     size_t count = 0;
-    for (size_t i = 0; i < reading->lines->len; i++) {
-        const Line *line = line_at(reading, i);
+    for (size_t i = 0; i < split->lines->len; i++) {
+        const Line *line = line_at(split, i);
         count += !line->is_comment && line->width == model->width && (line->has_tab || !needs_tab);
     }
     return count;
 }
 
-static void measure(Reading *reading)
+static void measure(Split *split)
 {
     size_t n_with_tab = 0;
-    for (size_t i = 0; i < reading->lines->len; i++)
-        n_with_tab += line_at(reading, i)->has_tab;
-    bool needs_tab = reading->separator != '\t' && 2 * n_with_tab > reading->lines->len;
-    for (size_t i = 0; i < reading->lines->len; i++) {
-        size_t count = count_lines_like(reading, line_at(reading, i), needs_tab);
-        if (count > 0 && count >= reading->n_regular) {
-            reading->n_regular = count;
-            reading->width = line_at(reading, i)->width;
+    for (size_t i = 0; i < split->lines->len; i++)
+        n_with_tab += line_at(split, i)->has_tab;
+    bool needs_tab = split->separator != '\t' && 2 * n_with_tab > split->lines->len;
+    for (size_t i = 0; i < split->lines->len; i++) {
+        size_t count = count_lines_like(split, line_at(split, i), needs_tab);
+        if (count > 0 && count >= split->n_regular) {
+            split->n_regular = count;
+            split->width = line_at(split, i)->width;
         }
     }
-    for (size_t i = 0; i < reading->lines->len; i++)
-        if (!line_at(reading, i)->is_comment && line_at(reading, i)->width == reading->width)
-            reading->extent = MAX(reading->extent, line_at(reading, i)->extent);
+    for (size_t i = 0; i < split->lines->len; i++)
+        if (!line_at(split, i)->is_comment && line_at(split, i)->width == split->width)
+            split->extent = MAX(split->extent, line_at(split, i)->extent);
 }
 
 static bool ends_in_digit(const char *text)
@@ -141,85 +141,85 @@ static size_t count_known_names(const Line *line, const LcRowsFormat *format, bo
     return is_below_data && count == 1 ? 0 : count;
 }
 
-static bool is_right_below(const Reading *reading, size_t index)
+static bool is_right_below(const Split *split, size_t index)
 {
-    return index > 0 && line_at(reading, index - 1)->number + 1 == line_at(reading, index)->number;
+    return index > 0 && line_at(split, index - 1)->number + 1 == line_at(split, index)->number;
 }
 
 /* A header may lack one name, as R's does; but a comment must fit exactly, and one word is a title.
  */
-static bool is_as_wide_as_rows(const Reading *reading, const Line *line)
+static bool is_as_wide_as_rows(const Split *split, const Line *line)
 {
-    if (line->width == reading->width || line->extent == reading->extent)
+    if (line->width == split->width || line->extent == split->extent)
         return true;
-    return !line->is_comment && line->extent > 1 && line->width + 1 >= reading->extent;
+    return !line->is_comment && line->extent > 1 && line->width + 1 >= split->extent;
 }
 
 /* The line with the most known names. */
-static void find_header(Reading *reading, const LcRowsFormat *format)
+static void find_header(Split *split, const LcRowsFormat *format)
 {
     size_t most = 0;
-    size_t n_candidates = MIN(reading->lines->len, format->has_only_rows ? 1 : MAX_TITLE_ROWS);
+    size_t n_candidates = MIN(split->lines->len, format->has_only_rows ? 1 : MAX_TITLE_ROWS);
     for (size_t i = 0; format->known_names && i < n_candidates; i++) {
-        const Line *line = line_at(reading, i);
-        const Line *above = is_right_below(reading, i) ? line_at(reading, i - 1) : NULL;
+        const Line *line = line_at(split, i);
+        const Line *above = is_right_below(split, i) ? line_at(split, i - 1) : NULL;
         bool is_below_data = above && !above->is_comment && above->n_filled >= line->n_filled;
         size_t count =
-            is_as_wide_as_rows(reading, line) ? count_known_names(line, format, is_below_data) : 0;
+            is_as_wide_as_rows(split, line) ? count_known_names(line, format, is_below_data) : 0;
         if (count > most) {
             most = count;
-            reading->header = i;
+            split->header = i;
         }
     }
 }
 
-static Reading read_with(const char *text, char separator, const LcRowsFormat *format)
+static Split split_with(const char *text, char separator, const LcRowsFormat *format)
 {
-    Reading reading = {
+    Split split = {
         .separator = separator,
         .lines = split_lines(text, separator, format),
         .header = SIZE_MAX,
     };
-    measure(&reading);
-    find_header(&reading, format);
-    return reading;
+    measure(&split);
+    find_header(&split, format);
+    return split;
 }
 
 /* As the comma does in "s1 s1 0,5". */
-static bool splits_decimals(const Reading *reading)
+static bool splits_decimals(const Split *split)
 {
-    const Line *last = line_at(reading, reading->lines->len - 1);
-    return reading->separator == ',' && last->width > 1 && strchr(last->fields[0], ' ') &&
+    const Line *last = line_at(split, split->lines->len - 1);
+    return split->separator == ',' && last->width > 1 && strchr(last->fields[0], ' ') &&
            g_ascii_isdigit(last->fields[1][0]);
 }
 
 /* A separator is the better for splitting the lines at all, then for showing a header of their
  * width, then for the number of lines that it splits alike. */
-static size_t merit(const Reading *reading, const LcRowsFormat *format)
+static size_t separator_score(const Split *split, const LcRowsFormat *format)
 {
     if (format->is_ragged) {
         size_t n_split = 0;
-        for (size_t i = 0; i < reading->lines->len; i++)
-            n_split += line_at(reading, i)->width >= MAX(2, format->min_columns);
-        return 2 * n_split > reading->lines->len;
+        for (size_t i = 0; i < split->lines->len; i++)
+            n_split += line_at(split, i)->width >= MAX(2, format->min_columns);
+        return 2 * n_split > split->lines->len;
     }
-    if (reading->width < MAX(2, format->min_columns))
+    if (split->width < MAX(2, format->min_columns))
         return 0;
     bool has_header =
-        reading->header != SIZE_MAX && line_at(reading, reading->header)->width == reading->width;
+        split->header != SIZE_MAX && line_at(split, split->header)->width == split->width;
     if (has_header)
-        return 2 * (reading->n_regular + PREVIEW_ROWS);
-    return 2 * reading->n_regular - splits_decimals(reading);
+        return 2 * (split->n_regular + PREVIEW_ROWS);
+    return 2 * split->n_regular - splits_decimals(split);
 }
 
-static Reading best_reading(const char *text, const LcRowsFormat *format)
+static Split best_split(const char *text, const LcRowsFormat *format)
 {
     if (format->separator)
-        return read_with(text, format->separator, format);
-    Reading best = read_with(text, '\t', format);
+        return split_with(text, format->separator, format);
+    Split best = split_with(text, '\t', format);
     for (const char *separator = ";, "; *separator; separator++) {
-        Reading other = read_with(text, *separator, format);
-        bool is_better = merit(&other, format) > merit(&best, format);
+        Split other = split_with(text, *separator, format);
+        bool is_better = separator_score(&other, format) > separator_score(&best, format);
         g_array_unref(is_better ? best.lines : other.lines);
         if (is_better)
             best = other;
@@ -229,28 +229,28 @@ static Reading best_reading(const char *text, const LcRowsFormat *format)
 
 /* Without a header to go by, a title is a line of one field, or lines that are no rows and have
  * an empty line below them. Returns the index of the first line after it. */
-static size_t skip_title(const Reading *reading)
+static size_t skip_title(const Split *split)
 {
     size_t first = 0;
-    for (size_t i = 0; i + 1 < MIN(reading->lines->len, MAX_TITLE_ROWS); i++) {
-        const Line *line = line_at(reading, i);
-        bool is_lone = line->n_filled == 1 && line->extent == 1 && reading->extent > 1;
+    for (size_t i = 0; i + 1 < MIN(split->lines->len, MAX_TITLE_ROWS); i++) {
+        const Line *line = line_at(split, i);
+        bool is_lone = line->n_filled == 1 && line->extent == 1 && split->extent > 1;
         if (line->is_comment || is_lone) {
             first += first == i;
             continue;
         }
-        if (line->width == reading->width && (reading->extent > 1 || !strchr(line->fields[0], ' ')))
+        if (line->width == split->width && (split->extent > 1 || !strchr(line->fields[0], ' ')))
             break;
-        if (!is_right_below(reading, i + 1))
+        if (!is_right_below(split, i + 1))
             first = i + 1;
     }
     return first;
 }
 
 /* R writes no name above its row names. */
-static bool lacks_first_name(const Reading *reading, const Line *header, const Line *row)
+static bool lacks_first_name(const Split *split, const Line *header, const Line *row)
 {
-    return header->width + 1 == reading->extent && row->extent == reading->extent &&
+    return header->width + 1 == split->extent && row->extent == split->extent &&
            header->extent == header->width;
 }
 
@@ -265,11 +265,11 @@ static void take_header(LcRowsLayout *layout, const Line *header, bool has_row_n
 }
 
 /* Whether the rows below a line each start with a whole number of their own. */
-static bool is_above_row_numbers(const Reading *reading, size_t index)
+static bool is_above_row_numbers(const Split *split, size_t index)
 {
     g_autoptr(LcNames) numbers = lc_names_new();
-    for (size_t i = index + 1; i < reading->lines->len; i++) {
-        const Line *row = line_at(reading, i);
+    for (size_t i = index + 1; i < split->lines->len; i++) {
+        const Line *row = line_at(split, i);
         uint32_t n_seen = lc_names_count(numbers);
         if (!row->is_comment &&
             (!lc_is_digits(row->fields[0]) || lc_names_add(numbers, row->fields[0]) < n_seen))
@@ -279,52 +279,51 @@ static bool is_above_row_numbers(const Reading *reading, size_t index)
 }
 
 /* As in ",0,1" from pandas: a header, whatever its names, since no row lacks its number. */
-static bool leaves_row_numbers_unnamed(const Reading *reading, size_t index)
+static bool leaves_row_numbers_unnamed(const Split *split, size_t index)
 {
-    const Line *line = line_at(reading, index);
-    return reading->extent > 2 && line->extent == reading->extent && !*line->fields[0] &&
-           is_above_row_numbers(reading, index);
+    const Line *line = line_at(split, index);
+    return split->extent > 2 && line->extent == split->extent && !*line->fields[0] &&
+           is_above_row_numbers(split, index);
 }
 
 /* Whether a line that has no known name is nevertheless R's header. */
-static bool names_columns_of_r(const Reading *reading, size_t index)
+static bool is_r_header(const Split *split, size_t index)
 {
-    if (index + 1 >= reading->lines->len || !is_right_below(reading, index + 1))
+    if (index + 1 >= split->lines->len || !is_right_below(split, index + 1))
         return false;
-    const Line *line = line_at(reading, index);
-    return !line->is_comment && lacks_first_name(reading, line, line_at(reading, index + 1)) &&
+    const Line *line = line_at(split, index);
+    return !line->is_comment && lacks_first_name(split, line, line_at(split, index + 1)) &&
            !lc_is_number(line->fields[line->width - 1]) &&
            g_strcmp0(line->fields[0], line->fields[1]) != 0;
 }
 
 /* Sets the header and what is above the rows, and returns the index of the first row. */
-static size_t place_rows(LcRowsLayout *layout, const Reading *reading, const LcRowsFormat *format)
+static size_t find_first_row(LcRowsLayout *layout, const Split *split, const LcRowsFormat *format)
 {
-    if (reading->header != SIZE_MAX) {
-        const Line *header = line_at(reading, reading->header);
-        const Line *row = line_at(reading, MIN(reading->header + 1, reading->lines->len - 1));
+    if (split->header != SIZE_MAX) {
+        const Line *header = line_at(split, split->header);
+        const Line *row = line_at(split, MIN(split->header + 1, split->lines->len - 1));
         take_header(layout, header,
-                    lacks_first_name(reading, header, row) &&
+                    lacks_first_name(split, header, row) &&
                         (format->has_free_names || header->is_quoted ||
-                         is_above_row_numbers(reading, reading->header)));
-        return reading->header + 1;
+                         is_above_row_numbers(split, split->header)));
+        return split->header + 1;
     }
-    if (format->has_only_rows || format->is_ragged || reading->lines->len == 0)
+    if (format->has_only_rows || format->is_ragged || split->lines->len == 0)
         return 0;
-    size_t first = skip_title(reading);
-    if (leaves_row_numbers_unnamed(reading, first)) {
-        take_header(layout, line_at(reading, first), false);
+    size_t first = skip_title(split);
+    if (leaves_row_numbers_unnamed(split, first)) {
+        take_header(layout, line_at(split, first), false);
         return first + 1;
     }
     /* The header of a single column has passed for a title. */
-    size_t candidate = first > 0 && reading->extent == 2 ? first - 1 : first;
-    if (names_columns_of_r(reading, candidate) &&
-        (format->has_free_names ||
-         (reading->extent > 2 && is_above_row_numbers(reading, candidate)))) {
-        take_header(layout, line_at(reading, candidate), true);
+    size_t candidate = first > 0 && split->extent == 2 ? first - 1 : first;
+    if (is_r_header(split, candidate) &&
+        (format->has_free_names || (split->extent > 2 && is_above_row_numbers(split, candidate)))) {
+        take_header(layout, line_at(split, candidate), true);
         return candidate + 1;
     }
-    layout->n_above = first > 0 ? line_at(reading, first - 1)->number : 0;
+    layout->n_above = first > 0 ? line_at(split, first - 1)->number : 0;
     return first;
 }
 
@@ -339,50 +338,50 @@ static bool is_row(const Line *line, const LcRowsLayout *layout, const LcRowsFor
         if (layout->header && *separator != layout->separator)
             continue;
         g_auto(GStrv) fields = split_line(text, length, *separator, false).fields;
-        if (lc_resembles_rows(fields, layout->preview, format->has_free_names))
+        if (lc_is_similar_to_rows(fields, layout->preview, format->has_free_names))
             return true;
     }
     return false;
 }
 
-static void fill_preview(LcRowsLayout *layout, const Reading *reading, size_t first)
+static void fill_preview(LcRowsLayout *layout, const Split *split, size_t first)
 {
     g_ptr_array_set_size(layout->preview, 0);
-    for (size_t i = first; i < reading->lines->len; i++) {
-        const Line *line = line_at(reading, i);
+    for (size_t i = first; i < split->lines->len; i++) {
+        const Line *line = line_at(split, i);
         if (!line->is_comment && line->number != layout->header_line)
             g_ptr_array_add(layout->preview, g_strdupv(line->fields));
     }
 }
 
 /* What looks like data is no title, even above the header. It is read, or refused, like any row. */
-static void reclaim_rows(LcRowsLayout *layout, const Reading *reading, const LcRowsFormat *format,
+static void reclaim_rows(LcRowsLayout *layout, const Split *split, const LcRowsFormat *format,
                          size_t first)
 {
     for (size_t i = 0; i < first; i++) {
-        const Line *line = line_at(reading, i);
+        const Line *line = line_at(split, i);
         if (line->is_comment || line->number == layout->header_line ||
             !is_row(line, layout, format))
             continue;
         layout->n_above = line->number - 1;
-        fill_preview(layout, reading, i);
+        fill_preview(layout, split, i);
         return;
     }
 }
 
 LcRowsLayout lc_layout_detect(const char *text, const LcRowsFormat *format)
 {
-    Reading reading = best_reading(text, format);
+    Split split = best_split(text, format);
     LcRowsLayout layout = {
-        .separator = reading.separator,
-        .n_columns = reading.width,
-        .n_required = reading.extent,
+        .separator = split.separator,
+        .n_columns = split.width,
+        .n_required = split.extent,
         .preview = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
     };
-    size_t first = place_rows(&layout, &reading, format);
-    fill_preview(&layout, &reading, first);
-    reclaim_rows(&layout, &reading, format, first);
+    size_t first = find_first_row(&layout, &split, format);
+    fill_preview(&layout, &split, first);
+    reclaim_rows(&layout, &split, format, first);
     layout.decimal_mark = lc_detect_decimal_mark(layout.preview, layout.separator);
-    g_array_unref(reading.lines);
+    g_array_unref(split.lines);
     return layout;
 }

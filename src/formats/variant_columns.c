@@ -35,21 +35,23 @@ static bool is_plain_word(const char *text)
     return !*text;
 }
 
-static bool set_place(LcPlace *place, const char *chromosome, size_t length, int64_t position)
+static bool set_coordinate(LcCoordinate *coordinate, const char *chromosome, size_t length,
+                           int64_t position)
 {
-    if (length == 0 || length >= sizeof place->chromosome || position < 1 ||
+    if (length == 0 || length >= sizeof coordinate->chromosome || position < 1 ||
         position > LC_MAX_POSITION)
         return false;
-    memcpy(place->chromosome, chromosome, length);
-    place->chromosome[length] = '\0';
-    place->position = position;
-    place->build = NULL;
-    return strcmp(place->chromosome, "0") != 0;
+    memcpy(coordinate->chromosome, chromosome, length);
+    coordinate->chromosome[length] = '\0';
+    coordinate->position = position;
+    coordinate->build = NULL;
+    return strcmp(coordinate->chromosome, "0") != 0;
 }
 
-bool lc_set_place(LcPlace *place, const char *chromosome, int64_t position)
+bool lc_set_coordinate(LcCoordinate *coordinate, const char *chromosome, int64_t position)
 {
-    return !lc_is_missing(chromosome) && set_place(place, chromosome, strlen(chromosome), position);
+    return !lc_is_missing(chromosome) &&
+           set_coordinate(coordinate, chromosome, strlen(chromosome), position);
 }
 
 /* Digits, perhaps in groups with commas between. Gives 0 where there is none, or far too many. */
@@ -91,7 +93,7 @@ static const char *build_in_name(const char *rest)
     return NULL;
 }
 
-bool lc_parse_place(const char *text, LcPlace *place)
+bool lc_parse_coordinate(const char *text, LcCoordinate *coordinate)
 {
     const char *mark = strchr(text, ':');
     mark = mark ? mark : find_underscore(text);
@@ -100,31 +102,31 @@ bool lc_parse_place(const char *text, LcPlace *place)
         return false;
     const char *rest = mark + 1 + strspn(mark + 1, " ");
     rest += g_str_has_prefix(rest, "g.") ? strlen("g.") : 0;
-    if (!set_place(place, text, (size_t)(mark - text), read_position(&rest)))
+    if (!set_coordinate(coordinate, text, (size_t)(mark - text), read_position(&rest)))
         return false;
-    if (!is_plain_word(place->chromosome) ||
-        (strchr("- ", *mark) && !is_chromosome(place->chromosome)))
+    if (!is_plain_word(coordinate->chromosome) ||
+        (strchr("- ", *mark) && !is_chromosome(coordinate->chromosome)))
         return false;
     if (*rest == '.' && g_ascii_isdigit(rest[1])) /* 1.5e6, which has lost digits */
         return false;
     if (*rest == '-' && g_ascii_isdigit(*++rest) &&
-        read_position(&rest) > place->position + MAX_INDEL)
+        read_position(&rest) > coordinate->position + MAX_INDEL)
         return false;
-    place->build = build_in_name(rest);
+    coordinate->build = build_in_name(rest);
     return g_ascii_tolower(*rest) != 'e';
 }
 
-bool lc_spells_place(const char *text)
+bool lc_is_coordinate(const char *text)
 {
-    LcPlace place;
-    return lc_parse_place(text, &place);
+    LcCoordinate coordinate;
+    return lc_parse_coordinate(text, &coordinate);
 }
 
-bool lc_surely_spells_place(const char *text)
+bool lc_is_surely_coordinate(const char *text)
 {
-    LcPlace place;
-    return lc_parse_place(text, &place) && is_chromosome(place.chromosome) &&
-           (!g_ascii_isdigit(*text) || place.position > MAX_IN_DATE);
+    LcCoordinate coordinate;
+    return lc_parse_coordinate(text, &coordinate) && is_chromosome(coordinate.chromosome) &&
+           (!g_ascii_isdigit(*text) || coordinate.position > MAX_IN_DATE);
 }
 
 static bool is_position(const char *text)
@@ -136,7 +138,7 @@ static bool is_position(const char *text)
 static bool is_bare_chromosome(const char *text)
 {
     return is_chromosome(text) &&
-           (g_str_has_prefix(text, "scaffold") || !lc_spells_place(text) ||
+           (g_str_has_prefix(text, "scaffold") || !lc_is_coordinate(text) ||
             g_str_has_prefix(text, "contig") || g_str_has_prefix(text, "NC_"));
 }
 
@@ -191,8 +193,8 @@ static void find_by_name(LcVariantColumns *columns, LcRows *rows)
 {
     columns->id = lc_rows_column(rows, LC_LISTED_ID_NAMES);
     for (size_t column = 0; rows->header[column] && columns->spelled == LC_NO_COLUMN; column++)
-        if (lc_is_named(rows->header[column], LC_LISTED_ID_NAMES "|" LC_PLACE_NAMES) &&
-            lc_rows_mostly(rows, column, lc_spells_place))
+        if (lc_is_named(rows->header[column], LC_LISTED_ID_NAMES "|" LC_COORDINATE_NAMES) &&
+            lc_rows_mostly(rows, column, lc_is_coordinate))
             columns->spelled = column;
     size_t chromosome = lc_rows_column(rows, LC_CHROMOSOME_NAMES "|chrid|snpchr");
     size_t position = lc_rows_column(rows, LC_POSITION_NAMES "|" LC_START_NAMES);
@@ -253,7 +255,7 @@ static void find_by_value(LcVariantColumns *columns, LcRows *rows)
                lc_rows_mostly(rows, 2, is_position)) {
         *columns = (LcVariantColumns){0, LC_NO_COLUMN, 1, 2, LC_NO_COLUMN};
     } else {
-        columns->spelled = first_column_with(rows, lc_spells_place);
+        columns->spelled = first_column_with(rows, lc_is_coordinate);
         columns->id = first_column_with(rows, lc_is_rsid);
     }
 }
@@ -280,20 +282,21 @@ bool lc_variant_columns_hold(const LcVariantColumns *columns, size_t column)
            column == columns->position || column == columns->end;
 }
 
-bool lc_variant_columns_place(const LcVariantColumns *columns, LcRows *rows, LcPlace *place)
+bool lc_variant_columns_coordinate(const LcVariantColumns *columns, LcRows *rows,
+                                   LcCoordinate *coordinate)
 {
-    bool is_spelled = lc_parse_place(lc_rows_field(rows, columns->spelled), place);
+    bool is_spelled = lc_parse_coordinate(lc_rows_field(rows, columns->spelled), coordinate);
     if (columns->position == LC_NO_COLUMN || lc_is_missing(lc_rows_field(rows, columns->position)))
         return is_spelled;
     /* After lifting over, ids keep their old positions and builds. */
-    LcPlace spelled = is_spelled ? *place : (LcPlace){0};
+    LcCoordinate spelled = is_spelled ? *coordinate : (LcCoordinate){0};
     int64_t position = 0;
     if (!lc_rows_integer(rows, columns->position, &position) ||
-        !lc_set_place(place, lc_rows_label(rows, columns->chromosome),
-                      position + columns->is_zero_based))
+        !lc_set_coordinate(coordinate, lc_rows_label(rows, columns->chromosome),
+                           position + columns->is_zero_based))
         return false;
-    place->build =
-        spelled.build && spelled.position == place->position ? spelled.build : columns->build;
+    coordinate->build =
+        spelled.build && spelled.position == coordinate->position ? spelled.build : columns->build;
     return true;
 }
 

@@ -15,29 +15,32 @@ typedef struct {
     uint32_t n_placed;
 } Reader;
 
-/* Either `id` or `place` may be missing. */
-static void add_variant(Reader *reader, const char *id, const LcPlace *place)
+/* Either `id` or `coordinate` may be missing. */
+static void add_variant(Reader *reader, const char *id, const LcCoordinate *coordinate)
 {
     LcVariantList *list = reader->list;
     bool has_id = !lc_is_missing(id);
-    if (!place && !has_id) {
+    if (!coordinate && !has_id) {
         lc_report_drop(reader->report, "rows_without_variant", "line %zu", reader->lines->number);
         return;
     }
     g_autofree char *spelled =
-        has_id ? NULL : g_strdup_printf("%s:%" G_GINT64_FORMAT, place->chromosome, place->position);
+        has_id
+            ? NULL
+            : g_strdup_printf("%s:%" G_GINT64_FORMAT, coordinate->chromosome, coordinate->position);
     if (!lc_lines_check_id(reader->lines, id) ||
         !lc_lines_check_limit(reader->lines, list->count + 1, LC_MAX_VARIANTS, "variants") ||
         !LC_GROW(reader->lines, list->variants, list->count))
         return;
     LcVariant *variant = &list->variants[list->count++];
     *variant = (LcVariant){g_string_chunk_insert(list->strings, spelled ? spelled : id), LC_NONE};
-    if (!place)
+    if (!coordinate)
         return;
-    variant->chromosome = lc_lines_add_name(reader->lines, list->chromosomes, place->chromosome);
-    variant->position = place->position;
+    variant->chromosome =
+        lc_lines_add_name(reader->lines, list->chromosomes, coordinate->chromosome);
+    variant->position = coordinate->position;
     reader->n_placed++;
-    lc_note_build(reader->lines, &list->build, place->build);
+    lc_note_build(reader->lines, &list->build, coordinate->build);
 }
 
 /* Takes over `lines`. */
@@ -51,11 +54,11 @@ static bool read_vcf(Reader *reader, LcLines *lines, GError **error)
     reader->lines = vcf->lines;
     reader->list->build = vcf->build;
     while (lc_vcf_next(vcf)) {
-        LcPlace place;
-        bool is_placed = lc_set_place(&place, vcf->chromosome, vcf->position);
+        LcCoordinate coordinate;
+        bool is_placed = lc_set_coordinate(&coordinate, vcf->chromosome, vcf->position);
         g_auto(GStrv) ids = g_strsplit(*vcf->id ? vcf->id : ".", ";", -1);
         for (char **id = ids; *id; id++)
-            add_variant(reader, *id, is_placed ? &place : NULL);
+            add_variant(reader, *id, is_placed ? &coordinate : NULL);
     }
     lc_report_count(reader->report, "rows", vcf->counts.of[LC_RECORDS]);
     return lc_lines_finish(vcf->lines, error);
@@ -91,13 +94,14 @@ static void add_catalog_row(Reader *reader, LcRows *rows, const size_t *columns)
     if (!lines_up && positions->len > 0 && !lc_is_missing(all_positions))
         lc_rows_drop(rows, "positions_that_do_not_line_up_with_ids");
     for (guint i = 0; i < ids->len; i++) {
-        LcPlace place;
+        LcCoordinate coordinate;
         bool has_position =
             lines_up && (is_single || lc_parse_integer(positions->pdata[i], '.', &position));
         if (lines_up && !has_position && !lc_is_missing(positions->pdata[i]))
             lc_rows_integer(rows, columns[2], &position);
-        bool is_placed = has_position && lc_set_place(&place, chromosomes->pdata[i], position);
-        add_variant(reader, ids->pdata[i], is_placed ? &place : NULL);
+        bool is_placed =
+            has_position && lc_set_coordinate(&coordinate, chromosomes->pdata[i], position);
+        add_variant(reader, ids->pdata[i], is_placed ? &coordinate : NULL);
     }
 }
 
@@ -136,7 +140,7 @@ static void count_words(Words *words, const char *text)
     for (char **word = all; *word; word++) {
         if (lc_is_rsid(*word))
             words->n_ids++;
-        else if (lc_spells_place(*word))
+        else if (lc_is_coordinate(*word))
             words->n_places++;
         else
             words->n_others += **word != '\0';
@@ -152,8 +156,8 @@ static bool are_variants(Words words)
 
 static void add_spelled(Reader *reader, const char *text)
 {
-    LcPlace place;
-    add_variant(reader, text, lc_parse_place(text, &place) ? &place : NULL);
+    LcCoordinate coordinate;
+    add_variant(reader, text, lc_parse_coordinate(text, &coordinate) ? &coordinate : NULL);
 }
 
 /* A field that has one variant or, as in "rs1, rs2", several. */
@@ -179,7 +183,7 @@ static bool is_running_list(const LcRows *rows)
     size_t n_fields = 0;
     for (const char *text; n_fields < ENOUGH_FIELDS && *(text = lc_rows_preview(rows, 0, n_fields));
          n_fields++) {
-        if (lc_spells_place(text))
+        if (lc_is_coordinate(text))
             words.n_places++;
         else
             count_words(&words, text);
@@ -205,20 +209,21 @@ static void read_table(Reader *reader, LcRows *rows)
     lc_report_text(reader->report, "format", rows->layout.n_required > 1 ? "table" : "list");
     bool has_one_column = columns.position == LC_NO_COLUMN && columns.spelled == columns.id;
     while (lc_rows_next(rows)) {
-        LcPlace place;
+        LcCoordinate coordinate;
         const char *id = lc_rows_field(rows, columns.id);
         if (has_one_column)
             add_field(reader, id);
         else
             add_variant(reader, id,
-                        lc_variant_columns_place(&columns, rows, &place) ? &place : NULL);
+                        lc_variant_columns_coordinate(&columns, rows, &coordinate) ? &coordinate
+                                                                                   : NULL);
     }
 }
 
 static bool starts_with_variant(const char *line)
 {
     g_autofree char *spaced = g_strstrip(g_strdelimit(g_strdup(line), LIST_MARKS, ' '));
-    return lc_is_rsid(spaced) || lc_surely_spells_place(spaced);
+    return lc_is_rsid(spaced) || lc_is_surely_coordinate(spaced);
 }
 
 static bool has_line(const char *text, const char *pattern)

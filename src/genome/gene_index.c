@@ -20,17 +20,17 @@ typedef struct {
     Basis basis;
     bool is_ambiguous;
     bool has_copy; /* that lies on a less preferred chromosome */
-} Claim;
+} Candidate;
 
 typedef struct {
     LcNames *names;
-    GArray *claims; /* one for each name */
-} Claims;
+    GArray *candidates; /* one for each name */
+} Candidates;
 
 struct LcGeneIndex {
     const LcGenes *genes;
-    Claims exact;
-    Claims folded; /* the annotation's ids and symbols in small letters */
+    Candidates exact;
+    Candidates folded; /* the annotation's ids and symbols in small letters */
     bool has_adopted;
 };
 
@@ -49,10 +49,10 @@ static char *plain_id(const char *name)
     return has_version ? g_strndup(name, (size_t)(dot - name)) : g_strdup(name);
 }
 
-static Claim *claim_on(const Claims *claims, const char *name)
+static Candidate *candidate_for(const Candidates *candidates, const char *name)
 {
-    uint32_t found = lc_names_find(claims->names, name);
-    return found == LC_NONE ? NULL : &g_array_index(claims->claims, Claim, found);
+    uint32_t found = lc_names_find(candidates->names, name);
+    return found == LC_NONE ? NULL : &g_array_index(candidates->candidates, Candidate, found);
 }
 
 static const char *chromosome_of(const LcGenes *genes, uint32_t gene)
@@ -62,62 +62,65 @@ static const char *chromosome_of(const LcGenes *genes, uint32_t gene)
 }
 
 /* Settles two equally firm claims on different genes. */
-static void contest(Claim *held, Claim claim, const LcGenes *genes)
+static void break_tie(Candidate *held, Candidate candidate, const LcGenes *genes)
 {
     const char *holder = chromosome_of(genes, held->gene),
-               *rival = chromosome_of(genes, claim.gene);
+               *rival = chromosome_of(genes, candidate.gene);
     if (lc_chromosome_is_preferred(rival, holder)) {
         /* A gene on X outranks its copy on Y, but not the genes that were that copy's equals. */
-        claim.is_ambiguous |= held->is_ambiguous && lc_chromosome_is_main(holder);
-        *held = claim;
+        candidate.is_ambiguous |= held->is_ambiguous && lc_chromosome_is_main(holder);
+        *held = candidate;
     } else if (!lc_chromosome_is_preferred(holder, rival)) {
         held->is_ambiguous = true;
     }
     held->has_copy = true;
 }
 
-static void add_claim(Claims *claims, const LcGenes *genes, const char *name, Claim claim)
+static void add_candidate(Candidates *candidates, const LcGenes *genes, const char *name,
+                          Candidate candidate)
 {
-    Claim *held = claim_on(claims, name);
+    Candidate *held = candidate_for(candidates, name);
     if (!held) {
-        lc_names_add(claims->names, name);
-        g_array_append_val(claims->claims, claim);
-    } else if (claim.basis < held->basis) {
-        *held = claim;
-    } else if (claim.basis == held->basis && claim.gene != held->gene) {
-        contest(held, claim, genes);
+        lc_names_add(candidates->names, name);
+        g_array_append_val(candidates->candidates, candidate);
+    } else if (candidate.basis < held->basis) {
+        *held = candidate;
+    } else if (candidate.basis == held->basis && candidate.gene != held->gene) {
+        break_tie(held, candidate, genes);
     }
 }
 
-static const Claim *exact_claim(const LcGeneIndex *index, const char *name)
+static const Candidate *exact_candidate(const LcGeneIndex *index, const char *name)
 {
-    const Claim *claim = claim_on(&index->exact, name);
-    if ((claim && claim->basis == BY_ID) || !strchr(name, '.'))
-        return claim;
+    const Candidate *candidate = candidate_for(&index->exact, name);
+    if ((candidate && candidate->basis == BY_ID) || !strchr(name, '.'))
+        return candidate;
     g_autofree char *plain = plain_id(name);
-    const Claim *plain_claim = claim_on(&index->exact, plain);
-    return claim && (!plain_claim || claim->basis <= plain_claim->basis) ? claim : plain_claim;
+    const Candidate *plain_candidate = candidate_for(&index->exact, plain);
+    return candidate && (!plain_candidate || candidate->basis <= plain_candidate->basis)
+               ? candidate
+               : plain_candidate;
 }
 
 static void add_name(LcGeneIndex *index, const char *name, uint32_t gene, Basis basis)
 {
-    Claim claim = {.gene = gene, .basis = basis};
-    add_claim(&index->exact, index->genes, name, claim);
+    Candidate candidate = {.gene = gene, .basis = basis};
+    add_candidate(&index->exact, index->genes, name, candidate);
     g_autofree char *folded = g_ascii_strdown(name, -1);
-    add_claim(&index->folded, index->genes, folded, claim);
+    add_candidate(&index->folded, index->genes, folded, candidate);
 }
 
 /* Gives `name` the gene of `known`, if that has one on a basis firmer than `limit`. */
-static void pass_on(LcGeneIndex *index, const char *known, const char *name, Basis limit,
-                    Basis basis)
+static void add_through_alias(LcGeneIndex *index, const char *known, const char *name, Basis limit,
+                              Basis basis)
 {
-    const Claim *found = exact_claim(index, known);
+    const Candidate *found = exact_candidate(index, known);
     if (!found || found->basis >= limit)
         return;
-    Claim claim = *found;
-    claim.basis = basis == BY_ALIAS ? BY_ALIAS + found->basis : basis;
+    Candidate candidate = *found;
+    candidate.basis = basis == BY_ALIAS ? BY_ALIAS + found->basis : basis;
     g_autofree char *plain = plain_id(name);
-    add_claim(&index->exact, index->genes, plain, claim);
+    add_candidate(&index->exact, index->genes, plain, candidate);
 }
 
 void lc_gene_index_add_aliases(LcGeneIndex *index, const LcAliases *aliases)
@@ -125,26 +128,26 @@ void lc_gene_index_add_aliases(LcGeneIndex *index, const LcAliases *aliases)
     for (size_t i = 0; i < aliases->count; i++) {
         LcAlias alias = aliases->pairs[i];
         Basis basis = alias.is_synonym ? BY_SYNONYM : BY_ALIAS;
-        pass_on(index, alias.other_name, alias.name, BY_ALIAS, basis);
-        pass_on(index, alias.name, alias.other_name, BY_ALIAS, basis);
+        add_through_alias(index, alias.other_name, alias.name, BY_ALIAS, basis);
+        add_through_alias(index, alias.name, alias.other_name, BY_ALIAS, basis);
     }
     /* One way only, or a name that two proteins share would tie one to the other's gene. */
     for (size_t i = 0; i < aliases->count; i++) {
         LcAlias alias = aliases->pairs[i];
-        pass_on(index, alias.name, alias.other_name, BY_CHAIN,
-                alias.is_synonym ? BY_SYNONYM_CHAIN : BY_CHAIN);
+        add_through_alias(index, alias.name, alias.other_name, BY_CHAIN,
+                          alias.is_synonym ? BY_SYNONYM_CHAIN : BY_CHAIN);
     }
 }
 
-static Claims new_claims(void)
+static Candidates new_candidates(void)
 {
-    return (Claims){lc_names_new(), g_array_new(false, false, sizeof(Claim))};
+    return (Candidates){lc_names_new(), g_array_new(false, false, sizeof(Candidate))};
 }
 
-static void free_claims(Claims claims)
+static void free_candidates(Candidates candidates)
 {
-    lc_names_free(claims.names);
-    g_array_unref(claims.claims);
+    lc_names_free(candidates.names);
+    g_array_unref(candidates.candidates);
 }
 
 static void add_gene(LcGeneIndex *index, uint32_t gene)
@@ -161,12 +164,12 @@ static void add_gene(LcGeneIndex *index, uint32_t gene)
 LcGeneIndex *lc_gene_index_new(const LcGenes *genes, const LcAliases *aliases)
 {
     LcGeneIndex *index = g_new(LcGeneIndex, 1);
-    *index = (LcGeneIndex){.genes = genes, .exact = new_claims(), .folded = new_claims()};
+    *index = (LcGeneIndex){.genes = genes, .exact = new_candidates(), .folded = new_candidates()};
     for (uint32_t gene = 0; gene < genes->count; gene++)
         add_gene(index, gene);
     for (size_t i = 0; genes->aliases && i < genes->aliases->count; i++) {
         LcAlias alias = genes->aliases->pairs[i];
-        pass_on(index, alias.name, alias.other_name, BY_PLAIN_ID, BY_ANNOTATION);
+        add_through_alias(index, alias.name, alias.other_name, BY_PLAIN_ID, BY_ANNOTATION);
     }
     if (aliases)
         lc_gene_index_add_aliases(index, aliases);
@@ -177,8 +180,8 @@ void lc_gene_index_free(LcGeneIndex *index)
 {
     if (!index)
         return;
-    free_claims(index->exact);
-    free_claims(index->folded);
+    free_candidates(index->exact);
+    free_candidates(index->folded);
     g_free(index);
 }
 
@@ -187,20 +190,20 @@ const LcGenes *lc_gene_index_genes(const LcGeneIndex *index)
     return index->genes;
 }
 
-static const Claim *best_claim(const LcGeneIndex *index, const char *name)
+static const Candidate *best_candidate(const LcGeneIndex *index, const char *name)
 {
-    const Claim *claim = exact_claim(index, name);
-    if (claim)
-        return claim;
+    const Candidate *candidate = exact_candidate(index, name);
+    if (candidate)
+        return candidate;
     g_autofree char *plain = plain_id(name);
     g_autofree char *folded = g_ascii_strdown(plain, -1);
-    return claim_on(&index->folded, folded);
+    return candidate_for(&index->folded, folded);
 }
 
 uint32_t lc_gene_index_find(const LcGeneIndex *index, const char *name)
 {
-    const Claim *claim = best_claim(index, name);
-    return claim && !claim->is_ambiguous ? claim->gene : LC_NONE;
+    const Candidate *candidate = best_candidate(index, name);
+    return candidate && !candidate->is_ambiguous ? candidate->gene : LC_NONE;
 }
 
 /* What a spreadsheet makes of SEPT2 or MARCH1: 2-Sep, Sep-02, 2024-03-01 or 01/03/2024. */
@@ -216,7 +219,7 @@ static bool looks_like_date(const char *name)
 static void report_unmatched(const LcGeneIndex *index, const char *name, const char *source,
                              LcReport *report)
 {
-    if (best_claim(index, name)) {
+    if (best_candidate(index, name)) {
         lc_report_drop(report, "ambiguous_gene_names", "%s", name);
     } else if (looks_like_date(name)) {
         lc_report_drop(report, "gene_names_turned_into_dates", "%s", name);
@@ -235,14 +238,14 @@ static void report_matches(const LcGeneIndex *index, const LcNames *names, const
     uint32_t n_matched = 0, n_folded = 0, n_with_copy = 0;
     for (uint32_t i = 0; i < count; i++) {
         const char *name = lc_names_get(names, i);
-        const Claim *claim = best_claim(index, name);
+        const Candidate *candidate = best_candidate(index, name);
         if (genes[i] == LC_NONE) {
             report_unmatched(index, name, source, report);
             continue;
         }
         n_matched++;
-        n_folded += claim && !exact_claim(index, name);
-        n_with_copy += claim && claim->has_copy && !claim->is_ambiguous;
+        n_folded += candidate && !exact_candidate(index, name);
+        n_with_copy += candidate && candidate->has_copy && !candidate->is_ambiguous;
     }
     lc_report_count(report, "gene_names", count);
     if (!index->has_adopted) /* or else a name may have matched only itself */
@@ -298,8 +301,8 @@ bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *name
     for (uint32_t i = 0; i < lc_names_count(names); i++) {
         const char *name = lc_names_get(names, i);
         /* Another version of this id may just have been adopted. */
-        const Claim *claim = found[i] == LC_NONE ? exact_claim(index, name) : NULL;
-        if (found[i] != LC_NONE || (claim && !claim->is_ambiguous) || looks_like_date(name))
+        const Candidate *candidate = found[i] == LC_NONE ? exact_candidate(index, name) : NULL;
+        if (found[i] != LC_NONE || (candidate && !candidate->is_ambiguous) || looks_like_date(name))
             continue;
         genes->genes[genes->count] = (LcGene){g_string_chunk_insert(genes->strings, name),
                                               .chromosome = LC_NONE, .strand = '.'};

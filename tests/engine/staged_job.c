@@ -106,13 +106,13 @@ static bool run_phases(LcJob *job, size_t max_merges, GError **error)
     return false;
 }
 
-bool staged_run(Staged *staged, LcUnitStore *keeper, size_t max_merges, GError **error)
+bool staged_run(Staged *staged, LcUnitStore *unit_store, size_t max_merges, GError **error)
 {
     current = staged;
     staged->n_computed = staged->result = 0;
     g_autoptr(json_t) parameters = json_pack("{s:i}", "seed", staged->seed);
     g_autoptr(LcJob) job = lc_job_new(&TYPE, parameters, NULL);
-    lc_job_set_unit_store(job, keeper);
+    lc_job_set_unit_store(job, unit_store);
     LcEstimate estimate;
     bool ok =
         lc_job_plan(job, 1, SIZE_MAX, NULL, &estimate, error) && run_phases(job, max_merges, error);

@@ -15,6 +15,6 @@ typedef struct {
     uint64_t result; /* depends on every unit; 0 unless the job came to its finish */
 } Staged;
 
-/* Runs the job with `keeper`, which it takes over and which may be NULL. Breaks off after
+/* Runs the job with `unit_store`, which it takes over and which may be NULL. Breaks off after
  * `max_merges` merges, as a crash would. */
-bool staged_run(Staged *staged, LcUnitStore *keeper, size_t max_merges, GError **error);
+bool staged_run(Staged *staged, LcUnitStore *unit_store, size_t max_merges, GError **error);

@@ -15,9 +15,9 @@ static char *folder;
 static size_t write_part(const char *path, LcPart part, size_t max_merges)
 {
     Staged staged = {0};
-    g_autoptr(json_t) order = json_object();
+    g_autoptr(json_t) spec = json_object();
     g_assert_true(
-        staged_run(&staged, lc_part_writer_new(path, part, order, NULL), max_merges, NULL));
+        staged_run(&staged, lc_part_writer_new(path, part, spec, NULL), max_merges, NULL));
     g_assert_cmpuint(staged.result, ==, 0);
     return staged.n_computed;
 }

@@ -6,13 +6,14 @@
 #include <string.h>
 
 enum {
-    BATCH_BYTES = 1 << 20,    /* of a form, for a helper to write */
-    PATIENCE_BYTES = 1 << 26, /* that are read and dropped past a limit, to be able to answer */
+    BATCH_BYTES = 1 << 20, /* of a form, for a helper to write */
+    MAX_DISCARDED_BYTES =
+        1 << 26, /* that are read and dropped past a limit, to be able to answer */
 };
 
 static bool has_files(const LcCall *call)
 {
-    return call->upload || call->intake;
+    return call->upload || call->root_copy;
 }
 
 static uint64_t size_limit(const LcCall *call)
@@ -48,14 +49,14 @@ bool lc_body_check_disk(const LcCall *call, uint64_t size, GError **error)
                    room / LC_MEGABYTE);
 }
 
-bool lc_body_claim_room(LcCall *call, uint64_t size, GError **error)
+bool lc_body_claim_quota(LcCall *call, uint64_t size, GError **error)
 {
     if (!check_size(call, size, error))
         return false;
     const LcApi *api = call->api;
     int64_t growth = (int64_t)size - call->n_claimed;
     int64_t total = lc_meters_count_bytes(api->meters, call->user.id, growth);
-    if (!lc_quotas_foresee(api->store, &call->user, (uint64_t)total, error)) {
+    if (!lc_quotas_precheck(api->store, &call->user, (uint64_t)total, error)) {
         lc_meters_count_bytes(api->meters, call->user.id, -growth);
         return false;
     }
@@ -63,7 +64,7 @@ bool lc_body_claim_room(LcCall *call, uint64_t size, GError **error)
     return true;
 }
 
-void lc_body_release_room(LcCall *call)
+void lc_body_release_quota(LcCall *call)
 {
     if (call->n_claimed > 0)
         lc_meters_count_bytes(call->api->meters, call->user.id, -call->n_claimed);
@@ -84,13 +85,13 @@ bool lc_body_expect(LcCall *call, GError **error)
     if (!is_form(call))
         return check_size(call, size, error);
     call->upload = lc_upload_new(call->api->store, call->connection, error);
-    return call->upload && lc_body_claim_room(call, size, error) &&
+    return call->upload && lc_body_claim_quota(call, size, error) &&
            lc_body_check_disk(call, size, error);
 }
 
 bool lc_body_is_unwanted(const LcCall *call)
 {
-    return lc_call_header(call, MHD_HTTP_HEADER_EXPECT) || stated_size(call) > PATIENCE_BYTES;
+    return lc_call_header(call, MHD_HTTP_HEADER_EXPECT) || stated_size(call) > MAX_DISCARDED_BYTES;
 }
 
 bool lc_body_receive(LcCall *call, const char *bytes, size_t *size)
@@ -108,7 +109,7 @@ bool lc_body_receive(LcCall *call, const char *bytes, size_t *size)
     if (!call->status && call->route->body != LC_BODY_NONE)
         g_string_append_len(call->body, bytes, (gssize)*size);
     *size = 0;
-    return call->n_received <= size_limit(call) + PATIENCE_BYTES;
+    return call->n_received <= size_limit(call) + MAX_DISCARDED_BYTES;
 }
 
 json_t *lc_body_parse_json(const LcCall *call, GError **error)
@@ -140,7 +141,7 @@ json_t *lc_body_parse_fields(const LcCall *call, const LcParameter *table, GErro
 bool lc_body_feed_upload(LcCall *call, GError **error)
 {
     /* A chunked body states no size. */
-    if (call->n_received > stated_size(call) && !lc_body_claim_room(call, call->n_received, error))
+    if (call->n_received > stated_size(call) && !lc_body_claim_quota(call, call->n_received, error))
         return false;
     bool is_fed = lc_upload_feed(call->upload, call->body->str, call->body->len, error);
     g_string_truncate(call->body, 0);

@@ -12,10 +12,10 @@ bool lc_body_expect(LcCall *call, GError **error) LC_MUST_CHECK;
 
 /* Sets aside `size` bytes in all for the call's files, so that several calls cannot each take all
  * of the user's quota. Fails if they exceed that, or the limit of an upload. */
-bool lc_body_claim_room(LcCall *call, uint64_t size, GError **error) LC_MUST_CHECK;
+bool lc_body_claim_quota(LcCall *call, uint64_t size, GError **error) LC_MUST_CHECK;
 
 /* For when the files are stored or gone. */
-void lc_body_release_room(LcCall *call);
+void lc_body_release_quota(LcCall *call);
 
 /* Fails with LC_ERROR_NO_SPACE unless the disk has room for `size` bytes. */
 bool lc_body_check_disk(const LcCall *call, uint64_t size, GError **error) LC_MUST_CHECK;

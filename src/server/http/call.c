@@ -80,7 +80,7 @@ void lc_call_proceed(LcCall *call)
         lc_call_answer_problem(call, error);
 }
 
-static void help(void *data)
+static void run_deferred(void *data)
 {
     LcCall *call = data;
     bool may_change = call->has_arrived && lc_route_changes(call->route);
@@ -98,7 +98,7 @@ bool lc_call_defer(LcCall *call, LcExecutor *executor, LcHandler handler)
         return false;
     }
     call->next = handler;
-    lc_executor_post(executor, help, call);
+    lc_executor_post(executor, run_deferred, call);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include "server/http/api.h"
 #include "server/http/routes.h"
 #include "server/service/problem.h"
-#include "server/store/intake.h"
+#include "server/store/root_copy.h"
 
 #include <microhttpd.h>
 
@@ -24,10 +24,10 @@ struct LcCall {
     json_t *query;    /* every parameter of the route, with its default */
     GString *body;    /* all of a JSON body, or the part of a form that `upload` has not had yet */
     LcUpload *upload; /* of a form */
-    LcIntake *intake; /* of files under a data root */
-    char *created;    /* a new resource's path, which makes the answer a 201 */
-    json_t *audit_detail; /* for the audit log: what it has set or used, and never a token */
-    bool hides_samples;   /* of a dry run on someone else's */
+    LcRootCopy *root_copy; /* of files under a data root */
+    char *created;         /* a new resource's path, which makes the answer a 201 */
+    json_t *audit_detail;  /* for the audit log: what it has set or used, and never a token */
+    bool hides_samples;    /* of a dry run on someone else's */
 
     /* The answer, once there is one. */
     struct MHD_Response *response;

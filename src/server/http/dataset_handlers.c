@@ -17,7 +17,7 @@ bool lc_handle_get_dataset(LcCall *call, GError **error)
 static bool add_dataset(LcCall *call, const json_t *fields, LcStaging *files, GError **error)
 {
     bool is_added = lc_datasets_add(call->api->store, &call->user, fields, files, error);
-    lc_body_release_room(call);
+    lc_body_release_quota(call);
     if (!is_added)
         return false;
     call->id = g_strdup(lc_staging_id(files));
@@ -36,7 +36,7 @@ static bool finish_upload(LcCall *call, GError **error)
     return fields && add_dataset(call, fields, lc_upload_files(upload), error);
 }
 
-static json_t *read_intake_fields(const LcCall *call, GError **error)
+static json_t *read_copy_fields(const LcCall *call, GError **error)
 {
     static const LcParameter table[] = {
         {"name", LC_PARAMETER_TEXT},
@@ -57,27 +57,27 @@ static json_t *read_intake_fields(const LcCall *call, GError **error)
 }
 
 /* Each step takes its turn among the other copies, so that a large copy holds up none. */
-static bool continue_intake(LcCall *call, GError **error)
+static bool continue_copy(LcCall *call, GError **error)
 {
-    g_autoptr(LcIntake) intake = g_steal_pointer(&call->intake);
-    if (!lc_intake_step(intake, error))
+    g_autoptr(LcRootCopy) root_copy = g_steal_pointer(&call->root_copy);
+    if (!lc_root_copy_step(root_copy, error))
         return false;
-    if (lc_intake_files(intake)) {
-        g_autoptr(json_t) fields = read_intake_fields(call, error);
-        json_object_set_new(fields, "paths", lc_intake_paths(intake));
-        return fields && add_dataset(call, fields, lc_intake_files(intake), error);
+    if (lc_root_copy_files(root_copy)) {
+        g_autoptr(json_t) fields = read_copy_fields(call, error);
+        json_object_set_new(fields, "paths", lc_root_copy_paths(root_copy));
+        return fields && add_dataset(call, fields, lc_root_copy_files(root_copy), error);
     }
     if (lc_call_has_client_left(call))
         return lc_refuse(error, LC_MALFORMED, "the connection was closed during the copy");
-    call->intake = g_steal_pointer(&intake);
-    lc_call_defer(call, call->api->copiers, continue_intake);
+    call->root_copy = g_steal_pointer(&root_copy);
+    lc_call_defer(call, call->api->copiers, continue_copy);
     return true;
 }
 
-static bool begin_intake(LcCall *call, GError **error)
+static bool begin_copy(LcCall *call, GError **error)
 {
     const LcApi *api = call->api;
-    g_autoptr(json_t) fields = read_intake_fields(call, error);
+    g_autoptr(json_t) fields = read_copy_fields(call, error);
     g_autoptr(json_t) user = fields ? lc_users_find(api->store, call->user.name, error) : NULL;
     LcKind kind = 0;
     if (!user || !lc_kind_parse(lc_text_at(fields, "kind"), &kind, error) ||
@@ -85,17 +85,18 @@ static bool begin_intake(LcCall *call, GError **error)
         return false;
     GArray *files =
         lc_data_roots_open(api->data_roots, user, kind, json_object_get(fields, "paths"), error);
-    call->intake = files ? lc_intake_new(api->store, files, error) : NULL;
-    return call->intake && lc_body_claim_room(call, lc_intake_size(call->intake), error) &&
-           lc_body_check_disk(call, lc_intake_size(call->intake), error) &&
-           continue_intake(call, error);
+    call->root_copy = files ? lc_root_copy_new(api->store, files, error) : NULL;
+    return call->root_copy &&
+           lc_body_claim_quota(call, lc_root_copy_size(call->root_copy), error) &&
+           lc_body_check_disk(call, lc_root_copy_size(call->root_copy), error) &&
+           continue_copy(call, error);
 }
 
 bool lc_handle_create_dataset(LcCall *call, GError **error)
 {
     if (call->upload)
         return finish_upload(call, error);
-    lc_call_defer(call, call->api->copiers, begin_intake);
+    lc_call_defer(call, call->api->copiers, begin_copy);
     return true;
 }
 

@@ -43,7 +43,7 @@ bool lc_handle_share_dataset(LcCall *call, GError **error);
 bool lc_handle_share_job(LcCall *call, GError **error);
 
 /* Stops the jobs in `failed`, which it takes over from lc_sharing_enforce(). False for NULL. */
-bool lc_drop_jobs(const LcCall *call, json_t *failed);
+bool lc_stop_failed_jobs(const LcCall *call, json_t *failed);
 
 /* user_handlers.c */
 bool lc_handle_get_me(LcCall *call, GError **error);

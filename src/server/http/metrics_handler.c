@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 
 /* `table` is also the metric's name. Each of `statuses` is shown, even if nothing has it. */
-static bool add_census(GString *text, const LcStore *store, const char *table,
-                       const char *const *statuses, GError **error)
+static bool add_status_counts(GString *text, const LcStore *store, const char *table,
+                              const char *const *statuses, GError **error)
 {
     g_autofree char *query =
         g_strdup_printf("SELECT json_group_object(status, n) AS \"counts:json\""
@@ -37,8 +37,8 @@ static bool add_store(GString *text, const LcStore *store, GError **error)
                   "Age of the oldest queued job, or 0.");
     lc_metric_add(text, "locinet_disk_free_bytes", "gauge", (double)lc_store_free_bytes(store),
                   "Free space on the state folder's disk.");
-    return oldest && add_census(text, store, "jobs", of_jobs, error) &&
-           add_census(text, store, "datasets", of_datasets, error);
+    return oldest && add_status_counts(text, store, "jobs", of_jobs, error) &&
+           add_status_counts(text, store, "datasets", of_datasets, error);
 }
 
 static double count_descriptors(void)

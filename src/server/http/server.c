@@ -19,14 +19,14 @@ enum {
 };
 
 /* How long a stop waits for answers that are on their way. */
-static const double FAREWELL_SECONDS = 0.5;
+static const double DRAIN_SECONDS = 0.5;
 
 struct LcServer {
     LcApi api;
     struct MHD_Daemon *daemon;
     char *const *cors_origins;
     LcLingering *lingering;
-    pthread_mutex_t turn; /* the HTTP thread holds it while it works on a call */
+    pthread_mutex_t request_lock; /* the HTTP thread holds it while it works on a call */
 };
 
 /* The time by which a connection's request must have arrived. libmicrohttpd's own timeout counts
@@ -47,13 +47,13 @@ static Deadline *deadline_of(struct MHD_Connection *connection)
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static void renew(const LcApi *api, Deadline *deadline)
+static void renew_deadline(const LcApi *api, Deadline *deadline)
 {
     deadline->is_running = true;
     lc_alarms_set(api->alarms, &deadline->alarm, lc_time_in(api->limits.timeout_seconds));
 }
 
-static void lift(const LcApi *api, Deadline *deadline)
+static void clear_deadline(const LcApi *api, Deadline *deadline)
 {
     deadline->is_running = false;
     lc_alarms_clear(api->alarms, &deadline->alarm);
@@ -66,7 +66,7 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
     Deadline *deadline = *context;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
         lc_traffic_count_connection(api->traffic, -1);
-        lift(api, deadline);
+        clear_deadline(api, deadline);
         g_clear_pointer(context, g_free);
         return;
     }
@@ -79,7 +79,7 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
         .socket = lc_socket_of(connection),
     };
     *context = deadline;
-    renew(api, deadline);
+    renew_deadline(api, deadline);
 }
 
 static LcCall *new_call(LcApi *api, struct MHD_Connection *connection)
@@ -102,9 +102,9 @@ static void free_call(LcCall *call)
     LcApi *api = call->api;
     if (call->upload) /* removing what it has staged can take long */
         lc_executor_post(api->helpers, (LcTask)lc_upload_free, call->upload);
-    if (call->intake)
-        lc_executor_post(api->copiers, (LcTask)lc_intake_free, call->intake);
-    lc_body_release_room(call);
+    if (call->root_copy)
+        lc_executor_post(api->copiers, (LcTask)lc_root_copy_free, call->root_copy);
+    lc_body_release_quota(call);
     if (call->download)
         lc_executor_post(api->helpers, (LcTask)lc_download_free, call->download);
     g_clear_pointer(&call->response, MHD_destroy_response);
@@ -162,21 +162,21 @@ static enum MHD_Result on_body(LcCall *call, const char *bytes, size_t *size)
     bool is_progress = call->status != LC_UNAUTHORIZED &&
                        call->n_received % PROGRESS_BYTES + *size >= PROGRESS_BYTES;
     if (call->upload && (is_progress || !deadline->is_running))
-        renew(api, deadline);
+        renew_deadline(api, deadline);
     if (!lc_body_receive(call, bytes, size))
         return MHD_NO;
     if (*size > 0) /* it is the disk that keeps the upload waiting now, not the client */
-        lift(api, deadline);
+        clear_deadline(api, deadline);
     return MHD_YES;
 }
 
 /* Called when the request has arrived, and again after each time that the call was held. */
-static enum MHD_Result on_turn(const LcServer *server, LcCall *call)
+static enum MHD_Result on_arrived_or_resumed(const LcServer *server, LcCall *call)
 {
     if (!call->has_arrived) {
         call->has_arrived = true;
         call->arrived_at = g_get_monotonic_time();
-        lift(call->api, deadline_of(call->connection));
+        clear_deadline(call->api, deadline_of(call->connection));
         if (!call->status && !call->route->is_quick &&
             lc_call_defer(call, call->api->helpers, call->route->handler))
             return MHD_YES;
@@ -192,12 +192,12 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
                                   const char *bytes, size_t *size, void **call)
 {
     LcServer *server = data;
-    LC_LOCKED(&server->turn);
+    LC_LOCKED(&server->request_lock);
     if (!*call) {
         *call = new_call(&server->api, connection);
         return on_headers(server, *call, method, path);
     }
-    return *size > 0 ? on_body(*call, bytes, size) : on_turn(server, *call);
+    return *size > 0 ? on_body(*call, bytes, size) : on_arrived_or_resumed(server, *call);
 }
 
 static void on_request_end(void *api, struct MHD_Connection *connection, void **call,
@@ -205,7 +205,7 @@ static void on_request_end(void *api, struct MHD_Connection *connection, void **
 {
     if (*call)
         free_call(g_steal_pointer(call));
-    renew(api, deadline_of(connection));
+    renew_deadline(api, deadline_of(connection));
 }
 
 static struct MHD_Daemon *start_daemon(LcServer *server, int listener)
@@ -231,7 +231,7 @@ static struct MHD_Daemon *start_daemon(LcServer *server, int listener)
     // clang-format on
 }
 
-LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQueue *queue,
+LcServer *lc_server_start(const LcServerOptions *options, const LcStore *store, LcQueue *queue,
                           LcAlarms *alarms, const LcLimits *limits, GError **error)
 {
     g_autoptr(LcServer) server = g_new0(LcServer, 1);
@@ -241,15 +241,15 @@ LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQu
         .queue = queue,
         .alarms = alarms,
         .limits = *limits,
-        .tls = entrance->tls,
-        .data_roots = entrance->data_roots,
+        .tls = options->tls,
+        .data_roots = options->data_roots,
         .meters = lc_meters_new(limits->requests_per_minute),
         .traffic = lc_traffic_new(),
         .start_time = time(NULL),
     };
-    server->cors_origins = entrance->cors_origins;
+    server->cors_origins = options->cors_origins;
     server->lingering = lc_lingering_new(alarms);
-    pthread_mutex_init(&server->turn, NULL);
+    pthread_mutex_init(&server->request_lock, NULL);
     pthread_mutex_init(&api->mutex, NULL);
     lc_cond_init(&api->has_fewer_calls);
     api->audit = lc_audit_new(store, limits, error);
@@ -257,7 +257,7 @@ LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQu
     api->copiers = api->helpers ? lc_executor_new("copier", N_COPIERS, error) : NULL;
     if (!api->copiers)
         return NULL;
-    server->daemon = start_daemon(server, entrance->listener);
+    server->daemon = start_daemon(server, options->listener);
     if (!server->daemon) {
         lc_fail_errno(error, "cannot start the HTTP server");
         return NULL;
@@ -269,11 +269,11 @@ static void do_nothing(void *data G_GNUC_UNUSED)
 {
 }
 
-void lc_server_call_roll(LcServer *server)
+void lc_server_check_threads(LcServer *server)
 {
     const LcApi *api = &server->api;
-    pthread_mutex_lock(&server->turn);
-    pthread_mutex_unlock(&server->turn);
+    pthread_mutex_lock(&server->request_lock);
+    pthread_mutex_unlock(&server->request_lock);
     lc_executor_run(api->helpers, do_nothing, NULL);
     /* A failure is a sign of life too, and a restart would not cure it. */
     json_decref(lc_database_write(api->store->database, "SELECT 1", NULL, NULL));
@@ -293,7 +293,7 @@ static void release_calls(LcApi *api)
     LC_LOCKED(&api->mutex);
     while (api->n_suspended > 0)
         pthread_cond_wait(&api->has_fewer_calls, &api->mutex);
-    int64_t until = lc_time_in(FAREWELL_SECONDS);
+    int64_t until = lc_time_in(DRAIN_SECONDS);
     while (api->n_calls > 0 && lc_cond_wait_until(&api->has_fewer_calls, &api->mutex, until))
         continue;
 }
@@ -309,7 +309,7 @@ void lc_server_stop(LcServer *server)
     pthread_cond_destroy(&server->api.has_fewer_calls);
     pthread_mutex_destroy(&server->api.mutex);
     lc_lingering_free(server->lingering);
-    pthread_mutex_destroy(&server->turn);
+    pthread_mutex_destroy(&server->request_lock);
     lc_traffic_free(server->api.traffic);
     lc_meters_free(server->api.meters);
     lc_audit_free(server->api.audit);

@@ -13,14 +13,14 @@ typedef struct {
     LcTls *tls;                /* NULL for plain HTTP */
     char *const *cors_origins; /* from lc_cors_parse_origins() */
     const LcDataRoots *data_roots;
-} LcEntrance;
+} LcServerOptions;
 
-LcServer *lc_server_start(const LcEntrance *entrance, const LcStore *store, LcQueue *queue,
+LcServer *lc_server_start(const LcServerOptions *options, const LcStore *store, LcQueue *queue,
                           LcAlarms *alarms, const LcLimits *limits, GError **error);
 
 /* Returns once the HTTP thread, a helper, the database's writer, the queue and the alarms have each
  * given a sign of life, and so never if one of them hangs. Busy workers do not delay it. */
-void lc_server_call_roll(LcServer *server);
+void lc_server_check_threads(LcServer *server);
 
 /* Stops the queue, gives each waiting call the present state as its answer, and closes all
  * connections. */

@@ -5,7 +5,7 @@
 #include "server/store/datasets.h"
 #include "server/store/sharing.h"
 
-bool lc_drop_jobs(const LcCall *call, json_t *failed)
+bool lc_stop_failed_jobs(const LcCall *call, json_t *failed)
 {
     g_autoptr(json_t) jobs = failed;
     for (size_t i = 0; i < json_array_size(jobs); i++) {
@@ -45,7 +45,7 @@ static bool share(LcCall *call, LcSharedType type, Find find_to_change, GError *
     g_autoptr(json_t) record = find_to_change(store, &call->user, call->id, error);
     g_autoptr(json_t) choice = record ? read_choice(call, error) : NULL;
     if (!choice ||
-        !lc_drop_jobs(call, lc_sharing_set(store, &call->user, type, record, choice, error)))
+        !lc_stop_failed_jobs(call, lc_sharing_set(store, &call->user, type, record, choice, error)))
         return false;
     lc_call_set_id(call, lc_text_at(record, "id"));
     json_t *shared = find_to_change(store, &call->user, call->id, error);

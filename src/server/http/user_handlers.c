@@ -157,7 +157,7 @@ bool lc_handle_change_user(LcCall *call, GError **error)
     g_autoptr(json_t) changes =
         check_user_exists(call, error) ? lc_body_parse_fields(call, table, error) : NULL;
     if (!changes || !check_groups(changes, error) ||
-        !lc_drop_jobs(call, lc_users_change(call->api->store, call->name, changes, error)))
+        !lc_stop_failed_jobs(call, lc_users_change(call->api->store, call->name, changes, error)))
         return false;
     call->audit_detail = json_incref(changes);
     return lc_handle_get_user(call, error);

@@ -89,13 +89,13 @@ int lc_import_child_main(void)
 {
     prctl(PR_SET_NAME, "locinetd-import");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    g_autoptr(json_t) order = json_loadf(stdin, 0, NULL);
-    if (!order || lc_integer_at(order, "parent") != getppid())
+    g_autoptr(json_t) task = json_loadf(stdin, 0, NULL);
+    if (!task || lc_integer_at(task, "parent") != getppid())
         return EXIT_FAILURE;
-    LcDataset *dataset = lc_dataset_from_json(json_object_get(order, "dataset"), NULL);
+    LcDataset *dataset = lc_dataset_from_json(json_object_get(task, "dataset"), NULL);
     if (!dataset)
         return EXIT_FAILURE;
-    confine(dataset, (rlim_t)lc_integer_at(order, "memory_bytes"));
+    confine(dataset, (rlim_t)lc_integer_at(task, "memory_bytes"));
     g_autoptr(json_t) answer = import(dataset);
     return json_dumpf(answer, stdout, JSON_COMPACT) == 0 && fflush(stdout) == 0 ? EXIT_SUCCESS
                                                                                 : EXIT_FAILURE;
@@ -103,27 +103,27 @@ int lc_import_child_main(void)
 
 /* The parent. */
 
-static int fatal_signal(const LcChildEnd *end)
+static int fatal_signal(const LcChildResult *result)
 {
-    return WIFSIGNALED(end->status) ? WTERMSIG(end->status) : 0;
+    return WIFSIGNALED(result->status) ? WTERMSIG(result->status) : 0;
 }
 
 /* SIGKILL may be on its way to the whole service, or be due to another process's use of memory. */
-static bool run_child(const json_t *order, const LcStop *stop, LcChildEnd *end, GError **error)
+static bool run_child(const json_t *task, const LcStop *stop, LcChildResult *result, GError **error)
 {
-    g_autofree char *input = json_dumps(order, JSON_COMPACT);
+    g_autofree char *input = json_dumps(task, JSON_COMPACT);
     LcChild child = {(const char *[]){"/proc/self/exe", LC_IMPORT_FLAG, NULL}, input, .stop = stop};
-    for (int n_tries = 1; lc_child_run(&child, end, error); n_tries++) {
-        if (fatal_signal(end) != SIGKILL || n_tries == MAX_TRIES)
+    for (int n_tries = 1; lc_child_run(&child, result, error); n_tries++) {
+        if (fatal_signal(result) != SIGKILL || n_tries == MAX_TRIES)
             return true;
-        lc_child_end_clear(end);
+        lc_child_result_clear(result);
     }
     return false;
 }
 
-static bool explain_death(const LcChildEnd *end, GError **error)
+static bool explain_death(const LcChildResult *result, GError **error)
 {
-    int cause = fatal_signal(end);
+    int cause = fatal_signal(result);
     if (cause == SIGXCPU)
         return lc_fail(error, LC_ERROR_LIMIT, "reading it took far longer than its size allows");
     if (cause == SIGKILL || cause == SIGTRAP) /* GLib's answer to a failed allocation */
@@ -146,15 +146,15 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop,
 {
     g_autoptr(GPtrArray) datasets = lc_request_datasets(request);
     LcDataset *dataset = datasets->pdata[0];
-    g_autoptr(json_t) order =
+    g_autoptr(json_t) task =
         json_pack("{s:o, s:i, s:I}", "dataset", lc_dataset_to_json(dataset), "parent", getpid(),
                   "memory_bytes", (json_int_t)request->memory_budget);
-    g_auto(LcChildEnd) end = {0};
-    if (!run_child(order, stop, &end, error))
+    g_auto(LcChildResult) result = {0};
+    if (!run_child(task, stop, &result, error))
         return NULL;
-    g_autoptr(json_t) answer = end.status == 0 ? json_loads(end.output, 0, NULL) : NULL;
+    g_autoptr(json_t) answer = result.status == 0 ? json_loads(result.output, 0, NULL) : NULL;
     if (!answer) {
-        explain_death(&end, error);
+        explain_death(&result, error);
         return NULL;
     }
     lc_report_replay(report, json_object_get(answer, "report"));

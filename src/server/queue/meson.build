@@ -1,12 +1,12 @@
 server_sources += files(
   'crashes.c',
-  'endings.c',
   'follow_up.c',
   'import_child.c',
   'job_record.c',
-  'places.c',
+  'outcomes.c',
   'queue.c',
   'recovery.c',
   'runs.c',
+  'slots.c',
   'submission.c',
 )

@@ -5,9 +5,9 @@
 #include "engine/job_spec.h"
 #include "server/queue/import_child.h"
 #include "server/queue/job_record.h"
-#include "server/queue/places.h"
 #include "server/queue/recovery.h"
 #include "server/queue/runs.h"
+#include "server/queue/slots.h"
 #include "server/service/log.h"
 #include "server/slurm/home.h"
 #include "server/store/datasets.h"
@@ -63,7 +63,7 @@ static bool start(LcQueue *queue, LcLane lane, const json_t *record, GError **er
     LcJob *job = lane == LC_LANE_JOB ? load_job(queue->store, record, &fault)
                                      : load_import(queue, id, &fault);
     if (!job) {
-        lc_queue_record_ending(queue, lane, id, &(LcOutcome){.error = fault});
+        lc_queue_record_outcome(queue, lane, id, &(LcOutcome){.error = fault});
         lc_queue_wake(queue);
         return true;
     }
@@ -71,8 +71,8 @@ static bool start(LcQueue *queue, LcLane lane, const json_t *record, GError **er
     LcRun *run = lc_run_new(queue, lane, id, job);
     run->n_crashes = lc_integer_at(record, "crashes");
     if (lane == LC_LANE_JOB && queue->slurm) {
-        run->order = lc_job_spec(job);
-        lc_slurm_watch_for(queue->slurm, id, job);
+        run->spec = lc_job_spec(job);
+        lc_slurm_set_handover(queue->slurm, id, job);
     }
     if (!lc_run_enter(run, error)) {
         lc_run_free(run);
@@ -94,13 +94,13 @@ static bool start(LcQueue *queue, LcLane lane, const json_t *record, GError **er
 static bool fill_lane(LcQueue *queue, LcLane lane, GError **error)
 {
     g_autoptr(json_t) taken = lc_queue_list_runs(queue, lane);
-    g_autoptr(json_t) records = lane == LC_LANE_IMPORT
-                                    ? lc_datasets_importing(queue->store, queue->lane_width, error)
-                                    : lc_jobs_startable(queue->store, queue->lane_width, error);
+    g_autoptr(json_t) records =
+        lane == LC_LANE_IMPORT ? lc_datasets_importing(queue->store, queue->slots_per_user, error)
+                               : lc_jobs_startable(queue->store, queue->slots_per_user, error);
     for (size_t i = 0; i < json_array_size(records); i++) {
         json_t *record = json_array_get(records, i);
         const char *id = lc_text_at(record, "id");
-        if (json_object_get(taken, id) || !lc_has_place(taken, record, queue->lane_width))
+        if (json_object_get(taken, id) || !lc_has_free_slot(taken, record, queue->slots_per_user))
             continue;
         if (!start(queue, lane, record, error))
             return false;
@@ -110,7 +110,7 @@ static bool fill_lane(LcQueue *queue, LcLane lane, GError **error)
 }
 
 /* Gives the id of the suspect, of which there is one at most, if it has served its probation. */
-static char *release_suspect(LcQueue *queue)
+static char *clear_suspect(LcQueue *queue)
 {
     LC_LOCKED(&queue->mutex);
     GHashTableIter runs;
@@ -127,10 +127,10 @@ static char *release_suspect(LcQueue *queue)
     return NULL;
 }
 
-static void keep_watch(LcQueue *queue)
+static void check_crash_state(LcQueue *queue)
 {
     lc_crash_watch_refresh();
-    g_autofree char *id = release_suspect(queue);
+    g_autofree char *id = clear_suspect(queue);
     g_autoptr(json_t) cleared = id ? lc_jobs_clear_crashes(queue->store, id, NULL) : NULL;
     if (cleared)
         lc_log("job %s is no longer suspected of a crash", id);
@@ -153,7 +153,7 @@ static void *dispatch(void *data)
 {
     LcQueue *queue = data;
     while (!lc_queue_is_stopping(queue)) {
-        keep_watch(queue);
+        check_crash_state(queue);
         if (!await_work(queue))
             continue;
         g_autoptr(GError) error = NULL;
@@ -173,7 +173,7 @@ LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers
     *queue = (LcQueue){
         .store = store,
         .alarms = alarms,
-        .lane_width = limits->running_jobs,
+        .slots_per_user = limits->running_jobs,
         .import_type = lc_import_in_child(),
         .pool = lc_pool_new(n_workers, (size_t)limits->job_memory_mb * LC_MEGABYTE, error),
         .runs = g_hash_table_new(g_str_hash, g_str_equal),
@@ -184,7 +184,7 @@ LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers
     if (!queue->pool || !lc_recover_jobs(store, alarms, &crash, error))
         return NULL;
     if (!lc_text_at(slurm, "shared_dir"))
-        lc_home_leave(store);
+        lc_home_remove(store);
     else if (!(queue->slurm = lc_slurm_new(store, slurm, error)))
         return NULL;
     queue->has_dispatcher =
@@ -266,7 +266,7 @@ bool lc_queue_dry_run(LcQueue *queue, LcSubmission *submission, LcDryRunEnded en
     run->data = data;
     lc_job_set_dry_run(run->job);
     if (queue->slurm)
-        lc_slurm_watch_for(queue->slurm, run->id, run->job);
+        lc_slurm_set_handover(queue->slurm, run->id, run->job);
     if (!lc_run_enter(run, error)) {
         g_prefix_error(error, "cannot start a dry run: ");
         lc_run_free(run);

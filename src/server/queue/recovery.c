@@ -1,6 +1,6 @@
 #include "server/queue/recovery.h"
 
-#include "server/queue/endings.h"
+#include "server/queue/outcomes.h"
 #include "server/service/log.h"
 #include "server/store/dispatch.h"
 
@@ -11,11 +11,12 @@ static bool fail_culprit(const LcStore *store, LcAlarms *alarms, const json_t *j
     lc_fail(&fault, LC_ERROR_SYSTEM,
             "the server crashed %d times while it ran this job (%s), so the job is not tried again",
             (int)lc_integer_at(job, "crashes"), crash->cause);
-    return lc_record_job_ending(store, alarms, lc_text_at(job, "id"), &(LcOutcome){.error = fault},
-                                error);
+    return lc_record_job_outcome(store, alarms, lc_text_at(job, "id"), &(LcOutcome){.error = fault},
+                                 error);
 }
 
-static bool lay_blame(const LcStore *store, LcAlarms *alarms, const LcCrash *crash, GError **error)
+static bool count_crash(const LcStore *store, LcAlarms *alarms, const LcCrash *crash,
+                        GError **error)
 {
     lc_log_error("the last run crashed: %s", crash->cause);
     g_autoptr(json_t) suspects = lc_jobs_count_crash(store, crash->job_id, error);
@@ -32,7 +33,7 @@ static bool lay_blame(const LcStore *store, LcAlarms *alarms, const LcCrash *cra
 
 bool lc_recover_jobs(const LcStore *store, LcAlarms *alarms, const LcCrash *crash, GError **error)
 {
-    if (crash->cause && !lay_blame(store, alarms, crash, error))
+    if (crash->cause && !count_crash(store, alarms, crash, error))
         return false;
     g_autoptr(json_t) interrupted = lc_jobs_requeue(store, error);
     for (size_t i = 0; i < json_array_size(interrupted); i++)

@@ -1,8 +1,8 @@
 #include "server/queue/runs.h"
 
 #include "base/threads.h"
-#include "server/queue/endings.h"
-#include "server/queue/places.h"
+#include "server/queue/outcomes.h"
+#include "server/queue/slots.h"
 #include "server/service/log.h"
 #include "server/service/problem.h"
 
@@ -20,7 +20,7 @@ LcRun *lc_run_new(LcQueue *queue, LcLane lane, const char *id, LcJob *job)
 void lc_run_free(LcRun *run)
 {
     lc_job_free(run->job);
-    json_decref(run->order);
+    json_decref(run->spec);
     lc_submission_free(run->submission);
     g_free(run->id);
     g_free(run);
@@ -32,7 +32,7 @@ static json_t *describe(const LcRun *run)
                      (json_int_t)run->n_crashes);
 }
 
-/* For lc_has_place(), with the lock held. */
+/* For lc_has_free_slot(), with the lock held. */
 static json_t *list_runs(const LcQueue *queue, LcLane lane)
 {
     json_t *list = json_object();
@@ -58,11 +58,11 @@ bool lc_run_enter(LcRun *run, GError **error)
         return lc_refuse(error, LC_STOPPING, "the server is stopping");
     g_autoptr(json_t) others = list_runs(queue, run->lane);
     g_autoptr(json_t) own = describe(run);
-    if (!lc_has_place(others, own, queue->lane_width))
+    if (!lc_has_free_slot(others, own, queue->slots_per_user))
         return lc_refuse(error, LC_BUSY, "%d of yours are under way already; try again later",
-                         queue->lane_width);
+                         queue->slots_per_user);
     g_autoptr(json_t) jobs = run->lane == LC_LANE_DRY_RUN ? list_runs(queue, LC_LANE_JOB) : NULL;
-    if (!lc_has_place(jobs, own, INT_MAX)) /* or its crash could be laid to that job */
+    if (!lc_has_free_slot(jobs, own, INT_MAX)) /* or its crash could be laid to that job */
         return lc_refuse(error, LC_BUSY,
                          "a job runs alone after crashes; try again in five minutes");
     g_hash_table_insert(queue->runs, run->id, run);
@@ -97,9 +97,10 @@ bool lc_queue_pause_after(LcQueue *queue, const GError *error)
     return !queue->is_stopping;
 }
 
-void lc_queue_record_ending(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome)
+void lc_queue_record_outcome(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome)
 {
-    LcRecordEnding record = lane == LC_LANE_IMPORT ? lc_record_import_ending : lc_record_job_ending;
+    LcRecordOutcome record =
+        lane == LC_LANE_IMPORT ? lc_record_import_outcome : lc_record_job_outcome;
     for (;;) {
         g_autoptr(GError) error = NULL;
         if (record(queue->store, queue->alarms, id, outcome, &error) ||
@@ -120,11 +121,11 @@ static void conclude(LcRun *run, const LcOutcome *outcome)
     if (run->lane == LC_LANE_DRY_RUN)
         run->ended(outcome, run->data);
     else if (!g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
-        lc_queue_record_ending(queue, run->lane, run->id, outcome);
+        lc_queue_record_outcome(queue, run->lane, run->id, outcome);
     else if (run->is_dropped)
         lc_store_remove(queue->store, LC_AREA_CHECKPOINTS, run->id);
     if (run->was_handed_over)
-        lc_slurm_tidy(queue->slurm);
+        lc_slurm_wake_cleanup(queue->slurm);
     lc_run_leave(run);
 }
 
@@ -166,7 +167,7 @@ static void end_run(LcJob *job, void *data)
     }
     g_autoptr(GError) error = NULL;
     run->was_handed_over = true;
-    if (!lc_slurm_take(run->queue->slurm, run->id, job, run->order, merge_parts, run, &error))
+    if (!lc_slurm_take(run->queue->slurm, run->id, job, run->spec, merge_parts, run, &error))
         conclude_with(run, error);
 }
 

@@ -19,7 +19,7 @@ typedef enum {
 struct LcQueue {
     const LcStore *store;
     LcAlarms *alarms;
-    int lane_width;
+    int slots_per_user;
     LcJobType import_type;
     LcPool *pool;
     LcSlurm *slurm; /* or NULL */
@@ -40,7 +40,7 @@ typedef struct {
     char *id;
     LcJob *job;
     int64_t n_crashes; /* that count against it */
-    json_t *order;     /* for the cluster, if there is one */
+    json_t *spec;      /* for the cluster, if there is one */
     bool was_handed_over;
     atomic_bool is_dropped; /* by a user, unlike one that a stop interrupts */
 
@@ -63,11 +63,11 @@ bool lc_run_enter(LcRun *run, GError **error) LC_MUST_CHECK;
 void lc_run_leave(LcRun *run);
 void lc_run_submit(LcRun *run);
 
-/* The lane's runs, as lc_has_place() takes them. */
+/* The lane's runs, as lc_has_free_slot() takes them. */
 json_t *lc_queue_list_runs(LcQueue *queue, LcLane lane);
 
 /* Tries until the ending is stored, or the queue stops. */
-void lc_queue_record_ending(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome);
+void lc_queue_record_outcome(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome);
 
 /* After a failure of the store's, such as a full disk. False if there is no point in trying again.
  */

@@ -19,13 +19,14 @@ enum {
 
 /* Standard input and error are files in memory, so that only one pipe has to be served. */
 typedef struct {
-    int input, complaints;
+    int input, stderr_text;
     int output[2];
 } Streams;
 
 static void close_streams(Streams *streams)
 {
-    const int all[] = {streams->input, streams->complaints, streams->output[0], streams->output[1]};
+    const int all[] = {streams->input, streams->stderr_text, streams->output[0],
+                       streams->output[1]};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (all[i] >= 0)
             close(all[i]);
@@ -35,7 +36,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Streams, close_streams)
 static bool open_streams(Streams *streams, const char *input)
 {
     return (streams->input = memfd_create("input", MFD_CLOEXEC)) >= 0 &&
-           (streams->complaints = memfd_create("complaints", MFD_CLOEXEC)) >= 0 &&
+           (streams->stderr_text = memfd_create("complaints", MFD_CLOEXEC)) >= 0 &&
            pipe2(streams->output, O_CLOEXEC) == 0 &&
            dprintf(streams->input, "%s", input ? input : "") >= 0 &&
            lseek(streams->input, 0, SEEK_SET) == 0;
@@ -48,8 +49,8 @@ static bool spawn(const LcChild *child, const Streams *streams, pid_t *pid)
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, streams->input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&files, streams->output[1], STDOUT_FILENO);
-    if (child->keeps_complaints)
-        posix_spawn_file_actions_adddup2(&files, streams->complaints, STDERR_FILENO);
+    if (child->captures_stderr)
+        posix_spawn_file_actions_adddup2(&files, streams->stderr_text, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
     sigset_t blocked;
@@ -102,7 +103,7 @@ static char *read_whole(int file)
     return g_string_free(text, false);
 }
 
-bool lc_child_run(const LcChild *child, LcChildEnd *end, GError **error)
+bool lc_child_run(const LcChild *child, LcChildResult *result, GError **error)
 {
     g_auto(Streams) streams = {-1, -1, {-1, -1}};
     pid_t pid = 0;
@@ -115,14 +116,14 @@ bool lc_child_run(const LcChild *child, LcChildEnd *end, GError **error)
     bool has_ended = read_output(child, streams.output[0], output, error);
     if (!has_ended)
         kill(pid, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(pid, &end->status, 0));
-    end->output = g_string_free(output, false);
-    end->complaints = read_whole(streams.complaints);
+    TEMP_FAILURE_RETRY(waitpid(pid, &result->status, 0));
+    result->output = g_string_free(output, false);
+    result->stderr_text = read_whole(streams.stderr_text);
     return has_ended;
 }
 
-void lc_child_end_clear(LcChildEnd *end)
+void lc_child_result_clear(LcChildResult *result)
 {
-    g_clear_pointer(&end->output, g_free);
-    g_clear_pointer(&end->complaints, g_free);
+    g_clear_pointer(&result->output, g_free);
+    g_clear_pointer(&result->stderr_text, g_free);
 }

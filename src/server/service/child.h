@@ -6,7 +6,7 @@
 typedef struct {
     const char *const *arguments; /* the first is the program, which is looked for on the PATH */
     const char *input;            /* its standard input, or NULL */
-    bool keeps_complaints;        /* else its standard error is this process's */
+    bool captures_stderr;         /* else its standard error is this process's */
     double timeout_seconds;       /* 0: none */
     const LcStop *stop;           /* may be NULL */
     char **environment;           /* NULL: this process's */
@@ -15,12 +15,12 @@ typedef struct {
 typedef struct {
     int status; /* as waitpid() gives it */
     char *output;
-    char *complaints;
-} LcChildEnd;
+    char *stderr_text;
+} LcChildResult;
 
-void lc_child_end_clear(LcChildEnd *end);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcChildEnd, lc_child_end_clear)
+void lc_child_result_clear(LcChildResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcChildResult, lc_child_result_clear)
 
 /* Fails if the program cannot be started, or had to be killed for the stop or the timeout. It gets
  * no other open file, and is deaf to a SIGTERM or SIGINT that is meant for the daemon. */
-bool lc_child_run(const LcChild *child, LcChildEnd *end, GError **error) LC_MUST_CHECK;
+bool lc_child_run(const LcChild *child, LcChildResult *result, GError **error) LC_MUST_CHECK;

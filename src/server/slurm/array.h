@@ -9,7 +9,7 @@ typedef struct {
     char **sbatch_options;
     const char *id;
     const char *folder;
-    const json_t *order;
+    const json_t *spec;
     LcJob *job; /* has ended in a handover; it shows the progress, and tells of a cancellation */
 } LcArray;
 

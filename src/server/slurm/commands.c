@@ -54,15 +54,15 @@ static char **command_environment(void)
 static char *run(const GPtrArray *words, const LcStop *stop, GError **error)
 {
     g_auto(GStrv) environment = command_environment();
-    LcChild child = {(const char *const *)words->pdata, .keeps_complaints = true,
+    LcChild child = {(const char *const *)words->pdata, .captures_stderr = true,
                      .timeout_seconds = TIMEOUT_SECONDS, .stop = stop, .environment = environment};
-    g_auto(LcChildEnd) end = {0};
-    if (!lc_child_run(&child, &end, error))
+    g_auto(LcChildResult) result = {0};
+    if (!lc_child_run(&child, &result, error))
         return NULL;
-    if (end.status == 0)
-        return g_steal_pointer(&end.output);
+    if (result.status == 0)
+        return g_steal_pointer(&result.output);
     lc_fail(error, LC_ERROR_SYSTEM, "%s failed: %.500s", child.arguments[0],
-            g_strdelimit(g_strstrip(end.complaints), "\n", ' '));
+            g_strdelimit(g_strstrip(result.stderr_text), "\n", ' '));
     return NULL;
 }
 

@@ -38,7 +38,7 @@ char **lc_home_jobs(const char *home)
 }
 
 /* The cluster may be gone for good, so no failure here keeps the daemon from starting. */
-void lc_home_leave(const LcStore *store)
+void lc_home_remove(const LcStore *store)
 {
     g_autofree char *home = recorded_home(store);
     if (!home)
@@ -73,7 +73,7 @@ static bool check_shared_dir(const char *path, GError **error)
     return true;
 }
 
-char *lc_home_settle(const LcStore *store, const char *shared_dir, GError **error)
+char *lc_home_prepare(const LcStore *store, const char *shared_dir, GError **error)
 {
     if (!check_shared_dir(shared_dir, error))
         return NULL;
@@ -86,6 +86,6 @@ char *lc_home_settle(const LcStore *store, const char *shared_dir, GError **erro
     }
     if (g_strcmp0(home, former) == 0)
         return g_steal_pointer(&home);
-    lc_home_leave(store);
+    lc_home_remove(store);
     return record_home(store, home, error) ? g_steal_pointer(&home) : NULL;
 }

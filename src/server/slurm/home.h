@@ -8,10 +8,10 @@
 
 /* Returns the home's path, to be freed with g_free(). Fails with LC_ERROR_USAGE where `shared_dir`
  * is not safe. Leaves a home that is anywhere else. */
-char *lc_home_settle(const LcStore *store, const char *shared_dir, GError **error);
+char *lc_home_prepare(const LcStore *store, const char *shared_dir, GError **error);
 
 /* Cancels the tasks of the jobs in the recorded home, if there is one, and removes it. */
-void lc_home_leave(const LcStore *store);
+void lc_home_remove(const LcStore *store);
 
 /* The ids of the jobs that have a folder in `home`. Free them with g_strfreev(). */
 char **lc_home_jobs(const char *home);

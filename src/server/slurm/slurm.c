@@ -30,15 +30,15 @@ struct LcSlurm {
     char **sbatch_options;
     char *home;
     char **begun; /* the ids of the jobs that were on the cluster at the start */
-    pthread_t janitor;
-    bool has_janitor;
+    pthread_t cleaner;
+    bool has_cleaner;
     LcStop stop;
 
     pthread_mutex_t mutex;
     pthread_cond_t has_changed;
-    GHashTable *followed; /* a set of the ids of the jobs that may still submit tasks */
-    unsigned n_followers;
-    bool may_be_untidy;
+    GHashTable *monitored; /* a set of the ids of the jobs that may still submit tasks */
+    unsigned n_monitors;
+    bool is_cleanup_due;
 };
 
 const LcParameter *lc_slurm_settings(void)
@@ -51,89 +51,89 @@ const LcParameter *lc_slurm_settings(void)
 typedef struct {
     LcSlurm *slurm;
     char *id;
-    json_t *order;
+    json_t *spec;
     LcJob *job;
     LcPartsReady ready;
     void *data;
-} Follower;
+} Monitor;
 
-static void free_follower(Follower *follower)
+static void free_monitor(Monitor *monitor)
 {
-    json_decref(follower->order);
-    g_free(follower->id);
-    g_free(follower);
+    json_decref(monitor->spec);
+    g_free(monitor->id);
+    g_free(monitor);
 }
 
-static LcJob *compute_parts(const Follower *follower, GError **error)
+static LcJob *compute_parts(const Monitor *monitor, GError **error)
 {
-    const LcSlurm *slurm = follower->slurm;
-    g_autofree char *folder = g_build_filename(slurm->home, follower->id, NULL);
-    LcArray array = {slurm->settings, slurm->sbatch_options, follower->id,
-                     folder,          follower->order,       follower->job};
+    const LcSlurm *slurm = monitor->slurm;
+    g_autofree char *folder = g_build_filename(slurm->home, monitor->id, NULL);
+    LcArray array = {slurm->settings, slurm->sbatch_options, monitor->id,
+                     folder,          monitor->spec,         monitor->job};
     g_autoptr(LcUnitStore) parts = lc_array_compute(&array, error);
-    LcJob *merge = parts ? lc_job_from_spec(follower->order, error) : NULL;
+    LcJob *merge = parts ? lc_job_from_spec(monitor->spec, error) : NULL;
     if (merge)
         lc_job_set_unit_store(merge, g_steal_pointer(&parts));
     return merge;
 }
 
-static void *follow(void *data)
+static void *run_monitor(void *data)
 {
-    Follower *follower = data;
-    LcSlurm *slurm = follower->slurm;
+    Monitor *monitor = data;
+    LcSlurm *slurm = monitor->slurm;
     GError *error = NULL;
-    LcJob *merge = compute_parts(follower, &error);
+    LcJob *merge = compute_parts(monitor, &error);
     pthread_mutex_lock(&slurm->mutex);
-    g_hash_table_remove(slurm->followed, follower->id);
+    g_hash_table_remove(slurm->monitored, monitor->id);
     pthread_mutex_unlock(&slurm->mutex);
 
-    follower->ready(merge, error, follower->data);
+    monitor->ready(merge, error, monitor->data);
     g_clear_error(&error);
-    free_follower(follower);
+    free_monitor(monitor);
     LC_LOCKED(&slurm->mutex);
-    slurm->n_followers--;
+    slurm->n_monitors--;
     pthread_cond_broadcast(&slurm->has_changed);
     return NULL;
 }
 
-void lc_slurm_watch_for(const LcSlurm *slurm, const char *id, LcJob *job)
+void lc_slurm_set_handover(const LcSlurm *slurm, const char *id, LcJob *job)
 {
     bool has_begun = g_strv_contains((const char *const *)slurm->begun, id);
     lc_job_hand_over_from(job,
                           has_begun ? 0 : lc_parameter_number(slurm->settings, "min_cpu_seconds"));
 }
 
-bool lc_slurm_take(LcSlurm *slurm, const char *id, LcJob *job, const json_t *order,
+bool lc_slurm_take(LcSlurm *slurm, const char *id, LcJob *job, const json_t *spec,
                    LcPartsReady ready, void *data, GError **error)
 {
     LC_LOCKED(&slurm->mutex);
-    Follower *follower = g_new(Follower, 1);
-    *follower = (Follower){slurm, g_strdup(id), json_deep_copy(order), job, ready, data};
+    Monitor *monitor = g_new(Monitor, 1);
+    *monitor = (Monitor){slurm, g_strdup(id), json_deep_copy(spec), job, ready, data};
     pthread_t thread;
     if (!lc_may_continue(&slurm->stop, error) ||
-        !lc_thread_start(&thread, "cluster job", follow, follower, error)) {
-        free_follower(follower);
+        !lc_thread_start(&thread, "cluster job", run_monitor, monitor, error)) {
+        free_monitor(monitor);
         return false;
     }
     pthread_detach(thread);
-    g_hash_table_add(slurm->followed, follower->id);
-    slurm->n_followers++;
+    g_hash_table_add(slurm->monitored, monitor->id);
+    slurm->n_monitors++;
     return true;
 }
 
 /* Clearing jobs away. */
 
-static bool is_followed(LcSlurm *slurm, const char *id)
+static bool is_monitored(LcSlurm *slurm, const char *id)
 {
     LC_LOCKED(&slurm->mutex);
-    return g_hash_table_contains(slurm->followed, id);
+    return g_hash_table_contains(slurm->monitored, id);
 }
 
 /* The folder goes last, since it is what says that there may be tasks. */
 static bool clear_if_ended(LcSlurm *slurm, const char *id, GError **error)
 {
     g_autoptr(json_t) unfinished = lc_jobs_if_unfinished(slurm->store, id, error);
-    if (!unfinished || json_array_size(unfinished) > 0 || is_followed(slurm, id))
+    if (!unfinished || json_array_size(unfinished) > 0 || is_monitored(slurm, id))
         return unfinished != NULL;
     g_autofree char *folder = g_build_filename(slurm->home, id, NULL);
     g_autofree char *tries = lc_folder_read(folder, LC_TRIES_FILE);
@@ -159,24 +159,24 @@ static bool await_next_round(LcSlurm *slurm)
 {
     LC_LOCKED(&slurm->mutex);
     int64_t until = lc_time_in(lc_parameter_number(slurm->settings, "poll_seconds"));
-    while (!slurm->may_be_untidy && !atomic_load(&slurm->stop) &&
+    while (!slurm->is_cleanup_due && !atomic_load(&slurm->stop) &&
            lc_cond_wait_until(&slurm->has_changed, &slurm->mutex, until))
         continue;
-    slurm->may_be_untidy = false;
+    slurm->is_cleanup_due = false;
     return !atomic_load(&slurm->stop);
 }
 
-static void *keep_tidy(void *slurm)
+static void *run_cleaner(void *slurm)
 {
     while (await_next_round(slurm))
         clear_ended_jobs(slurm);
     return NULL;
 }
 
-void lc_slurm_tidy(LcSlurm *slurm)
+void lc_slurm_wake_cleanup(LcSlurm *slurm)
 {
     LC_LOCKED(&slurm->mutex);
-    slurm->may_be_untidy = true;
+    slurm->is_cleanup_due = true;
     pthread_cond_broadcast(&slurm->has_changed);
 }
 
@@ -184,7 +184,7 @@ void lc_slurm_tidy(LcSlurm *slurm)
 
 static bool find_home(LcSlurm *slurm, GError **error)
 {
-    slurm->home = lc_home_settle(slurm->store, lc_text_at(slurm->settings, "shared_dir"), error);
+    slurm->home = lc_home_prepare(slurm->store, lc_text_at(slurm->settings, "shared_dir"), error);
     slurm->begun = slurm->home ? lc_home_jobs(slurm->home) : NULL;
     return slurm->home != NULL;
 }
@@ -200,14 +200,14 @@ static bool split_options(LcSlurm *slurm, GError **error)
 LcSlurm *lc_slurm_new(const LcStore *store, const json_t *settings, GError **error)
 {
     g_autoptr(LcSlurm) slurm = g_new(LcSlurm, 1);
-    *slurm = (LcSlurm){store, json_deep_copy(settings), .may_be_untidy = true,
-                       .followed = g_hash_table_new(g_str_hash, g_str_equal)};
+    *slurm = (LcSlurm){store, json_deep_copy(settings), .is_cleanup_due = true,
+                       .monitored = g_hash_table_new(g_str_hash, g_str_equal)};
     pthread_mutex_init(&slurm->mutex, NULL);
     lc_cond_init(&slurm->has_changed);
-    slurm->has_janitor =
+    slurm->has_cleaner =
         split_options(slurm, error) && find_home(slurm, error) && lc_slurm_check_commands(error) &&
-        lc_thread_start(&slurm->janitor, "cluster janitor", keep_tidy, slurm, error);
-    if (slurm->has_janitor)
+        lc_thread_start(&slurm->cleaner, "cluster janitor", run_cleaner, slurm, error);
+    if (slurm->has_cleaner)
         return g_steal_pointer(&slurm);
     g_prefix_error(error, "[slurm]: ");
     return NULL;
@@ -218,7 +218,7 @@ void lc_slurm_stop(LcSlurm *slurm)
     LC_LOCKED(&slurm->mutex);
     atomic_store(&slurm->stop, true);
     pthread_cond_broadcast(&slurm->has_changed);
-    while (slurm->n_followers > 0)
+    while (slurm->n_monitors > 0)
         pthread_cond_wait(&slurm->has_changed, &slurm->mutex);
 }
 
@@ -227,11 +227,11 @@ void lc_slurm_free(LcSlurm *slurm)
     if (!slurm)
         return;
     lc_slurm_stop(slurm);
-    if (slurm->has_janitor)
-        pthread_join(slurm->janitor, NULL);
+    if (slurm->has_cleaner)
+        pthread_join(slurm->cleaner, NULL);
     pthread_cond_destroy(&slurm->has_changed);
     pthread_mutex_destroy(&slurm->mutex);
-    g_hash_table_unref(slurm->followed);
+    g_hash_table_unref(slurm->monitored);
     g_strfreev(slurm->sbatch_options);
     json_decref(slurm->settings);
     g_strfreev(slurm->begun);

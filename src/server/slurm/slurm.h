@@ -24,16 +24,16 @@ void lc_slurm_free(LcSlurm *slurm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSlurm, lc_slurm_free)
 
 /* Makes `job` end in a handover if it is large enough for the cluster, or is there already. */
-void lc_slurm_watch_for(const LcSlurm *slurm, const char *id, LcJob *job);
+void lc_slurm_set_handover(const LcSlurm *slurm, const char *id, LcJob *job);
 
 /* Called once, on a thread of the job's own. It takes over `merge`, a job that makes the result of
  * the parts; or else that is NULL, and `error` says why. */
 typedef void (*LcPartsReady)(LcJob *merge, const GError *error, void *data);
 
-/* Takes on `job`, which has ended in a handover and had this `order` before it started. Until the
+/* Takes on `job`, which has ended in a handover and had this `spec` before it started. Until the
  * callback, the job shows the progress and can be cancelled. Calls `ready` unless it fails. */
-bool lc_slurm_take(LcSlurm *slurm, const char *id, LcJob *job, const json_t *order,
+bool lc_slurm_take(LcSlurm *slurm, const char *id, LcJob *job, const json_t *spec,
                    LcPartsReady ready, void *data, GError **error) LC_MUST_CHECK;
 
 /* Says that a job may have ended, so that it is cleared away now and not at the next poll. */
-void lc_slurm_tidy(LcSlurm *slurm);
+void lc_slurm_wake_cleanup(LcSlurm *slurm);

@@ -26,14 +26,14 @@ static void note_progress(LcProgress progress, void *data)
 
 static bool compute(Task *task, const json_t *plan, GError **error)
 {
-    const json_t *order = json_object_get(plan, "order");
-    g_autoptr(LcJob) job = lc_job_from_spec(order, error);
+    const json_t *spec = json_object_get(plan, "order");
+    g_autoptr(LcJob) job = lc_job_from_spec(spec, error);
     if (!job)
         return false;
     g_autofree char *name = lc_task_file(LC_TASK_PART, task->part.number);
     g_autofree char *path = g_build_filename(task->folder, name, NULL);
     lc_job_set_unit_store(
-        job, lc_part_writer_new(path, task->part, order, json_object_get(plan, "identity")));
+        job, lc_part_writer_new(path, task->part, spec, json_object_get(plan, "identity")));
     LcSingleRun run = {(unsigned)lc_integer_at(plan, "threads"),
                        (size_t)lc_integer_at(plan, "memory_bytes"), note_progress, task,
                        lc_number_at(plan, "poll_seconds")};

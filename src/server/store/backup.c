@@ -192,10 +192,10 @@ static bool copy_files(Backup *backup, GError **error)
 
 static bool check_integrity(sqlite3 *sql, GError **error)
 {
-    g_autoptr(json_t) findings = lc_sql_rows(sql, "PRAGMA integrity_check(1)", NULL, error);
-    const char *finding = lc_text_at(json_array_get(findings, 0), "integrity_check");
-    return finding && (g_str_equal(finding, "ok") ||
-                       lc_fail(error, LC_ERROR_SYSTEM, "the database is damaged: %s", finding));
+    g_autoptr(json_t) rows = lc_sql_rows(sql, "PRAGMA integrity_check(1)", NULL, error);
+    const char *verdict = lc_text_at(json_array_get(rows, 0), "integrity_check");
+    return verdict && (g_str_equal(verdict, "ok") ||
+                       lc_fail(error, LC_ERROR_SYSTEM, "the database is damaged: %s", verdict));
 }
 
 /* The copy is one file, with no log or shared memory beside it, so any kind of disk will do. */
@@ -213,14 +213,14 @@ static bool copy_database(Backup *backup, GError **error)
     if (sqlite3_backup_finish(copying) != SQLITE_OK || !is_done)
         return lc_sql_fail(draft, error);
     return lc_sql_script(backup->snapshot, "ROLLBACK", error) && check_integrity(draft, error) &&
-           lc_retention_forget(draft, error) &&
+           lc_retention_reset(draft, error) &&
            lc_sql_script(draft, "PRAGMA journal_mode = DELETE", error);
 }
 
 /* Removes what was copied and then deleted, and counts the rest. */
-static json_t *settle(const Backup *backup)
+static json_t *prune_and_count(const Backup *backup)
 {
-    json_t *account = json_object();
+    json_t *counts = json_object();
     json_t *missing = json_array();
     json_int_t n_bytes = 0;
     for (size_t p = 0; p < N_PARTS; p++) {
@@ -237,11 +237,11 @@ static json_t *settle(const Backup *backup)
                 count++;
             }
         }
-        json_object_set_new(account, parts[p].name, json_integer(count));
+        json_object_set_new(counts, parts[p].name, json_integer(count));
     }
-    json_object_set_new(account, "bytes", json_integer(n_bytes));
-    json_object_set_new(account, "missing", missing);
-    return account;
+    json_object_set_new(counts, "bytes", json_integer(n_bytes));
+    json_object_set_new(counts, "missing", missing);
+    return counts;
 }
 
 static bool copy_token(const Backup *backup, GError **error)
@@ -253,7 +253,7 @@ static bool copy_token(const Backup *backup, GError **error)
 }
 
 /* The database gets its name last, when all else is on disk. */
-static bool seal(const Backup *backup, GError **error)
+static bool publish_database(const Backup *backup, GError **error)
 {
     int folder = backup->copy.lock;
     return (syncfs(folder) == 0 && renameat(folder, DRAFT_NAME, folder, LC_DATABASE_NAME) == 0 &&
@@ -261,7 +261,7 @@ static bool seal(const Backup *backup, GError **error)
            lc_fail_errno(error, "cannot write it");
 }
 
-static json_t *fill(Backup *backup, GError **error)
+static json_t *write_backup(Backup *backup, GError **error)
 {
     for (size_t p = 0; p < N_PARTS; p++) {
         backup->wanted[p] = json_object();
@@ -274,11 +274,11 @@ static json_t *fill(Backup *backup, GError **error)
     }
     if (!copy_token(backup, error) || !copy_files(backup, error) || !copy_database(backup, error))
         return NULL;
-    g_autoptr(json_t) account = settle(backup);
-    return seal(backup, error) ? g_steal_pointer(&account) : NULL;
+    g_autoptr(json_t) counts = prune_and_count(backup);
+    return publish_database(backup, error) ? g_steal_pointer(&counts) : NULL;
 }
 
-static void empty(const LcStore *copy)
+static void discard_backup(const LcStore *copy)
 {
     g_autoptr(GDir) folder = g_dir_open(copy->path, 0, NULL);
     unlinkat(copy->lock, LC_DATABASE_NAME, 0);
@@ -341,10 +341,10 @@ json_t *lc_backup(const char *source, const char *destination, GError **error)
         return NULL;
     }
     if (open_copy(&backup, error)) {
-        json_t *account = fill(&backup, error);
-        if (account)
-            return account;
-        empty(&backup.copy);
+        json_t *counts = write_backup(&backup, error);
+        if (counts)
+            return counts;
+        discard_backup(&backup.copy);
     }
     g_prefix_error(error, "the backup %s: ", destination);
     return NULL;

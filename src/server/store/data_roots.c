@@ -44,17 +44,17 @@ static bool is_state_folder(int folder)
 static int open_without_links(const char *real_path, int flags)
 {
     g_auto(GStrv) steps = g_strsplit(real_path + 1, "/", -1);
-    int place = open("/", O_PATH | O_CLOEXEC);
-    for (char **step = steps; place >= 0 && *step; step++) {
-        bool is_barred = is_state_folder(place);
+    int current = open("/", O_PATH | O_CLOEXEC);
+    for (char **step = steps; current >= 0 && *step; step++) {
+        bool is_barred = is_state_folder(current);
         int step_flags = (step[1] ? O_PATH | O_DIRECTORY : flags) | O_NOFOLLOW | O_CLOEXEC;
-        int next = is_barred ? -1 : openat(place, *step, step_flags);
+        int next = is_barred ? -1 : openat(current, *step, step_flags);
         int cause = is_barred ? EPERM : errno;
-        close(place);
-        place = next;
+        close(current);
+        current = next;
         errno = cause;
     }
-    return place;
+    return current;
 }
 
 static void clear_root(void *data)
@@ -155,7 +155,7 @@ static bool may_read(const Opener *opener, const char *real_path)
 }
 
 /* The full path for `given`, if by its spelling alone it is under one of the user's roots. */
-static char *spell_out(const Opener *opener, const char *given, GError **error)
+static char *full_path(const Opener *opener, const char *given, GError **error)
 {
     bool has_one_root = json_array_size(opener->own_roots) == 1;
     const char *base = has_one_root ? json_string_value(json_array_get(opener->own_roots, 0)) : "/";
@@ -208,7 +208,7 @@ static bool open_file(const Opener *opener, const char *path, const char *shown,
 
 static bool open_given(const Opener *opener, LcKind kind, const char *given, GError **error)
 {
-    g_autofree char *path = spell_out(opener, given, error);
+    g_autofree char *path = full_path(opener, given, error);
     if (!path || kind != LC_KIND_GENOTYPES)
         return path && open_file(opener, path, given, error);
     /* Until one of a PLINK set is known to be within reach, naming it would tell that it exists. */

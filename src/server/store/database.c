@@ -126,7 +126,7 @@ typedef struct {
 
 /* A commit that fails after its last write, as when the sync does, is whole in the log, and the
  * recovery after a crash would replay it. Writing a page as it is puts something in its place. */
-static void settle_doubt(LcDatabase *database)
+static void overwrite_failed_commit(LcDatabase *database)
 {
     if (!database->is_in_doubt)
         return;
@@ -158,7 +158,7 @@ static void make_change(void *data)
         change->rows = g_steal_pointer(&rows);
     else /* This fails where SQLite has rolled back by itself. */
         sqlite3_exec(sql, "ROLLBACK", NULL, NULL, NULL);
-    settle_doubt(change->database);
+    overwrite_failed_commit(change->database);
 }
 
 bool lc_database_is_in_doubt(const LcDatabase *database)

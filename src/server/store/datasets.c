@@ -177,7 +177,7 @@ LcDataset *lc_datasets_load(const LcStore *store, const char *id, GError **error
     return dataset;
 }
 
-static json_t *finish_import(sqlite3 *sql, json_t *ending, GError **error)
+static json_t *finish_import(sqlite3 *sql, json_t *arguments, GError **error)
 {
     if (!lc_sql_run(sql,
                     "UPDATE datasets SET status = iif(:error IS NULL, 'ready', 'failed'),"
@@ -185,7 +185,7 @@ static json_t *finish_import(sqlite3 *sql, json_t *ending, GError **error)
                     " disk_bytes = iif(:error IS NULL, disk_bytes, 0),"
                     " build = coalesce(build, :provenance ->> '$.inputs.dataset.build')"
                     " WHERE id = :id",
-                    json_incref(ending), error))
+                    json_incref(arguments), error))
         return NULL;
     return lc_sql_rows(sql,
                        "UPDATE jobs SET status = 'failed', finished_at = " LC_SQL_NOW ","
@@ -194,14 +194,14 @@ static json_t *finish_import(sqlite3 *sql, json_t *ending, GError **error)
                        "  (SELECT name FROM datasets WHERE id = :id), :error ->> 'detail'))"
                        " WHERE :error IS NOT NULL"
                        " AND id IN (SELECT job FROM needs WHERE dataset = :id) RETURNING id",
-                       json_incref(ending), error);
+                       json_incref(arguments), error);
 }
 
 json_t *lc_datasets_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
                            GError **error)
 {
-    json_t *failed_jobs =
-        lc_database_transact(store->database, finish_import, lc_jobs_ending(id, outcome), error);
+    json_t *failed_jobs = lc_database_transact(store->database, finish_import,
+                                               lc_outcome_arguments(id, outcome), error);
     if (failed_jobs && outcome->error)
         lc_store_remove(store, LC_AREA_DATASETS, id);
     return failed_jobs;

@@ -177,13 +177,13 @@ bool lc_jobs_delete(const LcStore *store, const char *id, GError **error)
     return true;
 }
 
-json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome)
+json_t *lc_outcome_arguments(const char *id, const LcOutcome *outcome)
 {
-    json_t *ending = lc_outcome_account(outcome);
-    json_object_set_new(ending, "id", json_string(id));
+    json_t *arguments = lc_outcome_account(outcome);
+    json_object_set_new(arguments, "id", json_string(id));
     if (outcome->error)
-        json_object_set_new(ending, "error", lc_problem_new(outcome->error));
-    return ending;
+        json_object_set_new(arguments, "error", lc_problem_new(outcome->error));
+    return arguments;
 }
 
 static json_int_t result_size(const LcStore *store, const char *id)
@@ -196,16 +196,16 @@ static json_int_t result_size(const LcStore *store, const char *id)
 json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
                        GError **error)
 {
-    json_t *ending = lc_jobs_ending(id, outcome);
-    json_object_set_new(ending, "result_bytes",
-                        json_integer(result_size(store, id) + size_as_text(ending)));
+    json_t *arguments = lc_outcome_arguments(id, outcome);
+    json_object_set_new(arguments, "result_bytes",
+                        json_integer(result_size(store, id) + size_as_text(arguments)));
     json_t *rows = lc_database_write(
         store->database,
         "UPDATE jobs SET status = iif(:error IS NULL, 'succeeded', 'failed'), summary = :summary,"
         " warnings = coalesce(:warnings, '[]'), provenance = :provenance, error = :error,"
         " disk_bytes = disk_bytes + :result_bytes,"
         " finished_at = " LC_SQL_NOW " WHERE id = :id AND finished_at IS NULL RETURNING id",
-        ending, error);
+        arguments, error);
     if (json_array_size(rows) == 0)
         lc_store_remove(store, LC_AREA_RESULTS, id);
     return rows;

@@ -41,4 +41,4 @@ json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *ou
                        GError **error);
 
 /* `{id, summary, warnings, provenance, error}`: the arguments that record an outcome. */
-json_t *lc_jobs_ending(const char *id, const LcOutcome *outcome);
+json_t *lc_outcome_arguments(const char *id, const LcOutcome *outcome);

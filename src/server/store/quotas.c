@@ -36,7 +36,7 @@ static bool check_disk(json_t *rows, uint64_t size, GError **error)
                      lc_integer_at(row, "quota"), (double)used / LC_MEGABYTE);
 }
 
-bool lc_quotas_foresee(const LcStore *store, const LcUser *user, uint64_t size, GError **error)
+bool lc_quotas_precheck(const LcStore *store, const LcUser *user, uint64_t size, GError **error)
 {
     return check_disk(
         lc_database_read(store->database, DISK, lc_sharing_arguments(user, NULL), error), size,

@@ -15,8 +15,8 @@ int64_t lc_total_size(const json_t *files);
 
 /* Fails with LC_OVER_QUOTA unless `size` more bytes fit the user's quota. This is for refusing
  * early; the transaction that adds them has the last word. */
-bool lc_quotas_foresee(const LcStore *store, const LcUser *user, uint64_t size,
-                       GError **error) LC_MUST_CHECK;
+bool lc_quotas_precheck(const LcStore *store, const LcUser *user, uint64_t size,
+                        GError **error) LC_MUST_CHECK;
 
 /* For the transaction that adds `record`, which has `user` and `disk_bytes`. A job also fails with
  * LC_BUSY, where the user has their fill of queued jobs. */

@@ -9,7 +9,7 @@
 
 /* Where a message may begin to cite a file: what a column "holds", or any opening quote. The group
  * has the quoted text if that is plainly one name. */
-#define CITATION "(?<= holds )[-'\\d]|(?<!\\w)'(?:([^']*[^' ])'(?!\\w))?"
+#define QUOTATION "(?<= holds )[-'\\d]|(?<!\\w)'(?:([^']*[^' ])'(?!\\w))?"
 
 bool lc_holds_samples(const json_t *dataset)
 {
@@ -45,15 +45,14 @@ static void gather_vocabulary(const LcJobType *type, json_t *words)
 
 /* The set of what a message may quote: the program's own terms, what the job asked for, and the
  * names of columns, which are keys of the summary. */
-static json_t *harmless_words_of(json_t *account)
+static json_t *harmless_words_of(json_t *record)
 {
     json_t *words = json_object();
     for (const LcJobType *const *type = lc_job_types(); *type; type++)
         gather_vocabulary(*type, words);
-    gather_words(account, false, words);
-    gather_words(json_object_get(account, "parameters"), true, words);
-    gather_words(json_object_get(json_object_get(account, "provenance"), "parameters"), true,
-                 words);
+    gather_words(record, false, words);
+    gather_words(json_object_get(record, "parameters"), true, words);
+    gather_words(json_object_get(json_object_get(record, "provenance"), "parameters"), true, words);
     return words;
 }
 
@@ -66,13 +65,13 @@ static void withhold_from(json_t *text, size_t start)
 
 /* A value may hold quotes itself, so where it ends cannot be told. The message is therefore cut off
  * at the first citation that is not known to be harmless. */
-static void redact_message(json_t *message, const GRegex *citation, const json_t *harmless_words)
+static void redact_message(json_t *message, const GRegex *quotation, const json_t *harmless_words)
 {
     json_t *detail = json_object_get(message, "detail");
     if (!json_is_string(detail))
         return;
     g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(citation, json_string_value(detail), 0, &match);
+    g_regex_match(quotation, json_string_value(detail), 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *quoted = g_match_info_fetch(match, 1);
         if (quoted && *quoted && json_object_get(harmless_words, quoted))
@@ -84,17 +83,17 @@ static void redact_message(json_t *message, const GRegex *citation, const json_t
     }
 }
 
-static void redact_messages(json_t *account)
+static void redact_messages(json_t *record)
 {
-    json_t *warnings = json_object_get(account, "warnings");
-    json_t *error = json_object_get(account, "error");
+    json_t *warnings = json_object_get(record, "warnings");
+    json_t *error = json_object_get(record, "error");
     if (json_array_size(warnings) == 0 && !json_is_object(error))
         return;
-    g_autoptr(json_t) harmless_words = harmless_words_of(account);
-    g_autoptr(GRegex) citation = g_regex_new(CITATION, 0, 0, NULL);
+    g_autoptr(json_t) harmless_words = harmless_words_of(record);
+    g_autoptr(GRegex) quotation = g_regex_new(QUOTATION, 0, 0, NULL);
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        redact_message(json_array_get(warnings, i), citation, harmless_words);
-    redact_message(error, citation, harmless_words);
+        redact_message(json_array_get(warnings, i), quotation, harmless_words);
+    redact_message(error, quotation, harmless_words);
 }
 
 /* Only the texts under these keys are shown, so that a new one is withheld until it is listed.
@@ -136,13 +135,13 @@ static void redact_inputs(json_t *sections, const json_t *datasets)
     }
 }
 
-void lc_redact_samples(json_t *account)
+void lc_redact_samples(json_t *record)
 {
-    redact_messages(account);
-    const json_t *datasets = json_object_get(json_object_get(account, "provenance"), "inputs");
+    redact_messages(record);
+    const json_t *datasets = json_object_get(json_object_get(record, "provenance"), "inputs");
     const char *key = NULL;
     json_t *member = NULL;
-    json_object_foreach (json_object_get(account, "summary"), key, member) {
+    json_object_foreach (json_object_get(record, "summary"), key, member) {
         if (g_str_equal(key, "inputs"))
             redact_inputs(member, datasets);
         else

@@ -6,9 +6,9 @@
 /* Whether a dataset's record is that of genotypes or a sample table. */
 bool lc_holds_samples(const json_t *dataset);
 
-/* Takes the ids and values of samples out of the `summary`, `warnings` and `error` of `account`,
+/* Takes the ids and values of samples out of the `summary`, `warnings` and `error` of `record`,
  * which only the owner of the samples may see. Counts and the names of columns stay. */
-void lc_redact_samples(json_t *account);
+void lc_redact_samples(json_t *record);
 
 /* Selects what lc_redact() needs to know of a record, from two SQL conditions. */
 #define LC_SQL_REDACTION(is_open, hides_samples)                                                   \

@@ -109,7 +109,7 @@ void lc_retention_stop(LcRetention *retention)
     g_free(retention);
 }
 
-bool lc_retention_forget(sqlite3 *sql, GError **error)
+bool lc_retention_reset(sqlite3 *sql, GError **error)
 {
     int64_t has_table = false;
     return lc_sql_integer(sql, "SELECT count(*) FROM sqlite_schema WHERE name = 'retention'", NULL,

@@ -21,4 +21,4 @@ void lc_retention_stop(LcRetention *retention);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRetention, lc_retention_stop)
 
 /* For the database of a backup, in any format: its jobs' ages are to count from the restore. */
-bool lc_retention_forget(sqlite3 *sql, GError **error) LC_MUST_CHECK;
+bool lc_retention_reset(sqlite3 *sql, GError **error) LC_MUST_CHECK;

@@ -27,7 +27,7 @@ static const uint64_t RESERVE_BYTES = 8 << 20;
 
 static const struct {
     const char *name;
-    const char *keeper; /* gives a row if the files of :id are to stay */
+    const char *owner_query; /* gives a row if the files of :id are to stay */
 } areas[LC_N_AREAS] = {
     [LC_AREA_TEMPORARY] = {"tmp", "SELECT 1 WHERE false"},
     [LC_AREA_DATASETS] = {"datasets",
@@ -233,11 +233,11 @@ static bool sweep(const LcStore *store, LcArea area, GError **error)
     if (!folder)
         return false;
     for (const char *id = g_dir_read_name(folder); id; id = g_dir_read_name(folder)) {
-        g_autoptr(json_t) keepers = lc_database_read(store->database, areas[area].keeper,
-                                                     json_pack("{s:s}", "id", id), error);
-        if (!keepers)
+        g_autoptr(json_t) owners = lc_database_read(store->database, areas[area].owner_query,
+                                                    json_pack("{s:s}", "id", id), error);
+        if (!owners)
             return false;
-        if (json_array_size(keepers) == 0)
+        if (json_array_size(owners) == 0)
             remove_leftover(store, area, id);
         else if (area == LC_AREA_DATASETS)
             sweep_index_drafts(store, id);

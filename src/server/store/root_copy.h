@@ -5,24 +5,24 @@
 #include "server/store/data_roots.h"
 #include "server/store/staging.h"
 
-typedef struct LcIntake LcIntake;
+typedef struct LcRootCopy LcRootCopy;
 
 /* Takes over `files`, which is from lc_data_roots_open(). */
-LcIntake *lc_intake_new(const LcStore *store, GArray *files, GError **error);
+LcRootCopy *lc_root_copy_new(const LcStore *store, GArray *files, GError **error);
 
 /* Removes the copies unless they were published. */
-void lc_intake_free(LcIntake *intake);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcIntake, lc_intake_free)
+void lc_root_copy_free(LcRootCopy *root_copy);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRootCopy, lc_root_copy_free)
 
 /* The bytes of all files; no more are copied. */
-uint64_t lc_intake_size(const LcIntake *intake);
+uint64_t lc_root_copy_size(const LcRootCopy *root_copy);
 
 /* The list of the files' paths. */
-json_t *lc_intake_paths(const LcIntake *intake);
+json_t *lc_root_copy_paths(const LcRootCopy *root_copy);
 
 /* Copies for a fraction of a second. Fails with LC_CONFLICT if a file has changed since the intake
  * began. */
-bool lc_intake_step(LcIntake *intake, GError **error) LC_MUST_CHECK;
+bool lc_root_copy_step(LcRootCopy *root_copy, GError **error) LC_MUST_CHECK;
 
 /* The copies, which stay the intake's; NULL until they are whole. */
-LcStaging *lc_intake_files(const LcIntake *intake);
+LcStaging *lc_root_copy_files(const LcRootCopy *root_copy);

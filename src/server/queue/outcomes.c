@@ -1,4 +1,4 @@
-#include "server/queue/endings.h"
+#include "server/queue/outcomes.h"
 
 #include "server/service/log.h"
 #include "server/service/problem.h"
@@ -6,7 +6,7 @@
 #include "server/store/jobs.h"
 #include "server/store/result.h"
 
-static void make_known(LcAlarms *alarms, const char *what, const char *id, const GError *failure)
+static void announce(LcAlarms *alarms, const char *what, const char *id, const GError *failure)
 {
     if (failure)
         lc_log_problem(failure, "%s %s failed", what, id);
@@ -15,15 +15,15 @@ static void make_known(LcAlarms *alarms, const char *what, const char *id, const
     lc_alarms_announce(alarms, id);
 }
 
-bool lc_record_import_ending(const LcStore *store, LcAlarms *alarms, const char *id,
-                             const LcOutcome *outcome, GError **error)
+bool lc_record_import_outcome(const LcStore *store, LcAlarms *alarms, const char *id,
+                              const LcOutcome *outcome, GError **error)
 {
     g_autoptr(json_t) failed_jobs = lc_datasets_finish(store, id, outcome, error);
     if (!failed_jobs)
         return false;
-    make_known(alarms, "the import of dataset", id, outcome->error);
+    announce(alarms, "the import of dataset", id, outcome->error);
     for (size_t i = 0; i < json_array_size(failed_jobs); i++)
-        make_known(alarms, "job", lc_text_at(json_array_get(failed_jobs, i), "id"), outcome->error);
+        announce(alarms, "job", lc_text_at(json_array_get(failed_jobs, i), "id"), outcome->error);
     return true;
 }
 
@@ -39,16 +39,16 @@ static bool write_result(const LcStore *store, const char *id, GPtrArray *tables
     return lc_result_write(store, id, tables, error);
 }
 
-bool lc_record_job_ending(const LcStore *store, LcAlarms *alarms, const char *id,
-                          const LcOutcome *outcome, GError **error)
+bool lc_record_job_outcome(const LcStore *store, LcAlarms *alarms, const char *id,
+                           const LcOutcome *outcome, GError **error)
 {
-    LcOutcome ending = *outcome;
+    LcOutcome recorded = *outcome;
     g_autoptr(GError) unstored = NULL;
-    if (!ending.error && !write_result(store, id, ending.tables, &unstored))
-        ending.error = unstored;
-    g_autoptr(json_t) finished = lc_jobs_finish(store, id, &ending, error);
+    if (!recorded.error && !write_result(store, id, recorded.tables, &unstored))
+        recorded.error = unstored;
+    g_autoptr(json_t) finished = lc_jobs_finish(store, id, &recorded, error);
     lc_store_remove(store, LC_AREA_CHECKPOINTS, id);
     if (json_array_size(finished) > 0)
-        make_known(alarms, "job", id, ending.error);
+        announce(alarms, "job", id, recorded.error);
     return finished != NULL;
 }

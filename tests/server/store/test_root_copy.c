@@ -1,7 +1,7 @@
 /* What a test over HTTP cannot time: a file that changes between its opening and its copy. */
 #include "fixture.h"
 #include "server/service/problem.h"
-#include "server/store/intake.h"
+#include "server/store/root_copy.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -22,14 +22,14 @@ static GError *copy_after(Change change)
     g_autoptr(json_t) user = lc_users_find(store, admin.name, NULL);
     g_autoptr(json_t) paths = json_pack("[s]", path);
     GArray *files = lc_data_roots_open(roots, user, LC_KIND_VARIANTS, paths, NULL);
-    g_autoptr(LcIntake) intake = lc_intake_new(store, files, NULL);
+    g_autoptr(LcRootCopy) root_copy = lc_root_copy_new(store, files, NULL);
 
     change(path);
     GError *error = NULL;
-    if (lc_intake_step(intake, &error)) {
-        g_assert_true(lc_staging_publish(lc_intake_files(intake), LC_AREA_DATASETS, NULL));
+    if (lc_root_copy_step(root_copy, &error)) {
+        g_assert_true(lc_staging_publish(lc_root_copy_files(root_copy), LC_AREA_DATASETS, NULL));
         g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, "rs1\n", -1);
-        const json_t *copy = json_array_get(lc_staging_files(lc_intake_files(intake)), 0);
+        const json_t *copy = json_array_get(lc_staging_files(lc_root_copy_files(root_copy)), 0);
         g_assert_cmpstr(lc_text_at(copy, "sha256"), ==, checksum);
     }
     g_assert_no_errno(unlink(path));
@@ -76,7 +76,7 @@ static void test_swapped_file_is_not_followed(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/intake/changed-file", test_changed_file_is_refused);
-    g_test_add_func("/intake/swapped-file", test_swapped_file_is_not_followed);
+    g_test_add_func("/root-copy/changed-file", test_changed_file_is_refused);
+    g_test_add_func("/root-copy/swapped-file", test_swapped_file_is_not_followed);
     return g_test_run();
 }

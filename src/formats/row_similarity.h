@@ -8,4 +8,4 @@
  * has, and either start with a name like one in the rows (s1 and s27 are alike), or have digits in
  * two fields. With `has_free_names`, the first must be one of the two, since a line such as
  * "Dose,1,2" may describe the columns. */
-bool lc_resembles_rows(char **fields, const GPtrArray *rows, bool has_free_names);
+bool lc_is_similar_to_rows(char **fields, const GPtrArray *rows, bool has_free_names);

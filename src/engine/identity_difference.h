@@ -5,4 +5,4 @@
 
 /* "PLACE is VALUE, not USUAL" for the first difference between two results of lc_job_identity(), or
  * NULL if they are equal. Free it with g_free(). */
-char *lc_identity_difference(const json_t *identity, const json_t *usual);
+char *lc_identity_difference(const json_t *identity, const json_t *expected);

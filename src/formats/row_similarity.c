@@ -1,4 +1,4 @@
-#include "formats/resemblance.h"
+#include "formats/row_similarity.h"
 
 #include "formats/fields.h"
 
@@ -47,7 +47,7 @@ static bool has_enough_digits(char **fields, char **row, bool has_free_names)
     return count >= 2 && is_nearly_as_wide;
 }
 
-bool lc_resembles_rows(char **fields, const GPtrArray *rows, bool has_free_names)
+bool lc_is_similar_to_rows(char **fields, const GPtrArray *rows, bool has_free_names)
 {
     if (!fields[0] || lc_is_missing(fields[0]))
         return false;

@@ -2,6 +2,7 @@
 library_sources = []
 library_dependencies = [glib, jansson, threads, cc.find_library('m')]
 library_parts = []
+page_files = []
 
 subdir('base')
 subdir('graph')

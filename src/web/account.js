@@ -1,12 +1,14 @@
 // Turns a summary into an account of what was read and what was dropped.
 
 import { html } from './dom.js';
-import { countText, plural, valueText } from './format.js';
+import { countText, keyInWords, plural, valueText } from './format.js';
 import { table } from './table.js';
 import { disclosure, factList, failure, warningNotices } from './widgets.js';
 import { nameInWords, reasonInWords } from './words.js';
 
+/** @import { Analysis } from './analysis.js' */
 /** @import { Dataset, Json } from './types.js' */
+
 /** @typedef {{ subject: string, reason: string, count: number, examples: string[] }} Drop */
 
 /** What says how large an input is: the summary's key, and its singular. */
@@ -23,20 +25,14 @@ const SIZES = [
   ['aliases', 'alias'],
 ];
 
-/** Losses that a summary gives without examples. */
-const BARE_COUNTS = [
-  'edges_below_min_score',
-  'edges_repeated',
-  'repeated_links',
-  'explained_by_fixed_effects',
-  'pairs_untestable',
-];
+/** The keys under which the readers of inputs count drops without giving examples. */
+const DROP_COUNTS = ['edges_below_min_score', 'edges_repeated', 'repeated_links'];
 
 /**
  * @param {unknown} value
  * @returns {value is Json}
  */
-function isSection(value) {
+export function isSection(value) {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -56,13 +52,14 @@ export function sizeText(report) {
 /**
  * @param {string} subject
  * @param {Json} section
+ * @param {string[]} dropCounts
  * @returns {Drop[]}
  */
-function dropsIn(subject, section) {
+function dropsIn(subject, section, dropCounts) {
   return Object.entries(section).flatMap(([reason, value]) => {
     if (Array.isArray(value?.examples)) return [{ subject, reason, ...value }];
-    if (isSection(value)) return dropsIn(subject, value);
-    return BARE_COUNTS.includes(reason) && value > 0
+    if (isSection(value)) return dropsIn(subject, value, dropCounts);
+    return dropCounts.includes(reason) && value > 0
       ? [{ subject, reason, count: value, examples: [] }]
       : [];
   });
@@ -85,46 +82,75 @@ function addedUp(drops) {
 
 /**
  * @param {Json[]} groups Each member of each group is a subject, such as an input.
+ * @param {Analysis} [analysis]
  */
-export function dropsOf(...groups) {
+export function dropsOf(groups, analysis) {
+  const dropCounts = [...DROP_COUNTS, ...(analysis?.dropCounts ?? [])];
   const parts = groups
     .flatMap((group) => Object.entries(group ?? {}))
     .filter(([, part]) => isSection(part));
-  return addedUp(parts.flatMap(([subject, part]) => dropsIn(subject, part)));
+  return addedUp(parts.flatMap(([subject, part]) => dropsIn(subject, part, dropCounts)));
 }
 
 /**
  * @param {Json} summary A job's
  * @param {string | null} trait
+ * @param {Analysis} analysis
  */
-export function jobDrops({ inputs, traits, ...sections }, trait) {
-  // Unmatched genes are kept, and so are no drops.
-  return dropsOf(inputs, { ...sections, gene_matching: null }, trait === null ? {} : traits[trait]);
+export function jobDrops({ inputs, traits, ...sections }, trait, analysis) {
+  for (const key of Object.keys(analysis.keptSections ?? {})) delete sections[key];
+  return dropsOf([inputs, sections, trait === null ? {} : traits[trait]], analysis);
 }
 
-/** @param {Drop} drop */
-function describeDrop({ subject, reason, count, examples }) {
-  const from = subject === 'genes' ? 'Genes' : nameInWords(subject);
+/**
+ * @param {Drop} drop
+ * @param {Analysis} [analysis]
+ */
+function describeDrop({ subject, reason, count, examples }, analysis) {
+  const from = subject === 'genes' ? 'Genes' : nameInWords(subject, analysis);
   return [
     from && html('strong', {}, `${from}: `),
-    reasonInWords(reason),
+    reasonInWords(reason, analysis),
     examples.length > 0 &&
       html('span', { class: 'examples' }, examples.join(', '), count > examples.length && ', …'),
   ];
 }
 
-/** @param {Drop[]} drops */
-export function dropTable(drops, label = 'Dropped') {
+/**
+ * @param {Drop[]} drops
+ * @param {Analysis} [analysis] If they are a job's
+ */
+export function dropTable(drops, analysis, label = 'Dropped') {
   if (drops.length === 0) return html('p', { class: 'quiet' }, 'Nothing was dropped.');
-  const count = (/** @type {Drop} */ drop) => countText(drop.count);
   return table(
     label,
     [
-      { heading: 'Count', look: 'number snug', cell: count },
-      { heading: 'What and why', look: 'text', cell: describeDrop },
+      { heading: 'Count', look: 'number snug', cell: (drop) => countText(drop.count) },
+      { heading: 'What and why', look: 'text', cell: (drop) => describeDrop(drop, analysis) },
     ],
     drops,
   );
+}
+
+/**
+ * @param {Json} section
+ * @param {string[]} path The keys that lead to it
+ * @returns {[string, string][]}
+ */
+function factsIn(section, path) {
+  return Object.entries(section).flatMap(([key, value]) => {
+    const isDrop = Array.isArray(value?.examples);
+    if (isSection(value) && !isDrop) return factsIn(value, [...path, key]);
+    return [[keyInWords([...path, key].join(', ')), valueText(isDrop ? value.count : value)]];
+  });
+}
+
+/**
+ * A part of a summary as one flat list, in which a drop is shown as its count.
+ * @param {Json} section
+ */
+export function summaryFacts(section) {
+  return factList(factsIn(section, []));
 }
 
 /**
@@ -171,7 +197,7 @@ export function importAccount({ status, summary, warnings, error }) {
     ),
     warningNotices(warnings),
     html('h3', {}, 'Dropped'),
-    dropTable(dropsOf({ '': summary })),
+    dropTable(dropsOf([{ '': summary }])),
     fullAccount('The full account', summary),
   );
 }

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# embed.sh ARRAY FILE...: prints C that defines the files as an array of LcEmbeddedFile.
+# embed.sh ARRAY MARK FILE...: prints C that defines the files as an array of LcEmbeddedFile. Each
+# is named by what follows the last MARK in its path.
 set -euo pipefail
 
 echo '#include "server/http/embedded.h"'
 echo "const LcEmbeddedFile $1[] = {"
-for file in "${@:2}"; do
-    echo "{\"${file##*/}\", $(wc -c <"$file"), \"\""
+for file in "${@:3}"; do
+    path=/$file
+    echo "{\"${path##*"$2"}\", $(wc -c <"$file"), \"\""
     od -An -v -tx1 "$file" | sed 's/ /\\x/g; s/.*/"&"/'
     echo '},'
 done

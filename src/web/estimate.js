@@ -1,11 +1,12 @@
 // Has the server check the job form as it is filled in, and shows what the job would take.
 
 import { dropTable, jobDrops } from './account.js';
+import { analysisOf } from './analysis.js';
 import { pause, post, Problem, RETRY_SECONDS, TOO_MANY_REQUESTS } from './api.js';
 import { fill, html } from './dom.js';
-import { bytesText, countText, durationText, plural } from './format.js';
-import { traitsOf } from './traits.js';
-import { disclosure, factList, warningNotices } from './widgets.js';
+import { bytesText, durationText, plural } from './format.js';
+import { reportOf, traitsOf } from './traits.js';
+import { disclosure, figureList, warningNotices } from './widgets.js';
 
 /** @import { Json } from './types.js' */
 
@@ -16,39 +17,29 @@ const MOST_SETTLING_SECONDS = 10;
 let lastCheck = Promise.resolve();
 
 /**
- * @param {Json} summary
- * @param {string[]} names Of the traits
- * @returns {[string, string][]}
+ * @param {string} type
+ * @param {Json} plan
  */
-function facts({ estimate, traits, query }, names) {
-  const report = traits?.[names[0]] ?? {};
-  /** @type {[string, string | undefined][]} */
-  const all = [
-    ['Time', `${estimate.seconds < 1 ? '' : 'about '}${durationText(estimate.seconds)}`],
-    ['Memory', bytesText(estimate.memory_bytes)],
-    ['Traits', traits && countText(names.length)],
-    ['Samples', report.samples && countText(report.samples.used)],
-    ['Variants', report.variants && countText(report.variants.used)],
-    ['Neighborhoods', report.sets && countText(report.sets.tested)],
-    [
-      'Variants linked',
-      query && `${countText(query.linked_variants)} of ${countText(query.variants)}`,
-    ],
-  ];
-  return /** @type {[string, string][]} */ (all.filter(([, value]) => value));
-}
-
-/** @param {Json} plan */
-function planView({ summary, warnings, provenance }) {
-  const traits = traitsOf({ summary, provenance });
+function planView(type, { summary, warnings, provenance }) {
+  const analysis = analysisOf(type);
+  const traits = traitsOf({ type, summary, provenance });
   const [trait = null, ...others] = traits;
-  const drops = jobDrops(summary, trait);
+  const { seconds, memory_bytes } = summary.estimate;
+  const drops = jobDrops(summary, trait, analysis);
   return [
-    factList(facts(summary, traits)),
+    figureList([
+      ['Time', `${seconds < 1 ? '' : 'about '}${durationText(seconds)}`],
+      ['Memory', bytesText(memory_bytes)],
+      ['Traits', summary.traits && traits.length],
+      ...(analysis.planFigures?.(reportOf(summary, trait) ?? {}) ?? []),
+    ]),
     others.length > 0 && html('p', { class: 'help' }, `The counts are those of ${trait}.`),
-    warningNotices(warnings),
+    warningNotices(warnings, analysis),
     drops.length > 0 &&
-      disclosure(`${plural(drops.length, 'kind')} of input would be dropped`, dropTable(drops)),
+      disclosure(
+        `${plural(drops.length, 'kind')} of input would be dropped`,
+        dropTable(drops, analysis),
+      ),
   ];
 }
 
@@ -60,7 +51,7 @@ async function outcomeOf(body) {
   if (!body) return { words: 'Choose the required inputs.', content: null };
   try {
     const plan = await post('jobs', { query: { dry_run: true }, body });
-    return { words: 'The inputs fit together.', content: planView(plan) };
+    return { words: 'The inputs fit together.', content: planView(body.type, plan) };
   } catch (error) {
     if (error instanceof Problem && error.status === TOO_MANY_REQUESTS)
       return pause(RETRY_SECONDS).then(() => null);
@@ -91,7 +82,7 @@ export function estimatePanel(currentRequest, signal) {
     return outcome;
   }
 
-  // The last outcome stays until the next, so that the button below does not dodge a click.
+  // The last outcome stays until the next, so that the button below does not move under a click.
   async function update() {
     if (area.hasAttribute('aria-busy') || !isStale()) return;
     area.setAttribute('aria-busy', 'true');

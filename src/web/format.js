@@ -66,7 +66,7 @@ export function keyInWords(key) {
 }
 
 /**
- * Any value of a summary or a table that is not an object.
+ * Any value of a summary or a table, on one line.
  * @param {unknown} value
  * @returns {string}
  */
@@ -74,5 +74,8 @@ export function valueText(value) {
   if (value == null) return '–';
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
   if (typeof value === 'number') return numberText(value);
-  return Array.isArray(value) ? value.map(valueText).join(', ') : String(value);
+  if (Array.isArray(value)) return value.map(valueText).join(', ');
+  if (typeof value !== 'object') return String(value);
+  const members = Object.entries(value).map(([key, each]) => `${key}: ${valueText(each)}`);
+  return `(${members.join('; ')})`;
 }

@@ -1,6 +1,7 @@
 // The start: what can be run, and what has been.
 
 import { addressOf, go } from './address.js';
+import { analysisOf, offeredTypes } from './analysis.js';
 import { post } from './api.js';
 import { actionButton } from './dialogs.js';
 import { html } from './dom.js';
@@ -8,28 +9,15 @@ import { timeText } from './format.js';
 import { percentDone } from './job_progress.js';
 import { listing, recordLink } from './listing.js';
 import { card, emptyState, pageHeading, statusBadge } from './widgets.js';
-import { jobTitle, nameInWords } from './words.js';
+import { jobTitle, nounOf } from './words.js';
 
 /** @import { TableColumn } from './table.js' */
-/** @import { Job, Json, Visit } from './types.js' */
-
-const OFFERS = [
-  {
-    type: 'scan',
-    title: 'Scan a network for association',
-    text: 'From genotypes and traits. Tests each gene together with its network neighbors, to find signal that no single gene shows.',
-  },
-  {
-    type: 'rank',
-    title: 'Rank the pathways behind variants',
-    text: 'From a list of variants, such as GWAS hits. Follows them to their genes, and through the network into pathways.',
-  },
-];
+/** @import { Job, JobType, Json, Visit } from './types.js' */
 
 /** @type {TableColumn<Job>[]} */
 const COLUMNS = [
   { heading: 'Name', look: 'text', cell: (job) => recordLink('jobs', job, jobTitle(job)) },
-  { heading: 'Type', cell: (job) => nameInWords(job.type) },
+  { heading: 'Type', cell: (job) => nounOf(job.type) },
   {
     heading: 'Status',
     cell: (job) => [statusBadge(job.status), job.status === 'running' && ` ${percentDone(job)}`],
@@ -46,9 +34,11 @@ async function runExample(type) {
   go(addressOf(`jobs/${job.id}`));
 }
 
-/** @param {typeof OFFERS[number]} offer */
-function offerCard({ type, title, text }) {
-  const noun = nameInWords(type).toLowerCase();
+/** @param {JobType} type */
+function offerCard({ name: type, help }) {
+  const { homeCard, hasExample } = analysisOf(type);
+  const { title, text } = homeCard ?? { title: nounOf(type), text: `${help}.` };
+  const noun = nounOf(type).toLowerCase();
   return card(
     title,
     html('p', { class: 'quiet' }, text),
@@ -56,7 +46,7 @@ function offerCard({ type, title, text }) {
       'div',
       { class: 'actions' },
       html('a', { class: 'button primary', href: addressOf(`new/${type}`) }, `New ${noun}`),
-      actionButton(`Run the example ${noun}`, () => runExample(type)),
+      hasExample && actionButton(`Run the example ${noun}`, () => runExample(type)),
     ),
   );
 }
@@ -69,7 +59,7 @@ export async function homeView(visit) {
   );
   return [
     pageHeading('Jobs', 'Start an analysis, or return to one.'),
-    html('div', { class: 'pair' }, OFFERS.map(offerCard)),
+    html('div', { class: 'pair' }, offeredTypes(visit.service).map(offerCard)),
     card('Yours, and those shared with you', await listing(visit, 'jobs', COLUMNS, whenEmpty)),
   ];
 }

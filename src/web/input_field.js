@@ -14,13 +14,15 @@ import { capitalized } from './format.js';
 import { openUpload } from './upload_dialog.js';
 import { nameInWords } from './words.js';
 
+/** @import { Analysis } from './analysis.js' */
 /** @import { Dataset, Field, Input, Visit } from './types.js' */
 
 /**
- * @typedef {object} Shelf What all inputs of a form choose from
+ * @typedef {object} FormContext What all inputs of a form share
  * @property {Visit} visit
+ * @property {Analysis} analysis
  * @property {Dataset[]} datasets
- * @property {EventTarget} news Sends `upload` when `datasets` has grown
+ * @property {EventTarget} events Sends `upload` when `datasets` has grown
  */
 
 /** @typedef {{ lines: string[], build?: string }} Pasted */
@@ -28,7 +30,7 @@ import { nameInWords } from './words.js';
 const PASTED = 'pasted list'; // no id has a space
 
 /**
- * @param {Shelf} shelf
+ * @param {FormContext} form
  * @param {Input} input
  * @returns {[string, string][]}
  */
@@ -41,42 +43,45 @@ function choicesFor({ visit, datasets }, input) {
 }
 
 /**
- * @param {Shelf} shelf
+ * @param {FormContext} form
  * @param {Input} input
  * @param {(id: string) => void} choose
  */
-function uploadButton(shelf, input, choose) {
-  const label = `Upload ${nameInWords(input.name)}`;
+function uploadButton(form, input, choose) {
+  const label = `Upload ${nameInWords(input.name, form.analysis)}`;
   const button = html('button', { type: 'button', 'aria-label': label }, 'Upload');
   button.onclick = async () => {
-    const dataset = await openUpload(shelf.visit, input.kind);
+    const dataset = await openUpload(form.visit, input.kind);
     if (!dataset || dataset.status === 'failed') return;
-    shelf.datasets.unshift(dataset);
-    shelf.news.dispatchEvent(new Event('upload'));
+    form.datasets.unshift(dataset);
+    form.events.dispatchEvent(new Event('upload'));
     choose(dataset.id);
     button.dispatchEvent(new Event('change', { bubbles: true }));
   };
   return button;
 }
 
-/** @param {Input} input */
-function labelOf({ name, required }) {
+/**
+ * @param {FormContext} form
+ * @param {Input} input
+ */
+function labelOf({ analysis }, { name, required }) {
   return [
-    nameInWords(name),
+    nameInWords(name, analysis),
     required && html('span', { class: 'aside', 'aria-hidden': 'true' }, ' required'),
   ];
 }
 
 /**
- * @param {Shelf} shelf
+ * @param {FormContext} form
  * @param {Input} input
  * @param {string[]} initial
  * @returns {Field}
  */
-function severalDatasets(shelf, input, initial) {
+function severalDatasets(form, input, initial) {
   const list = html('div', { class: 'ticks' });
   const show = (/** @type {string[]} */ chosen) => {
-    const choices = choicesFor(shelf, input);
+    const choices = choicesFor(form, input);
     fill(
       list,
       choices.length > 0
@@ -85,10 +90,10 @@ function severalDatasets(shelf, input, initial) {
     );
   };
   show(initial);
-  shelf.news.addEventListener('upload', () => show(ticked(list)));
-  const button = uploadButton(shelf, input, (id) => show([...ticked(list), id]));
+  form.events.addEventListener('upload', () => show(ticked(list)));
+  const button = uploadButton(form, input, (id) => show([...ticked(list), id]));
   const node = fieldGroup(
-    labelOf(input),
+    labelOf(form, input),
     html('div', { class: 'joined' }, list, button),
     html('p', { class: 'help' }, capitalized(input.help)),
   );
@@ -96,11 +101,10 @@ function severalDatasets(shelf, input, initial) {
 }
 
 /**
- * @param {Input} input
+ * @param {string} name The input's, in words
  * @param {Pasted} [earlier]
  */
-function pastedList(input, earlier) {
-  const name = nameInWords(input.name);
+function pastedList(name, earlier) {
   const box = html(
     'textarea',
     {
@@ -128,33 +132,33 @@ function pastedList(input, earlier) {
 }
 
 /**
- * @param {Shelf} shelf
+ * @param {FormContext} form
  * @param {Input} input
  * @param {string} initial
  * @param {Pasted} [pasted]
  * @returns {Field}
  */
-function oneDataset(shelf, input, initial, pasted) {
+function oneDataset(form, input, initial, pasted) {
   const select = html('select', { required: input.required });
-  const list = pastedList(input, pasted);
+  const list = pastedList(nameInWords(input.name, form.analysis), pasted);
   const showList = () => list.show(select.value === PASTED);
   const show = (/** @type {string} */ chosen) => {
     fill(
       select,
       html('option', { value: '' }, input.required ? 'Choose…' : 'None'),
       input.inline && options([[PASTED, 'Paste a list']], chosen),
-      options(choicesFor(shelf, input), chosen),
+      options(choicesFor(form, input), chosen),
     );
     showList();
   };
   show(initial);
   select.onchange = showList;
-  shelf.news.addEventListener('upload', () => show(select.value));
+  form.events.addEventListener('upload', () => show(select.value));
   const node = labelled(
-    labelOf(input),
+    labelOf(form, input),
     select,
     capitalized(input.help),
-    uploadButton(shelf, input, show),
+    uploadButton(form, input, show),
   );
   if (input.inline) node.append(list.node);
   return {
@@ -165,15 +169,15 @@ function oneDataset(shelf, input, initial, pasted) {
 }
 
 /**
- * @param {Shelf} shelf
+ * @param {FormContext} form
  * @param {Input} input
  * @param {any} earlier As a job's `inputs` has it, if the form repeats one
  */
-export function inputField(shelf, input, earlier) {
-  if (input.several) return severalDatasets(shelf, input, [earlier ?? []].flat());
-  if (typeof earlier === 'string') return oneDataset(shelf, input, earlier);
+export function inputField(form, input, earlier) {
+  if (input.several) return severalDatasets(form, input, [earlier ?? []].flat());
+  if (typeof earlier === 'string') return oneDataset(form, input, earlier);
   return oneDataset(
-    shelf,
+    form,
     input,
     input.inline && (input.required || earlier) ? PASTED : '',
     earlier?.pasted,

@@ -1,6 +1,7 @@
 // The form for a new job. Its fields come from the server's tables of inputs and parameters.
 
 import { addressOf, go } from './address.js';
+import { analysisOf } from './analysis.js';
 import { get, post, Problem } from './api.js';
 import { labelled, nameInput } from './controls.js';
 import { whileBusy } from './dialogs.js';
@@ -9,57 +10,10 @@ import { estimatePanel } from './estimate.js';
 import { inputField } from './input_field.js';
 import { columnsField, parameterField } from './parameter_field.js';
 import { card, disclosure, failInto, pageHeading } from './widgets.js';
-import { nameInWords } from './words.js';
+import { nameInWords, nounOf } from './words.js';
 
+/** @import { Analysis } from './analysis.js' */
 /** @import { Dataset, Field, JobType, Json, Visit } from './types.js' */
-
-/** @type {Record<string, string[]>} Shown at once; the rest is a click away. */
-const COMMON = {
-  scan: [
-    'genotypes',
-    'phenotypes',
-    'genes',
-    'network',
-    'covariates',
-    'traits',
-    'permutations',
-    'null_model',
-    'window',
-    'fdr',
-  ],
-  rank: [
-    'variants',
-    'pathways',
-    'genes',
-    'network',
-    'eqtl',
-    'coding',
-    'variant_ids',
-    'background',
-    'links',
-    'window',
-    'min_pathway_size',
-    'fdr',
-  ],
-  explain: [
-    'genotypes',
-    'phenotypes',
-    'genes',
-    'network',
-    'pathways',
-    'centers',
-    'trait',
-    'lasso_folds',
-    'epistasis',
-  ],
-};
-
-/** @type {Record<string, string>} Parameters that list columns, and the input that has them */
-const COLUMN_SOURCES = {
-  traits: 'phenotypes',
-  covariate_columns: 'covariates',
-  categorical: 'covariates',
-};
 
 /** @type {Map<string, Json>} By job, since the server does not give a pasted list back */
 const pastedLists = new Map();
@@ -81,18 +35,19 @@ async function readyDatasets({ service, signal }) {
 }
 
 /**
- * A job that follows a scan takes from it all that the two have in common.
+ * The type without the inputs and parameters that it inherits from an earlier job.
  * @param {Visit} visit
  * @param {string} name
+ * @param {string | undefined} followed The type of that job, if there is one
  * @returns {JobType}
  */
-function jobTypeFor({ service, query }, name) {
-  const [type, scan] = [name, 'scan'].map((sought) =>
+function jobTypeFor({ service }, name, followed) {
+  const [type, earlier] = [name, followed].map((sought) =>
     service.job_types.find((each) => each.name === sought),
   );
-  if (!type || !scan) throw new Problem(404);
-  if (!query.has('scan')) return type;
-  const inherited = [...scan.inputs, ...scan.parameters].map((each) => each.name);
+  if (!type) throw new Problem(404);
+  if (!earlier) return type;
+  const inherited = [...earlier.inputs, ...earlier.parameters].map((each) => each.name);
   const isOwn = (/** @type {{ name: string }} */ each) => !inherited.includes(each.name);
   return { ...type, inputs: type.inputs.filter(isOwn), parameters: type.parameters.filter(isOwn) };
 }
@@ -128,18 +83,21 @@ function valuesOf(fields) {
  * @param {Dataset[]} datasets
  */
 function makeFields(visit, type, start, datasets) {
-  const shelf = { visit, datasets, news: new EventTarget() };
-  const inputs = type.inputs.map((input) => inputField(shelf, input, start.inputs[input.name]));
+  const analysis = analysisOf(type.name);
+  const { columnSources = {} } = analysis;
+  const form = { visit, analysis, datasets, events: new EventTarget() };
+  const inputs = type.inputs.map((input) => inputField(form, input, start.inputs[input.name]));
   const parameters = type.parameters.map((parameter) =>
-    (parameter.name in COLUMN_SOURCES ? columnsField : parameterField)(
+    (parameter.name in columnSources ? columnsField : parameterField)(
       parameter,
       start.parameters[parameter.name],
+      analysis,
     ),
   );
   const offerColumns = () => {
     const chosen = valuesOf(inputs);
     for (const field of parameters)
-      field.offer?.(datasets.find(({ id }) => id === chosen[COLUMN_SOURCES[field.name]]));
+      field.offer?.(datasets.find(({ id }) => id === chosen[columnSources[field.name]]));
   };
   offerColumns();
   return { inputs, parameters, offerColumns };
@@ -147,12 +105,13 @@ function makeFields(visit, type, start, datasets) {
 
 /**
  * @param {string} title
- * @param {JobType} type
+ * @param {Analysis} analysis
  * @param {Field[]} fields
  */
-function fieldCard(title, type, fields) {
-  const common = COMMON[type.name] ?? [];
-  const first = common.flatMap((name) => fields.filter((field) => field.name === name));
+function fieldCard(title, { mainFields }, fields) {
+  if (fields.length === 0) return null;
+  const first =
+    mainFields?.flatMap((name) => fields.filter((field) => field.name === name)) ?? fields;
   const others = fields.filter((field) => !first.includes(field));
   const grid = (/** @type {Field[]} */ some) =>
     html(
@@ -169,8 +128,9 @@ function fieldCard(title, type, fields) {
  * A job that is repeated without one of its inputs would be another analysis.
  * @param {Json} start
  * @param {Dataset[]} datasets
+ * @param {Analysis} analysis
  */
-function lostInputs(start, datasets) {
+function lostInputs(start, datasets, analysis) {
   const isLost = (/** @type {any} */ input) =>
     !input.pasted && !datasets.some(({ id }) => id === input);
   const lost = Object.keys(start.inputs).filter((name) => [start.inputs[name]].flat().some(isLost));
@@ -179,7 +139,11 @@ function lostInputs(start, datasets) {
     html(
       'div',
       { class: 'notice warning' },
-      html('strong', {}, `Give these again: ${lost.map(nameInWords).join(', ')}`),
+      html(
+        'strong',
+        {},
+        `Give these again: ${lost.map((name) => nameInWords(name, analysis)).join(', ')}`,
+      ),
       html('p', {}, 'They were pasted, have been deleted, or are not shared with you.'),
     )
   );
@@ -205,13 +169,15 @@ function submitter() {
  * @param {string} typeName
  */
 export async function jobForm(visit, typeName) {
-  const type = jobTypeFor(visit, typeName);
+  const analysis = analysisOf(typeName);
+  const { follows } = analysis;
+  const followed = follows && visit.query.has(follows) ? follows : undefined;
+  const type = jobTypeFor(visit, typeName, followed);
   const [start, datasets] = await Promise.all([startingPoint(visit), readyDatasets(visit)]);
   const { inputs, parameters, offerColumns } = makeFields(visit, type, start, datasets);
-  const scan = visit.query.get('scan') ?? undefined;
   const request = () => ({
     type: type.name,
-    inputs: { scan, ...valuesOf(inputs) },
+    inputs: { ...(followed && { [followed]: visit.query.get(followed) }), ...valuesOf(inputs) },
     parameters: valuesOf(parameters),
   });
   const isComplete = () =>
@@ -223,7 +189,7 @@ export async function jobForm(visit, typeName) {
   };
   estimate.update();
 
-  const noun = nameInWords(type.name).toLowerCase();
+  const noun = nounOf(type.name).toLowerCase();
   const name = nameInput({ value: start.name });
   const button = html('button', { class: 'primary' }, `Run the ${noun}`);
   const submit = submitter();
@@ -236,17 +202,17 @@ export async function jobForm(visit, typeName) {
   return [
     pageHeading(`New ${noun}`, [
       `${type.help}.`,
-      scan && ' All other inputs and settings are the scan’s.',
+      followed && ` All other inputs and settings are the ${nounOf(followed).toLowerCase()}’s.`,
     ]),
-    lostInputs(start, datasets),
+    lostInputs(start, datasets, analysis),
     html(
       'form',
       { class: 'job-form', onsubmit, oninput: update, onchange: update },
       html(
         'div',
         { class: 'stack' },
-        fieldCard('Inputs', type, inputs),
-        fieldCard('Settings', type, parameters),
+        fieldCard('Inputs', analysis, inputs),
+        fieldCard('Settings', analysis, parameters),
       ),
       card('Check and run', estimate.nodes, labelled('Name (optional)', name), button),
     ),

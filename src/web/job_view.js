@@ -2,6 +2,7 @@
 
 import { fullAccount } from './account.js';
 import { addressOf } from './address.js';
+import { analysisOf } from './analysis.js';
 import { get, post } from './api.js';
 import { actionButton, confirmed } from './dialogs.js';
 import { html } from './dom.js';
@@ -14,7 +15,7 @@ import { followRowInAddress } from './row_detail.js';
 import { rowsView } from './rows_view.js';
 import { chosenTrait, traitChooser } from './traits.js';
 import { emptyState, failure, pageHeading, statusBadge, warningNotices } from './widgets.js';
-import { jobTitle, nameInWords } from './words.js';
+import { jobTitle, nounOf } from './words.js';
 
 /** @import { Job, Visit } from './types.js' */
 
@@ -50,7 +51,7 @@ function heading(visit, job) {
   const isOwn = job.owner === visit.user.name;
   const took = start && end && `took ${durationText((Date.parse(end) - Date.parse(start)) / 1000)}`;
   const facts = [
-    `${nameInWords(job.type)} by ${job.owner}`,
+    `${nounOf(job.type)} by ${job.owner}`,
     timeText(job.created_at),
     took,
     isOwn && sharingText(job),
@@ -116,7 +117,7 @@ function body(visit, job) {
     'div',
     { class: 'stack' },
     failure('The job failed', job.error?.detail),
-    warningNotices(job.warnings),
+    warningNotices(job.warnings, analysisOf(job.type)),
     job.summary &&
       html('section', { class: 'card' }, fullAccount('What was read until then', job.summary)),
   );

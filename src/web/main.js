@@ -1,6 +1,7 @@
 // Shows the view that the address names.
 
 import { addressOf, changed, NO_ROW, parse } from './address.js';
+import { loadAnalyses } from './analysis.js';
 import { get, Problem } from './api.js';
 import { datasetsView, datasetView } from './datasets_view.js';
 import { closeDialogs } from './dialogs.js';
@@ -33,7 +34,7 @@ const [header, main, footer] = ['header', 'main', 'footer'].map(
 let known = null;
 let leaving = new AbortController();
 
-/** Ends all that the last view still does. */
+/** Stops the last view's requests and closes its dialogs. */
 function leave() {
   leaving.abort();
   leaving = new AbortController();
@@ -46,7 +47,7 @@ function leave() {
  * @param {boolean} isNewPlace
  */
 function present(content, isNewPlace) {
-  fill(header, masthead(known?.user ?? null, parse().path, signOut));
+  fill(header, masthead(known, parse().path, signOut));
   fill(main, content);
   main.removeAttribute('aria-busy');
   const heading = main.querySelector('h1');
@@ -74,7 +75,9 @@ function errorView(error) {
       'It may have been deleted, or its owner has not shared it with you.',
       home,
     );
-  const retry = html('button', { onclick: () => show(true) }, 'Try again');
+  // A browser does not ask again for a module that failed to load, until the page is reloaded.
+  const onclick = () => (known ? show(true) : location.reload());
+  const retry = html('button', { onclick }, 'Try again');
   return [
     pageHeading('Something went wrong', null, retry, home),
     failure('This could not be loaded', error.message),
@@ -88,6 +91,8 @@ async function view(signal) {
       get('service-info', { signal }),
       get('me', { signal }),
     ]);
+    await loadAnalyses(service);
+    signal.throwIfAborted();
     known = { service, user };
     fill(footer, `locinet ${service.version}`);
   }

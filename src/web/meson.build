@@ -1,7 +1,8 @@
 # The page, the example and the API's schemas are compiled into the daemon as they are.
-page_files = files(
+page_files += files(
   'account.js',
   'address.js',
+  'analysis.js',
   'api.js',
   'base.css',
   'columns.js',
@@ -19,6 +20,7 @@ page_files = files(
   'input_field.js',
   'job_form.js',
   'job_progress.js',
+  'job_tables.js',
   'job_view.js',
   'listing.js',
   'main.js',
@@ -35,6 +37,7 @@ page_files = files(
   'rows_view.js',
   'session.js',
   'sign_in.js',
+  'study.js',
   'table.js',
   'traits.js',
   'typed_values.js',
@@ -71,7 +74,7 @@ foreach array, members : embedded
   server_sources += custom_target(
     input: members,
     output: array + '.c',
-    command: [embed, 'lc_' + array, '@INPUT@'],
+    command: [embed, 'lc_' + array, array == 'page_files' ? '/src/' : '/', '@INPUT@'],
     capture: true,
   )
 endforeach

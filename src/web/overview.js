@@ -1,33 +1,40 @@
 // The first look at a result: the verdict, the top rows and the plots.
 
+import { summaryFacts } from './account.js';
 import { changed } from './address.js';
+import { analysisOf } from './analysis.js';
 import { get } from './api.js';
 import { html } from './dom.js';
-import { valueText } from './format.js';
+import { hasColumn, idColumnOf, tablesOf } from './job_tables.js';
 import { plotFigures } from './plots.js';
 import { columnsOf, resultTable } from './result_table.js';
-import { traitComparison, warningsFor } from './traits.js';
-import { verdictOf } from './verdict.js';
-import { factList, later, warningNotices } from './widgets.js';
+import { reportOf, traitComparison, warningsFor } from './traits.js';
+import { rowCountVerdict, verdictBanner } from './verdict.js';
+import { card, later, warningNotices } from './widgets.js';
 
-/** @import { Job, Visit } from './types.js' */
+/** @import { Job, Json, Table, Visit } from './types.js' */
 
 const TOP_ROWS = 5;
 
 /**
  * @param {Job} job
+ * @param {Table} table The main one
  * @param {string | null} trait
  * @param {AbortSignal} signal
  */
-async function topRows(job, trait, signal) {
-  const distinct = job.type !== 'explain';
+async function topRows(job, table, trait, signal) {
+  const distinct = hasColumn(table, 'redundant_with');
   const { rows } = await get(`jobs/${job.id}/results`, {
     query: { trait, distinct, limit: TOP_ROWS },
     signal,
   });
-  const options = { omit: ['trait', 'redundant_with'], mainOf: job.type };
+  if (rows.length === 0) return null;
   return [
-    resultTable('Top rows', columnsOf(rows), rows, options),
+    resultTable('Top rows', columnsOf(rows), rows, {
+      analysis: analysisOf(job.type),
+      idColumn: idColumnOf(table),
+      omit: trait === null ? ['redundant_with'] : ['redundant_with', 'trait'],
+    }),
     html(
       'p',
       { class: 'help' },
@@ -38,36 +45,35 @@ async function topRows(job, trait, signal) {
 }
 
 /**
+ * Leaves out the inputs, which have a tab of their own, and the estimate made before the run.
+ * @param {Json} report
+ */
+function summaryCard(report) {
+  const entries = Object.entries(report).filter(([key]) => !['inputs', 'estimate'].includes(key));
+  return entries.length > 0 && card('Summary', summaryFacts(Object.fromEntries(entries)));
+}
+
+/**
  * @param {Visit} visit
  * @param {Job} job
  * @param {string | null} trait
  */
-export async function overview({ signal }, job, trait) {
+export async function overview(visit, job, trait) {
+  const analysis = analysisOf(job.type);
   if (job.summary.traits && trait === null)
-    return [warningNotices(job.warnings), traitComparison(job)];
-  const { title, advice, figures } = verdictOf(job, trait);
-  const known = figures.filter(([, value]) => value != null);
+    return [warningNotices(job.warnings, analysis), traitComparison(job)];
+  const report = reportOf(job.summary, trait);
+  const [table] = await tablesOf(job, visit.signal);
+  const traitOfRows = hasColumn(table, 'trait') ? trait : null;
+  const [verdict, rows] = await Promise.all([
+    analysis.verdict?.(report, job.provenance.parameters) ??
+      rowCountVerdict(visit, job, table, traitOfRows),
+    topRows(job, table, traitOfRows, visit.signal),
+  ]);
   return [
-    html(
-      'section',
-      { class: 'card' },
-      html(
-        'div',
-        { class: 'verdict' },
-        html(
-          'div',
-          {},
-          html('h2', {}, trait === null ? title : `${title} for ${trait}`),
-          html('p', { class: 'quiet' }, advice),
-        ),
-        factList(
-          known.map(([label, value]) => [label, valueText(value)]),
-          'figures',
-        ),
-      ),
-      await topRows(job, trait, signal),
-    ),
-    warningNotices(warningsFor(job, trait)),
-    later(plotFigures(job, trait, signal)),
+    html('section', { class: 'card' }, verdictBanner(verdict, trait), rows),
+    warningNotices(warningsFor(job, trait), analysis),
+    !analysis.verdict && summaryCard(report),
+    later(plotFigures(job, trait, visit.signal)),
   ];
 }

@@ -6,6 +6,7 @@ import { capitalized } from './format.js';
 import { parseList, parseNumber } from './typed_values.js';
 import { nameInWords } from './words.js';
 
+/** @import { Analysis } from './analysis.js' */
 /** @import { Dataset, Field, Parameter } from './types.js' */
 
 /**
@@ -19,10 +20,11 @@ function helpWithName({ name, help }) {
 /**
  * @param {Parameter} parameter
  * @param {any} initial
+ * @param {Analysis} analysis
  * @returns {Field}
  */
-function flagField({ name, help, default: fallback }, initial) {
-  const box = tick(nameInWords(name), { checked: initial ?? fallback });
+function flagField({ name, help, default: fallback }, initial, analysis) {
+  const box = tick(nameInWords(name, analysis), { checked: initial ?? fallback });
   const node = html(
     'div',
     { class: 'field' },
@@ -36,29 +38,35 @@ function flagField({ name, help, default: fallback }, initial) {
 /**
  * @param {Parameter} parameter
  * @param {any} initial
+ * @param {Analysis} analysis
  * @returns {Field}
  */
-function choiceField({ name, help, choices = [], default: fallback }, initial) {
+function choiceField({ name, help, choices = [], default: fallback }, initial, analysis) {
   const select = html(
     'select',
     {},
     fallback === null && html('option', { value: '' }, 'Automatic'),
     options(
-      choices.map((choice) => [choice, nameInWords(choice)]),
+      choices.map((choice) => [choice, nameInWords(choice, analysis)]),
       initial ?? fallback,
     ),
   );
   const value = () => (select.value === (fallback ?? '') ? undefined : select.value);
-  return { name, node: labelled(nameInWords(name), select, helpWithName({ name, help })), value };
+  return {
+    name,
+    node: labelled(nameInWords(name, analysis), select, helpWithName({ name, help })),
+    value,
+  };
 }
 
 /**
  * Numbers are typed as text too: a browser's number box makes 5 of `0,05` without a word.
  * @param {Parameter} parameter
  * @param {any} initial
+ * @param {Analysis} analysis
  * @returns {Field}
  */
-function typedField({ name, help, type, default: fallback }, initial) {
+function typedField({ name, help, type, default: fallback }, initial, analysis) {
   const input = html('input', {
     type: 'text',
     spellcheck: 'false',
@@ -70,7 +78,11 @@ function typedField({ name, help, type, default: fallback }, initial) {
     if (text === '' || type === 'text') return text || undefined;
     return type === 'list' ? parseList(text) : parseNumber(text, type);
   };
-  return { name, node: labelled(nameInWords(name), input, helpWithName({ name, help })), value };
+  return {
+    name,
+    node: labelled(nameInWords(name, analysis), input, helpWithName({ name, help })),
+    value,
+  };
 }
 
 /**
@@ -78,17 +90,18 @@ function typedField({ name, help, type, default: fallback }, initial) {
  * where the table has more than its summary names.
  * @param {Parameter} parameter
  * @param {string[] | null | undefined} initial
+ * @param {Analysis} analysis
  * @returns {Field}
  */
-export function columnsField(parameter, initial) {
+export function columnsField(parameter, initial, analysis) {
   const { name, help } = parameter;
   const list = html('div', { class: 'ticks' });
   const listed = fieldGroup(
-    nameInWords(name),
+    nameInWords(name, analysis),
     list,
     html('p', { class: 'help' }, helpWithName({ name, help })),
   );
-  const typed = typedField(parameter, initial);
+  const typed = typedField(parameter, initial, analysis);
   const node = html('div', { class: 'columns', hidden: true });
   /** @type {Dataset | undefined} */
   let offered;
@@ -113,8 +126,9 @@ export function columnsField(parameter, initial) {
 /**
  * @param {Parameter} parameter
  * @param {any} initial
+ * @param {Analysis} analysis
  */
-export function parameterField(parameter, initial) {
-  if (parameter.type === 'flag') return flagField(parameter, initial);
-  return (parameter.type === 'choice' ? choiceField : typedField)(parameter, initial);
+export function parameterField(parameter, initial, analysis) {
+  if (parameter.type === 'flag') return flagField(parameter, initial, analysis);
+  return (parameter.type === 'choice' ? choiceField : typedField)(parameter, initial, analysis);
 }

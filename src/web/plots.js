@@ -1,5 +1,6 @@
 // A job's plots. They are shown as images, in which nothing can run.
 
+import { analysisOf } from './analysis.js';
 import { get, send } from './api.js';
 import { html } from './dom.js';
 import { downloadButton } from './download.js';
@@ -9,21 +10,6 @@ import { later } from './widgets.js';
 
 /** @type {Record<string, string>} */
 const FORMATS = { svg: 'SVG', graphml: 'GraphML for Cytoscape' };
-
-/** @type {Record<string, string>} By job type and plot */
-const CAPTIONS = {
-  'scan.manhattan':
-    'Each point is a neighborhood, drawn at its center gene. Its signal may come from members elsewhere in the genome.',
-  'scan.qq': 'Without signal, the points follow the diagonal. Hits rise above it at the right.',
-  'scan.null':
-    'Larger neighborhoods have larger statistics by chance. A hit stands above what the null gives for its size.',
-  'scan.network': 'The genes of the top neighborhoods, and the edges between them.',
-  'rank.pathways':
-    'The further a point lies to the right of its box, the less random sets of variants can explain it.',
-  'rank.tissues':
-    'Tissues whose eQTLs hold more of the variants than chance would. Relevance weighs the links, and is not corrected for the number of tissues.',
-  'rank.network': 'The variants and genes that carry most weight into the top pathways.',
-};
 
 /**
  * @param {Job} job
@@ -71,6 +57,7 @@ function figure(job, plot, trait, signal) {
     const file = `${plot.name}.${format}`;
     return downloadButton(job, FORMATS[format] ?? format, `plots/${file}`, query, file);
   });
+  const caption = analysisOf(job.type).captions?.[plot.name];
   const frame = later(image(job, plot, query, signal));
   return html(
     'figure',
@@ -79,7 +66,7 @@ function figure(job, plot, trait, signal) {
     html(
       'figcaption',
       { class: 'stack' },
-      html('p', { class: 'quiet' }, CAPTIONS[`${job.type}.${plot.name}`]),
+      caption && html('p', { class: 'quiet' }, caption),
       html('div', { class: 'actions' }, enlargeButton(plot, frame), buttons),
     ),
   );
@@ -93,8 +80,7 @@ function figure(job, plot, trait, signal) {
 export async function plotFigures(job, trait, signal) {
   /** @type {{ plots: Plot[] }} */
   const { plots } = await get(`jobs/${job.id}/plots`, { signal });
-  const hasTissues = Boolean(job.summary.most_relevant_tissues);
   return plots
-    .filter(({ name }) => hasTissues || name !== 'tissues')
+    .filter((plot) => analysisOf(job.type).showsPlot?.(plot, job) ?? true)
     .map((plot) => figure(job, plot, trait, signal));
 }

@@ -1,6 +1,7 @@
 // How a job came about: its inputs with what was dropped from them, and its settings.
 
 import { dropsOf, dropTable, fullAccount, jobDrops, sizeText } from './account.js';
+import { analysisOf } from './analysis.js';
 import { html } from './dom.js';
 import { valueText } from './format.js';
 import { table } from './table.js';
@@ -31,11 +32,24 @@ function inputTable(job) {
     sizeText(job.summary.inputs[input]),
     html('span', { class: 'examples' }, files(input)),
   ];
+  const label = (/** @type {string} */ input) => nameInWords(input, analysisOf(job.type));
   const columns = [
-    { heading: 'Input', look: 'snug', cell: nameInWords },
+    { heading: 'Input', look: 'snug', cell: label },
     { heading: 'Read as', look: 'text', cell: read },
   ];
-  return table('Inputs', columns, Object.keys(job.summary.inputs));
+  return table('Inputs', columns, Object.keys(job.summary.inputs ?? {}));
+}
+
+/** @param {Job} job */
+function keptCards({ type, summary }) {
+  const analysis = analysisOf(type);
+  return Object.entries(analysis.keptSections ?? {}).map(([key, { title, text }]) => {
+    const kept = dropsOf([summary[key]], analysis);
+    return (
+      kept.length > 0 &&
+      card(title, html('p', { class: 'quiet' }, text), dropTable(kept, analysis, title))
+    );
+  });
 }
 
 /**
@@ -45,7 +59,7 @@ function inputTable(job) {
  */
 export function inputsView(_visit, job, trait) {
   const { summary } = job;
-  const unmatched = dropsOf(summary.gene_matching);
+  const analysis = analysisOf(job.type);
   const lacksTrait = summary.traits && trait === null;
   return [
     card('What was read', inputTable(job)),
@@ -57,18 +71,9 @@ export function inputsView(_visit, job, trait) {
           { class: 'quiet' },
           'These are from the files. Choose a trait to see the samples, variants and genes that it lost.',
         ),
-      dropTable(jobDrops(summary, trait)),
+      dropTable(jobDrops(summary, trait, analysis), analysis),
     ),
-    unmatched.length > 0 &&
-      card(
-        'Unmatched genes',
-        html(
-          'p',
-          { class: 'quiet' },
-          'These are kept, but lead nowhere. That is usual for linked genes with no edge and no pathway. If most genes of the pathways or the network are here, the inputs name genes in different ways.',
-        ),
-        dropTable(unmatched, 'Unmatched genes'),
-      ),
+    keptCards(job),
     html('section', { class: 'card' }, fullAccount('The full account', summary)),
   ];
 }
@@ -94,7 +99,7 @@ export function settingsView(_visit, job) {
       ),
       factList(
         used.map(([name, value]) => [
-          [nameInWords(name), ' ', html('code', {}, name)],
+          [nameInWords(name, analysisOf(job.type)), ' ', html('code', {}, name)],
           exact(value),
         ]),
       ),

@@ -1,34 +1,29 @@
 // Rows of a result, under readable headings.
 
 import { changed } from './address.js';
-import { describeColumn, MINOR, NAME_COLUMNS, namesOf, RARELY_READ } from './columns.js';
+import { analysisOf } from './analysis.js';
+import { describeColumn, NAME_COLUMNS, namesOf } from './columns.js';
 import { html } from './dom.js';
-import { percentText, valueText } from './format.js';
+import { countText, percentText, valueText } from './format.js';
 import { table } from './table.js';
 import { disclosure, factList } from './widgets.js';
 
+/** @import { Analysis, ColumnStyle } from './analysis.js' */
 /** @import { TableColumn } from './table.js' */
-/** @import { Column, Row } from './types.js' */
+/** @import { Column, Job, Row } from './types.js' */
 
 /**
  * @typedef {object} Options
+ * @property {Analysis} analysis
  * @property {string[]} [omit]
  * @property {boolean} [hasAll] Shows the columns that are rarely read, also on a phone
- * @property {string | null} [mainOf] The job's type, for its main table, whose rows have a detail
+ * @property {string} [idColumn] Given for the main table, where it links to each row's detail
  * @property {{ by: string | null, change: (by: string) => void }} [sorting] As the API's `sort`
  */
 
-/** In these, small is interesting or the natural start; other numbers sort downward first. */
-const UPWARD = /^(rank|p|q|p_.*|top_p|start|end|position)$/;
-const SUBJECTS = ['pathway', 'variant', 'gene'];
-
-/**
- * The column that says what a row is about.
- * @param {Row} row
- */
-export function subjectOf(row) {
-  return SUBJECTS.find((name) => name in row) ?? '';
-}
+/** These sort upward at the first click; other numbers sort downward. */
+const UPWARD = /^(rank|p|q|p_.*|.*_p|start|end|position)$/;
+const MOST_LISTED_ROWS = 500;
 
 /**
  * @param {Row} row
@@ -39,26 +34,25 @@ export function namesIn(row, name) {
 }
 
 /**
- * @param {Row} row
- * @param {string} name
+ * @param {any} value
+ * @param {ColumnStyle} style
  */
-export function cellText(row, name) {
-  return name.startsWith('share') && row[name] != null
-    ? percentText(row[name])
-    : valueText(row[name]);
+export function cellText(value, { isPercent }) {
+  return isPercent && value != null ? percentText(value) : valueText(value);
 }
 
 /**
  * @param {Row} row
  * @param {string} name
+ * @param {ColumnStyle} style
  * @param {Options} options
  */
-function cell(row, name, { mainOf }) {
+function cell(row, name, style, { idColumn }) {
   if (name === 'significant' && row[name])
     return html('span', { class: 'badge significant' }, 'Yes');
-  if (typeof row[name] !== 'string') return cellText(row, name);
+  if (typeof row[name] !== 'string') return cellText(row[name], style);
   const [label, id] = namesIn(row, name);
-  const isLink = mainOf && [subjectOf(row), 'redundant_with'].includes(name);
+  const isLink = idColumn && [idColumn, 'redundant_with'].includes(name);
   return [
     isLink ? html('a', { href: changed({ row: row[name], row_trait: row.trait }) }, label) : label,
     id && ' ',
@@ -88,16 +82,23 @@ function sortingHeading({ name, type }, heading, rows, { by, change }) {
 }
 
 /**
+ * @param {string} name
+ * @param {Options} options
+ */
+function styleOf(name, { analysis, idColumn }) {
+  return describeColumn(name, analysis, Boolean(idColumn));
+}
+
+/**
+ * A column of readable names is shown within that of their ids.
  * @param {Column[]} columns
  * @param {Options} options
  */
-function shownColumns(columns, { omit = [], hasAll }) {
-  const hidden = [
-    ...omit,
-    ...(hasAll ? [] : RARELY_READ),
-    ...columns.map(({ name }) => NAME_COLUMNS[name]),
-  ];
-  return columns.filter(({ name }) => !hidden.includes(name));
+function shownColumns(columns, options) {
+  const hidden = [...(options.omit ?? []), ...columns.map(({ name }) => NAME_COLUMNS[name])];
+  return columns.filter(
+    ({ name }) => !hidden.includes(name) && (options.hasAll || !styleOf(name, options).isRare),
+  );
 }
 
 /**
@@ -120,30 +121,48 @@ export function columnsOf(rows) {
  * @param {Row[]} rows
  * @param {Options} options
  */
-export function resultTable(label, columns, rows, options = {}) {
+export function resultTable(label, columns, rows, options) {
   const tableColumns = shownColumns(columns, options).map((column) => {
     const { name, type } = column;
-    const { heading, meaning } = describeColumn(name, options.mainOf ?? null);
-    const isMinor = options.mainOf && !options.hasAll && MINOR.includes(name);
+    const style = styleOf(name, options);
+    const { heading, meaning } = style;
+    const isMinor = options.idColumn && !options.hasAll && style.isMinor;
     const look = [type === 'integer' ? 'number' : type, `column-${name}`, isMinor && 'minor'];
     return {
       heading: html('span', { title: meaning || null }, heading),
       ...(options.sorting && sortingHeading(column, heading, rows, options.sorting)),
       look: look.filter(Boolean).join(' '),
-      cell: (/** @type {Row} */ row) => cell(row, name, options),
+      cell: (/** @type {Row} */ row) => cell(row, name, style, options),
     };
   });
   return table(label, tableColumns, rows, (row) => row.significant === true);
 }
 
 /**
- * @param {Column[]} columns
- * @param {string | null} mainOf
+ * A table within a row's detail.
+ * @param {Job} job
+ * @param {string} label
+ * @param {Row[]} rows
+ * @param {Pick<Options, 'omit' | 'hasAll'>} [options]
  */
-export function glossary(columns, mainOf) {
-  const known = columns
-    .map(({ name }) => describeColumn(name, mainOf))
-    .filter(({ meaning }) => meaning);
+export function rowList(job, label, rows, options) {
+  if (rows.length === 0) return html('p', { class: 'quiet' }, 'None.');
+  const listed = rows.slice(0, MOST_LISTED_ROWS);
+  const note = `These are the first ${listed.length} of ${countText(rows.length)}. The job’s tables have all.`;
+  return html(
+    'div',
+    { class: 'stack' },
+    resultTable(label, columnsOf(rows), listed, { ...options, analysis: analysisOf(job.type) }),
+    rows.length > listed.length && html('p', { class: 'help' }, note),
+  );
+}
+
+/**
+ * @param {Column[]} columns
+ * @param {Options} options
+ */
+export function glossary(columns, options) {
+  const known = columns.map(({ name }) => styleOf(name, options)).filter(({ meaning }) => meaning);
   return (
     known.length > 0 &&
     disclosure(

@@ -1,50 +1,48 @@
 // A job's tables: sorted, filtered and paged by the server, so their size does not matter here.
 
 import { addressOf, amend, go, parse } from './address.js';
+import { analysisOf } from './analysis.js';
 import { get } from './api.js';
 import { labelled, options, searchField, tick } from './controls.js';
 import { fill, html } from './dom.js';
 import { downloadButton } from './download.js';
 import { countText, plural } from './format.js';
+import { hasColumn, idColumnOf, tablesOf } from './job_tables.js';
 import { glossary, resultTable } from './result_table.js';
 import { emptyState, failInto, offsetOf, pager } from './widgets.js';
 import { tableInWords } from './words.js';
 
 /** @import { Changes } from './address.js' */
+/** @import { Analysis } from './analysis.js' */
 /** @import { Job, Row, Table, Visit } from './types.js' */
 
 /**
  * @typedef {object} Browsing
  * @property {Job} job
+ * @property {Analysis} analysis
  * @property {Table} table
- * @property {string | null} mainOf The job's type, if the table is its main one
+ * @property {string} [idColumn] If the table is the main one
  * @property {string | null} trait Null for all, and for a table without traits
  * @property {(changes: Changes) => void} change Amends the address, and shows its rows
  */
 
-const MAIN_TABLE = 'results';
 const PAGE_ROWS = 50;
 const FILTERS = ['search', 'max_p', 'significant', 'distinct', 'sort'];
 const P_BOUNDS = ['0.05', '0.01', '0.001', '0.0001'];
 
 /**
- * @param {Table} table
- * @param {string} name
- */
-function has(table, name) {
-  return table.columns.some((column) => column.name === name);
-}
-
-/**
  * @param {Table[]} tables
  * @param {Browsing} browsing
  */
-function tableChooser(tables, { job, table }) {
+function tableChooser(tables, { job, analysis, table }) {
   const select = html(
     'select',
     { id: 'table' },
     options(
-      tables.map(({ name, n_rows }) => [name, `${tableInWords(name)} (${countText(n_rows)})`]),
+      tables.map(({ name, n_rows }) => [
+        name,
+        `${tableInWords(name, analysis)} (${countText(n_rows)})`,
+      ]),
       table.name,
     ),
   );
@@ -83,7 +81,7 @@ function pChooser({ change }, query) {
  * @param {Browsing} browsing
  * @param {URLSearchParams} query
  */
-function switches({ table, mainOf, change }, query) {
+function switches({ table, idColumn, change }, query) {
   const toggle = (/** @type {string} */ label, /** @type {string} */ key) =>
     tick(label, {
       checked: query.has(key),
@@ -92,9 +90,9 @@ function switches({ table, mainOf, change }, query) {
   return html(
     'div',
     { class: 'switches' },
-    has(table, 'significant') && toggle('Significant only', 'significant'),
-    has(table, 'redundant_with') && toggle('Hide overlapping', 'distinct'),
-    mainOf && toggle('All columns', 'all_columns'),
+    hasColumn(table, 'significant') && toggle('Significant only', 'significant'),
+    hasColumn(table, 'redundant_with') && toggle('Hide overlapping', 'distinct'),
+    idColumn && toggle('All columns', 'all_columns'),
   );
 }
 
@@ -128,14 +126,15 @@ function downloads(browsing, query) {
  * @param {URLSearchParams} query
  * @param {{ total: number, rows: Row[] }} page
  */
-function pageOfRows({ table, mainOf, trait, change }, query, { total, rows }) {
+function pageOfRows({ analysis, table, idColumn, trait, change }, query, { total, rows }) {
   if (table.n_rows === 0)
     return emptyState('This table is empty', 'The job had nothing to put in it.');
   if (total === 0) return emptyState('No rows match', 'Try a shorter search, or fewer filters.');
-  const shown = resultTable(tableInWords(table.name), table.columns, rows, {
+  const shown = resultTable(tableInWords(table.name, analysis), table.columns, rows, {
     omit: [...(trait ? ['trait'] : []), ...(query.has('distinct') ? ['redundant_with'] : [])],
-    hasAll: query.has('all_columns') || !mainOf,
-    mainOf,
+    hasAll: query.has('all_columns') || !idColumn,
+    analysis,
+    idColumn,
     sorting: { by: query.get('sort'), change: (sort) => change({ sort }) },
   });
   const turn = (/** @type {number} */ offset) => {
@@ -151,8 +150,7 @@ function pageOfRows({ table, mainOf, trait, change }, query, { total, rows }) {
  * @param {string | null} trait
  */
 export async function rowsView({ query, signal }, job, trait) {
-  /** @type {{ tables: Table[] }} */
-  const { tables } = await get(`jobs/${job.id}/tables`, { signal });
+  const tables = await tablesOf(job, signal);
   const table = tables.find(({ name }) => name === query.get('table')) ?? tables[0];
   const count = html('span', { role: 'status' });
   const buttons = html('div', { class: 'actions' });
@@ -162,9 +160,10 @@ export async function rowsView({ query, signal }, job, trait) {
   /** @type {Browsing} */
   const browsing = {
     job,
+    analysis: analysisOf(job.type),
     table,
-    mainOf: table.name === MAIN_TABLE ? job.type : null,
-    trait: has(table, 'trait') ? trait : null,
+    idColumn: table === tables[0] ? idColumnOf(table) : undefined,
+    trait: hasColumn(table, 'trait') ? trait : null,
     change(changes) {
       amend({ offset: null, ...changes });
       load();
@@ -195,11 +194,11 @@ export async function rowsView({ query, signal }, job, trait) {
       { class: 'toolbar' },
       tableChooser(tables, browsing),
       searchField(query.get('search'), 'Name or id', (search) => browsing.change({ search })),
-      has(table, 'p') && pChooser(browsing, query),
+      hasColumn(table, 'p') && pChooser(browsing, query),
       switches(browsing, query),
     ),
     html('div', { class: 'spread' }, count, buttons),
     area,
-    glossary(table.columns, browsing.mainOf),
+    glossary(table.columns, browsing),
   );
 }

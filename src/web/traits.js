@@ -1,6 +1,7 @@
 // The choice among a job's traits, and their comparison.
 
 import { changed, go, NO_ROW } from './address.js';
+import { analysisOf } from './analysis.js';
 import { labelled, options } from './controls.js';
 import { html } from './dom.js';
 import { valueText } from './format.js';
@@ -11,15 +12,20 @@ import { card } from './widgets.js';
 /** @import { Job, Json } from './types.js' */
 
 /**
- * Those with results, the one with the most evidence first.
- * @param {Pick<Job, 'summary' | 'provenance'>} job Or its plan
- * @returns {string[]}
+ * Those with results, with the one to open first.
+ * @param {Pick<Job, 'type' | 'summary' | 'provenance'>} job Or its plan
  */
-export function traitsOf({ summary, provenance }) {
-  // The summary of an explanation also has the traits that only decided its samples.
-  if (provenance?.parameters.trait) return [provenance.parameters.trait];
-  const p = (/** @type {string} */ trait) => summary.traits[trait].simes_p ?? 1;
-  return Object.keys(summary.traits ?? {}).sort((a, b) => p(a) - p(b));
+export function traitsOf(job) {
+  return analysisOf(job.type).traits?.(job) ?? Object.keys(job.summary.traits ?? {});
+}
+
+/**
+ * @param {Json} summary
+ * @param {string | null} trait
+ * @returns {Json}
+ */
+export function reportOf(summary, trait) {
+  return trait === null ? summary : summary.traits[trait];
 }
 
 /**
@@ -51,8 +57,8 @@ export function warningsFor(job, chosen) {
  * @param {Job} job
  * @param {string} trait
  */
-function hitsOf(job, trait) {
-  return job.summary.traits[trait].significant?.neighborhoods;
+function countSignificantOf(job, trait) {
+  return analysisOf(job.type).countSignificant?.(job.summary.traits[trait]) ?? 0;
 }
 
 /**
@@ -63,7 +69,9 @@ export function traitChooser(job, chosen) {
   const traits = traitsOf(job);
   if (traits.length < 2) return null;
   const label = (/** @type {string} */ trait) =>
-    hitsOf(job, trait) ? `${trait} (${hitsOf(job, trait)} significant)` : trait;
+    countSignificantOf(job, trait)
+      ? `${trait} (${countSignificantOf(job, trait)} significant)`
+      : trait;
   const select = html(
     'select',
     { id: 'trait' },
@@ -77,19 +85,14 @@ export function traitChooser(job, chosen) {
   return labelled('Trait', select);
 }
 
-/** @type {{ heading: string, look: string, of: (report: Json) => unknown }[]} */
-const FIGURES = [
-  { heading: 'Samples', look: 'number minor', of: (report) => report.samples?.used },
-  { heading: 'Inflation λ', look: 'number minor', of: (report) => report.lambda },
-  { heading: 'p of any hit', look: 'number', of: (report) => report.simes_p },
-  { heading: 'Significant', look: 'number', of: (report) => report.significant?.neighborhoods },
-];
-
 /** @param {Job} job */
 export function traitComparison(job) {
   const reports = job.summary.traits;
   const traits = traitsOf(job);
-  const figures = FIGURES.filter(({ of }) => traits.some((trait) => of(reports[trait]) != null));
+  const { traitColumns = [], countSignificant = () => undefined } = analysisOf(job.type);
+  const figures = [...traitColumns, { heading: 'Significant', of: countSignificant }].filter(
+    ({ of }) => traits.some((trait) => of(reports[trait]) != null),
+  );
   /** @type {TableColumn<string>[]} */
   const columns = [
     {
@@ -97,15 +100,15 @@ export function traitComparison(job) {
       look: 'text',
       cell: (trait) => html('a', { href: changed({ trait }) }, trait),
     },
-    ...figures.map(({ heading, look, of }) => ({
+    ...figures.map(({ heading, isMinor, of }) => ({
       heading,
-      look,
+      look: isMinor ? 'number minor' : 'number',
       cell: (/** @type {string} */ trait) => valueText(of(reports[trait])),
     })),
   ];
   return card(
     'Traits',
     html('p', { class: 'quiet' }, 'Choose one to see its top rows and plots.'),
-    table('Traits', columns, traits, (trait) => hitsOf(job, trait) > 0),
+    table('Traits', columns, traits, (trait) => countSignificantOf(job, trait) > 0),
   );
 }

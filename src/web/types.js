@@ -4,7 +4,7 @@
  * @typedef {Record<string, any>} Json
  * @typedef {Record<string, any>} Row
  * @typedef {{ code: string, detail: string }} Warning
- * @typedef {{ name: string, type: string }} Column
+ * @typedef {{ name: string, type: string, is_key?: boolean }} Column
  * @typedef {{ name: string, n_rows: number, columns: Column[] }} Table
  * @typedef {{ name: string, title: string, formats: string[], per_trait: boolean }} Plot
  */

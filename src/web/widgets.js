@@ -1,9 +1,10 @@
 // Small parts that many views show.
 
 import { fill, html } from './dom.js';
-import { capitalized, countText } from './format.js';
+import { capitalized, countText, valueText } from './format.js';
 import { warningInWords } from './words.js';
 
+/** @import { Analysis, Figure } from './analysis.js' */
 /** @import { Content } from './dom.js' */
 /** @import { Warning } from './types.js' */
 
@@ -86,17 +87,18 @@ export function later(content) {
 }
 
 /**
- * One notice for each kind of warning, as a scan of many traits repeats them.
+ * One notice for each kind of warning, as a job with many traits repeats them.
  * @param {Warning[] | null} warnings
+ * @param {Analysis} [analysis] If they are a job's
  */
-export function warningNotices(warnings) {
+export function warningNotices(warnings, analysis) {
   return [...new Set(warnings?.map((warning) => warning.code))].map((code) => {
     const details = (warnings ?? []).filter((warning) => warning.code === code);
     const [first, ...others] = details.map((warning) => html('p', {}, warning.detail));
     return html(
       'div',
       { class: 'notice warning' },
-      html('strong', {}, warningInWords(code)),
+      html('strong', {}, warningInWords(code, analysis)),
       first,
       others.length > 0 && disclosure(`${others.length} more like this`, others),
     );
@@ -112,6 +114,21 @@ export function factList(pairs, look = 'facts') {
     html('div', {}, html('dt', {}, term), html('dd', {}, value)),
   );
   return html('dl', { class: look }, items);
+}
+
+/**
+ * @param {Figure[]} figures
+ * @param {Parameters<typeof factList>[1]} [look]
+ */
+export function figureList(figures, look) {
+  const known = figures.filter(([, value]) => value != null);
+  return (
+    known.length > 0 &&
+    factList(
+      known.map(([label, value]) => [label, valueText(value)]),
+      look,
+    )
+  );
 }
 
 /**

@@ -1,14 +1,14 @@
-// Plain words for the API's names. A name that is not here is shown with spaces for underscores.
+// Plain words for the API's names: an analysis's own, else those here, which come from code that
+// analyses share, else the name with spaces for underscores.
 
+import { analysisOf } from './analysis.js';
 import { keyInWords } from './format.js';
 
+/** @import { Analysis } from './analysis.js' */
 /** @import { Job } from './types.js' */
 
-/** @type {Record<string, string>} Job types, kinds, inputs, parameters, their choices, tables */
+/** @type {Record<string, string>} Kinds, inputs, parameters and their choices */
 const NAMES = {
-  rank: 'Ranking',
-  explain: 'Explanation',
-
   table: 'Sample table',
   genes: 'Gene annotation',
   variant_genes: 'Variant-to-gene table',
@@ -20,62 +20,23 @@ const NAMES = {
   keep: 'Samples to keep',
   remove: 'Samples to remove',
   extract: 'Variants to keep',
-  background: 'Background variants',
-  query: 'Variants',
 
-  anchor: 'Measure distance from',
   categorical: 'Categorical covariates',
-  centers: 'Center genes',
   complete_cases: 'Complete cases only',
   condition_on: 'Condition on variants',
   covariate_columns: 'Covariates to use',
-  detail_rows: 'Rows behind each pathway',
-  epistasis: 'Test pairs of variants',
   exclude_regions: 'Regions to leave out',
   fdr: 'False discovery rate',
   hops: 'Neighborhood radius',
-  links: 'Link variants to genes by',
   lone_genes: 'Keep genes without edges',
   max_missing: 'Most missing calls',
-  max_pairs: 'Most pairs',
-  max_pathway_size: 'Largest pathway',
   min_maf: 'Lowest minor allele frequency',
-  min_matched: 'Least share of variants placed',
-  min_pathway_size: 'Smallest pathway',
   min_score: 'Lowest edge score',
   pcs: 'Principal components',
-  poly_scale: 'Scale of the polynomial kernel',
-  polyphen: 'PolyPhen-2 call',
   prune_r2: 'LD pruning r²',
-  restart: 'Restart probability',
-  rewire: 'Share of edges rewired',
-  trait_fdr: 'False discovery rate among traits',
   window: 'Window around genes (bp)',
-  locus_gap: 'Gap between loci (bp)',
 
-  self_contained: 'Self-contained',
-  size_matched: 'Size-matched',
-  poly: 'Polynomial',
   plink: 'PLINK',
-  snp: 'Shared within a gene',
-  tss: 'Transcription start',
-  possibly: 'Possibly damaging',
-  probably: 'Probably damaging',
-};
-
-/** @type {Record<string, string>} */
-const TABLES = {
-  edges: 'Network edges',
-  epistasis: 'Pairs of variants',
-  gene_shares: 'Genes behind each pathway',
-  lasso: 'Variants kept by the Lasso',
-  links: 'Variant-to-gene links',
-  null_by_size: 'The null, by set size',
-  pathway_nulls: 'The null of each pathway',
-  paths: 'Paths into each pathway',
-  tissues: 'Tissue relevance',
-  variant_shares: 'Variants behind each pathway',
-  variants_left_out: 'Variants left out for a trait',
 };
 
 /** @type {Record<string, string>} What a file of each kind looks like */
@@ -96,25 +57,15 @@ export const KIND_HELP = {
 
 /** @type {Record<string, string>} */
 const WARNINGS = {
-  background_mostly_unplaced: 'Most of the background could not be placed',
   build_unstated: 'The genome build could not be checked',
   components_unsettled: 'The principal components are approximate',
   empty_region: 'A region to leave out has no variants',
-  few_genes_in_common: 'The inputs have few genes in common',
   few_genes_on_genotyped_chromosomes: 'Few genes are on the genotyped chromosomes',
   few_shared_samples: 'The inputs have few samples in common',
-  few_variants_linked: 'Few variants are linked to a gene',
-  fewer_permutations: 'Fewer permutations were possible',
   gene_names_are_dates: 'A spreadsheet has turned gene names into dates',
-  lasso_cut_short: 'The Lasso stopped early',
-  locus_fills_null_tail: 'One strong locus may hide other hits',
   nothing_removed: 'The samples to remove matched nobody',
   over_memory_budget: 'The job needs more memory than the server has',
-  pairs_limited: 'Only some pairs were tested',
-  pool_is_mostly_query: 'Too few other variants to draw random sets from',
-  pooled_null_is_conservative: 'These p-values are conservative',
   redundant_fixed_effect: 'A covariate adds nothing',
-  rewiring_fell_short: 'The network could be rewired only in part',
   text_column_skipped: 'A column of text was not analysed',
   unmatched_genes: 'Many gene names were not recognized',
   unused_input: 'An input was not used',
@@ -139,28 +90,36 @@ const REASONS = {
   no_variant: 'No variant in the gene',
   not_extracted: 'Not among the variants to keep',
   outside_genes: 'Not in any gene',
-  pairs_untestable: 'Pairs that cannot be tested',
   pruned: 'In LD with a variant that was kept',
-  repeated: 'Listed more than once',
   second_places: 'Further places of a gene',
-  too_large: 'Too many genes',
-  too_small: 'Too few genes',
   unplaced: 'No known position',
-  without_link: 'Linked to no gene',
-  without_partner: 'Genes that connect to nothing in the other inputs',
 };
 
-/** @param {Record<string, string>} words */
-function translator(words) {
-  return (/** @type {string} */ key) => (Object.hasOwn(words, key) ? words[key] : keyInWords(key));
+/**
+ * @param {'names' | 'tables' | 'warnings' | 'reasons'} member
+ * @param {Record<string, string>} shared
+ * @returns {(key: string, analysis?: Analysis) => string}
+ */
+function translator(member, shared) {
+  return (key, analysis) =>
+    [analysis?.[member], shared].find((words) => words && Object.hasOwn(words, key))?.[key] ??
+    keyInWords(key);
 }
 
-export const nameInWords = translator(NAMES);
-export const tableInWords = translator(TABLES);
-export const warningInWords = translator(WARNINGS);
-export const reasonInWords = translator(REASONS);
+export const nameInWords = translator('names', NAMES);
+export const tableInWords = translator('tables', {});
+export const warningInWords = translator('warnings', WARNINGS);
+export const reasonInWords = translator('reasons', REASONS);
+
+/**
+ * What one job of the type is called, with a capital.
+ * @param {string} type
+ */
+export function nounOf(type) {
+  return analysisOf(type).noun ?? keyInWords(type);
+}
 
 /** @param {Job} job */
 export function jobTitle(job) {
-  return job.name ?? `${nameInWords(job.type)} ${job.id.slice(0, 6)}`;
+  return job.name ?? `${nounOf(job.type)} ${job.id.slice(0, 6)}`;
 }

@@ -8,7 +8,8 @@ import pytest
 from daemon import form
 from served_cohort import stored_files
 
-PUBLIC = {"/healthz", "/v1/service-info", "/v1/openapi.json", "/", "/static/{name}"}
+PUBLIC = {"/healthz", "/v1/service-info", "/v1/openapi.json", "/"}
+PUBLIC |= {"/static/web/{name}", "/static/analyses/{name}/page.js"}
 
 
 def test_only_the_public_routes_need_no_token(root, server):
@@ -16,7 +17,7 @@ def test_only_the_public_routes_need_no_token(root, server):
     assert len(routes) >= 15
     for method, pattern in routes:
         for header in (None, "Bearer", f"Bearer {server.token[:-1]}", f"Basic {server.token}"):
-            path = re.sub(r"\{\w+\}", "main.js", pattern)
+            path = re.sub(r"\{\w+\}", "scan" if "/analyses/" in pattern else "main.js", pattern)
             answer = server.request(method, path, headers={"Authorization": header})
             if pattern in PUBLIC:
                 assert answer.status == 200

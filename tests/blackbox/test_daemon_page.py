@@ -1,21 +1,44 @@
 """The routes behind the web page. tests/web has the page itself, in a browser."""
 
+import graphlib
+import re
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 
-def test_every_file_of_the_page_is_served_as_it_is(root, server):
-    files = [
-        path
-        for path in (root / "src/web").iterdir()
-        if path.suffix in (".html", ".js", ".css", ".svg") and path.name != "types.js"
+
+@pytest.fixture(scope="module")
+def files(root):
+    shared = [path for path in (root / "src/web").iterdir() if path.name != "types.js"]
+    return [
+        *(path for path in shared if path.suffix in (".html", ".js", ".css", ".svg")),
+        *root.glob("src/analyses/*/*.js"),
     ]
+
+
+def test_no_module_imports_itself_through_others(files):
+    imports = {
+        path.resolve(): [
+            (path.parent / name).resolve()
+            for name in re.findall(r"^(?:import|export|\}) [^;]*?'(\..+)';", path.read_text(), re.M)
+        ]
+        for path in files
+        if path.suffix == ".js"
+    }
+    assert sum(map(len, imports.values())) > len(imports)
+    assert set(graphlib.TopologicalSorter(imports).static_order()) == set(imports)
+
+
+def test_every_file_of_the_page_is_served_as_it_is(root, files, server):
     assert len(files) > 20
     for path in files:
-        answer = server.get("/" if path.name == "index.html" else f"/static/{path.name}")
+        address = f"/static/{path.relative_to(root / 'src')}"
+        answer = server.get("/" if path.name == "index.html" else address)
         assert answer.body == path.read_bytes(), path.name
         policy = answer.headers["Content-Security-Policy"]
         assert policy.startswith("default-src 'none';") and "unsafe" not in policy
-    assert "embed.sh" in server.get("/static/embed.sh").problem(404)
+    assert "embed.sh" in server.get("/static/web/embed.sh").problem(404)
+    assert "no job type sacn" in server.get("/static/analyses/sacn/page.js").problem(404)
 
 
 def test_loading_the_example_again_or_twice_at_once_changes_nothing(server):

@@ -15,7 +15,7 @@ from daemon import PATIENCE_SECONDS, Daemon, Json
 from people import add_user, patch, share, with_token
 from served_cohort import FILES, INPUTS, upload_cohort
 
-PUBLIC = {"getHealth", "getServiceInfo", "getOpenApi", "getPage", "getPageFile"}
+PUBLIC = {"getHealth", "getServiceInfo", "getOpenApi", "getPage", "getPageFile", "getAnalysisPage"}
 FOR_ADMINISTRATORS = ("/v1/users", "/v1/groups", "/v1/audit", "/metrics")
 EVERYONE = {"sharing": "everyone"}
 # The body of each route that may change something.

@@ -7,27 +7,18 @@ import {
   assertAccessible,
   download,
   exampleFile,
+  firstRow,
   pageTests,
   PHONE,
   press,
   shows,
+  uploadFor,
 } from './fixture.js';
-
-async function uploadFor(page, input, ...files) {
-  await press(page, `Upload ${input}`);
-  await page.getByLabel('Files').setInputFiles(files.map(exampleFile));
-  await press(page.getByRole('dialog'), 'Upload');
-  await press(page, 'Done');
-}
 
 async function onlyJob(user) {
   const { jobs } = await user.send('GET', 'jobs');
   assert.equal(jobs.length, 1);
   return jobs[0];
-}
-
-function firstRow(page, text) {
-  return page.locator('tbody tr:first-child', { hasText: text }).first().waitFor();
 }
 
 /** Presses Tab until the control has the focus, as one would without a mouse. */

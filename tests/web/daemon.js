@@ -10,7 +10,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const PROGRAM = resolve(ROOT, process.env.LOCINET_BUILD ?? 'build', 'locinetd');
+const BUILD = resolve(ROOT, process.env.LOCINET_BUILD ?? 'build');
 
 /** One user of the API. */
 class Client {
@@ -54,7 +54,8 @@ class Client {
   }
 }
 
-export async function startDaemon() {
+/** `program` is a path within the build folder. */
+export async function startDaemon(program = 'locinetd') {
   const folder = await mkdtemp(join(tmpdir(), 'locinet-page-'));
   const [state, config] = [join(folder, 'state'), join(folder, 'locinetd.conf')];
   await writeFile(config, '');
@@ -68,7 +69,7 @@ export async function startDaemon() {
     '--workers',
     '2',
   ];
-  const child = spawn(PROGRAM, flags, { stdio: ['ignore', 'pipe', 'ignore'] });
+  const child = spawn(join(BUILD, program), flags, { stdio: ['ignore', 'pipe', 'ignore'] });
   const ended = once(child, 'exit');
   const { value: line } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
   assert.ok(line, 'the daemon did not start');

@@ -13,7 +13,7 @@ export default [
     },
   },
   {
-    files: ['src/web/*.js'],
+    files: ['src/web/*.js', 'src/analyses/*/*.js'],
     languageOptions: { globals: globals.browser },
     rules: {
       'no-restricted-properties': [

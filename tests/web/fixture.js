@@ -36,11 +36,11 @@ async function watch(page, tokens) {
 }
 
 /** Calls `define` with a kind of `test` whose every body gets a new user and a new page. */
-export function pageTests(subject, define) {
+export function pageTests(subject, define, program) {
   describe(subject, () => {
     let daemon, browser;
     before(async () => {
-      daemon = await startDaemon();
+      daemon = await startDaemon(program);
       browser = await startBrowser();
     });
     after(() => Promise.all([browser?.close(), daemon?.stop()]));
@@ -65,6 +65,17 @@ export function pageTests(subject, define) {
 
 export function press(scope, name, role = 'button') {
   return scope.getByRole(role, { name, exact: typeof name === 'string' }).click();
+}
+
+export async function uploadFor(page, input, ...files) {
+  await press(page, `Upload ${input}`);
+  await page.getByLabel('Files').setInputFiles(files.map(exampleFile));
+  await press(page.getByRole('dialog'), 'Upload');
+  await press(page, 'Done');
+}
+
+export function firstRow(page, text) {
+  return page.locator('tbody tr:first-child', { hasText: text }).first().waitFor();
 }
 
 export function shows(scope, text) {

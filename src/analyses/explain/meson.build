@@ -1,3 +1,5 @@
+page_files += files('page.js')
+
 library_sources += files(
   'association.c',
   'enrichment.c',

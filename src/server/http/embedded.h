@@ -1,10 +1,10 @@
-/* Files that are compiled into the daemon. src/web/meson.build lists them. */
+/* Files that are compiled into the daemon by src/web/meson.build. */
 #pragma once
 
 #include <stddef.h>
 
 typedef struct {
-    const char *name; /* without its folder */
+    const char *name; /* for the page's files the path below src/, for others without a folder */
     size_t size;
     const char *bytes;
 } LcEmbeddedFile;

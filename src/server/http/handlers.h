@@ -12,6 +12,7 @@ bool lc_handle_metrics(LcCall *call, GError **error);
 
 /* page_handlers.c */
 bool lc_handle_page(LcCall *call, GError **error);
+bool lc_handle_analysis_page(LcCall *call, GError **error);
 
 /* example_handler.c */
 bool lc_handle_load_example(LcCall *call, GError **error);

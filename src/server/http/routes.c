@@ -119,9 +119,12 @@ static const LcRoute routes[] = {
 
     {"GET", "/", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true, .ignores_query = true,
      .operation = "getPage", .summary = "Give the web page", LC_GIVES({200, "text/html"})},
-    {"GET", "/static/{name}", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true,
+    {"GET", "/static/web/{name}", LC_ACCESS_PUBLIC, lc_handle_page, .is_quick = true,
      .operation = "getPageFile", .summary = "Give a file of the web page",
      LC_GIVES({200, "text/javascript"}, {200, "text/css"}, {200, "image/svg+xml"})},
+    {"GET", "/static/analyses/{name}/page.js", LC_ACCESS_PUBLIC, lc_handle_analysis_page,
+     .is_quick = true, .operation = "getAnalysisPage",
+     .summary = "Give a job type's part of the web page", LC_GIVES({200, "text/javascript"})},
     {"POST", "/v1/example", LC_ACCESS_USER, lc_handle_load_example, .operation = "loadExample",
      .summary = "Add the made-up example's datasets, and give its job requests",
      LC_GIVES({200, "Example"})},

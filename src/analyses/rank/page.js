@@ -1,0 +1,198 @@
+// What the web page says of a ranking.
+
+import { html } from '../../web/dom.js';
+import { countText, percentText } from '../../web/format.js';
+import { rowList } from '../../web/result_table.js';
+import { significantText } from '../../web/verdict.js';
+import { disclosure } from '../../web/widgets.js';
+
+/** @import { Analysis, Figure, Verdict } from '../../web/analysis.js' */
+/** @import { Job, Json, Row } from '../../web/types.js' */
+
+/** @param {Json} query The summary's section on the user's variants */
+function linkedText({ linked_variants, variants }) {
+  return `${countText(linked_variants)} of ${countText(variants)}`;
+}
+
+/**
+ * @param {Json} report
+ * @param {Json} parameters
+ * @returns {Verdict}
+ */
+function verdict({ query, pathways }, { random_sets, fdr }) {
+  /** @type {Figure[]} */
+  const figures = [
+    ['Variants linked to genes', linkedText(query)],
+    ['Loci', query.loci],
+    ['Pathways tested', pathways.tested],
+    ['Random sets', random_sets],
+  ];
+  if (random_sets === 0)
+    return {
+      figures,
+      title: 'Statistics without p-values',
+      advice:
+        'There were no random sets, so pathways are ranked by probability, which favors large ones.',
+    };
+  const { query: n_hits, random_mean: expected, max_p } = pathways.nominal_hits;
+  return {
+    figures,
+    title: significantText(pathways.significant, 'pathway'),
+    advice:
+      `At a false discovery rate of ${percentText(fdr)}. Pathways with p ≤ ${max_p}: ` +
+      `${countText(n_hits)}, where random variants give ${expected.toFixed(1)} on average.`,
+  };
+}
+
+/**
+ * @param {Json} detail
+ * @param {Job} job
+ */
+function detail({ genes, variants, paths }, job) {
+  const linked = genes.map((/** @type {Row} */ { links, ...gene }) => ({
+    ...gene,
+    n_variants: links.length,
+  }));
+  return [
+    html('h3', {}, 'Genes that contribute most'),
+    html(
+      'p',
+      { class: 'help' },
+      'A pathway that owes most of its probability to one gene says no more than that gene does.',
+    ),
+    rowList(job, 'Genes', linked),
+    disclosure('Variants that contribute most', rowList(job, 'Variants', variants)),
+    disclosure('Paths from the variants into the pathway', rowList(job, 'Paths', paths)),
+  ];
+}
+
+/** @type {Analysis} */
+export default {
+  noun: 'Ranking',
+  names: {
+    background: 'Background variants',
+    query: 'Variants',
+    anchor: 'Measure distance from',
+    detail_rows: 'Rows behind each pathway',
+    links: 'Link variants to genes by',
+    locus_gap: 'Gap between loci (bp)',
+    max_pathway_size: 'Largest pathway',
+    min_matched: 'Least share of variants placed',
+    min_pathway_size: 'Smallest pathway',
+    polyphen: 'PolyPhen-2 call',
+    restart: 'Restart probability',
+    snp: 'Shared within a gene',
+    tss: 'Transcription start',
+    possibly: 'Possibly damaging',
+    probably: 'Probably damaging',
+  },
+  tables: {
+    gene_shares: 'Genes behind each pathway',
+    links: 'Variant-to-gene links',
+    pathway_nulls: 'The null of each pathway',
+    paths: 'Paths into each pathway',
+    tissues: 'Tissue relevance',
+    variant_shares: 'Variants behind each pathway',
+  },
+  warnings: {
+    background_mostly_unplaced: 'Most of the background could not be placed',
+    few_genes_in_common: 'The inputs have few genes in common',
+    few_variants_linked: 'Few variants are linked to a gene',
+    pool_is_mostly_query: 'Too few other variants to draw random sets from',
+  },
+  reasons: {
+    repeated: 'Listed more than once',
+    too_large: 'Too many genes',
+    too_small: 'Too few genes',
+    without_link: 'Linked to no gene',
+    without_partner: 'Genes that connect to nothing in the other inputs',
+  },
+  columns: {
+    n_hit_genes: {
+      heading: 'Hit genes',
+      meaning:
+        'Its genes that one of the variants is linked to. A pathway can also rank high through their neighbors.',
+      isMinor: true,
+    },
+    probability: {
+      meaning:
+        'The share of time that a random walk from the variants spends in the pathway. It grows with size, so do not compare pathways by it.',
+      isRare: true,
+    },
+    z: {
+      heading: 'z',
+      meaning: 'Standard deviations above what random variant sets give.',
+      isMinor: true,
+    },
+    p_hypergeometric: {
+      heading: 'Hypergeometric p',
+      meaning:
+        'The usual over-representation test, for comparison. It ignores the network, gene length and linkage.',
+      isMinor: true,
+    },
+    share: { meaning: 'How much of the pathway’s probability comes this way.', isPercent: true },
+    share_of_gene: { meaning: 'The variant’s share of what flows into the gene.', isPercent: true },
+    is_member: {
+      heading: 'In pathway',
+      meaning: 'Whether the gene is a member, or acts through a neighbor.',
+    },
+    n_query: {
+      heading: 'Query variants',
+      meaning: 'The query’s variants that are eQTLs in the tissue.',
+    },
+    relevance: {
+      meaning: '−ln p of the tissue having that many of the query’s variants by chance.',
+    },
+    eqtl: { heading: 'eQTL' },
+    id: { heading: 'Given as' },
+  },
+  mainColumns: {
+    n_genes: { meaning: 'Genes in the pathway.' },
+    p: {
+      meaning: 'The share of random variant sets that point to the pathway at least as strongly.',
+    },
+    redundant_with: {
+      meaning:
+        'A better-ranked pathway that shares at least half of the genes. The two are one finding.',
+    },
+  },
+  captions: {
+    pathways:
+      'The further a point lies to the right of its box, the less random sets of variants can explain it.',
+    tissues:
+      'Tissues whose eQTLs hold more of the variants than chance would. Relevance weighs the links, and is not corrected for the number of tissues.',
+    network: 'The variants and genes that carry most weight into the top pathways.',
+  },
+
+  homeCard: {
+    title: 'Rank the pathways behind variants',
+    text: 'From a list of variants, such as GWAS hits. Follows them to their genes, and through the network into pathways.',
+  },
+  hasExample: true,
+  mainFields: [
+    'variants',
+    'pathways',
+    'genes',
+    'network',
+    'eqtl',
+    'coding',
+    'variant_ids',
+    'background',
+    'links',
+    'window',
+    'min_pathway_size',
+    'fdr',
+  ],
+  planFigures: ({ query }) => [['Variants linked', linkedText(query)]],
+
+  verdict,
+  detail,
+  showsPlot: ({ name }, { summary }) =>
+    name !== 'tissues' || Boolean(summary.most_relevant_tissues),
+  keptSections: {
+    gene_matching: {
+      title: 'Unmatched genes',
+      text: 'These are kept, but lead nowhere. That is usual for linked genes with no edge and no pathway. If most genes of the pathways or the network are here, the inputs name genes in different ways.',
+    },
+  },
+};

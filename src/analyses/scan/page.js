@@ -1,0 +1,180 @@
+// What the web page says of a scan.
+
+import { addressOf } from '../../web/address.js';
+import { html } from '../../web/dom.js';
+import { percentText, plural } from '../../web/format.js';
+import { neighborhoodDrawing } from '../../web/neighborhood.js';
+import { rowList } from '../../web/result_table.js';
+import { SAMPLES_COLUMN, STUDY_COLUMN_SOURCES, studyFigures } from '../../web/study.js';
+import { significantText } from '../../web/verdict.js';
+import { disclosure } from '../../web/widgets.js';
+
+/** @import { Analysis, Figure, Verdict } from '../../web/analysis.js' */
+/** @import { Job, Json, Row } from '../../web/types.js' */
+
+/**
+ * @param {Json} report
+ * @param {Json} parameters
+ * @returns {Verdict}
+ */
+function verdict(report, { permutations, fdr }) {
+  const rate = `at a false discovery rate of ${percentText(fdr)}`;
+  const found = report.significant;
+  /** @type {Figure[]} */
+  const figures = [
+    ...studyFigures(report),
+    ['Neighborhoods tested', report.sets?.tested],
+    ['Permutations', report.permutations],
+    ['Inflation λ', report.lambda],
+  ];
+  if (permutations === 0)
+    return {
+      figures,
+      title: 'Statistics without p-values',
+      advice: 'The scan had no permutations, so neighborhoods are ranked by their statistic alone.',
+    };
+  return {
+    figures,
+    title: significantText(found?.neighborhoods, 'neighborhood'),
+    advice: found?.neighborhoods
+      ? `Found ${rate}, with ${plural(found.genes, 'gene')} in ${plural(found.components.length, 'connected group')}.`
+      : `None passes ${rate}. The ranking below can still suggest where to look.`,
+  };
+}
+
+/**
+ * @param {Json} detail
+ * @param {Job} job
+ */
+function detail({ row, genes, edges, variants }, job) {
+  const explain = addressOf('new/explain', { scan: job.id, trait: row.trait, centers: row.gene });
+  const symbols = new Map(
+    genes.map((/** @type {Row} */ gene) => [gene.gene, gene.symbol ?? gene.gene]),
+  );
+  const named = variants.map((/** @type {Row} */ variant) => ({
+    ...variant,
+    genes: variant.genes.map((/** @type {string} */ id) => symbols.get(id) ?? id),
+  }));
+  return [
+    html(
+      'div',
+      { class: 'actions' },
+      html('a', { class: 'button primary', href: explain }, 'Find the variants that drive it'),
+    ),
+    html('h3', {}, `${plural(genes.length, 'gene')}, ${plural(edges.length, 'edge')}`),
+    neighborhoodDrawing(genes, edges),
+    rowList(job, 'Genes', genes, { omit: ['distance'] }),
+    disclosure(plural(variants.length, 'variant'), rowList(job, 'Variants', named)),
+  ];
+}
+
+/** @param {Pick<Job, 'summary'>} job */
+function traitsByEvidence({ summary }) {
+  const p = (/** @type {string} */ trait) => summary.traits[trait].simes_p ?? 1;
+  return Object.keys(summary.traits ?? {}).sort((a, b) => p(a) - p(b));
+}
+
+/** @type {Analysis} */
+export default {
+  names: {
+    poly_scale: 'Scale of the polynomial kernel',
+    rewire: 'Share of edges rewired',
+    trait_fdr: 'False discovery rate among traits',
+    self_contained: 'Self-contained',
+    size_matched: 'Size-matched',
+    poly: 'Polynomial',
+  },
+  tables: {
+    edges: 'Network edges',
+    null_by_size: 'The null, by set size',
+    variants_left_out: 'Variants left out for a trait',
+  },
+  warnings: {
+    fewer_permutations: 'Fewer permutations were possible',
+    locus_fills_null_tail: 'One strong locus may hide other hits',
+    pooled_null_is_conservative: 'These p-values are conservative',
+    rewiring_fell_short: 'The network could be rewired only in part',
+  },
+  columns: {
+    lrt: {
+      heading: 'LRT',
+      meaning:
+        'The likelihood ratio statistic: the larger, the stronger the association. About half are exactly 0.',
+      isMinor: true,
+    },
+    h2: {
+      heading: 'h²',
+      meaning:
+        'The share of the trait’s variance that the neighborhood explains. It is inflated for top hits.',
+      isMinor: true,
+    },
+    p_pooled: {
+      heading: 'p, pooled',
+      meaning: 'p against random neighborhoods of any size, as in networkGWAS.',
+      isRare: true,
+    },
+    p_size_matched: {
+      heading: 'p, size-matched',
+      meaning: 'p against random neighborhoods of the same size.',
+      isRare: true,
+    },
+  },
+  mainColumns: {
+    gene: {
+      heading: 'Center gene',
+      meaning:
+        'The neighborhood is this gene and its neighbors in the network. The center need not be the gene that matters.',
+    },
+    n_genes: { meaning: 'Genes in the neighborhood.' },
+    p: {
+      meaning:
+        'How often the null gives a statistic this large. Under the default null: a random neighborhood of the same size.',
+    },
+    redundant_with: {
+      meaning:
+        'A better-ranked neighborhood that shares at least half of the variants. The two are one finding.',
+    },
+    significant: {
+      meaning:
+        'Whether q is within the false discovery rate. With several traits the bar is higher, to allow for their number.',
+    },
+  },
+  captions: {
+    manhattan:
+      'Each point is a neighborhood, drawn at its center gene. Its signal may come from members elsewhere in the genome.',
+    qq: 'Without signal, the points follow the diagonal. Hits rise above it at the right.',
+    null: 'Larger neighborhoods have larger statistics by chance. A hit stands above what the null gives for its size.',
+    network: 'The genes of the top neighborhoods, and the edges between them.',
+  },
+
+  homeCard: {
+    title: 'Scan a network for association',
+    text: 'From genotypes and traits. Tests each gene together with its network neighbors, to find signal that no single gene shows.',
+  },
+  hasExample: true,
+  mainFields: [
+    'genotypes',
+    'phenotypes',
+    'genes',
+    'network',
+    'covariates',
+    'traits',
+    'permutations',
+    'null_model',
+    'window',
+    'fdr',
+  ],
+  columnSources: STUDY_COLUMN_SOURCES,
+  planFigures: (report) => [...studyFigures(report), ['Neighborhoods', report.sets?.tested]],
+
+  verdict,
+  detail,
+
+  traits: traitsByEvidence,
+  countSignificant: (report) => report.significant?.neighborhoods,
+  traitColumns: [
+    SAMPLES_COLUMN,
+    { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
+    { heading: 'p of any hit', of: (report) => report.simes_p },
+  ],
+};

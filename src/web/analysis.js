@@ -1,0 +1,91 @@
+// What an analysis may tell the page about its job type, in src/analyses/NAME/page.js.
+
+/** @import { Content } from './dom.js' */
+/** @import { Job, Json, Plot, Service } from './types.js' */
+
+/**
+ * The default export of a page.js. The page makes do without any member, and without the file.
+ * A `report` is the chosen trait's part of the job's summary, or all of it in a job without traits.
+ * @typedef {object} Analysis
+ *
+ * Words. By default, a name is shown with spaces for underscores.
+ * @property {string} [noun] What one job is called, such as `Ranking`
+ * @property {Record<string, string>} [names] Of inputs, parameters, choices and summary sections
+ * @property {Record<string, string>} [tables]
+ * @property {Record<string, string>} [warnings] Their titles, by code
+ * @property {Record<string, string>} [reasons] Why something was dropped
+ * @property {Record<string, ColumnStyle>} [columns] In any of its tables
+ * @property {Record<string, ColumnStyle>} [mainColumns] In the main table, overriding `columns`
+ * @property {Record<string, string>} [captions] By plot
+ *
+ * Starting a job.
+ * @property {{ title: string, text: string }} [homeCard] By default, the noun and the type's help
+ * @property {boolean} [hasExample] Whether POST /v1/example gives a request of this type
+ * @property {string} [follows] The type of the finished job that it starts from. It is then not
+ *   on the home page or in the masthead, and that type links to `new/NAME?TYPE=ID`.
+ * @property {string[]} [mainFields] The inputs and parameters that the form shows at once, in
+ *   this order; the rest is a click away. By default, all are shown.
+ * @property {Record<string, string>} [columnSources] For each parameter that lists columns of a
+ *   table, the input that is that table
+ * @property {(report: Json) => Figure[]} [planFigures] Of a dry run, after its time and memory
+ *
+ * Showing a result.
+ * @property {(report: Json, parameters: Json) => Verdict} [verdict] By default, the rows are
+ *   counted and the report is shown as it is.
+ * @property {(detail: Json, job: Job) => Content} [detail] What follows a row's own values in its
+ *   panel. By default, each member of the API's detail is shown as it is.
+ * @property {(plot: Plot, job: Job) => boolean} [showsPlot] By default, all are shown.
+ * @property {string[]} [dropCounts] The summary's keys that count drops without giving examples
+ * @property {Record<string, { title: string, text: string }>} [keptSections] Sections of the
+ *   summary that are laid out like drops but list what was kept. Each gets a card of its own.
+ *
+ * Several traits.
+ * @property {(job: Pick<Job, 'summary' | 'provenance'>) => string[]} [traits] Those with results,
+ *   with the one to open first. By default, the keys of `summary.traits`.
+ * @property {(report: Json) => number | undefined} [countSignificant]
+ * @property {TraitColumn[]} [traitColumns] Of the table that compares the traits
+ */
+
+/**
+ * @typedef {object} ColumnStyle
+ * @property {string} [heading]
+ * @property {string} [meaning]
+ * @property {boolean} [isPercent] Holds shares, which are shown as percentages
+ * @property {boolean} [isRare] Shown only with "All columns"
+ * @property {boolean} [isMinor] In the main table on a phone, shown only with "All columns"
+ */
+
+/**
+ * @typedef {[label: string, value: unknown]} Figure Not shown if its value is null or undefined
+ * @typedef {{ title: string, advice: string, figures: Figure[] }} Verdict
+ * @typedef {{ heading: string, isMinor?: boolean, of: (report: Json) => unknown }} TraitColumn
+ */
+
+/** @type {Map<string, Analysis>} */
+const analyses = new Map();
+
+/**
+ * The server answers for each of its job types, with an empty module if there is no page.js.
+ * @param {Service} service
+ */
+export async function loadAnalyses({ job_types }) {
+  const load = async (/** @type {{ name: string }} */ { name }) =>
+    analyses.set(name, (await import(`../analyses/${name}/page.js`)).default);
+  await Promise.all(job_types.map(load));
+}
+
+/**
+ * @param {string} type
+ * @returns {Analysis}
+ */
+export function analysisOf(type) {
+  return analyses.get(type) ?? {};
+}
+
+/**
+ * The job types that can be started without an earlier job.
+ * @param {Service} service
+ */
+export function offeredTypes({ job_types }) {
+  return job_types.filter(({ name }) => !analysisOf(name).follows);
+}

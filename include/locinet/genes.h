@@ -1,4 +1,4 @@
-/* A gene annotation, and the one place where the names that other inputs give genes meet it. */
+/* A gene annotation, and the index that matches the gene names in other inputs to it. */
 #pragma once
 
 #include "locinet/error.h"
@@ -8,7 +8,7 @@
 typedef struct {
     const char *id;      /* unique in the annotation */
     const char *symbol;  /* or NULL */
-    uint32_t chromosome; /* an index into `chromosomes`; LC_NONE if the gene has no place */
+    uint32_t chromosome; /* an index into `chromosomes`; LC_NONE if the gene is unplaced */
     int64_t start, end;  /* 1-based and inclusive */
     char strand;         /* '+', '-' or '.' */
 } LcGene;
@@ -35,8 +35,8 @@ typedef struct {
     GStringChunk *strings;
 } LcGenes;
 
-/* An annotation of genes that have only a name, numbered as in `names`. It lets the names of
- * several inputs meet where no annotation is given. */
+/* An annotation of genes that have only a name, numbered as in `names`. It lets several inputs be
+ * matched by gene name where no annotation is given. */
 LcGenes *lc_genes_from_names(const char *source, const LcNames *names, GError **error);
 
 void lc_genes_free(LcGenes *genes);
@@ -55,9 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGeneIndex, lc_gene_index_free)
 
 const LcGenes *lc_gene_index_genes(const LcGeneIndex *index);
 
-/* Lets the names of inputs meet where the annotation lacks them: each of `names` that means no gene
- * is added to `genes`, the index's own annotation, as a gene without a place. Names that look like
- * dates stay unknown. `further` is as for lc_gene_index_match(), and later names meet it too. */
+/* Adds each of `names` that means no gene to `genes`, the index's own annotation, as an unplaced
+ * gene, so that inputs can share a gene that the annotation lacks. Names that look like dates stay
+ * unknown. `further` is as for lc_gene_index_match(), and also applies to later look-ups. */
 bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *names,
                          const LcAliases *further, GError **error) LC_MUST_CHECK;
 

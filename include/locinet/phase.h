@@ -18,12 +18,12 @@ typedef atomic_bool LcStop;
  */
 bool lc_may_continue(const LcStop *stop, GError **error) LC_MUST_CHECK;
 
-/* What later work needs of a phase. It lets a job be split into parts, and keeps checkpoints small.
- */
+/* Which later work needs a phase's results. This lets a job be split into parts, and keeps
+ * checkpoints small. */
 typedef enum {
-    LC_PHASE_NEEDED,     /* any later work may read what its merges write */
-    LC_PHASE_DIVISIBLE,  /* only the units of the next concluding phase do */
-    LC_PHASE_CONCLUDING, /* follows divisible phases; only the job's finish needs its merges */
+    LC_PHASE_NEEDED,     /* any later work may read its results, which its merges write */
+    LC_PHASE_DIVISIBLE,  /* only the next concluding phase's units read its results */
+    LC_PHASE_CONCLUDING, /* follows divisible phases; only the job's finish reads its results */
 } LcPhaseRole;
 
 typedef struct {
@@ -47,8 +47,9 @@ typedef struct {
 
     LcPhaseRole role;
 
-    /* Optional, for a needed phase whose large outputs are only added up: all that its merges
-     * write. A checkpoint then holds this, and no outputs. */
+    /* Optional, for a needed phase whose merges only add its large outputs into running sums: the
+     * memory of those sums, which must be all that the merges write. A checkpoint then saves the
+     * sums in place of the outputs. */
     void *sums;
     size_t sums_bytes;
 } LcPhase;
@@ -61,6 +62,7 @@ typedef struct {
     const char *advice;       /* optional: what would make it need less memory */
     double divisible_seconds; /* those of `seconds` that are in divisible phases */
 
-    /* In place of those two, where all units of the divisible phases are computed elsewhere. */
+    /* Replace `shared_bytes` and `thread_bytes` in a process that only merges, since all units of
+     * the divisible phases are computed elsewhere. */
     size_t merge_shared_bytes, merge_thread_bytes;
 } LcEstimate;

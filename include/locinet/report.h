@@ -1,5 +1,5 @@
-/* The account that readers and analyses give of their work: what was read, used and dropped, and
- * what deserves a warning. It becomes a job's `summary` and `warnings`.
+/* What readers and analyses report of their work: what was read, used and dropped, and what
+ * deserves a warning. It becomes a job's `summary` and `warnings`.
  *
  * Keys keep their order and are snake_case. One thread writes a report at a time. */
 #pragma once

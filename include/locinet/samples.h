@@ -42,9 +42,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSampleTable, lc_sample_table_free)
 
 /* For each genotyped sample, its row in `table` or LC_NONE; free it with g_free().
  *
- * Samples meet on FID and IID, or on IID alone where either side has no FID or only 0. Ids that are
- * not unique under that rule are an error. So is having no sample in common, unless `may_be_empty`;
- * that message shows ids of both sides. Rows without genotypes are counted in `report`. */
+ * Samples are matched on FID and IID, or on IID alone where either side has no FID or only 0. Ids
+ * that are not unique under that rule are an error. So is having no sample in common, unless
+ * `may_be_empty`; that message shows ids of both sides. Rows without genotypes are counted in
+ * `report`. */
 uint32_t *lc_samples_join(const LcSamples *genotyped, const LcSamples *table, bool may_be_empty,
                           LcReport *report, GError **error);
 

@@ -40,7 +40,8 @@ typedef struct {
 void lc_variant_list_free(LcVariantList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcVariantList, lc_variant_list_free)
 
-/* Gives each variant that is on no chromosome of `known` the place that `known` has for its id, in
- * any letter case. Of two places, a main chromosome goes before an alternate contig, and X before
- * Y; any other id with several is counted in `report` and stays as it is. */
+/* Looks up positions by id: each variant that is on no chromosome of `known` gets the chromosome
+ * and position that `known` has for its id, in any letter case. If there are two, a main chromosome
+ * goes before an alternate contig, and X before Y. Any other id with several positions is counted
+ * in `report` and stays as it is. */
 void lc_variant_list_place(LcVariantList *list, const LcVariantList *known, LcReport *report);

@@ -14,7 +14,7 @@ struct LcClient {
     LcClientSettings settings;
     CURL *curl;
     long last_status;
-    bool was_reached; /* until then, a server that is away is more likely a wrong address */
+    bool was_reached; /* before that, an unreachable server most likely means a wrong address */
 };
 
 static double now_in_seconds(void)
@@ -155,7 +155,7 @@ static bool was_never_sent(const LcAnswer *answer)
            answer->code == CURLE_SSL_CONNECT_ERROR;
 }
 
-/* A proxy answers 502 or 504 for a daemon that is away, and one that is stopping answers 503. */
+/* A proxy answers 502 or 504 for a daemon that is down, and one that is stopping answers 503. */
 static bool was_cut_off(const LcAnswer *answer)
 {
     if (answer->status >= 300)
@@ -200,7 +200,7 @@ GString *lc_client_send(LcClient *client, const LcClientRequest *request, GError
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
-        /* A hitch that one short pause mends is not worth a line. */
+        /* A failure that one short pause mends is not worth a message. */
         if (n_failures == 1 || (n_failures == 0 && pause > 1))
             lc_client_note(client, "%s; trying again", cause->message);
         if (!lc_client_pause(client, pause, error))

@@ -9,7 +9,7 @@ typedef struct {
     const char *url;
     const char *token;
     const char *ca_file;  /* optional: the only authorities to trust, in place of the system's */
-    double retry_seconds; /* how long to go on asking a server that is away or busy */
+    double retry_seconds; /* how long to go on asking a server that is unreachable or busy */
     const LcStop *stop;   /* optional: ends waits and reads with LC_ERROR_CANCELLED */
 
     /* Both optional. `seconds_left` may be NAN. */
@@ -35,7 +35,7 @@ typedef struct {
 } LcClientRequest;
 
 /* The body of a successful answer. A request is sent again after a 429 and, once the server has
- * been reached, while it is away. An answer that puts the fault on the request fails with
+ * been reached, while it is unreachable. An answer that puts the fault on the request fails with
  * LC_ERROR_USAGE. */
 GString *lc_client_send(LcClient *client, const LcClientRequest *request, GError **error);
 

@@ -14,7 +14,7 @@ enum {
 typedef struct {
     const LcClientSettings *settings;
     const LcClientRequest *request;
-    bool is_read; /* so that breaking it off leaves no doubt about what the server did */
+    bool is_read; /* the request only reads, so aborting it is harmless */
     int64_t start, last_drawn;
 } Transfer;
 

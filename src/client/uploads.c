@@ -78,7 +78,7 @@ static bool has_same_content(const json_t *record, const LcDataset *dataset, boo
            !lc_text_is(record, "status", "failed") && all_files_match(record, dataset, by_name);
 }
 
-/* Where no build is stated here, the record's counts only if it is the one that the files state. */
+/* If the user states no genome build, the record must have the one that the files state. */
 static bool has_same_build(const json_t *record, const LcDataset *dataset)
 {
     if (!lc_kind_has_positions(dataset->kind) || lc_text_is(record, "build", dataset->build))

@@ -1,7 +1,9 @@
-/* A checkpoint is two logs. The outputs of divisible phases, which can be many, go to the *working*
- * one, and are of no more use once the concluding phase after them is whole in the *lasting* one.
- * That phase is filed under the number of the first divisible one, so that a job can tell in time
- * that it may skip them. */
+/* A checkpoint is two unit logs. The outputs of divisible phases, which can be large, go to the
+ * *working* log, and all others to the *lasting* log. Once the concluding phase that follows the
+ * divisible ones is complete in the lasting log, the working log is obsolete.
+ *
+ * A concluding phase is logged under the number of the first divisible phase before it, so that a
+ * resumed job knows, on reaching that phase, that it can skip ahead. */
 #include "engine/checkpoint.h"
 
 #include "base/threads.h"
@@ -12,8 +14,8 @@
 #include <unistd.h>
 
 enum {
-    SYNC_SECONDS = 3, /* what a power cut may cost; a crash of the process costs less */
-    MAX_OBSOLETE_BYTES = 16 << 20, /* of no more use, and not yet worth a sync to be rid of */
+    SYNC_SECONDS = 3,              /* a power cut loses at most this much work */
+    MAX_OBSOLETE_BYTES = 16 << 20, /* removing a smaller working log is not worth a sync */
     SUMS_BYTES_A_SECOND = 1 << 20,
 };
 
@@ -59,7 +61,8 @@ static bool begin(LcUnitStore *unit_store, const json_t *identity, const LcStop 
         if (!lc_may_continue(stop, error))
             return false;
         if (checkpoint->logs[kind])
-            checkpoint->next_write = 0; /* a gap would hide the units before it */
+            /* no grace period: a log can only be read from its last gap on */
+            checkpoint->next_write = 0;
         else
             remove_log(checkpoint, kind);
     }
@@ -121,7 +124,8 @@ static bool ensure_log(Checkpoint *checkpoint, GError **error)
     return checkpoint->logs[kind] != NULL;
 }
 
-/* The working log may also hold later phases, if this one ran within an earlier start's grace. */
+/* It is not obsolete if it also holds later phases. That happens when an earlier run got through
+ * this phase within its grace period, and so did not save it. */
 static bool is_working_log_obsolete(const Checkpoint *checkpoint, const LcPhase *phase)
 {
     const LcUnitLog *working = checkpoint->logs[WORKING];
@@ -156,7 +160,8 @@ static bool is_worth_saving(const Checkpoint *checkpoint, const LcPhase *phase, 
            (!phase->sums || unit + 1 == phase->n_units || now >= checkpoint->next_sums);
 }
 
-/* No known unit of the current phase is left by now, since only later ones are saved. */
+/* Removing the logs is safe here: a unit is saved only after all logged units of its phase have
+ * been merged. */
 static void give_up(Checkpoint *checkpoint, const GError *cause)
 {
     for (LogKind kind = 0; kind < N_LOGS; kind++)

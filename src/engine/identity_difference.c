@@ -46,7 +46,7 @@ static char *find_difference(const char *path, json_t *value, json_t *expected)
     return g_strdup_printf("%s is %.200s, not %.200s", path, one, other);
 }
 
-/* The program comes first, since another one may also fill in other defaults. */
+/* The program is compared first, since another build may also have other default parameters. */
 char *lc_identity_difference(const json_t *identity, const json_t *expected)
 {
     g_autoptr(json_t) one = json_deep_copy(identity);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <pthread.h>
 
-/* Before this much of the work is done, its pace says little about the rest. */
+/* Before this fraction of the work is done, the speed so far says little about the time left. */
 static const double MIN_FRACTION_TO_FORECAST = 0.02;
 
 struct LcJob {
@@ -200,11 +200,11 @@ static void show_phase(LcJob *job, const char *name)
     pthread_mutex_unlock(&job->progress_lock);
 }
 
-/* Notes that `done` (0 to 1) of the current phase is merged. What was not computed, but taken from
- * a keeper, says nothing about the pace. */
+/* Notes that the fraction `done` of the current phase is merged. Units that came from the unit
+ * store, and so were not computed, restart the measurement of speed. */
 static void note_progress(LcJob *job, double done, bool was_computed)
 {
-    /* Shares are rough, and only a job that has succeeded is whole. */
+    /* The phases' shares are estimates, and only a job that has succeeded may show 1. */
     double fraction = fmin(job->earlier_shares + done * job->phase.share, 0.999);
     int64_t now = g_get_monotonic_time();
     if (!was_computed) {
@@ -234,7 +234,7 @@ static bool check_budget(const LcEstimate *estimate, size_t memory_budget, GErro
         estimate->advice ? estimate->advice : "");
 }
 
-/* What the job takes of this process, which is less if parts are computed elsewhere. */
+/* The job's cost in this process, which is smaller if its parts are computed elsewhere. */
 static LcEstimate own_estimate(const LcJob *job)
 {
     LcEstimate own = job->estimate;
@@ -286,18 +286,15 @@ bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *
     return true;
 }
 
-/* The keeper begins once the checksums, which say what the job is, are known. */
-static bool begin_unit_store(LcJob *job, GError **error)
-{
-    g_autoptr(json_t) identity = lc_job_identity(job);
-    return job->unit_store->begin(job->unit_store, identity, &job->stop, error);
-}
-
 static bool next_phase_of_type(LcJob *job, GError **error)
 {
     const LcJobType *type = job->request.type;
-    if (job->n_phases++ == 0 && job->unit_store && !begin_unit_store(job, error))
-        return false;
+    if (job->n_phases++ == 0 && job->unit_store) {
+        /* Not sooner, since the job's identity includes the checksums of its inputs. */
+        g_autoptr(json_t) identity = lc_job_identity(job);
+        if (!job->unit_store->begin(job->unit_store, identity, &job->stop, error))
+            return false;
+    }
     if (type->next_phase && !type->next_phase(job->state, &job->phase, error))
         return false;
     job->choice = (LcUnitChoice){.wanted.end = job->phase.n_units};

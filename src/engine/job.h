@@ -9,9 +9,9 @@ typedef struct LcJob LcJob;
 /* Checks `parameters` (an object, or NULL) against the type's table, and touches no file. */
 LcJob *lc_job_new(const LcJobType *type, const json_t *parameters, GError **error);
 
-/* A job that reads `dataset`, which it takes over, and gives no tables. The summary is the
- * reader's, and the provenance has the checksums under `inputs.dataset.files`. `type` is
- * lc_import_job, or one like it. */
+/* An import: a job that only reads and checks `dataset`, which it takes over, and gives no tables.
+ * Its summary is the reader's report, and its provenance has the checksums under
+ * `inputs.dataset.files`. `type` is lc_import_job, or one like it. */
 LcJob *lc_job_new_import(const LcJobType *type, LcDataset *dataset);
 
 /* Not while the job is in a pool. */
@@ -37,23 +37,25 @@ int64_t lc_job_owner(const LcJob *job);
 /* Takes over `unit_store`, which is freed when the job ends. */
 void lc_job_set_unit_store(LcJob *job, LcUnitStore *unit_store);
 
-/* Makes the job end after its plan and checksums, with no error and no tables, if more than this
- * much of its work is divisible. lc_job_handover() then gives its estimate, and otherwise NULL. */
+/* Arranges a *handover* to a cluster. If the job's divisible phases are estimated to take more than
+ * `divisible_seconds`, it ends after its plan and checksums, with no error and no tables.
+ * lc_job_handover() then gives its estimate; for any other job it gives NULL. */
 void lc_job_hand_over_from(LcJob *job, double divisible_seconds);
 const LcEstimate *lc_job_handover(const LcJob *job);
 
 /* Not while the job is in a pool. */
 const LcRequest *lc_job_request(const LcJob *job);
 
-/* A new object: the provenance and the `program`. Once they are planned and have their checksums,
- * jobs with equal identities have the same phases and outputs. */
+/* A new object: the job's provenance, with lc_program_identity() under `program`. It is complete
+ * once the job has its plan and checksums. Jobs with equal identities have the same phases and
+ * outputs. */
 json_t *lc_job_identity(const LcJob *job);
 
 typedef struct {
     const char *phase;       /* a static string */
     double fraction;         /* 0 to 1, and never falling */
-    double seconds_left;     /* NAN until it can be told */
-    double seconds_computed; /* for how long it has been getting further than its checkpoint */
+    double seconds_left;     /* NAN until it can be estimated */
+    double seconds_computed; /* since it last took a unit from a checkpoint or a part */
 } LcProgress;
 
 /* These three may be called from any thread at any time. A cancelled job ends within about a

@@ -4,7 +4,7 @@
 
 #include "engine/job.h"
 
-/* The part of a memory budget that is kept for small jobs: no job's further threads take it. */
+/* The part of a memory budget that is kept for small jobs: no job may use it for extra threads. */
 static inline size_t lc_small_job_bytes(size_t memory_budget)
 {
     return memory_budget / 10;

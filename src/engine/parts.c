@@ -8,8 +8,9 @@ enum {
     MAX_NAMED_FAULTS = 20
 };
 
-/* Consecutive units, since neighbors share what a scratch caches. The shares rotate from phase to
- * phase, so that phases with few units do not all fall to the same parts. */
+/* The units that a part computes. They are consecutive, since neighboring units use the same cached
+ * data. The shares rotate from phase to phase, so that phases with few units do not all fall to the
+ * same parts. */
 static LcUnitRange share_of(LcPart part, LcPhaseKey phase)
 {
     size_t slot = (part.number - 1 + phase.number) % part.count;
@@ -142,7 +143,8 @@ static bool belong_together(const PartFile *one, const PartFile *other)
     return one->part.count == other->part.count && json_equal(one->job, other->job);
 }
 
-/* One that most of the others agree with, if there is such a one, by Boyer and Moore's vote. */
+/* A file that belongs together with most of the others, if there is one: the Boyer-Moore majority
+ * vote. */
 static const PartFile *find_majority(const GArray *all)
 {
     const PartFile *majority = NULL;
@@ -155,7 +157,8 @@ static const PartFile *find_majority(const GArray *all)
     return majority;
 }
 
-/* Puts it in its place in `by_number`, where it belongs. Returns its fault, or NULL. */
+/* Enters `file` in `by_number` if it is a part of the majority's job. Returns a message that says
+ * what is wrong with it, or NULL. */
 static char *file_by_number(PartFile *file, const PartFile *majority, PartFile **by_number)
 {
     LcPart part = file->part;
@@ -176,7 +179,7 @@ static char *file_by_number(PartFile *file, const PartFile *majority, PartFile *
     return NULL;
 }
 
-/* Lists them as Slurm's --array takes them. */
+/* Lists the missing parts as Slurm's --array takes them; NULL if none is missing. */
 static char *describe_missing(PartFile *const *by_number, size_t count)
 {
     g_autoptr(GString) list = g_string_new(NULL);

@@ -1,8 +1,9 @@
-/* A job in parts, which separate processes compute and one merges.
+/* A job split into parts, which separate processes compute and one process merges.
  *
- * Each part takes its share of the units of the divisible phases, and runs the phases that those
- * need in full. It is a unit log whose header is `{job, part, parts, order}`: the job's identity,
- * I, N, and how to make the job again. The first part also keeps the needed phases. */
+ * Each part computes its share of the units of every divisible phase, and runs the needed phases
+ * (see LcPhaseRole) in full. A part is stored as a unit log. Its header has the job's identity
+ * under `job`, the numbers `part` and `parts`, and the job spec under `order`. The first part also
+ * stores the outputs of the needed phases. */
 #pragma once
 
 #include "engine/unit_store.h"
@@ -16,12 +17,14 @@ typedef struct {
     size_t number, count;
 } LcPart;
 
-/* Writes `part` to `path`, going on from what the same part has left there. `spec` is the job's.
- * Unless `expected` is NULL, it refuses a job with another identity. */
+/* A unit store that writes `part` to `path`, resuming from what the same part has left there.
+ * `spec` is from lc_job_spec(). Unless `expected` is NULL, the store refuses a job whose identity
+ * differs from it. */
 LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *spec,
                                 const json_t *expected);
 
-/* Supplies the units of the parts at `paths`, which end with NULL, and gives the job's `spec`.
- * Fails with LC_ERROR_INPUT, naming them, for parts that are missing, repeated, cut short or of
- * another job. The keeper refuses a job that is not theirs. */
+/* A unit store that supplies the units of the parts at `paths`, which end with NULL. Sets `*spec`
+ * to their job spec, unless `spec` is NULL. Fails with LC_ERROR_INPUT, naming them, for parts that
+ * are missing, repeated, cut short or of another job. The store refuses any job but the parts'
+ * own. */
 LcUnitStore *lc_parts_reader_new(char **paths, json_t **spec, const LcStop *stop, GError **error);

@@ -1,5 +1,5 @@
-/* The books of one running phase: which unit is next, which outputs wait for their merge, and which
- * scratches are idle. It has no lock of its own. */
+/* The state of one running phase: which unit is next, which outputs wait to be merged, and which
+ * scratches (see LcPhase) are idle. The caller does the locking. */
 #pragma once
 
 #include "engine/unit_store.h"

@@ -10,10 +10,12 @@ enum {
     SPARE_WORKERS = 4,
     LONG_STEP_MICROSECONDS = G_USEC_PER_SEC / 4,
 
-    /* Else a step of an hour, such as reading a large file, would cost its owner the next hour. */
+    /* The most that one step adds to its owner's `time_used`. Otherwise a step of an hour, such as
+     * reading a large file, would put its owner last for the next hour. */
     MAX_CHARGE_MICROSECONDS = 2 * G_USEC_PER_SEC,
 
-    /* What a plan has read is outside the budget until its job is admitted. */
+    /* Few planned jobs may wait, since the inputs that a plan has read count against the budget
+     * only once its job is admitted. */
     MAX_WAITING_PER_OWNER = 3,
 
     SIGNAL_STACK_BYTES = 64 << 10,
@@ -37,8 +39,9 @@ void *lc_pool_current_data(void)
 
 /* Steps. */
 
-/* Once a job is told to stop, an error may be a mere effect of that, such as a file that seems cut
- * short. It must not count, or a stop of the daemon would fail work that is to run again. */
+/* Keeps `error` unless the job has been told to stop. The stop itself can cause errors, such as a
+ * file that seems cut short, and keeping those would make a shutdown of the daemon fail jobs that
+ * should run again. */
 static void fail(LcEntry *entry, GError *error)
 {
     g_assert(error);
@@ -156,7 +159,7 @@ static Step next_step(const LcPool *pool, LcMemoryWait waiting, const LcEntry *e
                : NULL;
 }
 
-/* Turns. */
+/* Scheduling. */
 
 /* Of two owners, the one who has fewer workers goes first, or else the one who has had less time.
  */
@@ -169,8 +172,8 @@ static bool goes_before(const LcEntry *entry, const LcEntry *other)
     return entry->owner->time_used < other->owner->time_used;
 }
 
-/* A step cannot be interrupted, and some take minutes. While such steps hold all the workers, a
- * spare one serves each owner who has none. */
+/* Whether long steps occupy all the workers. A step cannot be interrupted and may take minutes, so
+ * spare workers then serve the owners who have no worker. */
 static bool is_stalled(const LcPool *pool)
 {
     int64_t long_ago = g_get_monotonic_time() - LONG_STEP_MICROSECONDS;
@@ -260,7 +263,7 @@ static void work(LcWorker *worker)
     pthread_cond_broadcast(&pool->changed);
 }
 
-/* With a stack for signals, so that a handler can run even when a job has overflowed the other. */
+/* A worker has a separate signal stack, so that a crash handler can run after a stack overflow. */
 static void *run_worker(void *worker)
 {
     g_autofree void *signal_stack = g_malloc(SIGNAL_STACK_BYTES);
@@ -324,7 +327,7 @@ void lc_pool_free(LcPool *pool)
     g_free(pool);
 }
 
-/* A spare worker starts when an owner comes who may need it, and it is no fault if that fails. */
+/* Finds or adds an owner. A new one may need a spare worker, so this starts one if it can. */
 static LcOwner *find_owner(LcPool *pool, int64_t id)
 {
     LcOwner *owner = g_hash_table_lookup(pool->owners, &id);

@@ -13,8 +13,9 @@ typedef void (*LcJobEnded)(LcJob *job, void *data);
 /* `n_workers` is at most LC_MAX_WORKERS, and 0 stands for lc_usable_cores(). A `memory_budget` of 0
  * bytes stands for most of lc_usable_memory().
  *
- * A job runs on as many threads as the budget has room for, waits while other jobs hold the memory
- * for its first one, and fails with LC_ERROR_LIMIT if even the whole budget is too small. */
+ * A job runs on as many threads as the budget has room for, waits while other jobs leave too little
+ * memory for even one thread, and fails with LC_ERROR_LIMIT if even the whole budget is too
+ * small. */
 LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error);
 
 /* Cancels the jobs that are still in the pool, waits for their callbacks, and ends the threads. */

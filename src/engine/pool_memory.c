@@ -27,8 +27,9 @@ static bool is_small(const LcPool *pool, const LcEntry *entry)
     return reservation(entry, 1) <= lc_small_job_bytes(pool->budget);
 }
 
-/* Whether the job fits beside `reserved` bytes. The last tenth is for small jobs, and its second
- * half for those of owners who hold nothing, so that no one's many jobs shut another's out. */
+/* Whether the job fits, on one thread, beside `reserved` bytes. The last tenth of the budget is for
+ * small jobs. Half of that tenth is for owners who hold no memory yet, so that one owner's many
+ * jobs cannot shut out another's. */
 static bool fits(const LcPool *pool, const LcEntry *entry, size_t reserved)
 {
     size_t needed = reservation(entry, 1);

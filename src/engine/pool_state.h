@@ -1,5 +1,5 @@
-/* What pool.c and pool_memory.c share. All of it belongs to the pool's lock, except that a step
- * which runs alone (plan, advance, end) has the entry's job to itself. */
+/* What pool.c and pool_memory.c share. The pool's lock guards all of it, except that a step which
+ * runs alone (plan, advance, end) has the entry's job to itself. */
 #pragma once
 
 #include "engine/job_steps.h"
@@ -8,14 +8,18 @@
 
 #include <pthread.h>
 
-/* Whoever has jobs in the pool. */
+/* A user who has jobs in the pool.
+ *
+ * The owner with the fewest busy workers goes next or, among equals, the one with the least
+ * `time_used`. Of an owner's jobs, the one with the least `time_used` goes next. Whoever has been
+ * idle is moved up to `fair_time`, so that idleness earns no credit. */
 typedef struct {
     int64_t id;
     unsigned n_jobs;
     unsigned n_busy;    /* the threads that are in a step of one of them */
     unsigned n_waiting; /* the jobs that are planned and not yet admitted */
     size_t reserved;
-    int64_t time_used; /* in microseconds, on the scale of the pool's `fair_time` */
+    int64_t time_used; /* in microseconds; comparable with the pool's `fair_time` */
     int64_t fair_time; /* the `time_used` of its job that last had a turn */
 } LcOwner;
 
@@ -32,7 +36,7 @@ typedef struct {
 
     LcEstimate estimate;
     unsigned n_threads; /* that memory is reserved for; 0 until the job is admitted */
-    int64_t time_used;  /* on the scale of its owner's `fair_time` */
+    int64_t time_used;  /* comparable with its owner's `fair_time` */
 } LcEntry;
 
 typedef struct {
@@ -56,13 +60,14 @@ struct LcPool {
     LcCache *cache;
 };
 
-/* Memory. A job is admitted with room for one thread, and takes room for more as workers come free.
- * It gives that back after each phase or when that lets another job in, and the rest at its end. */
+/* Memory. A job is admitted once memory is reserved for one thread, and reserves more as workers
+ * come free. It gives the extra back after each phase, or sooner if that lets another job in, and
+ * the rest when it ends. */
 
-/* Who waits for memory just now. */
+/* The job that is next to get memory. */
 typedef struct {
-    const LcEntry *first;    /* or NULL */
-    bool needs_threads_back; /* whether it would fit if the others kept to one thread each */
+    const LcEntry *first;    /* NULL if no job waits */
+    bool needs_threads_back; /* it fits only if the other jobs shrink to one thread each */
 } LcMemoryWait;
 
 LcMemoryWait lc_pool_memory_wait(const LcPool *pool);
@@ -75,5 +80,5 @@ void lc_pool_reserve(LcPool *pool, LcEntry *entry, unsigned n_threads);
 bool lc_pool_can_admit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry);
 bool lc_pool_has_room_for_unit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry);
 
-/* Takes back the room of the further threads that run no unit just now. */
+/* Takes back the memory of the extra threads that are not running a unit. */
 void lc_pool_reclaim(LcPool *pool);

@@ -1,4 +1,5 @@
-/* What, beside a job's request and the instruction set, decides the bytes that it computes. */
+/* What identifies this build of the program and its numerical libraries. With a job's request and
+ * the instruction set, it determines the bytes of the result. */
 #pragma once
 
 #include "base/json.h"

@@ -1,4 +1,4 @@
-/* A process that is there for one job: a command, or a task on a cluster. */
+/* Running one job to its end, in a process that does nothing else: a command, or a cluster task. */
 #pragma once
 
 #include "engine/job.h"

@@ -13,7 +13,7 @@
 
 static const char FORMAT[] = "locinet units 1\n";
 
-/* In place of a phase's number. */
+/* Special values of a record's phase number. */
 #define HEADER UINT64_MAX
 #define SEAL (UINT64_MAX - 1)
 
@@ -126,7 +126,7 @@ static void note_unit(LcUnitLog *log, const Frame *frame)
     log->last_phase = MAX(log->last_phase, frame->phase);
 }
 
-/* Makes the record that lies at the log's end a part of it. */
+/* Adds the record that starts at `end` to the log's index in memory. */
 static void accept(LcUnitLog *log, const Frame *frame)
 {
     if (frame->phase < SEAL)

@@ -21,7 +21,7 @@ static inline bool lc_range_has(LcUnitRange range, size_t unit)
     return range.first <= unit && unit < range.end;
 }
 
-/* A phase as a log knows it. */
+/* Identifies a phase in a log. */
 typedef struct {
     size_t number;
     size_t n_units;

@@ -1,23 +1,25 @@
-/* What stands between a job and its units: it may keep their outputs, supply those that were
- * computed earlier or elsewhere, and leave units out. Checkpoints and parts are keepers. */
+/* A unit store sits between a job and its units. It may save their outputs, supply outputs that
+ * were computed earlier or elsewhere, and leave units out. Checkpoints (checkpoint.h) and parts
+ * (parts.h) are unit stores. */
 #pragma once
 
 #include "engine/unit_log.h"
 
 typedef struct {
     LcUnitRange wanted; /* the units that the job goes through */
-    LcUnitRange known;  /* those of them that the keeper supplies */
+    LcUnitRange known;  /* those of them that the store supplies */
 } LcUnitChoice;
 
-/* The first member of a larger struct. Its functions are called one at a time, on any thread. */
+/* An implementation has this as the first member of its own struct. Its functions are called one at
+ * a time, on any thread. */
 typedef struct LcUnitStore LcUnitStore;
 struct LcUnitStore {
     /* Called before the first phase. `identity` is lc_job_identity()'s. */
     bool (*begin)(LcUnitStore *unit_store, const json_t *identity, const LcStop *stop,
                   GError **error);
 
-    /* Called for each phase, numbered from 0, and at last for one without a name. `choice` starts
-     * with all units wanted and none known. */
+    /* Called for each phase, numbered from 0, and finally for a phase without a name, which marks
+     * the end. `choice` starts with all units wanted and none known. */
     bool (*choose)(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
                    LcUnitChoice *choice, GError **error);
 
@@ -34,10 +36,10 @@ struct LcUnitStore {
 void lc_unit_store_free(LcUnitStore *unit_store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcUnitStore, lc_unit_store_free)
 
-/* For keepers. In a log, a record of a phase with `sums` holds those as they were after its unit.
- */
+/* For unit stores that use a log. For a phase with `sums`, a unit's record holds the running sums
+ * after that unit, and not its output. */
 
-/* Chooses what is left to do of `phase`, beside what `log` holds of it. `log` may be NULL. */
+/* The units of `phase` to go through, given those that `log` holds. `log` may be NULL. */
 LcUnitChoice lc_choose_from_log(const LcUnitLog *log, LcPhaseKey key, const LcPhase *phase);
 
 /* Merges a unit that lc_choose_from_log() gave as known. */

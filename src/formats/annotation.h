@@ -15,7 +15,8 @@ typedef struct {
 
 /* Adds `gene`, whose own `chromosome` is ignored, and copies its text. A missing `chromosome` or 0
  * leaves it unplaced. Where the id is known already, a nearby span on the same chromosome widens
- * the gene, as its exons or transcripts do; of two places apart, one is kept and one reported. */
+ * the gene, as its exons or transcripts do; of two spans that are far apart, one is kept and the
+ * other reported as dropped. */
 void lc_annotation_add(LcAnnotation *annotation, LcGene gene, const char *chromosome);
 
 /* Adds a further name of the gene `id`, unless `name` is NULL or missing. */

@@ -27,7 +27,7 @@ static const LcRowsFormat FORMAT = {
 
 typedef struct {
     LcLinkReader links;
-    bool has_predictions; /* the format has them, so a row is not a link just by being there */
+    bool has_predictions; /* the format has predictions, so only a damaging row is a link */
     size_t n_scored;      /* by PolyPhen */
 } Reader;
 
@@ -155,8 +155,8 @@ static bool read_vcf(Reader *reader, LcLines *lines, GError **error)
     return lc_lines_finish(vcf->lines, error);
 }
 
-/* The place and the gene are only in the comment that ends a row, as in
- * "# chr1:100|AC|uc001aaa.1+|ABC|NP_01". */
+/* The coordinate and the gene are only in the comment that ends a row, as in "#
+ * chr1:100|AC|uc001aaa.1+|ABC|NP_01". */
 static void add_polyphen_row(Reader *reader, LcFields *fields, size_t prediction)
 {
     Effect effect = {"", "", field_at(fields, prediction), "", ""};

@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* The point if some number of `preview`, a GStrv for each row, shows it, and else the comma. If
- * neither shows, it is the point; or 0 for a table that looks like one from a country where points
- * group thousands. */
+/* `preview` has a GStrv for each row. Returns '.' if some number in it can only have a decimal
+ * point, and else ',' if one can only have a decimal comma. If no number decides, it returns '.',
+ * or 0 (unknown) for a table in which points may group thousands: one separated by semicolons, or
+ * with both 987 and 1.234 in a column. */
 char lc_detect_decimal_mark(const GPtrArray *preview, char separator);

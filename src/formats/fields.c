@@ -138,8 +138,8 @@ static bool parse_digits(const char *text, int64_t *integer)
     return i > 0 && !text[i];
 }
 
-/* Nor does -12.345: both its digits and the power of ten are exact, so their quotient is rounded
- * right. */
+/* A number such as -12.345 needs no strtod() either: its digits and the power of ten are both exact
+ * as doubles, so their quotient is correctly rounded. */
 static bool parse_decimal(const char *text, double *number)
 {
     double sign = *text == '-' ? -1 : 1;

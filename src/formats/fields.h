@@ -39,9 +39,9 @@ typedef enum {
     LC_AMBIGUOUS_NUMBER, /* 1,234 or 1.234, where the mark may group thousands */
 } LcNumberKind;
 
-/* Reads 1.5, 1,5, 1.5E-3, 1,234.5 and 1 234,5. `decimal_mark` is the table's usual one, '.' or
- * ','; it settles 1.234 and 1,234 in favor of itself, and leaves the other ambiguous. With 0, both
- * are. */
+/* Reads 1.5, 1,5, 1.5E-3, 1,234.5 and 1 234,5. `decimal_mark` is the table's usual one, '.' or ',';
+ * of 1.234 and 1,234, the one with that mark is a decimal number and the other is ambiguous. With
+ * 0, both are ambiguous. */
 LcNumberKind lc_parse_number(const char *text, char decimal_mark, double *number);
 
 /* Reads 1200, 1200.0, 1,200 and 1e+05, but not 1.23457E+07, which a spreadsheet has rounded. */

@@ -21,9 +21,9 @@ typedef struct {
     LcFields fields;
     GPtrArray *attributes;  /* of the current line: key, value, key, value... */
     GHashTable *parents;    /* GFF3: the ID of a transcript to that of its gene */
-    GHashTable *proteins;   /* to the ID of the feature, or in GTF the gene, that codes for each */
+    GHashTable *proteins;   /* a protein's id to the ID of its feature or, in GTF, to its gene */
     GHashTable *sequences;  /* RefSeq's accessions to the names of chromosomes */
-    GHashTable *gene_lines; /* the genes that have a line of their own; in GFF3, ID to id */
+    GHashTable *gene_lines; /* the genes that have a line of their own; GFF3: ID to gene id */
     bool is_gtf;
     size_t n_features;
 } Parser;
@@ -166,7 +166,8 @@ static bool is_gff3_gene(const char *type, const char *id, const char *parent)
            (!parent && (g_str_has_suffix(type, "_gene") || lc_is_named(type, "gene|pseudogene")));
 }
 
-/* RefSeq's ID is a mere serial number, and GENCODE's alone tells a copy on Y. */
+/* A gene's id is its Entrez id in RefSeq, whose ID attribute is only a serial number. Elsewhere it
+ * is the ID, which in GENCODE is the only attribute that tells a gene's copy on Y. */
 static char *gff3_gene_id(const Parser *parser, const char *id, const char *entrez)
 {
     if (entrez && attribute(parser, "gbkey"))

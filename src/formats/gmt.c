@@ -78,8 +78,9 @@ static void add_set(LcPathways *pathways, LcRows *rows, const GArray *members, G
         lc_lines_fail_with(rows->lines, failure);
 }
 
-/* Without descriptions, each set would lose its first gene. A set of a regulator's targets may be
- * named and described by that gene, and a set's size may happen to be an Entrez id. */
+/* Fails if most descriptions are genes: the file then lacks that column, and each set would lose
+ * its first gene. Two cases do not count: a set of a regulator's targets that is named and
+ * described by that gene, and a set's size that happens to be an Entrez id. */
 static bool check_descriptions(const LcPathways *pathways, GError **error)
 {
     uint32_t n_genes = 0;

@@ -140,7 +140,8 @@ char *lc_lines_next(LcLines *lines)
 
 const char *lc_lines_peek(LcLines *lines)
 {
-    /* Now and then, or a reader that peeks at every line would come to hold the whole file. */
+    /* Drops the lines that have been read. Otherwise a reader that peeks at every line would come
+     * to hold the whole file. */
     if (lines->next >= PEEK_BYTES) {
         g_string_erase(lines->text, 0, (gssize)lines->next);
         lines->next = 0;

@@ -20,7 +20,7 @@
 
 typedef struct {
     const char *name; /* the file's, for messages */
-    const char *unit; /* "line", unless a binary format borrows the failures */
+    const char *unit; /* "line", or what a binary format counts in its messages */
     size_t number;    /* of the current line, from 1 */
     size_t length;    /* of the current line */
     LcStream *stream;

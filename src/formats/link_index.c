@@ -8,7 +8,8 @@
 
 static const char INDEX_FORMAT[] = "links 1";
 
-/* Of all files and their names, which are the tissues'; NULL if no index can be kept. */
+/* One checksum over all the files and their names, which matter since they name the tissues. NULL
+ * if no index can be kept. */
 static char *joint_checksum(const LcFile *files, size_t n_files)
 {
     g_autoptr(GString) all = g_string_new(NULL);

@@ -30,7 +30,8 @@ typedef struct {
 
 LcLinkColumns lc_link_columns_find(LcRows *rows);
 
-/* Settles the table's links, and reports their counts. `n_added` is the sum over its files. */
+/* Sorts and merges the table's links, and reports their counts. `n_added` is the sum over its
+ * files. */
 bool lc_link_table_finish(LcLinkTable *table, size_t n_added, LcReport *report,
                           GError **error) LC_MUST_CHECK;
 

@@ -245,7 +245,7 @@ LcNetwork *lc_read_network(const LcFile *file, LcReport *report, GError **error)
     *network = (LcNetwork){
         .source = g_strdup(file->name), .nodes = lc_names_new(), .usual_min_score = NAN};
     Parser parser = {.network = network, .rows = rows, .score = LC_NO_COLUMN};
-    lc_report_text(report, "format", NULL); /* holds the first place in the report */
+    lc_report_text(report, "format", NULL); /* so that this key comes first in the report */
     lc_report_text(report, "format", read_rows(&parser));
     if (network->n_edges == 0)
         lc_lines_fail(rows->lines, "found no edge; expected two genes on a line");

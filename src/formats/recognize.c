@@ -71,7 +71,7 @@ static bool is_surely_variant(const char *text)
            (lc_is_coordinate(text) && (strchr(text, ':') || g_str_has_prefix(text, "chr")));
 }
 
-/* Places with genes could also be coding links, which only the file's name can tell. */
+/* Coordinates with genes could also be coding links, which only the file's name can tell. */
 static const char *kind_of_variant_rows(const LcRows *rows)
 {
     if (rows->layout.n_required == 1 || lc_rows_mostly(rows, 1, lc_is_number) ||
@@ -82,7 +82,8 @@ static const char *kind_of_variant_rows(const LcRows *rows)
     return strcasestr(rows->lines->name, "coding") ? "coding" : "eqtl";
 }
 
-/* In a network a name recurs, on either side. Ids that stand twice in one row are a sample's. */
+/* Tells a network from a sample table. In a network, names recur in and across the first two
+ * columns. The same id twice in a row is a sample's FID and IID. */
 static const char *kind_by_recurrence(const LcRows *rows)
 {
     g_autoptr(LcNames) names = lc_names_new();

@@ -89,7 +89,7 @@ bool lc_rows_mostly(const LcRows *rows, size_t column, bool (*test)(const char *
 /* How many different values a column has in the preview. */
 size_t lc_rows_count_distinct(const LcRows *rows, size_t column);
 
-/* Whether the first column of the preview counts its rows, from 0 or from 1. */
+/* Whether the first column of the preview numbers its rows, from 0 or from 1. */
 bool lc_rows_are_counted(const LcRows *rows);
 
 /* Whether the first column holds the row names or numbers that R and pandas write. */

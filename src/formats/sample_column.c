@@ -71,7 +71,8 @@ static bool resolve_minus_nine(LcColumnReader *reader, uint32_t n_rows)
     return true;
 }
 
-/* Whether -99, TASSEL's -999 or -9999 lies so far below all else that it must stand for a gap. */
+/* Whether -99, TASSEL's -999 or -9999 lies so far below all else that it must stand for a missing
+ * value. */
 static bool has_missing_code(const LcColumnReader *reader, uint32_t n_rows)
 {
     double code = reader->lowest;
@@ -94,7 +95,7 @@ static char *level_key(const char *level)
     return g_utf8_casefold(normal, -1);
 }
 
-/* Returns the number that each level has once those that are one word have been merged. */
+/* Merges the levels that have the same level_key(), and returns each old level's new number. */
 static uint32_t *merge_levels(LcSampleColumn *column)
 {
     g_autoptr(LcNames) typed = g_steal_pointer(&column->levels);
@@ -140,8 +141,8 @@ static bool holds_categories(const LcColumnReader *reader)
 /* Why a column cannot be used as numbers. */
 typedef struct {
     size_t line;
-    const char *summary; /* of what it holds, without the value, which is private */
-    char *detail;        /* the value, and what to write in its place; NULL if there is no doubt */
+    const char *summary; /* what it holds, without the value, which is private */
+    char *detail;        /* the value, and what to write instead; NULL if all is well */
 } Fault;
 
 static Fault find_fault(LcColumnReader *reader, uint32_t n_rows)

@@ -1,4 +1,5 @@
-/* Reading one column of a sample table, which proves to hold numbers or text only at its end. */
+/* Reading one column of a sample table, whose type (numbers or text) is known only after the last
+ * row. */
 #pragma once
 
 #include "formats/rows.h"
@@ -20,8 +21,8 @@ typedef struct {
 /* Takes the column's field from the current row, which is the table's `row`. */
 void lc_column_read(LcColumnReader *reader, LcRows *rows, uint32_t row);
 
-/* Settles what the column holds, and says so in `report`, which never gets a value. The column
- * that is returned passes to the caller, with its `fault` in `strings`. */
+/* Decides what the column holds, and says so in `report`, which never gets a value. The column that
+ * is returned passes to the caller, with its `fault` in `strings`. */
 LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples,
                                 GStringChunk *strings, LcReport *report);
 

@@ -90,7 +90,8 @@ static GArray *split_lines(const char *text, char separator, const LcRowsFormat 
     return lines;
 }
 
-/* Spaces compete with tabs only on lines that have tabs; else a title would tip the scales. */
+/* Counts the lines as wide as `model`. With `needs_tab`, only lines with a tab count, so that in a
+ * table with tabs a title cannot make another separator win. */
 static size_t count_lines_like(const Split *split, const Line *model, bool needs_tab)
 {
     size_t count = 0;
@@ -124,8 +125,9 @@ static bool ends_in_digit(const char *text)
     return *text && g_ascii_isdigit(text[strlen(text) - 1]);
 }
 
-/* How many of the line's fields are known names; 0 if it cannot be the header. Below a row of data,
- * ID1 and ID2 are genes, and one name is too little. */
+/* How many of the line's fields are known column names; 0 if it cannot be the header. Right below a
+ * row of data, names that end in a digit are not counted, since ID1 and ID2 are also genes, and a
+ * single known name is not enough. */
 static size_t count_known_names(const Line *line, const LcRowsFormat *format, bool is_below_data)
 {
     bool may_hold_numbers =
@@ -185,7 +187,7 @@ static Split split_with(const char *text, char separator, const LcRowsFormat *fo
     return split;
 }
 
-/* As the comma does in "s1 s1 0,5". */
+/* Whether the separator seems to be a decimal comma, as in "s1 s1 0,5". */
 static bool splits_decimals(const Split *split)
 {
     const Line *last = line_at(split, split->lines->len - 1);
@@ -193,8 +195,8 @@ static bool splits_decimals(const Split *split)
            g_ascii_isdigit(last->fields[1][0]);
 }
 
-/* A separator is the better for splitting the lines at all, then for showing a header of their
- * width, then for the number of lines that it splits alike. */
+/* Higher is better. A separator must split the lines at all. Then one that shows a header as wide
+ * as the rows wins, and then the one that gives the most lines the same width. */
 static size_t separator_score(const Split *split, const LcRowsFormat *format)
 {
     if (format->is_ragged) {
@@ -316,7 +318,7 @@ static size_t find_first_row(LcRowsLayout *layout, const Split *split, const LcR
         take_header(layout, line_at(split, first), false);
         return first + 1;
     }
-    /* The header of a single column has passed for a title. */
+    /* R's header for a single column is one field, so skip_title() has taken it for a title. */
     size_t candidate = first > 0 && split->extent == 2 ? first - 1 : first;
     if (is_r_header(split, candidate) &&
         (format->has_free_names || (split->extent > 2 && is_above_row_numbers(split, candidate)))) {

@@ -203,7 +203,7 @@ static void find_by_name(LcVariantColumns *columns, LcRows *rows)
     if (chromosome == LC_NO_COLUMN || position == LC_NO_COLUMN || position == columns->spelled)
         return;
     bool is_start = lc_is_named(rows->header[position], LC_START_NAMES);
-    /* Beside variants that spell their place, a start is likely to be a gene's. */
+    /* Beside a column of coordinates, a start is likely to be a gene's. */
     if (is_start && columns->spelled != LC_NO_COLUMN)
         return;
     columns->chromosome = chromosome;

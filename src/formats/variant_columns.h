@@ -1,4 +1,5 @@
-/* How files say where a variant is: in one word such as chr10_1500, or in columns. */
+/* How files give a variant's *coordinate*, its chromosome and position: in one word such as
+ * chr10_1500, or in columns. */
 #pragma once
 
 #include "formats/column_names.h"
@@ -18,7 +19,7 @@ typedef struct {
 } LcCoordinate;
 
 /* Reads chr10_1500, 10:1500, chr10:1500:A:G, 10-1500-A-G, GTEx's chr10_1500_A_G_b38 and their like.
- * The name of a contig may hold underscores. False for an id that spells no place. */
+ * The name of a contig may hold underscores. False for an id that is not a coordinate. */
 bool lc_parse_coordinate(const char *text, LcCoordinate *coordinate);
 
 /* False for a missing chromosome, for PLINK's 0, and for a position that is out of range. */
@@ -33,7 +34,7 @@ bool lc_is_surely_coordinate(const char *text);
 /* Each is LC_NO_COLUMN where the table has none. */
 typedef struct {
     size_t id;
-    size_t spelled; /* holds places as one word; it may be `id` too */
+    size_t spelled; /* holds coordinates as one word; it may be `id` too */
     size_t chromosome, position;
     size_t end;         /* beside a position that is the start of a span */
     bool is_zero_based; /* as in BED */
@@ -45,7 +46,7 @@ LcVariantColumns lc_variant_columns_find(LcRows *rows);
 
 bool lc_variant_columns_hold(const LcVariantColumns *columns, size_t column);
 
-/* The place of the current row's variant; false if it has none, or after noting a failure. */
+/* The coordinate of the current row's variant; false if it has none, or after noting a failure. */
 bool lc_variant_columns_coordinate(const LcVariantColumns *columns, LcRows *rows,
                                    LcCoordinate *coordinate);
 

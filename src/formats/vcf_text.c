@@ -27,7 +27,7 @@ enum {
 
 enum {
     FOUR_CALLS = sizeof "0|0\t0|0\t0|0\t0|0",
-    NOT_PLAIN = 4, /* no LcGenotypeCall */
+    NOT_PLAIN = 4, /* differs from every LcGenotypeCall */
     MAX_PLOIDY = 16,
     MAX_ALLELE_DIGITS = 6,
 };
@@ -120,7 +120,8 @@ static bool pack_four(const char *text, uint8_t *packed)
 {
     static const uint64_t ALLELE_BITS = 0x0001000100010001;
     static const uint64_t TWO_CALLS = 0x0930003009300030; /* "0?0\t0?0\t", from the right */
-    /* Two packed calls, by the first's copies plus four times the second's. */
+    /* Two packed calls. The index is the first's number of ALT alleles plus four times the
+     * second's. */
     static const uint8_t PAIRS[] = {0xf, 0xe, 0xc, 0, 0xb, 0xa, 0x8, 0, 0x3, 0x2, 0x0};
     uint64_t words[2];
     memcpy(words, text, sizeof words);

@@ -3,7 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
-/* A row's names share the coordinates of the nuclear chromosomes. The first is the usual one. */
+/* Each row has the names of builds whose nuclear chromosomes have the same coordinates. The first
+ * is the usual name. */
 static const char *const SYNONYMS[][9] = {
     {"GRCh38", "hg38", "b38", "38", "hs38", "hs38dh", "assembly38"},
     {"GRCh37", "hg19", "b37", "37", "hs37", "hs37d5", "g1k_v37", "assembly19"},

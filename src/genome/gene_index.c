@@ -3,13 +3,14 @@
 #include "locinet/chromosomes.h"
 #include "locinet/memory.h"
 
-/* How firmly a name stands for a gene. Only claims of the firmest kind that a name has count. */
+/* Why a name may mean a gene, the most reliable reason first. Of a name's candidate genes, only
+ * those with the most reliable basis count. */
 typedef enum {
     BY_ID,
     BY_PLAIN_ID,
     BY_SYMBOL,
     BY_ANNOTATION, /* the annotation's further ids */
-    BY_ALIAS,      /* plus the kind of claim that the alias's other name has */
+    BY_ALIAS,      /* plus the basis on which the alias's other name means the gene */
     BY_SYNONYM = 2 * BY_ALIAS,
     BY_CHAIN, /* another name of something that an alias ties to the gene */
     BY_SYNONYM_CHAIN,
@@ -19,7 +20,7 @@ typedef struct {
     uint32_t gene;
     Basis basis;
     bool is_ambiguous;
-    bool has_copy; /* that lies on a less preferred chromosome */
+    bool has_copy; /* another gene with the same name and basis was seen */
 } Candidate;
 
 typedef struct {
@@ -61,13 +62,14 @@ static const char *chromosome_of(const LcGenes *genes, uint32_t gene)
     return chromosome == LC_NONE ? "" : lc_names_get(genes->chromosomes, chromosome);
 }
 
-/* Settles two equally firm claims on different genes. */
+/* Chooses between two genes that have a name on the same basis, or marks the name as ambiguous. */
 static void break_tie(Candidate *held, Candidate candidate, const LcGenes *genes)
 {
     const char *holder = chromosome_of(genes, held->gene),
                *rival = chromosome_of(genes, candidate.gene);
     if (lc_chromosome_is_preferred(rival, holder)) {
-        /* A gene on X outranks its copy on Y, but not the genes that were that copy's equals. */
+        /* A gene on X wins over its copy on Y. But if the name was ambiguous among main
+         * chromosomes, it stays so. */
         candidate.is_ambiguous |= held->is_ambiguous && lc_chromosome_is_main(holder);
         *held = candidate;
     } else if (!lc_chromosome_is_preferred(holder, rival)) {
@@ -110,7 +112,8 @@ static void add_name(LcGeneIndex *index, const char *name, uint32_t gene, Basis 
     add_candidate(&index->folded, index->genes, folded, candidate);
 }
 
-/* Gives `name` the gene of `known`, if that has one on a basis firmer than `limit`. */
+/* Makes the gene that `known` means a candidate for `name`, if `known` means it on a basis more
+ * reliable than `limit`. */
 static void add_through_alias(LcGeneIndex *index, const char *known, const char *name, Basis limit,
                               Basis basis)
 {

@@ -56,7 +56,7 @@ static void find_matches(GHashTable *matches, const LcVariantList *known)
     }
 }
 
-/* An id such as snp_12 has been read as a place, on a chromosome that nothing else has. */
+/* An id such as snp_12 has been read as a coordinate, on a chromosome that nothing else has. */
 static bool lacks_place(const LcVariant *variant, const uint32_t *partners)
 {
     return variant->chromosome == LC_NONE || partners[variant->chromosome] == LC_NONE;

@@ -44,7 +44,7 @@ static bool find_route(LcCall *call, const char *method, const char *path, GErro
                      method);
 }
 
-/* Requests without a valid token share one allowance, so that they take from no user's. */
+/* Requests without a valid token share one rate limit, so that they use up no user's. */
 static bool check_rate(LcCall *call, GError **error)
 {
     unsigned seconds =
@@ -58,7 +58,8 @@ static bool check_rate(LcCall *call, GError **error)
                      call->user.id ? "from you" : "without a valid token");
 }
 
-/* An administrator must always be able to revoke a token. */
+/* Refuses a user who has used up the day's audit events. Administrators are exempt, since they must
+ * always be able to revoke a token. */
 static bool check_audit_room(LcCall *call, GError **error)
 {
     const LcUser *user = &call->user;

@@ -1,4 +1,5 @@
-/* What is decided from a request's headers alone: its route, its user and its query. */
+/* Admitting a request from its headers alone: finding its route, authenticating its user, applying
+ * the rate limits and parsing its query. */
 #pragma once
 
 #include "server/http/call.h"

@@ -1,4 +1,4 @@
-/* What all calls share. */
+/* The state that all calls (HTTP requests, see call.h) share. */
 #pragma once
 
 #include "server/http/tls.h"
@@ -15,8 +15,8 @@ typedef struct {
     LcQueue *queue;
     LcAlarms *alarms;
     LcLimits limits;
-    LcExecutor *helpers; /* for all that is slower than an indexed read */
-    LcExecutor *copiers; /* for data roots, whose disks may be slow or hang */
+    LcExecutor *helpers; /* threads for any work that is slower than an indexed read */
+    LcExecutor *copiers; /* threads that read data roots, whose disks may be slow or hang */
     LcTls *tls;          /* NULL for plain HTTP */
     const LcDataRoots *data_roots;
     LcAudit *audit;

@@ -17,7 +17,7 @@ static const char *kind_of(const LcCall *call, unsigned status)
         return NULL;
     if (is_refusal(status))
         return "refusal";
-    /* Even one that fails has read its datasets. */
+    /* A dry run that fails has still read its datasets. */
     if (lc_flag_at(call->query, "dry_run"))
         return call->audit_detail ? "read" : NULL;
     if (status >= MHD_HTTP_BAD_REQUEST)
@@ -46,7 +46,8 @@ static enum MHD_Result keep_last_forwarding(void *last, enum MHD_ValueKind kind 
     return MHD_YES;
 }
 
-/* Only the last entry is the nearest proxy's word. What is no address could be a token. */
+/* The last entry of X-Forwarded-For, the only one that the nearest proxy vouches for. Text that is
+ * not an IP address is dropped, since it could be a token. */
 static json_t *forwarded_address_of(const LcCall *call)
 {
     const char *last = "";
@@ -58,7 +59,8 @@ static json_t *forwarded_address_of(const LcCall *call)
     return is_address ? json_string(text) : json_null();
 }
 
-/* Until a handler has found it, the path is only text of the user's, and could even be a token. */
+/* The id or name that the call acted on. A failed call has none: its path is unchecked text from
+ * the user, and could even be a token. */
 static const char *object_of(const LcCall *call, unsigned status)
 {
     if (status >= MHD_HTTP_BAD_REQUEST)

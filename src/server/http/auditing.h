@@ -1,8 +1,7 @@
-/* What the audit log learns of a call. That is decided here for all routes, so none can be missed.
- */
+/* Which calls go into the audit log. One function decides for all routes, so none can be missed. */
 #pragma once
 
 #include "server/http/call.h"
 
-/* Notes that the call has come to `status`, unless it has been noted already. */
+/* Records the call with its answer's `status`, if it merits an event and has none yet. */
 void lc_audit_call(LcCall *call, unsigned status);

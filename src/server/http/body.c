@@ -6,9 +6,8 @@
 #include <string.h>
 
 enum {
-    BATCH_BYTES = 1 << 20, /* of a form, for a helper to write */
-    MAX_DISCARDED_BYTES =
-        1 << 26, /* that are read and dropped past a limit, to be able to answer */
+    BATCH_BYTES = 1 << 20,         /* how much of a form a helper thread writes at a time */
+    MAX_DISCARDED_BYTES = 1 << 26, /* read and dropped past a limit, so as to be able to answer */
 };
 
 static bool has_files(const LcCall *call)

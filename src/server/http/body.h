@@ -10,11 +10,12 @@
 /* Checks the headers that describe the body of an admitted call. */
 bool lc_body_expect(LcCall *call, GError **error) LC_MUST_CHECK;
 
-/* Sets aside `size` bytes in all for the call's files, so that several calls cannot each take all
- * of the user's quota. Fails if they exceed that, or the limit of an upload. */
+/* Reserves `size` bytes in all of the user's disk quota for the call's files, so that concurrent
+ * uploads cannot exceed it together. Fails if they do not fit the quota or the limit on an
+ * upload. */
 bool lc_body_claim_quota(LcCall *call, uint64_t size, GError **error) LC_MUST_CHECK;
 
-/* For when the files are stored or gone. */
+/* Releases that reservation, once the files are stored or discarded. */
 void lc_body_release_quota(LcCall *call);
 
 /* Fails with LC_ERROR_NO_SPACE unless the disk has room for `size` bytes. */
@@ -34,5 +35,6 @@ json_t *lc_body_parse_json(const LcCall *call, GError **error);
  * No body stands for no fields. */
 json_t *lc_body_parse_fields(const LcCall *call, const LcParameter *table, GError **error);
 
-/* Passes on what has come of a form since the last time, to the call's upload. For a helper. */
+/* Passes the bytes of a form that have arrived since the last time to the call's upload. Runs on a
+ * helper thread. */
 bool lc_body_feed_upload(LcCall *call, GError **error);

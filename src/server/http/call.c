@@ -85,7 +85,7 @@ static void run_deferred(void *data)
     LcCall *call = data;
     bool may_change = call->has_arrived && lc_route_changes(call->route);
     lc_call_proceed(call);
-    if (may_change) /* so that no change is acknowledged before it is on record */
+    if (may_change) /* so that a change is in the audit log before it is acknowledged */
         lc_audit_flush(call->api->audit);
     lc_call_release(call);
 }
@@ -109,7 +109,8 @@ bool lc_call_has_client_left(const LcCall *call)
 
 bool lc_call_wait(LcCall *call, LcHandler then)
 {
-    /* The time of a copy counts too, or the two together could outlast a proxy's patience. */
+    /* The wait counts from the request's arrival. Otherwise a copy from a data root and the wait
+     * together could exceed a proxy's timeout. */
     double seconds = lc_number_at(call->query, "wait");
     call->wait_until = call->arrived_at + (int64_t)(seconds * G_USEC_PER_SEC);
     if (g_get_monotonic_time() >= call->wait_until || lc_call_has_client_left(call) ||

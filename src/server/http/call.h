@@ -1,7 +1,7 @@
-/* One HTTP request, from its headers to its answer.
+/* A *call* is one HTTP request, from its headers to its answer.
  *
  * A call belongs to the HTTP thread, except while it is held. Then its connection is suspended, and
- * it belongs to whoever holds it: a helper, an alarm or a worker. */
+ * it belongs to whoever holds it: a helper thread, an alarm or a worker. */
 #pragma once
 
 #include "server/http/api.h"
@@ -24,10 +24,10 @@ struct LcCall {
     json_t *query;    /* every parameter of the route, with its default */
     GString *body;    /* all of a JSON body, or the part of a form that `upload` has not had yet */
     LcUpload *upload; /* of a form */
-    LcRootCopy *root_copy; /* of files under a data root */
+    LcRootCopy *root_copy; /* copies files from a data root */
     char *created;         /* a new resource's path, which makes the answer a 201 */
     json_t *audit_detail;  /* for the audit log: what it has set or used, and never a token */
-    bool hides_samples;    /* of a dry run on someone else's */
+    bool hides_samples;    /* for a dry run on another user's samples */
 
     /* The answer, once there is one. */
     struct MHD_Response *response;
@@ -62,19 +62,19 @@ bool lc_call_authorize(LcCall *call, GError **error) LC_MUST_CHECK;
 /* Runs `call->next` on this thread, and makes its failure the answer. */
 void lc_call_proceed(LcCall *call);
 
-/* Has a thread of `executor` run `handler`; a helper that asks for this must then leave the call
- * alone. If the server is stopping, answers so and returns false. */
+/* Has a thread of `executor` run `handler`; a helper thread that calls this must not touch the call
+ * afterwards. If the server is stopping, answers so and returns false. */
 bool lc_call_defer(LcCall *call, LcExecutor *executor, LcHandler handler);
 
-/* Suspends the connection until as many releases have followed. A first hold must come from the
- * HTTP thread. Fails with LC_STOPPING. */
+/* Suspends the connection until each hold has been released. The first hold must come from the HTTP
+ * thread. Fails with LC_STOPPING. */
 bool lc_call_hold(LcCall *call, GError **error) LC_MUST_CHECK;
 void lc_call_release(LcCall *call);
 
 bool lc_call_has_client_left(const LcCall *call);
 
 /* For a handler that found `call->id` unfinished. If `?wait` has time left, returns true, and the
- * HTTP thread will run `then` when that time is up or there may be news. */
+ * HTTP thread will run `then` when that time is up or the job or dataset may have changed. */
 bool lc_call_wait(LcCall *call, LcHandler then);
 
 /* Adds to the answer that is set, unless `value` is NULL. */

@@ -56,7 +56,8 @@ static json_t *read_copy_fields(const LcCall *call, GError **error)
     return NULL;
 }
 
-/* Each step takes its turn among the other copies, so that a large copy holds up none. */
+/* Copies one piece and goes to the back of the queue, so that a large copy does not block
+ * others. */
 static bool continue_copy(LcCall *call, GError **error)
 {
     g_autoptr(LcRootCopy) root_copy = g_steal_pointer(&call->root_copy);

@@ -1,5 +1,5 @@
-/* An answer of any length in constant memory: helpers make it piece by piece, as the client takes
- * it. */
+/* An answer of any length in constant memory: helper threads make it piece by piece, as the client
+ * takes it. */
 #pragma once
 
 #include "server/http/call.h"
@@ -13,8 +13,8 @@ typedef struct {
     bool (*produce)(void *state, GString *out, GError **error);
 } LcDownloadSource;
 
-/* Makes `source` the call's answer, and takes over its state. For a helper. A later failure breaks
- * the connection off, so that no client takes a part for the whole. */
+/* Makes `source` the call's answer, and takes over its state. Runs on a helper thread. A later
+ * failure aborts the connection, so that no client takes a truncated answer for a complete one. */
 bool lc_call_answer_download(LcCall *call, LcDownloadSource source, GError **error) LC_MUST_CHECK;
 
 void lc_download_free(LcDownload *download);

@@ -43,7 +43,8 @@ bool lc_handle_get_plot(LcCall *call, GError **error);
 bool lc_handle_share_dataset(LcCall *call, GError **error);
 bool lc_handle_share_job(LcCall *call, GError **error);
 
-/* Stops the jobs in `failed`, which it takes over from lc_sharing_enforce(). False for NULL. */
+/* Tells the queue to stop the jobs in `failed`, a result of lc_sharing_enforce(), which it takes
+ * over. Returns false if that is NULL. */
 bool lc_stop_failed_jobs(const LcCall *call, json_t *failed);
 
 /* user_handlers.c */

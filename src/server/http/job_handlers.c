@@ -99,8 +99,8 @@ static bool start_dry_run(LcCall *call, json_t *request, GError **error)
     return false;
 }
 
-/* What tells a repetition of `request`, as lc_jobs_find_repeated() takes it; empty without a key.
- */
+/* The idempotency key and the checksum of `request`, as lc_jobs_find_repeated() takes them. The
+ * object is empty if the request has no key. */
 static json_t *identify(const LcCall *call, const json_t *request, GError **error)
 {
     const char *key = lc_call_header(call, "Idempotency-Key");

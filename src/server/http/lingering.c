@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    N_PLACES = 64,
+    N_SLOTS = 64,
     LINGER_SECONDS = 1,
     VACANT = -1,
 };
@@ -15,16 +15,16 @@ enum {
 typedef struct {
     LcAlarm alarm;
     atomic_int socket;
-} Place;
+} Slot;
 
 struct LcLingering {
     LcAlarms *alarms;
-    Place places[N_PLACES];
+    Slot slots[N_SLOTS];
 };
 
-static void vacate(void *place)
+static void vacate(void *slot)
 {
-    int socket = atomic_exchange(&((Place *)place)->socket, VACANT);
+    int socket = atomic_exchange(&((Slot *)slot)->socket, VACANT);
     if (socket != VACANT)
         close(socket);
 }
@@ -33,26 +33,26 @@ LcLingering *lc_lingering_new(LcAlarms *alarms)
 {
     LcLingering *lingering = g_new(LcLingering, 1);
     lingering->alarms = alarms;
-    for (Place *place = lingering->places; place < lingering->places + N_PLACES; place++)
-        *place = (Place){.alarm = {.ring = vacate, .data = place}, .socket = VACANT};
+    for (Slot *slot = lingering->slots; slot < lingering->slots + N_SLOTS; slot++)
+        *slot = (Slot){.alarm = {.ring = vacate, .data = slot}, .socket = VACANT};
     return lingering;
 }
 
 void lc_lingering_free(LcLingering *lingering)
 {
-    for (Place *place = lingering->places; place < lingering->places + N_PLACES; place++) {
-        lc_alarms_clear(lingering->alarms, &place->alarm);
-        vacate(place);
+    for (Slot *slot = lingering->slots; slot < lingering->slots + N_SLOTS; slot++) {
+        lc_alarms_clear(lingering->alarms, &slot->alarm);
+        vacate(slot);
     }
     g_free(lingering);
 }
 
 void lc_lingering_add(LcLingering *lingering, int socket)
 {
-    for (Place *place = lingering->places; place < lingering->places + N_PLACES; place++) {
-        if (place->socket == VACANT) {
-            place->socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
-            lc_alarms_set(lingering->alarms, &place->alarm, lc_time_in(LINGER_SECONDS));
+    for (Slot *slot = lingering->slots; slot < lingering->slots + N_SLOTS; slot++) {
+        if (slot->socket == VACANT) {
+            slot->socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
+            lc_alarms_set(lingering->alarms, &slot->alarm, lc_time_in(LINGER_SECONDS));
             return;
         }
     }

@@ -11,7 +11,7 @@ typedef bool (*LcHandler)(LcCall *call, GError **error);
 /* The strictest comes first, so that a route that states none gets it. */
 typedef enum {
     LC_ACCESS_ADMIN,
-    LC_ACCESS_MONITOR, /* also the members of LC_MONITOR_GROUP, so that a scraper needs no power */
+    LC_ACCESS_MONITOR, /* also members of LC_MONITOR_GROUP, such as a metrics scraper */
     LC_ACCESS_USER,    /* any valid token; the store then shows only what that user may see */
     LC_ACCESS_PUBLIC,
 } LcAccess;
@@ -37,10 +37,10 @@ typedef struct {
     const char *path; /* a segment may be {id} or {name} */
     LcAccess access;
     LcHandler handler;
-    bool is_quick; /* makes only indexed reads, and so needs no helper */
+    bool is_quick; /* makes only indexed reads, and so runs on the HTTP thread */
     LcBodyType body;
     const LcParameter *query; /* NULL if it takes none */
-    bool ignores_query;       /* which mail and chat programs add to links */
+    bool ignores_query;       /* since mail and chat programs add parameters to links */
 
     /* For the OpenAPI document. */
     const char *operation;      /* a unique name, which generated clients give to a function */

@@ -30,7 +30,7 @@ struct LcServer {
 };
 
 /* The time by which a connection's request must have arrived. libmicrohttpd's own timeout counts
- * only silence, which a byte now and then would break. */
+ * only idle time, which a client could reset by sending a byte now and then. */
 typedef struct {
     LcAlarm alarm;
     int socket;
@@ -275,7 +275,7 @@ void lc_server_check_threads(LcServer *server)
     pthread_mutex_lock(&server->request_lock);
     pthread_mutex_unlock(&server->request_lock);
     lc_executor_run(api->helpers, do_nothing, NULL);
-    /* A failure is a sign of life too, and a restart would not cure it. */
+    /* A failed write shows that the writer responds, and a restart would not cure the failure. */
     json_decref(lc_database_write(api->store->database, "SELECT 1", NULL, NULL));
     json_decref(lc_queue_progress(api->queue));
     lc_alarms_mark(api->alarms);

@@ -18,8 +18,9 @@ typedef struct {
 LcServer *lc_server_start(const LcServerOptions *options, const LcStore *store, LcQueue *queue,
                           LcAlarms *alarms, const LcLimits *limits, GError **error);
 
-/* Returns once the HTTP thread, a helper, the database's writer, the queue and the alarms have each
- * given a sign of life, and so never if one of them hangs. Busy workers do not delay it. */
+/* For the watchdog. Returns once the HTTP thread, a helper thread, the database's writer, the queue
+ * and the alarms have each responded, and so never if one of them hangs. Busy workers do not delay
+ * it. */
 void lc_server_check_threads(LcServer *server);
 
 /* Stops the queue, gives each waiting call the present state as its answer, and closes all

@@ -19,7 +19,7 @@ enum {
     {"expires_at", LC_PARAMETER_TEXT}
 // clang-format on
 
-/* A client would take a name of dots for a step along the URL's path. */
+/* A name of dots alone is refused, since clients treat "." and ".." in a URL as relative paths. */
 static bool check_name(const char *name, GError **error)
 {
     return lc_check_name(name, error) &&

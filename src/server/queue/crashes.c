@@ -64,7 +64,8 @@ static bool write_note(const void *bytes, size_t size, size_t offset)
     return pwrite(watch.file, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
-/* Then the signal takes the course that it would have taken. A fault comes again by itself. */
+/* The signal handler. It writes the note and restores the former handler. A faulting instruction
+ * then raises the signal again by itself; other signals are raised again here. */
 static void note_fault(int signal_number, siginfo_t *info, void *context G_GNUC_UNUSED)
 {
     Fault fault = {signal_number};

@@ -26,8 +26,8 @@ typedef const char *(*LcCurrentJob)(void);
  * room for the note, crashes go unnoticed. */
 LcCrash lc_crash_watch_begin(const LcStore *store, LcCurrentJob current_job);
 
-/* To be called about once a second, by one thread, so that another process's death is not held
- * against a job. */
+/* To be called about once a second, by one thread, so that an out-of-memory kill of another process
+ * is not later blamed on a job. */
 void lc_crash_watch_refresh(void);
 
 void lc_crash_watch_end(void);

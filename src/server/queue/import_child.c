@@ -135,12 +135,6 @@ static bool explain_death(const LcChildResult *result, GError **error)
                    cause ? sigdescr_np(cause) : "no answer");
 }
 
-static bool fail_as_child_did(const json_t *sent, GError **error)
-{
-    return lc_fail(error, (LcErrorCode)lc_integer_at(sent, "code"), "%s",
-                   lc_text_at(sent, "message"));
-}
-
 static void *plan(LcRequest *request, LcReport *report, const LcStop *stop,
                   LcEstimate *estimate G_GNUC_UNUSED, GError **error)
 {
@@ -161,7 +155,10 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop,
     if (!dataset->build)
         dataset->build = g_strdup(lc_text_at(answer, "build"));
     const json_t *fault = json_object_get(answer, "error");
-    return !fault || fail_as_child_did(fault, error) ? request : NULL;
+    if (!fault)
+        return request;
+    lc_fail(error, (LcErrorCode)lc_integer_at(fault, "code"), "%s", lc_text_at(fault, "message"));
+    return NULL;
 }
 
 LcJobType lc_import_in_child(void)

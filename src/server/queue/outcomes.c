@@ -27,7 +27,7 @@ bool lc_record_import_outcome(const LcStore *store, LcAlarms *alarms, const char
     return true;
 }
 
-/* The checkpoint outlasts the writing of the result, unless it is in the way. */
+/* The checkpoint is kept until the result is written, unless the result needs its disk space. */
 static bool write_result(const LcStore *store, const char *id, GPtrArray *tables, GError **error)
 {
     if (lc_result_write(store, id, tables, error))

@@ -1,4 +1,5 @@
-/* Making the end of an import or job durable, and then known. */
+/* Recording how an import or job ended, and then logging it and waking the calls that wait for
+ * it. */
 #pragma once
 
 #include "engine/job.h"

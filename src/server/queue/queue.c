@@ -54,8 +54,8 @@ static LcJob *load_import(const LcQueue *queue, const char *id, GError **error)
     return dataset ? lc_job_new_import(&queue->import_type, dataset) : NULL;
 }
 
-/* A job enters before it is claimed, so that a cancellation either prevents the claim or finds the
- * run. */
+/* The run takes its slot before the job is marked as running in the database, so that a
+ * cancellation either prevents that mark or finds the run to stop. */
 static bool start(LcQueue *queue, LcLane lane, const json_t *record, GError **error)
 {
     const char *id = lc_text_at(record, "id");
@@ -88,9 +88,10 @@ static bool start(LcQueue *queue, LcLane lane, const json_t *record, GError **er
     return true;
 }
 
-/* It goes by the runs as they were before the records are read. So an import that ends in between,
- * whose record does not say that it runs, is not started again; and no place comes free for a job
- * whose elder has just found none. */
+/* Starts what can start in the lane. The runs are listed before the records are read, for two
+ * reasons. An import that ends in between is not started again, although its record does not show
+ * that it ran. And a slot that comes free in between cannot go to a newer job, past an older one
+ * that has just found none. */
 static bool fill_lane(LcQueue *queue, LcLane lane, GError **error)
 {
     g_autoptr(json_t) taken = lc_queue_list_runs(queue, lane);
@@ -109,7 +110,8 @@ static bool fill_lane(LcQueue *queue, LcLane lane, GError **error)
     return records != NULL;
 }
 
-/* Gives the id of the suspect, of which there is one at most, if it has served its probation. */
+/* Clears the suspect (see recovery.h; at most one runs) once it has computed for
+ * LC_PROBATION_SECONDS, and returns its id. Otherwise returns NULL. */
 static char *clear_suspect(LcQueue *queue)
 {
     LC_LOCKED(&queue->mutex);
@@ -136,7 +138,7 @@ static void check_crash_state(LcQueue *queue)
         lc_log("job %s is no longer suspected of a crash", id);
 }
 
-/* False if a while has passed without news. */
+/* Waits for WATCH_SECONDS at most, and returns whether there may be work to start. */
 static bool await_work(LcQueue *queue)
 {
     LC_LOCKED(&queue->mutex);
@@ -211,7 +213,7 @@ void lc_queue_free(LcQueue *queue)
     if (queue->has_dispatcher)
         pthread_join(queue->dispatcher, NULL);
     if (queue->slurm)
-        lc_slurm_stop(queue->slurm); /* each of the two hands jobs to the other */
+        lc_slurm_stop(queue->slurm); /* first, since it submits jobs to the pool */
     lc_pool_free(queue->pool);
     lc_slurm_free(queue->slurm);
     lc_crash_watch_end();

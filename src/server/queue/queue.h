@@ -1,8 +1,9 @@
 /* Moves imports and jobs from the database to the workers, and their outcomes back.
  *
- * The database is the truth. A cancellation is recorded before the job is told of it, and a job
- * that ends because it was told records nothing. So one that a stop or a crash interrupts is still
- * `running` at the next start, and is queued again to go on from its checkpoint. */
+ * The database is the only record of what is to run. A cancellation is recorded before the job is
+ * told of it, and a job that ends because it was told records nothing. So one that a stop or a
+ * crash interrupts is still `running` at the next start, and is queued again to go on from its
+ * checkpoint. */
 #pragma once
 
 #include "server/queue/submission.h"
@@ -11,8 +12,8 @@
 
 typedef struct LcQueue LcQueue;
 
-/* Takes up what the last run left unfinished. The id of each dataset or job that ends is announced
- * to `alarms`. `n_workers` is as for lc_pool_new(), and `slurm` as for lc_slurm_new(). */
+/* Resumes what the daemon's last run left unfinished. The id of each dataset or job that ends is
+ * announced to `alarms`. `n_workers` is as for lc_pool_new(), and `slurm` as for lc_slurm_new(). */
 LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers,
                       const LcLimits *limits, const json_t *slurm, GError **error);
 

@@ -1,10 +1,12 @@
-/* Taking up the jobs that the last run of the daemon left unfinished.
+/* Resuming the jobs that the daemon's last run left unfinished, and finding one that crashes it.
  *
- * A crash counts against the job on whose thread it happened or, where that is not known, against
- * all that ran; one on a thread that runs no jobs counts against none. A job with a count is a
- * suspect, and runs beside no other suspect. With a count of LC_CRASHES_TO_RUN_ALONE it runs beside
- * no job or dry run at all. So the next crash can be laid to it. A crash comes again where the
- * checkpoint ends, so a suspect that gets well past that is cleared. */
+ * A crash is counted against the job on whose thread it happened or, if that is not known, against
+ * all jobs that were running. A crash on a thread that runs no jobs counts against none.
+ *
+ * A job with a count is a *suspect*, and runs beside no other suspect. At LC_CRASHES_TO_RUN_ALONE
+ * it runs beside no job or dry run at all, so that another crash must be its own. A job that
+ * crashes would do so again soon after its checkpoint, so a suspect that computes for
+ * LC_PROBATION_SECONDS beyond that is cleared. */
 #pragma once
 
 #include "server/queue/crashes.h"

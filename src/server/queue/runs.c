@@ -62,7 +62,7 @@ bool lc_run_enter(LcRun *run, GError **error)
         return lc_refuse(error, LC_BUSY, "%d of yours are under way already; try again later",
                          queue->slots_per_user);
     g_autoptr(json_t) jobs = run->lane == LC_LANE_DRY_RUN ? list_runs(queue, LC_LANE_JOB) : NULL;
-    if (!lc_has_free_slot(jobs, own, INT_MAX)) /* or its crash could be laid to that job */
+    if (!lc_has_free_slot(jobs, own, INT_MAX)) /* or its crash could be blamed on the lone job */
         return lc_refuse(error, LC_BUSY,
                          "a job runs alone after crashes; try again in five minutes");
     g_hash_table_insert(queue->runs, run->id, run);

@@ -1,5 +1,5 @@
-/* The queue's work under way: from taking a place, through the pool and the cluster, to the record
- * of its end. queue.c decides what starts. */
+/* A *run* is an import, job or dry run under way: from taking a slot, through the pool and perhaps
+ * the cluster, to the recording of its outcome. queue.c decides what starts. */
 #pragma once
 
 #include "engine/pool.h"
@@ -8,8 +8,8 @@
 
 #include <pthread.h>
 
-/* Each user has `running_jobs` places in each, so that long jobs hold up neither an upload nor
- * anyone else. */
+/* Each user has `running_jobs` slots in each lane, so that long jobs hold up neither an upload nor
+ * another user. */
 typedef enum {
     LC_LANE_IMPORT,
     LC_LANE_JOB,
@@ -39,8 +39,8 @@ typedef struct {
     LcLane lane;
     char *id;
     LcJob *job;
-    int64_t n_crashes; /* that count against it */
-    json_t *spec;      /* for the cluster, if there is one */
+    int64_t n_crashes; /* see recovery.h */
+    json_t *spec;      /* the job spec for the cluster; NULL if there is no cluster */
     bool was_handed_over;
     atomic_bool is_dropped; /* by a user, unlike one that a stop interrupts */
 
@@ -53,24 +53,25 @@ typedef struct {
 /* Takes over `job`. */
 LcRun *lc_run_new(LcQueue *queue, LcLane lane, const char *id, LcJob *job);
 
-/* For one that has not entered. */
+/* For a run that holds no slot. */
 void lc_run_free(LcRun *run);
 
-/* Takes a place in the run's lane. Fails with LC_BUSY or LC_STOPPING. */
+/* Takes a slot in the run's lane. Fails with LC_BUSY or LC_STOPPING. */
 bool lc_run_enter(LcRun *run, GError **error) LC_MUST_CHECK;
 
-/* After entering, one of these two takes the run over. The first gives its place back unused. */
+/* Once a run has its slot, one of these two takes it over. lc_run_leave() frees the run and the
+ * slot, and lc_run_submit() starts the job in the pool. */
 void lc_run_leave(LcRun *run);
 void lc_run_submit(LcRun *run);
 
 /* The lane's runs, as lc_has_free_slot() takes them. */
 json_t *lc_queue_list_runs(LcQueue *queue, LcLane lane);
 
-/* Tries until the ending is stored, or the queue stops. */
+/* Retries until the outcome is stored, or the queue stops. */
 void lc_queue_record_outcome(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome);
 
-/* After a failure of the store's, such as a full disk. False if there is no point in trying again.
- */
+/* Logs a failure of the store, such as a full disk, and waits before a retry. False if the queue is
+ * stopping. */
 bool lc_queue_pause_after(LcQueue *queue, const GError *error);
 
 bool lc_queue_is_stopping(LcQueue *queue);

@@ -1,5 +1,5 @@
-/* Waiting without a thread. An alarm rings once: at its time, or sooner if its subject is
- * announced. */
+/* Timers that can also be woken by an event, so that many calls can wait without a thread each. An
+ * alarm rings once: at its time, or sooner if its *subject*, such as a job's id, is announced. */
 #pragma once
 
 #include "server/service/executor.h"

@@ -22,5 +22,5 @@ void lc_child_result_clear(LcChildResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcChildResult, lc_child_result_clear)
 
 /* Fails if the program cannot be started, or had to be killed for the stop or the timeout. It gets
- * no other open file, and is deaf to a SIGTERM or SIGINT that is meant for the daemon. */
+ * no other open file, and has SIGTERM and SIGINT blocked, since those are meant for the daemon. */
 bool lc_child_run(const LcChild *child, LcChildResult *result, GError **error) LC_MUST_CHECK;

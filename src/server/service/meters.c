@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t user;
-    double backlog; /* requests, which drain away at the allowed rate */
+    double backlog; /* a leaky bucket: requests, which drain away at the allowed rate */
     int64_t drained_at;
     int64_t n_bytes;
 } Meter;

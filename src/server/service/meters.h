@@ -1,5 +1,5 @@
-/* What each user has under way: their rate of requests, and the bytes of their unfinished uploads.
- * A user is known by a number. For any thread. */
+/* Per-user counters for the limits: the rate of requests, and the bytes of unfinished uploads. A
+ * user is known by a number. Any thread may use them. */
 #pragma once
 
 #include <stdint.h>
@@ -14,5 +14,5 @@ void lc_meters_free(LcMeters *meters);
  * once. */
 unsigned lc_meters_count_request(LcMeters *meters, int64_t user, int64_t now);
 
-/* Adds `change` to the bytes that the user is bringing, and returns the sum. */
+/* Adds `change` to the bytes that the user is uploading, and returns the sum. */
 int64_t lc_meters_count_bytes(LcMeters *meters, int64_t user, int64_t change);

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-/* What a task asks for beyond the estimate, which may be off by a factor of 2. */
+/* The margins that a task asks for beyond the estimate, which may be off by a factor of 2. */
 static const double MORE_MEMORY_A_TRY = 0.5;
 static const double TIMES_AS_LONG_A_TRY = 3;
 static const double BASE_BYTES = 500e6;
@@ -29,7 +29,7 @@ typedef struct {
     json_t *plan;
     size_t n_parts;
     int64_t start;
-    unsigned n_failed_polls; /* of squeue, in a row */
+    unsigned n_failed_polls; /* in a row */
     GError *refusal;         /* of the last try, if sbatch refused it */
 
     int64_t pace_start; /* when progress was first seen, or 0 */
@@ -69,7 +69,8 @@ static unsigned count_tries(const ArrayRun *run)
     return text ? (unsigned)g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
-/* Tasks outlast an outage of Slurm's controller, so a job that has begun waits for its end. */
+/* Whether to go on after a Slurm command has failed. Tasks survive an outage of Slurm's controller,
+ * so a job that has submitted some waits for as long as the outage lasts. */
 static bool tolerate_outage(ArrayRun *run, const GError *cause, GError **error)
 {
     if (!lc_may_continue(run->stop, error))
@@ -111,7 +112,8 @@ static bool end_former_tasks(ArrayRun *run, GError **error)
     return false;
 }
 
-/* What another build, or a daemon on another processor, has begun is of no use. */
+/* Reuses the job's folder if its plan has the same identity, and otherwise fills it anew: parts
+ * from another build or kind of processor cannot be merged. */
 static bool prepare(ArrayRun *run, GError **error)
 {
     const LcArray *array = run->array;
@@ -139,7 +141,8 @@ static char *part_path(const ArrayRun *run, size_t task)
     return g_build_filename(run->array->folder, name, NULL);
 }
 
-/* Slurm soon forgets how a task ended, so only its part tells. Gives their numbers, with commas. */
+/* The numbers of the tasks whose part is not complete, separated by commas. Slurm is not asked,
+ * since it soon forgets how a task ended. */
 static GString *find_unfinished(const ArrayRun *run)
 {
     GString *tasks = g_string_new(NULL);
@@ -210,7 +213,8 @@ static bool give_up(const ArrayRun *run, const char *tasks, unsigned n_tries, GE
                    last_line);
 }
 
-/* A try counts before it is made, so that not even crashes of the daemon lift the bound. */
+/* The try is recorded before it is submitted, so that the limit holds even if the daemon
+ * crashes. */
 static bool try_tasks(ArrayRun *run, const char *tasks, GError **error)
 {
     const LcArray *array = run->array;

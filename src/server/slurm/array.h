@@ -1,5 +1,5 @@
-/* Taking one job through the cluster. All that it knows is in the job's folder and in Slurm's
- * queue, so after a restart the same call goes on from where things stand. */
+/* Computing one job's parts as a Slurm job array. All state is in the job's folder and in Slurm's
+ * queue, so after a restart the same call resumes the work. */
 #pragma once
 
 #include "engine/job.h"
@@ -10,9 +10,9 @@ typedef struct {
     const char *id;
     const char *folder;
     const json_t *spec;
-    LcJob *job; /* has ended in a handover; it shows the progress, and tells of a cancellation */
+    LcJob *job; /* has ended in a handover (see job.h); carries the progress and any cancellation */
 } LcArray;
 
-/* Returns when all parts are there, with a keeper that supplies them. After a failure, tasks may
- * still be running. */
+/* Returns when all parts are there, with a unit store that supplies them. After a failure, tasks
+ * may still be running. */
 LcUnitStore *lc_array_compute(const LcArray *array, GError **error);

@@ -30,7 +30,8 @@ static GPtrArray *new_command(const char *program)
     return words;
 }
 
-/* The home is in it, since a daemon that runs on a backup has jobs with the same ids. */
+/* The name includes the home's (see home.h), since a daemon that runs on a restored backup has jobs
+ * with the same ids. */
 static char *name_array(const char *folder)
 {
     g_autofree char *id = g_path_get_basename(folder);
@@ -39,7 +40,8 @@ static char *name_array(const char *folder)
     return g_strdup_printf("locinet-%s-%.8s", id, home_name);
 }
 
-/* Without the variables, common in a login's profile, that would hide tasks from these two. */
+/* Without the variables, common in a login's profile, that would hide tasks from squeue and
+ * scancel. */
 static char **command_environment(void)
 {
     g_auto(GStrv) names = g_listenv();

@@ -1,5 +1,5 @@
 /* Slurm's own commands. An array is known by its name, which is made of its job's `folder`, so
- * nothing has to be recorded to find it again. No text of a user's is ever among the arguments. */
+ * nothing has to be recorded to find it again. No argument ever holds text from a user. */
 #pragma once
 
 #include "locinet/phase.h"

@@ -4,7 +4,8 @@
  *     task.sh        starts it
  *     environment    the variables that choose the numerical code
  *     inputs/        the datasets' files and indexes
- *     plan.json      `{order, identity, parts, threads, memory_bytes, poll_seconds}`, written last
+ *     plan.json      `{order, identity, parts, threads, memory_bytes, poll_seconds}`, written last;
+ *                    `order` is the job spec
  *     tries          how many arrays have been submitted
  *     part-I, progress-I, log-I     of task I */
 #pragma once

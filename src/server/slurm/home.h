@@ -7,7 +7,7 @@
 #include "server/store/store.h"
 
 /* Returns the home's path, to be freed with g_free(). Fails with LC_ERROR_USAGE where `shared_dir`
- * is not safe. Leaves a home that is anywhere else. */
+ * is not safe. Removes a former home that is anywhere else. */
 char *lc_home_prepare(const LcStore *store, const char *shared_dir, GError **error);
 
 /* Cancels the tasks of the jobs in the recorded home, if there is one, and removes it. */

@@ -46,7 +46,7 @@ const LcParameter *lc_slurm_settings(void)
     return SETTINGS;
 }
 
-/* Following a job. */
+/* Monitoring a job. */
 
 typedef struct {
     LcSlurm *slurm;
@@ -129,7 +129,7 @@ static bool is_monitored(LcSlurm *slurm, const char *id)
     return g_hash_table_contains(slurm->monitored, id);
 }
 
-/* The folder goes last, since it is what says that there may be tasks. */
+/* The folder is removed last, since it is the only sign that tasks may remain. */
 static bool clear_if_ended(LcSlurm *slurm, const char *id, GError **error)
 {
     g_autoptr(json_t) unfinished = lc_jobs_if_unfinished(slurm->store, id, error);

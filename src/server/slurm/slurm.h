@@ -1,8 +1,8 @@
 /* Has a Slurm cluster compute the parts of large jobs.
  *
- * A thread follows each such job. One more cancels the tasks and removes the folder of every job
- * that the database shows as ended, however and whenever that came about. A stop of the daemon
- * leaves the tasks running. */
+ * Each such job has a monitor thread. One cleaner thread cancels the tasks and removes the folder
+ * of every job that the database shows as ended, whatever ended it. A stop of the daemon leaves the
+ * tasks running. */
 #pragma once
 
 #include "engine/job.h"
@@ -26,12 +26,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSlurm, lc_slurm_free)
 /* Makes `job` end in a handover if it is large enough for the cluster, or is there already. */
 void lc_slurm_set_handover(const LcSlurm *slurm, const char *id, LcJob *job);
 
-/* Called once, on a thread of the job's own. It takes over `merge`, a job that makes the result of
+/* Called once, on the job's monitor thread. It takes over `merge`, a job that makes the result of
  * the parts; or else that is NULL, and `error` says why. */
 typedef void (*LcPartsReady)(LcJob *merge, const GError *error, void *data);
 
-/* Takes on `job`, which has ended in a handover and had this `spec` before it started. Until the
- * callback, the job shows the progress and can be cancelled. Calls `ready` unless it fails. */
+/* Sends `job`, which has ended in a handover, to the cluster. `spec` is what lc_job_spec() gave
+ * before the job started. Until the callback, the job shows the progress and can be cancelled.
+ * Calls `ready` unless it fails. */
 bool lc_slurm_take(LcSlurm *slurm, const char *id, LcJob *job, const json_t *spec,
                    LcPartsReady ready, void *data, GError **error) LC_MUST_CHECK;
 

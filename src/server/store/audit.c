@@ -19,7 +19,7 @@ struct LcAudit {
     int n_days, daily_allowance;
     LcExecutor *writer;
 
-    /* The writer's own. */
+    /* Only the writer thread uses these. */
     bool is_held_up;
     size_t n_lost;
 
@@ -152,7 +152,8 @@ unsigned lc_audit_seconds_until_room(LcAudit *audit, const char *user)
     return (unsigned)(SECONDS_PER_DAY - time(NULL) % SECONDS_PER_DAY);
 }
 
-/* False for a refusal past the allowance, since more refusals would not stem those. */
+/* Counts the event against its user's allowance. Returns false for a refusal beyond the allowance,
+ * which goes unrecorded: refusing a user stops their other events, but not their refusals. */
 static bool charge(LcAudit *audit, const json_t *event)
 {
     bool has_user = lc_text_at(event, "user") && lc_integer_at(event, "status") != LC_UNAUTHORIZED;

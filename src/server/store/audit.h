@@ -1,8 +1,8 @@
 /* The audit log: who changed what, who read which result, and who was refused.
  *
  * An event is `{kind, user, token_id, address, forwarded_for, action, object, status, detail}`.
- * Only age removes one, so that no flood can push another out; a daily allowance for each user
- * bounds the growth. For any thread. */
+ * Events are removed only by age, so that a flood of new ones cannot push out older ones; a daily
+ * allowance for each user bounds the growth. For any thread. */
 #pragma once
 
 #include "server/service/limits.h"
@@ -19,7 +19,8 @@ void lc_audit_free(LcAudit *audit);
  * within about a minute, and a refusal also if its user's allowance is used up. */
 void lc_audit_note(LcAudit *audit, json_t *event);
 
-/* 0 unless the user of this name has used up the day's allowance, and must be kept from acting. */
+/* The seconds until the user of this name may act again, if they have used up the day's allowance
+ * of events; otherwise 0. */
 unsigned lc_audit_seconds_until_room(LcAudit *audit, const char *user);
 
 /* Returns when all that was noted is on disk or, on a full one, is kept for the next time. */

@@ -3,8 +3,8 @@
  * there afterwards, and no lock is needed.
  *
  * A first pass copies the bulk. The next one holds a snapshot of the database while it copies what
- * has come since, and is repeated if something was deleted under its hands. Only those short passes
- * keep the daemon from recycling its write-ahead log. */
+ * has come since, and is repeated if something was deleted meanwhile. Only those short passes keep
+ * the daemon from recycling its write-ahead log. */
 #include "server/store/backup.h"
 
 #include "server/store/retention.h"
@@ -71,7 +71,7 @@ static void clear_backup(Backup *backup)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Backup, clear_backup)
 
-/* Copying. These return 0 or an errno, since ENOENT may be no fault. */
+/* Copying. These return 0 or an errno, since ENOENT may only mean that a record was deleted. */
 
 static int copy_with_times(int from, int to, int64_t *size)
 {
@@ -80,7 +80,7 @@ static int copy_with_times(int from, int to, int64_t *size)
     if (n_copied < 0 || fstat(from, &status) != 0)
         return errno;
     *size += n_copied;
-    /* By the time of last change, tools such as rsync know a file that they have already. */
+    /* Tools such as rsync use the modification time to skip files that they already have. */
     futimens(to, (struct timespec[]){status.st_atim, status.st_mtim});
     return 0;
 }

@@ -211,7 +211,8 @@ static bool open_given(const Opener *opener, LcKind kind, const char *given, GEr
     g_autofree char *path = full_path(opener, given, error);
     if (!path || kind != LC_KIND_GENOTYPES)
         return path && open_file(opener, path, given, error);
-    /* Until one of a PLINK set is known to be within reach, naming it would tell that it exists. */
+    /* An error names the first file as the user gave it. Naming a member of a PLINK set that they
+     * may not read would reveal that the set exists. */
     g_auto(GStrv) members = lc_genotype_paths(path);
     for (char **member = members; *member; member++)
         if (!open_file(opener, *member, member == members ? given : *member, error))

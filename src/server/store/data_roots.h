@@ -1,7 +1,7 @@
 /* Data roots: folders of the server from which users may take files without an upload.
  *
  * The daemon's account can read more than any one user may, so a file is given out only if its real
- * place, with all links resolved, is under a root that is open to that user. */
+ * path, with all links resolved, is under a root that is open to that user. */
 #pragma once
 
 #include "request/dataset.h"

@@ -101,7 +101,8 @@ json_t *lc_database_page(LcDatabase *database, const char *key, const char *colu
     g_autoptr(json_t) shared = arguments;
     g_autofree char *count =
         g_strdup_printf("SELECT count(*) AS total FROM %s WHERE %s", table, condition);
-    /* Where the rows must be sorted, SQLite would else compute the columns of them all. */
+    /* The inner SELECT picks the page first. Otherwise SQLite would compute the columns of all rows
+     * in order to sort them. */
     g_autofree char *select =
         g_strdup_printf("SELECT %s FROM %s WHERE serial IN (SELECT serial FROM %s WHERE %s"
                         " ORDER BY serial DESC LIMIT :limit OFFSET :offset) ORDER BY serial DESC",
@@ -117,15 +118,16 @@ json_t *lc_database_page(LcDatabase *database, const char *key, const char *colu
 
 typedef struct {
     LcDatabase *database;
-    LcTransaction transaction; /* or else */
+    LcTransaction transaction; /* NULL to run `text` */
     const char *text;
     json_t *arguments;
     json_t *rows;
     GError **error;
 } Change;
 
-/* A commit that fails after its last write, as when the sync does, is whole in the log, and the
- * recovery after a crash would replay it. Writing a page as it is puts something in its place. */
+/* A commit that fails after its last write, as when the sync fails, is still complete in the
+ * write-ahead log, and recovery after a crash would replay it. A write that changes nothing
+ * overwrites it there. */
 static void overwrite_failed_commit(LcDatabase *database)
 {
     if (!database->is_in_doubt)

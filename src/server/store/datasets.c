@@ -77,7 +77,8 @@ bool lc_datasets_add(const LcStore *store, const LcUser *owner, const json_t *fi
     return rows != NULL;
 }
 
-/* An id that is hidden from the user must not hide a name of theirs, or that would betray it. */
+/* An id goes before a name, but only if the user may see that dataset. Otherwise a user could learn
+ * that a hidden id exists by giving a dataset of their own that name. */
 static json_t *find(const LcStore *store, const LcUser *user, const char *reference, bool among_all,
                     GError **error)
 {

@@ -10,7 +10,7 @@ json_t *lc_datasets_importing(const LcStore *store, int limit, GError **error)
         json_pack("{s:i}", "limit", limit), error);
 }
 
-/* It goes by user, so that its time does not grow with the length of the queue. */
+/* The query loops over users, so that its time does not grow with the length of the queue. */
 json_t *lc_jobs_startable(const LcStore *store, int limit, GError **error)
 {
     // clang-format off

@@ -1,4 +1,5 @@
-/* What the queue asks of the database to start imports and jobs, and to take them up again. */
+/* What the queue asks of the database to start imports and jobs, and to resume them after a
+ * restart. */
 #pragma once
 
 #include "server/store/store.h"
@@ -17,7 +18,7 @@ json_t *lc_jobs_claim(const LcStore *store, const char *id, GError **error);
  * `[{id, crashes}]`. */
 json_t *lc_jobs_count_crash(const LcStore *store, const char *id, GError **error);
 
-/* Takes back all counts against a job. Returns `[]`. */
+/* Resets a job's count of crashes. Returns `[]`. */
 json_t *lc_jobs_clear_crashes(const LcStore *store, const char *id, GError **error);
 
 /* Queues again the jobs that were running when the daemon ended. Returns `[{id}]`. */

@@ -40,5 +40,5 @@ bool lc_jobs_delete(const LcStore *store, const char *id, GError **error) LC_MUS
 json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
                        GError **error);
 
-/* `{id, summary, warnings, provenance, error}`: the arguments that record an outcome. */
+/* `{id, summary, warnings, provenance, error}`: the SQL arguments that record an outcome. */
 json_t *lc_outcome_arguments(const char *id, const LcOutcome *outcome);

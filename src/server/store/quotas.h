@@ -3,7 +3,7 @@
 
 #include "server/store/users.h"
 
-/* What the current row of `users` takes. */
+/* SQL for the disk space and the queued jobs of the current row of `users`. */
 #define LC_SQL_DISK_USED                                                                           \
     "((SELECT coalesce(sum(disk_bytes), 0) FROM datasets WHERE owner = users.id) +"                \
     " (SELECT coalesce(sum(disk_bytes), 0) FROM jobs WHERE owner = users.id))"
@@ -14,11 +14,11 @@
 int64_t lc_total_size(const json_t *files);
 
 /* Fails with LC_OVER_QUOTA unless `size` more bytes fit the user's quota. This is for refusing
- * early; the transaction that adds them has the last word. */
+ * early; the transaction that adds them checks again. */
 bool lc_quotas_precheck(const LcStore *store, const LcUser *user, uint64_t size,
                         GError **error) LC_MUST_CHECK;
 
 /* For the transaction that adds `record`, which has `user` and `disk_bytes`. A job also fails with
- * LC_BUSY, where the user has their fill of queued jobs. */
+ * LC_BUSY, where the user has as many queued jobs as allowed. */
 bool lc_quotas_admit_dataset(sqlite3 *sql, json_t *record, GError **error) LC_MUST_CHECK;
 bool lc_quotas_admit_job(sqlite3 *sql, json_t *record, GError **error) LC_MUST_CHECK;

@@ -7,8 +7,8 @@
 
 #define WITHHELD "[withheld]"
 
-/* Where a message may begin to cite a file: what a column "holds", or any opening quote. The group
- * has the quoted text if that is plainly one name. */
+/* Matches where a message may begin to quote a file: after "holds", or at any opening quote. Group
+ * 1 has the quoted text if that is plainly one name. */
 #define QUOTATION "(?<= holds )[-'\\d]|(?<!\\w)'(?:([^']*[^' ])'(?!\\w))?"
 
 bool lc_holds_samples(const json_t *dataset)
@@ -64,7 +64,7 @@ static void withhold_from(json_t *text, size_t start)
 }
 
 /* A value may hold quotes itself, so where it ends cannot be told. The message is therefore cut off
- * at the first citation that is not known to be harmless. */
+ * at the first quotation that is not known to be harmless. */
 static void redact_message(json_t *message, const GRegex *quotation, const json_t *harmless_words)
 {
     json_t *detail = json_object_get(message, "detail");

@@ -14,8 +14,8 @@ void lc_redact_samples(json_t *record);
 #define LC_SQL_REDACTION(is_open, hides_samples)                                                   \
     "(" is_open ") AS is_open, (" hides_samples ") AS hides_samples"
 
-/* Readies such a record, or NULL, to be shown, and returns it. One that is not open to its reader,
- * an administrator, loses all that was read from files or asked of them. */
+/* Redacts such a record, which may be NULL, and returns it. If it is not open to its reader, who is
+ * then an administrator, it loses its parameters, summary, warnings, provenance and error. */
 json_t *lc_redact(json_t *record);
 
 /* The same for the records of `{total, KEY: records}`. */

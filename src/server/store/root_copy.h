@@ -1,5 +1,5 @@
-/* Copying files from a data root into the store. A dataset so keeps the very bytes that were hashed
- * and checked, whatever becomes of the originals. */
+/* Copying files from a data root into the store. That way a dataset keeps the very bytes that were
+ * hashed and checked, whatever becomes of the originals. */
 #pragma once
 
 #include "server/store/data_roots.h"
@@ -20,9 +20,9 @@ uint64_t lc_root_copy_size(const LcRootCopy *root_copy);
 /* The list of the files' paths. */
 json_t *lc_root_copy_paths(const LcRootCopy *root_copy);
 
-/* Copies for a fraction of a second. Fails with LC_CONFLICT if a file has changed since the intake
- * began. */
+/* Copies for a fraction of a second. Fails with LC_CONFLICT if a file has changed since
+ * lc_root_copy_new(). */
 bool lc_root_copy_step(LcRootCopy *root_copy, GError **error) LC_MUST_CHECK;
 
-/* The copies, which stay the intake's; NULL until they are whole. */
+/* The copies, which `root_copy` still owns; NULL until they are whole. */
 LcStaging *lc_root_copy_files(const LcRootCopy *root_copy);

@@ -127,7 +127,7 @@ typedef struct {
     size_t first, end;
 } Range;
 
-/* Moves a random record to its final place, with those that precede it before it. */
+/* Partitions the range around a random pivot, and returns the pivot's final index. */
 static size_t partition(const Records *records, Range range, GRand *random)
 {
     size_t last = range.end - 1, place = range.first;

@@ -1,8 +1,8 @@
 /* Who may see and change a dataset or a job.
  *
  * Its owner may do all. Those it is shared with may see and use it. An administrator may list it
- * without what was read from its files, share, cancel or delete it, but sees no more than others
- * do. To anyone else it does not exist. */
+ * without what was read from its files, and may share, cancel or delete it, but cannot see its
+ * content unless it is shared. To anyone else it does not exist. */
 #pragma once
 
 #include "server/store/users.h"

@@ -27,7 +27,7 @@ static const uint64_t RESERVE_BYTES = 8 << 20;
 
 static const struct {
     const char *name;
-    const char *owner_query; /* gives a row if the files of :id are to stay */
+    const char *owner_query; /* a query that gives a row if the files of :id are to stay */
 } areas[LC_N_AREAS] = {
     [LC_AREA_TEMPORARY] = {"tmp", "SELECT 1 WHERE false"},
     [LC_AREA_DATASETS] = {"datasets",

@@ -1,7 +1,7 @@
 /* The state folder: a database, and files that are named by the ids in it.
  *
  * Files are written under tmp/, synced and renamed into place before the database mentions them,
- * and removed only after it has ceased to. So a crash leaves at most files that nothing refers to,
+ * and removed only after it no longer does. So a crash leaves at most files that nothing refers to,
  * and the next start sweeps those away. */
 #pragma once
 
@@ -44,8 +44,8 @@ char *lc_store_path(const LcStore *store, LcArea area, const char *id);
 bool lc_store_publish(const LcStore *store, const char *temporary, LcArea area, const char *id,
                       GError **error) LC_MUST_CHECK;
 
-/* Removes the files of `id`, if there are any. What resists is logged, and left to the sweep. So
- * is what the database may turn out to mention after all: see lc_database_is_in_doubt(). */
+/* Removes the files of `id`, if there are any. A failure is logged, and the next start sweeps up.
+ * While lc_database_is_in_doubt(), the files are also left, since their record might come back. */
 void lc_store_remove(const LcStore *store, LcArea area, const char *id);
 
 /* The same for any file or folder. It follows no link. */

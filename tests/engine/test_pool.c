@@ -212,7 +212,8 @@ static void test_freeing_the_pool_cancels_its_jobs(void)
     lc_pool_free(pool);
     assert_fails(&running, LC_ERROR_CANCELLED);
     assert_fails(&queued, LC_ERROR_CANCELLED);
-    g_assert_false(has_started(lc_job_progress(queued.job)));
+    /* Its plan, which would have reported this, never ran. */
+    g_assert_null(json_object_get(lc_job_outcome(queued.job)->summary, "units"));
 }
 
 static void test_a_failure_after_a_stop_is_a_cancellation(void)

@@ -26,6 +26,7 @@ cli_sources = files(
   'display/report_printer.c',
   'display/results.c',
   'display/summary.c',
+  'display/terminal.c',
   'display/text_table.c',
   'display/wrap.c',
 )

@@ -1,7 +1,5 @@
 #include "engine/job_spec.h"
 
-#include "analyses/list.h"
-
 /* A path may be any bytes, but JSON only UTF-8. */
 static json_t *pack_path(const char *path)
 {
@@ -59,11 +57,11 @@ json_t *lc_job_spec(const LcJob *job)
                      json_deep_copy(request->parameters), "inputs", inputs);
 }
 
-bool lc_job_spec_visit(json_t *order, LcVisitDataset visit, void *data, GError **error)
+bool lc_job_spec_visit(json_t *spec, LcVisitDataset visit, void *data, GError **error)
 {
     const char *input = NULL;
     json_t *datasets = NULL;
-    json_object_foreach (json_object_get(order, "inputs"), input, datasets) {
+    json_object_foreach (json_object_get(spec, "inputs"), input, datasets) {
         for (size_t i = 0; i < json_array_size(datasets); i++) {
             g_autoptr(LcDataset) dataset = lc_dataset_from_json(json_array_get(datasets, i), error);
             if (!dataset || !visit(input, dataset, data, error))
@@ -74,16 +72,16 @@ bool lc_job_spec_visit(json_t *order, LcVisitDataset visit, void *data, GError *
     return true;
 }
 
-LcJob *lc_job_from_spec(const json_t *order, GError **error)
+LcJob *lc_job_from_spec(const LcJobType *const *types, const json_t *spec, GError **error)
 {
-    const LcJobType *type = lc_job_type_find(lc_text_at(order, "type"), error);
+    const LcJobType *type = lc_job_type_among(types, lc_text_at(spec, "type"), error);
     g_autoptr(LcJob) job =
-        type ? lc_job_new(type, json_object_get(order, "parameters"), error) : NULL;
+        type ? lc_job_new(type, json_object_get(spec, "parameters"), error) : NULL;
     if (!job)
         return NULL;
     const char *input = NULL;
     const json_t *datasets = NULL;
-    json_object_foreach (json_object_get(order, "inputs"), input, datasets) {
+    json_object_foreach (json_object_get(spec, "inputs"), input, datasets) {
         for (size_t i = 0; i < json_array_size(datasets); i++) {
             LcDataset *dataset = lc_dataset_from_json(json_array_get(datasets, i), error);
             if (!dataset || !lc_job_add_input(job, input, dataset, error))

@@ -1,9 +1,15 @@
 library_sources += files(
   'axes.c',
+  'dots.c',
   'figure.c',
+  'genome_axis.c',
   'graphml.c',
   'labels.c',
+  'manhattan.c',
+  'neighborhood_network.c',
+  'neighborhoods.c',
   'node_placement.c',
+  'qq.c',
   'row_chart.c',
   'text.c',
 )

@@ -26,9 +26,3 @@ typedef struct {
     bool (*draw)(const LcPlotRequest *request, LcFigure *figure, GError **error);
     GString *(*to_graphml)(const LcPlotRequest *request, GError **error); /* optional */
 } LcPlot;
-
-/* Of a scan. */
-extern const LcPlot lc_manhattan_plot, lc_qq_plot, lc_null_plot, lc_neighborhood_plot;
-
-/* Of a ranking. */
-extern const LcPlot lc_pathway_plot, lc_tissue_plot, lc_flow_plot;

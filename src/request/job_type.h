@@ -8,8 +8,6 @@
 #include "request/dataset.h"
 #include "request/parameters.h"
 
-#define LC_MAIN_TABLE "results"
-
 /* A table of these ends with an entry that has no name. */
 typedef struct {
     const char *name;
@@ -33,7 +31,7 @@ typedef struct {
     /* The pool's, from `plan` on. They change no result. */
     LcCache *cache;
     size_t memory_budget;
-    bool only_merges; /* since a keeper supplies all units of the divisible phases */
+    bool only_merges; /* a unit store supplies all units of the divisible phases */
 } LcRequest;
 
 /* Dataset number `index` of an input, or NULL. */
@@ -73,12 +71,38 @@ char *lc_request_key(const LcRequest *request, const LcDerived *derived);
 LcShared *lc_request_derive(LcRequest *request, const LcDerived *derived, LcReport *report,
                             GError **error);
 
-/* Finds the rows of one of a result's tables whose key columns have the values in the object
- * `keys`, and returns them in the table's order as an array of objects. */
-typedef json_t *(*LcFindRows)(void *result, const char *table, const json_t *keys, GError **error);
+/* A number that the command line shows at the top of a job's summary. It is `section.key` in each
+ * trait's part of the summary or, without traits, in the summary itself; one that a job does not
+ * report is left out. A table of these ends with an entry that has no heading. */
+typedef struct {
+    const char *heading;
+    const char *section; /* or NULL */
+    const char *key;
+} LcHighlight;
+
+/* A finished job that a new one builds on. */
+typedef struct {
+    const json_t *parameters; /* as it used them, also where a default depends on its inputs */
+    const LcTableSource *result;
+} LcEarlierJob;
+
+/* Lets a request to a server name a finished job. The new job then inherits those of the earlier
+ * one's inputs and parameters that it also takes, unless the request gives them itself. */
+typedef struct {
+    const char *name; /* of the flag, and of the member of `inputs`, that holds the job's id */
+    const char *help; /* of the flag */
+    const char *type; /* of the earlier job */
+    const char *noun, *use; /* for messages: "only a NOUN that has succeeded can be USE" */
+
+    /* Optional. Adjusts the request's `inputs`, which are in the API's form, and its resolved
+     * `parameters`, once both hold what they inherit. */
+    bool (*complete)(const LcEarlierJob *earlier, json_t *inputs, json_t *parameters,
+                     GError **error);
+} LcFollowUp;
 
 /* The functions are called in this order, one at a time, on any thread. `request`, `report` and
- * `stop` outlive the state that `plan` returns. Only `plan` is required. */
+ * `stop` outlive the state that `plan` returns. Of all members after `parameters`, only `plan` is
+ * required. */
 struct LcJobType {
     const char *name;
     const char *help;
@@ -103,22 +127,26 @@ struct LcJobType {
     void (*free_state)(void *state);
 
     /* What is behind one `row` of the main table, from the result's other tables. */
-    json_t *(*detail)(const json_t *row, LcFindRows find_rows, void *result, GError **error);
+    json_t *(*detail)(const json_t *row, const LcTableSource *result, GError **error);
 
     const LcPlot *const *plots; /* ends with NULL */
+    const LcHighlight *highlights;
+
+    /* The keys in its summary that count things which were left out, beyond what lc_report_drop()
+     * counts. The command line lists both as dropped. Ends with NULL. */
+    const char *const *exclusion_counts;
+
+    bool is_divisible; /* it has divisible phases, and so can run in parts */
+    const LcFollowUp *follow_up;
 };
+
+/* The one of `types`, which end with NULL, that has this name. Fails with LC_ERROR_USAGE, listing
+ * them, where there is none. */
+const LcJobType *lc_job_type_among(const LcJobType *const *types, const char *name, GError **error);
 
 /* Fails with LC_ERROR_USAGE where the type has no input of that name. */
 const LcInput *lc_job_type_input(const LcJobType *type, const char *name, GError **error);
 
-/* The index of the text column of a main table that says what a row is about, such as `gene`. */
-size_t lc_id_column(const LcColumn *columns, size_t n_columns);
-
-/* The rows of the main table, which has `columns`, with this `id` and optional `trait`. A gene's
- * symbol stands for its id where no row has that id. */
-json_t *lc_rows_with_id(const LcColumn *columns, size_t n_columns, const char *id,
-                        const char *trait, LcFindRows find_rows, void *result, GError **error);
-
 /* `{row}`, and beside it all that the type knows about that row of the main table. */
-json_t *lc_job_type_detail(const LcJobType *type, json_t *row, LcFindRows find_rows, void *result,
+json_t *lc_job_type_detail(const LcJobType *type, json_t *row, const LcTableSource *result,
                            GError **error);

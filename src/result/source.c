@@ -1,100 +1,81 @@
 #include "result/source.h"
 
-LcTable *lc_read_rows(const LcTableSource *source, LcTable *empty, const char *key,
-                      const char *value, GError **error)
+#include "result/table_format.h"
+
+bool lc_source_has_table(const LcTableSource *source, const char *table)
 {
-    g_autoptr(LcTable) rows = empty;
-    return source->fill(source->state, rows, key, value, error) ? g_steal_pointer(&rows) : NULL;
+    size_t n_columns = 0;
+    return source->columns(source->state, table, &n_columns, NULL) != NULL;
 }
 
-typedef struct {
-    const GPtrArray *tables;
-    GHashTable *indexes; /* "TABLE KEY" to a map from each value to a GArray of its rows */
-} Memory;
-
-static const LcTable *find_table(const Memory *memory, const char *name)
+static bool check_matches(const LcTableSource *source, const char *table, const LcMatch *where,
+                          GError **error)
 {
-    for (guint t = 0; t < memory->tables->len; t++) {
-        const LcTable *table = memory->tables->pdata[t];
-        if (g_str_equal(table->name, name))
-            return table;
-    }
-    return NULL;
-}
-
-static bool has_table(void *memory, const char *name)
-{
-    return find_table(memory, name) != NULL;
-}
-
-static size_t column_of(const LcTable *table, const char *name)
-{
-    size_t c = 0;
-    while (c < table->n_columns && !g_str_equal(table->columns[c].name, name))
-        c++;
-    g_assert(c < table->n_columns);
-    return c;
-}
-
-static GHashTable *new_index(const LcTable *table, size_t column)
-{
-    GHashTable *index =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
-    for (size_t row = 0; row < table->n_rows; row++) {
-        const char *value = lc_table_row(table, row)[column].text;
-        if (!value)
+    size_t n_columns = 0;
+    const LcColumn *columns = source->columns(source->state, table, &n_columns, error);
+    if (!columns)
+        return false;
+    for (const LcMatch *match = where; match->column; match++) {
+        bool is_known = false;
+        for (size_t c = 0; c < n_columns; c++)
+            is_known |=
+                columns[c].type == LC_CELL_TEXT && g_str_equal(columns[c].name, match->column);
+        if (is_known || !match->value)
             continue;
-        GArray *rows = g_hash_table_lookup(index, value);
-        if (!rows)
-            g_hash_table_insert(index, (char *)value, rows = g_array_new(false, false, sizeof row));
-        g_array_append_val(rows, row);
-    }
-    return index;
-}
-
-static const GArray *look_up(Memory *memory, const LcTable *table, const char *key,
-                             const char *value)
-{
-    g_autofree char *name = g_strjoin(" ", table->name, key, NULL);
-    GHashTable *index = g_hash_table_lookup(memory->indexes, name);
-    if (!index) {
-        index = new_index(table, column_of(table, key));
-        g_hash_table_insert(memory->indexes, g_steal_pointer(&name), index);
-    }
-    return g_hash_table_lookup(index, value);
-}
-
-static bool fill(void *memory, LcTable *rows, const char *key, const char *value, GError **error)
-{
-    const LcTable *table = find_table(memory, rows->name);
-    g_assert(table);
-    const GArray *found = key ? look_up(memory, table, key, value) : NULL;
-    size_t count = !key ? table->n_rows : found ? found->len : 0;
-    g_autofree size_t *columns = g_new0(size_t, rows->n_columns);
-    g_autofree LcCell *cells = g_new(LcCell, rows->n_columns);
-    for (size_t c = 0; c < rows->n_columns; c++)
-        columns[c] = column_of(table, rows->columns[c].name);
-    for (size_t i = 0; i < count; i++) {
-        const LcCell *row = lc_table_row(table, found ? g_array_index(found, size_t, i) : i);
-        for (size_t c = 0; c < rows->n_columns; c++)
-            cells[c] = row[columns[c]];
-        if (!lc_table_add(rows, cells, error))
-            return false;
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (size_t c = 0; c < n_columns; c++)
+            g_string_append_printf(names, "%s%s", c > 0 ? ", " : "", columns[c].name);
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "look-up: the table %s has no column \"%s\"; it has %s", table,
+                       match->column, names->str);
     }
     return true;
 }
 
-LcTableSource lc_memory_source(const GPtrArray *tables)
+LcTable *lc_read_rows(const LcTableSource *source, const char *table, const LcColumn *columns,
+                      size_t n_columns, const LcMatch *where, GError **error)
 {
-    Memory *memory = g_new(Memory, 1);
-    *memory = (Memory){tables, g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                     (GDestroyNotify)g_hash_table_unref)};
-    return (LcTableSource){memory, has_table, fill};
+    if (!check_matches(source, table, where, error))
+        return NULL;
+    g_autoptr(LcTable) rows = lc_table_new(table, columns, n_columns);
+    return source->fill(source->state, rows, where, error) ? g_steal_pointer(&rows) : NULL;
 }
 
-void lc_memory_source_clear(LcTableSource *source)
+json_t *lc_read_json_rows(const LcTableSource *source, const char *table, const LcMatch *where,
+                          GError **error)
 {
-    Memory *memory = source->state;
-    g_hash_table_unref(memory->indexes);
-    g_clear_pointer(&source->state, g_free);
+    size_t n_columns = 0;
+    const LcColumn *columns = source->columns(source->state, table, &n_columns, error);
+    g_autoptr(LcTable) rows =
+        columns ? lc_read_rows(source, table, columns, n_columns, where, error) : NULL;
+    if (!rows)
+        return NULL;
+    json_t *objects = json_array();
+    for (size_t r = 0; r < rows->n_rows; r++)
+        json_array_append_new(objects, lc_row_to_json(columns, n_columns, lc_table_row(rows, r)));
+    return objects;
+}
+
+size_t lc_id_column(const LcColumn *columns, size_t n_columns)
+{
+    for (size_t c = 0; c < n_columns; c++)
+        if (columns[c].is_key && !g_str_equal(columns[c].name, "trait"))
+            return c;
+    return 0;
+}
+
+json_t *lc_read_rows_with_id(const LcTableSource *source, const char *id, const char *trait,
+                             GError **error)
+{
+    size_t n_columns = 0;
+    const LcColumn *columns = source->columns(source->state, LC_MAIN_TABLE, &n_columns, error);
+    if (!columns)
+        return NULL;
+    const char *column = columns[lc_id_column(columns, n_columns)].name;
+    g_autoptr(json_t) rows =
+        lc_read_json_rows(source, LC_MAIN_TABLE, LC_WHERE({column, id}, {"trait", trait}), error);
+    if (!rows || json_array_size(rows) > 0 || !g_str_equal(column, "gene"))
+        return g_steal_pointer(&rows);
+    return lc_read_json_rows(source, LC_MAIN_TABLE, LC_WHERE({"symbol", id}, {"trait", trait}),
+                             error);
 }

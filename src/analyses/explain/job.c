@@ -1,6 +1,6 @@
-#include "analyses/explain/job.h"
-
+/* The job type `explain`: what is behind the neighborhoods that a scan has found. */
 #include "analyses/explain/explain.h"
+#include "analyses/explain/follow_up.h"
 #include "study/from_request.h"
 
 static const LcInput INPUTS[] = {
@@ -18,6 +18,18 @@ static const LcParameter PARAMETERS[] = {
     {"max_pairs", LC_PARAMETER_INTEGER, "500000", 1, 1e7,
      .help = "Where there are more pairs, pair only the variants with the smallest p"},
     LC_STUDY_PARAMETERS,
+    {0},
+};
+
+static const LcHighlight HIGHLIGHTS[] = {
+    {"samples", "samples", "used"},
+    {"variants", "variants", "used"},
+    {"PCs", "fixed_effects", "principal_components"},
+    {"genes", "neighborhoods", "genes"},
+    {"tested", "single_variants", "tested"},
+    {"in Lasso", "lasso", "variants"},
+    {"CV R2", "lasso", "cv_r2"},
+    {"pathways", "pathways", "tested"},
     {0},
 };
 
@@ -90,4 +102,8 @@ const LcJobType lc_explain_job = {
     .next_phase = next_phase,
     .finish = finish,
     .free_state = (GDestroyNotify)lc_explanation_free,
+    .highlights = HIGHLIGHTS,
+    .exclusion_counts =
+        (const char *const[]){"explained_by_fixed_effects", "pairs_untestable", NULL},
+    .follow_up = &lc_explain_follow_up,
 };

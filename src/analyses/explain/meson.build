@@ -7,6 +7,7 @@ library_sources += files(
   'explain.c',
   'focus.c',
   'folds.c',
+  'follow_up.c',
   'job.c',
   'lasso.c',
   'lasso_fit.c',

@@ -1,36 +1,29 @@
-/* What is behind one pathway of a ranking, put together from the result's tables. */
-#include "analyses/rank/job.h"
-
-typedef struct {
-    LcFindRows find_rows;
-    void *result;
-    GError **error;
-} Tables;
+#include "analyses/rank/detail.h"
 
 /* The rows whose `column` has `value`, without that column. */
-static json_t *rows_with(const Tables *tables, const char *table, const char *column, json_t *value)
+static json_t *rows_with(const LcTableSource *result, const char *table, const char *column,
+                         const char *value, GError **error)
 {
-    g_autoptr(json_t) keys = json_pack("{s:O}", column, value);
-    json_t *rows = tables->find_rows(tables->result, table, keys, tables->error);
+    json_t *rows = lc_read_json_rows(result, table, LC_WHERE({column, value}), error);
     for (size_t i = 0; i < json_array_size(rows); i++)
         json_object_del(json_array_get(rows, i), column);
     return rows;
 }
 
 /* Gives each gene its `links`, and returns those by the gene's id. */
-static json_t *add_links(const Tables *tables, json_t *genes)
+static json_t *add_links(const LcTableSource *result, json_t *genes, GError **error)
 {
     g_autoptr(json_t) by_gene = json_object();
     for (size_t i = 0; i < json_array_size(genes); i++) {
         json_t *gene = json_array_get(genes, i);
-        json_t *id = json_object_get(gene, "gene");
-        json_t *links = rows_with(tables, "links", "gene", id);
+        const char *id = lc_text_at(gene, "gene");
+        json_t *links = rows_with(result, "links", "gene", id, error);
         if (!links)
             return NULL;
         for (size_t j = 0; j < json_array_size(links); j++)
             json_object_del(json_array_get(links, j), "symbol");
         json_object_set_new(gene, "links", links);
-        json_object_set(by_gene, json_string_value(id), links);
+        json_object_set(by_gene, id, links);
     }
     return g_steal_pointer(&by_gene);
 }
@@ -54,15 +47,14 @@ static json_t *start_at_variants(const json_t *paths, const json_t *links_by_gen
     return whole_paths;
 }
 
-json_t *lc_rank_detail(const json_t *row, LcFindRows find_rows, void *result, GError **error)
+json_t *lc_rank_detail(const json_t *row, const LcTableSource *result, GError **error)
 {
-    Tables tables = {find_rows, result, error};
-    json_t *pathway = json_object_get(row, "pathway");
-    g_autoptr(json_t) genes = rows_with(&tables, "gene_shares", "pathway", pathway);
-    g_autoptr(json_t) links = genes ? add_links(&tables, genes) : NULL;
-    g_autoptr(json_t) paths = links ? rows_with(&tables, "paths", "pathway", pathway) : NULL;
+    const char *pathway = lc_text_at(row, "pathway");
+    g_autoptr(json_t) genes = rows_with(result, "gene_shares", "pathway", pathway, error);
+    g_autoptr(json_t) links = genes ? add_links(result, genes, error) : NULL;
+    g_autoptr(json_t) paths = links ? rows_with(result, "paths", "pathway", pathway, error) : NULL;
     g_autoptr(json_t) variants =
-        paths ? rows_with(&tables, "variant_shares", "pathway", pathway) : NULL;
+        paths ? rows_with(result, "variant_shares", "pathway", pathway, error) : NULL;
     if (!variants)
         return NULL;
     return json_pack("{s:O, s:O, s:o}", "variants", variants, "genes", genes, "paths",

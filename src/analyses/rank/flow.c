@@ -95,7 +95,7 @@ static int compare_shares(const void *left, const void *right)
 static bool add_variants(Builder *builder, const char *gene, LcCell gene_node, GError **error)
 {
     g_autoptr(LcTable) links =
-        LC_READ_ROWS(builder->source, "links", LINK_COLUMNS, "gene", gene, error);
+        LC_READ_ROWS(builder->source, "links", LINK_COLUMNS, LC_WHERE({"gene", gene}), error);
     if (!links)
         return false;
     g_autoptr(GPtrArray) by_share = g_ptr_array_new();
@@ -131,8 +131,9 @@ static bool add_pathway(Builder *builder, size_t r, GError **error)
                      row[LC_RANK_SIGNIFICANT],
                  };
     /* It has the largest shares first. */
-    g_autoptr(LcTable) genes = LC_READ_ROWS(builder->source, "gene_shares", GENE_COLUMNS, "pathway",
-                                            row[LC_RANK_PATHWAY].text, error);
+    g_autoptr(LcTable) genes =
+        LC_READ_ROWS(builder->source, "gene_shares", GENE_COLUMNS,
+                     LC_WHERE({"pathway", row[LC_RANK_PATHWAY].text}), error);
     if (!genes || !find_node(builder, cells, &node, error))
         return false;
     for (size_t g = 0; g < MIN(genes->n_rows, builder->limits.genes_of_pathway); g++)

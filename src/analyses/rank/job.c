@@ -1,5 +1,7 @@
 #include "analyses/rank/job.h"
 
+#include "analyses/rank/detail.h"
+#include "analyses/rank/plots.h"
 #include "analyses/rank/ranking.h"
 
 #include <math.h>
@@ -64,6 +66,15 @@ static const LcParameter PARAMETERS[] = {
 };
 
 static const LcPlot *const PLOTS[] = {&lc_pathway_plot, &lc_tissue_plot, &lc_flow_plot, NULL};
+
+static const LcHighlight HIGHLIGHTS[] = {
+    {"variants", "query", "variants"},
+    {"linked", "query", "linked_variants"},
+    {"loci", "query", "loci"},
+    {"pathways", "pathways", "tested"},
+    {"significant", "pathways", "significant"},
+    {0},
+};
 
 static const LcDerived INFLUENCE = {
     .name = "influence matrix",
@@ -170,4 +181,5 @@ const LcJobType lc_rank_job = {
     .free_state = (GDestroyNotify)free_state,
     .detail = lc_rank_detail,
     .plots = PLOTS,
+    .highlights = HIGHLIGHTS,
 };

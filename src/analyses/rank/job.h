@@ -4,17 +4,9 @@
 #include "locinet/variants.h"
 #include "request/job_type.h"
 
-extern const LcJobType lc_rank_job;
-
-/* rank_inputs.c */
-
 bool lc_rank_check_request(const LcRequest *request, GError **error) LC_MUST_CHECK;
 
 /* Returns a hold on an LcRankReference, and gives `query` a list for the caller to free, even after
  * a failure. Settles the parameter `links`. */
 LcShared *lc_rank_read_inputs(LcRequest *request, LcVariantList **query, LcReport *report,
                               GError **error);
-
-/* rank_detail.c */
-
-json_t *lc_rank_detail(const json_t *row, LcFindRows find_rows, void *result, GError **error);

@@ -1,5 +1,6 @@
 /* Variants, genes and pathways in three columns, joined by bands as wide as their shares. */
 #include "analyses/rank/flow.h"
+#include "analyses/rank/plots.h"
 #include "plot/graphml.h"
 
 #include <math.h>

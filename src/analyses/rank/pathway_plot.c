@@ -1,5 +1,6 @@
 /* The top pathways, each against what the random sets gave it. */
 #include "analyses/rank/plot_rows.h"
+#include "analyses/rank/plots.h"
 #include "plot/row_chart.h"
 
 #include <math.h>
@@ -122,7 +123,7 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
     g_autoptr(LcTable) rows = lc_rank_rows(request, error);
     /* It has the top pathways in rank order. */
     g_autoptr(LcTable) nulls =
-        rows ? LC_READ_ROWS(request->source, "pathway_nulls", NULL_COLUMNS, NULL, NULL, error)
+        rows ? LC_READ_ROWS(request->source, "pathway_nulls", NULL_COLUMNS, LC_ALL_ROWS, error)
              : NULL;
     if (!nulls)
         return false;

@@ -18,7 +18,7 @@ static const LcColumn COLUMNS[] = {
 
 LcTable *lc_rank_rows(const LcPlotRequest *request, GError **error)
 {
-    return LC_READ_ROWS(request->source, "results", COLUMNS, NULL, NULL, error);
+    return LC_READ_ROWS(request->source, LC_MAIN_TABLE, COLUMNS, LC_ALL_ROWS, error);
 }
 
 /* Such as R-HSA-1280215, GO:0006915, hsa04110 or WP254: no words, and a run of digits. */

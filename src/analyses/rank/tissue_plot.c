@@ -1,5 +1,5 @@
 /* The tissues whose eQTLs hold more of the query than chance would give them. */
-#include "plot/plot.h"
+#include "analyses/rank/plots.h"
 #include "plot/row_chart.h"
 
 #include <math.h>
@@ -38,7 +38,7 @@ static void draw_bars(LcFigure *figure, const LcTable *tissues, size_t count)
 static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
 {
     g_autoptr(LcTable) tissues =
-        LC_READ_ROWS(request->source, "tissues", COLUMNS, NULL, NULL, error);
+        LC_READ_ROWS(request->source, "tissues", COLUMNS, LC_ALL_ROWS, error);
     if (!tissues)
         return false;
     size_t count = MIN(MAX(request->top, 1), tissues->n_rows);

@@ -1,5 +1,6 @@
-#include "analyses/scan/job.h"
-
+/* The job type `scan`: a test of each gene's network neighborhood. */
+#include "analyses/scan/detail.h"
+#include "analyses/scan/plots.h"
 #include "analyses/scan/scan.h"
 #include "study/from_request.h"
 
@@ -28,8 +29,18 @@ static const LcParameter PARAMETERS[] = {
     {0},
 };
 
-static const LcPlot *const PLOTS[] = {&lc_manhattan_plot, &lc_qq_plot, &lc_null_plot,
-                                      &lc_neighborhood_plot, NULL};
+static const LcPlot *const PLOTS[] = {&lc_scan_manhattan_plot, &lc_scan_qq_plot, &lc_scan_null_plot,
+                                      &lc_scan_network_plot, NULL};
+
+static const LcHighlight HIGHLIGHTS[] = {
+    {"samples", "samples", "used"},
+    {"variants", "variants", "used"},
+    {"PCs", "fixed_effects", "principal_components"},
+    {"neighborhoods", "sets", "tested"},
+    {"lambda", NULL, "lambda"},
+    {"significant", "significant", "neighborhoods"},
+    {0},
+};
 
 static LcScanOptions read_options(const json_t *parameters)
 {
@@ -94,4 +105,6 @@ const LcJobType lc_scan_job = {
     .free_state = (GDestroyNotify)lc_scan_free,
     .detail = lc_scan_detail,
     .plots = PLOTS,
+    .highlights = HIGHLIGHTS,
+    .is_divisible = true,
 };

@@ -4,7 +4,6 @@ library_sources += files(
   'batch.c',
   'detail.c',
   'dominant_locus.c',
-  'genome_axis.c',
   'job.c',
   'manhattan_plot.c',
   'network_plot.c',
@@ -17,5 +16,4 @@ library_sources += files(
   'scan.c',
   'summary.c',
   'tables.c',
-  'top_neighborhoods.c',
 )

@@ -1,64 +1,27 @@
-/* The network of a scan's top neighborhoods. */
-#include "analyses/scan/top_neighborhoods.h"
-#include "locinet/names.h"
-#include "plot/graphml.h"
+/* The network of a scan's top neighborhoods, each in a colour of its own. */
+#include "analyses/scan/plot_rows.h"
+#include "analyses/scan/plots.h"
+#include "plot/neighborhood_network.h"
 
 #include <math.h>
-
-enum {
-    MAX_DRAWN_NEIGHBORS = 120, /* shared among the neighborhoods */
-    MAX_DRAWN_OF_ONE = 40,
-};
 
 static const char *const COLOURS[] = {LC_BLUE, LC_ORANGE, LC_GREEN,    LC_PURPLE,
                                       LC_SKY,  LC_YELLOW, LC_VERMILION};
 
-/* The part of the network that is drawn. The centers are its first nodes too. */
-typedef struct {
-    const LcNeighborhoods *all;
-    GArray *members; /* of each node */
-    GArray *links;   /* between nodes */
-    LcPoint *places;
-} Drawing;
-
-static void clear_drawing(Drawing *drawing)
+/* Those of the `top` best rows that are not redundant. Genes are numbered as `rows` are. */
+static LcNeighborhoods *read_neighborhoods(const LcPlotRequest *request, const LcTable *rows,
+                                           GError **error)
 {
-    g_array_unref(drawing->members);
-    g_array_unref(drawing->links);
-    g_free(drawing->places);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drawing, clear_drawing)
-
-/* Each neighborhood shows its first members, which are the nearest and then the best-ranked. */
-static Drawing choose_nodes(const LcNeighborhoods *all)
-{
-    Drawing drawing = {all, g_array_new(false, false, sizeof(uint32_t)),
-                       g_array_new(false, false, sizeof(LcNodePair))};
-    size_t n_neighbors = all->members->len - all->n_centers;
-    size_t quota = n_neighbors <= MAX_DRAWN_NEIGHBORS
-                       ? n_neighbors
-                       : MIN(MAX_DRAWN_NEIGHBORS / all->n_centers, MAX_DRAWN_OF_ONE);
-    g_autofree size_t *n_drawn = g_new0(size_t, all->n_centers);
-    g_autofree uint32_t *node_of = g_new(uint32_t, all->members->len);
-    for (uint32_t m = 0; m < all->members->len; m++) {
-        const LcMember *member = lc_member(all, m);
-        bool is_drawn = member->is_center ||
-                        (node_of[member->parent] != LC_NONE && n_drawn[member->home]++ < quota);
-        node_of[m] = is_drawn ? g_array_append_val(drawing.members, m)->len - 1 : LC_NONE;
+    g_autoptr(LcNames) genes = lc_names_new();
+    g_autoptr(GArray) centers = g_array_new(false, false, sizeof(LcCenter));
+    for (size_t r = 0; r < rows->n_rows; r++) {
+        const LcCell *row = lc_table_row(rows, r);
+        LcCenter center = {lc_names_add(genes, row[LC_SCAN_GENE].text),
+                           (uint32_t)row[LC_SCAN_N_GENES].integer};
+        if (centers->len < MAX(request->top, 1) && !row[LC_SCAN_REDUNDANT_WITH].text)
+            g_array_append_val(centers, center);
     }
-    for (guint e = 0; e < all->links->len; e++) {
-        LcNodePair link = g_array_index(all->links, LcNodePair, e);
-        link = (LcNodePair){node_of[link.from], node_of[link.to]};
-        if (link.from != LC_NONE && link.to != LC_NONE)
-            g_array_append_val(drawing.links, link);
-    }
-    drawing.places = g_new(LcPoint, drawing.members->len);
-    return drawing;
-}
-
-static const char *colour_of(size_t home)
-{
-    return COLOURS[home % G_N_ELEMENTS(COLOURS)];
+    return lc_neighborhoods_read(request->source, genes, centers, error);
 }
 
 static char *describe_center(const LcCell *row)
@@ -72,88 +35,36 @@ static char *describe_center(const LcCell *row)
                            lc_scan_row_is_significant(row) ? ", significant" : "");
 }
 
-static void draw_legend(LcFigure *figure, const LcNeighborhoods *all)
+static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
 {
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_autofree LcKey *keys = g_new0(LcKey, all->n_centers + 1);
-    for (size_t home = 0; home < all->n_centers; home++) {
-        g_ptr_array_add(texts, describe_center(lc_member_row(all, home)));
-        keys[home] = (LcKey){LC_MARK_DOT, colour_of(home), texts->pdata[home]};
-    }
-    for (size_t m = all->n_centers; m < all->members->len; m++)
-        if (lc_member(all, m)->n_homes > 1)
-            keys[all->n_centers] = (LcKey){LC_MARK_RING, LC_DARK_GREY, "In several"};
-    lc_figure_legend(figure, keys, all->n_centers + 1);
-}
-
-static void explain(LcFigure *figure, const Drawing *drawing)
-{
-    const LcNeighborhoods *all = drawing->all;
-    lc_scan_caption_counts(figure, all->rows);
-    if (all->links->len == 0)
+    g_autoptr(LcTable) rows = lc_scan_rows(request, error);
+    g_autoptr(LcNeighborhoods) top = rows ? read_neighborhoods(request, rows, error) : NULL;
+    if (!top)
+        return false;
+    lc_scan_caption_counts(figure, rows);
+    if (top->links->len == 0)
         lc_figure_caption(figure, "The best genes have no edges, and were each tested alone.");
     else
         lc_figure_caption(figure, "The best that are not redundant, with their centers in bold.");
-    if (drawing->members->len < all->members->len)
-        lc_figure_caption(figure, "%s of their %s genes are drawn; the GraphML file has all.",
-                          lc_whole_text(drawing->members->len).text,
-                          lc_whole_text(all->members->len).text);
-    draw_legend(figure, all);
-}
 
-/* A center's edges stand out from those among its neighbors, which can be thousands. */
-static void draw_edges(LcFigure *figure, LcLabels *labels, const Drawing *drawing)
-{
-    g_autoptr(GString) spokes = g_string_new(NULL);
-    g_autoptr(GString) others = g_string_new(NULL);
-    for (guint e = 0; e < drawing->links->len; e++) {
-        LcNodePair link = g_array_index(drawing->links, LcNodePair, e);
-        GString *path = link.from < drawing->all->n_centers ? spokes : others;
-        lc_path_move(path, drawing->places[link.from]);
-        lc_path_line(path, drawing->places[link.to]);
-        lc_labels_avoid_line(labels, drawing->places[link.from], drawing->places[link.to], true);
+    /* The legend has a key for each center, and a last one for genes that several share. */
+    g_autofree LcKey *keys = g_new0(LcKey, top->n_centers + 1);
+    g_autoptr(GPtrArray) key_texts = g_ptr_array_new_with_free_func(g_free);
+    g_autofree LcNodeStyle *styles = g_new(LcNodeStyle, top->members->len);
+    for (size_t m = 0; m < top->members->len; m++) {
+        const LcMember *member = lc_member(top, m);
+        const LcCell *row = lc_table_row(rows, member->gene);
+        styles[m] = (LcNodeStyle){lc_scan_row_name(row),
+                                  COLOURS[member->neighborhood % G_N_ELEMENTS(COLOURS)]};
+        if (member->is_center) {
+            g_ptr_array_add(key_texts, describe_center(row));
+            keys[m] = (LcKey){LC_MARK_DOT, styles[m].colour, key_texts->pdata[m]};
+        } else if (member->n_neighborhoods > 1) {
+            styles[m].colour = LC_WHITE;
+            keys[top->n_centers] = (LcKey){LC_MARK_RING, LC_DARK_GREY, "In several"};
+        }
     }
-    lc_draw_path(figure, others, (LcPaint){.stroke = "#d4d4d4", .width = 0.6});
-    lc_draw_path(figure, spokes, (LcPaint){.stroke = LC_GREY, .width = 0.9});
-}
-
-static double radius_of(const LcMember *member)
-{
-    return member->is_center ? 8 : 4.5;
-}
-
-static void draw_nodes(LcFigure *figure, LcLabels *labels, const Drawing *drawing)
-{
-    const uint32_t *members = &g_array_index(drawing->members, uint32_t, 0);
-    for (guint node = 0; node < drawing->members->len; node++) {
-        const LcMember *member = lc_member(drawing->all, members[node]);
-        bool is_shared = !member->is_center && member->n_homes > 1;
-        LcPaint paint = {is_shared ? LC_WHITE : colour_of(member->home),
-                         member->is_center ? LC_INK : LC_DARK_GREY, member->is_center ? 1.4 : 0.8};
-        lc_draw_circle(figure, drawing->places[node], radius_of(member), paint);
-        lc_labels_avoid_dot(labels, drawing->places[node], radius_of(member));
-    }
-    for (guint node = 0; node < drawing->members->len; node++) {
-        const LcMember *member = lc_member(drawing->all, members[node]);
-        lc_labels_place(labels, figure, drawing->places[node], radius_of(member),
-                        lc_scan_row_name(lc_member_row(drawing->all, members[node])),
-                        member->is_center ? (LcFont){12, .is_bold = true} : (LcFont){9});
-    }
-}
-
-static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
-{
-    g_autoptr(LcNeighborhoods) all = lc_neighborhoods_new(request, error);
-    if (!all)
-        return false;
-    g_auto(Drawing) drawing = choose_nodes(all);
-    explain(figure, &drawing);
-    double top = figure->bottom + 6;
-    figure->bottom = lc_lay_out_network(drawing.members->len, drawing.links, top, drawing.places);
-    g_autoptr(LcLabels) labels =
-        lc_labels_new((LcBox){2, top, LC_FIGURE_WIDTH - 2, figure->bottom});
-    draw_edges(figure, labels, &drawing);
-    draw_nodes(figure, labels, &drawing);
+    lc_draw_neighborhoods(figure, top, styles, keys, top->n_centers + 1);
     return true;
 }
 
@@ -173,49 +84,39 @@ static const LcColumn NODE_COLUMNS[] = {
     {"significant", LC_CELL_FLAG},
 };
 
-static const LcColumn EDGE_COLUMNS[] = {{"source", LC_CELL_INTEGER}, {"target", LC_CELL_INTEGER}};
-
-static bool add_node(LcTable *nodes, const LcNeighborhoods *all, size_t index, GError **error)
-{
-    const LcMember *member = lc_member(all, index);
-    const LcCell *row = lc_member_row(all, index);
-    LcCell cells[G_N_ELEMENTS(NODE_COLUMNS)] = {
-        {.text = lc_scan_row_name(row)},
-        row[LC_SCAN_GENE],
-        {.integer = member->is_center},
-        lc_member_row(all, member->home)[LC_SCAN_GENE],
-        {.integer = member->n_homes},
-        row[LC_SCAN_CHROM],
-        row[LC_SCAN_START],
-        row[LC_SCAN_END],
-        {.integer = member->row + 1},
-        row[LC_SCAN_LRT],
-        row[LC_SCAN_P],
-        row[LC_SCAN_Q],
-        row[LC_SCAN_SIGNIFICANT],
-    };
-    return lc_table_add(nodes, cells, error);
-}
-
 static GString *to_graphml(const LcPlotRequest *request, GError **error)
 {
-    g_autoptr(LcNeighborhoods) all = lc_neighborhoods_new(request, error);
-    if (!all)
+    g_autoptr(LcTable) rows = lc_scan_rows(request, error);
+    g_autoptr(LcNeighborhoods) top = rows ? read_neighborhoods(request, rows, error) : NULL;
+    if (!top)
         return NULL;
     g_autoptr(LcTable) nodes = lc_table_new("nodes", NODE_COLUMNS, G_N_ELEMENTS(NODE_COLUMNS));
-    g_autoptr(LcTable) edges = lc_table_new("edges", EDGE_COLUMNS, G_N_ELEMENTS(EDGE_COLUMNS));
-    for (size_t m = 0; m < all->members->len; m++)
-        if (!add_node(nodes, all, m, error))
-            return NULL;
-    for (guint e = 0; e < all->links->len; e++) {
-        LcNodePair link = g_array_index(all->links, LcNodePair, e);
-        if (!lc_table_add(edges, (LcCell[]){{.integer = link.from}, {.integer = link.to}}, error))
+    for (size_t m = 0; m < top->members->len; m++) {
+        const LcMember *member = lc_member(top, m);
+        const LcCell *row = lc_table_row(rows, member->gene);
+        const LcCell *center = lc_table_row(rows, lc_member(top, member->neighborhood)->gene);
+        LcCell cells[G_N_ELEMENTS(NODE_COLUMNS)] = {
+            {.text = lc_scan_row_name(row)},
+            row[LC_SCAN_GENE],
+            {.integer = member->is_center},
+            center[LC_SCAN_GENE],
+            {.integer = member->n_neighborhoods},
+            row[LC_SCAN_CHROM],
+            row[LC_SCAN_START],
+            row[LC_SCAN_END],
+            {.integer = member->gene + 1},
+            row[LC_SCAN_LRT],
+            row[LC_SCAN_P],
+            row[LC_SCAN_Q],
+            row[LC_SCAN_SIGNIFICANT],
+        };
+        if (!lc_table_add(nodes, cells, error))
             return NULL;
     }
-    return lc_graphml(nodes, edges, false);
+    return lc_neighborhoods_graphml(top, nodes, error);
 }
 
-const LcPlot lc_neighborhood_plot = {
+const LcPlot lc_scan_network_plot = {
     .name = "network",
     .title = "Top neighborhoods",
     .is_per_trait = true,

@@ -1,6 +1,7 @@
 /* The observed statistics by the size of their sets, over percentiles of the null. */
 #include "analyses/scan/plot_rows.h"
-#include "locinet/memory.h"
+#include "analyses/scan/plots.h"
+#include "plot/axes.h"
 
 #include <math.h>
 
@@ -76,7 +77,7 @@ static GString *trace_percentile(LcLabels *labels, const LcPanel *panel, const L
     return path;
 }
 
-static void explain(LcFigure *figure, const LcTable *rows, bool has_null)
+static void add_captions(LcFigure *figure, const LcTable *rows, bool has_null)
 {
     lc_scan_caption_counts(figure, rows);
     LcKey keys[2 + G_N_ELEMENTS(LINES)] = {
@@ -92,33 +93,34 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
 {
     g_autoptr(LcTable) rows = lc_scan_rows(request, error);
     g_autoptr(LcTable) bands = rows ? LC_READ_ROWS(request->source, "null_by_size", COLUMNS,
-                                                   "trait", request->trait, error)
+                                                   LC_WHERE({"trait", request->trait}), error)
                                     : NULL;
-    g_autofree LcScanDot *dots = bands ? LC_NEW(LcScanDot, rows->n_rows, error) : NULL;
+    g_autofree LcDot *dots = bands ? lc_scan_dots(rows, error) : NULL;
     if (!dots)
         return false;
-    explain(figure, rows, bands->n_rows > 0);
+    add_captions(figure, rows, bands->n_rows > 0);
     LcPanel panel = lc_panel_new(figure, HEIGHT, size_scale(rows), statistic_scale(rows, bands));
     lc_draw_x_axis(figure, &panel);
     lc_draw_y_axis(figure, &panel);
     for (size_t r = 0; r < rows->n_rows; r++) {
         const LcCell *row = lc_table_row(rows, r);
         double size = (double)row[LC_SCAN_N_VARIANTS].integer;
-        dots[r] = (LcScanDot){lc_panel_point(&panel, size, row[LC_SCAN_LRT].number), true};
+        dots[r].at = lc_panel_point(&panel, size, row[LC_SCAN_LRT].number);
+        dots[r].is_pale = true;
     }
     g_autoptr(LcLabels) labels = lc_labels_new(panel.box);
-    lc_draw_scan_dots(figure, labels, rows, dots);
+    lc_draw_test_dots(figure, labels, dots, rows->n_rows);
     for (size_t i = 0; i < G_N_ELEMENTS(LINES); i++) {
         g_autoptr(GString) path = trace_percentile(labels, &panel, bands, LINES[i].column);
         lc_draw_path(figure, path,
                      (LcPaint){NULL, LINES[i].key.colour, 1.3,
                                .is_dashed = LINES[i].key.mark == LC_MARK_DASHES});
     }
-    lc_label_scan_dots(figure, labels, rows, dots, request->top);
+    lc_label_top_dots(figure, labels, dots, rows->n_rows, request->top);
     return true;
 }
 
-const LcPlot lc_null_plot = {
+const LcPlot lc_scan_null_plot = {
     .name = "null",
     .title = "Observed and null statistics by set size",
     .is_per_trait = true,

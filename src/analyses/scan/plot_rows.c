@@ -1,5 +1,7 @@
 #include "analyses/scan/plot_rows.h"
 
+#include "locinet/memory.h"
+
 #include <math.h>
 
 static const LcColumn COLUMNS[] = {
@@ -17,14 +19,10 @@ static const LcColumn COLUMNS[] = {
     [LC_SCAN_REDUNDANT_WITH] = {"redundant_with", LC_CELL_TEXT},
 };
 
-enum {
-    MANY_ROWS = 2000 /* from which dots are smaller */
-};
-
 LcTable *lc_scan_rows(const LcPlotRequest *request, GError **error)
 {
-    g_autoptr(LcTable) rows =
-        LC_READ_ROWS(request->source, "results", COLUMNS, "trait", request->trait, error);
+    g_autoptr(LcTable) rows = LC_READ_ROWS(request->source, LC_MAIN_TABLE, COLUMNS,
+                                           LC_WHERE({"trait", request->trait}), error);
     if (!rows || rows->n_rows > 0)
         return g_steal_pointer(&rows);
     lc_fail(error, LC_ERROR_USAGE, "the result has no rows of the trait '%.200s'", request->trait);
@@ -69,50 +67,20 @@ void lc_scan_caption_counts(LcFigure *figure, const LcTable *rows)
                           n_tested.text, plural);
 }
 
-static double dot_radius(const LcTable *rows)
+LcDot *lc_scan_dots(const LcTable *rows, GError **error)
 {
-    return rows->n_rows < MANY_ROWS ? 2.2 : 1.7;
-}
-
-void lc_label_scan_dots(LcFigure *figure, LcLabels *labels, const LcTable *rows,
-                        const LcScanDot *dots, size_t top)
-{
-    double radius = dot_radius(rows) + 1;
-    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(size_t));
-    for (size_t r = 0; r < rows->n_rows && chosen->len < top; r++) {
+    LcDot *dots = LC_NEW(LcDot, rows->n_rows, error);
+    for (size_t r = 0; dots && r < rows->n_rows; r++) {
         const LcCell *row = lc_table_row(rows, r);
-        if (isnan(dots[r].at.x) || row[LC_SCAN_REDUNDANT_WITH].text || row[LC_SCAN_LRT].number <= 0)
-            continue;
-        g_array_append_val(chosen, r);
-        const char *colour = lc_scan_row_is_significant(row) ? LC_VERMILION : LC_BLUE;
-        lc_draw_circle(figure, dots[r].at, radius, (LcPaint){colour, LC_INK, 0.8});
-        lc_labels_avoid_dot(labels, dots[r].at, radius + 1);
+        double p = row[LC_SCAN_P].number, lrt = row[LC_SCAN_LRT].number;
+        bool is_unlabelled = row[LC_SCAN_REDUNDANT_WITH].text || lrt <= 0;
+        dots[r] = (LcDot){
+            .label = is_unlabelled ? NULL : lc_scan_row_name(row),
+            .score = isnan(p) ? lrt : -log10(p),
+            .is_significant = lc_scan_row_is_significant(row),
+            .chromosome = row[LC_SCAN_CHROM].text,
+            .position = ((double)row[LC_SCAN_START].integer + (double)row[LC_SCAN_END].integer) / 2,
+        };
     }
-    for (guint i = 0; i < chosen->len; i++) {
-        size_t r = g_array_index(chosen, size_t, i);
-        lc_labels_place(labels, figure, dots[r].at, radius + 0.5,
-                        lc_scan_row_name(lc_table_row(rows, r)), LC_SMALL_FONT);
-    }
-}
-
-void lc_draw_scan_dots(LcFigure *figure, LcLabels *labels, const LcTable *rows,
-                       const LcScanDot *dots)
-{
-    g_autoptr(GArray) pale = g_array_new(false, false, sizeof(LcPoint));
-    g_autoptr(GArray) plain = g_array_new(false, false, sizeof(LcPoint));
-    g_autoptr(GArray) significant = g_array_new(false, false, sizeof(LcPoint));
-    double radius = dot_radius(rows);
-    for (size_t r = 0; r < rows->n_rows; r++) {
-        if (isnan(dots[r].at.x))
-            continue;
-        bool is_significant = lc_scan_row_is_significant(lc_table_row(rows, r));
-        g_array_append_val(is_significant    ? significant
-                           : dots[r].is_pale ? pale
-                                             : plain,
-                           dots[r].at);
-        lc_labels_avoid_dot(labels, dots[r].at, radius);
-    }
-    lc_draw_dots(figure, pale, radius, LC_SKY);
-    lc_draw_dots(figure, plain, radius, LC_BLUE);
-    lc_draw_dots(figure, significant, radius + 0.6, LC_VERMILION);
+    return dots;
 }

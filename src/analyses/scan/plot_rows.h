@@ -1,8 +1,7 @@
-/* What the plots of a scan share: one trait's rows, and drawing them as labelled dots. */
+/* What the plots of a scan share: one trait's rows. */
 #pragma once
 
-#include "plot/axes.h"
-#include "plot/labels.h"
+#include "plot/dots.h"
 #include "plot/plot.h"
 
 #define LC_LRT_TITLE "Likelihood ratio statistic"
@@ -36,16 +35,6 @@ size_t lc_scan_count_significant(const LcTable *rows);
 /* A caption that says how many neighborhoods were tested and how many are significant. */
 void lc_scan_caption_counts(LcFigure *figure, const LcTable *rows);
 
-/* Where a row is drawn. */
-typedef struct {
-    LcPoint at; /* `x` is NAN for a row that is not drawn */
-    bool is_pale;
-} LcScanDot;
-
-/* Draws a dot for each row, and tells `labels` of them. */
-void lc_draw_scan_dots(LcFigure *figure, LcLabels *labels, const LcTable *rows,
-                       const LcScanDot *dots);
-
-/* Labels the `top` best rows that have any signal and are not redundant. */
-void lc_label_scan_dots(LcFigure *figure, LcLabels *labels, const LcTable *rows,
-                        const LcScanDot *dots, size_t top);
+/* A dot for each row, which points into `rows`; free the array with g_free(). Only rows that have
+ * any signal and are not redundant may get a label. */
+LcDot *lc_scan_dots(const LcTable *rows, GError **error);

@@ -3,6 +3,7 @@
 #include "cli/commands/interruption.h"
 #include "cli/display/messages.h"
 #include "cli/display/progress_bar.h"
+#include "cli/display/terminal.h"
 
 #include <errno.h>
 #include <stdio.h>

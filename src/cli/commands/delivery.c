@@ -4,6 +4,7 @@
 #include "cli/display/output.h"
 #include "cli/display/results.h"
 #include "cli/display/summary.h"
+#include "result/memory_source.h"
 
 #include <signal.h>
 #include <string.h>
@@ -71,41 +72,77 @@ static bool write_tables(const LcDelivery *delivery, const LcOutcome *outcome, G
     return write_into_folder(delivery, "tables", "job.json", account, error);
 }
 
-static bool write_plot(const LcDelivery *delivery, const LcTableSource *source,
-                       const LcPlotFile *file, GError **error)
+/* Gives NULL and no error for a plot that cannot be had. */
+static GString *get_plot(const LcDelivery *delivery, const LcTableSource *source,
+                         const LcPlotFile *file, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GString) text = delivery->get_plot
-                                  ? delivery->get_plot(delivery->context, file, &cause)
-                                  : lc_plot_make(file, source, file->plot->default_top, &cause);
-    if (!cause)
-        return !text || write_into_folder(delivery, "plots", file->name, text, error);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    if (delivery->remote)
+        return delivery->remote->get_plot(delivery->remote->context, file, error);
+    const LcPlot *const *plot = delivery->type->plots;
+    while (!g_str_equal((*plot)->name, file->plot))
+        plot++;
+    LcPlotRequest request = {source, file->trait, (*plot)->default_top};
+    return lc_plot_make(*plot, file->format, &request, error);
 }
 
 static bool write_plots(const LcDelivery *delivery, const LcOutcome *outcome, GError **error)
 {
     if (!lc_text_at(delivery->options, "plots"))
         return true;
-    g_autoptr(GArray) files = lc_plot_files(delivery->type, outcome->summary);
-    LcTableSource source = lc_memory_source(outcome->tables);
-    bool ok = true;
-    for (guint i = 0; ok && i < files->len; i++)
-        ok = write_plot(delivery, &source, &g_array_index(files, LcPlotFile, i), error);
-    lc_memory_source_clear(&source);
-    return ok;
+    g_autoptr(json_t) list = delivery->type
+                                 ? lc_plot_list(delivery->type, NULL)
+                                 : delivery->remote->list_plots(delivery->remote->context, error);
+    if (!list)
+        return false;
+    g_autoptr(GArray) files = lc_plot_files(list, outcome->summary);
+    g_autoptr(LcTableSource) source = lc_memory_source_new(outcome->tables);
+    for (guint i = 0; i < files->len; i++) {
+        const LcPlotFile *file = &g_array_index(files, LcPlotFile, i);
+        GError *cause = NULL;
+        g_autoptr(GString) text = get_plot(delivery, source, file, &cause);
+        if (cause) {
+            g_propagate_error(error, cause);
+            return false;
+        }
+        if (text && !write_into_folder(delivery, "plots", file->name, text, error))
+            return false;
+    }
+    return true;
+}
+
+/* A JSON array with each `row` of the main table that has this id, and what is behind it. */
+static GString *format_details(const LcDelivery *delivery, const LcOutcome *outcome, const char *id,
+                               GError **error)
+{
+    g_autoptr(LcTableSource) source = lc_memory_source_new(outcome->tables);
+    g_autoptr(json_t) rows = lc_read_rows_with_id(source, id, NULL, error);
+    if (rows && json_array_size(rows) == 0)
+        lc_fail(error, LC_ERROR_USAGE, "--detail: no row of the result has the id '%s'", id);
+    if (json_array_size(rows) == 0)
+        return NULL;
+    const LcTable *table = outcome->tables->pdata[0];
+    const char *id_column = table->columns[lc_id_column(table->columns, table->n_columns)].name;
+    g_autoptr(json_t) details = json_array();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        json_t *detail = delivery->type
+                             ? lc_job_type_detail(delivery->type, row, source, error)
+                             : delivery->remote->get_detail(delivery->remote->context,
+                                                            lc_text_at(row, id_column),
+                                                            lc_text_at(row, "trait"), error);
+        if (!detail)
+            return NULL;
+        json_array_append_new(details, detail);
+    }
+    g_autofree char *text = lc_json_text(details);
+    return g_string_new(text);
 }
 
 static bool write_result(const LcDelivery *delivery, const LcOutcome *outcome, GError **error)
 {
-    const LcTable *table = outcome->tables->pdata[0];
     const char *id = lc_text_at(delivery->options, "detail");
-    g_autoptr(GString) text = NULL;
-    if (id)
-        text = lc_details_as_json(delivery->type, outcome, id, error);
-    else
-        text = format_table(delivery, table, outcome);
+    g_autoptr(GString) text = id ? format_details(delivery, outcome, id, error)
+                                 : format_table(delivery, outcome->tables->pdata[0], outcome);
     return text && lc_output_write(lc_text_at(delivery->options, "output"), text, error);
 }
 
@@ -135,7 +172,7 @@ bool lc_deliver(const LcDelivery *delivery, const LcOutcome *outcome, GError **e
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
     bool ok = write_outputs(delivery, outcome, error);
     if (!lc_flag_at(delivery->options, "quiet"))
-        lc_print_summary(outcome);
+        lc_print_summary(delivery->type, outcome);
     lc_print_warnings(outcome->warnings);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return ok;

@@ -22,15 +22,24 @@
     {"quiet", LC_PARAMETER_FLAG, "false", .help = "Show no progress and no summary"}
 /* clang-format on */
 
+/* A job on a server, which makes some outputs itself. */
 typedef struct {
-    const LcJobType *type;
-    const json_t *options;        /* LC_DELIVERY_OPTIONS, and perhaps `dry_run` */
-    const GPtrArray *input_paths; /* of the files that must not be replaced */
-
-    /* Optional, where plots are not to be made from the outcome's tables. Gives NULL and no error
-     * for one that cannot be had. */
-    GString *(*get_plot)(void *context, const LcPlotFile *file, GError **error);
     void *context;
+
+    /* Gives NULL and no error for a plot that cannot be had. */
+    GString *(*get_plot)(void *context, const LcPlotFile *file, GError **error);
+
+    /* For a job of a type that this program does not know: what lc_plot_list() and
+     * lc_job_type_detail() give on the server. `trait` may be NULL. */
+    json_t *(*list_plots)(void *context, GError **error);
+    json_t *(*get_detail)(void *context, const char *id, const char *trait, GError **error);
+} LcRemoteOutputs;
+
+typedef struct {
+    const LcJobType *type;         /* NULL where only the server knows it */
+    const json_t *options;         /* LC_DELIVERY_OPTIONS, and perhaps `dry_run` */
+    const GPtrArray *input_paths;  /* of the files that must not be replaced */
+    const LcRemoteOutputs *remote; /* NULL for a job that ran here */
 } LcDelivery;
 
 /* Makes the folders and checks the paths, so that a mistake shows before the job's work. */

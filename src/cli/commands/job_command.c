@@ -1,14 +1,13 @@
 #include "cli/commands/commands.h"
 
 #include "analyses/list.h"
-#include "analyses/scan/job.h"
 #include "cli/commands/delivery.h"
 #include "cli/commands/job_inputs.h"
 #include "cli/commands/local_run.h"
 #include "cli/commands/parts.h"
 #include "cli/commands/remote_run.h"
 
-/* The first is for a scan alone. */
+/* The first is only for a divisible type. */
 static const LcParameter OPTIONS[] = {
     LC_PART_OPTION,
     LC_DELIVERY_OPTIONS,
@@ -43,13 +42,13 @@ static bool run(const LcCommand *command, const LcFlags *flags, GError **error)
         return false;
     if (lc_text_at(flags->options, "part") && !lc_flag_at(flags->options, "dry_run"))
         return lc_run_part(inputs, flags, error);
-    return lc_wants_remote_run(flags) ? lc_run_remotely(inputs, flags, error)
-                                      : run_here(inputs, flags, error);
+    return lc_wants_remote_run(type, flags) ? lc_run_remotely(inputs, flags, error)
+                                            : run_here(inputs, flags, error);
 }
 
 LcCommand lc_job_command(const LcJobType *type)
 {
-    const LcParameter *options = type == &lc_scan_job ? OPTIONS : OPTIONS + 1;
+    const LcParameter *options = type->is_divisible ? OPTIONS : OPTIONS + 1;
     return (LcCommand){type->name, type->help,
                        .flags = {type->inputs, type->parameters, options, lc_remote_options(type)},
                        .run = run,

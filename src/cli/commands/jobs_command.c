@@ -76,8 +76,8 @@ static bool deliver(const LcFlags *flags, bool may_wait, GError **error)
                        lc_text_at(job, "status"));
     g_autoptr(GPtrArray) no_inputs = g_ptr_array_new();
     const char *type = lc_text_at(job, "type");
-    LcDelivery delivery = {lc_job_type_find(type ? type : "", error), flags->options, no_inputs};
-    if (!delivery.type || !lc_delivery_prepare(&delivery, error))
+    LcDelivery delivery = {lc_job_type_find(type ? type : "", NULL), flags->options, no_inputs};
+    if (!lc_delivery_prepare(&delivery, error))
         return false;
     lc_catch_interruption();
     return lc_follow(client, id, &delivery, false, error);

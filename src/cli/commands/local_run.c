@@ -1,7 +1,7 @@
 #include "cli/commands/local_run.h"
 
-#include "cli/display/messages.h"
 #include "cli/display/progress_bar.h"
+#include "cli/display/terminal.h"
 #include "engine/resources.h"
 #include "engine/single_run.h"
 

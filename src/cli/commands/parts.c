@@ -1,6 +1,6 @@
 #include "cli/commands/parts.h"
 
-#include "analyses/scan/job.h"
+#include "analyses/list.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/delivery.h"
 #include "cli/commands/local_run.h"
@@ -65,8 +65,8 @@ bool lc_run_part(const LcJobInputs *inputs, const LcFlags *flags, GError **error
     g_autoptr(LcJob) job = lc_job_with_inputs(inputs, flags->parameters, error);
     if (!job)
         return false;
-    g_autoptr(json_t) order = lc_job_spec(job);
-    lc_job_set_unit_store(job, lc_part_writer_new(path, part, order, NULL));
+    g_autoptr(json_t) spec = lc_job_spec(job);
+    lc_job_set_unit_store(job, lc_part_writer_new(path, part, spec, NULL));
     const LcOutcome *outcome = lc_run_locally(job, options, error);
     if (!outcome)
         return false;
@@ -114,57 +114,72 @@ static bool locate(const char *input, LcDataset *dataset, void *data, GError **e
     return true;
 }
 
-static bool locate_inputs(json_t *order, Sources *sources, GError **error)
+static bool locate_inputs(const LcInput *inputs, json_t *spec, Sources *sources, GError **error)
 {
-    for (const LcInput *input = lc_scan_job.inputs; input->name; input++) {
+    for (const LcInput *input = inputs; input->name; input++) {
         g_autofree char *flag = lc_flag_spelling(input->name);
         if (g_hash_table_contains(sources->flags->paths, input->name) &&
-            !json_object_get(json_object_get(order, "inputs"), input->name))
+            !json_object_get(json_object_get(spec, "inputs"), input->name))
             return lc_fail(error, LC_ERROR_USAGE, "the parts were made without %s", flag);
     }
     for (char **part = sources->flags->operands; *part; part++)
         g_ptr_array_add(sources->paths, g_strdup(*part));
-    return lc_job_spec_visit(order, locate, sources, error);
+    return lc_job_spec_visit(spec, locate, sources, error);
 }
 
-static bool merge(const LcCommand *command G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+static bool merge(const LcCommand *command, const LcFlags *flags, GError **error)
 {
-    g_autoptr(json_t) order = NULL;
-    g_autoptr(LcUnitStore) parts = lc_parts_reader_new(flags->operands, &order, NULL, error);
+    g_autoptr(json_t) spec = NULL;
+    g_autoptr(LcUnitStore) parts = lc_parts_reader_new(flags->operands, &spec, NULL, error);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (!parts || !locate_inputs(order, &(Sources){flags, paths}, error))
+    if (!parts || !locate_inputs(command->flags.inputs, spec, &(Sources){flags, paths}, error))
         return false;
-    LcDelivery delivery = {&lc_scan_job, flags->options, paths};
-    g_autoptr(LcJob) job = lc_job_from_spec(order, error);
-    if (!job || !lc_delivery_prepare(&delivery, error))
+    g_autoptr(LcJob) job = lc_job_from_spec(lc_job_types(), spec, error);
+    if (!job)
+        return false;
+    LcDelivery delivery = {lc_job_request(job)->type, flags->options, paths};
+    if (!lc_delivery_prepare(&delivery, error))
         return false;
     lc_job_set_unit_store(job, g_steal_pointer(&parts));
     const LcOutcome *outcome = lc_run_locally(job, flags->options, error);
     return outcome && lc_deliver(&delivery, outcome, error);
 }
 
-/* The scan's inputs, none of them required. */
-static const LcInput *optional_inputs(void)
+static void add_optional_inputs(GArray *inputs, const LcJobType *type)
 {
-    GArray *inputs = g_array_new(true, false, sizeof(LcInput));
-    for (const LcInput *input = lc_scan_job.inputs; input->name; input++) {
+    for (const LcInput *input = type->inputs; input->name; input++) {
+        bool is_listed = false;
+        for (guint i = 0; i < inputs->len; i++)
+            is_listed |= g_str_equal(input->name, g_array_index(inputs, LcInput, i).name);
         LcInput optional = *input;
         optional.required = false;
-        g_array_append_val(inputs, optional);
+        if (!is_listed)
+            g_array_append_val(inputs, optional);
     }
-    return (LcInput *)(void *)g_array_free(inputs, false);
 }
 
 static const LcParameter OPTIONS[] = {LC_DELIVERY_OPTIONS, LC_LOCAL_OPTIONS, {0}};
 
+/* It takes the inputs of every divisible type. What is allocated here lasts as long as the program.
+ */
 LcCommand lc_merge_command(void)
 {
+    GArray *inputs = g_array_new(true, false, sizeof(LcInput));
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const LcJobType *const *type = lc_job_types(); *type; type++) {
+        if (!(*type)->is_divisible)
+            continue;
+        add_optional_inputs(inputs, *type);
+        g_string_append_printf(names, "%s%s", names->len > 0 ? "|" : "", (*type)->name);
+    }
     return (LcCommand){
         "merge",
-        "Join the parts of a scan into its result",
-        .flags = {optional_inputs(), .options = OPTIONS, .operands = "PART..."},
+        g_strdup_printf("Join the parts of a %s into its result", names->str),
+        .flags = {(void *)g_array_free(inputs, false), .options = OPTIONS, .operands = "PART..."},
         .run = merge,
-        .details = "The parts come from `locinet scan --part`. It reads the scan's inputs again, "
-                   "from where the first part did; name one only if it has moved.",
+        .details =
+            g_strdup_printf("The parts come from `locinet %s --part`. It reads the %s's inputs "
+                            "again, from where the first part did; name one only if it has moved.",
+                            names->str, names->str),
     };
 }

@@ -1,4 +1,4 @@
-/* `locinet scan --part I/N`, whose files `locinet merge` joins. */
+/* `--part I/N` of a divisible job type, whose files `locinet merge` joins. */
 #pragma once
 
 #include "cli/commands/job_inputs.h"

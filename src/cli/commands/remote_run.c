@@ -1,6 +1,5 @@
 #include "cli/commands/remote_run.h"
 
-#include "analyses/explain/job.h"
 #include "cli/commands/connection.h"
 #include "cli/commands/following.h"
 #include "cli/commands/interruption.h"
@@ -9,26 +8,28 @@
 #include "client/uploads.h"
 #include "locinet/builds.h"
 
-/* clang-format off */
-#define SUBMISSION_OPTIONS \
-    {"name", LC_PARAMETER_TEXT, .placeholder = "NAME", .help = "A name for the job on the server"}, \
-    {"detach", LC_PARAMETER_FLAG, "false", .help = "Print the job's id, and do not wait for it"}
-/* clang-format on */
-
-static const LcParameter OPTIONS[] = {LC_CONNECTION_OPTIONS, SUBMISSION_OPTIONS, {0}};
-
-static const LcParameter EXPLAIN_OPTIONS[] = {
+static const LcParameter OPTIONS[] = {
     LC_CONNECTION_OPTIONS,
-    SUBMISSION_OPTIONS,
-    {"scan", LC_PARAMETER_TEXT, .placeholder = "ID",
-     .help =
-         "Take the inputs, parameters and hits of this finished scan, where no flag gives them"},
-    {0},
+    {"name", LC_PARAMETER_TEXT, .placeholder = "NAME", .help = "A name for the job on the server"},
+    {"detach", LC_PARAMETER_FLAG, "false", .help = "Print the job's id, and do not wait for it"},
 };
 
 const LcParameter *lc_remote_options(const LcJobType *type)
 {
-    return type == &lc_explain_job ? EXPLAIN_OPTIONS : OPTIONS;
+    GArray *options = g_array_new(true, false, sizeof(LcParameter));
+    g_array_append_vals(options, OPTIONS, G_N_ELEMENTS(OPTIONS));
+    if (type->follow_up) {
+        LcParameter earlier_job = {type->follow_up->name, LC_PARAMETER_TEXT, .placeholder = "ID",
+                                   .help = type->follow_up->help};
+        g_array_append_val(options, earlier_job);
+    }
+    return (void *)g_array_free(options, false);
+}
+
+/* The id of the finished job that this one is to build on, or NULL. */
+static const char *earlier_job_id(const LcJobType *type, const json_t *options)
+{
+    return type->follow_up ? lc_text_at(options, type->follow_up->name) : NULL;
 }
 
 static bool is_given(const json_t *options, const char *name)
@@ -36,10 +37,10 @@ static bool is_given(const json_t *options, const char *name)
     return lc_text_at(options, name) || lc_flag_at(options, name);
 }
 
-bool lc_wants_remote_run(const LcFlags *flags)
+bool lc_wants_remote_run(const LcJobType *type, const LcFlags *flags)
 {
     const json_t *options = flags->options;
-    return lc_has_server(options) || is_given(options, "detach") || is_given(options, "scan");
+    return lc_has_server(options) || is_given(options, "detach") || earlier_job_id(type, options);
 }
 
 /* What can be told without the server, so that a mistake costs no upload. */
@@ -52,7 +53,7 @@ static bool check(const LcJobInputs *inputs, const LcFlags *flags, GError **erro
         if (is_given(options, NEED_A_RESULT[i]))
             return lc_fail(error, LC_ERROR_USAGE, "%s does not go with --detach", flag);
     }
-    if (is_given(options, "scan"))
+    if (earlier_job_id(inputs->type, options))
         return true;
     g_autoptr(LcJob) job = lc_job_with_inputs(inputs, flags->parameters, error);
     return job != NULL;
@@ -119,7 +120,10 @@ static bool await_imports(LcClient *client, const json_t *datasets, GError **err
 
 static json_t *make_request(const LcJobInputs *inputs, const LcFlags *flags, const json_t *datasets)
 {
-    json_t *ids = json_pack("{s:s*}", "scan", lc_text_at(flags->options, "scan"));
+    json_t *ids = json_object();
+    const char *earlier = earlier_job_id(inputs->type, flags->options);
+    if (earlier)
+        json_object_set_new(ids, inputs->type->follow_up->name, json_string(earlier));
     for (guint i = 0; i < inputs->given->len; i++) {
         const LcInput *input = given_at(inputs, i)->input;
         json_t *id = json_object_get(json_array_get(datasets, i), "id");
@@ -138,8 +142,8 @@ static bool dry_run(LcClient *client, const json_t *body, const LcDelivery *deli
 {
     g_autoptr(json_t) query = json_pack("{s:b}", "dry_run", true);
     LcClientRequest request = {"POST", "/v1/jobs", query, body, .is_repeatable = true};
-    g_autoptr(json_t) account = lc_client_call(client, &request, error);
-    return account && lc_deliver_record(client, account, delivery, error);
+    g_autoptr(json_t) plan = lc_client_call(client, &request, error);
+    return plan && lc_deliver_record(client, plan, delivery, error);
 }
 
 static bool submit(LcClient *client, const json_t *body, const LcDelivery *delivery, GError **error)

@@ -1,7 +1,7 @@
-/* The part of the summary that counts what was dropped, with one line for each reason. */
+/* The part of the summary that lists what a job left out, and why. */
 #pragma once
 
 #include "base/json.h"
 
-/* A reason's counts are added up over an input's files, and given as a range over traits. */
-void lc_append_exclusions(GString *out, const json_t *summary);
+/* `count_keys` is the job type's `exclusion_counts`, or NULL. */
+void lc_append_exclusions(GString *out, const char *const *count_keys, const json_t *summary);

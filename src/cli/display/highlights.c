@@ -9,54 +9,31 @@ enum {
     MAX_TRAITS = 25
 };
 
-/* Each is `section.key` in a trait's part of the summary or, without traits, in the summary. A
- * figure that the job does not report is left out. */
-static const struct {
-    const char *heading;
-    const char *section; /* or NULL */
-    const char *key;
-} FIGURES[] = {
-    {"samples", "samples", "used"},
-    {"variants", "variants", "used"},
-    {"PCs", "fixed_effects", "principal_components"},
-    {"neighborhoods", "sets", "tested"},
-    {"lambda", NULL, "lambda"},
-    {"significant", "significant", "neighborhoods"},
-    {"genes", "neighborhoods", "genes"},
-    {"tested", "single_variants", "tested"},
-    {"in Lasso", "lasso", "variants"},
-    {"CV R2", "lasso", "cv_r2"},
-    {"variants", "query", "variants"},
-    {"linked", "query", "linked_variants"},
-    {"loci", "query", "loci"},
-    {"pathways", "pathways", "tested"},
-    {"significant", "pathways", "significant"},
-};
-
 typedef struct {
     const char *trait; /* NULL in a job without traits */
     const json_t *report;
     json_t *top; /* its first row of the main table, or NULL */
 } Line;
 
-static const json_t *figure_of(const Line *line, size_t figure)
+static const json_t *value_of(const Line *line, const LcHighlight *highlight)
 {
-    const char *section = FIGURES[figure].section;
-    const json_t *value = json_object_get(
-        section ? json_object_get(line->report, section) : line->report, FIGURES[figure].key);
+    const json_t *section =
+        highlight->section ? json_object_get(line->report, highlight->section) : line->report;
+    const json_t *value = json_object_get(section, highlight->key);
     return json_is_number(value) ? value : NULL;
 }
 
 /* An object with the first row of each trait; without traits, under "". */
-static json_t *top_rows(const LcTable *table)
+static json_t *top_rows(const LcTable *results)
 {
     json_t *tops = json_object();
-    bool has_traits = table && g_str_equal(table->columns[0].name, "trait");
-    for (size_t r = 0; table && r < table->n_rows; r++) {
-        const LcCell *row = lc_table_row(table, r);
+    bool has_traits = results && g_str_equal(results->columns[0].name, "trait");
+    for (size_t r = 0; results && r < results->n_rows; r++) {
+        const LcCell *row = lc_table_row(results, r);
         const char *trait = has_traits ? row[0].text : "";
         if (!json_object_get(tops, trait))
-            json_object_set_new(tops, trait, lc_row_to_json(table->columns, table->n_columns, row));
+            json_object_set_new(tops, trait,
+                                lc_row_to_json(results->columns, results->n_columns, row));
     }
     return tops;
 }
@@ -86,85 +63,93 @@ static GArray *gather_lines(const json_t *summary, const json_t *tops)
     return lines;
 }
 
-/* Which columns have a value in any line. */
+/* The columns that have a value in any line. */
 typedef struct {
-    bool figures[G_N_ELEMENTS(FIGURES)];
+    bool trait;
+    GPtrArray *highlights;
     bool p;
     const char *id; /* the name of the main table's id column, or NULL */
 } Shown;
 
-static Shown choose_columns(const GArray *lines, const LcTable *table)
+static Shown choose_columns(const GArray *lines, const LcHighlight *highlights,
+                            const LcTable *results)
 {
-    Shown shown = {0};
+    Shown shown = {g_array_index(lines, Line, 0).trait != NULL, g_ptr_array_new()};
+    for (const LcHighlight *highlight = highlights; highlight && highlight->heading; highlight++) {
+        bool has_value = false;
+        for (guint i = 0; i < lines->len; i++)
+            has_value |= value_of(&g_array_index(lines, Line, i), highlight) != NULL;
+        if (has_value)
+            g_ptr_array_add(shown.highlights, (LcHighlight *)highlight);
+    }
     for (guint i = 0; i < lines->len; i++) {
         const Line *line = &g_array_index(lines, Line, i);
-        for (size_t f = 0; f < G_N_ELEMENTS(FIGURES); f++)
-            shown.figures[f] |= figure_of(line, f) != NULL;
         shown.p |= isfinite(p_of(line));
         if (line->top)
-            shown.id = table->columns[lc_id_column(table->columns, table->n_columns)].name;
+            shown.id = results->columns[lc_id_column(results->columns, results->n_columns)].name;
     }
     return shown;
 }
 
-static void add_header(LcTextTable *grid, const Shown *shown, bool has_traits)
+static void add_header(LcTextTable *table, const Shown *shown)
 {
-    lc_text_table_begin_row(grid);
-    if (has_traits)
-        lc_text_table_add_text(grid, "trait");
-    for (size_t f = 0; f < G_N_ELEMENTS(FIGURES); f++)
-        if (shown->figures[f])
-            lc_text_table_add_text(grid, FIGURES[f].heading);
+    lc_text_table_begin_row(table);
+    if (shown->trait)
+        lc_text_table_add_text(table, "trait");
+    for (guint h = 0; h < shown->highlights->len; h++)
+        lc_text_table_add_text(table, ((const LcHighlight *)shown->highlights->pdata[h])->heading);
     if (shown->p)
-        lc_text_table_add_text(grid, "top p");
+        lc_text_table_add_text(table, "top p");
     if (shown->id) {
         g_autofree char *heading = g_strconcat("top ", shown->id, NULL);
-        lc_text_table_add_text(grid, heading);
+        lc_text_table_add_text(table, heading);
     }
 }
 
-static void add_figure(LcTextTable *grid, const json_t *value)
+static void add_number(LcTextTable *table, const json_t *value)
 {
     g_autofree char *text = json_is_number(value) ? lc_number_text(value) : NULL;
-    lc_text_table_add_number(grid, text ? text : "-");
+    lc_text_table_add_number(table, text ? text : "-");
 }
 
-static void add_top(LcTextTable *grid, const json_t *row, const char *id_column)
+static void add_top(LcTextTable *table, const json_t *row, const char *id_column)
 {
     const char *id = lc_text_at(row, id_column);
     const char *name = lc_text_at(row, json_object_get(row, "symbol") ? "symbol" : "name");
     g_autofree char *both =
         id && name && !g_str_equal(id, name) ? g_strdup_printf("%s (%s)", id, name) : g_strdup(id);
-    lc_text_table_add_text(grid, both ? both : "-");
+    lc_text_table_add_text(table, both ? both : "-");
 }
 
-static void add_line(LcTextTable *grid, const Shown *shown, const Line *line)
+static void add_line(LcTextTable *table, const Shown *shown, const Line *line)
 {
-    lc_text_table_begin_row(grid);
+    lc_text_table_begin_row(table);
     if (line->trait)
-        lc_text_table_add_text(grid, line->trait);
-    for (size_t f = 0; f < G_N_ELEMENTS(FIGURES); f++)
-        if (shown->figures[f])
-            add_figure(grid, figure_of(line, f));
+        lc_text_table_add_text(table, line->trait);
+    for (guint h = 0; h < shown->highlights->len; h++)
+        add_number(table, value_of(line, shown->highlights->pdata[h]));
     if (shown->p)
-        add_figure(grid, json_object_get(line->top, "p"));
+        add_number(table, json_object_get(line->top, "p"));
     if (shown->id)
-        add_top(grid, line->top, shown->id);
+        add_top(table, line->top, shown->id);
 }
 
-void lc_append_highlights(GString *out, const LcOutcome *outcome)
+void lc_append_highlights(GString *out, const LcHighlight *highlights, const LcOutcome *outcome)
 {
-    const LcTable *table = outcome->tables->len > 0 ? outcome->tables->pdata[0] : NULL;
-    g_autoptr(json_t) tops = top_rows(table);
+    const LcTable *results = outcome->tables->len > 0 ? outcome->tables->pdata[0] : NULL;
+    g_autoptr(json_t) tops = top_rows(results);
     g_autoptr(GArray) lines = gather_lines(outcome->summary, tops);
-    Shown shown = choose_columns(lines, table);
-    g_autoptr(LcTextTable) grid = lc_text_table_new();
-    add_header(grid, &shown, g_array_index(lines, Line, 0).trait != NULL);
+    Shown shown = choose_columns(lines, highlights, results);
+    g_autoptr(GPtrArray) shown_highlights = shown.highlights;
+    if (!shown.trait && shown_highlights->len == 0 && !shown.id)
+        return;
+    g_autoptr(LcTextTable) table = lc_text_table_new();
+    add_header(table, &shown);
     for (guint i = 0; i < MIN(lines->len, MAX_TRAITS); i++)
-        add_line(grid, &shown, &g_array_index(lines, Line, i));
-    g_autoptr(GString) heading = g_string_new(table ? "Result" : "Plan");
+        add_line(table, &shown, &g_array_index(lines, Line, i));
+    g_autoptr(GString) heading = g_string_new(results ? "Result" : "Plan");
     if (lines->len > MAX_TRAITS)
         g_string_append_printf(heading, " (the %s %d of %u traits)", shown.p ? "top" : "first",
                                MAX_TRAITS, lines->len);
-    lc_text_table_append(grid, heading->str, out);
+    lc_text_table_append(table, heading->str, out);
 }

@@ -1,6 +1,7 @@
-/* The first part of the summary: each trait's main figures and its top row. */
+/* The first part of the summary: each trait's main numbers and its top row. */
 #pragma once
 
 #include "engine/job.h"
 
-void lc_append_highlights(GString *out, const LcOutcome *outcome);
+/* `highlights` may be NULL. */
+void lc_append_highlights(GString *out, const LcHighlight *highlights, const LcOutcome *outcome);

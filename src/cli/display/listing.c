@@ -3,6 +3,7 @@
 #include "cli/display/messages.h"
 #include "cli/display/output.h"
 #include "cli/display/report_printer.h"
+#include "cli/display/terminal.h"
 #include "cli/display/text_table.h"
 #include "result/table_format.h"
 
@@ -68,12 +69,12 @@ static bool print_json(const json_t *value, GError **error)
     return lc_output_write(NULL, text, error);
 }
 
-static void add_line(LcTextTable *grid, const json_t *record, const LcField *fields)
+static void add_line(LcTextTable *table, const json_t *record, const LcField *fields)
 {
-    lc_text_table_begin_row(grid);
+    lc_text_table_begin_row(table);
     for (const LcField *field = fields; field->heading; field++) {
         g_autofree char *text = field_text(record, field);
-        lc_text_table_add_text(grid, text ? text : "-");
+        lc_text_table_add_text(table, text ? text : "-");
     }
 }
 
@@ -83,14 +84,14 @@ bool lc_print_list(const json_t *list, const char *key, const LcField *fields,
     if (wants_json(options))
         return print_json(list, error);
     const json_t *records = json_object_get(list, key);
-    g_autoptr(LcTextTable) grid = lc_text_table_new();
-    lc_text_table_begin_row(grid);
+    g_autoptr(LcTextTable) table = lc_text_table_new();
+    lc_text_table_begin_row(table);
     for (const LcField *field = fields; field->heading; field++)
-        lc_text_table_add_text(grid, field->heading);
+        lc_text_table_add_text(table, field->heading);
     for (size_t i = 0; i < json_array_size(records); i++)
-        add_line(grid, json_array_get(records, i), fields);
+        add_line(table, json_array_get(records, i), fields);
     g_autoptr(GString) text = g_string_new(NULL);
-    lc_text_table_append_rows(grid, 0, text);
+    lc_text_table_append_rows(table, 0, text);
     if (!lc_output_write(NULL, text, error))
         return false;
     g_autofree char *total = lc_count_text(lc_integer_at(list, "total"));
@@ -105,17 +106,17 @@ bool lc_print_record(const json_t *record, const LcField *fields, const char *co
 {
     if (wants_json(options))
         return print_json(record, error);
-    g_autoptr(LcTextTable) grid = lc_text_table_new();
+    g_autoptr(LcTextTable) table = lc_text_table_new();
     for (const LcField *field = fields; field->heading; field++) {
         g_autofree char *value = field_text(record, field);
         if (!value)
             continue;
-        lc_text_table_begin_row(grid);
-        lc_text_table_add_text(grid, field->heading);
-        lc_text_table_add_text(grid, value);
+        lc_text_table_begin_row(table);
+        lc_text_table_add_text(table, field->heading);
+        lc_text_table_add_text(table, value);
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    lc_text_table_append_rows(grid, 0, text);
+    lc_text_table_append_rows(table, 0, text);
     for (; sections && *sections; sections++) {
         const json_t *section = json_object_get(record, *sections);
         if (json_object_size(section) > 0)

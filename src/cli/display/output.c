@@ -1,7 +1,7 @@
 #include "cli/display/output.h"
 
-#include "cli/display/messages.h"
 #include "cli/display/progress_bar.h"
+#include "cli/display/terminal.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/display/progress_bar.h"
 
-#include "cli/display/messages.h"
+#include "cli/display/terminal.h"
 #include "cli/display/text_table.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "cli/display/report_printer.h"
 
-#include "cli/display/messages.h"
+#include "cli/display/terminal.h"
 #include "cli/display/text_table.h"
 #include "cli/display/wrap.h"
 

@@ -9,7 +9,3 @@ GString *lc_table_as_text(const LcTable *table, LcTextFormat format);
 /* One object with the `total` and `rows` of `table`, and the `summary`, `warnings` and `provenance`
  * of `outcome`. Either may be NULL, and is then left out. */
 GString *lc_result_as_json(const LcTable *table, const LcOutcome *outcome);
-
-/* A JSON array with each `row` of the main table that has this id, and what is behind it. */
-GString *lc_details_as_json(const LcJobType *type, const LcOutcome *outcome, const char *id,
-                            GError **error);

@@ -56,7 +56,7 @@ static void describe_several(GString *facts, json_t *reports)
 /* The provenance has the inputs in the job type's order, and a list for one that takes several. */
 static void append_inputs(GString *out, const LcOutcome *outcome)
 {
-    g_autoptr(LcTextTable) grid = lc_text_table_new();
+    g_autoptr(LcTextTable) table = lc_text_table_new();
     const char *input = NULL;
     const json_t *datasets = NULL;
     json_object_foreach (json_object_get(outcome->provenance, "inputs"), input, datasets) {
@@ -68,11 +68,11 @@ static void append_inputs(GString *out, const LcOutcome *outcome)
             describe_one(facts, json_object_iter_value(json_object_iter(report)));
         else
             describe_one(facts, report);
-        lc_text_table_begin_row(grid);
-        lc_text_table_add_text(grid, input);
-        lc_text_table_add_text(grid, facts->str);
+        lc_text_table_begin_row(table);
+        lc_text_table_add_text(table, input);
+        lc_text_table_add_text(table, facts->str);
     }
-    lc_text_table_append(grid, "Read", out);
+    lc_text_table_append(table, "Read", out);
 }
 
 static void append_estimate(GString *out, const json_t *estimate)
@@ -86,13 +86,13 @@ static void append_estimate(GString *out, const json_t *estimate)
                            n_threads, n_threads == 1 ? "" : "s", memory);
 }
 
-void lc_print_summary(const LcOutcome *outcome)
+void lc_print_summary(const LcJobType *type, const LcOutcome *outcome)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     append_estimate(text, json_object_get(outcome->summary, "estimate"));
-    lc_append_highlights(text, outcome);
+    lc_append_highlights(text, type ? type->highlights : NULL, outcome);
     append_inputs(text, outcome);
-    lc_append_exclusions(text, outcome->summary);
+    lc_append_exclusions(text, type ? type->exclusion_counts : NULL, outcome->summary);
     g_string_append(text, "--format json gives the full account.\n");
     if (json_array_size(outcome->warnings) > 0)
         g_string_append_c(text, '\n');

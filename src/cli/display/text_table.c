@@ -1,6 +1,6 @@
 #include "cli/display/text_table.h"
 
-#include "cli/display/messages.h"
+#include "cli/display/terminal.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,22 +21,22 @@ struct LcTextTable {
 
 LcTextTable *lc_text_table_new(void)
 {
-    LcTextTable *grid = g_new(LcTextTable, 1);
-    grid->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    grid->columns = g_array_new(false, true, sizeof(Column));
-    return grid;
+    LcTextTable *table = g_new(LcTextTable, 1);
+    table->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    table->columns = g_array_new(false, true, sizeof(Column));
+    return table;
 }
 
-void lc_text_table_free(LcTextTable *grid)
+void lc_text_table_free(LcTextTable *table)
 {
-    g_ptr_array_unref(grid->rows);
-    g_array_unref(grid->columns);
-    g_free(grid);
+    g_ptr_array_unref(table->rows);
+    g_array_unref(table->columns);
+    g_free(table);
 }
 
-void lc_text_table_begin_row(LcTextTable *grid)
+void lc_text_table_begin_row(LcTextTable *table)
 {
-    g_ptr_array_add(grid->rows, g_ptr_array_new_with_free_func(g_free));
+    g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free));
 }
 
 static int width_of(const char *text)
@@ -44,34 +44,34 @@ static int width_of(const char *text)
     return (int)g_utf8_strlen(text, -1);
 }
 
-static void add_cell(LcTextTable *grid, const char *text, bool is_number)
+static void add_cell(LcTextTable *table, const char *text, bool is_number)
 {
-    GPtrArray *row = grid->rows->pdata[grid->rows->len - 1];
-    if (row->len == grid->columns->len)
-        g_array_set_size(grid->columns, row->len + 1);
+    GPtrArray *row = table->rows->pdata[table->rows->len - 1];
+    if (row->len == table->columns->len)
+        g_array_set_size(table->columns, row->len + 1);
     GString *plain = g_string_new(NULL);
     lc_append_plain(plain, text);
-    Column *column = &g_array_index(grid->columns, Column, row->len);
+    Column *column = &g_array_index(table->columns, Column, row->len);
     column->width = MAX(column->width, width_of(plain->str));
     column->has_number |= is_number;
     g_ptr_array_add(row, g_string_free(plain, false));
 }
 
-void lc_text_table_add_text(LcTextTable *grid, const char *text)
+void lc_text_table_add_text(LcTextTable *table, const char *text)
 {
-    add_cell(grid, text, false);
+    add_cell(table, text, false);
 }
 
-void lc_text_table_add_number(LcTextTable *grid, const char *text)
+void lc_text_table_add_number(LcTextTable *table, const char *text)
 {
-    add_cell(grid, text, true);
+    add_cell(table, text, true);
 }
 
-static void append_row(const LcTextTable *grid, const GPtrArray *row, int indent, GString *out)
+static void append_row(const LcTextTable *table, const GPtrArray *row, int indent, GString *out)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint c = 0; c < row->len; c++) {
-        Column column = g_array_index(grid->columns, Column, c);
+        Column column = g_array_index(table->columns, Column, c);
         const char *cell = row->pdata[c];
         int padding = column.width - width_of(cell);
         int before = column.has_number ? padding : 0;
@@ -81,18 +81,18 @@ static void append_row(const LcTextTable *grid, const GPtrArray *row, int indent
     g_string_append_printf(out, "%s\n", g_strchomp(line->str));
 }
 
-void lc_text_table_append_rows(const LcTextTable *grid, int indent, GString *out)
+void lc_text_table_append_rows(const LcTextTable *table, int indent, GString *out)
 {
-    for (guint r = 0; r < grid->rows->len; r++)
-        append_row(grid, grid->rows->pdata[r], indent, out);
+    for (guint r = 0; r < table->rows->len; r++)
+        append_row(table, table->rows->pdata[r], indent, out);
 }
 
-void lc_text_table_append(const LcTextTable *grid, const char *heading, GString *out)
+void lc_text_table_append(const LcTextTable *table, const char *heading, GString *out)
 {
-    if (grid->rows->len == 0)
+    if (table->rows->len == 0)
         return;
     g_string_append_printf(out, "%s\n", heading);
-    lc_text_table_append_rows(grid, GAP, out);
+    lc_text_table_append_rows(table, GAP, out);
     g_string_append_c(out, '\n');
 }
 

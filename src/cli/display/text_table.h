@@ -6,20 +6,20 @@
 typedef struct LcTextTable LcTextTable;
 
 LcTextTable *lc_text_table_new(void);
-void lc_text_table_free(LcTextTable *grid);
+void lc_text_table_free(LcTextTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcTextTable, lc_text_table_free)
 
-void lc_text_table_begin_row(LcTextTable *grid);
+void lc_text_table_begin_row(LcTextTable *table);
 
 /* Adds a cell to the last row. A column with a number in it is aligned to the right. */
-void lc_text_table_add_text(LcTextTable *grid, const char *text);
-void lc_text_table_add_number(LcTextTable *grid, const char *text);
+void lc_text_table_add_text(LcTextTable *table, const char *text);
+void lc_text_table_add_number(LcTextTable *table, const char *text);
 
 /* Appends the heading, the indented rows and an empty line; nothing if there are no rows. */
-void lc_text_table_append(const LcTextTable *grid, const char *heading, GString *out);
+void lc_text_table_append(const LcTextTable *table, const char *heading, GString *out);
 
 /* Only the rows. */
-void lc_text_table_append_rows(const LcTextTable *grid, int indent, GString *out);
+void lc_text_table_append_rows(const LcTextTable *table, int indent, GString *out);
 
 /* The texts that these return are freed with g_free(). */
 

@@ -1,3 +1,4 @@
+#include "analyses/list.h"
 #include "server/http/embedded.h"
 #include "server/http/handlers.h"
 #include "server/store/datasets.h"
@@ -70,10 +71,17 @@ static json_t *provide_dataset(const LcCall *call, const ExampleDataset *example
     return NULL;
 }
 
-static json_t *job_request(const char *name)
+/* The example has a request for a job type if it has the file TYPE.json. */
+static json_t *job_requests(void)
 {
-    const LcEmbeddedFile *file = lc_embedded_find(lc_example_files, name);
-    return json_loadb(file->bytes, file->size, 0, NULL);
+    json_t *requests = json_array();
+    for (const LcJobType *const *type = lc_job_types(); *type; type++) {
+        g_autofree char *name = g_strconcat((*type)->name, ".json", NULL);
+        const LcEmbeddedFile *file = lc_embedded_find(lc_example_files, name);
+        if (file)
+            json_array_append_new(requests, json_loadb(file->bytes, file->size, 0, NULL));
+    }
+    return requests;
 }
 
 bool lc_handle_load_example(LcCall *call, GError **error)
@@ -85,6 +93,6 @@ bool lc_handle_load_example(LcCall *call, GError **error)
             return false;
         json_array_append_new(datasets, dataset);
     }
-    return lc_call_answer_json(call, json_pack("{s:O, s:[o, o]}", "datasets", datasets, "jobs",
-                                               job_request("scan.json"), job_request("rank.json")));
+    return lc_call_answer_json(
+        call, json_pack("{s:O, s:o}", "datasets", datasets, "jobs", job_requests()));
 }

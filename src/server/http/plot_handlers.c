@@ -9,22 +9,6 @@
  * all the same, with the page's origin. */
 #define INERT_POLICY "default-src 'none'; sandbox"
 
-static json_t *texts_as_json(const char *const *texts, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_string(texts[i]));
-    return array;
-}
-
-static json_t *describe_plot(const LcPlot *plot)
-{
-    const char *const *formats = lc_plot_formats(plot);
-    return json_pack("{s:s, s:s, s:o, s:b}", "name", plot->name, "title", plot->title, "formats",
-                     texts_as_json(formats, g_strv_length((char **)formats)), "per_trait",
-                     plot->is_per_trait);
-}
-
 bool lc_handle_list_plots(LcCall *call, GError **error)
 {
     g_autoptr(json_t) job = lc_call_succeeded_job(call, error);
@@ -33,79 +17,81 @@ bool lc_handle_list_plots(LcCall *call, GError **error)
     if (!result)
         return false;
     LcTableSource source = lc_result_source(result);
-    json_t *plots = json_array();
-    for (const LcPlot *const *plot = type->plots; plot && *plot; plot++)
-        if (lc_plot_is_possible(*plot, &source))
-            json_array_append_new(plots, describe_plot(*plot));
     g_autoptr(GPtrArray) traits = lc_summary_traits(json_object_get(job, "summary"));
+    json_t *names = json_array();
+    for (guint t = 0; t < traits->len; t++)
+        json_array_append_new(names, json_string(traits->pdata[t]));
     return lc_call_answer_json(
-        call, json_pack("{s:o, s:o}", "plots", plots, "traits",
-                        texts_as_json((const char *const *)traits->pdata, traits->len)));
+        call, json_pack("{s:o, s:o}", "plots", lc_plot_list(type, &source), "traits", names));
 }
 
-static bool find_file(const LcJobType *type, const char *name, LcPlotFile *file, GError **error)
+/* The plot that a name such as "network.graphml" means; also gives that format. */
+static const LcPlot *find_plot(const LcJobType *type, const char *name, const char **found_format,
+                               GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (const LcPlot *const *plot = type->plots; plot && *plot; plot++) {
         for (const char *const *format = lc_plot_formats(*plot); *format; format++) {
             g_autofree char *spelled = g_strjoin(".", (*plot)->name, *format, NULL);
-            *file = (LcPlotFile){*plot, *format};
+            *found_format = *format;
             if (g_str_equal(name, spelled))
-                return true;
+                return *plot;
             g_string_append_printf(known, "%s%s", known->len > 0 ? ", " : "", spelled);
         }
     }
     lc_refuse(error, LC_NOT_FOUND, "the job has no plot \"%.200s\"; it has %s", name,
               known->len > 0 ? known->str : "none");
-    return false;
+    return NULL;
 }
 
 /* Without a `trait`, it is the job's first. */
-static bool choose_trait(const LcCall *call, const json_t *job, LcPlotFile *file, GError **error)
+static bool choose_trait(const LcCall *call, const json_t *job, const LcPlot *plot,
+                         const char **trait, GError **error)
 {
-    file->trait = lc_text_at(call->query, "trait");
-    if (!file->plot->is_per_trait)
-        return !file->trait ||
+    *trait = lc_text_at(call->query, "trait");
+    if (!plot->is_per_trait)
+        return !*trait ||
                lc_fail(error, LC_ERROR_USAGE, "the plot %s takes no 'trait'", call->name);
     g_autoptr(GPtrArray) traits = lc_summary_traits(json_object_get(job, "summary"));
-    if (!file->trait && traits->len > 0)
-        file->trait = traits->pdata[0];
+    if (!*trait && traits->len > 0)
+        *trait = traits->pdata[0];
     return lc_call_check_trait(call, job, error);
 }
 
-static GString *make_plot(const LcCall *call, const LcPlotFile *file, GError **error)
+static GString *make_plot(const LcCall *call, const LcPlot *plot, const char *format,
+                          const char *trait, GError **error)
 {
     g_autoptr(LcResult) result = lc_call_open_result(call, error);
     if (!result)
         return NULL;
     LcTableSource source = lc_result_source(result);
-    if (!lc_plot_is_possible(file->plot, &source)) {
+    if (!lc_plot_is_possible(plot, &source)) {
         lc_refuse(error, LC_CONFLICT,
                   "an earlier locinet stored this result without the table %s, which this plot "
                   "needs; run the job again to get it",
-                  file->plot->needs);
+                  plot->needs);
         return NULL;
     }
     const json_t *top = json_object_get(call->query, "top");
-    return lc_plot_make(
-        file, &source,
-        json_is_integer(top) ? (size_t)json_integer_value(top) : file->plot->default_top, error);
+    LcPlotRequest request = {
+        &source, trait, json_is_integer(top) ? (size_t)json_integer_value(top) : plot->default_top};
+    return lc_plot_make(plot, format, &request, error);
 }
 
 bool lc_handle_get_plot(LcCall *call, GError **error)
 {
     g_autoptr(json_t) job = lc_call_succeeded_job(call, error);
     const LcJobType *type = job ? lc_job_type_find(lc_text_at(job, "type"), error) : NULL;
-    LcPlotFile file = {0};
-    if (!type || !find_file(type, call->name, &file, error) ||
-        !choose_trait(call, job, &file, error))
+    const char *format = NULL, *trait = NULL;
+    const LcPlot *plot = type ? find_plot(type, call->name, &format, error) : NULL;
+    if (!plot || !choose_trait(call, job, plot, &trait, error))
         return false;
-    GString *content = make_plot(call, &file, error);
+    GString *content = make_plot(call, plot, format, trait, error);
     if (!content)
         return false;
     size_t size = content->len;
     lc_call_answer(call, MHD_HTTP_OK,
-                   g_str_equal(file.format, "svg") ? "image/svg+xml" : "application/graphml+xml",
+                   g_str_equal(format, "svg") ? "image/svg+xml" : "application/graphml+xml",
                    MHD_create_response_from_buffer_with_free_callback(
                        size, g_string_free(content, false), g_free));
     lc_call_add_header(call, MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY, INERT_POLICY);

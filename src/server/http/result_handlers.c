@@ -6,6 +6,7 @@
 #include "server/http/download.h"
 #include "server/http/handlers.h"
 #include "server/http/results.h"
+#include "server/store/result_source.h"
 #include "server/store/selection.h"
 
 enum {
@@ -137,8 +138,8 @@ static json_t *find_row(LcResult *result, const char *id, const char *trait, GEr
     if (!table)
         return NULL;
     const char *column = table->columns[lc_id_column(table->columns, table->n_columns)].name;
-    g_autoptr(json_t) rows = lc_rows_with_id(table->columns, table->n_columns, id, trait,
-                                             lc_selection_find_rows, result, error);
+    LcTableSource source = lc_result_source(result);
+    g_autoptr(json_t) rows = lc_read_rows_with_id(&source, id, trait, error);
     if (json_array_size(rows) == 1)
         return json_incref(json_array_get(rows, 0));
     if (json_array_size(rows) > 1)
@@ -163,6 +164,6 @@ bool lc_handle_get_detail(LcCall *call, GError **error)
     if (!id)
         return lc_fail(error, LC_ERROR_USAGE, "the query parameter 'id' is missing");
     g_autoptr(json_t) row = find_row(result, id, lc_text_at(call->query, "trait"), error);
-    return row && lc_call_answer_json(
-                      call, lc_job_type_detail(type, row, lc_selection_find_rows, result, error));
+    LcTableSource source = lc_result_source(result);
+    return row && lc_call_answer_json(call, lc_job_type_detail(type, row, &source, error));
 }

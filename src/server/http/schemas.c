@@ -1,6 +1,5 @@
 #include "server/http/schemas.h"
 
-#include "analyses/explain/job.h"
 #include "analyses/list.h"
 #include "server/http/embedded.h"
 #include "server/queue/job_record.h"
@@ -86,41 +85,53 @@ static json_t *input_schema(const LcInput *input)
     return schema;
 }
 
-static json_t *inputs_schema(const LcJobType *type)
+/* Such as "FinishedScan", for the prefix "Finished" and the type "scan". Free it with g_free(). */
+static char *schema_name(const char *prefix, const char *type, const char *suffix)
 {
-    bool may_follow_scan = type == &lc_explain_job; /* which then supplies the inputs */
+    return g_strdup_printf("%s%c%s%s", prefix, g_ascii_toupper(type[0]), type + 1, suffix);
+}
+
+/* None is required where a finished job can supply them. Adds the schema of that job's id. */
+static json_t *inputs_schema(const LcJobType *type, json_t *schemas)
+{
+    const LcFollowUp *follow_up = type->follow_up;
     json_t *properties = json_object();
     json_t *required = json_array();
-    if (may_follow_scan)
-        json_object_set_new(properties, "scan", lc_schema_reference("FinishedScan"));
+    if (follow_up) {
+        g_autofree char *name = schema_name("Finished", follow_up->type, "");
+        json_object_set_new(schemas, name,
+                            json_pack("{s:s, s:s++}", "type", "string", "description",
+                                      "The id of a ", follow_up->noun,
+                                      ", in place of its inputs and parameters"));
+        json_object_set_new(properties, follow_up->name, lc_schema_reference(name));
+    }
     for (const LcInput *input = type->inputs; input->name; input++) {
         json_object_set_new(properties, input->name, input_schema(input));
-        if (input->required && !may_follow_scan)
+        if (input->required && !follow_up)
             json_array_append_new(required, json_string(input->name));
     }
     return closed_object(properties, required);
 }
 
-static json_t *request_schema(const LcJobType *type)
+static json_t *request_schema(const LcJobType *type, json_t *schemas)
 {
     json_t *properties =
         json_pack("{s:{s:s, s:s}, s:o, s:o, s:o}", "type", "type", "string", "const", type->name,
-                  "name", lc_schema_reference("Name"), "inputs", inputs_schema(type), "parameters",
-                  parameters_schema(type->parameters));
+                  "name", lc_schema_reference("Name"), "inputs", inputs_schema(type, schemas),
+                  "parameters", parameters_schema(type->parameters));
     json_t *schema = closed_object(properties, json_pack("[s, s]", "type", "inputs"));
     json_object_set_new(schema, "description", json_string(type->help));
     return schema;
 }
 
-/* ScanRequest and its kin, and JobRequest as one of them. */
+/* A schema such as ScanRequest for each type, and JobRequest as the choice among them. */
 static void add_job_requests(json_t *schemas)
 {
     json_t *choices = json_array();
     json_t *mapping = json_object();
     for (const LcJobType *const *type = lc_job_types(); *type; type++) {
-        g_autofree char *name = g_strconcat((*type)->name, "Request", NULL);
-        name[0] = g_ascii_toupper(name[0]);
-        json_object_set_new(schemas, name, request_schema(*type));
+        g_autofree char *name = schema_name("", (*type)->name, "Request");
+        json_object_set_new(schemas, name, request_schema(*type, schemas));
         json_array_append_new(choices, lc_schema_reference(name));
         json_object_set_new(mapping, (*type)->name, json_sprintf(SCHEMAS "%s", name));
     }

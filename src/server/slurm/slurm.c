@@ -1,5 +1,6 @@
 #include "server/slurm/slurm.h"
 
+#include "analyses/list.h"
 #include "base/threads.h"
 #include "engine/job_spec.h"
 #include "engine/parts.h"
@@ -71,7 +72,7 @@ static LcJob *compute_parts(const Monitor *monitor, GError **error)
     LcArray array = {slurm->settings, slurm->sbatch_options, monitor->id,
                      folder,          monitor->spec,         monitor->job};
     g_autoptr(LcUnitStore) parts = lc_array_compute(&array, error);
-    LcJob *merge = parts ? lc_job_from_spec(monitor->spec, error) : NULL;
+    LcJob *merge = parts ? lc_job_from_spec(lc_job_types(), monitor->spec, error) : NULL;
     if (merge)
         lc_job_set_unit_store(merge, g_steal_pointer(&parts));
     return merge;

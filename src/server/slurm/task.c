@@ -1,5 +1,6 @@
 #include "server/slurm/task.h"
 
+#include "analyses/list.h"
 #include "engine/job_spec.h"
 #include "engine/parts.h"
 #include "engine/single_run.h"
@@ -27,7 +28,7 @@ static void note_progress(LcProgress progress, void *data)
 static bool compute(Task *task, const json_t *plan, GError **error)
 {
     const json_t *spec = json_object_get(plan, "order");
-    g_autoptr(LcJob) job = lc_job_from_spec(spec, error);
+    g_autoptr(LcJob) job = lc_job_from_spec(lc_job_types(), spec, error);
     if (!job)
         return false;
     g_autofree char *name = lc_task_file(LC_TASK_PART, task->part.number);

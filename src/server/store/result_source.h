@@ -1,4 +1,4 @@
-/* A stored result, as the plots read it. */
+/* A stored result, as a source of tables. */
 #pragma once
 
 #include "result/source.h"

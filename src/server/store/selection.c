@@ -40,21 +40,6 @@ static const struct {
 /* A search is for what a row is about, which these columns do not say. */
 static const char *const unsearched[] = {"trait", "chrom", "redundant_with", NULL};
 
-static LcSelection *select_all(const LcResult *result, const LcStoredTable *table,
-                               json_t *arguments)
-{
-    LcSelection *selection = g_new(LcSelection, 1);
-    *selection = (LcSelection){
-        .sql = result->sql,
-        .table = table,
-        .arguments = arguments,
-        .conditions = g_string_new(NULL),
-        .keys = g_new(LcSortKey, table->n_columns),
-        .cells = g_new(LcCell, table->n_columns),
-    };
-    return selection;
-}
-
 void lc_selection_free(LcSelection *selection)
 {
     if (!selection)
@@ -208,7 +193,15 @@ static bool start(LcSelection *selection, GError **error)
 LcSelection *lc_selection_new(const LcResult *result, const LcStoredTable *table,
                               const json_t *filter, GError **error)
 {
-    g_autoptr(LcSelection) selection = select_all(result, table, json_deep_copy(filter));
+    g_autoptr(LcSelection) selection = g_new(LcSelection, 1);
+    *selection = (LcSelection){
+        .sql = result->sql,
+        .table = table,
+        .arguments = json_deep_copy(filter),
+        .conditions = g_string_new(NULL),
+        .keys = g_new(LcSortKey, table->n_columns),
+        .cells = g_new(LcCell, table->n_columns),
+    };
     if (!add_filters(selection, error) ||
         !add_order(selection, json_object_get(filter, "sort"), error))
         return NULL;
@@ -238,41 +231,16 @@ bool lc_selection_next(LcSelection *selection, const LcCell **row, GError **erro
     return true;
 }
 
-static json_t *read_rows(LcSelection *selection, GError **error)
+json_t *lc_selection_page(LcSelection *selection, GError **error)
 {
     const LcStoredTable *table = selection->table;
     g_autoptr(json_t) rows = json_array();
     const LcCell *row = NULL;
     while (lc_selection_next(selection, &row, error)) {
         if (!row)
-            return g_steal_pointer(&rows);
+            return json_pack("{s:I, s:O}", "total", (json_int_t)selection->order.n_matching, "rows",
+                             rows);
         json_array_append_new(rows, lc_row_to_json(table->columns, table->n_columns, row));
     }
     return NULL;
-}
-
-json_t *lc_selection_page(LcSelection *selection, GError **error)
-{
-    json_t *rows = read_rows(selection, error);
-    json_int_t total = (json_int_t)selection->order.n_matching;
-    return rows ? json_pack("{s:I, s:o}", "total", total, "rows", rows) : NULL;
-}
-
-json_t *lc_selection_find_rows(void *result, const char *table, const json_t *keys, GError **error)
-{
-    const LcStoredTable *stored = lc_result_table(result, table, error);
-    if (!stored)
-        return NULL;
-    g_autoptr(LcSelection) selection = select_all(result, stored, json_object());
-    g_autoptr(json_t) wanted = json_deep_copy(keys);
-    const char *column = NULL;
-    json_t *value = NULL;
-    json_object_foreach (wanted, column, value) {
-        if (!require_column(stored, column, "look-up", error))
-            return NULL;
-        g_autofree char *key = g_strdup_printf("key%zu", json_object_size(selection->arguments));
-        json_object_set(selection->arguments, key, value);
-        lc_sql_append(selection->conditions, " AND \"%w\" IS :%s", column, key);
-    }
-    return start(selection, error) ? read_rows(selection, error) : NULL;
 }

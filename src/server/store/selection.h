@@ -18,6 +18,3 @@ bool lc_selection_next(LcSelection *selection, const LcCell **row, GError **erro
 
 /* `{total, rows}`, where `total` counts the matching rows without `limit` and `offset`. */
 json_t *lc_selection_page(LcSelection *selection, GError **error);
-
-/* An LcFindRows over an LcResult. */
-json_t *lc_selection_find_rows(void *result, const char *table, const json_t *keys, GError **error);

@@ -149,17 +149,17 @@ static bool finish(void *state, GPtrArray *tables, GError **error)
     return true;
 }
 
-static json_t *detail(const json_t *row, LcFindRows find_rows, void *result, GError **error)
+static json_t *detail(const json_t *row, const LcTableSource *result, GError **error)
 {
-    g_autoptr(json_t) keys = json_pack("{s:s}", "node", lc_text_at(row, "node"));
-    json_t *neighbors = find_rows(result, "neighbors", keys, error);
+    json_t *neighbors =
+        lc_read_json_rows(result, "neighbors", LC_WHERE({"node", lc_text_at(row, "node")}), error);
     return neighbors ? json_pack("{s:o}", "neighbors", neighbors) : NULL;
 }
 
 static bool draw_degrees(const LcPlotRequest *request, LcFigure *figure, GError **error)
 {
     g_autoptr(LcTable) rows =
-        LC_READ_ROWS(request->source, LC_MAIN_TABLE, RESULT_COLUMNS, NULL, NULL, error);
+        LC_READ_ROWS(request->source, LC_MAIN_TABLE, RESULT_COLUMNS, LC_ALL_ROWS, error);
     if (!rows)
         return false;
     size_t count = MIN(MAX(request->top, 1), rows->n_rows);
@@ -180,6 +180,20 @@ static bool draw_degrees(const LcPlotRequest *request, LcFigure *figure, GError 
 static const LcPlot DEGREE_PLOT = {"degrees", "Largest degrees", .default_top = 10,
                                    .draw = draw_degrees};
 
+static const LcHighlight HIGHLIGHTS[] = {
+    {"nodes", "nodes", "read"},
+    {"ranked", "nodes", "ranked"},
+    {0},
+};
+
+static const LcFollowUp FOLLOW_UP = {
+    .name = "ranking",
+    .help = "Take the network of this finished ranking",
+    .type = "rank",
+    .noun = "ranking",
+    .use = "built on",
+};
+
 const LcJobType lc_toy_job = {
     .name = "toy",
     .help = "Rank the nodes of a network by their degree",
@@ -191,4 +205,6 @@ const LcJobType lc_toy_job = {
     .free_state = (GDestroyNotify)free_toy,
     .detail = detail,
     .plots = (const LcPlot *const[]){&DEGREE_PLOT, NULL},
+    .highlights = HIGHLIGHTS,
+    .follow_up = &FOLLOW_UP,
 };

@@ -1,4 +1,6 @@
 #include "fixture.h"
+#include "result/memory_source.h"
+#include "server/store/result_source.h"
 #include "server/store/selection.h"
 
 #include <float.h>
@@ -158,17 +160,42 @@ static void test_filter_without_its_column(void)
     g_assert_error(error, LC_ERROR, LC_ERROR_USAGE);
 }
 
+static void check_source(const LcTableSource *source)
+{
+    g_autoptr(json_t) all = lc_read_json_rows(source, "results", LC_WHERE({"trait", NULL}), NULL);
+    g_assert_cmpuint(json_array_size(all), ==, G_N_ELEMENTS(ROWS));
+    g_autoptr(json_t) one = lc_read_rows_with_id(source, "A%B", NULL, NULL);
+    g_assert_cmpuint(json_array_size(one), ==, 1);
+    g_assert_true(lc_text_is(json_array_get(one, 0), "gene", "A%B"));
+    g_assert_cmpint(lc_integer_at(json_array_get(one, 0), "end"), ==, 5);
+    g_autoptr(json_t) none =
+        lc_read_json_rows(source, "results", LC_WHERE({"gene", "007"}, {"gene", "A%B"}), NULL);
+    g_assert_true(none && json_array_size(none) == 0);
+
+    static const LcColumn ONLY_P[] = {{"p", LC_CELL_NUMBER}};
+    g_autoptr(LcTable) p = LC_READ_ROWS(source, "results", ONLY_P, LC_WHERE({"gene", "007"}), NULL);
+    g_assert_cmpuint(p->n_rows, ==, 1);
+    g_assert_cmpfloat(p->cells[0].number, ==, ROWS[0][2].number);
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(lc_read_rows_with_id(source, "007", "height", &error));
+    g_assert_error(error, LC_ERROR, LC_ERROR_USAGE);
+    g_assert_true(lc_source_has_table(source, "results"));
+    g_assert_false(lc_source_has_table(source, "other"));
+}
+
 static void test_find_rows(void)
 {
     g_autoptr(LcStore) store = open_test_store(&(LcUser){0});
     g_autoptr(LcResult) result = store_rows(store);
-    g_autoptr(json_t) keys = json_pack("{s:i}", "end", 5);
-    g_autoptr(json_t) both = lc_selection_find_rows(result, "results", keys, NULL);
-    g_assert_cmpuint(json_array_size(both), ==, 2);
-    json_object_set_new(keys, "gene", json_string("A%B"));
-    g_autoptr(json_t) one = lc_selection_find_rows(result, "results", keys, NULL);
-    g_assert_cmpuint(json_array_size(one), ==, 1);
-    g_assert_true(json_equal(json_array_get(one, 0), json_array_get(both, 1)));
+    LcTableSource stored = lc_result_source(result);
+    check_source(&stored);
+
+    g_autoptr(LcTable) table = LC_READ_ROWS(&stored, "results", COLUMNS, LC_ALL_ROWS, NULL);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    g_ptr_array_add(tables, table);
+    g_autoptr(LcTableSource) in_memory = lc_memory_source_new(tables);
+    check_source(in_memory);
 }
 
 static void test_other_version_is_refused(void)

@@ -40,7 +40,7 @@ export function go(address) {
 }
 
 /**
- * Records in the address what a view has already done itself.
+ * Changes the address without loading the view again, for a change that it already shows.
  * @param {Changes} changes
  */
 export function amend(changes) {

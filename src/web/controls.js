@@ -98,7 +98,7 @@ export function searchField(value, placeholder, onSearch) {
 }
 
 /**
- * For a name as the server wants it. What it would refuse is replaced, and not complained about.
+ * For the name of a job or a dataset. Characters that the server would refuse are replaced.
  * @param {Attributes} attributes
  */
 export function nameInput(attributes) {

@@ -1,11 +1,11 @@
 // The datasets, and one of them.
 
-import { importAccount, sizeText } from './account.js';
 import { get, imported } from './api.js';
 import { html } from './dom.js';
 import { bytesText, timeText } from './format.js';
 import { listing, recordLink } from './listing.js';
 import { deleteButton, shareButton, sharingText } from './ownership.js';
+import { importOutcome, sizeText } from './summary.js';
 import { table } from './table.js';
 import { openUpload } from './upload_dialog.js';
 import { card, emptyState, failInto, pageHeading, statusBadge } from './widgets.js';
@@ -71,7 +71,7 @@ export async function datasetsView(visit) {
  * @param {Dataset} dataset
  */
 function outcome({ signal, refresh }, dataset) {
-  if (dataset.status !== 'importing') return importAccount(dataset);
+  if (dataset.status !== 'importing') return importOutcome(dataset);
   const area = html('div', {}, html('progress', { 'aria-label': 'Reading the files' }));
   imported(dataset, signal).then(refresh, failInto(area, 'The import cannot be followed'));
   return area;

@@ -16,7 +16,7 @@ function nodesOf(content) {
  * @param {Attributes} attributes A function listens to the event that its name, `onEVENT`, says.
  * @param {Content[]} content
  */
-function furnish(element, attributes, content) {
+function populate(element, attributes, content) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') element.addEventListener(name.slice('on'.length), value);
     else if (value === true) element.setAttribute(name, '');
@@ -33,7 +33,7 @@ function furnish(element, attributes, content) {
  * @param {Content[]} content
  */
 export function html(tag, attributes = {}, ...content) {
-  return furnish(document.createElement(tag), attributes, content);
+  return populate(document.createElement(tag), attributes, content);
 }
 
 /**
@@ -42,7 +42,7 @@ export function html(tag, attributes = {}, ...content) {
  * @param {Content[]} content
  */
 export function svg(tag, attributes = {}, ...content) {
-  return furnish(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, content);
+  return populate(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, content);
 }
 
 /**

@@ -1,10 +1,10 @@
 // Has the server check the job form as it is filled in, and shows what the job would take.
 
-import { dropTable, jobDrops } from './account.js';
 import { analysisOf } from './analysis.js';
 import { pause, post, Problem, RETRY_SECONDS, TOO_MANY_REQUESTS } from './api.js';
 import { fill, html } from './dom.js';
 import { bytesText, durationText, plural } from './format.js';
+import { dropTable, jobDrops } from './summary.js';
 import { reportOf, traitsOf } from './traits.js';
 import { disclosure, figureList, warningNotices } from './widgets.js';
 
@@ -13,7 +13,7 @@ import { disclosure, figureList, warningNotices } from './widgets.js';
 const LEAST_SETTLING_SECONDS = 0.5;
 const MOST_SETTLING_SECONDS = 10;
 
-/** @type {Promise<unknown>} Of any form: the server goes on with a check whose form was left. */
+/** @type {Promise<unknown>} Shared by all forms, since a check goes on after its form is left. */
 let lastCheck = Promise.resolve();
 
 /**

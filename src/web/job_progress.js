@@ -21,7 +21,7 @@ function stateText(job) {
 }
 
 /**
- * Shows the address anew when the job's status changes.
+ * Loads the view again when the job's status changes.
  * @param {Visit} visit
  * @param {Job} job
  */
@@ -35,7 +35,7 @@ export function progressCard({ signal, refresh }, job) {
       fill(state, stateText(now));
       now = await poll(`jobs/${job.id}`, { query: { wait: 1 }, signal }, onTrouble);
     }
-    // Showing the address anew would close a dialog that the user has open.
+    // Loading the view again would close a dialog that the user has open.
     const dialog = document.querySelector('dialog');
     if (dialog) dialog.addEventListener('close', refresh, { signal });
     else refresh();

@@ -1,6 +1,5 @@
 // One job, in whatever state it is.
 
-import { fullAccount } from './account.js';
 import { addressOf } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get, post } from './api.js';
@@ -10,9 +9,10 @@ import { durationText, timeText } from './format.js';
 import { progressCard } from './job_progress.js';
 import { overview } from './overview.js';
 import { deleteButton, shareButton, sharingText } from './ownership.js';
-import { inputsView, settingsView } from './record_view.js';
+import { inputsView, settingsView } from './provenance_view.js';
 import { followRowInAddress } from './row_detail.js';
 import { rowsView } from './rows_view.js';
+import { summaryTree } from './summary.js';
 import { chosenTrait, traitChooser } from './traits.js';
 import { emptyState, failure, pageHeading, statusBadge, warningNotices } from './widgets.js';
 import { jobTitle, nounOf } from './words.js';
@@ -119,7 +119,7 @@ function body(visit, job) {
     failure('The job failed', job.error?.detail),
     warningNotices(job.warnings, analysisOf(job.type)),
     job.summary &&
-      html('section', { class: 'card' }, fullAccount('What was read until then', job.summary)),
+      html('section', { class: 'card' }, summaryTree('What was read until then', job.summary)),
   );
 }
 

@@ -28,7 +28,7 @@ export async function listing({ query, signal }, path, columns, whenEmpty) {
   const turn = (/** @type {number} */ to) => go(changed({ offset: String(to) }));
   let latest = 0;
 
-  /** Shows what the address asks for, and follows it until the next call. */
+  /** Shows the page of records that the address names, and updates it until the next call. */
   async function load(/** @type {typeof get | typeof poll} */ request = get) {
     const own = ++latest;
     const now = parse().query;

@@ -1,6 +1,5 @@
 # The page, the example and the API's schemas are compiled into the daemon as they are.
 page_files += files(
-  'account.js',
   'address.js',
   'analysis.js',
   'api.js',
@@ -30,7 +29,7 @@ page_files += files(
   'ownership.js',
   'parameter_field.js',
   'plots.js',
-  'record_view.js',
+  'provenance_view.js',
   'result_table.js',
   'results.css',
   'row_detail.js',
@@ -38,6 +37,7 @@ page_files += files(
   'session.js',
   'sign_in.js',
   'study.js',
+  'summary.js',
   'table.js',
   'traits.js',
   'typed_values.js',

@@ -25,7 +25,7 @@ function arrange([center, ...others]) {
 }
 
 /**
- * Many labels point away from the center like spokes, and so never meet.
+ * Where there are many labels, they point away from the center like spokes so as not to overlap.
  * @param {number} angle
  * @param {number} count
  */

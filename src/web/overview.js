@@ -1,6 +1,5 @@
 // The first look at a result: the verdict, the top rows and the plots.
 
-import { summaryFacts } from './account.js';
 import { changed } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get } from './api.js';
@@ -8,6 +7,7 @@ import { html } from './dom.js';
 import { hasColumn, idColumnOf, tablesOf } from './job_tables.js';
 import { plotFigures } from './plots.js';
 import { columnsOf, resultTable } from './result_table.js';
+import { summaryFacts } from './summary.js';
 import { reportOf, traitComparison, warningsFor } from './traits.js';
 import { rowCountVerdict, verdictBanner } from './verdict.js';
 import { card, later, warningNotices } from './widgets.js';

@@ -86,8 +86,8 @@ function typedField({ name, help, type, default: fallback }, initial, analysis) 
 }
 
 /**
- * For a list of a table's columns, which are offered once the table is chosen. They are typed
- * where the table has more than its summary names.
+ * For a list of a table's columns, which are offered once the table is chosen. If the table's
+ * summary does not name them all, the user types them instead.
  * @param {Parameter} parameter
  * @param {string[] | null | undefined} initial
  * @param {Analysis} analysis

@@ -1,6 +1,5 @@
 // What is behind one row, in a panel over the job's page. The address says which row.
 
-import { isSection, summaryFacts } from './account.js';
 import { changed, go, NO_ROW, parse } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get } from './api.js';
@@ -9,6 +8,7 @@ import { openDialog } from './dialogs.js';
 import { fill, html } from './dom.js';
 import { idColumnOf, tablesOf } from './job_tables.js';
 import { cellText, namesIn, rowList } from './result_table.js';
+import { isSection, summaryFacts } from './summary.js';
 import { factList, later } from './widgets.js';
 import { tableInWords } from './words.js';
 

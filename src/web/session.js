@@ -23,7 +23,7 @@ function forgetToken() {
   localStorage.removeItem(KEY);
 }
 
-/** @param {string | null} token The refused one, which a late answer may bring after another's */
+/** @param {string | null} token The refused one. A late answer may refuse an earlier user's. */
 export function endSession(token) {
   if (token !== storedToken()) return;
   forgetToken();

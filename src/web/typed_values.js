@@ -16,7 +16,7 @@ export function parseNumber(text, type) {
 }
 
 /**
- * Commas part the items, except for those between the thousands of a position: `6:25,000,000`.
+ * Commas separate the items, except for those between the thousands of a position: `6:25,000,000`.
  * @param {string} text
  */
 export function parseList(text) {

@@ -44,13 +44,13 @@
  */
 
 /**
- * One stay at an address.
+ * What a view is given. It lasts until the user goes to another address.
  * @typedef {object} Visit
  * @property {Service} service
  * @property {User} user
  * @property {URLSearchParams} query As it was on arrival
  * @property {AbortSignal} signal Aborted on leaving
- * @property {() => void} refresh Shows the address anew
+ * @property {() => void} refresh Loads the same view again
  */
 
 /**
@@ -59,7 +59,7 @@
  * @property {string} name
  * @property {HTMLElement} node
  * @property {() => any} value
- * @property {(table: Dataset | undefined) => void} [offer] If it chooses among a table's columns
+ * @property {(table: Dataset | undefined) => void} [offer] Offers that table's columns as choices
  */
 
 export {};

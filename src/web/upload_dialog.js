@@ -1,11 +1,11 @@
 // Uploads a dataset, and says what the server read in it.
 
-import { importAccount } from './account.js';
 import { imported, upload } from './api.js';
 import { asName, buildField, labelled, nameInput, options } from './controls.js';
 import { openDialog, whileBusy } from './dialogs.js';
 import { fill, html } from './dom.js';
 import { bytesText } from './format.js';
+import { importOutcome } from './summary.js';
 import { failInto } from './widgets.js';
 import { KIND_HELP, nameInWords } from './words.js';
 
@@ -117,9 +117,9 @@ export function openUpload({ service }, kind) {
     checkSize(data, service);
     dataset = await sendWithProgress(data, area, closing.signal);
     dataset = await imported(dataset, closing.signal);
-    if (dataset.status === 'failed') return fill(area, importAccount(dataset));
+    if (dataset.status === 'failed') return fill(area, importOutcome(dataset));
     const done = html('button', { class: 'primary', onclick: () => dialog.close() }, 'Done');
-    form.replaceWith(importAccount(dataset), html('div', { class: 'actions' }, done));
+    form.replaceWith(importOutcome(dataset), html('div', { class: 'actions' }, done));
     done.focus();
   };
   form.onsubmit = (event) => {

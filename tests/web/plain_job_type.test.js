@@ -12,7 +12,7 @@ import {
   uploadFor,
 } from './fixture.js';
 
-/** Also a refused request leaves an error in the console. */
+/** A request that the server refuses also leaves an error in the console. */
 function forbidConsoleErrors(page, faults) {
   page.on('console', (message) => {
     if (message.type() === 'error') faults.push(`${message.text()}: ${message.location().url}`);
@@ -84,7 +84,9 @@ function defineTests(test) {
     await page.route('**/analyses/scan/page.js', (route) =>
       route.fulfill({ contentType: 'text/javascript', body: 'export default {};' }),
     );
-    const { id } = await user.runExample('scan');
+    const { id } = await user.runExample('scan', {
+      parameters: { permutations: 70, complete_cases: true },
+    });
     const { total, rows } = await user.send(
       'GET',
       `jobs/${id}/results?trait=growth&significant=true`,

@@ -207,6 +207,19 @@ pageTests('troubles', (test) => {
     assert.match(text, /EXP01,"?'=1\+2/);
   });
 
+  test('a job type’s script that did not arrive is fetched again', async ({
+    page,
+    daemon,
+    user,
+  }) => {
+    await page.route('**/analyses/rank/page.js', (route) => route.abort(), { times: 1 });
+    await page.goto(daemon.url);
+    await page.getByLabel('Token').fill(user.token);
+    await press(page, 'Sign in');
+    await press(page, 'Try again');
+    await shows(page, 'Run the example ranking');
+  });
+
   test('the policy stops a script that would write markup', async ({ page, open, faults }) => {
     await open();
     await assert.rejects(

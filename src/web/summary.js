@@ -1,4 +1,4 @@
-// Turns a summary into an account of what was read and what was dropped.
+// Shows the summary of a job or a dataset: what was read, and what was dropped.
 
 import { html } from './dom.js';
 import { countText, keyInWords, plural, valueText } from './format.js';
@@ -11,7 +11,7 @@ import { nameInWords, reasonInWords } from './words.js';
 
 /** @typedef {{ subject: string, reason: string, count: number, examples: string[] }} Drop */
 
-/** What says how large an input is: the summary's key, and its singular. */
+/** The summary's keys that give an input's size, each with its singular. */
 const SIZES = [
   ['samples', 'sample'],
   ['columns', 'column'],
@@ -154,19 +154,19 @@ export function summaryFacts(section) {
 }
 
 /**
- * All of a summary as it stands, with each section made when it is opened.
+ * All of a summary under its own keys. Each section is built when it is first opened.
  * @param {string} label
  * @param {Json} section
  * @returns {HTMLElement}
  */
-export function fullAccount(label, section) {
+export function summaryTree(label, section) {
   const details = disclosure(label);
   const open = () => {
     const entries = Object.entries(section);
     const plain = entries.filter(([, value]) => !isSection(value));
     const parts = entries
       .filter(([, value]) => isSection(value))
-      .map(([key, value]) => fullAccount(key, value));
+      .map(([key, value]) => summaryTree(key, value));
     details.append(
       html(
         'div',
@@ -184,7 +184,7 @@ export function fullAccount(label, section) {
  * How an import ended.
  * @param {Dataset} dataset
  */
-export function importAccount({ status, summary, warnings, error }) {
+export function importOutcome({ status, summary, warnings, error }) {
   if (status === 'failed') return failure('The file could not be read', error?.detail);
   return html(
     'div',
@@ -198,6 +198,6 @@ export function importAccount({ status, summary, warnings, error }) {
     warningNotices(warnings),
     html('h3', {}, 'Dropped'),
     dropTable(dropsOf([{ '': summary }])),
-    fullAccount('The full account', summary),
+    summaryTree('The full account', summary),
   );
 }

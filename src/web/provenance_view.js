@@ -1,9 +1,9 @@
 // How a job came about: its inputs with what was dropped from them, and its settings.
 
-import { dropsOf, dropTable, fullAccount, jobDrops, sizeText } from './account.js';
 import { analysisOf } from './analysis.js';
 import { html } from './dom.js';
 import { valueText } from './format.js';
+import { dropsOf, dropTable, summaryTree, jobDrops, sizeText } from './summary.js';
 import { table } from './table.js';
 import { card, factList } from './widgets.js';
 import { nameInWords } from './words.js';
@@ -74,7 +74,7 @@ export function inputsView(_visit, job, trait) {
       dropTable(jobDrops(summary, trait, analysis), analysis),
     ),
     keptCards(job),
-    html('section', { class: 'card' }, fullAccount('The full account', summary)),
+    html('section', { class: 'card' }, summaryTree('The full account', summary)),
   ];
 }
 

@@ -110,7 +110,8 @@ LcSets *lc_sets_partition(const LcSets *sets, GError **error)
     return lc_sets_invert(part_of, error);
 }
 
-/* Sets are known by their rank here, so that those above one are a prefix of each holders' list. */
+/* Sets are numbered by rank here. `holders` lists for each member the sets that hold it, so the
+ * better sets come first in each list. */
 typedef struct {
     const LcSets *ranked;
     const LcSets *holders;
@@ -139,6 +140,7 @@ static uint32_t first_overlapping(Overlaps *overlaps, uint32_t rank, uint32_t li
     uint32_t first = LC_NONE;
     for (size_t t = 0; t < n_touched; t++) {
         uint32_t above = overlaps->touched[t];
+        /* shared / (a + b - shared) >= 1/2 */
         if (3 * overlaps->shared[above] >= overlaps->total[above] + overlaps->total[rank])
             first = MIN(first, above);
         overlaps->shared[above] = 0;
@@ -146,8 +148,8 @@ static uint32_t first_overlapping(Overlaps *overlaps, uint32_t rank, uint32_t li
     return first;
 }
 
-/* Where most sets overlap, one of the first few will do, and comparing all would take cubic time.
- */
+/* Searches ever longer prefixes of the ranking. Where most sets overlap, one of the first few is
+ * the answer, and comparing with all would take cubic time. */
 static uint32_t search_from_the_top(Overlaps *overlaps, uint32_t rank)
 {
     enum {

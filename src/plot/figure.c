@@ -141,7 +141,8 @@ static int compare_points(const void *left, const void *right)
     return (int)(order ? order : tenths(a->y) - tenths(b->y));
 }
 
-/* A dot is a line of next to no length with round ends, a short step from the one before. */
+/* To keep the file small, each dot is a tiny line with round ends, placed relative to the one
+ * before. */
 void lc_draw_dots(LcFigure *figure, GArray *points, double radius, const char *colour)
 {
     thin(points, 0.8 * radius);

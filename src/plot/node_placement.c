@@ -76,7 +76,7 @@ static void clear_part(void *data)
 }
 
 /* Moves two points along their line, each by `share` of the way between them, toward each other. */
-static void draw_together(LcPoint *a, LcPoint *b, double share)
+static void pull_together(LcPoint *a, LcPoint *b, double share)
 {
     LcPoint step = {share * (b->x - a->x), share * (b->y - a->y)};
     *a = (LcPoint){a->x + step.x, a->y + step.y};
@@ -101,7 +101,7 @@ static void descend(Part *part)
             LcPoint *a = &part->places[pair / n], *b = &part->places[pair % n];
             double wanted = part->distances[pair], now = hypot(a->x - b->x, a->y - b->y);
             if (now > 0)
-                draw_together(a, b, fmin(rate / (wanted * wanted), 1) * (now - wanted) / now / 2);
+                pull_together(a, b, fmin(rate / (wanted * wanted), 1) * (now - wanted) / now / 2);
         }
     }
 }
@@ -155,7 +155,7 @@ static void push_apart(Part *part, LcPoint room)
                 if (apart == 0)
                     *b = (LcPoint){b->x + (b->x > 0 ? -2 : 2), b->y + (b->y > 0 ? -1 : 1)};
                 else if (apart < 1)
-                    draw_together(a, b, (apart - 1) / apart / 2);
+                    pull_together(a, b, (apart - 1) / apart / 2);
             }
         }
         for (LcPoint *at = part->places; at < end; at++)

@@ -67,7 +67,7 @@ bool lc_kind_parse(const char *name, LcKind *kind, GError **error)
         }
         g_ptr_array_add(known, (char *)KINDS[candidate].name);
     }
-    /* These are names of inputs, and the nearest spelling would be "genotypes". */
+    /* Users take these names of inputs for kinds, and the usual hint would suggest "genotypes". */
     if (g_str_has_prefix(name, "pheno") || g_str_has_prefix(name, "covar"))
         return lc_fail(error, LC_ERROR_USAGE,
                        "unknown kind '%.40s'; phenotypes and covariates are of the kind 'table'",

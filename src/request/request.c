@@ -190,9 +190,9 @@ char *lc_request_key(const LcRequest *request, const LcDerived *derived)
 static LcShared *make_with_notes(LcRequest *request, const LcDerived *derived, LcReport *report,
                                  GError **error)
 {
-    g_autoptr(LcReport) account = lc_report_new();
-    LcShared *shared = derived->make(request, derived->context, account, error);
-    g_autoptr(json_t) record = lc_report_record(account);
+    g_autoptr(LcReport) own_report = lc_report_new();
+    LcShared *shared = derived->make(request, derived->context, own_report, error);
+    g_autoptr(json_t) record = lc_report_record(own_report);
     lc_report_replay(report, record);
     if (!shared)
         return NULL;

@@ -24,7 +24,8 @@ static const LcColumn EDGE_COLUMNS[] = {
     [LC_EDGE_CODING] = {"coding", LC_CELL_FLAG},
 };
 
-/* Both tables begin with what they call the source, its better name if any, and its share. */
+/* The columns of both lists below: the id of an edge's source, its optional name, its share, and
+ * flags. */
 enum {
     KEY,
     NAME,
@@ -70,8 +71,8 @@ static bool find_node(Builder *builder, const LcCell *cells, LcCell *node, GErro
     return node->integer < (int64_t)nodes->n_rows || lc_table_add(nodes, cells, error);
 }
 
-static bool find_source(Builder *builder, const char *type, const LcCell *row, LcCell *node,
-                        GError **error)
+static bool find_source_node(Builder *builder, const char *type, const LcCell *row, LcCell *node,
+                             GError **error)
 {
     LcCell cells[G_N_ELEMENTS(NODE_COLUMNS)] = {
         row[row[NAME].text ? NAME : KEY],
@@ -105,7 +106,7 @@ static bool add_variants(Builder *builder, const char *gene, LcCell gene_node, G
     for (size_t i = 0; i < MIN(by_share->len, builder->limits.variants_of_gene); i++) {
         const LcCell *link = by_share->pdata[i], *kinds = link + FIRST_FLAG;
         LcCell edge[] = {{0}, gene_node, link[SHARE], NO_FLAG, kinds[0], kinds[1], kinds[2]};
-        if (!find_source(builder, "variant", link, &edge[LC_EDGE_SOURCE], error) ||
+        if (!find_source_node(builder, "variant", link, &edge[LC_EDGE_SOURCE], error) ||
             !lc_table_add(builder->flow->edges, edge, error))
             return false;
     }
@@ -117,7 +118,7 @@ static bool add_gene(Builder *builder, const LcCell *gene, LcCell pathway_node, 
     int64_t n_known = (int64_t)builder->flow->nodes->n_rows;
     LcCell edge[] = {{0}, pathway_node, gene[SHARE], gene[FIRST_FLAG], NO_FLAG, NO_FLAG, NO_FLAG};
     LcCell *node = &edge[LC_EDGE_SOURCE];
-    return find_source(builder, "gene", gene, node, error) &&
+    return find_source_node(builder, "gene", gene, node, error) &&
            lc_table_add(builder->flow->edges, edge, error) &&
            (node->integer < n_known || add_variants(builder, gene[KEY].text, *node, error));
 }

@@ -28,7 +28,8 @@ static const double GENE_HALF_WIDTH = 41;
 
 typedef struct {
     Layer layer;
-    double pull, weight; /* the sum of its targets' heights by share, and of those shares */
+    double weighted_y,
+        weight; /* over its edges, the sums of share times the target's y, and of share */
     LcPoint at;
 } Node;
 
@@ -40,10 +41,10 @@ static Layer layer_of(const LcCell *node)
     return layer;
 }
 
-static int compare_pulls(const void *left, const void *right)
+static int compare_mean_heights(const void *left, const void *right)
 {
     const Node *a = *(Node *const *)left, *b = *(Node *const *)right;
-    double order = a->pull * b->weight - b->pull * a->weight;
+    double order = a->weighted_y * b->weight - b->weighted_y * a->weight;
     return fabs(order) < 1e-9 ? 0 : order < 0 ? -1 : 1;
 }
 
@@ -56,14 +57,14 @@ static void place_layer(const LcFlow *flow, Node *nodes, Layer layer, double top
         Node *source = &nodes[edge[LC_EDGE_SOURCE].integer];
         if (source->layer != layer)
             continue;
-        source->pull += edge[LC_EDGE_SHARE].number * nodes[edge[LC_EDGE_TARGET].integer].at.y;
+        source->weighted_y += edge[LC_EDGE_SHARE].number * nodes[edge[LC_EDGE_TARGET].integer].at.y;
         source->weight += edge[LC_EDGE_SHARE].number;
     }
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     for (size_t n = 0; n < flow->nodes->n_rows; n++)
         if (nodes[n].layer == layer)
             g_ptr_array_add(order, &nodes[n]);
-    g_ptr_array_sort(order, compare_pulls);
+    g_ptr_array_sort(order, compare_mean_heights);
     for (guint i = 0; i < order->len; i++)
         ((Node *)order->pdata[i])->at =
             (LcPoint){LAYERS[layer].x, top + height * (i + 0.5) / order->len};

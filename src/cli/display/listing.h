@@ -31,8 +31,8 @@ char *lc_describe_bytes(const json_t *value);
 bool lc_print_list(const json_t *list, const char *key, const LcField *fields,
                    const json_t *options, GError **error) LC_MUST_CHECK;
 
-/* A line for each field that has a value. Then come the outlines of the members that `sections`
- * names; it ends with NULL, or is NULL. */
+/* A line for each field that has a value. Then come, as indented reports, the members that
+ * `sections` names; that list ends with NULL, or is NULL. */
 bool lc_print_record(const json_t *record, const LcField *fields, const char *const *sections,
                      const json_t *options, GError **error) LC_MUST_CHECK;
 

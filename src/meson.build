@@ -3,6 +3,7 @@ library_sources = []
 library_dependencies = [glib, jansson, threads, cc.find_library('m')]
 library_parts = []
 page_files = []
+schema_files = []
 
 subdir('base')
 subdir('graph')

@@ -26,7 +26,7 @@ def strict(part: Json, document: Json) -> Json:
         return part
     if "$ref" in part:
         _, _, kind, name = part["$ref"].split("/")
-        assert name in document["components"][kind], f"src/server/http/schemas.json lacks {name}"
+        assert name in document["components"][kind], f"no schemas.json defines {name}"
         return strict(document["components"][kind][name], document)
     closed = {"additionalProperties": False} if "properties" in part else {}
     return closed | {key: strict(value, document) for key, value in part.items()}
@@ -45,7 +45,7 @@ def validate(value: Json, schema: Json, what: str) -> None:
     error = best_match(Draft202012Validator(schema).iter_errors(abridged(value)))
     assert (
         not error
-    ), f"{what} differs from src/server/http/schemas.json: {error.json_path}: {error.message}"
+    ), f"{what} differs from its schemas.json: {error.json_path}: {error.message}"
 
 
 class Contract:

@@ -1,4 +1,5 @@
 page_files += files('page.js')
+schema_files += files('schemas.json')
 
 library_sources += files(
   'detail.c',

@@ -25,4 +25,4 @@ server_sources += files(
   'upload.c',
   'user_handlers.c',
 )
-schema_files = files('schemas.json')
+schema_files = [files('schemas.json'), schema_files]

@@ -156,11 +156,26 @@ static void require_by_default(json_t *schema)
         require_by_default(json_array_get(schema, i));
 }
 
+/* Makes each schema whose name ends in "Detail" a form of RowDetail, ahead of the general one. */
+static void list_details(json_t *schemas)
+{
+    json_t *forms = json_object_get(json_object_get(schemas, "RowDetail"), "anyOf");
+    for (void *at = json_object_iter(schemas); at; at = json_object_iter_next(schemas, at)) {
+        const char *name = json_object_iter_key(at);
+        if (g_str_has_suffix(name, "Detail") && !g_str_equal(name, "RowDetail"))
+            json_array_insert_new(forms, json_array_size(forms) - 1, lc_schema_reference(name));
+    }
+}
+
 json_t *lc_schemas(void)
 {
-    const LcEmbeddedFile *file = lc_embedded_find(lc_schema_files, "schemas.json");
-    json_t *schemas = json_loadb(file->bytes, file->size, JSON_REJECT_DUPLICATES, NULL);
-    g_assert(schemas);
+    json_t *schemas = json_object();
+    for (const LcEmbeddedFile *file = lc_schema_files; file->name; file++) {
+        g_autoptr(json_t) more = json_loadb(file->bytes, file->size, JSON_REJECT_DUPLICATES, NULL);
+        g_assert(more);
+        json_object_update_recursive(schemas, more);
+    }
+    list_details(schemas);
     require_by_default(schemas);
     json_object_set_new(schemas, "DatasetKind",
                         json_pack("{s:s, s:o}", "type", "string", "enum", lc_kind_names()));

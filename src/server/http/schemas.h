@@ -3,8 +3,10 @@
 
 #include "request/parameters.h"
 
-/* All of them, by name: those of schemas.json, and those that the tables of kinds and job
- * types imply. In schemas.json, an object that states no `required` requires all its properties. */
+/* All of them, by name: those of the files schemas.json, and those that the tables of kinds and job
+ * types imply. An analysis's own file adds its columns to Row, and the schema of its detail under a
+ * name that ends in "Detail". In these files, an object that states no `required` requires all its
+ * properties. */
 json_t *lc_schemas(void);
 
 json_t *lc_schema_reference(const char *name);

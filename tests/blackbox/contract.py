@@ -43,9 +43,7 @@ def abridged(value: Json) -> Json:
 
 def validate(value: Json, schema: Json, what: str) -> None:
     error = best_match(Draft202012Validator(schema).iter_errors(abridged(value)))
-    assert (
-        not error
-    ), f"{what} differs from its schemas.json: {error.json_path}: {error.message}"
+    assert not error, f"{what} differs from its schemas.json: {error.json_path}: {error.message}"
 
 
 class Contract:

@@ -85,7 +85,7 @@ static Shown choose_columns(const GArray *lines, const LcHighlight *highlights,
     for (guint i = 0; i < lines->len; i++) {
         const Line *line = &g_array_index(lines, Line, i);
         shown.p |= isfinite(p_of(line));
-        if (line->top)
+        if (results && line->top)
             shown.id = results->columns[lc_id_column(results->columns, results->n_columns)].name;
     }
     return shown;

@@ -7,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+ANALYSES = [
+    f"analyses/{path.parent.name}"
+    for path in Path(__file__).parents[2].glob("src/analyses/*/job.c")
+]
 # A folder may include those listed for it, and all that they may include.
 BELOW = {
     "base": [],
@@ -21,10 +25,8 @@ BELOW = {
     "request": ["formats", "plot", "settest"],
     "study": ["request"],
     "model": ["study"],
-    "analyses/scan": ["model"],
-    "analyses/rank": ["request"],
-    "analyses/explain": ["model"],
-    "analyses": ["analyses/scan", "analyses/rank", "analyses/explain"],
+    **{analysis: ["model"] for analysis in ANALYSES},
+    "analyses": ANALYSES,
     "engine": ["request"],
     "client": ["engine"],
     "cli/display": ["client"],

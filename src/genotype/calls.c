@@ -28,6 +28,7 @@ enum {
 struct LcBlockReader {
     const LcGenotypes *genotypes;
     LcCalls *block;
+    uint32_t max_variants;
     size_t n_leading_bytes; /* whole words of the first samples, where none is left out */
     Run *runs;              /* of the other samples */
     size_t n_runs;
@@ -74,6 +75,7 @@ LcBlockReader *lc_block_reader_new(LcSampleSubset subset, uint32_t max_variants,
     size_t n_samples = subset.count;
     g_autoptr(LcBlockReader) reader = g_new0(LcBlockReader, 1);
     reader->genotypes = subset.genotypes;
+    reader->max_variants = max_variants;
     reader->block = lc_calls_new(n_samples, max_variants, error);
     reader->row_size = lc_packed_size(subset.genotypes->samples.count);
     reader->max_rows = 1 + READ_BYTES / reader->row_size;
@@ -141,6 +143,7 @@ const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *varia
 {
     const LcGenotypes *genotypes = reader->genotypes;
     LcCalls *block = reader->block;
+    g_assert(count <= reader->max_variants);
     block->n_variants = count;
     for (uint32_t next = 0; next < count;) {
         /* One read serves all the wanted variants that follow closely in the file. */

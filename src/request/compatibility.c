@@ -41,12 +41,15 @@ static void report_chromosomes(const LcGenotypes *genotypes, const LcGenes *gene
             annotated_as[ranges[g].chromosome] =
                 lc_names_get(genes->chromosomes, genes->genes[g].chromosome);
     }
+    /* The reader has moved the variants of a chromosome's other spellings to its first. */
+    g_autofree uint32_t *first =
+        lc_chromosomes_match(genotypes->chromosomes, genotypes->chromosomes);
     for (uint32_t c = 0; c < n_chromosomes; c++) {
         const char *name = lc_names_get(genotypes->chromosomes, c);
-        if (!annotated_as[c]) {
+        if (!annotated_as[first[c]]) {
             lc_report_drop(report, "chromosomes_without_genes", "%s", name);
-        } else if (!g_str_equal(name, annotated_as[c])) {
-            g_autofree char *both = g_strdup_printf("%s = %s", name, annotated_as[c]);
+        } else if (!g_str_equal(name, annotated_as[first[c]])) {
+            g_autofree char *both = g_strdup_printf("%s = %s", name, annotated_as[first[c]]);
             lc_report_append(report, "chromosomes_named_otherwise", both);
         }
     }

@@ -13,7 +13,8 @@ typedef struct {
 /* Whether a job joins a dataset of the kind `first` with one of the kind `second`. */
 bool lc_kinds_are_joined(LcKind first, LcKind second);
 
-/* Counts in `report` what two datasets of such kinds share, and fails where that is nothing.
+/* Counts in `report` what two datasets of such kinds share, and fails where that is nothing,
+ * except between variants and their links.
  * `aliases` may be NULL. */
 bool lc_compare_datasets(const LcInspected *first, const LcInspected *second,
                          const LcAliases *aliases, LcReport *report, GError **error) LC_MUST_CHECK;

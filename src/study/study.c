@@ -85,7 +85,7 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
 {
     const LcStudyOptions *options = &study->options;
     LcVariantFilters filters = {excluded, options->min_maf, options->max_missing, options->prune_r2,
-                                .keeps_outside_genes = options->pcs > 0};
+                                .also_outside_genes = options->pcs > 0};
     g_autoptr(LcReport) report = lc_report_new();
     if (lc_check_fixed_effects(study, group, lc_report_section(report, "fixed_effects"), error))
         group->is_usable =

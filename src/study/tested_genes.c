@@ -20,8 +20,8 @@ void lc_tested_genes_free(LcTestedGenes *tested)
 typedef struct {
     const LcStudy *study;
     const LcSampleGroup *group;
-    uint32_t
-        *first_usable; /* the ordinal of each annotated gene's first usable variant, or LC_NONE */
+    /* The ordinal of each annotated gene's first usable variant, or LC_NONE. */
+    uint32_t *first_usable;
     LcReport *report;
 } Builder;
 

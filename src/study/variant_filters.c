@@ -151,7 +151,7 @@ static bool filter_segment(const Pass *pass, uint32_t segment, GError **error)
         }
         if (!is_in_genes)
             drop(pass, is_placed ? "outside_genes" : "unplaced", variant);
-        if (is_in_genes || pass->filters.keeps_outside_genes)
+        if (is_in_genes || pass->filters.also_outside_genes)
             pass->pending[count++] = variant;
         if (count == pass->block_size) {
             if (!filter_block(pass, count, is_in_genes, error))

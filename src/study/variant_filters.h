@@ -15,8 +15,8 @@ typedef struct {
     const char *const *excluded; /* from lc_find_excluded_variants() */
     double min_maf;
     double max_missing;
-    double prune_r2;          /* NAN: no pruning */
-    bool keeps_outside_genes; /* for principal components, which use the whole genome */
+    double prune_r2;         /* NAN: no pruning */
+    bool also_outside_genes; /* principal components need those filtered too */
 } LcVariantFilters;
 
 /* For each genotyped variant, whether it varies in the samples and passes the filters. `report`

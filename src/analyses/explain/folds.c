@@ -6,15 +6,15 @@
 
 #include <cblas.h>
 
-/* A unit computes one BAND x BAND block of the Gram matrices, from TILE samples at a time. */
+/* A unit computes one RUN x RUN block of the Gram matrices, from TILE samples at a time. */
 enum {
-    BAND = 256,
+    RUN = 256,
     TILE = 256,
 };
 
 typedef struct {
     uint32_t first, count;
-} Band;
+} VariantRun;
 
 typedef struct {
     const uint32_t *samples;
@@ -66,15 +66,15 @@ void lc_folds_free(LcFolds *folds)
     g_free(folds);
 }
 
-static void find_bands(const LcFolds *folds, size_t unit, Band bands[2])
+static void find_runs(const LcFolds *folds, size_t unit, VariantRun runs[2])
 {
     size_t later = 0;
     while (triangle(later + 1) <= unit)
         later++;
-    size_t firsts[2] = {later * BAND, (unit - triangle(later)) * BAND};
+    size_t firsts[2] = {later * RUN, (unit - triangle(later)) * RUN};
     for (size_t i = 0; i < 2; i++)
-        bands[i] =
-            (Band){(uint32_t)firsts[i], (uint32_t)MIN(BAND, folds->response + 1 - firsts[i])};
+        runs[i] =
+            (VariantRun){(uint32_t)firsts[i], (uint32_t)MIN(RUN, folds->response + 1 - firsts[i])};
 }
 
 static void gather(const double *values, Tile tile, double *row)
@@ -83,46 +83,46 @@ static void gather(const double *values, Tile tile, double *row)
         row[i] = values[tile.samples[i]];
 }
 
-/* Writes the band's residualized variants at the tile's samples, in rows of TILE numbers. */
-static void fill_rows(const LcFolds *folds, Band band, Tile tile, double *rows)
+/* Writes the run's residualized variants at the tile's samples, in rows of TILE numbers. */
+static void fill_rows(const LcFolds *folds, VariantRun run, Tile tile, double *rows)
 {
     const LcRegression *regression = folds->association->regression;
-    size_t n_variants = MIN(band.count, folds->response - band.first);
+    size_t n_variants = MIN(run.count, folds->response - run.first);
     for (uint32_t v = 0; v < n_variants; v++) {
-        const uint8_t *calls = lc_calls_row(regression->calls, band.first + v);
-        LcCallScores scores = regression->calls->scores[band.first + v];
+        const uint8_t *calls = lc_calls_row(regression->calls, run.first + v);
+        LcCallScores scores = regression->calls->scores[run.first + v];
         for (size_t i = 0; i < tile.count; i++)
             rows[(size_t)v * TILE + i] = scores.of[lc_call_at(calls, tile.samples[i])];
     }
     int rank = (int)regression->design->rank;
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)n_variants, (int)tile.count, rank,
-                -1, lc_association_loadings(folds->association, band.first), rank, tile.basis, TILE,
+                -1, lc_association_loadings(folds->association, run.first), rank, tile.basis, TILE,
                 1, rows, TILE);
-    if (n_variants < band.count)
+    if (n_variants < run.count)
         gather(regression->response, tile, rows + n_variants * TILE);
 }
 
-/* `work` has room for both bands' rows and the basis. */
-static void add_fold(const LcFolds *folds, size_t fold, const Band bands[2], double *work,
+/* Adds to `sums` one fold's products of two runs of variants. `work` holds (2 RUN + rank) x TILE
+ * numbers. */
+static void add_fold(const LcFolds *folds, size_t fold, const VariantRun runs[2], double *work,
                      double *sums)
 {
     const LcDesign *design = folds->association->regression->design;
-    double *rows[2] = {work, work + (size_t)BAND * TILE};
+    double *rows[2] = {work, work + (size_t)RUN * TILE};
     size_t end = fold_start(folds, fold + 1);
     for (size_t first = fold_start(folds, fold); first < end; first += TILE) {
-        Tile tile = {folds->samples + first, MIN(TILE, end - first), rows[1] + (size_t)BAND * TILE};
+        Tile tile = {folds->samples + first, MIN(TILE, end - first), rows[1] + (size_t)RUN * TILE};
         for (size_t row = 0; row < design->rank; row++)
             gather(design->basis + row * design->stride, tile, tile.basis + row * TILE);
-        fill_rows(folds, bands[0], tile, rows[0]);
-        if (bands[0].first == bands[1].first) {
-            cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)bands[0].count,
-                        (int)tile.count, 1, rows[0], TILE, 1, sums, (int)bands[0].count);
+        fill_rows(folds, runs[0], tile, rows[0]);
+        if (runs[0].first == runs[1].first) {
+            cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)runs[0].count,
+                        (int)tile.count, 1, rows[0], TILE, 1, sums, (int)runs[0].count);
             continue;
         }
-        fill_rows(folds, bands[1], tile, rows[1]);
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)bands[0].count,
-                    (int)bands[1].count, (int)tile.count, 1, rows[0], TILE, rows[1], TILE, 1, sums,
-                    (int)bands[1].count);
+        fill_rows(folds, runs[1], tile, rows[1]);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)runs[0].count, (int)runs[1].count,
+                    (int)tile.count, 1, rows[0], TILE, rows[1], TILE, 1, sums, (int)runs[1].count);
     }
 }
 
@@ -130,10 +130,10 @@ static GBytes *run_unit(const void *context, G_GNUC_UNUSED void *scratch, size_t
                         const LcStop *stop, GError **error)
 {
     const LcFolds *folds = context;
-    Band bands[2];
-    find_bands(folds, unit, bands);
-    size_t n_pairs = (size_t)bands[0].count * bands[1].count;
-    size_t n_rows = (size_t)2 * BAND + folds->association->regression->design->rank;
+    VariantRun runs[2];
+    find_runs(folds, unit, runs);
+    size_t n_pairs = (size_t)runs[0].count * runs[1].count;
+    size_t n_rows = (size_t)2 * RUN + folds->association->regression->design->rank;
     g_autofree double *work = lc_allocate(n_rows, TILE * sizeof(double), error);
     g_autofree double *sums = lc_allocate(folds->count, n_pairs * sizeof(double), error);
     if (!sums)
@@ -141,7 +141,7 @@ static GBytes *run_unit(const void *context, G_GNUC_UNUSED void *scratch, size_t
     for (size_t fold = 0; fold < folds->count; fold++) {
         if (!lc_may_continue(stop, error))
             return NULL;
-        add_fold(folds, fold, bands, work, sums + fold * n_pairs);
+        add_fold(folds, fold, runs, work, sums + fold * n_pairs);
     }
     return g_bytes_new_take(g_steal_pointer(&sums), folds->count * n_pairs * sizeof(double));
 }
@@ -149,14 +149,14 @@ static GBytes *run_unit(const void *context, G_GNUC_UNUSED void *scratch, size_t
 static void merge(void *context, size_t unit, GBytes *output)
 {
     LcFolds *folds = context;
-    Band bands[2];
-    find_bands(folds, unit, bands);
+    VariantRun runs[2];
+    find_runs(folds, unit, runs);
     const double *next = g_bytes_get_data(output, NULL);
     for (size_t fold = 0; fold < folds->count; fold++) {
-        for (size_t a = bands[0].first; a < bands[0].first + bands[0].count; a++) {
-            for (size_t b = 0; b < bands[1].count && bands[1].first + b <= a; b++)
-                lc_fold_sums(folds, a, bands[1].first + b)[fold] = next[b];
-            next += bands[1].count;
+        for (size_t a = runs[0].first; a < runs[0].first + runs[0].count; a++) {
+            for (size_t b = 0; b < runs[1].count && runs[1].first + b <= a; b++)
+                lc_fold_sums(folds, a, runs[1].first + b)[fold] = next[b];
+            next += runs[1].count;
         }
     }
 }
@@ -165,7 +165,7 @@ LcPhase lc_folds_phase(LcFolds *folds)
 {
     return (LcPhase){
         .name = "correlations",
-        .n_units = triangle(folds->response / BAND + 1),
+        .n_units = triangle(folds->response / RUN + 1),
         .context = folds,
         .run_unit = run_unit,
         .merge = merge,
@@ -177,6 +177,6 @@ LcEstimate lc_folds_estimate(size_t n_samples, size_t n_variants, size_t count)
     return (LcEstimate){
         .seconds = (double)n_samples * (double)(n_variants * n_variants) / LC_REGRESSION_FLOPS,
         .shared_bytes = triangle(n_variants + 1) * count * sizeof(double),
-        .thread_bytes = (count * BAND + (size_t)3 * TILE) * BAND * sizeof(double),
+        .thread_bytes = (count * RUN + (size_t)3 * TILE) * RUN * sizeof(double),
     };
 }

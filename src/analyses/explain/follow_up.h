@@ -1,4 +1,5 @@
-/* An explanation that names a finished scan in place of its inputs and centers. */
+/* Chooses an explanation's trait and centers from a finished scan. server/queue/follow_up.c copies
+ * the scan's inputs and parameters. */
 #pragma once
 
 #include "request/job_type.h"

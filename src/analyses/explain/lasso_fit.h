@@ -24,8 +24,9 @@ LcLassoFit *lc_lasso_fit_new(const LcFolds *folds, size_t held_out, GError **err
 void lc_lasso_fit_free(LcLassoFit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcLassoFit, lc_lasso_fit_free)
 
-/* Moves on from the last solution to that for `penalty`, which stays the fit's. Returns NULL where
- * it would take more than LC_LASSO_MAX_KEPT variants. */
+/* Solves for `penalty`, starting from the last solution. The model belongs to the fit, and the next
+ * call overwrites it. NULL if it needs more than LC_LASSO_MAX_KEPT variants, or does not converge.
+ */
 const LcLassoModel *lc_lasso_fit_solve(LcLassoFit *fit, double penalty);
 
 /* The sum of a model's squared errors in one fold. */

@@ -229,7 +229,7 @@ static void cut_units(LcBatch *batch)
     }
 }
 
-static bool make_model(LcBatch *batch, GError **error)
+static bool make_test_context(LcBatch *batch, GError **error)
 {
     batch->test_context =
         lc_test_context_new(batch->calls, lc_group_fit_design(batch->fit),
@@ -248,7 +248,7 @@ bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error)
     if (round_after(batch->pass) == count_rounds(rounds))
         return true;
     Pass pass = batch->pass = plan_pass(rounds, batch->first_trait, round_after(batch->pass));
-    if (batch->calls && !make_model(batch, error))
+    if (batch->calls && !make_test_context(batch, error))
         return false;
     cut_units(batch);
     *phase = (LcPhase){
@@ -289,17 +289,17 @@ double lc_batch_rewired(const LcBatch *batch)
 
 static double estimate_seconds(const LcRounds *rounds, Pass pass)
 {
-    double observed = 0;
-    double rewired = 0;
+    double observed_seconds = 0;
+    double null_seconds = 0;
     for (uint32_t set = 0; set < rounds->tested->n_genes; set++) {
-        observed +=
+        observed_seconds +=
             lc_test_seconds(shape_of(rounds, rounds->n_variants[set], count_responses(pass)));
-        rewired +=
+        null_seconds +=
             lc_test_seconds(shape_of(rounds, rounds->n_null_variants[set], count_responses(pass)));
     }
     double n_passes = (double)(count_rounds(rounds) * rounds->group->traits->len) /
                       (double)(pass.n_networks * count_responses(pass));
-    return n_passes * (observed + rewired * (double)(pass.n_networks - 1));
+    return n_passes * (observed_seconds + null_seconds * (double)(pass.n_networks - 1));
 }
 
 bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate, GError **error)

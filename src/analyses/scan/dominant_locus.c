@@ -105,8 +105,8 @@ bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, LcDominantL
     if (peaks[TOP_SETS - 1].statistic < 2 * log(n_variants))
         return true;
     uint32_t reach = MIN(MAX_REACH, n_variants / VARIANTS_PER_REACH);
-    double by_chance =
-        0; /* how many top sets would come near a given variant if placed at random */
+    /* How many top sets would come near a given variant if they were placed at random. */
+    double by_chance = 0;
     for (uint32_t top = 0; top < TOP_SETS; top++) {
         const LcNeighborhood *set = lc_round_set(sets, peaks[top].round, peaks[top].center);
         for (uint32_t at = 0; at < set->n_variants; at++)

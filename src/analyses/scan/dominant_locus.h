@@ -1,7 +1,8 @@
 /* Detects one large locus that fills the tail of a competitive null.
  *
  * Rotation puts such a locus into some set of every permutation. Those sets have huge statistics,
- * so that not even the locus's own neighborhood can get a small p. */
+ * so that not even the locus's own neighborhood can get a small p. lc_summarize_null() gives the
+ * warning. */
 #pragma once
 
 #include "analyses/scan/rounds.h"

@@ -187,7 +187,7 @@ const LcOutcome *lc_job_outcome(const LcJob *job)
     return &job->outcome;
 }
 
-json_t *lc_outcome_account(const LcOutcome *outcome)
+json_t *lc_outcome_to_json(const LcOutcome *outcome)
 {
     return json_pack("{s:O?, s:O?, s:O?}", "summary", outcome->summary, "warnings",
                      outcome->warnings, "provenance", outcome->provenance);

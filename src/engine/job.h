@@ -79,4 +79,4 @@ typedef struct {
 const LcOutcome *lc_job_outcome(const LcJob *job);
 
 /* A new object: `{summary, warnings, provenance}`. */
-json_t *lc_outcome_account(const LcOutcome *outcome);
+json_t *lc_outcome_to_json(const LcOutcome *outcome);

@@ -29,7 +29,7 @@ GString *lc_result_as_json(const LcTable *table, const LcOutcome *outcome)
         append_rows(text, table);
     if (!outcome)
         return g_string_append(text, "\n}\n");
-    g_autoptr(json_t) account = lc_outcome_account(outcome);
+    g_autoptr(json_t) account = lc_outcome_to_json(outcome);
     g_autofree char *account_text = lc_json_text(account);
     const char *after_brace = account_text + 1;
     return g_string_append(g_string_append(text, table ? "," : ""), after_brace);

@@ -46,19 +46,19 @@ bool lc_handle_list_jobs(LcCall *call, GError **error)
 
 static void answer_plan(LcCall *call, const LcOutcome *outcome)
 {
-    g_autoptr(json_t) original = lc_outcome_account(outcome);
-    g_autoptr(json_t) account = json_deep_copy(original);
+    g_autoptr(json_t) original = lc_outcome_to_json(outcome);
+    g_autoptr(json_t) answer = json_deep_copy(original);
     if (outcome->error)
-        json_object_set_new(account, "error", lc_problem_new(outcome->error));
+        json_object_set_new(answer, "error", lc_problem_new(outcome->error));
     if (call->hides_samples)
-        lc_redact_samples(account);
+        lc_redact_samples(answer);
     if (!outcome->error) {
-        lc_call_answer_json(call, g_steal_pointer(&account));
+        lc_call_answer_json(call, g_steal_pointer(&answer));
         return;
     }
     g_autoptr(GError) error =
         g_error_new_literal(outcome->error->domain, outcome->error->code,
-                            lc_text_at(json_object_get(account, "error"), "detail"));
+                            lc_text_at(json_object_get(answer, "error"), "detail"));
     lc_call_answer_problem(call, error);
 }
 

@@ -179,7 +179,7 @@ bool lc_jobs_delete(const LcStore *store, const char *id, GError **error)
 
 json_t *lc_outcome_arguments(const char *id, const LcOutcome *outcome)
 {
-    json_t *arguments = lc_outcome_account(outcome);
+    json_t *arguments = lc_outcome_to_json(outcome);
     json_object_set_new(arguments, "id", json_string(id));
     if (outcome->error)
         json_object_set_new(arguments, "error", lc_problem_new(outcome->error));

@@ -1,0 +1,16 @@
+/* A p-value for each gene, for one or more traits: what `genes` gives and `enrich` starts from. */
+#pragma once
+
+#include "locinet/genes.h"
+
+typedef struct {
+    uint32_t gene;                     /* an index into the LcGenes that the scores belong to */
+    double log_p;                      /* ln p, so that genes beyond 1e-300 keep their order */
+    double n_variants, effective_size; /* NAN where unknown */
+} LcGeneScore;
+
+typedef struct {
+    const char *name;
+    LcGeneScore *scores; /* one for each gene that has one */
+    uint32_t count;
+} LcScoredTrait;

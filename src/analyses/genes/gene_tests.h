@@ -1,0 +1,55 @@
+/* The test of each gene from summary statistics and an LD panel. It is all of the job `genes`, and
+ * the first part of `enrich`. docs/genes.md gives the method. */
+#pragma once
+
+#include "analyses/genes/panel_match.h"
+#include "locinet/gene_scores.h"
+
+/* Entries for a job type's tables. A type that uses them also has the inputs `genes` and `aliases`,
+ * and the parameters `fdr` and `trait_fdr`. */
+/* clang-format off */
+#define LC_GENE_TEST_INPUTS(is_required) \
+    {"sumstats", LC_KIND_SUMSTATS, .required = (is_required), .several = true, \
+     .help = "GWAS summary statistics: a file for each trait, or for each chromosome of one"}, \
+    {"panel", LC_KIND_GENOTYPES, .required = (is_required), \
+     .help = "genotypes of the study's ancestry, for LD; a PLINK set, VCF or BCF, or one for each chromosome"}, \
+    {"variant_genes", LC_KIND_VARIANT_GENES, .help = "each variant's genes, in place of positions"}, \
+    {"extract", LC_KIND_VARIANTS, .help = "use only these variants, by id or position"}
+
+#define LC_GENE_TEST_PARAMETERS \
+    {"window", LC_PARAMETER_TEXT, .placeholder = "BASES|UP,DOWN", \
+     .help = "A gene also holds the variants within this many bases; by default half the usual gap between genes, at most 10000"}, \
+    {"exclude_regions", LC_PARAMETER_LIST, \
+     .help = "Leave out regions such as 6:25000000-34000000"}, \
+    {"min_maf", LC_PARAMETER_NUMBER, "0", 0, 0.5, \
+     .help = "Leave out variants with a lower minor allele frequency in the panel"}, \
+    {"max_missing", LC_PARAMETER_NUMBER, "1", 0, 1, \
+     .help = "Leave out variants with a larger share of missing calls in the panel"}, \
+    LC_SUMSTATS_PARAMETERS
+/* clang-format on */
+
+typedef struct LcGeneTests LcGeneTests;
+
+/* A job type's `check`, for a request that has `sumstats`. */
+bool lc_gene_tests_check(const LcRequest *request, GError **error) LC_MUST_CHECK;
+
+/* A job type's `plan`: reads the inputs above, `genes` and `aliases`. */
+LcGeneTests *lc_gene_tests_new(LcRequest *request, LcReport *report, const LcStop *stop,
+                               LcEstimate *estimate, GError **error);
+void lc_gene_tests_free(LcGeneTests *tests);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGeneTests, lc_gene_tests_free)
+
+/* The annotation that the scores refer to, with the aliases. It stays the tests'. */
+const LcGeneIndex *lc_gene_tests_index(const LcGeneTests *tests);
+
+/* Which genes each trait tests is known from the plan on, and `log_p` and `effective_size` after
+ * the last phase. The array stays the tests'. */
+const LcScoredTrait *lc_gene_tests_scores(const LcGeneTests *tests, size_t *n_traits);
+
+/* Fills the zeroed `phase` with the next, if there is one. Its share is of the tests' own time. */
+bool lc_gene_tests_next_phase(LcGeneTests *tests, LcPhase *phase, GError **error) LC_MUST_CHECK;
+
+/* After the last phase: completes each trait's section `genes` of the summary, and adds to `tables`
+ * the ranked genes under the name `table_name`, and then "variants". */
+bool lc_gene_tests_finish(LcGeneTests *tests, const char *table_name, GPtrArray *tables,
+                          GError **error) LC_MUST_CHECK;

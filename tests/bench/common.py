@@ -13,6 +13,8 @@ sys.path[:0] = [str(ROOT / "tests" / "blackbox"), str(ROOT / "tests" / "tools")]
 
 Row = dict[str, str]
 
+NO_DATA_STATUS = 77  # the exit status by which test harnesses know a skipped test
+
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -23,6 +25,13 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
         folder = ROOT.parent / "shared" / "data" / name
         parser.add_argument(f"--{name}", type=Path, default=folder, help="the real data's folder")
     return parser
+
+
+def require_data(folder: Path, flag: str) -> None:
+    """Ends the script where the real data that it needs is absent."""
+    if not folder.is_dir():
+        print(f"the real data is not in {folder}; name its folder with {flag}", file=sys.stderr)
+        sys.exit(NO_DATA_STATUS)
 
 
 def cohort_inputs(folder: Path) -> dict[str, Path]:

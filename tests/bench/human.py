@@ -1,13 +1,12 @@
 """The real human data that the ranking's evaluations read, and a daemon that has it loaded."""
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from common import Row, read_tsv
+from common import Row, read_tsv, require_data
 from daemon import Daemon
 
 DATASETS = {
@@ -42,8 +41,7 @@ class Ranker:
 @contextmanager
 def serve(build: Path, data: Path) -> Iterator[Ranker]:
     """A daemon with two workers that holds DATASETS."""
-    if not data.is_dir():
-        sys.exit(f"the real data is not in {data}; name its folder with --human")
+    require_data(data, "--human")
     with tempfile.TemporaryDirectory() as folder:
         server = Daemon(build, Path(folder))
         try:

@@ -1,6 +1,6 @@
 """Checks that a scan's p-values are calibrated, and fails where they are not.
 
-sizes   On the yeast cross, for its 20 traits and for 100 simulated polygenic ones: the share of
+sizes   On the yeast cross, for its 20 traits and for simulated polygenic ones: the share of
         sets with p <= 0.05 by set size.
 nulls   On small cohorts with traits of pure noise: the share with any significant row.
 """
@@ -15,13 +15,13 @@ import common
 from make_cohort import Numbers, Shape, make_cohort, standardized, unpack, write_rows
 from make_cohort import write_sample_table
 
-POLYGENIC_TRAITS, CAUSAL_VARIANTS, HERITABILITY = 100, 1000, 0.5
+CAUSAL_VARIANTS, HERITABILITY = 1000, 0.5
 QUINTILE_BOUNDS, LARGEST_BOUND = (0.025, 0.07), 0.10
 SMALL = Shape(samples=150, genes=60, variants_per_gene=8, edges=80)
 SEVERAL_TRAITS, FAMILY_BOUND = 5, 0.08
 
 
-def add_polygenic_traits(inputs: dict[str, Path], out: Path, seed: int) -> None:
+def add_polygenic_traits(inputs: dict[str, Path], n_traits: int, out: Path, seed: int) -> None:
     """Writes the real traits, and simulated ones beside them."""
     header, *rows = (line.split() for line in inputs["phenotypes"].read_text().splitlines())
     fam = inputs["genotypes"].with_suffix(".fam").read_text().splitlines()
@@ -33,9 +33,9 @@ def add_polygenic_traits(inputs: dict[str, Path], out: Path, seed: int) -> None:
         genetic = standardized(rng.normal(size=CAUSAL_VARIANTS) @ causal)
         return HERITABILITY**0.5 * genetic + (1 - HERITABILITY) ** 0.5 * rng.normal(size=len(fam))
 
-    traits = np.column_stack([draw() for _ in range(POLYGENIC_TRAITS)])
+    traits = np.column_stack([draw() for _ in range(n_traits)])
     of_sample = {line.split()[1]: values for line, values in zip(fam, traits)}
-    names = [f"polygenic{t}" for t in range(POLYGENIC_TRAITS)]
+    names = [f"polygenic{t}" for t in range(n_traits)]
     write_rows(out, [header + names, *([*row, *of_sample[row[1]]] for row in rows)])
 
 
@@ -46,15 +46,21 @@ def shares_by_size(rows: list[common.Row], column: str) -> list[float]:
     return [part.mean() for part in [*np.array_split(is_small, 5), is_small[-len(rows) // 50 :]]]
 
 
-def check_sizes(build: Path, yeast: Path, folder: Path, seed: int) -> Iterator[bool]:
+def check_sizes(
+    build: Path, yeast: Path, n_polygenic: int, folder: Path, seed: int
+) -> Iterator[bool]:
+    common.require_data(yeast, "--yeast")
     inputs = common.yeast_inputs(yeast)
-    add_polygenic_traits(inputs, folder / "traits.tsv", seed)
+    add_polygenic_traits(inputs, n_polygenic, folder / "traits.tsv", seed)
     settings = {"complete_cases": True, "permutations": 60, "seed": seed}
     rows = common.scan(build, {**inputs, "phenotypes": folder / "traits.tsv", **settings})
     print("| Share with p <= 0.05 | Smallest fifth | 2 | 3 | 4 | Largest fifth | Largest 2% |")
     traits = list(dict.fromkeys(row["trait"] for row in rows))
-    real, simulated = traits[:-POLYGENIC_TRAITS], traits[-POLYGENIC_TRAITS:]
-    for kind, names in (("real", real), ("polygenic", simulated[:20]), ("polygenic", simulated)):
+    real, simulated = traits[:-n_polygenic], traits[-n_polygenic:]
+    groups = [("real", real), ("polygenic", simulated[: len(real)])]
+    if len(simulated) > len(real):
+        groups.append(("polygenic", simulated))
+    for kind, names in groups:
         chosen = [row for row in rows if row["trait"] in names]
         for column in ("p_pooled", "p_size_matched"):
             shares = shares_by_size(chosen, column)
@@ -92,13 +98,16 @@ def check_nulls(build: Path, n_cohorts: int, folder: Path, seed: int) -> Iterato
 def main() -> int:
     parser = common.argument_parser(__doc__)
     parser.add_argument("--only", choices=("sizes", "nulls"))
+    parser.add_argument("--polygenic-traits", type=int, default=100)
     parser.add_argument("--cohorts", type=int, default=500)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     checks: list[bool] = []
     with tempfile.TemporaryDirectory() as folder:
         if given.only != "nulls":
-            checks += check_sizes(given.build, given.yeast, Path(folder), given.seed)
+            checks += check_sizes(
+                given.build, given.yeast, given.polygenic_traits, Path(folder), given.seed
+            )
         if given.only != "sizes":
             checks += check_nulls(given.build, given.cohorts, Path(folder), given.seed)
     print("calibrated" if all(checks) else "NOT calibrated")

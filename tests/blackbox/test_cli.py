@@ -236,6 +236,7 @@ def test_a_terminal_shows_progress(build):
     assert process.returncode == 0
 
 
+@pytest.mark.threads
 def test_all_cores_stay_usable_and_blas_starts_no_threads(build, monkeypatch):
     monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
     arguments = [word.replace("traits.tsv", "fifo") for word in SCAN]

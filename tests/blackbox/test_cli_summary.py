@@ -26,6 +26,7 @@ def records(block):
     return [dict(zip(block[0], row, strict=True)) for row in block[1:]]
 
 
+@pytest.mark.release_only
 def test_a_scan_leads_with_its_best_trait(told):
     result, blocks = told("scan", *STUDY, "--permutations=3", "--traits=noise,growth")
     assert list(blocks)[:3] == ["Result", "Read", "Dropped"]

@@ -9,6 +9,8 @@ import pytest
 from people import add_user, patch, share, with_token
 from served_cohort import INPUTS, upload_cohort
 
+pytestmark = pytest.mark.threads
+
 
 def events(server, **filters):
     """Oldest first."""

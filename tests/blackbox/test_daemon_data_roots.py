@@ -10,6 +10,8 @@ from daemon import PATIENCE_SECONDS, eventually
 from people import add_user, patch
 from served_cohort import FILES, INPUTS, stored_files, upload_cohort
 
+pytestmark = pytest.mark.threads
+
 SECRET = "rs_outside_of_every_root\n"
 
 

@@ -10,6 +10,8 @@ import pytest
 from daemon import eventually, form
 from served_cohort import stored_files, upload_cohort
 
+pytestmark = pytest.mark.threads
+
 TABLE = ("file", ("t.tsv", b"IID\tweight\na\t1.5\nb\t2.5\nc\t4\n"))
 NAME, KIND = ("name", "t"), ("kind", "table")
 

@@ -1,8 +1,11 @@
 """One user's load holds up no other user."""
 
+import pytest
 from daemon import eventually
 from people import add_user
 from served_cohort import ENDLESS, INPUTS, upload_cohort
+
+pytestmark = pytest.mark.threads
 
 
 def test_many_scans_hold_up_no_other_user(start_server, tiny_cohort):

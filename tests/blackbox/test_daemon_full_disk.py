@@ -7,6 +7,8 @@ import check_full_disk
 import pytest
 from check_full_disk import IN_PRIVATE, MOUNT
 
+pytestmark = pytest.mark.long
+
 
 def test_a_full_disk_harms_nothing_and_can_be_cleared(build, tmp_path):
     if subprocess.run([*IN_PRIVATE, *MOUNT, tmp_path], capture_output=True).returncode != 0:

@@ -13,6 +13,8 @@ import pytest
 from daemon import PATIENCE_SECONDS, eventually
 from served_cohort import ENDLESS, INPUTS, stored_files, under_way, upload_cohort
 
+pytestmark = pytest.mark.threads
+
 SCAN = {"type": "scan", "inputs": INPUTS}
 ONE_AT_A_TIME = "[limits]\nrunning_jobs = 1\nqueued_jobs = 2"
 

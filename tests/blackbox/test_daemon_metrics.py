@@ -3,9 +3,12 @@
 import os
 import subprocess
 
+import pytest
 from daemon import eventually
 from programs import find_program
 from served_cohort import ENDLESS, INPUTS, under_way, upload_cohort
+
+pytestmark = pytest.mark.threads
 
 
 def test_counts_follow_what_happens(start_server, tiny_cohort):

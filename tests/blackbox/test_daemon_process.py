@@ -9,6 +9,8 @@ from contextlib import closing
 import pytest
 from served_cohort import stored_files
 
+pytestmark = pytest.mark.threads
+
 
 def test_state_is_private_and_holds_the_token_only_once(server, tiny_cohort):
     server.upload("traits", "table", tiny_cohort / "traits.tsv")

@@ -10,6 +10,8 @@ import pytest
 from daemon import PATIENCE_SECONDS, eventually
 from served_cohort import ENDLESS, INPUTS, under_way, upload_cohort
 
+pytestmark = pytest.mark.long
+
 GRACE_SECONDS = 2
 LONG = {"kernel": "poly", "permutations": 4, "pcs": 2}
 
@@ -112,6 +114,7 @@ def restart_until_one_fails(server):
         ("oom", [signal.SIGKILL] * 3, "Out of memory"),
     ],
 )
+@pytest.mark.release_only
 def test_a_job_that_crashes_the_daemon_fails_alone(
     server, tiny_cohort, tmp_path, make_fatal, mark, signals, cause
 ):
@@ -132,6 +135,7 @@ def test_a_job_that_crashes_the_daemon_fails_alone(
     assert server.tsv(server.wait(innocent)) == expected
 
 
+@pytest.mark.release_only
 def test_a_request_that_crashes_the_daemon_counts_against_no_job(server, tiny_cohort, make_fatal):
     upload_cohort(server, tiny_cohort)
     finished = server.run("scan", INPUTS, permutations=0)
@@ -159,6 +163,7 @@ def test_no_dry_run_starts_beside_a_job_that_runs_alone(server, tiny_cohort):
     assert "runs alone" in server.post("/v1/jobs", request, dry_run="true").problem(429)
 
 
+@pytest.mark.release_only
 def test_kills_count_against_no_job(server, tiny_cohort, tmp_path, make_fatal):
     upload_cohort(server, tiny_cohort)
     server.stop()
@@ -176,6 +181,7 @@ def test_kills_count_against_no_job(server, tiny_cohort, tmp_path, make_fatal):
     assert "crashed" not in server.log
 
 
+@pytest.mark.release_only
 def test_a_file_that_crashes_its_reader_fails_alone(
     start_server, tiny_cohort, tmp_path, make_fatal
 ):

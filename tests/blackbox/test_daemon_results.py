@@ -7,6 +7,8 @@ import pytest
 from daemon import Daemon
 from served_cohort import FILES, INPUTS, upload_cohort
 
+pytestmark = pytest.mark.threads
+
 PARAMETERS = {"permutations": 20, "seed": 5, "fdr": 0.6}
 
 

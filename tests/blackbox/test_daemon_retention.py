@@ -10,6 +10,8 @@ from daemon import eventually
 from served_cohort import stored_files
 from tiny_study import ENDLESS, RANK_INPUTS, SCAN_INPUTS, TinyStudy
 
+pytestmark = [pytest.mark.long, pytest.mark.threads]
+
 YEAR = timedelta(365)
 
 

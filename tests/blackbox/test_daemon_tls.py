@@ -13,6 +13,8 @@ from certificates import Certificate
 from daemon import eventually
 from served_cohort import ENDLESS, INPUTS, upload_cohort
 
+pytestmark = pytest.mark.threads
+
 
 @pytest.fixture
 def certificate(tmp_path):

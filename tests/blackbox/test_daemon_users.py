@@ -7,6 +7,8 @@ from daemon import eventually, form
 from people import add_user, patch, with_token
 from served_cohort import ENDLESS, INPUTS, stored_files, upload_cohort
 
+pytestmark = pytest.mark.threads
+
 
 def test_a_new_user_sees_their_groups_and_quotas(start_server):
     server = start_server(config="[limits]\nuser_disk_mb = 7")

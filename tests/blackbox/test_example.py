@@ -5,6 +5,8 @@ import filecmp
 import pytest
 from make_example import make_example
 
+pytestmark = pytest.mark.release_only
+
 
 @pytest.fixture(scope="module")
 def example(root):

@@ -12,6 +12,8 @@ from make_cohort import MISSING, SHAPES, make_cohort, pack, unpack, write_rows, 
 from scipy import stats
 from studies import make_study
 
+pytestmark = pytest.mark.numerical
+
 CENTERS = ["G00003", "G00011"]
 
 
@@ -227,6 +229,7 @@ def test_pathways(explain, cohort, tmp_path):
     np.testing.assert_allclose(numbers(rows, "p", "q"), np.c_[p, oracle.adjusted(p)], rtol=1e-8)
 
 
+@pytest.mark.threads
 def test_neither_threads_nor_other_traits_change_a_result(explain):
     every_gene = [f"G{gene:05d}" for gene in range(80)]
     alone = explain("--epistasis", "--threads", 1, centers=every_gene)

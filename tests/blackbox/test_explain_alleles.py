@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from clients import on
 
+pytestmark = pytest.mark.numerical
+
 FORMATS = {"bed": "cohort.bed", "vcf": "cohort.vcf", "bcf": "cohort.bcf"}
 
 

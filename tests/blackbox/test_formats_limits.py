@@ -6,6 +6,8 @@ import resource
 import pytest
 from inputs import vcf
 
+pytestmark = pytest.mark.release_only  # a sanitizer cannot start within the limit on memory
+
 MEGABYTE = 1 << 20
 
 

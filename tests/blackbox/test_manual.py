@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.release_only  # a sanitized build makes no manual
+
 
 def output_of(*command):
     done = subprocess.run(command, capture_output=True, text=True)

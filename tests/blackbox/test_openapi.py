@@ -21,6 +21,7 @@ def test_it_is_served_without_a_token(server, document):
     assert answer.expect(200) == document
 
 
+@pytest.mark.release_only
 def test_redocly_accepts_it(root, document, tmp_path):
     (tmp_path / "openapi.json").write_text(json.dumps(document))
     offline = {"REDOCLY_TELEMETRY": "off", "REDOCLY_SUPPRESS_UPDATE_NOTICE": "true"}
@@ -36,7 +37,9 @@ def test_redocly_accepts_it(root, document, tmp_path):
 
 
 def test_every_route_is_described(root, contract):
-    routes = re.findall(r'\{"([A-Z]+)",\s+"(/\S*)"', (root / "src/server/http/routes.c").read_text())
+    routes = re.findall(
+        r'\{"([A-Z]+)",\s+"(/\S*)"', (root / "src/server/http/routes.c").read_text()
+    )
     paths = strict(contract.paths, contract.document)
     operations = [paths[path][method.lower()] for method, path in routes]
     assert len(operations) == sum(map(len, paths.values()))

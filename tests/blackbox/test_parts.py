@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+pytestmark = pytest.mark.numerical
+
 FILES = {"genotypes": "cohort.bed", "phenotypes": "traits.tsv", "genes": "genes.tsv"}
 
 

@@ -164,6 +164,7 @@ def test_names_stay_text(plotted, tmp_path):
     assert {name for _, name in graph.nodes("name")} == set(odd)
 
 
+@pytest.mark.release_only
 def test_many_points_make_a_small_file(plotted, tmp_path):
     study = replace(make_study(12, samples=20, genes=20_000, per_gene=1, edges=0), edges=[])
     rows, _ = plotted(study, permutations=1, pcs=0, window=100)
@@ -171,6 +172,7 @@ def test_many_points_make_a_small_file(plotted, tmp_path):
     assert max(path.stat().st_size for path in (tmp_path / "plots").iterdir()) < 150_000
 
 
+@pytest.mark.release_only
 def test_plots_on_real_data(locinet, real_scans, tmp_path):
     flags = [f"--{name}={path}" for name, path in real_scans["arabidopsis"].items()]
     locinet("scan", *flags, "--permutations=3", "--plots", tmp_path)

@@ -57,6 +57,7 @@ def test_finds_what_the_example_plants(loaded, example, locinet, tmp_path):
     assert loaded.tsv(inline) == loaded.tsv(job)
 
 
+@pytest.mark.threads
 def test_each_setting_gives_the_same_warm_as_cold(loaded):
     settings = [
         {},

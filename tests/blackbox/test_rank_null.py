@@ -9,6 +9,8 @@ from pytest import approx
 from random_queries import Queries
 from ranking import Outcome, Study, position_of, write_rows
 
+pytestmark = pytest.mark.numerical
+
 N_SETS = 40000
 
 
@@ -150,10 +152,12 @@ def nominal_share(locinet, folder, genome, kind, *flags):
 
 
 @pytest.mark.parametrize("kind", ["independent", "clumped"])
+@pytest.mark.release_only
 def test_the_default_null_is_calibrated(locinet, tmp_path, genome, kind):
     assert 0.04 <= nominal_share(locinet, tmp_path, genome, kind) <= 0.065
 
 
+@pytest.mark.release_only
 def test_the_papers_null_is_not_calibrated_for_clumps(locinet, tmp_path, genome):
     assert nominal_share(locinet, tmp_path, genome, "clumped", "--null-model", "variant") > 0.09
 
@@ -190,6 +194,7 @@ def test_pathways_with_the_same_genes_tie_and_keep_their_order(locinet, tmp_path
     assert len({(row["probability"], row["z"], row["p"]) for row in rows}) == 1
 
 
+@pytest.mark.threads
 def test_threads_do_not_matter_and_seeds_do(locinet, tmp_path, genome):
     flags = genome.flags(tmp_path, genome.variants[:150]) + ["--random-sets", 4500]
     one = locinet(*flags, "--threads", 1).stdout

@@ -11,6 +11,8 @@ from pytest import approx
 from ranking import Outcome, Study, read_rows, write_rows
 from scipy import stats
 
+pytestmark = pytest.mark.numerical
+
 GOLDEN = {
     "rank-graph": "--eqtl T1.tsv --network network.tsv",
     "rank-graph-uniform": "--eqtl T1.tsv --network network.tsv --weighting uniform",
@@ -34,6 +36,7 @@ def test_gives_the_published_programs_values(locinet, root, case):
     assert {row[c] for row in rows for c in ("z", "p", "q", "significant")} == {"NA"}
 
 
+@pytest.mark.release_only
 def test_gives_the_published_programs_values_on_real_data(build, shared_data):
     checker = shared_data.parent / "tools/check_golden.py"
     subprocess.run([sys.executable, checker, build / "locinet", "rank-*"], check=True)

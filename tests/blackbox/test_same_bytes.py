@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.release_only
+
 STUDY = {
     "genotypes": ("genotypes", "cohort.[bf]*"),
     "phenotypes": ("table", "traits.tsv"),

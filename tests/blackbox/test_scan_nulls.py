@@ -7,6 +7,8 @@ import pytest
 from make_cohort import Shape, make_cohort
 from studies import as_flags, make_study, warnings_of
 
+pytestmark = pytest.mark.numerical
+
 
 def column(rows, name):
     return np.array([row[name] for row in rows], dtype=float)
@@ -82,6 +84,7 @@ def test_without_permutations_rows_go_by_statistic(scan):
 
 
 @pytest.mark.parametrize("null_model", ["size_matched", "self_contained"])
+@pytest.mark.threads
 def test_a_seed_gives_the_same_bytes_on_any_threads(scan, null_model):
     study = make_study(24, genes=80, edges=120)
     values = {"permutations": 40, "null_model": null_model}
@@ -138,6 +141,7 @@ def test_hierarchical_fdr_and_components(scan):
         assert sorted(map(sorted, components)) == sorted(sorted(part) for part in parts if part)
 
 
+@pytest.mark.release_only
 def test_a_lone_neighborhood_can_be_significant_by_default(scan):
     study = make_study(27, samples=400, genes=200, edges=150)
     centers = [gene for gene, (members, _) in study.sets().items() if 4 <= len(members) <= 6][:12]
@@ -183,6 +187,7 @@ def test_a_locus_that_fills_the_tail_is_named_and_can_be_removed(scan):
 
 
 @pytest.mark.parametrize("null_model", ["size_matched", "self_contained"])
+@pytest.mark.release_only
 def test_pure_noise_is_calibrated(locinet, tmp_path, null_model):
     make_cohort(Shape(samples=200, genes=150, variants_per_gene=5, edges=220), tmp_path, seed=31)
     noise = np.random.default_rng(31).normal(size=(200, 200))
@@ -197,12 +202,14 @@ def test_pure_noise_is_calibrated(locinet, tmp_path, null_model):
     assert len({row["trait"] for row in rows if float(row["q"]) <= 0.05}) <= 0.08 * 200
 
 
+@pytest.mark.release_only
 def test_manganese_points_to_pmr1_on_real_data(locinet, real_scans):
     rows = locinet("scan", *as_flags({**real_scans["yeast"], "permutations": 30})).rows
     row = next(row for row in rows if row["symbol"] == "PMR1")
     assert float(row["p"]) <= 0.02 and int(row["rank"]) <= 0.02 * len(rows)
 
 
+@pytest.mark.release_only
 def test_rpm1_fills_the_tail_on_real_data(locinet, real_scans):
     run = locinet("scan", *as_flags({**real_scans["arabidopsis"], "permutations": 40}))
     assert "one locus, around Chr3_" in run.stderr and "in AT3G07040" in run.stderr
@@ -216,6 +223,7 @@ def test_a_set_of_all_variants_ties_with_its_rotations(scan):
     assert {(row["p_pooled"], row["p_size_matched"]) for row in rows} == {(1, 1)}
 
 
+@pytest.mark.release_only
 def test_traits_that_need_several_batches(scan):
     """So many values that a model cannot hold all traits at once."""
     study = make_study(32, samples=50_000, genes=6, per_gene=2, edges=10)

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from studies import ALLOWED_ERROR, as_flags, assert_agrees, make_study
 
+pytestmark = pytest.mark.numerical
+
 
 def assert_published(run, path):
     with path.open() as lines:
@@ -37,6 +39,7 @@ def test_published_values(locinet, root, case, isa):
 
 
 @pytest.mark.parametrize("case", ["yeast", "arabidopsis", "arabidopsis-poly"])
+@pytest.mark.release_only
 def test_published_values_on_real_data(locinet, shared_data, real_scans, case):
     species, _, kernel = case.partition("-")
     flags = as_flags({**real_scans[species], "kernel": kernel or None, "permutations": 0})

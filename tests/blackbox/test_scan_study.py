@@ -9,6 +9,8 @@ import scan_oracle as oracle
 from make_cohort import MISSING, write_rows
 from studies import assert_agrees, dropped, make_study, warnings_of
 
+pytestmark = pytest.mark.numerical
+
 
 @pytest.fixture
 def study():

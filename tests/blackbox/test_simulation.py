@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.release_only
+
 SCRIPT = "tests/bench/simulate_scan.py"
 
 

@@ -5,6 +5,10 @@ import re
 import subprocess
 from decimal import Decimal
 
+import pytest
+
+pytestmark = pytest.mark.release_only
+
 END_OF_BLOCK = "-- end of block --"
 
 

@@ -104,8 +104,9 @@ print_total() {
 compile() {
     local options=(--buildtype=release)
     if [[ ${SANITIZERS[$1]:-} ]]; then
-        options=(--buildtype=debugoptimized -Doptimization=1 -Db_sanitize="${SANITIZERS[$1]}"
-            -Dc_args='-fno-sanitize-recover=all -g1')
+        # Another build type would override -Doptimization whenever the folder is configured again.
+        options=(--buildtype=plain -Db_sanitize="${SANITIZERS[$1]}"
+            -Dc_args='-O1 -g1 -fno-sanitize-recover=all')
     fi
     configure "$1" "${options[@]}" -Dwerror=true && ninja -C "$1"
 }

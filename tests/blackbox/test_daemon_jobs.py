@@ -208,6 +208,7 @@ def test_stop_answers_waiting_clients_and_the_job_runs_again(loaded):
     assert server.log.count("queued again") == 2
 
 
+@pytest.mark.long
 def test_kill_loses_nothing_that_was_accepted(loaded, server, tiny_cohort):
     undisturbed = loaded()
     expected = undisturbed.tsv(undisturbed.run("scan", INPUTS, permutations=10))

@@ -35,6 +35,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.long
 def test_gzip_without_end(locinet, inputs, case):
     kind, start, unit, message = CASES[case]
     path = inputs.write("a.gz", bomb(start, unit))

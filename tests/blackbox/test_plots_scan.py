@@ -173,6 +173,7 @@ def test_many_points_make_a_small_file(plotted, tmp_path):
 
 
 @pytest.mark.release_only
+@pytest.mark.long
 def test_plots_on_real_data(locinet, real_scans, tmp_path):
     flags = [f"--{name}={path}" for name, path in real_scans["arabidopsis"].items()]
     locinet("scan", *flags, "--permutations=3", "--plots", tmp_path)

@@ -153,6 +153,7 @@ def test_errors_name_the_likely_cause(locinet, flags, files, more, words):
     "query, name", [("crohns", "Cytokine-Signaling"), ("ldl", "Plasma-lipoprotein")]
 )
 @pytest.mark.release_only
+@pytest.mark.long
 def test_known_biology_is_in_the_top_ten_on_real_data(locinet, shared_data, query, name):
     human = shared_data / "human"
     rows = locinet(

@@ -153,11 +153,13 @@ def nominal_share(locinet, folder, genome, kind, *flags):
 
 @pytest.mark.parametrize("kind", ["independent", "clumped"])
 @pytest.mark.release_only
+@pytest.mark.long
 def test_the_default_null_is_calibrated(locinet, tmp_path, genome, kind):
     assert 0.04 <= nominal_share(locinet, tmp_path, genome, kind) <= 0.065
 
 
 @pytest.mark.release_only
+@pytest.mark.long
 def test_the_papers_null_is_not_calibrated_for_clumps(locinet, tmp_path, genome):
     assert nominal_share(locinet, tmp_path, genome, "clumped", "--null-model", "variant") > 0.09
 

@@ -188,6 +188,7 @@ def test_a_locus_that_fills_the_tail_is_named_and_can_be_removed(scan):
 
 @pytest.mark.parametrize("null_model", ["size_matched", "self_contained"])
 @pytest.mark.release_only
+@pytest.mark.long
 def test_pure_noise_is_calibrated(locinet, tmp_path, null_model):
     make_cohort(Shape(samples=200, genes=150, variants_per_gene=5, edges=220), tmp_path, seed=31)
     noise = np.random.default_rng(31).normal(size=(200, 200))
@@ -203,6 +204,7 @@ def test_pure_noise_is_calibrated(locinet, tmp_path, null_model):
 
 
 @pytest.mark.release_only
+@pytest.mark.long
 def test_manganese_points_to_pmr1_on_real_data(locinet, real_scans):
     rows = locinet("scan", *as_flags({**real_scans["yeast"], "permutations": 30})).rows
     row = next(row for row in rows if row["symbol"] == "PMR1")
@@ -210,6 +212,7 @@ def test_manganese_points_to_pmr1_on_real_data(locinet, real_scans):
 
 
 @pytest.mark.release_only
+@pytest.mark.long
 def test_rpm1_fills_the_tail_on_real_data(locinet, real_scans):
     run = locinet("scan", *as_flags({**real_scans["arabidopsis"], "permutations": 40}))
     assert "one locus, around Chr3_" in run.stderr and "in AT3G07040" in run.stderr

@@ -19,6 +19,7 @@ def test_average_precision(root):
     assert average_precision(scores, [0, 2, 3]) == pytest.approx((1 + 2 / 3 + 3 / 6) / 3)
 
 
+@pytest.mark.long
 def test_neighborhoods_win_only_where_causal_genes_are_neighbors(root, build):
     flags = ["--locinet", build / "locinet", "--shape=tiny", "--causal-genes=10", "--replicates=4"]
     output = subprocess.check_output([sys.executable, root / SCRIPT, *flags], text=True)

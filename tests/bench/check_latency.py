@@ -58,8 +58,9 @@ def poll(user: Daemon, job: Json, moments: list[float]) -> list[float]:
 
 
 def run_small_jobs(user: Daemon, permutations: int, until: float) -> list[float]:
+    """Runs at least one, even if a busy machine has used up the time before it starts."""
     seconds: list[float] = []
-    while (began := time.monotonic()) < until:
+    while (began := time.monotonic()) < until or not seconds:
         job = user.run(
             "scan", INPUTS, permutations=permutations, traits=["growth"], seed=len(seconds)
         )

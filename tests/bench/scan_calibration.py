@@ -33,7 +33,7 @@ def add_polygenic_traits(inputs: dict[str, Path], n_traits: int, out: Path, seed
         genetic = standardized(rng.normal(size=CAUSAL_VARIANTS) @ causal)
         return HERITABILITY**0.5 * genetic + (1 - HERITABILITY) ** 0.5 * rng.normal(size=len(fam))
 
-    traits = np.column_stack([draw() for _ in range(n_traits)])
+    traits = np.reshape([draw() for _ in range(n_traits)], (n_traits, len(fam))).T
     of_sample = {line.split()[1]: values for line, values in zip(fam, traits)}
     names = [f"polygenic{t}" for t in range(n_traits)]
     write_rows(out, [header + names, *([*row, *of_sample[row[1]]] for row in rows)])
@@ -56,10 +56,12 @@ def check_sizes(
     rows = common.scan(build, {**inputs, "phenotypes": folder / "traits.tsv", **settings})
     print("| Share with p <= 0.05 | Smallest fifth | 2 | 3 | 4 | Largest fifth | Largest 2% |")
     traits = list(dict.fromkeys(row["trait"] for row in rows))
-    real, simulated = traits[:-n_polygenic], traits[-n_polygenic:]
-    groups = [("real", real), ("polygenic", simulated[: len(real)])]
-    if len(simulated) > len(real):
-        groups.append(("polygenic", simulated))
+    n_real = len(traits) - n_polygenic
+    groups = [("real", traits[:n_real])]
+    if n_polygenic > n_real:
+        groups.append(("polygenic", traits[n_real : 2 * n_real]))
+    if n_polygenic > 0:
+        groups.append(("polygenic", traits[n_real:]))
     for kind, names in groups:
         chosen = [row for row in rows if row["trait"] in names]
         for column in ("p_pooled", "p_size_matched"):

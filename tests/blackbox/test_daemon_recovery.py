@@ -79,8 +79,7 @@ def test_a_checkpoint_serves_one_processor_and_ends_with_its_job(server, tiny_co
 def make_fatal(build, monkeypatch, tmp_path):
     """Makes marked files fatal to the daemons that start from then on; see fatal_files.c."""
     library = build / "tests/server/queue/fatal_files.so"
-    if not library.exists():
-        pytest.skip(f"needs {library.name}, which a sanitized build leaves out")
+    assert library.exists(), "a sanitized build leaves it out, so mark the test release_only"
 
     def arm():
         (tmp_path / "vmstat").write_text("pgfault 1\noom_kill 0\n")

@@ -18,8 +18,6 @@ def read(build):
     """A page as a reader sees it. It must be sound."""
 
     def render(name):
-        if not (build / "docs/man").is_dir():
-            pytest.skip("a sanitized build makes no manual")
         path = build / "docs/man" / name
         faults = output_of("mandoc", "-Tlint", "-Wwarning", path).splitlines()
         assert [fault for fault in faults if "missing date" not in fault] == []

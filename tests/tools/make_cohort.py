@@ -33,6 +33,7 @@ SHAPES = {
     "dense": Shape(1000, 4500, 13, 90000),  # like yeast with STRING >= 700
     "biobank": Shape(100_000, 1000, 12, 10000),
     "imputed": Shape(5000, 400, 150, 4000),  # a slice of a human study on imputed genotypes
+    "panel": Shape(503, 1000, 450, 10000),  # a slice of an LD panel as dense as 1000 Genomes
 }
 POPULATIONS, FOUNDERS, CHROMOSOMES = 3, 24, 5
 HAPLOTYPE_BLOCK = 10  # variants

@@ -1,0 +1,140 @@
+#!/usr/bin/python3
+"""The gene test from summary statistics by the textbook route, in double precision.
+
+It is the tests' oracle and the benchmark's baseline. It reads clean files only: under a header,
+`gene chrom start end` and perhaps `strand` for the genes, and `variant p` for the study. It prints
+`gene chrom start end n_variants effective_size statistic p neg_log10_p`, and gives the seconds
+taken on standard error.
+"""
+import argparse
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scan_oracle import Bytes, Indexes, Numbers, codes_of, read_rows, standardized, varies
+from scipy import optimize, special
+
+MIN_P = 1e-300
+
+
+@dataclass(frozen=True)
+class Panel:
+    bim: list[list[str]]
+    bed: Bytes  # a record for each variant
+    samples: Indexes
+
+    def varies(self) -> NDArray[np.bool_]:
+        blocks = np.split(self.bed, range(256, len(self.bed), 256))
+        return np.concatenate([varies(codes_of(block, self.samples)) for block in blocks])
+
+    def unit_columns(self, variants: Indexes) -> Numbers:
+        """Samples x variants, with missing calls at the mean. Their products are correlations."""
+        columns = standardized(codes_of(self.bed[variants], self.samples))
+        columns /= np.linalg.norm(columns, axis=0)
+        return columns
+
+
+@dataclass(frozen=True)
+class GeneTest:
+    n_variants: int
+    effective_size: float
+    statistic: float
+    log_p: float
+
+
+def read_panel(beds: Sequence[Path]) -> Panel:
+    """PLINK sets of the same samples, joined in the order given."""
+    n_samples = len(read_rows(beds[0].with_suffix(".fam")))
+    bim = [row for bed in beds for row in read_rows(bed.with_suffix(".bim"))]
+    packed = np.concatenate([np.fromfile(bed, np.uint8, offset=3) for bed in beds])
+    return Panel(bim, packed.reshape(len(bim), -1), np.arange(n_samples))
+
+
+def read_chi_squares(sumstats: Path, panel: Panel) -> Numbers:
+    """For each of the panel's variants; not a number where the study has none."""
+    p_of = {row[0]: float(row[1]) for row in read_rows(sumstats)[1:]}
+    return special.ndtri(np.array([p_of.get(row[1], np.nan) for row in panel.bim]) / 2) ** 2
+
+
+def log_tail(weights: Numbers, statistic: float) -> float:
+    """ln P(sum of weights x chi-square(1) > statistic).
+
+    It inverts the moment generating function along a hyperbola through the saddlepoint.
+    """
+    if statistic <= 1e-12:
+        return 0.0
+    pole = 0.5 / weights.max()
+
+    def slope(s: float) -> float:
+        return (weights / (1 - 2 * s * weights)).sum() - statistic - 1 / s
+
+    def exponent(s: NDArray[Any]) -> NDArray[Any]:
+        cumulant = -0.5 * np.log(1 - 2 * np.multiply.outer(s, weights)).sum(-1)
+        return cumulant - s * statistic - np.log(s)
+
+    center = optimize.brentq(slope, pole * 1e-9, pole * (1 - 1e-12))
+    width = (2 * ((weights / (1 - 2 * center * weights)) ** 2).sum() + center**-2) ** -0.5
+    step = 0.1
+    u = np.arange(step / 2, 16, step)
+    path = center + width * (1j * np.sinh(u) + 0.5 * (np.cosh(u) - 1))
+    speed = width * (1j * np.cosh(u) + 0.5 * np.sinh(u))
+    peak = exponent(np.array(center))
+    integral = (np.exp(exponent(path) - peak) * speed).imag.sum() * step / np.pi
+    return min(0.0, float(peak + np.log(integral)))
+
+
+def gene_test(panel: Panel, variants: Indexes, chi_squares: Numbers) -> GeneTest:
+    v = panel.unit_columns(variants)
+    weights = np.linalg.eigvalsh(v.T @ v if v.shape[1] < len(v) else v @ v.T)
+    weights = weights[weights > 1e-10]
+    size = weights.sum() ** 2 / (weights**2).sum()
+    statistic = chi_squares[variants].sum()
+    return GeneTest(len(variants), size, statistic, log_tail(weights, statistic))
+
+
+def gene_tests(
+    panel: Panel, genes: Path, chi_squares: Numbers, upstream: int = 0, downstream: int = 0
+) -> Iterator[tuple[list[str], GeneTest]]:
+    """The row and the test of each gene that has a variant."""
+    chromosomes = np.array([row[0] for row in panel.bim])
+    positions = np.array([int(row[3]) for row in panel.bim])
+    usable = panel.varies() & ~np.isnan(chi_squares)
+    on = {name: np.flatnonzero(usable & (chromosomes == name)) for name in np.unique(chromosomes)}
+    for gene in read_rows(genes)[1:]:
+        _, chromosome, start, end, *rest = gene
+        before, after = (downstream, upstream) if rest[:1] == ["-"] else (upstream, downstream)
+        near = on.get(chromosome, np.empty(0, int))
+        held = (positions[near] >= int(start) - before) & (positions[near] <= int(end) + after)
+        if held.any():
+            yield gene, gene_test(panel, near[held], chi_squares)
+
+
+def main() -> None:
+    cli = argparse.ArgumentParser(description=__doc__)
+    cli.add_argument("genes", type=Path)
+    cli.add_argument("sumstats", type=Path)
+    cli.add_argument("beds", type=Path, nargs="+", metavar="bed")
+    cli.add_argument("--window", default="0", metavar="BASES|UP,DOWN")
+    given = cli.parse_args()
+    window = [int(bases) for bases in given.window.split(",")]
+
+    began = time.perf_counter()
+    panel = read_panel(given.beds)
+    chi_squares = read_chi_squares(given.sumstats, panel)
+    print("gene\tchrom\tstart\tend\tn_variants\teffective_size\tstatistic\tp\tneg_log10_p")
+    n_tests = 0
+    for gene, test in gene_tests(panel, given.genes, chi_squares, window[0], window[-1]):
+        p = max(np.exp(test.log_p), MIN_P)
+        figures = f"{test.effective_size:.6g}\t{test.statistic:.8g}\t{p:.6g}"
+        print(*gene[:4], test.n_variants, figures, f"{abs(test.log_p) / np.log(10):.8g}", sep="\t")
+        n_tests += 1
+    print(f"{n_tests} tests in {time.perf_counter() - began:.3f} s", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -15,6 +15,13 @@ static inline double lc_empirical_p(uint64_t n_at_least, uint64_t n_null)
 /* Benjamini-Hochberg adjusted p-values. The smallest is Simes's p-value for the whole family. */
 void lc_benjamini_hochberg(const double *p, size_t count, double *q);
 
+/* The hierarchical FDR of Peterson et al. (2016), over traits that each have a family of tests. It
+ * selects traits by their Simes p-values at `trait_fdr`, or at `fdr` where there is only one.
+ * Writes for each trait the largest q that is significant, which is negative if it is not selected.
+ */
+void lc_hierarchical_fdr(const double *simes_p, size_t n_traits, double fdr, double trait_fdr,
+                         double *max_q);
+
 /* ln P(X >= observed), for the number X of successes among draws without replacement. It stays
  * accurate where the probability itself would underflow. */
 double lc_log_hypergeometric_tail(uint64_t population, uint64_t successes, uint64_t draws,

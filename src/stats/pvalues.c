@@ -31,6 +31,18 @@ void lc_benjamini_hochberg(const double *p, size_t count, double *q)
     }
 }
 
+void lc_hierarchical_fdr(const double *simes_p, size_t n_traits, double fdr, double trait_fdr,
+                         double *max_q)
+{
+    lc_benjamini_hochberg(simes_p, n_traits, max_q);
+    double trait_level = n_traits > 1 ? trait_fdr : fdr;
+    size_t n_selected = 0;
+    for (size_t t = 0; t < n_traits; t++)
+        n_selected += max_q[t] <= trait_level;
+    for (size_t t = 0; t < n_traits; t++)
+        max_q[t] = max_q[t] <= trait_level ? fdr * ((double)n_selected / (double)n_traits) : -1;
+}
+
 static double log_factorial(double n)
 {
     int sign = 0; /* lgamma() would write this to a global */

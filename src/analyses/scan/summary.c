@@ -114,19 +114,13 @@ double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtr
         const LcScanResults *found = g_bytes_get_data(results->pdata[t], NULL);
         simes[t] = isnan(found->simes_p) ? 1 : found->simes_p;
     }
-    lc_benjamini_hochberg(simes, n_traits, max_q);
-    double trait_level = n_traits > 1 ? options.trait_fdr : options.fdr;
-    size_t n_selected = 0;
-    for (size_t t = 0; t < n_traits; t++)
-        n_selected += max_q[t] <= trait_level;
+    lc_hierarchical_fdr(simes, n_traits, options.fdr, options.trait_fdr, max_q);
     for (size_t t = 0; t < n_traits; t++) {
         const LcScanResults *found = g_bytes_get_data(results->pdata[t], NULL);
-        bool is_selected = max_q[t] <= trait_level;
-        max_q[t] = is_selected ? options.fdr * ((double)n_selected / (double)n_traits) : -1;
         if (isnan(found->simes_p))
             max_q[t] = NAN;
         else
-            lc_report_flag(study->traits[t].report, "selected", is_selected);
+            lc_report_flag(study->traits[t].report, "selected", max_q[t] >= 0);
     }
     return max_q;
 }

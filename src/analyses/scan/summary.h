@@ -9,10 +9,9 @@ void lc_summarize_plan(const LcRounds *rounds);
 /* Reports what the permutations of one trait showed. */
 void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcScanResults *results);
 
-/* The hierarchical FDR of Peterson et al. (2016): selects traits by their Simes p-values, and gives
- * each trait the largest q that counts as significant. That is negative for a trait that is not
- * selected, and NAN without permutations. `results` holds each trait's LcScanResults as GBytes.
- * Free the array with g_free(). */
+/* Gives each trait the `max_q` of lc_hierarchical_fdr(), or NAN without permutations, and reports
+ * whether it is selected. `results` holds each trait's LcScanResults as GBytes. Free the array with
+ * g_free(). */
 double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtrArray *results);
 
 /* Reports the genes of the significant neighborhoods, and the connected components that they form.

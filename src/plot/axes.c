@@ -6,6 +6,7 @@ enum {
     Y_AXIS_WIDTH = 48,
     TICK_LENGTH = 4,
     MAX_TICKS = 64,
+    MAX_LINEAR_LOG_P = 40,
 };
 
 static const LcPaint AXIS = {.stroke = LC_INK, .width = 0.8};
@@ -22,7 +23,23 @@ LcPanel lc_panel_new(LcFigure *figure, double height, LcScale x, LcScale y)
 
 static double transform(LcScaleType type, double value)
 {
+    if (type == LC_SCALE_LOG_FROM_TEN)
+        return value > 10 ? 10 * log10(value) : value;
     return type == LC_SCALE_LINEAR ? value : type == LC_SCALE_LOG ? log(value) : log1p(value);
+}
+
+LcScale lc_log_p_scale(double highest, double headroom, double footroom, const char *title)
+{
+    if (highest <= MAX_LINEAR_LOG_P)
+        return (LcScale){LC_SCALE_LINEAR, -footroom * highest, (1 + headroom) * highest, title};
+    double height = transform(LC_SCALE_LOG_FROM_TEN, highest);
+    return (LcScale){LC_SCALE_LOG_FROM_TEN, -footroom * height, pow(highest, 1 + headroom), title};
+}
+
+void lc_caption_log_p_scale(LcFigure *figure, LcScale scale)
+{
+    if (scale.type == LC_SCALE_LOG_FROM_TEN)
+        lc_figure_caption(figure, "Above 10, the vertical scale is logarithmic.");
 }
 
 /* From 0 at the low end to 1 at the high one. */
@@ -81,8 +98,20 @@ static Ticks log_ticks(LcScale scale, double max_count)
     return ticks;
 }
 
+/* Those of a logarithmic scale from 10 on, and 0 and 5 below. */
+static Ticks log_from_ten_ticks(LcScale scale, double max_count)
+{
+    Ticks all = log_ticks(scale, max_count), ticks = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (all.values[i] >= 10 || fmod(all.values[i], 5) == 0)
+            offer_tick(&ticks, scale, all.values[i]);
+    return ticks;
+}
+
 static Ticks ticks_of(LcScale scale, double max_count)
 {
+    if (scale.type == LC_SCALE_LOG_FROM_TEN)
+        return log_from_ten_ticks(scale, max_count);
     return (scale.type == LC_SCALE_LINEAR ? linear_ticks : log_ticks)(scale, max_count);
 }
 

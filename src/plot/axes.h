@@ -7,6 +7,7 @@ typedef enum {
     LC_SCALE_LINEAR,
     LC_SCALE_LOG,
     LC_SCALE_LOG_FROM_ZERO, /* the logarithm of 1 more than the value */
+    LC_SCALE_LOG_FROM_TEN,  /* linear up to 10; each tenfold beyond takes as much room again */
 } LcScaleType;
 
 typedef struct {
@@ -19,6 +20,14 @@ typedef struct {
     LcBox box;
     LcScale x, y;
 } LcPanel;
+
+/* For values of -log10 p up to `highest`, with room above it and below 0, each as a share of
+ * the height between the two. Where the highest would flatten all the others, the scale is
+ * logarithmic from 10 on. */
+LcScale lc_log_p_scale(double highest, double headroom, double footroom, const char *title);
+
+/* Adds a caption if the scale is not evenly spaced. */
+void lc_caption_log_p_scale(LcFigure *figure, LcScale scale);
 
 /* A panel across the figure, below what has been drawn, with room for its axes. */
 LcPanel lc_panel_new(LcFigure *figure, double height, LcScale x, LcScale y);

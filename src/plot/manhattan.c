@@ -8,7 +8,8 @@ enum {
     HEIGHT = 270
 };
 
-static const double HEADROOM = 1.15; /* for labels */
+static const double HEADROOM = 0.15; /* for labels */
+static const double FOOTROOM = 1.0 / 60;
 
 static void add_captions(LcFigure *figure, const LcDot *dots, size_t n_dots, bool has_significant,
                          size_t top)
@@ -28,15 +29,18 @@ static void add_captions(LcFigure *figure, const LcDot *dots, size_t n_dots, boo
     lc_figure_legend(figure, keys, has_significant ? G_N_ELEMENTS(keys) : 0);
 }
 
-void lc_draw_manhattan(LcFigure *figure, LcDot *dots, size_t n_dots, const char *score_title,
+void lc_draw_manhattan(LcFigure *figure, LcDot *dots, size_t n_dots, const char *statistic_title,
                        size_t top)
 {
+    double highest = fmax(dots[0].score, 2);
+    LcScale scores = statistic_title ? (LcScale){LC_SCALE_LINEAR, -FOOTROOM * highest,
+                                                 (1 + HEADROOM) * highest, statistic_title}
+                                     : lc_log_p_scale(highest, HEADROOM, FOOTROOM, "−log₁₀ p");
+    lc_caption_log_p_scale(figure, scores);
     size_t n_significant = lc_count_significant_dots(dots, n_dots);
     add_captions(figure, dots, n_dots, n_significant > 0, top);
 
     g_autoptr(LcGenomeAxis) axis = lc_genome_axis_new(dots, n_dots);
-    double highest = fmax(dots[0].score, 2);
-    LcScale scores = {LC_SCALE_LINEAR, -highest / 60, HEADROOM * highest, score_title};
     LcPanel panel = lc_panel_new(figure, HEIGHT, lc_genome_axis_scale(axis), scores);
     g_autoptr(LcLabels) labels = lc_labels_new(panel.box);
     lc_draw_y_axis(figure, &panel);

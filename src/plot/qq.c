@@ -69,6 +69,10 @@ static void draw_expectation(LcFigure *figure, const LcPanel *panel, double n)
 
 void lc_draw_qq(LcFigure *figure, LcDot *dots, size_t n_dots, size_t top)
 {
+    double n = (double)n_dots;
+    double highest = fmax(dots[0].score, -log10(order_quantile(1, n, 0.025)));
+    LcScale y = lc_log_p_scale(highest, 0.08, 1.0 / 70, "Observed −log₁₀ p");
+    lc_caption_log_p_scale(figure, y);
     bool has_significant = lc_count_significant_dots(dots, n_dots) > 0;
     LcKey keys[] = {
         {LC_MARK_LINE, LC_DARK_GREY, "Expected"},
@@ -77,11 +81,8 @@ void lc_draw_qq(LcFigure *figure, LcDot *dots, size_t n_dots, size_t top)
     };
     lc_figure_legend(figure, keys, G_N_ELEMENTS(keys));
 
-    double n = (double)n_dots;
-    double highest = fmax(dots[0].score, -log10(order_quantile(1, n, 0.025)));
     double widest = fmax(expected_at(1, n), 1);
     LcScale x = {LC_SCALE_LINEAR, -widest / 80, 1.12 * widest, "Expected −log₁₀ p"};
-    LcScale y = {LC_SCALE_LINEAR, -highest / 70, 1.08 * highest, "Observed −log₁₀ p"};
     LcPanel panel = lc_panel_new(figure, HEIGHT, x, y);
     lc_draw_x_axis(figure, &panel);
     lc_draw_y_axis(figure, &panel);

@@ -48,8 +48,8 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
     if (!has_positions)
         return lc_figure_notice(figure, "Neither the genes nor their variants have positions.");
     lc_scan_caption_counts(figure, rows);
-    lc_draw_manhattan(figure, dots, rows->n_rows,
-                      lc_scan_has_p(rows) ? LC_LOG_P_TITLE : LC_LRT_TITLE, request->top);
+    lc_draw_manhattan(figure, dots, rows->n_rows, lc_scan_has_p(rows) ? NULL : LC_LRT_TITLE,
+                      request->top);
     return true;
 }
 

@@ -20,8 +20,9 @@ typedef struct {
     const char *title;
     bool is_per_trait;
     size_t default_top;
-    double width;      /* 0 stands for LC_FIGURE_WIDTH */
-    const char *needs; /* optional: a table that it reads, and that not every stored result has */
+    double width;            /* 0 stands for LC_FIGURE_WIDTH */
+    const char *needs;       /* optional: a table that it reads, and that not every result has */
+    const char *needs_input; /* the input that gives that table; NULL if only old results lack it */
 
     bool (*draw)(const LcPlotRequest *request, LcFigure *figure, GError **error);
     GString *(*to_graphml)(const LcPlotRequest *request, GError **error); /* optional */

@@ -10,7 +10,8 @@ GPtrArray *lc_summary_traits(const json_t *summary);
 /* The formats of a plot; ends with NULL. */
 const char *const *lc_plot_formats(const LcPlot *plot);
 
-/* False where the result is older than a table that the plot needs. */
+/* False where the result lacks a table that the plot needs: the job did not have the input for it,
+ * or the result is older than that table. */
 bool lc_plot_is_possible(const LcPlot *plot, const LcTableSource *source);
 
 /* The type's plots as the API lists them: `[{name, title, formats, per_trait}]`. With a `source`,

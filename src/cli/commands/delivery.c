@@ -89,13 +89,14 @@ static bool write_plots(const LcDelivery *delivery, const LcOutcome *outcome, GE
 {
     if (!lc_text_at(delivery->options, "plots"))
         return true;
+    g_autoptr(LcTableSource) source = lc_memory_source_new(outcome->tables);
+    /* A server is asked for every plot, so that it can say why the result lacks one. */
     g_autoptr(json_t) list = delivery->type
-                                 ? lc_plot_list(delivery->type, NULL)
+                                 ? lc_plot_list(delivery->type, delivery->remote ? NULL : source)
                                  : delivery->remote->list_plots(delivery->remote->context, error);
     if (!list)
         return false;
     g_autoptr(GArray) files = lc_plot_files(list, outcome->summary);
-    g_autoptr(LcTableSource) source = lc_memory_source_new(outcome->tables);
     for (guint i = 0; i < files->len; i++) {
         const LcPlotFile *file = &g_array_index(files, LcPlotFile, i);
         GError *cause = NULL;

@@ -58,6 +58,20 @@ static bool choose_trait(const LcCall *call, const json_t *job, const LcPlot *pl
     return lc_call_check_trait(call, job, error);
 }
 
+static bool check_possible(const LcPlot *plot, const LcTableSource *source, GError **error)
+{
+    if (lc_plot_is_possible(plot, source))
+        return true;
+    if (plot->needs_input)
+        return lc_refuse(error, LC_CONFLICT,
+                         "this plot needs the input '%s', which the job did not have",
+                         plot->needs_input);
+    return lc_refuse(error, LC_CONFLICT,
+                     "an earlier locinet stored this result without the table %s, which this plot "
+                     "needs; run the job again to get it",
+                     plot->needs);
+}
+
 static GString *make_plot(const LcCall *call, const LcPlot *plot, const char *format,
                           const char *trait, GError **error)
 {
@@ -65,13 +79,8 @@ static GString *make_plot(const LcCall *call, const LcPlot *plot, const char *fo
     if (!result)
         return NULL;
     LcTableSource source = lc_result_source(result);
-    if (!lc_plot_is_possible(plot, &source)) {
-        lc_refuse(error, LC_CONFLICT,
-                  "an earlier locinet stored this result without the table %s, which this plot "
-                  "needs; run the job again to get it",
-                  plot->needs);
+    if (!check_possible(plot, &source, error))
         return NULL;
-    }
     const json_t *top = json_object_get(call->query, "top");
     LcPlotRequest request = {
         &source, trait, json_is_integer(top) ? (size_t)json_integer_value(top) : plot->default_top};

@@ -76,7 +76,8 @@ static const LcParameter row_filters[] = {
 };
 
 static const LcParameter plot_options[] = {
-    {"trait", LC_PARAMETER_TEXT, .help = "the trait of a scan's plot; by default the first"},
+    {"trait", LC_PARAMETER_TEXT,
+     .help = "the trait, for a plot that shows one; by default the first"},
     {"top", LC_PARAMETER_INTEGER, NULL, 0, LC_MAX_PLOT_TOP,
      .help = "how many of the best rows to label or show; each plot has its own default"},
     {NULL},

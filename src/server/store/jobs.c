@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 
 #define IS_VISIBLE LC_SQL_IS_OPEN("jobs", ":user")
-#define HIDES_SAMPLES "borrows_samples OR (owner != :user AND inputs ->> 'genotypes' IS NOT NULL)"
+#define HAS_GENOTYPES "coalesce(inputs ->> 'genotypes', inputs ->> 'panel') IS NOT NULL"
+#define HIDES_SAMPLES "borrows_samples OR (owner != :user AND " HAS_GENOTYPES ")"
 
 // clang-format off
 #define COLUMNS                                                                                    \

@@ -130,6 +130,8 @@ static void redact_inputs(json_t *sections, const json_t *datasets)
     json_t *section = NULL;
     json_object_foreach (sections, input, section) {
         const json_t *dataset = json_object_get(datasets, input);
+        if (json_is_array(dataset)) /* all are of one kind */
+            dataset = json_array_get(dataset, 0);
         if (!lc_text_at(dataset, "kind") || lc_holds_samples(dataset))
             redact_member(section, "");
     }

@@ -98,6 +98,13 @@ typedef struct {
      * `parameters`, once both hold what they inherit. */
     bool (*complete)(const LcEarlierJob *earlier, json_t *inputs, json_t *parameters,
                      GError **error);
+
+    /* Optional, and ends with NULL: the only inputs and parameters that are inherited. */
+    const char *const *inherited;
+
+    /* Optional: the input that gets the earlier job's main table. The table is stored with the new
+     * job as TSV, on the genome build of the inherited inputs. */
+    const char *table_input;
 } LcFollowUp;
 
 /* The functions are called in this order, one at a time, on any thread. `request`, `report` and

@@ -1,9 +1,15 @@
 #include "server/queue/follow_up.h"
 
 #include "analyses/list.h"
+#include "result/table_format.h"
 #include "server/queue/job_record.h"
 #include "server/service/problem.h"
 #include "server/store/result_source.h"
+#include "server/store/selection.h"
+
+enum {
+    WRITE_SIZE = 1 << 16
+};
 
 static json_t *find_earlier_job(const LcStore *store, const LcUser *user,
                                 const LcFollowUp *follow_up, const json_t *id, GError **error)
@@ -25,6 +31,11 @@ static json_t *find_earlier_job(const LcStore *store, const LcUser *user,
     return NULL;
 }
 
+static bool is_inherited(const LcFollowUp *follow_up, const char *name)
+{
+    return !follow_up->inherited || g_strv_contains(follow_up->inherited, name);
+}
+
 static json_t *inherit_inputs(const LcStore *store, const LcJobType *type, const json_t *job,
                               json_t *given, GError **error)
 {
@@ -35,7 +46,7 @@ static json_t *inherit_inputs(const LcStore *store, const LcJobType *type, const
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (earlier, name, value) {
-        if (lc_job_type_input(type, name, NULL))
+        if (lc_job_type_input(type, name, NULL) && is_inherited(type->follow_up, name))
             json_object_set(inputs, name, value);
     }
     json_object_update(inputs, given);
@@ -50,14 +61,73 @@ static json_t *inherit_parameters(const LcJobType *type, json_t *earlier, const 
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (earlier, name, value) {
-        if (json_object_get(parameters, name) && !json_object_get(given, name))
+        if (json_object_get(parameters, name) && !json_object_get(given, name) &&
+            is_inherited(type->follow_up, name))
             json_object_set(parameters, name, value);
     }
     return parameters;
 }
 
+static const char *inherited_build(const LcFollowUp *follow_up, const json_t *job)
+{
+    const char *name = NULL;
+    const json_t *dataset = NULL;
+    json_object_foreach (json_object_get(json_object_get(job, "provenance"), "inputs"), name,
+                         dataset) {
+        if (is_inherited(follow_up, name) && lc_text_at(dataset, "build"))
+            return lc_text_at(dataset, "build");
+    }
+    return NULL;
+}
+
+static bool write_rows(LcStaging *staging, const LcResult *result, const LcStoredTable *table,
+                       GError **error)
+{
+    g_autoptr(json_t) no_filter = json_object();
+    g_autoptr(LcSelection) rows = lc_selection_new(result, table, no_filter, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    lc_append_header(text, LC_TSV, table->columns, table->n_columns);
+    const LcCell *row = NULL;
+    while (rows && lc_selection_next(rows, &row, error)) {
+        if (!row)
+            return lc_staging_write(staging, text->str, text->len, error);
+        lc_append_row(text, LC_TSV, table->columns, table->n_columns, row);
+        if (text->len < WRITE_SIZE)
+            continue;
+        if (!lc_staging_write(staging, text->str, text->len, error))
+            return false;
+        g_string_truncate(text, 0);
+    }
+    return false;
+}
+
+/* The table is copied, so that the new job does not depend on the earlier one being kept. */
+static bool stage_table(const LcFollowUp *follow_up, const json_t *job, const LcResult *result,
+                        LcStaging *staging, json_t *stored_inputs, GError **error)
+{
+    const LcStoredTable *table = lc_result_table(result, LC_MAIN_TABLE, error);
+    g_autofree char *name = lc_inline_file_name(follow_up->table_input);
+    if (!table || !lc_staging_begin_file(staging, name, name, error) ||
+        !write_rows(staging, result, table, error))
+        return false;
+    json_object_set_new(stored_inputs, follow_up->table_input,
+                        json_pack("{s:I, s:s*, s:s}", "lines", (json_int_t)table->n_rows + 1,
+                                  "build", inherited_build(follow_up, job), "job",
+                                  lc_text_at(job, "id")));
+    return true;
+}
+
+static bool check_table_input(const LcFollowUp *follow_up, const json_t *given, GError **error)
+{
+    const json_t *value =
+        follow_up->table_input ? json_object_get(given, follow_up->table_input) : NULL;
+    return !value || json_is_null(value) ||
+           lc_fail(error, LC_ERROR_USAGE, "give either '%s' or '%s', and not both", follow_up->name,
+                   follow_up->table_input);
+}
+
 json_t *lc_expand_follow_up(const LcStore *store, const LcUser *user, json_t *request,
-                            GError **error)
+                            LcStaging *staging, json_t *stored_inputs, GError **error)
 {
     const LcJobType *type = lc_job_type_find(lc_text_at(request, "type"), NULL);
     const LcFollowUp *follow_up = type ? type->follow_up : NULL;
@@ -65,6 +135,8 @@ json_t *lc_expand_follow_up(const LcStore *store, const LcUser *user, json_t *re
     const json_t *id = follow_up ? json_object_get(given, follow_up->name) : NULL;
     if (!id)
         return json_incref(request);
+    if (!check_table_input(follow_up, given, error))
+        return NULL;
 
     g_autoptr(json_t) job = find_earlier_job(store, user, follow_up, id, error);
     json_t *used = json_object_get(json_object_get(job, "provenance"), "parameters");
@@ -72,15 +144,17 @@ json_t *lc_expand_follow_up(const LcStore *store, const LcUser *user, json_t *re
     g_autoptr(json_t) parameters =
         inputs ? inherit_parameters(type, used, json_object_get(request, "parameters"), error)
                : NULL;
-    if (!parameters)
+    g_autoptr(LcResult) result =
+        parameters ? lc_result_open(store, lc_text_at(job, "id"), error) : NULL;
+    if (!result)
         return NULL;
-    if (follow_up->complete) {
-        g_autoptr(LcResult) result = lc_result_open(store, lc_text_at(job, "id"), error);
-        LcTableSource source = lc_result_source(result);
-        if (!result ||
-            !follow_up->complete(&(LcEarlierJob){used, &source}, inputs, parameters, error))
-            return NULL;
-    }
+    LcTableSource source = lc_result_source(result);
+    if (follow_up->complete &&
+        !follow_up->complete(&(LcEarlierJob){used, &source}, inputs, parameters, error))
+        return NULL;
+    if (follow_up->table_input &&
+        !stage_table(follow_up, job, result, staging, stored_inputs, error))
+        return NULL;
     json_t *expanded = json_copy(request);
     json_object_set(expanded, "inputs", inputs);
     json_object_set(expanded, "parameters", parameters);

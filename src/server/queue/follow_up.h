@@ -4,6 +4,8 @@
 #include "server/store/jobs.h"
 
 /* `request`, of a checked shape, as if the user had written out all that it inherits; a request
- * that names no job stays as it is. Access to the datasets is not checked here. */
+ * that names no job stays as it is. Access to the datasets is not checked here. A table that it
+ * takes from the earlier job is written to `staging`, and entered in `stored_inputs` as a job's
+ * record has it. */
 json_t *lc_expand_follow_up(const LcStore *store, const LcUser *user, json_t *request,
-                            GError **error);
+                            LcStaging *staging, json_t *stored_inputs, GError **error);

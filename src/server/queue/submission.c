@@ -162,8 +162,13 @@ static bool check_shape(json_t *request, GError **error)
 LcSubmission *lc_submission_new(const LcStore *store, const LcUser *user, json_t *body,
                                 GError **error)
 {
+    if (!check_shape(body, error))
+        return NULL;
+    g_autoptr(LcSubmission) submission = g_new0(LcSubmission, 1);
+    submission->inline_files = lc_staging_new(store);
+    g_autoptr(json_t) inputs = json_object();
     g_autoptr(json_t) request =
-        check_shape(body, error) ? lc_expand_follow_up(store, user, body, error) : NULL;
+        lc_expand_follow_up(store, user, body, submission->inline_files, inputs, error);
     if (!request)
         return NULL;
     const LcJobType *type = lc_job_type_find(lc_text_at(request, "type"), error);
@@ -172,11 +177,9 @@ LcSubmission *lc_submission_new(const LcStore *store, const LcUser *user, json_t
     if (!parameters)
         return NULL;
 
-    g_autoptr(LcSubmission) submission = g_new0(LcSubmission, 1);
-    submission->inline_files = lc_staging_new(store);
-    submission->fields =
-        json_pack("{s:s, s:s?, s:{}, s:o, s:[]}", "type", type->name, "name",
-                  lc_text_at(request, "name"), "inputs", "parameters", parameters, "datasets");
+    submission->fields = json_pack("{s:s, s:s?, s:O, s:o, s:[]}", "type", type->name, "name",
+                                   lc_text_at(request, "name"), "inputs", inputs, "parameters",
+                                   parameters, "datasets");
     Resolver resolver = {store, user, submission};
     if (!resolve_inputs(&resolver, type, json_object_get(request, "inputs"), error))
         return NULL;

@@ -1,23 +1,12 @@
 #include "result/table_format.h"
 
-#include <inttypes.h>
+#include "result/digits.h"
+
 #include <string.h>
-
-typedef struct {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-} Digits;
-
-/* TSV and JSON round alike, so they hold the same numbers. */
-static Digits digits_of(double number)
-{
-    Digits digits;
-    g_ascii_formatd(digits.text, sizeof digits.text, "%.10g", number == 0 ? 0 : number);
-    return digits;
-}
 
 double lc_shown_number(double number)
 {
-    Digits digits = digits_of(number);
+    LcDigits digits = lc_number_digits(number);
     return g_ascii_strtod(digits.text, NULL);
 }
 
@@ -84,16 +73,17 @@ static void append_csv_text(GString *out, const char *text)
 }
 
 static const struct {
-    const char *opening, *separator, *line_end, *missing;
+    const char *opening;
+    char separator;
+    const char *line_end, *missing;
     void (*append_text)(GString *out, const char *text);
 } FORMATS[] = {
-    [LC_TSV] = {"", "\t", "\n", "NA", append_tsv_text},
-    [LC_CSV] = {"\ufeff", ",", "\r\n", "", append_csv_text},
+    [LC_TSV] = {"", '\t', "\n", "NA", append_tsv_text},
+    [LC_CSV] = {"\ufeff", ',', "\r\n", "", append_csv_text},
 };
 
 static void append_cell(GString *out, LcTextFormat format, LcCell cell, LcCellType type)
 {
-    Digits digits;
     if (lc_cell_is_missing(cell, type)) {
         g_string_append(out, FORMATS[format].missing);
     } else if (type == LC_CELL_TEXT) {
@@ -101,17 +91,18 @@ static void append_cell(GString *out, LcTextFormat format, LcCell cell, LcCellTy
     } else if (type == LC_CELL_FLAG) {
         g_string_append(out, cell.integer ? "true" : "false");
     } else {
-        if (type == LC_CELL_INTEGER)
-            g_snprintf(digits.text, sizeof digits.text, "%" PRId64, cell.integer);
-        else
-            digits = digits_of(cell.number);
+        LcDigits digits = type == LC_CELL_INTEGER ? lc_integer_digits(cell.integer)
+                                                  : lc_number_digits(cell.number);
         g_string_append(out, digits.text);
     }
 }
 
 static void end_cell(GString *out, LcTextFormat format, bool is_last)
 {
-    g_string_append(out, is_last ? FORMATS[format].line_end : FORMATS[format].separator);
+    if (is_last)
+        g_string_append(out, FORMATS[format].line_end);
+    else
+        g_string_append_c(out, FORMATS[format].separator);
 }
 
 void lc_append_header(GString *out, LcTextFormat format, const LcColumn *columns, size_t n_columns)

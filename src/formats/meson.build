@@ -1,4 +1,5 @@
 library_dependencies += dependency('htslib', version: '>= 1.16', include_type: 'system')
+library_dependencies += dependency('libisal', version: '>= 2.30', include_type: 'system')
 library_sources += files(
   'aliases.c',
   'annotation.c',
@@ -14,6 +15,7 @@ library_sources += files(
   'genotypes.c',
   'gff.c',
   'gmt.c',
+  'gunzip.c',
   'index_file.c',
   'lines.c',
   'link_index.c',

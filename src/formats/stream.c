@@ -63,16 +63,30 @@ static bool is_bgzip(const LcStream *stream)
     return stream->bgzf->is_compressed && !stream->bgzf->is_gzip;
 }
 
-static bool check_start(LcStream *stream, GError **error)
+static ssize_t read_content(LcStream *stream, void *bytes, size_t size, GError **error)
 {
-    BGZF *bgzf = stream->bgzf;
-    if ((is_bgzip(stream) && bgzf_check_EOF(bgzf) <= 0) || bgzf_peek(bgzf) < -1)
+    ssize_t n_read = stream->gunzip ? lc_gunzip_read(stream->gunzip, bytes, size)
+                                    : bgzf_read(stream->bgzf, bytes, size);
+    if (n_read < 0 ||
+        ((size_t)n_read < size && is_bgzip(stream) && !stream->bgzf->last_block_eof)) {
+        fail_damaged(stream, error);
+        return -1;
+    }
+    return n_read;
+}
+
+static bool read_start(LcStream *stream, GError **error)
+{
+    if (is_bgzip(stream) && bgzf_check_EOF(stream->bgzf) <= 0)
         return fail_damaged(stream, error);
-    const char *start = bgzf->uncompressed_block;
+    ssize_t n_read = read_content(stream, stream->start, sizeof stream->start, error);
+    if (n_read < 0)
+        return false;
+    stream->start_size = (size_t)n_read;
     for (size_t i = 0; i < G_N_ELEMENTS(WRAPPERS); i++) {
         size_t size = 1 + strlen(WRAPPERS[i].magic + 1);
-        if (WRAPPERS[i].offset + size <= (size_t)bgzf->block_length &&
-            memcmp(start + WRAPPERS[i].offset, WRAPPERS[i].magic, size) == 0)
+        if (WRAPPERS[i].offset + size <= stream->start_size &&
+            memcmp(stream->start + WRAPPERS[i].offset, WRAPPERS[i].magic, size) == 0)
             return lc_fail(error, LC_ERROR_INPUT, "%s is %s; %s", stream->file->name,
                            WRAPPERS[i].what, WRAPPERS[i].remedy);
     }
@@ -98,13 +112,16 @@ LcStream *lc_stream_open(const LcFile *file, GError **error)
         lc_fail(error, LC_ERROR_INPUT, "%s cannot be read as a plain or gzipped file", file->name);
         return NULL;
     }
-    return check_start(stream, error) ? g_steal_pointer(&stream) : NULL;
+    if (stream->bgzf->is_gzip)
+        stream->gunzip = lc_gunzip_new(stream->bgzf->fp);
+    return read_start(stream, error) ? g_steal_pointer(&stream) : NULL;
 }
 
 void lc_stream_free(LcStream *stream)
 {
     if (!stream)
         return;
+    lc_gunzip_free(stream->gunzip);
     if (stream->bgzf) {
         /* bgzf_close() frees nothing if the file under it remembers an error. */
         hclearerr(stream->bgzf->fp);
@@ -125,20 +142,20 @@ bool lc_stream_check(const LcStream *stream, BGZF *bgzf, GError **error)
 
 ssize_t lc_stream_read(LcStream *stream, void *bytes, size_t size, GError **error)
 {
-    ssize_t n_read = bgzf_read(stream->bgzf, bytes, size);
-    if (n_read < 0 ||
-        ((size_t)n_read < size && is_bgzip(stream) && !stream->bgzf->last_block_eof)) {
-        fail_damaged(stream, error);
+    size_t n_held = MIN(size, stream->start_size - stream->n_start_given);
+    void *rest = mempcpy(bytes, stream->start + stream->n_start_given, n_held);
+    stream->n_start_given += n_held;
+    ssize_t n_read = read_content(stream, rest, size - n_held, error);
+    if (n_read < 0)
         return -1;
-    }
+    n_read += (ssize_t)n_held;
     stream->n_read += (uint64_t)n_read;
     return lc_stream_check(stream, stream->bgzf, error) ? n_read : -1;
 }
 
 bool lc_stream_starts_with(const LcStream *stream, const char *magic)
 {
-    return strlen(magic) <= (size_t)stream->bgzf->block_length &&
-           memcmp(stream->bgzf->uncompressed_block, magic, strlen(magic)) == 0;
+    return strlen(magic) <= stream->start_size && memcmp(stream->start, magic, strlen(magic)) == 0;
 }
 
 bool lc_stream_check_not_pipe(const LcStream *stream, GError **error)

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "formats/file.h"
+#include "formats/gunzip.h"
 
 #include <htslib/bgzf.h>
 #include <sys/types.h>
+
+enum {
+    LC_STREAM_START_BYTES = 512
+};
 
 typedef struct {
     const LcFile *file;
@@ -12,6 +17,11 @@ typedef struct {
     int descriptor;
     uint64_t n_read;        /* bytes given out so far */
     unsigned max_expansion; /* the limit for text, until a reader of genotypes raises it */
+
+    /* Private. */
+    LcGunzip *gunzip;                  /* for plain gzip, in place of `bgzf` */
+    char start[LC_STREAM_START_BYTES]; /* of the content, read ahead to tell what it is */
+    size_t start_size, n_start_given;
 } LcStream;
 
 /* Refuses by name what is packed in another way, such as zip or zstd. `file` must outlive it. */

@@ -310,3 +310,30 @@ def test_every_gzip_member_is_read_and_a_cut_stream_refused(inputs, kind, key, h
         assert len(inputs.parse(kind, whole, "a.gz")[key]) == 50
     for cut in [b"".join(blocks[:30]), b"".join(blocks)[:-40], members[:-12]]:
         assert "truncated" in inputs.refuse(kind, cut, "a.gz")
+
+
+def with_full_header(member, extra_size):
+    """Gives a gzip member an extra field, a name and a comment."""
+    extra = extra_size.to_bytes(2, "little") + b"x" * extra_size
+    return member[:3] + b"\x1c" + member[4:10] + extra + b"name\0comment\0" + member[10:]
+
+
+def test_a_gzip_header_may_span_two_reads(inputs):
+    first, second = (gzip.compress(f"a g{i}\n".encode()) for i in range(2))
+    for overhang in range(-60, 20, 3):
+        padded = with_full_header(first, min(2**16 - 1, 2**16 - len(first) - 15 + overhang))
+        assert (
+            len(inputs.parse("network", padded + with_full_header(second, 9), "a.gz")["edges"]) == 2
+        )
+
+
+def test_damage_to_gzip_is_found_wherever_it_lies(inputs):
+    rng = random.Random(1)
+    whole = gzip.compress("".join(f"a g{rng.random()}\n" for _ in range(20000)).encode())
+    places = [2, 300, 2**16, len(whole) - 9, len(whole) - 8, len(whole) - 1]
+    damaged = [whole[:at] for at in places[1:]] + [whole + b"junk", whole + bytes(512)]
+    damaged += [
+        whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places[:1] + places[3:]
+    ]
+    for content in damaged:
+        assert "truncated or damaged" in inputs.refuse("network", content, "a.gz")

@@ -1,12 +1,24 @@
 #include "locinet/memory.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     CACHE_LINE = 64,
     FIRST_CAPACITY = 16,
+    HUGE_PAGE = 2 << 20,
 };
+
+/* Faulting in small pages takes several times as long as filling them. It is only advice, so a
+ * refusal does no harm. */
+static void ask_for_huge_pages(char *memory, size_t size)
+{
+    size_t n_before = -(uintptr_t)memory % HUGE_PAGE;
+    if (size >= n_before + HUGE_PAGE)
+        madvise(memory + n_before, (size - n_before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
 
 void *lc_allocate(size_t count, size_t item_size, GError **error)
 {
@@ -20,6 +32,7 @@ void *lc_allocate(size_t count, size_t item_size, GError **error)
                 (double)count * (double)item_size / 1e6);
         return NULL;
     }
+    ask_for_huge_pages(memory, size);
     return memset(memory, 0, size);
 }
 

@@ -48,8 +48,10 @@ static json_t *text_value(const char *text)
 
 static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
 {
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, make());
+    json_t *found = json_object_get(object, key);
+    if (found)
+        return found;
+    json_object_set_new(object, key, make());
     return json_object_get(object, key);
 }
 

@@ -42,8 +42,12 @@ bool lc_table_add(LcTable *table, const LcCell *row, GError **error)
     LcCell *cells = table->cells + table->n_rows++ * table->n_columns;
     for (size_t c = 0; c < table->n_columns; c++) {
         cells[c] = row[c];
-        if (table->columns[c].type == LC_CELL_TEXT && row[c].text)
-            cells[c].text = g_string_chunk_insert_const(table->strings, row[c].text);
+        if (table->columns[c].type != LC_CELL_TEXT || !row[c].text)
+            continue;
+        const char *above = table->n_rows > 1 ? (cells - table->n_columns)[c].text : NULL;
+        cells[c].text = g_strcmp0(row[c].text, above) == 0
+                            ? above
+                            : g_string_chunk_insert_const(table->strings, row[c].text);
     }
     return true;
 }

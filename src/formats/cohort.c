@@ -10,9 +10,14 @@ static bool check_limit(const LcCohort *cohort, size_t count, size_t limit, cons
                                      cohort->part, limit, what);
 }
 
+static bool check_id_length(const LcCohort *cohort, size_t length, GError **error)
+{
+    return check_limit(cohort, length, LC_MAX_ID_BYTES, "bytes in an id", error);
+}
+
 static bool check_id(const LcCohort *cohort, const char *id, GError **error)
 {
-    return !id || check_limit(cohort, strlen(id), LC_MAX_ID_BYTES, "bytes in an id", error);
+    return !id || check_id_length(cohort, strlen(id), error);
 }
 
 static const char *keep(LcCohort *cohort, const char *text)
@@ -62,23 +67,41 @@ bool lc_cohort_end_samples(LcCohort *cohort, GError **error)
     return true;
 }
 
+/* Variants come chromosome by chromosome, so most need no look-up. */
+static bool continues_chromosome(const LcGenotypes *genotypes, const char *chromosome)
+{
+    uint32_t last = genotypes->n_variants > 0
+                        ? genotypes->variants[genotypes->n_variants - 1].chromosome
+                        : LC_NONE;
+    return last != LC_NONE && strcmp(chromosome, lc_names_get(genotypes->chromosomes, last)) == 0;
+}
+
 bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromosome,
                            int64_t position, const char *alleles, GError **error)
 {
     LcGenotypes *genotypes = cohort->genotypes;
+    size_t id_length = strlen(id);
+    bool continues = continues_chromosome(genotypes, chromosome);
     if (!check_limit(cohort, (size_t)genotypes->n_variants + 1, LC_MAX_VARIANTS, "variants",
                      error) ||
         !check_limit(cohort, lc_names_count(genotypes->chromosomes), LC_MAX_NAMES, "chromosomes",
                      error) ||
-        !check_id(cohort, id, error) || !check_id(cohort, chromosome, error) ||
+        !check_id_length(cohort, id_length, error) ||
+        (!continues && !check_id(cohort, chromosome, error)) ||
         !LC_MAKE_ROOM(genotypes->variants, genotypes->n_variants, error))
         return false;
-    bool is_placed = position > 0 && strcmp(chromosome, "0") != 0 && !lc_is_missing(chromosome);
-    genotypes->variants[genotypes->n_variants++] = (LcVariant){
-        .id = strcmp(id, ".") == 0 ? "." : keep(cohort, id),
-        .chromosome = is_placed ? lc_names_add(genotypes->chromosomes, chromosome) : LC_NONE,
+    LcVariant *variant = &genotypes->variants[genotypes->n_variants++];
+    *variant = (LcVariant){
+        .id = strcmp(id, ".") == 0
+                  ? "."
+                  : g_string_chunk_insert_len(genotypes->strings, id, (gssize)id_length),
+        .chromosome = LC_NONE,
         .alleles = lc_names_add(genotypes->alleles, alleles),
         .position = position,
     };
+    if (position > 0 && continues)
+        variant->chromosome = variant[-1].chromosome;
+    else if (position > 0 && strcmp(chromosome, "0") != 0 && !lc_is_missing(chromosome))
+        variant->chromosome = lc_names_add(genotypes->chromosomes, chromosome);
     return true;
 }

@@ -3,11 +3,13 @@
 #include "formats/input_limits.h"
 
 #include <math.h>
+#include <simde/x86/sse2.h>
 
 enum {
     MAX_NUMBER_BYTES = 128,
     MAX_EXACT_DIGITS = 15,
     MAX_NAME_BYTES = 64,
+    VECTOR_BYTES = sizeof(simde__m128i),
 };
 
 static const char DIGITS[] = "0123456789";
@@ -64,10 +66,18 @@ static void trim_end(char *field, char *end, char separator)
         g_strdelimit(field, "\t", ' ');
 }
 
-void lc_fields_split(LcFields *fields, char *line, size_t length, char separator)
+static void add_field(LcFields *fields, char *field)
+{
+    if (fields->count == fields->capacity) {
+        fields->capacity = 2 * fields->capacity + 16;
+        fields->at = g_renew(char *, fields->at, fields->capacity);
+    }
+    fields->at[fields->count++] = field;
+}
+
+static void split_any_line(LcFields *fields, char *line, size_t length, char separator)
 {
     char *end = line + length;
-    fields->count = 0;
     for (char *field = line; field <= end && fields->count <= LC_MAX_FIELDS;) {
         while (is_padding(*field, separator))
             field++;
@@ -79,13 +89,57 @@ void lc_fields_split(LcFields *fields, char *line, size_t length, char separator
             unquote(field, closing);
         else
             trim_end(field, stop, separator);
-        if (fields->count == fields->capacity) {
-            fields->capacity = 2 * fields->capacity + 16;
-            fields->at = g_renew(char *, fields->at, fields->capacity);
-        }
-        fields->at[fields->count++] = field;
+        add_field(fields, field);
         field = stop + 1;
     }
+}
+
+/* Bit i tells whether line[from + i] is `a` or `b`. The line is at least one vector long. */
+static unsigned find_in_vector(const char *line, size_t length, size_t from, char a, char b)
+{
+    size_t start = MIN(from, length - VECTOR_BYTES);
+    simde__m128i bytes = simde_mm_loadu_si128(line + start);
+    simde__m128i found = simde_mm_or_si128(simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(a)),
+                                           simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(b)));
+    return (unsigned)simde_mm_movemask_epi8(found) >> (from - start);
+}
+
+/* Whether the line has nothing to unquote or trim, as in most large files. */
+static bool is_bare(const char *line, size_t length, char separator)
+{
+    if (length < VECTOR_BYTES || length > LC_MAX_FIELDS || (separator != '\t' && separator != ' '))
+        return false;
+    unsigned found = 0;
+    for (size_t from = 0; from < length; from += VECTOR_BYTES)
+        found |= find_in_vector(line, length, from, '"', separator == ' ' ? '"' : ' ');
+    return !found;
+}
+
+static void split_bare_line(LcFields *fields, char *line, size_t length, char separator)
+{
+    char *field = line;
+    for (size_t from = 0; from < length; from += VECTOR_BYTES) {
+        unsigned found = find_in_vector(line, length, from, separator, '\t');
+        for (; found; found &= found - 1) {
+            char *stop = line + from + __builtin_ctz(found);
+            *stop = '\0';
+            if (stop > field || separator != ' ')
+                add_field(fields, field);
+            field = stop + 1;
+        }
+    }
+    line[length] = '\0';
+    if (line + length > field || separator != ' ')
+        add_field(fields, field);
+}
+
+void lc_fields_split(LcFields *fields, char *line, size_t length, char separator)
+{
+    fields->count = 0;
+    if (is_bare(line, length, separator))
+        split_bare_line(fields, line, length, separator);
+    else
+        split_any_line(fields, line, length, separator);
 }
 
 int lc_name_rank(const char *text, const char *names)
@@ -114,7 +168,7 @@ bool lc_is_missing(const char *text)
     static const char *const WORDS[] = {"NA", "NaN", "N/A", "NULL", "#N/A", "<NA>", "-nan"};
     if (!text[0] || !text[1])
         return !text[0] || strchr(".-?", text[0]);
-    if (!strchr("Nn#<-", text[0]))
+    if ((text[0] | ' ') != 'n' && text[0] != '#' && text[0] != '<' && text[0] != '-')
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(WORDS); i++)
         if (g_ascii_strcasecmp(text, WORDS[i]) == 0)
@@ -138,20 +192,36 @@ static bool parse_digits(const char *text, int64_t *integer)
     return i > 0 && !text[i];
 }
 
-/* A number such as -12.345 needs no strtod() either: its digits and the power of ten are both exact
- * as doubles, so their quotient is correctly rounded. */
+/* Appends the digits that `text` starts with to `value`, and returns what follows them. */
+static const char *take_digits(const char *text, uint64_t *value)
+{
+    for (; *text >= '0' && *text <= '9'; text++)
+        *value = 10 * *value + (uint64_t)(*text - '0');
+    return text;
+}
+
+/* A number such as -12.345 or 1.5e-08 needs no strtod() either: its digits and the power of ten are
+ * both exact as doubles, so their quotient is correctly rounded. */
 static bool parse_decimal(const char *text, double *number)
 {
-    double sign = *text == '-' ? -1 : 1;
-    text += *text == '-';
-    int64_t digits = 0, scale = 0;
-    size_t i = 0;
-    for (; i < MAX_EXACT_DIGITS && (g_ascii_isdigit(text[i]) || (text[i] == '.' && !scale)); i++) {
-        scale = text[i] == '.' ? 1 : 10 * scale;
-        digits = text[i] == '.' ? digits : 10 * digits + (text[i] - '0');
-    }
-    *number = sign * (double)digits / (double)MAX(scale, 1);
-    return scale > 1 && !text[i];
+    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const char *start = text + (*text == '-');
+    uint64_t digits = 0, exponent = 0;
+    const char *point = take_digits(start, &digits);
+    if (*point != '.')
+        return false;
+    const char *end = take_digits(point + 1, &digits);
+    size_t n_decimals = (size_t)(end - point) - 1;
+    if (n_decimals == 0 || end - start > MAX_EXACT_DIGITS + 1)
+        return false;
+    if ((*end == 'e' || *end == 'E') && end[1] == '-' && end[2] && (!end[3] || !end[4]))
+        end = take_digits(end + 2, &exponent);
+    if (*end || n_decimals + exponent >= G_N_ELEMENTS(POWERS))
+        return false;
+    *number = (start > text ? -1 : 1) * (double)digits / POWERS[n_decimals + exponent];
+    return true;
 }
 
 /* The length of the digits in groups of three that `text` starts with, as in 12,345; or 0. */

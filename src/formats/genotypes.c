@@ -125,13 +125,15 @@ static bool read_plink_set(LcCohort *cohort, const Member *set, size_t n_left, G
 }
 
 /* A part that was given twice, or beside the whole cohort, would count its variants twice. */
-static bool check_is_new(const LcGenotypes *genotypes, uint32_t first, const LcFile *file,
-                         GError **error)
+static bool check_is_new(const LcGenotypes *genotypes, uint32_t first,
+                         uint32_t n_earlier_chromosomes, const LcFile *file, GError **error)
 {
     const LcVariant *variants = genotypes->variants;
     while (first < genotypes->n_variants && variants[first].chromosome == LC_NONE)
         first++;
-    for (uint32_t i = 0; first < genotypes->n_variants && i < first; i++)
+    if (first == genotypes->n_variants || variants[first].chromosome >= n_earlier_chromosomes)
+        return true;
+    for (uint32_t i = 0; i < first; i++)
         if (variants[i].position == variants[first].position &&
             variants[i].chromosome == variants[first].chromosome &&
             strcmp(variants[i].id, variants[first].id) == 0)
@@ -154,9 +156,10 @@ static bool read_members(LcCohort *cohort, const Member *members, size_t count, 
     lc_report_text(cohort->report, "format", is_vcf ? "VCF" : "PLINK 1");
     for (size_t i = 0; i < count; i += is_vcf ? 1 : G_N_ELEMENTS(PLINK_SUFFIXES)) {
         uint32_t first = cohort->genotypes->n_variants;
+        uint32_t n_chromosomes = lc_names_count(cohort->genotypes->chromosomes);
         bool ok = is_vcf ? lc_read_vcf(cohort, members[i].file, error)
                          : read_plink_set(cohort, &members[i], count - i, error);
-        if (!ok || !check_is_new(cohort->genotypes, first, members[i].file, error))
+        if (!ok || !check_is_new(cohort->genotypes, first, n_chromosomes, members[i].file, error))
             return false;
     }
     return !is_vcf || lc_report_vcf(cohort, error);

@@ -46,6 +46,18 @@ static bool read_fam(LcCohort *cohort, const LcFile *file, GError **error)
     return lc_lines_finish(rows->lines, error) && lc_cohort_end_samples(cohort, error);
 }
 
+/* Joins two fields of a line with a tab, in place. `second` is lost. */
+static const char *join_fields(char *first, const char *second)
+{
+    char *end = first;
+    while (*end)
+        end++;
+    *end++ = '\t';
+    if (end != second)
+        memmove(end, second, strlen(second) + 1);
+    return first;
+}
+
 static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
 {
     g_autoptr(LcRows) rows = open_list(
@@ -55,12 +67,10 @@ static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
     cohort->part = file->name;
     size_t position_column = rows->layout.n_required == FEWEST_COLUMNS ? 2 : 3;
     int64_t position = 0;
-    g_autoptr(GString) alleles = g_string_new(NULL);
     while (lc_rows_next(rows) && lc_rows_integer(rows, position_column, &position)) {
         char **fields = rows->fields.at;
-        g_string_append_c(g_string_assign(alleles, fields[position_column + 1]), '\t');
-        g_string_append(alleles, fields[position_column + 2]);
-        if (!lc_cohort_add_variant(cohort, fields[1], fields[0], position, alleles->str, error))
+        const char *alleles = join_fields(fields[position_column + 1], fields[position_column + 2]);
+        if (!lc_cohort_add_variant(cohort, fields[1], fields[0], position, alleles, error))
             return false;
     }
     return lc_lines_finish(rows->lines, error);

@@ -249,7 +249,9 @@ static bool is_totals_row(const LcRows *rows)
 
 static bool repeats_header(const LcRows *rows)
 {
-    for (size_t i = 0; rows->header && strcmp(lc_rows_field(rows, i), rows->header[i]) == 0;)
+    if (!rows->header || rows->fields.at[0][0] != rows->header[0][0])
+        return false;
+    for (size_t i = 0; strcmp(lc_rows_field(rows, i), rows->header[i]) == 0;)
         if (!rows->header[++i])
             return true;
     return false;

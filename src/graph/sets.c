@@ -76,38 +76,50 @@ LcSets *lc_sets_invert(const LcSets *sets, GError **error)
 }
 
 /* Gives equal labels to members of just the same sets, and 0 to those of none: each set splits the
- * labels that it meets. `successors` has room for a label a membership. */
-static void refine_labels(const LcSets *sets, size_t *labels, size_t *successors)
+ * labels that it meets. Returns how many labels it has used, or 0 for want of memory. */
+static size_t refine_labels(const LcSets *sets, size_t *labels, GError **error)
 {
-    size_t n_labels = 1;
+    g_autofree size_t *successors = NULL;
+    size_t n_labels = 0;
+    if (!LC_MAKE_ROOM(successors, n_labels, error))
+        return 0;
+    successors[n_labels++] = 0;
     for (uint32_t set = 0; set < sets->count; set++) {
         size_t first_new = n_labels;
         for (size_t at = sets->offsets[set]; at < sets->offsets[set + 1]; at++) {
             size_t *label = &labels[sets->members[at]];
-            if (successors[*label] < first_new)
+            if (successors[*label] < first_new) {
+                if (!LC_MAKE_ROOM(successors, n_labels, error))
+                    return 0;
+                successors[n_labels] = 0;
                 successors[*label] = n_labels++;
+            }
             *label = successors[*label];
         }
     }
+    return n_labels;
 }
 
 LcSets *lc_sets_partition(const LcSets *sets, GError **error)
 {
-    size_t max_labels = 1 + sets->offsets[sets->count];
     g_autofree size_t *labels = LC_NEW(size_t, sets->universe, error);
-    g_autofree size_t *successors = LC_NEW(size_t, max_labels, error);
-    g_autofree uint32_t *parts = LC_NEW(uint32_t, max_labels, error);
-    if (!parts)
+    size_t n_labels = labels ? refine_labels(sets, labels, error) : 0;
+    g_autofree uint32_t *part_of_label = n_labels ? LC_NEW(uint32_t, n_labels, error) : NULL;
+    g_autoptr(LcSets) parts = lc_sets_new(sets->universe);
+    if (!part_of_label || !reserve(parts, n_labels + 1, sets->universe, error))
         return NULL;
-    refine_labels(sets, labels, successors);
-    g_autoptr(LcSets) part_of = lc_sets_new(1);
+    memset(parts->offsets, 0, (n_labels + 1) * sizeof *parts->offsets);
+    parts->count = 1;
     for (uint32_t member = 0; member < sets->universe; member++) {
-        if (labels[member] > 0 && parts[labels[member]] == 0)
-            parts[labels[member]] = part_of->universe++;
-        if (!lc_sets_add(part_of, &parts[labels[member]], 1, error))
-            return NULL;
+        if (labels[member] > 0 && part_of_label[labels[member]] == 0)
+            part_of_label[labels[member]] = parts->count++;
+        parts->offsets[part_of_label[labels[member]]]++;
     }
-    return lc_sets_invert(part_of, error);
+    for (uint32_t part = 0; part < parts->count; part++)
+        parts->offsets[part + 1] += parts->offsets[part];
+    for (uint32_t member = sets->universe; member-- > 0;)
+        parts->members[--parts->offsets[part_of_label[labels[member]]]] = member;
+    return g_steal_pointer(&parts);
 }
 
 /* Sets are numbered by rank here. `holders` lists for each member the sets that hold it, so the

@@ -1,5 +1,7 @@
 #include "formats/fields.h"
 
+#include <math.h>
+
 static void test_split(void)
 {
     static const struct {
@@ -13,6 +15,8 @@ static void test_split(void)
         {"\"a,\"\"b\"\"\" , \"\",c", ',', "a,\"b\"||c"},
         {"5\" pot\t\"x\" y\t\"open", '\t', "5\" pot|\"x\" y|\"open"},
         {"a\tb;c", ';', "a b|c"},
+        {"a line of many bytes\tand padding ", '\t', "a line of many bytes|and padding"},
+        {"0123456789abcdefgh \"a b\"", ' ', "0123456789abcdefgh|a b"},
     };
     g_auto(LcFields) fields = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
@@ -22,6 +26,28 @@ static void test_split(void)
         for (size_t j = 1; j < fields.count; j++)
             g_string_append_printf(joined, "|%s", fields.at[j]);
         g_assert_cmpstr(joined->str, ==, CASES[i].expected);
+    }
+}
+
+/* Lines of every length around those of the vectors, with separators in every place. */
+static void test_split_bare_lines(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_auto(LcFields) fields = {0};
+    for (size_t round = 0; round < 4000; round++) {
+        size_t length = 1 + round / 2 % 70;
+        char separator = round % 2 ? ' ' : '\t';
+        const char letters[] = {'a', 'b', '1', '\t', separator};
+        g_autofree char *line = g_malloc0(length + 1);
+        for (size_t i = 0; i < length; i++)
+            line[i] = letters[g_rand_int(random) % sizeof letters];
+        g_auto(GStrv) pieces = g_strsplit_set(line, " \t", -1);
+        lc_fields_split(&fields, line, length, separator);
+        size_t count = 0;
+        for (char **piece = pieces; *piece; piece++)
+            if (**piece || separator == '\t')
+                g_assert_cmpstr(fields.at[count++], ==, *piece);
+        g_assert_cmpuint(fields.count, ==, count);
     }
 }
 
@@ -55,8 +81,9 @@ static void test_numbers(void)
     }
     g_assert_cmpint(lc_parse_number("1,234", '.', &value), ==, LC_AMBIGUOUS_NUMBER);
     g_assert_cmpint(lc_parse_number("-1.234", ',', &value), ==, LC_AMBIGUOUS_NUMBER);
-    const char *const others[] = {"",      "-",   ".",   "inf", "nan",        "1e999",   "0x10",
-                                  "1,2,3", "1 2", "--1", "1-",  "2024-01-02", "1.234.5", "5%"};
+    const char *const others[] = {"",        "-",     ".",     "inf",    "nan",    "1e999",
+                                  "0x10",    "1,2,3", "1 2",   "--1",    "1-",     "2024-01-02",
+                                  "1.234.5", "5%",    "1.5e-", "1.5e-x", "1.5e-1x"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         g_assert_cmpint(lc_parse_number(others[i], '.', &value), ==, LC_NOT_A_NUMBER);
 }
@@ -66,8 +93,11 @@ static void test_decimals_equal_strtod(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 100000; i++) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
-        g_snprintf(text, sizeof text, "%.*f", i % 18,
-                   g_rand_double_range(random, -1, 1) * (1 << i % 23));
+        double drawn = g_rand_double_range(random, -1, 1);
+        if (i % 5 < 3)
+            g_snprintf(text, sizeof text, "%.*f", i % 18, drawn * (1 << i % 23));
+        else
+            g_snprintf(text, sizeof text, "%.*e", i % 18, ldexp(drawn, 10 - i % 101));
         double value = 0;
         g_assert_cmpint(lc_parse_number(text, '.', &value), ==, LC_NUMBER);
         g_assert_cmpfloat(value, ==, g_ascii_strtod(text, NULL));
@@ -92,6 +122,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/fields/split", test_split);
+    g_test_add_func("/fields/split-bare-lines", test_split_bare_lines);
     g_test_add_func("/fields/numbers", test_numbers);
     g_test_add_func("/fields/decimals-equal-strtod", test_decimals_equal_strtod);
     g_test_add_func("/fields/integers", test_integers);

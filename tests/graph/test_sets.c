@@ -60,6 +60,34 @@ static void test_redundant_sets(void)
     }
 }
 
+static void test_partition(void)
+{
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        LcRandom random = lc_random_new(seed, "partition", 0);
+        unsigned masks[N_SETS] = {0}, holders[UNIVERSE] = {0};
+        for (size_t set = 0; set < seed % 6; set++) {
+            masks[set] = (unsigned)lc_random_below(&random, 1 << UNIVERSE);
+            for (size_t member = 0; member < UNIVERSE; member++)
+                holders[member] |= (masks[set] >> member & 1) << set;
+        }
+        g_autoptr(LcSets) sets = sets_of(masks);
+        g_autoptr(LcSets) parts = lc_sets_partition(sets, NULL);
+        unsigned holders_of_part[UNIVERSE + 1] = {0};
+        size_t sizes[UNIVERSE + 1] = {0};
+        uint32_t n_parts = 1;
+        for (uint32_t member = 0; member < UNIVERSE; member++) {
+            uint32_t part = 0;
+            while (part < n_parts && holders_of_part[part] != holders[member])
+                part++;
+            n_parts += part == n_parts;
+            holders_of_part[part] = holders[member];
+            g_assert_cmpuint(lc_sets_members(parts, part)[sizes[part]++], ==, member);
+        }
+        g_assert_cmpuint(parts->count, ==, n_parts);
+        g_assert_cmpuint(parts->offsets[n_parts], ==, UNIVERSE);
+    }
+}
+
 static void test_sorting(void)
 {
     enum {
@@ -85,6 +113,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/sets/redundant", test_redundant_sets);
+    g_test_add_func("/sets/partition", test_partition);
     g_test_add_func("/sets/sorting", test_sorting);
     return g_test_run();
 }

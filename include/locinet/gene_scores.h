@@ -14,3 +14,13 @@ typedef struct {
     LcGeneScore *scores; /* one for each gene that has one */
     uint32_t count;
 } LcScoredTrait;
+
+/* The content of one file. A p-value that it gives as 0, and in no other way, is -INFINITY. */
+typedef struct {
+    LcGenes *genes; /* as the file names them; they have no chromosomes if it has no positions */
+    LcNames *trait_names;
+    LcScoredTrait *traits; /* one for each name, and at least one */
+} LcGeneScores;
+
+void lc_gene_scores_free(LcGeneScores *scores);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGeneScores, lc_gene_scores_free)

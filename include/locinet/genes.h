@@ -61,6 +61,13 @@ const LcGenes *lc_gene_index_genes(const LcGeneIndex *index);
 bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *names,
                          const LcAliases *further, GError **error) LC_MUST_CHECK;
 
+/* For each gene of `other`, the gene of `genes`, the index's own annotation, that its id or else
+ * its symbol means. Where there is none, it is added as an unplaced gene. Free the result with
+ * g_free().
+ */
+uint32_t *lc_gene_index_merge(LcGeneIndex *index, LcGenes *genes, const LcGenes *other,
+                              GError **error);
+
 /* Adds aliases, or applies them again to genes that were adopted since. */
 void lc_gene_index_add_aliases(LcGeneIndex *index, const LcAliases *aliases);
 

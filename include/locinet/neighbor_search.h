@@ -23,6 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcNeighborSearch, lc_neighbor_search_free)
 void lc_find_within_hops(LcNeighborSearch *search, const LcGraph *graph, uint32_t center,
                          unsigned hops);
 
+/* Puts the nodes that were found last in increasing order, which `parents` does not follow. The
+ * graph has `n_nodes`. */
+void lc_sort_found(LcNeighborSearch *search, uint32_t n_nodes);
+
 /* Gives the neighbors of `node`, which must stay valid until the next call. */
 typedef bool (*LcListNeighbors)(void *graph, uint32_t node, const uint32_t **neighbors,
                                 size_t *n_neighbors, GError **error);

@@ -1,7 +1,7 @@
 /* Gene sets, as their file gives them. */
 #pragma once
 
-#include "locinet/names.h"
+#include "locinet/genes.h"
 #include "locinet/sets.h"
 
 typedef struct {
@@ -16,3 +16,8 @@ typedef struct {
 LcPathways *lc_pathways_new(const char *source);
 void lc_pathways_free(LcPathways *pathways);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPathways, lc_pathways_free)
+
+/* Each pathway's genes, as increasing indexes into the annotation of `index`. Names that are left
+ * out are counted in `report`. Fails where none is known. */
+LcSets *lc_annotate_pathways(const LcPathways *pathways, const LcGeneIndex *index, LcReport *report,
+                             GError **error);

@@ -1,5 +1,5 @@
 # The job types, in the order in which users see them. Each is a folder that defines lc_NAME_job.
-analyses = ['scan', 'explain', 'rank']
+analyses = ['scan', 'explain', 'rank', 'enrich']
 
 foreach name : analyses
   subdir(name)

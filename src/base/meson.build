@@ -6,6 +6,7 @@ library_sources += files(
   'phase.c',
   'random.c',
   'report.c',
+  'sorting.c',
   'spelling.c',
   'table.c',
   'threads.c',

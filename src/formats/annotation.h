@@ -25,6 +25,10 @@ void lc_annotation_add_alias(LcAnnotation *annotation, const char *id, const cha
 /* Adds a pair and copies its text, or notes a failure in `lines`. */
 void lc_aliases_add(LcAliases *aliases, LcLines *lines, LcAlias alias);
 
+/* After the last gene: joins the spellings of one chromosome, such as `chr1` and `1`, and reports
+ * the numbers of chromosomes and of unplaced genes. */
+void lc_unify_chromosomes(LcGenes *genes, LcReport *report);
+
 /* Whether `text`, the start of a file, is GFF3 or GTF. */
 bool lc_is_gff(const char *text);
 

@@ -25,6 +25,14 @@
     "start|genestart|genestartbp|startposition|startpos|startbp|begin|from|" LC_ZERO_BASED_NAMES
 #define LC_END_NAMES "end|stop|geneend|geneendbp|endposition|endpos|endbp|to|chromend|txend"
 
+/* A gene's result. With several models, MAGMA has their joint p-value in P_MULTI or P_JOINT. */
+#define LC_GENE_P_NAMES                                                                            \
+    "p|pmulti|pjoint|pvalue|pval|genep|genepvalue|pmbatcombo|pfastbat|twasp|psnpwisemean|"         \
+    "psnpwisetop1"
+#define LC_GENE_LOG_P_NAMES "neglog10p|neglog10pvalue|mlog10p|minuslog10p|log10p"
+#define LC_GENE_Z_NAMES "zstat|z|zscore"
+#define LC_GENE_SCORE_NAMES LC_GENE_P_NAMES "|" LC_GENE_LOG_P_NAMES "|" LC_GENE_Z_NAMES
+
 #define LC_VARIANT_ID_NAMES "variant|variantid|snp|snpid|rsid|rs|marker|markerid|markername|id"
 
 #define LC_FIRST_NODE_NAMES                                                                        \

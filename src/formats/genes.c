@@ -3,8 +3,7 @@
 #include "formats/readers.h"
 #include "locinet/chromosomes.h"
 
-/* One file may spell a chromosome in two ways, such as `chr1` and `1`. */
-static void unify_chromosomes(LcGenes *genes, LcReport *report)
+void lc_unify_chromosomes(LcGenes *genes, LcReport *report)
 {
     g_autofree uint32_t *first = lc_chromosomes_match(genes->chromosomes, genes->chromosomes);
     uint32_t n_unplaced = 0;
@@ -53,7 +52,7 @@ LcGenes *lc_read_genes(const LcFile *file, LcReport *report, GError **error)
     lc_report_count(report, "genes", genes->count);
     if (annotation.n_merged)
         lc_report_count(report, "rows_merged_into_genes", annotation.n_merged);
-    unify_chromosomes(genes, report);
+    lc_unify_chromosomes(genes, report);
     lc_report_text(report, "build", genes->build);
     return g_steal_pointer(&genes);
 }

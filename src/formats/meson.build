@@ -10,6 +10,7 @@ library_sources += files(
   'decimal_mark.c',
   'eqtl.c',
   'fields.c',
+  'gene_scores.c',
   'gene_table.c',
   'genes.c',
   'genotypes.c',

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "formats/file.h"
+#include "locinet/gene_scores.h"
 #include "locinet/genes.h"
 #include "locinet/genotypes.h"
 #include "locinet/links.h"
@@ -30,6 +31,11 @@ LcSampleTable *lc_read_sample_list(const LcFile *file, LcReport *report, GError 
 
 /* GFF3, GTF, BED, MAGMA's gene.loc, or a table of gene, chromosome, start and end. */
 LcGenes *lc_read_genes(const LcFile *file, LcReport *report, GError **error);
+
+/* The table of the job `genes`, MAGMA's or FUMA's .genes.out, or any table of genes with a p-value
+ * or a one-sided z-score. Without a column `trait`, the file's name is the trait's. Fails for a
+ * list of top hits. */
+LcGeneScores *lc_read_gene_scores(const LcFile *file, LcReport *report, GError **error);
 
 /* An edge list, STRING's links, BioGRID's tab2 and tab3, or SIF. */
 LcNetwork *lc_read_network(const LcFile *file, LcReport *report, GError **error);

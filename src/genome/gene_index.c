@@ -290,16 +290,31 @@ uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
     return genes;
 }
 
+static bool make_room(LcGenes *genes, uint32_t n_more, GError **error)
+{
+    LcGene *grown = g_try_renew(LcGene, genes->genes, (size_t)genes->count + n_more + 1);
+    if (!grown)
+        return lc_fail(error, LC_ERROR_LIMIT, "out of memory for %u genes", n_more);
+    genes->genes = grown;
+    return true;
+}
+
+/* There must be room for it. `symbol` may be NULL. */
+static uint32_t add_unplaced(LcGeneIndex *index, LcGenes *genes, const char *id, const char *symbol)
+{
+    genes->genes[genes->count] = (LcGene){
+        g_string_chunk_insert(genes->strings, id),
+        symbol ? g_string_chunk_insert(genes->strings, symbol) : NULL, LC_NONE, .strand = '.'};
+    add_gene(index, genes->count);
+    return genes->count++;
+}
+
 bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *names,
                          const LcAliases *further, GError **error)
 {
     g_autofree uint32_t *found = find_all(index, names, further, error);
-    if (!found)
+    if (!found || !make_room(genes, lc_names_count(names), error))
         return false;
-    LcGene *grown = g_try_renew(LcGene, genes->genes, genes->count + lc_names_count(names) + 1);
-    if (!grown)
-        return lc_fail(error, LC_ERROR_LIMIT, "out of memory for %u genes", lc_names_count(names));
-    genes->genes = grown;
     index->has_adopted = true;
     for (uint32_t i = 0; i < lc_names_count(names); i++) {
         const char *name = lc_names_get(names, i);
@@ -307,11 +322,28 @@ bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *name
         const Candidate *candidate = found[i] == LC_NONE ? exact_candidate(index, name) : NULL;
         if (found[i] != LC_NONE || (candidate && !candidate->is_ambiguous) || looks_like_date(name))
             continue;
-        genes->genes[genes->count] = (LcGene){g_string_chunk_insert(genes->strings, name),
-                                              .chromosome = LC_NONE, .strand = '.'};
-        add_gene(index, genes->count++);
+        add_unplaced(index, genes, name, NULL);
     }
     if (further)
         lc_gene_index_add_aliases(index, further);
     return true;
+}
+
+uint32_t *lc_gene_index_merge(LcGeneIndex *index, LcGenes *genes, const LcGenes *other,
+                              GError **error)
+{
+    g_autofree uint32_t *found = LC_NEW(uint32_t, other->count, error);
+    if (!found || !make_room(genes, other->count, error))
+        return NULL;
+    for (uint32_t g = 0; g < other->count; g++) {
+        const LcGene *gene = &other->genes[g];
+        found[g] = other == genes ? g : lc_gene_index_find(index, gene->id);
+        if (found[g] == LC_NONE && gene->symbol)
+            found[g] = lc_gene_index_find(index, gene->symbol);
+    }
+    /* Only now, so that no gene is taken for another of `other` that has the same symbol. */
+    for (uint32_t g = 0; g < other->count; g++)
+        if (found[g] == LC_NONE)
+            found[g] = add_unplaced(index, genes, other->genes[g].id, other->genes[g].symbol);
+    return g_steal_pointer(&found);
 }

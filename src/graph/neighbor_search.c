@@ -2,6 +2,7 @@
 
 #include "locinet/memory.h"
 #include "locinet/names.h"
+#include "locinet/sets.h"
 
 #include <limits.h>
 
@@ -71,6 +72,26 @@ void lc_find_within_hops(LcNeighborSearch *search, const LcGraph *graph, uint32_
                          unsigned hops)
 {
     find(search, list_from_graph, (void *)graph, center, hops, UINT32_MAX, NULL);
+}
+
+void lc_sort_found(LcNeighborSearch *search, uint32_t n_nodes)
+{
+    enum {
+        NODES_SCANNED_PER_NODE_SORTED = 64
+    };
+    if (search->count < n_nodes / NODES_SCANNED_PER_NODE_SORTED) {
+        lc_sort_distinct(search->nodes, search->count);
+        return;
+    }
+    uint32_t *nodes = search->nodes, count = search->count;
+    bool *is_found = search->is_found;
+    for (uint32_t i = 0; i < count; i++)
+        is_found[nodes[i]] = true;
+    for (uint32_t node = 0, n_sorted = 0; n_sorted < count; node++) {
+        nodes[n_sorted] = node;
+        n_sorted += is_found[node];
+        is_found[node] = false;
+    }
 }
 
 bool lc_find_nearest(LcNeighborSearch *search, LcListNeighbors list_neighbors, void *graph,

@@ -4,6 +4,7 @@
 #include "locinet/neighbor_search.h"
 #include "locinet/sets.h"
 #include "plot/graphml.h"
+#include "result/gene_lists.h"
 
 typedef struct {
     GArray *neighbors; /* NULL until they have been read */
@@ -34,17 +35,16 @@ const LcMember *lc_member(const LcNeighborhoods *neighborhoods, size_t member)
 static bool list_neighbors(void *data, uint32_t index, const uint32_t **neighbors,
                            size_t *n_neighbors, GError **error)
 {
-    static const LcColumn COLUMNS[] = {{"neighbor", LC_CELL_TEXT}};
     const Reader *reader = data;
     Gene *gene = &reader->genes[index];
     if (!gene->neighbors) {
-        const LcMatch *of_gene = LC_WHERE({"gene", lc_names_get(reader->ids, index)});
-        g_autoptr(LcTable) edges = LC_READ_ROWS(reader->source, "edges", COLUMNS, of_gene, error);
-        if (!edges)
+        g_auto(GStrv) ids =
+            lc_read_neighbors(reader->source, lc_names_get(reader->ids, index), error);
+        if (!ids)
             return false;
         gene->neighbors = g_array_new(false, false, sizeof(uint32_t));
-        for (size_t e = 0; e < edges->n_rows; e++) {
-            uint32_t neighbor = lc_names_find(reader->ids, lc_table_row(edges, e)->text);
+        for (char **id = ids; *id; id++) {
+            uint32_t neighbor = lc_names_find(reader->ids, *id);
             if (neighbor != LC_NONE)
                 g_array_append_val(gene->neighbors, neighbor);
         }

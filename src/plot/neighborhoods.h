@@ -1,5 +1,4 @@
-/* The genes and edges of a few neighborhoods, gathered from a result's table `edges`. That table
- * has the columns `gene` and `neighbor`, and each edge both ways round. */
+/* The genes and edges of a few neighborhoods, gathered with lc_read_neighbors(). */
 #pragma once
 
 #include "locinet/names.h"
@@ -26,7 +25,7 @@ typedef struct {
     GArray *links;    /* of LcNodePair: every edge between two members, once */
 } LcNeighborhoods;
 
-/* `genes` numbers the ids of the genes that were tested, from the best on; other genes in `edges`
+/* `genes` numbers the ids of the genes that were tested, from the best on; other genes
  * are ignored. `centers` is a GArray of LcCenter, with distinct genes. */
 LcNeighborhoods *lc_neighborhoods_read(const LcTableSource *source, const LcNames *genes,
                                        const GArray *centers, GError **error);

@@ -50,6 +50,9 @@ static const Kind KINDS[LC_N_KINDS] = {
     [LC_KIND_VARIANT_IDS] = {"variant_ids", .read_file = (LcReadFile)lc_read_variants,
                              .free_content = (GDestroyNotify)lc_variant_list_free,
                              POSITIONS_IN(LcVariantList)},
+    /* Its positions never meet those of another input, so its build does not matter. */
+    [LC_KIND_GENE_SCORES] = {"gene_scores", .read_file = (LcReadFile)lc_read_gene_scores,
+                             .free_content = (GDestroyNotify)lc_gene_scores_free},
 };
 
 const char *lc_kind_name(LcKind kind)

@@ -16,6 +16,7 @@ typedef enum {
     LC_KIND_CODING,
     LC_KIND_VARIANTS,
     LC_KIND_VARIANT_IDS,
+    LC_KIND_GENE_SCORES,
     LC_N_KINDS,
 } LcKind;
 

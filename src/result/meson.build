@@ -1,1 +1,1 @@
-library_sources += files('digits.c', 'memory_source.c', 'source.c', 'table_format.c')
+library_sources += files('digits.c', 'gene_lists.c', 'memory_source.c', 'source.c', 'table_format.c')

@@ -74,8 +74,10 @@ json_t *lc_read_rows_with_id(const LcTableSource *source, const char *id, const 
     const char *column = columns[lc_id_column(columns, n_columns)].name;
     g_autoptr(json_t) rows =
         lc_read_json_rows(source, LC_MAIN_TABLE, LC_WHERE({column, id}, {"trait", trait}), error);
-    if (!rows || json_array_size(rows) > 0 || !g_str_equal(column, "gene"))
+    const char *label = g_str_equal(column, "gene")  ? "symbol"
+                        : g_str_equal(column, "set") ? "name"
+                                                     : NULL;
+    if (!rows || json_array_size(rows) > 0 || !label)
         return g_steal_pointer(&rows);
-    return lc_read_json_rows(source, LC_MAIN_TABLE, LC_WHERE({"symbol", id}, {"trait", trait}),
-                             error);
+    return lc_read_json_rows(source, LC_MAIN_TABLE, LC_WHERE({label, id}, {"trait", trait}), error);
 }

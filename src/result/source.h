@@ -44,7 +44,7 @@ json_t *lc_read_json_rows(const LcTableSource *source, const char *table, const 
 /* The index of the text column of a main table that says what a row is about, such as `gene`. */
 size_t lc_id_column(const LcColumn *columns, size_t n_columns);
 
-/* The rows of the main table with this `id` and optional `trait`, as JSON. A gene's symbol stands
- * for its id where no row has that id. */
+/* The rows of the main table with this `id` and optional `trait`, as JSON. A gene's symbol, or
+ * a set's name, stands for its id where no row has that id. */
 json_t *lc_read_rows_with_id(const LcTableSource *source, const char *id, const char *trait,
                              GError **error);

@@ -57,7 +57,8 @@ static bool add_condition(LcStudy *study, const char *name, GError **error)
             g_array_append_val(conditions, v);
     }
     LcRegion site = {0};
-    if (conditions->len == before && lc_region_parse(name, genotypes, &site, NULL) &&
+    if (conditions->len == before &&
+        lc_region_parse(name, genotypes->chromosomes, "genotyped", &site, NULL) &&
         site.start == site.end) {
         for (uint32_t v = 0; v < genotypes->n_variants; v++) {
             if (lc_region_holds(site, &genotypes->variants[v]))

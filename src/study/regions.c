@@ -20,45 +20,45 @@ static bool parse_span(const char *text, LcRegion *region)
            region->start <= region->end;
 }
 
-static uint32_t find_chromosome(const char *name, const LcGenotypes *genotypes)
+static uint32_t find_chromosome(const char *name, const LcNames *chromosomes)
 {
     g_autoptr(LcNames) names = lc_names_new();
     lc_names_add(names, name);
-    g_autofree uint32_t *match = lc_chromosomes_match(names, genotypes->chromosomes);
+    g_autofree uint32_t *match = lc_chromosomes_match(names, chromosomes);
     return match[0];
 }
 
-bool lc_region_parse(const char *text, const LcGenotypes *genotypes, LcRegion *region,
-                     GError **error)
+bool lc_region_parse(const char *text, const LcNames *chromosomes, const char *whose,
+                     LcRegion *region, GError **error)
 {
     const char *colon = strrchr(text, ':');
     g_autofree char *name =
         g_strstrip(g_strndup(text, colon ? (size_t)(colon - text) : strlen(text)));
-    *region = (LcRegion){find_chromosome(name, genotypes), 0, INT64_MAX};
+    *region = (LcRegion){find_chromosome(name, chromosomes), 0, INT64_MAX};
     if (colon && !parse_span(colon + 1, region))
         return lc_fail(error, LC_ERROR_USAGE,
                        "'%.100s' is not a region; expected one such as 6:25000000-34000000", text);
     if (region->chromosome != LC_NONE)
         return true;
-    g_autofree char *known = lc_names_abridge(genotypes->chromosomes);
-    return lc_fail(error, LC_ERROR_USAGE, "'%.100s' is on none of the genotyped chromosomes (%s)",
-                   text, known);
+    g_autofree char *known = lc_names_abridge(chromosomes);
+    return lc_fail(error, LC_ERROR_USAGE, "'%.100s' is on none of the %s chromosomes (%s)", text,
+                   whose, known);
 }
 
 /* Whether `next` can be the digits after a comma in the position that `text` ends with. */
-static bool continues_position(const char *text, const char *next, const LcGenotypes *genotypes)
+static bool continues_position(const char *text, const char *next, const LcNames *chromosomes)
 {
     return g_regex_match_simple(":(.*[,-])? *[0-9]{1,3}$", text, 0, 0) &&
            g_regex_match_simple("^[0-9]{3}( *- *[0-9]+)?$", next, 0, 0) &&
-           lc_names_find(genotypes->chromosomes, next) == LC_NONE;
+           lc_names_find(chromosomes, next) == LC_NONE;
 }
 
-void lc_rejoin_positions(char **list, const LcGenotypes *genotypes)
+void lc_rejoin_positions(char **list, const LcNames *chromosomes)
 {
     size_t count = 0;
     for (size_t i = 0; list && list[i]; i++) {
         g_autofree char *item = g_steal_pointer(&list[i]);
-        if (count > 0 && continues_position(list[count - 1], item, genotypes)) {
+        if (count > 0 && continues_position(list[count - 1], item, chromosomes)) {
             g_autofree char *start = list[count - 1];
             list[count - 1] = g_strconcat(start, ",", item, NULL);
         } else {

@@ -115,8 +115,8 @@ LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *
     };
     *inputs = (LcStudyInputs){0};
     *options = (LcStudyOptions){0};
-    lc_rejoin_positions(study->options.condition_on, study->inputs.genotypes);
-    lc_rejoin_positions(study->options.exclude_regions, study->inputs.genotypes);
+    lc_rejoin_positions(study->options.condition_on, study->inputs.genotypes->chromosomes);
+    lc_rejoin_positions(study->options.exclude_regions, study->inputs.genotypes->chromosomes);
     if (!lc_choose_fixed_effects(study, error) || !lc_choose_traits(study, error) ||
         !map_genes(study, error))
         return NULL;

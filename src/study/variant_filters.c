@@ -55,7 +55,7 @@ static bool apply_region(const LcGenotypes *genotypes, const char *text, const c
                          LcReport *report, GError **error)
 {
     LcRegion region = {0};
-    if (!lc_region_parse(text, genotypes, &region, error)) {
+    if (!lc_region_parse(text, genotypes->chromosomes, "genotyped", &region, error)) {
         g_prefix_error(error, "exclude_regions: ");
         return false;
     }

@@ -20,34 +20,6 @@ typedef struct {
     double log_p;
 } Overlap;
 
-LcSets *lc_annotate_pathways(const LcStudy *study, const LcPathways *pathways, GError **error)
-{
-    LcReport *report = lc_input_report(study->report, "pathways");
-    g_autofree uint32_t *gene_of = lc_gene_index_match(study->map->index, pathways->genes, NULL,
-                                                       pathways->source, report, error);
-    g_autofree uint32_t *genes = LC_NEW(uint32_t, lc_names_count(pathways->genes), error);
-    if (!genes)
-        return NULL;
-    g_autoptr(LcSets) annotated = lc_sets_new(study->map->genes->count);
-    size_t n_known = 0;
-    for (uint32_t pathway = 0; pathway < pathways->members->count; pathway++) {
-        size_t count = 0;
-        for (size_t i = 0; i < lc_sets_size(pathways->members, pathway); i++) {
-            genes[count] = gene_of[lc_sets_members(pathways->members, pathway)[i]];
-            count += genes[count] != LC_NONE;
-        }
-        n_known += count;
-        if (!lc_sets_add(annotated, genes, lc_sort_distinct(genes, count), error))
-            return NULL;
-    }
-    if (n_known > 0)
-        return g_steal_pointer(&annotated);
-    lc_fail(error, LC_ERROR_INPUT,
-            "no gene of %s is in %s; the input 'aliases' can join two kinds of names",
-            pathways->source, study->map->genes->source);
-    return NULL;
-}
-
 /* Lists the members among the pathway's genes in `members`. */
 static Overlap find_overlap(const LcFocus *focus, const LcSets *annotated, uint32_t pathway,
                             GString *members)

@@ -199,7 +199,8 @@ LcExplanation *lc_explanation_new(LcStudy *study, LcExplainOptions options, LcPa
             return NULL;
     }
     if (pathways) {
-        explanation->annotated_pathways = lc_annotate_pathways(study, pathways, error);
+        explanation->annotated_pathways = lc_annotate_pathways(
+            pathways, study->map->index, lc_input_report(study->report, "pathways"), error);
         if (!explanation->annotated_pathways)
             return NULL;
     }

@@ -10,6 +10,7 @@ enum {
     MAX_EXACT_DIGITS = 15,
     MAX_NAME_BYTES = 64,
     VECTOR_BYTES = sizeof(simde__m128i),
+    STRETCH_BYTES = 64, /* a bit for each in a word */
 };
 
 static const char DIGITS[] = "0123456789";
@@ -66,13 +67,12 @@ static void trim_end(char *field, char *end, char separator)
         g_strdelimit(field, "\t", ' ');
 }
 
-static void add_field(LcFields *fields, char *field)
+static void make_room(LcFields *fields, size_t n_more)
 {
-    if (fields->count == fields->capacity) {
-        fields->capacity = 2 * fields->capacity + 16;
-        fields->at = g_renew(char *, fields->at, fields->capacity);
-    }
-    fields->at[fields->count++] = field;
+    if (fields->count + n_more <= fields->capacity)
+        return;
+    fields->capacity = 2 * fields->capacity + n_more;
+    fields->at = g_renew(char *, fields->at, fields->capacity);
 }
 
 static void split_any_line(LcFields *fields, char *line, size_t length, char separator)
@@ -89,7 +89,8 @@ static void split_any_line(LcFields *fields, char *line, size_t length, char sep
             unquote(field, closing);
         else
             trim_end(field, stop, separator);
-        add_field(fields, field);
+        make_room(fields, 1);
+        fields->at[fields->count++] = field;
         field = stop + 1;
     }
 }
@@ -115,22 +116,26 @@ static bool is_bare(const char *line, size_t length, char separator)
     return !found;
 }
 
+/* A whole stretch is searched before any of it is written, since a vector that is read just after
+ * one of its bytes was written has to wait. */
 static void split_bare_line(LcFields *fields, char *line, size_t length, char separator)
 {
     char *field = line;
-    for (size_t from = 0; from < length; from += VECTOR_BYTES) {
-        unsigned found = find_in_vector(line, length, from, separator, '\t');
-        for (; found; found &= found - 1) {
-            char *stop = line + from + __builtin_ctz(found);
+    for (size_t from = 0; from <= length; from += STRETCH_BYTES) {
+        uint64_t stops = length - from < STRETCH_BYTES ? UINT64_C(1) << (length - from) : 0;
+        for (size_t at = 0; at < MIN(STRETCH_BYTES, length - from); at += VECTOR_BYTES)
+            stops |= (uint64_t)find_in_vector(line, length, from + at, separator, '\t') << at;
+        make_room(fields, STRETCH_BYTES);
+        char **next = fields->at + fields->count;
+        for (; stops; stops &= stops - 1) {
+            char *stop = line + from + __builtin_ctzll(stops);
             *stop = '\0';
-            if (stop > field || separator != ' ')
-                add_field(fields, field);
+            *next = field;
+            next += stop > field || separator != ' ';
             field = stop + 1;
         }
+        fields->count = (size_t)(next - fields->at);
     }
-    line[length] = '\0';
-    if (line + length > field || separator != ' ')
-        add_field(fields, field);
 }
 
 void lc_fields_split(LcFields *fields, char *line, size_t length, char separator)

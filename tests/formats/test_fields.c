@@ -35,7 +35,7 @@ static void test_split_bare_lines(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_auto(LcFields) fields = {0};
     for (size_t round = 0; round < 4000; round++) {
-        size_t length = 1 + round / 2 % 70;
+        size_t length = 1 + round / 2 % 140;
         char separator = round % 2 ? ' ' : '\t';
         const char letters[] = {'a', 'b', '1', '\t', separator};
         g_autofree char *line = g_malloc0(length + 1);

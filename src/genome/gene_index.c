@@ -81,15 +81,16 @@ static void break_tie(Candidate *held, Candidate candidate, const LcGenes *genes
 static void add_candidate(Candidates *candidates, const LcGenes *genes, const char *name,
                           Candidate candidate)
 {
-    Candidate *held = candidate_for(candidates, name);
-    if (!held) {
-        lc_names_add(candidates->names, name);
+    uint32_t index = lc_names_add(candidates->names, name);
+    if (index == candidates->candidates->len) {
         g_array_append_val(candidates->candidates, candidate);
-    } else if (candidate.basis < held->basis) {
-        *held = candidate;
-    } else if (candidate.basis == held->basis && candidate.gene != held->gene) {
-        break_tie(held, candidate, genes);
+        return;
     }
+    Candidate *held = &g_array_index(candidates->candidates, Candidate, index);
+    if (candidate.basis < held->basis)
+        *held = candidate;
+    else if (candidate.basis == held->basis && candidate.gene != held->gene)
+        break_tie(held, candidate, genes);
 }
 
 static const Candidate *exact_candidate(const LcGeneIndex *index, const char *name)
@@ -241,13 +242,14 @@ static void report_matches(const LcGeneIndex *index, const LcNames *names, const
     uint32_t n_matched = 0, n_folded = 0, n_with_copy = 0;
     for (uint32_t i = 0; i < count; i++) {
         const char *name = lc_names_get(names, i);
-        const Candidate *candidate = best_candidate(index, name);
         if (genes[i] == LC_NONE) {
             report_unmatched(index, name, source, report);
             continue;
         }
+        const Candidate *exact = exact_candidate(index, name);
+        const Candidate *candidate = exact ? exact : best_candidate(index, name);
         n_matched++;
-        n_folded += candidate && !exact_candidate(index, name);
+        n_folded += candidate && !exact;
         n_with_copy += candidate && candidate->has_copy && !candidate->is_ambiguous;
     }
     lc_report_count(report, "gene_names", count);

@@ -34,6 +34,24 @@ static void place_edges(LcGraph *graph, const LcEdge *edges, size_t n_edges)
     }
 }
 
+/* Another counting sort, by the other end, puts each list in order. */
+static bool sort_neighbors(LcGraph *graph, GError **error)
+{
+    g_autofree size_t *n_placed = LC_NEW(size_t, graph->n_nodes, error);
+    uint32_t *sorted = n_placed ? LC_NEW(uint32_t, graph->offsets[graph->n_nodes], error) : NULL;
+    if (!sorted)
+        return false;
+    for (uint32_t a = 0; a < graph->n_nodes; a++) {
+        for (size_t at = graph->offsets[a]; at < graph->offsets[a + 1]; at++) {
+            uint32_t b = graph->neighbors[at];
+            sorted[graph->offsets[b] + n_placed[b]++] = a;
+        }
+    }
+    g_free(graph->neighbors);
+    graph->neighbors = sorted;
+    return true;
+}
+
 static void merge_repeats(LcGraph *graph)
 {
     size_t kept = 0;
@@ -57,6 +75,8 @@ LcGraph *lc_graph_new(uint32_t n_nodes, const LcEdge *edges, size_t n_edges, GEr
     if (!graph->neighbors)
         return NULL;
     place_edges(graph, edges, n_edges);
+    if (!sort_neighbors(graph, error))
+        return NULL;
     merge_repeats(graph);
     return g_steal_pointer(&graph);
 }

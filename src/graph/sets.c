@@ -122,81 +122,142 @@ LcSets *lc_sets_partition(const LcSets *sets, GError **error)
     return g_steal_pointer(&parts);
 }
 
-/* Sets are numbered by rank here. `holders` lists for each member the sets that hold it, so the
- * better sets come first in each list. */
-typedef struct {
-    const LcSets *ranked;
-    const LcSets *holders;
-    const uint32_t *weights;
-    uint64_t *total;   /* the weight of each set */
-    uint64_t *shared;  /* with the set at hand; zero between sets */
-    uint32_t *touched; /* the sets that share anything with it */
-} Overlaps;
-
-/* Looks only at the sets before `limit`, which is at most `rank`. */
-static uint32_t first_overlapping(Overlaps *overlaps, uint32_t rank, uint32_t limit)
+static LcSets *reorder(const LcSets *sets, const uint32_t *order, GError **error)
 {
-    size_t n_touched = 0;
-    overlaps->total[rank] = 0;
-    for (size_t m = 0; m < lc_sets_size(overlaps->ranked, rank); m++) {
-        uint32_t member = lc_sets_members(overlaps->ranked, rank)[m];
-        uint32_t weight = overlaps->weights ? overlaps->weights[member] : 1;
-        overlaps->total[rank] += weight;
-        for (const uint32_t *above = lc_sets_members(overlaps->holders, member); *above < limit;
-             above++) {
-            if (overlaps->shared[*above] == 0)
-                overlaps->touched[n_touched++] = *above;
-            overlaps->shared[*above] += weight;
-        }
+    g_autoptr(LcSets) ordered = lc_sets_new(sets->universe);
+    if (!reserve(ordered, (size_t)sets->count + 1, sets->offsets[sets->count], error))
+        return NULL;
+    for (uint32_t i = 0; i < sets->count; i++) {
+        if (!lc_sets_add(ordered, lc_sets_members(sets, order[i]), lc_sets_size(sets, order[i]),
+                         error))
+            return NULL;
     }
-    uint32_t first = LC_NONE;
-    for (size_t t = 0; t < n_touched; t++) {
-        uint32_t above = overlaps->touched[t];
-        /* shared / (a + b - shared) >= 1/2 */
-        if (3 * overlaps->shared[above] >= overlaps->total[above] + overlaps->total[rank])
-            first = MIN(first, above);
-        overlaps->shared[above] = 0;
-    }
-    return first;
+    return g_steal_pointer(&ordered);
 }
 
-/* Searches ever longer prefixes of the ranking. Where most sets overlap, one of the first few is
- * the answer, and comparing with all would take cubic time. */
-static uint32_t search_from_the_top(Overlaps *overlaps, uint32_t rank)
+static int compare_sizes(const void *left, const void *right, void *sets)
 {
-    enum {
-        GROWTH = 16
-    };
-    for (uint64_t limit = GROWTH;; limit *= GROWTH) {
-        uint32_t first = first_overlapping(overlaps, rank, (uint32_t)MIN(limit, rank));
-        if (first != LC_NONE || limit >= rank)
-            return first;
+    size_t a = lc_sets_size(sets, *(const uint32_t *)left);
+    size_t b = lc_sets_size(sets, *(const uint32_t *)right);
+    return (a > b) - (a < b);
+}
+
+/* Prefix filtering. Members go in the order of how many sets hold them, and a set's prefix is those
+ * with at most half of its weight before them. Two sets that share half of their union share a
+ * member of both prefixes, so the common members, which most pairs share, are never searched.
+ *
+ * Sets are numbered by rank here, and members from the rarest on. */
+typedef struct {
+    LcSets *sets;
+    LcSets *holders;   /* for each member, the sets that have it in their prefix */
+    uint32_t *weights; /* of each member */
+    uint64_t *totals;  /* the weight of each set */
+    uint32_t *held;    /* each member's weight in the set at hand, or else 0 */
+    uint32_t *met_by;  /* for each set, the last one that it was compared with */
+} Overlaps;
+
+static void clear_overlaps(Overlaps *overlaps)
+{
+    lc_sets_free(overlaps->sets);
+    lc_sets_free(overlaps->holders);
+    g_free(overlaps->weights);
+    g_free(overlaps->totals);
+    g_free(overlaps->held);
+    g_free(overlaps->met_by);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overlaps, clear_overlaps)
+
+static bool renumber(Overlaps *overlaps, const LcSets *sets, const uint32_t *weights,
+                     const uint32_t *order, GError **error)
+{
+    g_autoptr(LcSets) ranked = reorder(sets, order, error);
+    g_autoptr(LcSets) holders = ranked ? lc_sets_invert(ranked, error) : NULL;
+    g_autofree uint32_t *members = holders ? LC_NEW(uint32_t, sets->universe, error) : NULL;
+    if (!members)
+        return false;
+    g_clear_pointer(&ranked, lc_sets_free);
+    for (uint32_t member = 0; member < sets->universe; member++)
+        members[member] = member;
+    qsort_r(members, sets->universe, sizeof *members, compare_sizes, holders);
+    for (uint32_t i = 0; i < sets->universe; i++)
+        overlaps->weights[i] = weights ? weights[members[i]] : 1;
+    g_autoptr(LcSets) by_rarity = reorder(holders, members, error);
+    g_clear_pointer(&holders, lc_sets_free);
+    overlaps->sets = by_rarity ? lc_sets_invert(by_rarity, error) : NULL;
+    return overlaps->sets != NULL;
+}
+
+static bool index_prefixes(Overlaps *overlaps, GError **error)
+{
+    const LcSets *sets = overlaps->sets;
+    g_autoptr(LcSets) prefixes = lc_sets_new(sets->universe);
+    for (uint32_t set = 0; set < sets->count; set++) {
+        const uint32_t *members = lc_sets_members(sets, set);
+        size_t size = lc_sets_size(sets, set), length = 0;
+        for (size_t m = 0; m < size; m++)
+            overlaps->totals[set] += overlaps->weights[members[m]];
+        for (uint64_t before = 0; length < size && 2 * before <= overlaps->totals[set];)
+            before += overlaps->weights[members[length++]];
+        if (!lc_sets_add(prefixes, members, length, error))
+            return false;
     }
+    overlaps->holders = lc_sets_invert(prefixes, error);
+    return overlaps->holders != NULL;
+}
+
+/* Whether `other` shares half of their union with `set`, of which at most `most` can be shared. */
+static bool shares_half(const Overlaps *overlaps, uint32_t set, uint32_t other, uint64_t most)
+{
+    /* shared / (a + b - shared) >= 1/2 */
+    uint64_t needed = (overlaps->totals[set] + overlaps->totals[other] + 2) / 3;
+    uint64_t possible = most < needed ? 0 : overlaps->totals[other];
+    const uint32_t *members = lc_sets_members(overlaps->sets, other);
+    size_t size = lc_sets_size(overlaps->sets, other);
+    for (size_t m = 0; m < size && possible >= needed; m++)
+        possible -= overlaps->weights[members[m]] - overlaps->held[members[m]];
+    return possible >= needed;
+}
+
+static uint32_t first_overlapping(Overlaps *overlaps, uint32_t set)
+{
+    const uint32_t *members = lc_sets_members(overlaps->sets, set);
+    size_t size = lc_sets_size(overlaps->sets, set);
+    for (size_t m = 0; m < size; m++)
+        overlaps->held[members[m]] = overlaps->weights[members[m]];
+    uint32_t first = set;
+    uint64_t total = overlaps->totals[set], before = 0;
+    for (size_t m = 0; m < size && 2 * before <= total; before += overlaps->weights[members[m++]]) {
+        /* The list is in order of rank, and holds `set` itself. */
+        for (const uint32_t *above = lc_sets_members(overlaps->holders, members[m]); *above < first;
+             above++) {
+            if (overlaps->met_by[*above] != set &&
+                shares_half(overlaps, set, *above, total - before))
+                first = *above;
+            overlaps->met_by[*above] = set;
+        }
+    }
+    for (size_t m = 0; m < size; m++)
+        overlaps->held[members[m]] = 0;
+    return first < set ? first : LC_NONE;
 }
 
 uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, const uint32_t *order,
                                  GError **error)
 {
-    g_autoptr(LcSets) ranked = lc_sets_new(sets->universe);
-    for (uint32_t rank = 0; rank < sets->count; rank++) {
-        uint32_t set = order[rank];
-        if (!lc_sets_add(ranked, lc_sets_members(sets, set), lc_sets_size(sets, set), error))
-            return NULL;
-    }
-    g_autoptr(LcSets) holders = lc_sets_invert(ranked, error);
-    if (!holders)
+    g_auto(Overlaps) overlaps = {0};
+    overlaps.weights = LC_NEW(uint32_t, sets->universe, error);
+    overlaps.totals = LC_NEW(uint64_t, sets->count, error);
+    overlaps.held = LC_NEW(uint32_t, sets->universe, error);
+    overlaps.met_by = LC_NEW(uint32_t, sets->count, error);
+    g_autofree uint32_t *redundant_with = LC_NEW(uint32_t, sets->count, error);
+    if (!redundant_with || !renumber(&overlaps, sets, weights, order, error) ||
+        !index_prefixes(&overlaps, error))
         return NULL;
-    g_autofree uint64_t *sums = LC_NEW(uint64_t, 2 * (size_t)sets->count, error);
-    g_autofree uint32_t *touched = LC_NEW(uint32_t, sets->count, error);
-    uint32_t *redundant_with = LC_NEW(uint32_t, sets->count, error);
-    if (!redundant_with)
-        return NULL;
-    Overlaps overlaps = {ranked, holders, weights, sums, sums + sets->count, touched};
     for (uint32_t rank = 0; rank < sets->count; rank++) {
-        uint32_t above = search_from_the_top(&overlaps, rank);
+        uint32_t above = first_overlapping(&overlaps, rank);
         redundant_with[order[rank]] = above == LC_NONE ? LC_NONE : order[above];
     }
-    return redundant_with;
+    return g_steal_pointer(&redundant_with);
 }
 
 /* Most lists are short or nearly in order, and insertion is then far faster than qsort(). */

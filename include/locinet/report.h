@@ -45,6 +45,9 @@ void lc_report_append_list(LcReport *report, const char *key, const char *const 
 void lc_report_drop(LcReport *report, const char *reason, const char *example_format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* Adds `count` to the things dropped for `reason`, without examples. */
+void lc_report_drop_more(LcReport *report, const char *reason, uint64_t count);
+
 /* How many things were dropped for `reason`. */
 uint64_t lc_report_dropped(const LcReport *report, const char *reason);
 

@@ -5,6 +5,8 @@ foreach name : analyses
   subdir(name)
 endforeach
 
+subdir('genes')
+
 list_job_types = find_program('list.sh')
 library_sources += [
   files('list.c'),

@@ -121,12 +121,24 @@ static json_t *new_tally(void)
     return json_pack("{s:i, s:[]}", "count", 0, "examples");
 }
 
-void lc_report_drop(LcReport *report, const char *reason, const char *example_format, ...)
+static json_t *add_to_tally(LcReport *report, const char *reason, uint64_t count)
 {
     json_t *tally = member(member(report->summary, "dropped", json_object), reason, new_tally);
-    json_t *count = json_object_get(tally, "count");
-    json_integer_set(count, json_integer_value(count) + 1);
-    if (json_integer_value(count) > MAX_EXAMPLES)
+    json_t *total = json_object_get(tally, "count");
+    json_integer_set(total, json_integer_value(total) + (json_int_t)count);
+    return tally;
+}
+
+void lc_report_drop_more(LcReport *report, const char *reason, uint64_t count)
+{
+    if (count > 0)
+        add_to_tally(report, reason, count);
+}
+
+void lc_report_drop(LcReport *report, const char *reason, const char *example_format, ...)
+{
+    json_t *tally = add_to_tally(report, reason, 1);
+    if (lc_integer_at(tally, "count") > MAX_EXAMPLES)
         return;
     va_list arguments;
     va_start(arguments, example_format);

@@ -4,6 +4,8 @@
 #include "formats/column_names.h"
 #include "formats/link_table.h"
 #include "formats/readers.h"
+#include "formats/sumstats.h"
+#include "formats/sumstats_vcf.h"
 
 /* A header that has a column of each of the two lists. The first rule that holds decides. */
 static const struct {
@@ -134,6 +136,9 @@ static const char *kind_of_text(const LcFile *file, GError **error)
     if (!rows)
         return NULL;
     const char *kind = kind_by_header(rows);
+    /* Tables of eQTLs have p-values too. */
+    if (g_strcmp0(kind, "eqtl") != 0 && lc_is_sumstats(file))
+        return "sumstats";
     kind = kind ? kind : kind_by_rows(rows);
     if (!kind)
         lc_fail(error, LC_ERROR_INPUT,
@@ -147,6 +152,8 @@ static const char *kind_of_text(const LcFile *file, GError **error)
 static const char *kind_of_genotype_file(const LcFile *file)
 {
     g_autoptr(LcLines) lines = lc_lines_open(file, NULL);
+    if (lines && lc_stream_starts_with(lines->stream, "##") && lc_is_gwas_vcf(lc_lines_peek(lines)))
+        return "sumstats";
     g_autoptr(LcVcf) vcf = lines && lc_is_vcf(lines) ? lc_vcf_open(file, NULL) : NULL;
     if (!vcf || vcf->n_samples > 0)
         return "genotypes";

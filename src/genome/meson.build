@@ -1,4 +1,5 @@
 library_sources += files(
+  'alleles.c',
   'builds.c',
   'chromosomes.c',
   'gene_index.c',
@@ -10,5 +11,6 @@ library_sources += files(
   'network.c',
   'pathways.c',
   'samples.c',
+  'variant_finder.c',
   'variants.c',
 )

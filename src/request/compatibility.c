@@ -6,6 +6,7 @@
 #include "locinet/memory.h"
 #include "locinet/network.h"
 #include "locinet/pathways.h"
+#include "request/panel_join.h"
 
 #include <math.h>
 
@@ -156,6 +157,25 @@ static bool compare_links(const Pair *pair, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+/* The rows are read again, and what their reader says has been reported already. */
+static bool compare_with_panel(const Pair *pair, GError **error)
+{
+    const LcDataset *study = pair->second->dataset;
+    g_autoptr(LcPanelJoin) join =
+        lc_panel_join_new(pair->first->content, pair->first->dataset->build, error);
+    for (size_t i = 0; join && i < study->n_files; i++) {
+        g_autoptr(LcReport) unused = lc_report_new();
+        g_autoptr(LcSumstats) rows =
+            lc_sumstats_open(&study->files[i], &(LcColumnChoices){0}, unused, error);
+        LcReport *report = lc_sumstats_section(pair->report, study->files, study->n_files, i);
+        g_autoptr(LcJoinedFile) joined =
+            rows ? lc_panel_join_read(join, rows, study->build, report, error) : NULL;
+        if (!joined || !lc_joined_file_check(joined, error))
+            return false;
+    }
+    return join != NULL;
+}
+
 typedef struct {
     LcKind first, second;
     bool (*compare)(const Pair *pair, GError **error);
@@ -165,6 +185,7 @@ static const Comparison COMPARISONS[] = {
     {LC_KIND_GENOTYPES, LC_KIND_TABLE, compare_samples},
     {LC_KIND_GENOTYPES, LC_KIND_GENES, compare_positions},
     {LC_KIND_GENOTYPES, LC_KIND_VARIANT_GENES, compare_variant_ids},
+    {LC_KIND_GENOTYPES, LC_KIND_SUMSTATS, compare_with_panel},
     {LC_KIND_GENES, LC_KIND_NETWORK, compare_network},
     {LC_KIND_GENES, LC_KIND_VARIANT_GENES, compare_variant_genes},
     {LC_KIND_GENES, LC_KIND_PATHWAYS, compare_pathways},

@@ -1,6 +1,7 @@
 #include "request/dataset.h"
 
 #include "formats/readers.h"
+#include "formats/sumstats.h"
 #include "locinet/builds.h"
 #include "locinet/spelling.h"
 
@@ -16,7 +17,7 @@ typedef struct {
     ReadFiles read_files;
     GDestroyNotify free_content;
     char **(*expand_path)(const char *path); /* optional */
-    bool has_positions;
+    bool has_positions, may_differ_in_build;
     size_t build_offset; /* with positions: where the content has its `const char *build` */
 } Kind;
 
@@ -53,6 +54,9 @@ static const Kind KINDS[LC_N_KINDS] = {
     /* Its positions never meet those of another input, so its build does not matter. */
     [LC_KIND_GENE_SCORES] = {"gene_scores", .read_file = (LcReadFile)lc_read_gene_scores,
                              .free_content = (GDestroyNotify)lc_gene_scores_free},
+    [LC_KIND_SUMSTATS] = {"sumstats", .read_files = (ReadFiles)lc_read_sumstats,
+                          .free_content = g_free, POSITIONS_IN(LcSumstatsFacts),
+                          .may_differ_in_build = true},
 };
 
 const char *lc_kind_name(LcKind kind)
@@ -81,6 +85,11 @@ bool lc_kind_parse(const char *name, LcKind *kind, GError **error)
 bool lc_kind_has_positions(LcKind kind)
 {
     return KINDS[kind].has_positions;
+}
+
+bool lc_kind_shares_build(LcKind kind)
+{
+    return KINDS[kind].has_positions && !KINDS[kind].may_differ_in_build;
 }
 
 LcDataset *lc_dataset_new(LcKind kind, const char *build)

@@ -17,6 +17,7 @@ typedef enum {
     LC_KIND_VARIANTS,
     LC_KIND_VARIANT_IDS,
     LC_KIND_GENE_SCORES,
+    LC_KIND_SUMSTATS,
     LC_N_KINDS,
 } LcKind;
 
@@ -28,6 +29,10 @@ bool lc_kind_parse(const char *name, LcKind *kind, GError **error) LC_MUST_CHECK
 
 /* Whether data of this kind are tied to a genome build. */
 bool lc_kind_has_positions(LcKind kind);
+
+/* Whether that must be the build of a job's other inputs. Summary statistics may be on another,
+ * since they meet the panel by id. */
+bool lc_kind_shares_build(LcKind kind);
 
 typedef struct {
     LcKind kind;

@@ -111,7 +111,8 @@ static void compare_pair(LcInspection *inspection, const LcInspected *first,
     GError *failure = NULL;
     const char *build = first->dataset->build, *other_build = second->dataset->build;
     /* Each pair comes in both orders, and its builds are compared in the first. */
-    if (first < second && build && other_build && !lc_builds_agree(build, other_build))
+    if (first < second && build && other_build && lc_kind_shares_build(first->dataset->kind) &&
+        lc_kind_shares_build(second->dataset->kind) && !lc_builds_agree(build, other_build))
         lc_fail(&failure, LC_ERROR_INPUT, "%s is on the genome build %s, but %s is on %s",
                 first->name, build, second->name, other_build);
     else if (!lc_kinds_are_joined(first->dataset->kind, second->dataset->kind) ||

@@ -75,7 +75,7 @@ static bool check_builds(const LcRequest *request, GError **error)
     const LcDataset *first = NULL;
     for (guint i = 0; i < datasets->len; i++) {
         const LcDataset *dataset = datasets->pdata[i];
-        if (!lc_kind_has_positions(dataset->kind) || !dataset->build)
+        if (!lc_kind_shares_build(dataset->kind) || !dataset->build)
             continue;
         first = first ? first : dataset;
         if (lc_builds_agree(first->build, dataset->build))
@@ -113,8 +113,8 @@ void lc_request_warn_of_builds(const LcRequest *request, LcReport *report)
         bool is_stated = true;
         const LcDataset *dataset = NULL;
         for (size_t i = 0; (dataset = dataset_at(request, input->name, i)); i++) {
-            n_with_positions += lc_kind_has_positions(dataset->kind);
-            is_stated &= !lc_kind_has_positions(dataset->kind) || dataset->build;
+            n_with_positions += lc_kind_shares_build(dataset->kind);
+            is_stated &= !lc_kind_shares_build(dataset->kind) || dataset->build;
         }
         if (!is_stated)
             g_string_append_printf(unstated, "%s%s", unstated->len ? ", " : "", input->name);

@@ -1,4 +1,4 @@
-library_sources += files('design.c', 'null_pool.c', 'pvalues.c', 'saddlepoint.c', 'size_bins.c')
+library_sources += files('design.c', 'normal.c', 'null_pool.c', 'pvalues.c', 'saddlepoint.c', 'size_bins.c')
 library_dependencies += [
   dependency('openblas', include_type: 'system'),
   dependency('lapacke', include_type: 'system'),

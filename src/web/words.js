@@ -17,6 +17,7 @@ const NAMES = {
   eqtl: 'eQTLs',
   coding: 'Coding variants',
   variant_ids: 'rsID positions',
+  sumstats: 'Summary statistics',
   keep: 'Samples to keep',
   remove: 'Samples to remove',
   extract: 'Variants to keep',
@@ -53,6 +54,7 @@ export const KIND_HELP = {
   coding: 'The output of VEP or PolyPhen-2, or a table of variant and gene',
   variants: 'Positions or rsIDs, a VCF, or rows of the GWAS Catalog',
   variant_ids: 'The positions of rsIDs: a VCF, a .bim, or the GWAS Catalog',
+  sumstats: 'The results of a GWAS for all variants, as its program wrote them, or GWAS-VCF',
 };
 
 /** @type {Record<string, string>} */

@@ -19,7 +19,7 @@ BELOW = {
     "stats": ["base"],
     "genotype": ["genome", "stats"],
     "settest": ["genotype"],
-    "formats": ["genome"],
+    "formats": ["genome", "stats"],
     "result": ["base"],
     "plot": ["genome", "result"],
     "request": ["formats", "plot", "settest"],

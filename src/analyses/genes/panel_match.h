@@ -6,8 +6,23 @@
 
 /* Entries for a job type's table of parameters: those that name columns and traits. */
 /* clang-format off */
+#define LC_COLUMN_PARAMETER(role, what) \
+    {role "_column", LC_PARAMETER_TEXT, .placeholder = "NAME", \
+     .help = "The column of " what ", where it cannot be told"}
+
 #define LC_SUMSTATS_PARAMETERS \
-    {"p_column", LC_PARAMETER_TEXT, .help = "The column of p-values, where it cannot be told"}
+    {"trait_names", LC_PARAMETER_LIST, \
+     .help = "A trait for each file of summary statistics, or one for all; by default from the files' names"}, \
+    LC_COLUMN_PARAMETER("id", "variant ids"), \
+    LC_COLUMN_PARAMETER("chrom", "chromosomes"), \
+    LC_COLUMN_PARAMETER("pos", "positions"), \
+    LC_COLUMN_PARAMETER("allele", "one allele"), \
+    LC_COLUMN_PARAMETER("other_allele", "the other allele"), \
+    LC_COLUMN_PARAMETER("p", "p-values"), \
+    LC_COLUMN_PARAMETER("neg_log10_p", "-log10 p"), \
+    LC_COLUMN_PARAMETER("z", "z-scores"), \
+    LC_COLUMN_PARAMETER("effect", "effects"), \
+    LC_COLUMN_PARAMETER("se", "their standard errors")
 /* clang-format on */
 
 typedef struct {

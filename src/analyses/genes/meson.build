@@ -1,0 +1,1 @@
+library_sources += files('panel_match.c', 'trait_files.c')

@@ -1,0 +1,26 @@
+/* A variant's z^2 from the text of its row. */
+#pragma once
+
+#include "formats/sumstats_columns.h"
+
+typedef enum {
+    LC_STATISTIC_READ,
+    LC_STATISTIC_RECOVERED, /* p is 0, and another column gave z^2 */
+    LC_STATISTIC_TOO_LARGE, /* p is 0, and nothing says how small it really is */
+    LC_STATISTIC_MISSING,
+    LC_STATISTIC_INVALID,
+} LcStatisticKind;
+
+/* The fields of one row. */
+typedef struct {
+    const char *of[LC_N_ROLES]; /* NULL where the file has no such column */
+    char decimal_mark;
+    bool is_log_p_negative;
+} LcSumstatsFields;
+
+/* From the first of p, -log10 p, z, effect over standard error and chi-square that the file has.
+ * The later ones stand in only where p has underflowed. */
+LcStatisticKind lc_sumstats_chi_square(const LcSumstatsFields *fields, double *chi_square);
+
+/* The number in a field; NAN if there is none. */
+double lc_sumstats_number(const LcSumstatsFields *fields, LcColumnRole role);

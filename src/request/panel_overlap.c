@@ -1,0 +1,188 @@
+#include "request/panel_overlap.h"
+
+#include "locinet/builds.h"
+
+#include <math.h>
+
+enum {
+    FEWEST_IN_SPAN = 100,        /* a span with fewer of the panel's variants proves nothing */
+    AMPLE_FOR_CHROMOSOME = 2000, /* matches by id */
+};
+
+static const double LEAST_SHARE = 0.1, USUAL_SHARE = 0.5;
+
+/* One of the panel's chromosomes. */
+typedef struct {
+    bool is_shared;
+    int64_t first, last;       /* the study's span on it */
+    int64_t lowest, highest;   /* the panel's */
+    uint64_t n_all, n_in_span; /* of the panel's variants */
+} Stretch;
+
+/* What the study and the panel have where both have anything. */
+typedef struct {
+    uint64_t n_study, n_panel, n_matched;
+    uint32_t n_chromosomes;
+    double bases;
+} Sizes;
+
+static uint32_t count_kinds_of_rows(const LcOverlap *overlap)
+{
+    return lc_names_count(overlap->chromosome_names) + 1;
+}
+
+static uint64_t count_study(const LcOverlap *overlap, Stretch *stretches)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < count_kinds_of_rows(overlap); i++) {
+        const LcStudyChromosome *rows = &overlap->chromosomes[i];
+        bool has_no_name = i == 0 && count_kinds_of_rows(overlap) == 1;
+        count += has_no_name || rows->partner != LC_NONE || rows->n_by_id ? rows->n_rows : 0;
+        if (rows->partner == LC_NONE || rows->n_rows == 0)
+            continue;
+        Stretch *stretch = &stretches[rows->partner];
+        stretch->first = stretch->is_shared ? MIN(stretch->first, rows->first) : rows->first;
+        stretch->last = MAX(stretch->last, rows->last);
+        stretch->is_shared = true;
+    }
+    return count;
+}
+
+static void count_panel(const LcOverlap *overlap, Stretch *stretches)
+{
+    const LcGenotypes *panel = overlap->panel;
+    for (const LcVariant *variant = panel->variants; variant < panel->variants + panel->n_variants;
+         variant++) {
+        Stretch *stretch = &stretches[MIN(variant->chromosome, lc_names_count(panel->chromosomes))];
+        int64_t position = variant->position;
+        stretch->lowest = stretch->n_all++ ? MIN(stretch->lowest, position) : position;
+        stretch->highest = MAX(stretch->highest, position);
+        stretch->n_in_span += !stretch->last || overlap->is_on_other_build ||
+                              (position >= stretch->first && position <= stretch->last);
+    }
+}
+
+static Sizes measure(const LcOverlap *overlap)
+{
+    uint32_t n_stretches = lc_names_count(overlap->panel->chromosomes) + 1;
+    g_autofree Stretch *stretches = g_new0(Stretch, n_stretches);
+    Sizes sizes = {count_study(overlap, stretches)};
+    count_panel(overlap, stretches);
+    for (uint32_t i = 0; i < n_stretches; i++) {
+        const Stretch *stretch = &stretches[i];
+        if (!stretch->is_shared && overlap->n_matched[i] == 0)
+            continue;
+        sizes.n_panel += MAX(stretch->n_in_span, MIN(stretch->n_all, FEWEST_IN_SPAN));
+        sizes.n_matched += overlap->n_matched[i];
+        sizes.bases += (double)(stretch->highest - stretch->lowest + 1);
+        sizes.n_chromosomes++;
+    }
+    return sizes;
+}
+
+static bool has_positions(const LcOverlap *overlap)
+{
+    for (uint32_t i = 0; i < count_kinds_of_rows(overlap); i++)
+        if (overlap->chromosomes[i].last)
+            return true;
+    return false;
+}
+
+bool lc_overlap_is_elsewhere(const LcOverlap *overlap)
+{
+    for (uint32_t i = 0; i < count_kinds_of_rows(overlap); i++)
+        if (overlap->chromosomes[i].partner != LC_NONE)
+            return false;
+    return overlap->n_by_id + overlap->n_other_alleles + overlap->n_repeated == 0;
+}
+
+static bool is_rsid(const char *id)
+{
+    return id && g_ascii_strncasecmp(id, "rs", 2) == 0;
+}
+
+static char *describe_builds(const LcOverlap *overlap)
+{
+    if (overlap->build && overlap->panel_build &&
+        !lc_builds_agree(overlap->build, overlap->panel_build))
+        return g_strdup_printf("the study is on the genome build %s and the panel on %s",
+                               overlap->build, overlap->panel_build);
+    return g_strdup(overlap->is_on_other_build
+                        ? "the study is on another genome build than the panel"
+                        : "the positions do not meet, so the study seems to be on another genome "
+                          "build than the panel, or of another species");
+}
+
+static char *likely_cause(const LcOverlap *overlap, Sizes sizes)
+{
+    const LcGenotypes *panel = overlap->panel;
+    const char *id = overlap->example_id, *panel_id = panel->variants[panel->n_variants / 2].id;
+    uint64_t n_offered = MIN(sizes.n_study, sizes.n_panel);
+    if (lc_overlap_is_elsewhere(overlap) && count_kinds_of_rows(overlap) > 1) {
+        g_autofree char *own = lc_names_abridge(overlap->chromosome_names);
+        g_autofree char *others = lc_names_abridge(panel->chromosomes);
+        return g_strdup_printf(
+            "the study's chromosomes (%s) are not the panel's (%s); give a panel "
+            "of the same species that has them",
+            own, others);
+    }
+    if (2 * overlap->n_repeated > n_offered)
+        return g_strdup("most variants come several times with different values, as in a file of "
+                        "several traits or tests; give a file for each");
+    if (2 * overlap->n_other_alleles > n_offered)
+        return g_strdup("most variants have other alleles than in the panel; check the columns of "
+                        "alleles, and that both are of one species and genome build");
+    if (!has_positions(overlap))
+        return g_strdup_printf(
+            "the study has no positions, and its ids, such as '%.40s', are not the panel's, such "
+            "as '%.40s'; %s",
+            id, panel_id,
+            is_rsid(id) && is_rsid(panel_id)
+                ? "the two may be of different chromosomes or species"
+                : "give a panel with that style of id, or name chrom_column and pos_column");
+    g_autofree char *builds = describe_builds(overlap);
+    if (!id)
+        return g_strdup_printf("%s, and it has no ids; give a panel of its build, or add rsIDs",
+                               builds);
+    return g_strdup_printf(
+        "%s, and its ids, such as '%.40s', are not the panel's, such as '%.40s'; "
+        "give a panel of its build, or with its style of id",
+        builds, id, panel_id);
+}
+
+/* A position meets one of the denser set by chance as often as that set has variants to a base. */
+static double least_share(const LcOverlap *overlap, Sizes sizes)
+{
+    if (overlap->n_by_id >= overlap->n_by_position)
+        return LEAST_SHARE;
+    double density = (double)MAX(sizes.n_study, sizes.n_panel) / sizes.bases;
+    return fmin(LEAST_SHARE + 2 * density, USUAL_SHARE);
+}
+
+bool lc_overlap_check(const LcOverlap *overlap, LcReport *report, GError **error)
+{
+    Sizes sizes = measure(overlap);
+    /* Either may be a subset of the other, as HapMap3 is of an imputed study. */
+    uint64_t n_offered = MAX(MIN(sizes.n_study, sizes.n_panel), sizes.n_matched);
+    double share = (double)sizes.n_matched / (double)MAX(n_offered, 1);
+    lc_report_number(report, "share_matched", round(1e3 * share) / 1e3);
+    if (share >= USUAL_SHARE)
+        return true;
+    /* Without chromosomes, rows that lie beyond the panel's cannot be told from those that miss. */
+    bool is_ample = count_kinds_of_rows(overlap) == 1 &&
+                    sizes.n_matched >= (uint64_t)AMPLE_FOR_CHROMOSOME * MAX(sizes.n_chromosomes, 1);
+    if (share >= least_share(overlap, sizes) || is_ample) {
+        lc_report_warn(report, "few_variants_in_panel",
+                       "only %ju variants of %s meet the panel, %.0f%% of those that could; a "
+                       "panel with more of the study's variants would give more power",
+                       (uintmax_t)sizes.n_matched, overlap->name, 100 * share);
+        return true;
+    }
+    g_autofree char *cause = likely_cause(overlap, sizes);
+    if (sizes.n_matched == 0)
+        return lc_fail(error, LC_ERROR_INPUT, "no variant of %s meets the panel: %s", overlap->name,
+                       cause);
+    return lc_fail(error, LC_ERROR_INPUT,
+                   "too few variants of %s meet the panel, %ju where %ju could: %s", overlap->name,
+                   (uintmax_t)sizes.n_matched, (uintmax_t)n_offered, cause);
+}

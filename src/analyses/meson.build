@@ -1,11 +1,9 @@
 # The job types, in the order in which users see them. Each is a folder that defines lc_NAME_job.
-analyses = ['scan', 'explain', 'rank', 'enrich']
+analyses = ['enrich', 'genes', 'scan', 'explain', 'rank']
 
 foreach name : analyses
   subdir(name)
 endforeach
-
-subdir('genes')
 
 list_job_types = find_program('list.sh')
 library_sources += [

@@ -96,6 +96,8 @@ static json_t *normalized(const LcParameter *parameter, const json_t *value)
     case LC_PARAMETER_CHOICE:
         return as_choice(parameter->choices, value);
     case LC_PARAMETER_TEXT:
+        if (parameter->takes_integer && json_is_number(value))
+            return json_sprintf("%.15g", json_number_value(value));
         return is_text(value) ? json_deep_copy(value) : NULL;
     case LC_PARAMETER_LIST:
         return as_list(value);

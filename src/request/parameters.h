@@ -25,6 +25,7 @@ typedef struct {
     const char *const *choices; /* ends with NULL */
     const char *help;           /* one line */
     const char *placeholder;    /* optional: what stands for the value in --help, such as "FILE" */
+    bool takes_integer; /* a text, such as "10kb", for which JSON may also give a whole number */
 } LcParameter;
 
 #define LC_CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})

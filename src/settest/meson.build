@@ -3,6 +3,8 @@ library_sources += files(
   'byte_factors.c',
   'exact_path.c',
   'kernel_features.c',
+  'ld_matrix.c',
+  'ld_spectrum.c',
   'numerics.c',
   'set_test.c',
   'simd.c',

@@ -1,4 +1,12 @@
-library_sources += files('design.c', 'normal.c', 'null_pool.c', 'pvalues.c', 'saddlepoint.c', 'size_bins.c')
+library_sources += files(
+  'chi_square_sum.c',
+  'design.c',
+  'normal.c',
+  'null_pool.c',
+  'pvalues.c',
+  'saddlepoint.c',
+  'size_bins.c',
+)
 library_dependencies += [
   dependency('openblas', include_type: 'system'),
   dependency('lapacke', include_type: 'system'),

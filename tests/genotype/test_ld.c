@@ -98,10 +98,30 @@ static void test_a_copy_is_refused_until_a_reset(void)
     }
 }
 
+static void test_clumps_match_plain_correlations(void)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        LcRandom random = lc_random_new(seed, "test", 0);
+        g_autoptr(LcCalls) calls = make_calls(&random, 50 + 31 * seed, seed % 2);
+        g_autofree uint32_t *leaders = lc_ld_clump(calls, 0.2, NULL, NULL);
+        uint32_t n_clumps = 0;
+        for (uint32_t v = 0; v < N_VARIANTS; v++) {
+            g_assert_cmpuint(leaders[leaders[v]], ==, leaders[v]);
+            g_assert_cmpfloat(plain_r2(calls, v, leaders[v]), >, 0.2);
+            for (uint32_t earlier = 0; earlier < leaders[v]; earlier++)
+                g_assert_true(leaders[earlier] != earlier ||
+                              plain_r2(calls, v, earlier) <= 0.2 + 1e-12);
+            n_clumps += leaders[v] == v;
+        }
+        g_assert_true(n_clumps > 1 && n_clumps < N_VARIANTS);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/ld/plain-correlations", test_thinning_matches_plain_correlations);
     g_test_add_func("/ld/copies", test_a_copy_is_refused_until_a_reset);
+    g_test_add_func("/ld/clumps", test_clumps_match_plain_correlations);
     return g_test_run();
 }

@@ -1,4 +1,4 @@
-unit_tests += {'settest': ['set_test', 'simd']}
+unit_tests += {'settest': ['ld_spectrum', 'set_test', 'simd']}
 
 emulation = []
 if host_machine.cpu_family() == 'x86_64' and cc.has_header('simde/x86/avx512/dpwssd.h')

@@ -17,8 +17,8 @@
     {"extract", LC_KIND_VARIANTS, .help = "use only these variants, by id or position"}
 
 #define LC_GENE_TEST_PARAMETERS \
-    {"window", LC_PARAMETER_TEXT, .placeholder = "BASES|UP,DOWN", \
-     .help = "A gene also holds the variants within this many bases; by default half the usual gap between genes, at most 10000"}, \
+    {"window", LC_PARAMETER_TEXT, .placeholder = "BASES|UP,DOWN", .takes_integer = true, \
+     .help = "A gene also holds the variants this near, as in 10000 or 35kb,10kb; by default 10kb, or less in a dense genome"}, \
     {"exclude_regions", LC_PARAMETER_LIST, \
      .help = "Leave out regions such as 6:25000000-34000000"}, \
     {"min_maf", LC_PARAMETER_NUMBER, "0", 0, 0.5, \

@@ -51,6 +51,8 @@ json_t *lc_parameter_schema(const LcParameter *parameter)
         json_object_set_new(schema, "minimum", new_bound(parameter, parameter->min));
         json_object_set_new(schema, "maximum", new_bound(parameter, parameter->max));
     }
+    if (parameter->takes_integer)
+        json_object_set_new(schema, "type", json_pack("[s, s]", "string", "integer"));
     if (parameter->type == LC_PARAMETER_CHOICE)
         json_object_set_new(schema, "enum", lc_parameter_choices(parameter));
     if (parameter->type == LC_PARAMETER_LIST)

@@ -1,0 +1,159 @@
+#include "analyses/genes/panel_study.h"
+
+#include "analyses/genes/window.h"
+#include "locinet/memory.h"
+#include "study/regions.h"
+#include "study/variant_filters.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    BASE_BYTES = 10 << 20,  /* buffers, and the parts of the libraries that get used */
+    BYTES_PER_VARIANT = 56, /* its record, id and places in the map */
+    BYTES_PER_GENE = 256,
+    SMALL_PANEL = 100,  /* samples */
+    SMALL_WINDOW = 100, /* bases */
+};
+
+void lc_panel_study_free(LcPanelStudy *study)
+{
+    if (!study)
+        return;
+    g_clear_pointer(&study->traits, g_ptr_array_unref);
+    lc_gene_map_free(study->map);
+    g_free((void *)study->samples.indexes);
+    lc_genotypes_free(study->panel);
+    lc_genes_free(study->genes);
+    lc_variant_genes_free(study->variant_genes);
+    lc_aliases_free(study->aliases);
+    g_free(study);
+}
+
+static bool choose_window(LcRequest *request, const LcGenes *genes, LcReport *report,
+                          LcWindow *window, GError **error)
+{
+    int64_t usual = lc_default_window(genes);
+    const char *given = lc_text_at(request->parameters, "window");
+    *window = (LcWindow){usual, usual};
+    if (!given) {
+        lc_parameter_settle(request->parameters, "window", json_sprintf("%" PRId64, usual));
+        return true;
+    }
+    if (!lc_window_parse(given, window, error))
+        return false;
+    /* MAGMA's windows are in kb, and its users bring them along. */
+    int64_t wider = MAX(window->upstream, window->downstream);
+    if (wider > 0 && wider <= SMALL_WINDOW && usual == LC_MAX_DEFAULT_WINDOW &&
+        !strpbrk(given, "bB"))
+        lc_report_warn(report, "window_in_bases",
+                       "the window '%s' is in bases, which is tiny for this genome; for kilobases, "
+                       "write as in 35kb,10kb",
+                       given);
+    return true;
+}
+
+/* Sets z^2 to NAN where a variant is not to be used, and counts those in `panel_variants`. */
+static bool apply_filters(LcPanelStudy *study, const LcRequest *request,
+                          const LcVariantList *extract, LcReport *report, const LcStop *stop,
+                          GError **error)
+{
+    const LcGenotypes *panel = study->panel;
+    g_auto(GStrv) regions = lc_parameter_list(request->parameters, "exclude_regions");
+    lc_rejoin_positions(regions, panel->chromosomes);
+    g_autofree const char **excluded =
+        lc_find_excluded_variants(panel, extract, regions, report, stop, error);
+    if (!excluded)
+        return false;
+    for (uint32_t v = 0; v < panel->n_variants; v++) {
+        guint t = 0;
+        while (t < study->traits->len && isnan(lc_panel_trait(study, t)->chi_squares[v]))
+            t++;
+        excluded[v] = t < study->traits->len ? excluded[v] : "not_in_sumstats";
+    }
+    LcVariantFilters filters = {excluded, lc_parameter_number(request->parameters, "min_maf"),
+                                lc_parameter_number(request->parameters, "max_missing"),
+                                .prune_r2 = NAN};
+    LcReport *section = lc_report_section(report, "panel_variants");
+    g_autofree bool *is_usable =
+        lc_filter_variants(study->map, study->samples, filters, section, stop, error);
+    if (!is_usable)
+        return false;
+    size_t n_usable = 0;
+    for (uint32_t v = 0; v < panel->n_variants; v++)
+        n_usable += is_usable[v];
+    lc_report_count(section, "used", n_usable);
+    for (guint t = 0; t < study->traits->len; t++) {
+        const LcMatchedTrait *trait = lc_panel_trait(study, t);
+        size_t n_used = 0;
+        for (uint32_t v = 0; v < panel->n_variants; v++) {
+            trait->chi_squares[v] = is_usable[v] ? trait->chi_squares[v] : NAN;
+            n_used += isnan(trait->chi_squares[v]) ? 0 : 1;
+        }
+        lc_report_count(lc_report_section(trait->report, "variants"), "used", n_used);
+    }
+    return true;
+}
+
+LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcStop *stop,
+                                 GError **error)
+{
+    g_autoptr(LcPanelStudy) study = g_new0(LcPanelStudy, 1);
+    /* The small inputs come first, so that a fault in one shows before the large ones are read. */
+    g_autoptr(LcVariantList) extract = lc_request_read(request, "extract", 0, report, error);
+    study->genes = lc_request_read(request, "genes", 0, report, error);
+    study->variant_genes = lc_request_read(request, "variant_genes", 0, report, error);
+    study->aliases = lc_request_read(request, "aliases", 0, report, error);
+    study->panel = lc_request_read(request, "panel", 0, report, error);
+    LcGeneMapInputs inputs = {study->panel, study->genes, study->variant_genes, study->aliases};
+    if (!study->panel || (!study->variant_genes &&
+                          !choose_window(request, study->genes, report, &inputs.window, error)))
+        return NULL;
+
+    uint32_t n_samples = study->panel->samples.count;
+    uint32_t *samples = LC_NEW(uint32_t, n_samples, error);
+    for (uint32_t i = 0; samples && i < n_samples; i++)
+        samples[i] = i;
+    study->samples = (LcSampleSubset){study->panel, samples, n_samples};
+    if (n_samples < SMALL_PANEL)
+        lc_report_warn(report, "small_panel",
+                       "the panel has only %u samples, so its LD is noisy, and the p-values of "
+                       "large genes will be too high; use several hundred",
+                       n_samples);
+
+    /* The match comes first, so that its index of the panel is gone before the map is made. */
+    study->traits = samples ? lc_match_sumstats(request, study->panel, report, stop, error) : NULL;
+    study->map = study->traits ? lc_gene_map_new(inputs, report, error) : NULL;
+    if (!study->map || !apply_filters(study, request, extract, report, stop, error))
+        return NULL;
+    return g_steal_pointer(&study);
+}
+
+size_t lc_panel_study_bytes(const LcPanelStudy *study)
+{
+    return BASE_BYTES +
+           study->panel->n_variants * (BYTES_PER_VARIANT + study->traits->len * sizeof(float)) +
+           (size_t)study->map->genes->count * BYTES_PER_GENE;
+}
+
+uint32_t lc_gene_variants_of_trait(const LcPanelStudy *study, size_t trait, uint32_t gene,
+                                   uint32_t *variants)
+{
+    const float *chi_squares = lc_panel_trait(study, trait)->chi_squares;
+    uint32_t count = 0;
+    for (size_t i = 0; i < lc_gene_n_variants(study->map, gene); i++) {
+        uint32_t variant = lc_gene_variant(study->map, gene, i);
+        if (variants)
+            variants[count] = variant;
+        count += isnan(chi_squares[variant]) ? 0 : 1;
+    }
+    return count;
+}
+
+double lc_sum_chi_squares(const LcMatchedTrait *trait, const uint32_t *variants, uint32_t count)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += trait->chi_squares[variants[i]];
+    return sum;
+}

@@ -1,0 +1,27 @@
+/* A matrix with the nonzero eigenvalues of some variants' correlation matrix R.
+ *
+ * With Z the calls as samples x variants, each column centered and of length 1, R is Z'Z. Where
+ * there are many more variants than samples, the smaller ZZ' is formed in its place. */
+#pragma once
+
+#include "settest/arena.h"
+#include "settest/simd.h"
+
+typedef struct {
+    LcSymmetric matrix;
+
+    /* Working memory. */
+    LcByteRows bytes;
+    int8_t *factors;
+    double *means, *scales;
+    float *floats, *weights;
+} LcLdMatrix;
+
+/* The order of the matrix. */
+size_t lc_ld_matrix_size(size_t n_samples, size_t n_variants);
+
+LcLdMatrix lc_ld_matrix_lay_out(size_t n_samples, size_t n_variants, LcArena *arena);
+
+/* Fills the lower triangle of `matrix`. Ends early, with nothing of use, once `stop` is set. */
+void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
+                       const LcStop *stop);

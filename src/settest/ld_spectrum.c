@@ -1,0 +1,196 @@
+/* Only the leading eigenvalues shape the tail, so they come from a short Lanczos run, and all
+ * others are replaced by one chi-square (as in FastSKAT; Lumley et al. 2018).
+ *
+ * After m steps, with T the tridiagonal matrix, the remainder has the trace t1 = tr R - tr T and
+ * the sum of squares t2 = tr R^2 - tr T^2. The chi-square has the same two, so the sum keeps its
+ * exact mean and variance. No eigenvalue of the remainder exceeds sqrt(t2), even one that Lanczos
+ * has overlooked, and the run goes on until that is small beside the largest eigenvalue. */
+#include "locinet/ld_spectrum.h"
+
+#include "locinet/random.h"
+#include "settest/ld_matrix.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    FEWEST_STEPS = 12
+};
+
+/* Anything smaller, relative to the matrix's norm, is the rounding error of floats. */
+static const double ROUNDING = 1e-5;
+
+struct LcSpectrumSolver {
+    const LcSimd *simd;
+    LcArena arena;
+};
+
+typedef struct {
+    LcLdMatrix ld;
+    float *basis; /* the Lanczos vectors, in rows with the matrix's stride, and the next one */
+    float *overlaps;
+    double *diagonal, *off_diagonal; /* of T */
+    double *eigenvalues, *spare;
+} Work;
+
+LcSpectrumSolver *lc_spectrum_solver_new(void)
+{
+    return g_memdup2(&(LcSpectrumSolver){lc_chosen_simd()}, sizeof(LcSpectrumSolver));
+}
+
+void lc_spectrum_solver_free(LcSpectrumSolver *solver)
+{
+    if (!solver)
+        return;
+    lc_arena_clear(&solver->arena);
+    g_free(solver);
+}
+
+static Work lay_out(size_t n_samples, size_t n_variants, LcArena *arena)
+{
+    Work work = {lc_ld_matrix_lay_out(n_samples, n_variants, arena)};
+    size_t size = work.ld.matrix.size;
+    work.overlaps = LC_TAKE(arena, float, size);
+    work.diagonal = LC_TAKE(arena, double, size);
+    work.off_diagonal = LC_TAKE(arena, double, size);
+    work.eigenvalues = LC_TAKE(arena, double, size);
+    work.spare = LC_TAKE(arena, double, size);
+    work.basis = LC_TAKE(arena, float, (size + 1) * work.ld.matrix.stride);
+    return work;
+}
+
+static size_t work_bytes(size_t n_samples, size_t n_variants)
+{
+    LcArena measure = {0};
+    lay_out(n_samples, n_variants, &measure);
+    return measure.used;
+}
+
+static double sum_squares(LcSymmetric matrix)
+{
+    double sum = 0;
+    for (size_t i = 0; i < matrix.size; i++) {
+        const float *row = matrix.values + i * matrix.stride;
+        sum += 2.0 * cblas_sdot((int)i, row, 1, row, 1) + (double)row[i] * row[i];
+    }
+    return sum;
+}
+
+/* Projects row `m` of the basis off the rows before it, and returns the length that is left. */
+static double orthogonalize(const Work *work, size_t m)
+{
+    int size = (int)work->ld.matrix.size, stride = (int)work->ld.matrix.stride;
+    float *vector = work->basis + m * work->ld.matrix.stride;
+    cblas_sgemv(CblasRowMajor, CblasNoTrans, (int)m, size, 1, work->basis, stride, vector, 1, 0,
+                work->overlaps, 1);
+    cblas_sgemv(CblasRowMajor, CblasTrans, (int)m, size, -1, work->basis, stride, work->overlaps, 1,
+                1, vector, 1);
+    return sqrt((double)cblas_sdot(size, vector, 1, vector, 1));
+}
+
+/* Makes row `m` of the basis a random unit vector that is orthogonal to the rows before it. */
+static void start_afresh(const Work *work, size_t m)
+{
+    LcSymmetric matrix = work->ld.matrix;
+    float *vector = work->basis + m * matrix.stride;
+    LcRandom random = lc_random_new(0, "lanczos", m);
+    for (size_t i = 0; i < matrix.size; i++)
+        vector[i] = (float)(lc_random_uniform(&random) - 0.5);
+    orthogonalize(work, m);
+    cblas_sscal((int)matrix.size, (float)(1 / orthogonalize(work, m)), vector, 1);
+}
+
+/* Fills row `m` of T, and row m + 1 of the basis unless the space is used up. */
+static void lanczos_step(const Work *work, size_t m, double norm)
+{
+    LcSymmetric matrix = work->ld.matrix;
+    int size = (int)matrix.size;
+    float *vector = work->basis + m * matrix.stride, *next = vector + matrix.stride;
+    memset(next, 0, matrix.size * sizeof *next);
+    cblas_ssymv(CblasRowMajor, CblasLower, size, 1, matrix.values, (int)matrix.stride, vector, 1, 1,
+                next, 1);
+    work->diagonal[m] = cblas_sdot(size, vector, 1, next, 1);
+    if (m + 1 == matrix.size)
+        return;
+    cblas_saxpy(size, (float)-work->diagonal[m], vector, 1, next, 1);
+    if (m > 0)
+        cblas_saxpy(size, (float)-work->off_diagonal[m - 1], vector - matrix.stride, 1, next, 1);
+    double length = orthogonalize(work, m + 1);
+    /* With nothing left, the basis spans an invariant subspace. What lies outside it, such as the
+     * second copy of a repeated eigenvalue, needs a new start. */
+    work->off_diagonal[m] = length > ROUNDING * norm ? length : 0;
+    if (work->off_diagonal[m] > 0)
+        cblas_sscal(size, (float)(1 / length), next, 1);
+    else
+        start_afresh(work, m + 1);
+}
+
+/* Writes the eigenvalues of T's first `m` rows in increasing order, and returns the largest. */
+static double solve_tridiagonal(const Work *work, size_t m)
+{
+    memcpy(work->eigenvalues, work->diagonal, m * sizeof(double));
+    memcpy(work->spare, work->off_diagonal, (m - 1) * sizeof(double));
+    lapack_int status = LAPACKE_dsterf_work((lapack_int)m, work->eigenvalues, work->spare);
+    g_assert(status == 0);
+    return work->eigenvalues[m - 1];
+}
+
+/* One eigenvalue of half the largest in the remainder would change ln p by 0.034 at most, far out
+ * in the tail where the tolerance is wide. A remainder of few degrees of freedom must be smaller:
+ * much of its t2 is then its coupling to T, which shifts T's own eigenvalues. */
+static bool is_small_remainder(double t1, double t2, double largest)
+{
+    bool has_many_degrees = t1 * t1 >= 8 * t2;
+    return t2 <= pow((has_many_degrees ? 0.5 : 0.15) * largest, 2);
+}
+
+bool lc_ld_spectrum(LcSpectrumSolver *solver, const LcCalls *calls, const LcStop *stop,
+                    LcLdSpectrum *spectrum, GError **error)
+{
+    if (!lc_arena_reset(&solver->arena, work_bytes(calls->n_samples, calls->n_variants), error))
+        return false;
+    Work work = lay_out(calls->n_samples, calls->n_variants, &solver->arena);
+    lc_ld_matrix_form(&work.ld, solver->simd, calls, stop);
+    size_t size = work.ld.matrix.size;
+    double trace = calls->n_variants, squares = sum_squares(work.ld.matrix);
+    double t1 = trace, t2 = squares;
+    double largest = 0; /* of T when it was last solved: a lower bound, which settles early */
+    size_t m = 0;
+    start_afresh(&work, 0);
+    while (m < size && (m < FEWEST_STEPS || !is_small_remainder(t1, t2, largest))) {
+        if (!lc_may_continue(stop, error))
+            return false;
+        lanczos_step(&work, m, sqrt(squares));
+        t1 -= work.diagonal[m];
+        t2 -= pow(work.diagonal[m], 2) + (m > 0 ? 2 * pow(work.off_diagonal[m - 1], 2) : 0);
+        m++;
+        if (m % FEWEST_STEPS == 0 && m <= 4 * FEWEST_STEPS)
+            largest = solve_tridiagonal(&work, m);
+    }
+    largest = solve_tridiagonal(&work, m);
+    size_t n_zero = 0;
+    while (work.eigenvalues[n_zero] <= 0)
+        n_zero++;
+    *spectrum = (LcLdSpectrum){{work.eigenvalues + n_zero, m - n_zero}, trace * trace / squares};
+    if (m < size && t1 > ROUNDING * trace) {
+        /* Rounding can take t2 out of the range that size - m eigenvalues with the sum t1 allow. */
+        spectrum->null.rest_weight = CLAMP(t2 / t1, t1 / (double)(size - m), MIN(t1, largest));
+        spectrum->null.rest_degrees = t1 / spectrum->null.rest_weight;
+    }
+    return true;
+}
+
+double lc_ld_spectrum_seconds(size_t n_samples, size_t n_variants)
+{
+    double size = (double)lc_ld_matrix_size(n_samples, n_variants);
+    return 2e-5 + 1e-11 * size * (double)(n_samples * n_variants) + 3e-9 * size * size;
+}
+
+size_t lc_spectrum_solver_bytes(size_t n_samples, size_t n_variants)
+{
+    /* The largest Z'Z needs more than the ZZ' that takes over from it. */
+    return MAX(work_bytes(n_samples, n_variants),
+               work_bytes(n_samples, MIN(n_variants, 3 * n_samples / 2)));
+}

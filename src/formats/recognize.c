@@ -152,9 +152,10 @@ static const char *kind_of_text(const LcFile *file, GError **error)
 static const char *kind_of_genotype_file(const LcFile *file)
 {
     g_autoptr(LcLines) lines = lc_lines_open(file, NULL);
-    if (lines && lc_stream_starts_with(lines->stream, "##") && lc_is_gwas_vcf(lc_lines_peek(lines)))
+    bool is_vcf = lines && lc_is_vcf(lines);
+    if (lines && lc_is_gwas_vcf(lc_lines_peek(lines)))
         return "sumstats";
-    g_autoptr(LcVcf) vcf = lines && lc_is_vcf(lines) ? lc_vcf_open(file, NULL) : NULL;
+    g_autoptr(LcVcf) vcf = is_vcf ? lc_vcf_open(file, NULL) : NULL;
     if (!vcf || vcf->n_samples > 0)
         return "genotypes";
     return vcf->vep_fields ? "coding" : "variants";

@@ -260,7 +260,8 @@ static const char *take_row(LcSumstats *study)
     take_fields(study);
     if (study->test && !g_str_equal(study->fields.of[LC_ROLE_TEST], study->test))
         return "rows_of_other_tests";
-    if (!take_variant(study))
+    /* SAIGE's tests of genes add a row for each gene's ultra-rare variants together. */
+    if (g_strcmp0(study->fields.of[LC_ROLE_POSITION], "UR") == 0 || !take_variant(study))
         return "rows_without_variant";
     double chi_square = 0;
     LcStatisticKind kind = lc_sumstats_chi_square(&study->fields, &chi_square);
@@ -333,7 +334,7 @@ static bool report_rows(LcSumstats *study, GError **error)
         lc_report_count(report, "chromosomes", lc_names_count(study->chromosomes));
     lc_report_number(report, "lambda", round(1e3 * lc_inflation_lambda(&study->inflation)) / 1e3);
     if (study->n_recovered + study->n_zero > 0)
-        lc_report_count(report, "p_values_of_zero", study->n_recovered + study->n_zero);
+        lc_report_count(report, "underflowed_p_values", study->n_recovered + study->n_zero);
     if (study->n_zero > 0)
         lc_report_warn(report, "p_values_of_zero",
                        "%s has a p of 0 in %ju rows that have no z-score or standard error; they "

@@ -16,7 +16,7 @@ static const double POWERS_OF_TEN[MAX_EXACT_POWER + 1] = {
 /* No study comes near it, and sums of such values still fit a float. */
 static const double MAX_CHI_SQUARE = 1e12;
 
-/* The z^2 of the smallest doubles, which some programs write in place of a p of 0. */
+/* The z^2 of p = 2.2e-308 and of p = 4.9e-324, rounded outward. */
 static const double OF_SMALLEST_NORMAL_P = 1408, OF_SMALLEST_P = 1483;
 
 /* significand * 10^exponent, which holds 1e-400 too. */
@@ -63,13 +63,12 @@ static bool parse_plain(const char *text, char decimal_mark, Decimal *number)
            (!*text || ((*text | ' ') == 'e' && parse_exponent(text + 1, &number->exponent)));
 }
 
-static bool parse(const LcSumstatsFields *fields, LcColumnRole role, Decimal *number)
+static bool parse(const char *text, char decimal_mark, Decimal *number)
 {
-    const char *text = fields->of[role];
-    if (!text || parse_plain(text, fields->decimal_mark, number))
+    if (!text || parse_plain(text, decimal_mark, number))
         return text != NULL;
     number->exponent = 0;
-    return lc_parse_number(text, fields->decimal_mark, &number->significand) == LC_NUMBER;
+    return lc_parse_number(text, decimal_mark, &number->significand) == LC_NUMBER;
 }
 
 static double value_of(Decimal number)
@@ -82,7 +81,7 @@ static double value_of(Decimal number)
 double lc_sumstats_number(const LcSumstatsFields *fields, LcColumnRole role)
 {
     Decimal number;
-    return parse(fields, role, &number) ? value_of(number) : NAN;
+    return parse(fields->of[role], fields->decimal_mark, &number) ? value_of(number) : NAN;
 }
 
 /* Each of these gives NAN for a value that is missing or invalid, and INFINITY for a p of 0. */
@@ -90,7 +89,9 @@ double lc_sumstats_number(const LcSumstatsFields *fields, LcColumnRole role)
 static double from_p(const LcSumstatsFields *fields)
 {
     Decimal p;
-    if (!parse(fields, LC_ROLE_P, &p) || p.significand < 0)
+    const char *text = fields->of[LC_ROLE_P];
+    if (!parse(*text == '<' ? text + strspn(text, "< ") : text, fields->decimal_mark, &p) ||
+        p.significand < 0)
         return NAN;
     if (p.significand == 0)
         return INFINITY;
@@ -131,13 +132,23 @@ static double from_statistic(const LcSumstatsFields *fields)
 
 static LcStatisticKind why_unread(const LcSumstatsFields *fields)
 {
+    LcStatisticKind kind = LC_STATISTIC_MISSING;
     for (LcColumnRole role = LC_ROLE_P; role < LC_N_ROLES; role++) {
-        if (fields->of[role] && lc_is_missing(fields->of[role]))
-            return LC_STATISTIC_MISSING;
-        if (fields->of[role] && role <= LC_ROLE_Z)
+        if (!fields->of[role])
+            continue;
+        kind = lc_is_missing(fields->of[role]) ? LC_STATISTIC_MISSING : LC_STATISTIC_INVALID;
+        if (kind == LC_STATISTIC_MISSING || role <= LC_ROLE_Z)
             break;
     }
-    return LC_STATISTIC_INVALID;
+    return kind;
+}
+
+/* Whether the true p may be smaller than the one written: one like R's <2e-16, or one of the
+ * smallest doubles, which some programs write in place of 0. */
+static bool is_only_a_bound(const LcSumstatsFields *fields, double chi_square)
+{
+    return (chi_square > OF_SMALLEST_NORMAL_P && chi_square < OF_SMALLEST_P) ||
+           (fields->of[LC_ROLE_P] && *fields->of[LC_ROLE_P] == '<');
 }
 
 LcStatisticKind lc_sumstats_chi_square(const LcSumstatsFields *fields, double *chi_square)
@@ -148,11 +159,12 @@ LcStatisticKind lc_sumstats_chi_square(const LcSumstatsFields *fields, double *c
     if (isnan(*chi_square) || (isfinite(*chi_square) && *chi_square > MAX_CHI_SQUARE))
         return why_unread(fields);
     bool is_zero = isinf(*chi_square);
-    if (!is_zero && (*chi_square < OF_SMALLEST_NORMAL_P || *chi_square > OF_SMALLEST_P))
+    if (!is_zero && !is_only_a_bound(fields, *chi_square))
         return LC_STATISTIC_READ;
     double other = from_log_p(fields);
-    other = other <= MAX_CHI_SQUARE ? other : from_statistic(fields);
-    if (is_zero ? isnan(other) : !(other > OF_SMALLEST_P))
+    if (!fields->of[LC_ROLE_P] || !(other <= MAX_CHI_SQUARE))
+        other = from_statistic(fields);
+    if (is_zero ? isnan(other) : !(other > *chi_square))
         return is_zero ? LC_STATISTIC_TOO_LARGE : LC_STATISTIC_READ;
     *chi_square = other;
     return LC_STATISTIC_RECOVERED;

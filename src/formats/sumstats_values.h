@@ -5,7 +5,7 @@
 
 typedef enum {
     LC_STATISTIC_READ,
-    LC_STATISTIC_RECOVERED, /* p is 0, and another column gave z^2 */
+    LC_STATISTIC_RECOVERED, /* p has underflowed, and another column gave z^2 */
     LC_STATISTIC_TOO_LARGE, /* p is 0, and nothing says how small it really is */
     LC_STATISTIC_MISSING,
     LC_STATISTIC_INVALID,

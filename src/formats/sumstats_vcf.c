@@ -15,9 +15,10 @@ static const struct {
 
 bool lc_is_gwas_vcf(const char *text)
 {
-    return g_str_has_prefix(text, "##fileformat=VCF") && !strstr(text, "\tGT") &&
-           (strstr(text, "\n##FORMAT=<ID=LP,") || strstr(text, "\n##FORMAT=<ID=ES,") ||
-            strstr(text, "\n##FORMAT=<ID=EZ,"));
+    static const char RECORD_WITH_CALLS[] = "^(?!#)([^\t\n]*\t){8}GT[:\t]";
+    return g_str_has_prefix(text, "##fileformat=VCF") &&
+           g_regex_match_simple("^##FORMAT=<ID=(LP|ES|EZ),", text, G_REGEX_MULTILINE, 0) &&
+           !g_regex_match_simple(RECORD_WITH_CALLS, text, G_REGEX_MULTILINE, 0);
 }
 
 const char *lc_gwas_vcf_build(const char *text)

@@ -160,20 +160,18 @@ static bool compare_links(const Pair *pair, GError **error G_GNUC_UNUSED)
 /* The rows are read again, and what their reader says has been reported already. */
 static bool compare_with_panel(const Pair *pair, GError **error)
 {
-    const LcDataset *study = pair->second->dataset;
+    const LcDataset *dataset = pair->second->dataset;
+    g_autoptr(LcStream) stream = lc_stream_open(dataset->files, error);
+    if (!stream || !lc_stream_check_not_pipe(stream, error))
+        return false;
+    g_autoptr(LcReport) unused = lc_report_new();
+    g_autoptr(LcSumstats) study =
+        lc_sumstats_open(dataset->files, &(LcColumnChoices){0}, unused, error);
     g_autoptr(LcPanelJoin) join =
-        lc_panel_join_new(pair->first->content, pair->first->dataset->build, error);
-    for (size_t i = 0; join && i < study->n_files; i++) {
-        g_autoptr(LcReport) unused = lc_report_new();
-        g_autoptr(LcSumstats) rows =
-            lc_sumstats_open(&study->files[i], &(LcColumnChoices){0}, unused, error);
-        LcReport *report = lc_sumstats_section(pair->report, study->files, study->n_files, i);
-        g_autoptr(LcJoinedFile) joined =
-            rows ? lc_panel_join_read(join, rows, study->build, report, error) : NULL;
-        if (!joined || !lc_joined_file_check(joined, error))
-            return false;
-    }
-    return join != NULL;
+        study ? lc_panel_join_new(pair->first->content, pair->first->dataset->build, error) : NULL;
+    g_autoptr(LcJoinedFile) joined =
+        join ? lc_panel_join_read(join, study, dataset->build, pair->report, error) : NULL;
+    return joined && lc_joined_file_check(joined, error);
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "request/panel_overlap.h"
 
+#include "formats/variant_columns.h"
 #include "locinet/builds.h"
 
 #include <math.h>
@@ -96,11 +97,6 @@ bool lc_overlap_is_elsewhere(const LcOverlap *overlap)
     return overlap->n_by_id + overlap->n_other_alleles + overlap->n_repeated == 0;
 }
 
-static bool is_rsid(const char *id)
-{
-    return id && g_ascii_strncasecmp(id, "rs", 2) == 0;
-}
-
 static char *describe_builds(const LcOverlap *overlap)
 {
     if (overlap->build && overlap->panel_build &&
@@ -137,7 +133,7 @@ static char *likely_cause(const LcOverlap *overlap, Sizes sizes)
             "the study has no positions, and its ids, such as '%.40s', are not the panel's, such "
             "as '%.40s'; %s",
             id, panel_id,
-            is_rsid(id) && is_rsid(panel_id)
+            lc_is_rsid(id) && lc_is_rsid(panel_id)
                 ? "the two may be of different chromosomes or species"
                 : "give a panel with that style of id, or name chrom_column and pos_column");
     g_autofree char *builds = describe_builds(overlap);
@@ -153,7 +149,8 @@ static char *likely_cause(const LcOverlap *overlap, Sizes sizes)
 /* A position meets one of the denser set by chance as often as that set has variants to a base. */
 static double least_share(const LcOverlap *overlap, Sizes sizes)
 {
-    if (overlap->n_by_id >= overlap->n_by_position)
+    bool are_ids_positions = overlap->example_id && lc_is_surely_coordinate(overlap->example_id);
+    if (overlap->n_by_id >= overlap->n_by_position && !are_ids_positions)
         return LEAST_SHARE;
     double density = (double)MAX(sizes.n_study, sizes.n_panel) / sizes.bases;
     return fmin(LEAST_SHARE + 2 * density, USUAL_SHARE);

@@ -2,7 +2,9 @@
  *
  *     read-input KIND FILE...
  */
+#include "base/json.h"
 #include "formats/readers.h"
+#include "formats/sumstats.h"
 #include "locinet/memory.h"
 
 #include <jansson.h>
@@ -196,6 +198,24 @@ static json_t *dump_links(LcLinkTable *table)
     return dump;
 }
 
+/* A row is its id, chromosome, position, two alleles and z^2. */
+static json_t *dump_sumstats(const LcFile *file, LcReport *report, GError **error)
+{
+    g_autoptr(LcSumstats) study = lc_sumstats_open(file, &(LcColumnChoices){0}, report, error);
+    if (!study)
+        return NULL;
+    g_autoptr(json_t) rows = json_array();
+    const LcSoughtVariant *variant = &study->variant;
+    while (lc_sumstats_next(study))
+        json_array_append_new(rows, json_pack("[s?s?Is?s?o]", variant->id,
+                                              name_or_null(study->chromosomes, variant->chromosome),
+                                              (json_int_t)variant->position, variant->alleles[0],
+                                              variant->alleles[1], number(study->chi_square)));
+    return lc_sumstats_finish(study, error)
+               ? json_pack("{s:O, s:s?}", "rows", rows, "build", study->build)
+               : NULL;
+}
+
 static json_t *dump(const char *kind, const LcFile *files, size_t n_files, LcReport *report,
                     GError **error)
 {
@@ -213,6 +233,8 @@ static json_t *dump(const char *kind, const LcFile *files, size_t n_files, LcRep
         return dump_aliases(files, report, error);
     if (strcmp(kind, "variants") == 0)
         return dump_variants(files, report, error);
+    if (strcmp(kind, "sumstats") == 0)
+        return dump_sumstats(files, report, error);
     if (strcmp(kind, "pathways") == 0)
         return dump_pathways(files, report, error);
     if (strcmp(kind, "eqtl") == 0)

@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "formats/readers.h"
+#include "request/panel_join.h"
 
 #include <math.h>
 #include <sys/mman.h>
@@ -166,6 +167,29 @@ static bool coding(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *r
     return check_links(lc_read_coding(file, report, error));
 }
 
+/* A VCF is the panel, and the second file the study. */
+static bool sumstats(const LcFile *files, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                     GError **error)
+{
+    g_free(lc_read_sumstats(&files[1], 1, report, NULL));
+    g_autoptr(LcGenotypes) panel = lc_read_genotypes(files, 1, report, error);
+    g_autoptr(LcPanelJoin) join = panel ? lc_panel_join_new(panel, NULL, error) : NULL;
+    g_autoptr(LcSumstats) study =
+        join ? lc_sumstats_open(&files[1], &(LcColumnChoices){0}, report, error) : NULL;
+    g_autoptr(LcJoinedFile) joined =
+        study ? lc_panel_join_read(join, study, NULL, report, error) : NULL;
+    if (!joined)
+        return false;
+    check_names(study->chromosomes);
+    for (uint32_t i = 0; i < joined->count; i++) {
+        LcPanelMatch match = joined->matches[i];
+        g_assert_cmpuint(match.variant, <, panel->n_variants);
+        g_assert_true(i == 0 || joined->matches[i - 1].variant < match.variant);
+        g_assert_true(isfinite(match.chi_square) && match.chi_square >= 0);
+    }
+    return lc_joined_file_check(joined, error);
+}
+
 static bool recognize(const LcFile *file, size_t n_files G_GNUC_UNUSED,
                       LcReport *report G_GNUC_UNUSED, GError **error)
 {
@@ -187,6 +211,7 @@ const FuzzTarget FUZZ_TARGETS[] = {
     {"pathways", "a.gmt", pathways},
     {"eqtl", "a.txt", eqtl},
     {"coding", "a.txt", coding},
+    {"sumstats", "a.vcf a.txt", sumstats},
     {"recognize", "a.txt", recognize},
     {0},
 };

@@ -1,1 +1,1 @@
-unit_tests += {'genome': ['chromosomes', 'gene_index', 'samples']}
+unit_tests += {'genome': ['chromosomes', 'gene_index', 'samples', 'variant_finder']}

@@ -257,6 +257,14 @@ void lc_figure_caption(LcFigure *figure, const char *format, ...)
     }
 }
 
+void lc_figure_caption_tests(LcFigure *figure, const char *noun, size_t n_tested,
+                             size_t n_significant)
+{
+    LcNumeral significant = lc_whole_text(n_significant);
+    lc_figure_caption(figure, "%s %s%s tested, %s significant.", lc_whole_text(n_tested).text, noun,
+                      n_tested == 1 ? "" : "s", n_significant > 0 ? significant.text : "none");
+}
+
 bool lc_figure_notice(LcFigure *figure, const char *text)
 {
     LcBox box = {LC_FIGURE_MARGIN, figure->bottom + 6, figure->width - LC_FIGURE_MARGIN,

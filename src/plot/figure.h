@@ -48,9 +48,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcFigure, lc_figure_free)
 
 GString *lc_figure_to_svg(const LcFigure *figure);
 
-/* These three go below what has been drawn. */
+/* These four go below what has been drawn. */
 
 void lc_figure_caption(LcFigure *figure, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Such as "20,114 genes tested, none significant.", for the `noun` "gene". */
+void lc_figure_caption_tests(LcFigure *figure, const char *noun, size_t n_tested,
+                             size_t n_significant);
 
 /* A panel that says why there is nothing to draw. Returns true, so that a plot can end with it. */
 bool lc_figure_notice(LcFigure *figure, const char *text);

@@ -23,14 +23,18 @@ static void clear_drawing(Drawing *drawing)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drawing, clear_drawing)
 
+bool lc_neighborhoods_fit_figure(const LcNeighborhoods *neighborhoods)
+{
+    return neighborhoods->members->len - neighborhoods->n_centers <= MAX_DRAWN_NEIGHBORS;
+}
+
 /* A member is drawn only if its parent is, so that no node hangs loose. */
 static Drawing choose_nodes(const LcNeighborhoods *all)
 {
     Drawing drawing = {all, g_array_new(false, false, sizeof(uint32_t)),
                        g_array_new(false, false, sizeof(LcNodePair))};
-    size_t n_neighbors = all->members->len - all->n_centers;
-    size_t quota = n_neighbors <= MAX_DRAWN_NEIGHBORS
-                       ? n_neighbors
+    size_t quota = lc_neighborhoods_fit_figure(all)
+                       ? SIZE_MAX
                        : MIN(MAX_DRAWN_NEIGHBORS / all->n_centers, MAX_DRAWN_OF_ONE);
     g_autofree size_t *n_drawn = g_new0(size_t, all->n_centers);
     g_autofree uint32_t *node_of = g_new(uint32_t, all->members->len);

@@ -9,6 +9,8 @@ typedef struct {
     const char *colour;
 } LcNodeStyle;
 
+bool lc_neighborhoods_fit_figure(const LcNeighborhoods *neighborhoods);
+
 /* Adds a caption if not all members are drawn, the legend of `keys`, and the network. `styles` has
  * an entry for each member. There is at least one center. */
 void lc_draw_neighborhoods(LcFigure *figure, const LcNeighborhoods *neighborhoods,

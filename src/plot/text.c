@@ -112,6 +112,22 @@ GStrv lc_text_wrap(const char *text, LcFont font, double width, unsigned max_lin
     return lines;
 }
 
+/* Such as R-HSA-1280215, GO:0006915, hsa04110 or WP254: no words, and a run of digits. */
+static bool looks_like_id(const char *text)
+{
+    size_t length = strlen(text), n_digits = 0;
+    for (const char *at = text; *at; at++)
+        n_digits += g_ascii_isdigit(*at);
+    return !strchr(text, ' ') && 4 * n_digits >= length;
+}
+
+const char *lc_pathway_label(const char *id, const char *name)
+{
+    bool is_name =
+        name && !looks_like_id(name) && !strstr(name, "://") && g_ascii_strcasecmp(name, "na") != 0;
+    return is_name && looks_like_id(id) ? name : id;
+}
+
 LcNumeral lc_whole_text(size_t count)
 {
     LcNumeral digits, grouped = {0};

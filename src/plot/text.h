@@ -22,6 +22,10 @@ char *lc_text_shorten(const char *text, LcFont font, double width);
 /* One to `max_lines` lines, broken between words where possible; the last may be shortened. */
 GStrv lc_text_wrap(const char *text, LcFont font, double width, unsigned max_lines);
 
+/* What a pathway goes by: the first column of its GMT, or the optional second where the first is an
+ * id and the second a name. */
+const char *lc_pathway_label(const char *id, const char *name);
+
 /* Numbers for a caption. */
 typedef struct {
     char text[32];

@@ -1,7 +1,6 @@
 #include "analyses/rank/plot_rows.h"
 
 #include <math.h>
-#include <string.h>
 
 static const LcColumn COLUMNS[] = {
     [LC_RANK_PATHWAY] = {"pathway", LC_CELL_TEXT},
@@ -21,21 +20,9 @@ LcTable *lc_rank_rows(const LcPlotRequest *request, GError **error)
     return LC_READ_ROWS(request->source, LC_MAIN_TABLE, COLUMNS, LC_ALL_ROWS, error);
 }
 
-/* Such as R-HSA-1280215, GO:0006915, hsa04110 or WP254: no words, and a run of digits. */
-static bool looks_like_id(const char *text)
-{
-    size_t length = strlen(text), n_digits = 0;
-    for (const char *at = text; *at; at++)
-        n_digits += g_ascii_isdigit(*at);
-    return !strchr(text, ' ') && 4 * n_digits >= length;
-}
-
 const char *lc_rank_row_name(const LcCell *row)
 {
-    const char *id = row[LC_RANK_PATHWAY].text, *name = row[LC_RANK_NAME].text;
-    bool is_name =
-        name && !looks_like_id(name) && !strstr(name, "://") && g_ascii_strcasecmp(name, "na") != 0;
-    return is_name && looks_like_id(id) ? name : id;
+    return lc_pathway_label(row[LC_RANK_PATHWAY].text, row[LC_RANK_NAME].text);
 }
 
 bool lc_rank_row_is_significant(const LcCell *row)

@@ -54,17 +54,13 @@ size_t lc_scan_count_significant(const LcTable *rows)
 
 void lc_scan_caption_counts(LcFigure *figure, const LcTable *rows)
 {
-    LcNumeral n_tested = lc_whole_text(rows->n_rows);
-    const char *plural = rows->n_rows == 1 ? "" : "s";
-    size_t count = lc_scan_count_significant(rows);
-    LcNumeral n_significant = lc_whole_text(count);
     if (lc_scan_has_p(rows))
-        lc_figure_caption(figure, "%s neighborhood%s tested, %s significant.", n_tested.text,
-                          plural, count > 0 ? n_significant.text : "none");
+        lc_figure_caption_tests(figure, "neighborhood", rows->n_rows,
+                                lc_scan_count_significant(rows));
     else
         lc_figure_caption(figure,
                           "%s neighborhood%s tested. Without permutations there are no p-values.",
-                          n_tested.text, plural);
+                          lc_whole_text(rows->n_rows).text, rows->n_rows == 1 ? "" : "s");
 }
 
 LcDot *lc_scan_dots(const LcTable *rows, GError **error)

@@ -67,6 +67,7 @@ static const LcParameter row_filters[] = {
     OFFSET,
     {"sort", LC_PARAMETER_LIST, .help = "columns to sort by; a leading - sorts downward"},
     {"trait", LC_PARAMETER_TEXT, .help = "only rows of this trait"},
+    {"kind", LC_PARAMETER_TEXT, .help = "only rows of this kind, such as pathway"},
     {"max_p", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows with at most this p"},
     {"max_q", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows with at most this q"},
     {"significant", LC_PARAMETER_FLAG, .help = "only rows that are significant, or that are not"},

@@ -113,6 +113,8 @@ static void redact_text(json_t *text, const char *key)
 
 static void redact_member(json_t *value, const char *key)
 {
+    if (g_str_equal(key, "sumstats")) /* what a trait read from its summary statistics */
+        return;
     if (g_str_equal(key, "examples"))
         json_array_clear(value);
     if (json_is_string(value))

@@ -31,6 +31,7 @@ static const struct {
     const char *condition;
 } filters[] = {
     {"trait", "trait", "trait = :trait"},
+    {"kind", "kind", "kind = :kind"},
     {"max_p", "p", "p <= :max_p"},
     {"max_q", "q", "q <= :max_q"},
     {"significant", "significant", "significant = :significant"},
@@ -38,7 +39,7 @@ static const struct {
 };
 
 /* A search is for what a row is about, which these columns do not say. */
-static const char *const unsearched[] = {"trait", "chrom", "redundant_with", NULL};
+static const char *const unsearched[] = {"trait", "kind", "chrom", "redundant_with", NULL};
 
 void lc_selection_free(LcSelection *selection)
 {

@@ -5,9 +5,9 @@
 
 typedef struct LcSelection LcSelection;
 
-/* `filter` may hold `limit`, `offset`, `sort`, `trait`, `max_p`, `max_q`, `significant`, `search`
- * and `distinct`, as docs/api.md describes them. Fails with LC_ERROR_USAGE where the table lacks a
- * column that the filter needs. `result` must outlive the selection. */
+/* `filter` may hold `limit`, `offset`, `sort`, `trait`, `kind`, `max_p`, `max_q`, `significant`,
+ * `search` and `distinct`, as docs/api.md describes them. Fails with LC_ERROR_USAGE where the table
+ * lacks a column that the filter needs. `result` must outlive the selection. */
 LcSelection *lc_selection_new(const LcResult *result, const LcStoredTable *table,
                               const json_t *filter, GError **error);
 void lc_selection_free(LcSelection *selection);

@@ -21,8 +21,7 @@
  * Starting a job.
  * @property {{ title: string, text: string }} [homeCard] By default, the noun and the type's help
  * @property {boolean} [hasExample] Whether POST /v1/example gives a request of this type
- * @property {string} [follows] The type of the finished job that it starts from. It is then not
- *   on the home page or in the masthead, and that type links to `new/NAME?TYPE=ID`.
+ * @property {FollowUp} [follows] How it starts from a finished job
  * @property {string[]} [mainFields] The inputs and parameters that the form shows at once, in
  *   this order; the rest is a click away. By default, all are shown.
  * @property {Record<string, string>} [columnSources] For each parameter that lists columns of a
@@ -34,6 +33,8 @@
  *   counted and the report is shown as it is.
  * @property {(detail: Json, job: Job) => Content} [detail] What follows a row's own values in its
  *   panel. By default, each member of the API's detail is shown as it is.
+ * @property {(report: Json) => string[]} [rowKinds] The values of the main table's column `kind`,
+ *   where each kind is ranked on its own. The overview then has the top rows of each.
  * @property {(plot: Plot, job: Job) => boolean} [showsPlot] By default, all are shown.
  * @property {string[]} [dropCounts] The summary's keys that count drops without giving examples
  * @property {Record<string, { title: string, text: string }>} [keptSections] Sections of the
@@ -44,6 +45,18 @@
  *   with the one to open first. By default, the keys of `summary.traits`.
  * @property {(report: Json) => number | undefined} [countSignificant]
  * @property {TraitColumn[]} [traitColumns] Of the table that compares the traits
+ */
+
+/**
+ * The address `new/NAME?INPUT=ID` opens the form without the inputs and parameters that the
+ * finished job's type has too.
+ * @typedef {object} FollowUp
+ * @property {string} type Of the finished job
+ * @property {string} input The member of `inputs` that takes its id
+ * @property {boolean} [isRequired] The type is then not on the home page or in the masthead.
+ * @property {string} [link] The text of a link to the form, in the finished job's overview
+ * @property {string[]} [asks] Inputs that the form has all the same, filled from the finished job
+ * @property {string[]} [omits] Further inputs and parameters that the form leaves out
  */
 
 /**
@@ -87,5 +100,5 @@ export function analysisOf(type) {
  * @param {Service} service
  */
 export function offeredTypes({ job_types }) {
-  return job_types.filter(({ name }) => !analysisOf(name).follows);
+  return job_types.filter(({ name }) => !analysisOf(name).follows?.isRequired);
 }

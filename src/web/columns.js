@@ -25,6 +25,7 @@ export const NAME_COLUMNS = {
   gene2: 'symbol2',
   neighbor: 'neighbor_symbol',
   pathway: 'name',
+  set: 'name',
 };
 
 /**

@@ -12,7 +12,7 @@ import { columnsField, parameterField } from './parameter_field.js';
 import { card, disclosure, failInto, pageHeading } from './widgets.js';
 import { nameInWords, nounOf } from './words.js';
 
-/** @import { Analysis } from './analysis.js' */
+/** @import { Analysis, FollowUp } from './analysis.js' */
 /** @import { Dataset, Field, JobType, Json, Visit } from './types.js' */
 
 /** @type {Map<string, Json>} By job, since the server does not give a pasted list back */
@@ -38,29 +38,38 @@ async function readyDatasets({ service, signal }) {
  * The type without the inputs and parameters that it inherits from an earlier job.
  * @param {Visit} visit
  * @param {string} name
- * @param {string | undefined} followed The type of that job, if there is one
+ * @param {FollowUp | undefined} followed If there is such a job
  * @returns {JobType}
  */
 function jobTypeFor({ service }, name, followed) {
-  const [type, earlier] = [name, followed].map((sought) =>
+  const [type, earlier] = [name, followed?.type].map((sought) =>
     service.job_types.find((each) => each.name === sought),
   );
   if (!type) throw new Problem(404);
-  if (!earlier) return type;
-  const inherited = [...earlier.inputs, ...earlier.parameters].map((each) => each.name);
-  const isOwn = (/** @type {{ name: string }} */ each) => !inherited.includes(each.name);
+  if (!followed || !earlier) return type;
+  const { asks = [], omits = [] } = followed;
+  const omitted = [...earlier.inputs, ...earlier.parameters].map((each) => each.name).concat(omits);
+  const isOwn = (/** @type {{ name: string }} */ each) =>
+    asks.includes(each.name) || !omitted.includes(each.name);
   return { ...type, inputs: type.inputs.filter(isOwn), parameters: type.parameters.filter(isOwn) };
 }
 
 /**
- * What the form starts with: the job that it repeats, or the parameters in the address.
+ * What the form starts with: the job that it repeats, or else the parameters in the address and
+ * the inputs of the job that it follows.
  * @param {Visit} visit
+ * @param {FollowUp | undefined} followed
  * @returns {Promise<Json>}
  */
-async function startingPoint({ query, signal }) {
+async function startingPoint({ query, signal }, followed) {
+  const jobIn = (/** @type {string} */ key) =>
+    get(`jobs/${encodeURIComponent(query.get(key) ?? '')}`, { signal });
   const from = query.get('from');
-  if (!from) return { inputs: {}, parameters: Object.fromEntries(query) };
-  const job = await get(`jobs/${encodeURIComponent(from)}`, { signal });
+  if (!from) {
+    const inputs = followed?.asks ? (await jobIn(followed.input)).inputs : {};
+    return { inputs, parameters: Object.fromEntries(query) };
+  }
+  const job = await jobIn('from');
   for (const [name, input] of Object.entries(job.inputs))
     if (input.lines) input.pasted = pastedLists.get(from)?.[name];
   return job;
@@ -126,14 +135,17 @@ function fieldCard(title, { mainFields }, fields) {
 
 /**
  * A job that is repeated without one of its inputs would be another analysis.
+ * @param {JobType} type
  * @param {Json} start
  * @param {Dataset[]} datasets
- * @param {Analysis} analysis
  */
-function lostInputs(start, datasets, analysis) {
+function lostInputs(type, start, datasets) {
+  const analysis = analysisOf(type.name);
   const isLost = (/** @type {any} */ input) =>
     !input.pasted && !datasets.some(({ id }) => id === input);
-  const lost = Object.keys(start.inputs).filter((name) => [start.inputs[name]].flat().some(isLost));
+  const lost = type.inputs
+    .map(({ name }) => name)
+    .filter((name) => [start.inputs[name] ?? []].flat().some(isLost));
   return (
     lost.length > 0 &&
     html(
@@ -171,13 +183,21 @@ function submitter() {
 export async function jobForm(visit, typeName) {
   const analysis = analysisOf(typeName);
   const { follows } = analysis;
-  const followed = follows && visit.query.has(follows) ? follows : undefined;
+  const followed = follows && visit.query.has(follows.input) ? follows : undefined;
   const type = jobTypeFor(visit, typeName, followed);
-  const [start, datasets] = await Promise.all([startingPoint(visit), readyDatasets(visit)]);
+  const [start, datasets] = await Promise.all([
+    startingPoint(visit, followed),
+    readyDatasets(visit),
+  ]);
   const { inputs, parameters, offerColumns } = makeFields(visit, type, start, datasets);
+  // Null keeps an input that is left empty from being inherited.
+  const earlier = followed && {
+    [followed.input]: visit.query.get(followed.input),
+    ...Object.fromEntries(followed.asks?.map((name) => [name, null]) ?? []),
+  };
   const request = () => ({
     type: type.name,
-    inputs: { ...(followed && { [followed]: visit.query.get(followed) }), ...valuesOf(inputs) },
+    inputs: { ...earlier, ...valuesOf(inputs) },
     parameters: valuesOf(parameters),
   });
   const isComplete = () =>
@@ -202,9 +222,10 @@ export async function jobForm(visit, typeName) {
   return [
     pageHeading(`New ${noun}`, [
       `${type.help}.`,
-      followed && ` All other inputs and settings are the ${nounOf(followed).toLowerCase()}’s.`,
+      followed &&
+        ` All other inputs and settings are the ${nounOf(followed.type).toLowerCase()}’s.`,
     ]),
-    lostInputs(start, datasets, analysis),
+    lostInputs(type, start, datasets),
     html(
       'form',
       { class: 'job-form', onsubmit, oninput: update, onchange: update },

@@ -43,6 +43,16 @@ function cancelButton({ refresh }, job) {
 }
 
 /**
+ * Of the form that repeats the job. One that took another's result takes it again.
+ * @param {Job} job
+ */
+function formAddress({ id, type, inputs }) {
+  const { follows } = analysisOf(type);
+  const earlier = Object.values(inputs).find((input) => input.job)?.job;
+  return addressOf(`new/${type}`, { from: id, ...(follows && { [follows.input]: earlier }) });
+}
+
+/**
  * @param {Visit} visit
  * @param {Job} job
  */
@@ -57,12 +67,11 @@ function heading(visit, job) {
     isOwn && sharingText(job),
     job.expires_at && `kept until ${timeText(job.expires_at)}`,
   ];
-  const again = addressOf(`new/${job.type}`, { from: job.id });
   return pageHeading(
     jobTitle(job),
     [statusBadge(job.status), ' ', facts.filter(Boolean).join(' · ')],
     shareButton(visit, 'job', job),
-    html('a', { class: 'button', href: again }, 'Edit and run again'),
+    html('a', { class: 'button', href: formAddress(job) }, 'Edit and run again'),
     isOwn &&
       (end
         ? deleteButton('job', job, 'Its results go with it, for good.')

@@ -1,10 +1,10 @@
-// Draws one neighborhood: its center, with the other genes in a ring around it.
+// Draws the genes of a neighborhood or pathway in a ring, around its center if it has one.
 
 import { svg } from './dom.js';
 
 /** @import { Row } from './types.js' */
 
-const MOST_GENES = 40;
+export const MOST_DRAWN_GENES = 40;
 const MOST_LEVEL_LABELS = 14;
 const RADIUS = 120;
 const LABEL_ROOM = 80;
@@ -13,15 +13,18 @@ const LABEL_LENGTH = 10;
 /** @typedef {{ gene: Row, angle: number, x: number, y: number }} Place */
 
 /**
- * @param {Row[]} genes The center first
+ * @param {Row[]} genes
  * @returns {Place[]}
  */
-function arrange([center, ...others]) {
+function arrange(genes) {
+  const others = genes.filter(({ distance }) => distance !== 0);
+  others.sort((a, b) => (a.distance ?? 0) - (b.distance ?? 0));
   const ring = others.map((gene, index) => {
     const angle = (2 * Math.PI * index) / others.length;
     return { gene, angle, x: RADIUS * Math.cos(angle), y: RADIUS * Math.sin(angle) };
   });
-  return [{ gene: center, angle: 0, x: 0, y: 0 }, ...ring];
+  const center = genes.find(({ distance }) => distance === 0);
+  return center ? [{ gene: center, angle: 0, x: 0, y: 0 }, ...ring] : ring;
 }
 
 /**
@@ -40,18 +43,18 @@ function labelPosition(angle, count) {
 
 /**
  * @param {Place} place
- * @param {number} index
- * @param {Place[]} places
+ * @param {number} count Of all places
+ * @param {number} [shade]
  */
-function node({ gene, angle, x, y }, index, places) {
+function node({ gene, angle, x, y }, count, shade) {
   const name = gene.symbol ?? gene.gene;
-  const position =
-    index === 0 ? { y: 24, 'text-anchor': 'middle' } : labelPosition(angle, places.length);
+  const isCenter = gene.distance === 0;
+  const position = isCenter ? { y: 24, 'text-anchor': 'middle' } : labelPosition(angle, count);
   return svg(
     'g',
-    { transform: `translate(${x} ${y})`, class: index === 0 && 'center' },
+    { transform: `translate(${x} ${y})`, class: isCenter && 'center' },
     svg('title', {}, name),
-    svg('circle', { r: index === 0 ? 11 : 6.5 }),
+    svg('circle', { r: isCenter ? 11 : 6.5, 'data-shade': shade?.toString() }),
     svg(
       'text',
       position,
@@ -62,12 +65,13 @@ function node({ gene, angle, x, y }, index, places) {
 
 /**
  * Nothing for a lone gene, or for so many that a drawing would say nothing.
- * @param {Row[]} genes
+ * @param {Row[]} genes The center has the `distance` 0.
  * @param {[string, string][]} edges
+ * @param {(gene: Row) => number} [shadeOf] From 0 for the palest to 3
  */
-export function neighborhoodDrawing(genes, edges) {
-  if (genes.length < 2 || genes.length > MOST_GENES) return null;
-  const places = arrange([...genes].sort((a, b) => a.distance - b.distance));
+export function neighborhoodDrawing(genes, edges, shadeOf) {
+  if (genes.length < 2 || genes.length > MOST_DRAWN_GENES) return null;
+  const places = arrange(genes);
   const placeOf = new Map(places.map((place) => [place.gene.gene, place]));
   const lines = edges.map((ends) => {
     const [from, to] = ends.map((gene) => placeOf.get(gene));
@@ -77,11 +81,11 @@ export function neighborhoodDrawing(genes, edges) {
   const height =
     places.length > MOST_LEVEL_LABELS ? width : Math.max(...places.map(({ y }) => y)) + 35;
   const viewBox = `${-width} ${-height} ${2 * width} ${2 * height}`;
-  const label = 'The genes of the neighborhood, and their edges';
+  const label = 'The genes, and the edges between them';
   return svg(
     'svg',
     { class: 'neighborhood', viewBox, role: 'img', 'aria-label': label },
     lines,
-    places.map(node),
+    places.map((place) => node(place, places.length, shadeOf?.(place.gene))),
   );
 }

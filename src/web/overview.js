@@ -1,6 +1,6 @@
 // The first look at a result: the verdict, the top rows and the plots.
 
-import { changed } from './address.js';
+import { addressOf, changed } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get } from './api.js';
 import { html } from './dom.js';
@@ -24,16 +24,24 @@ const TOP_ROWS = 5;
  */
 async function topRows(job, table, trait, signal) {
   const distinct = hasColumn(table, 'redundant_with');
-  const { rows } = await get(`jobs/${job.id}/results`, {
-    query: { trait, distinct, limit: TOP_ROWS },
-    signal,
-  });
+  const analysis = analysisOf(job.type);
+  const kinds = analysis.rowKinds?.(reportOf(job.summary, trait)) ?? [null];
+  const rowsOf = async (/** @type {string | null} */ kind) => {
+    const query = { trait, kind, distinct, limit: TOP_ROWS };
+    return (await get(`jobs/${job.id}/results`, { query, signal })).rows;
+  };
+  const rows = (await Promise.all(kinds.map(rowsOf))).flat();
   if (rows.length === 0) return null;
+  const omit = [
+    'redundant_with',
+    trait !== null && 'trait',
+    analysis.rowKinds && kinds.length === 1 && 'kind',
+  ];
   return [
     resultTable('Top rows', columnsOf(rows), rows, {
-      analysis: analysisOf(job.type),
+      analysis,
       idColumn: idColumnOf(table),
-      omit: trait === null ? ['redundant_with'] : ['redundant_with', 'trait'],
+      omit: omit.filter((name) => typeof name === 'string'),
     }),
     html(
       'p',
@@ -42,6 +50,20 @@ async function topRows(job, table, trait, signal) {
       html('a', { href: changed({ view: 'table' }) }, 'See all rows'),
     ),
   ];
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Job} job
+ */
+function followUpLinks({ service }, job) {
+  const links = service.job_types.flatMap(({ name }) => {
+    const { follows } = analysisOf(name);
+    if (follows?.type !== job.type || !follows.link) return [];
+    const href = addressOf(`new/${name}`, { [follows.input]: job.id });
+    return [html('a', { class: 'button primary', href }, follows.link)];
+  });
+  return links.length > 0 && html('div', { class: 'actions' }, links);
 }
 
 /**
@@ -71,7 +93,13 @@ export async function overview(visit, job, trait) {
     topRows(job, table, traitOfRows, visit.signal),
   ]);
   return [
-    html('section', { class: 'card' }, verdictBanner(verdict, trait), rows),
+    html(
+      'section',
+      { class: 'card' },
+      verdictBanner(verdict, trait),
+      rows,
+      followUpLinks(visit, job),
+    ),
     warningNotices(warningsFor(job, trait), analysis),
     !analysis.verdict && summaryCard(report),
     later(plotFigures(job, trait, visit.signal)),

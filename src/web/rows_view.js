@@ -6,9 +6,10 @@ import { get } from './api.js';
 import { labelled, options, searchField, tick } from './controls.js';
 import { fill, html } from './dom.js';
 import { downloadButton } from './download.js';
-import { countText, plural } from './format.js';
+import { countText, keyInWords, plural } from './format.js';
 import { hasColumn, idColumnOf, tablesOf } from './job_tables.js';
 import { glossary, resultTable } from './result_table.js';
+import { reportOf, traitsOf } from './traits.js';
 import { emptyState, failInto, offsetOf, pager } from './widgets.js';
 import { tableInWords } from './words.js';
 
@@ -27,7 +28,7 @@ import { tableInWords } from './words.js';
  */
 
 const PAGE_ROWS = 50;
-const FILTERS = ['search', 'max_p', 'significant', 'distinct', 'sort'];
+const FILTERS = ['search', 'kind', 'max_p', 'significant', 'distinct', 'sort'];
 const P_BOUNDS = ['0.05', '0.01', '0.001', '0.0001'];
 
 /**
@@ -55,6 +56,26 @@ function tableChooser(tables, { job, analysis, table }) {
       }),
     );
   return labelled('Table', select);
+}
+
+/**
+ * @param {Browsing} browsing
+ * @param {URLSearchParams} query
+ */
+function kindChooser({ job, analysis, idColumn, trait, change }, query) {
+  const kinds = analysis.rowKinds?.(reportOf(job.summary, trait ?? traitsOf(job)[0] ?? null)) ?? [];
+  if (!idColumn || kinds.length < 2) return null;
+  const select = html(
+    'select',
+    {},
+    html('option', { value: '' }, 'Any'),
+    options(
+      kinds.map((kind) => [kind, keyInWords(kind)]),
+      query.get('kind'),
+    ),
+  );
+  select.onchange = () => change({ kind: select.value || null });
+  return labelled('Kind', select);
 }
 
 /**
@@ -194,6 +215,7 @@ export async function rowsView({ query, signal }, job, trait) {
       { class: 'toolbar' },
       tableChooser(tables, browsing),
       searchField(query.get('search'), 'Name or id', (search) => browsing.change({ search })),
+      kindChooser(browsing, query),
       hasColumn(table, 'p') && pChooser(browsing, query),
       switches(browsing, query),
     ),

@@ -1,5 +1,7 @@
 /* The job type `enrich`: a competitive test of neighborhoods and pathways on gene scores. */
 #include "analyses/enrich/detail.h"
+#include "analyses/enrich/follow_up.h"
+#include "analyses/enrich/plots.h"
 #include "analyses/enrich/tables.h"
 
 #include <math.h>
@@ -33,6 +35,10 @@ static const LcParameter PARAMETERS[] = {
     {"exclude_regions", LC_PARAMETER_LIST, .help = "Leave out regions such as 6:25000000-34000000"},
     {0},
 };
+
+static const LcPlot *const PLOTS[] = {&lc_enrich_neighborhood_plot, &lc_enrich_pathway_plot,
+                                      &lc_enrich_network_plot,      &lc_enrich_manhattan_plot,
+                                      &lc_enrich_qq_plot,           NULL};
 
 static const LcHighlight HIGHLIGHTS[] = {
     {"genes", "scores", "genes"},
@@ -109,5 +115,7 @@ const LcJobType lc_enrich_job = {
     .finish = finish,
     .free_state = (GDestroyNotify)free_state,
     .detail = lc_enrich_detail,
+    .plots = PLOTS,
     .highlights = HIGHLIGHTS,
+    .follow_up = &lc_enrich_follow_up,
 };

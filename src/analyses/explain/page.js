@@ -83,7 +83,7 @@ export default {
     },
   },
 
-  follows: 'scan',
+  follows: { type: 'scan', input: 'scan', isRequired: true },
   mainFields: [
     'genotypes',
     'phenotypes',

@@ -1,5 +1,7 @@
 /* The job type `genes`: a p-value for each gene, from summary statistics and an LD panel. */
+#include "analyses/genes/detail.h"
 #include "analyses/genes/gene_tests.h"
+#include "analyses/genes/plots.h"
 
 static const LcInput INPUTS[] = {
     LC_GENE_TEST_INPUTS(true),
@@ -16,6 +18,8 @@ static const LcParameter PARAMETERS[] = {
      .help = "The false discovery rate among traits, where there are several"},
     {0},
 };
+
+static const LcPlot *const PLOTS[] = {&lc_genes_manhattan_plot, &lc_genes_qq_plot, NULL};
 
 static const LcHighlight HIGHLIGHTS[] = {
     {"variants", "variants", "used"}, {"lambda", NULL, "lambda"},
@@ -49,5 +53,7 @@ const LcJobType lc_genes_job = {
     .next_phase = next_phase,
     .finish = finish,
     .free_state = (GDestroyNotify)lc_gene_tests_free,
+    .detail = lc_gene_detail,
+    .plots = PLOTS,
     .highlights = HIGHLIGHTS,
 };

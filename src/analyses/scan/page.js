@@ -79,7 +79,6 @@ export default {
   names: {
     poly_scale: 'Scale of the polynomial kernel',
     rewire: 'Share of edges rewired',
-    trait_fdr: 'False discovery rate among traits',
     self_contained: 'Self-contained',
     size_matched: 'Size-matched',
     poly: 'Polynomial',

@@ -1,0 +1,221 @@
+// What the web page says of an enrichment.
+
+import { html } from '../../web/dom.js';
+import { countText, percentText, plural } from '../../web/format.js';
+import { MOST_DRAWN_GENES, neighborhoodDrawing } from '../../web/neighborhood.js';
+import { rowList } from '../../web/result_table.js';
+import geneTest from '../genes/page.js';
+
+/** @import { Analysis, Verdict } from '../../web/analysis.js' */
+/** @import { Job, Json, Row } from '../../web/types.js' */
+
+/** The scores from which a gene is drawn one shade darker. */
+const SHADE_SCORES = [0.5, 1.5, 3];
+
+/**
+ * The kinds of set that the job tested, each with its section of the summary.
+ * @param {Json} report
+ * @returns {Json[]}
+ */
+function kindsIn(report) {
+  return ['neighborhood', 'pathway']
+    .filter((kind) => report[`${kind}s`])
+    .map((kind) => ({ kind, ...report[`${kind}s`] }));
+}
+
+/**
+ * @param {Json} report
+ * @param {Json} parameters
+ * @returns {Verdict}
+ */
+function verdict(report, { fdr }) {
+  const rate = `at a false discovery rate of ${percentText(fdr)}`;
+  const kinds = kindsIn(report);
+  const found = kinds.filter(({ significant }) => significant > 0);
+  const counts = (/** @type {string} */ key, adjective = '') =>
+    found.map((each) => plural(each[key], adjective + each.kind)).join(' and ');
+  const overlap = found.some(({ significant, not_redundant }) => not_redundant < significant);
+  return {
+    title:
+      counts('significant', 'significant ') ||
+      `No significant ${kinds.map(({ kind }) => kind).join(' or ')}`,
+    advice:
+      found.length === 0
+        ? `None passes ${rate}. The ranking below can still suggest where to look.`
+        : `Found ${rate}.${overlap ? ` Without those that overlap a better one: ${counts('not_redundant')}.` : ''}`,
+    figures: [
+      ['Genes', report.scores.genes],
+      ['Neighborhoods tested', report.neighborhoods?.tested],
+      ['Pathways tested', report.pathways?.tested],
+      ['Inflation λ', report.lambda],
+    ],
+  };
+}
+
+/**
+ * A large set is drawn with its center and its strongest genes.
+ * @param {Row[]} genes
+ * @param {[string, string][]} edges
+ */
+function drawing(genes, edges) {
+  const isCenter = (/** @type {Row} */ gene) => Number(gene.distance === 0);
+  const drawn = [...genes]
+    .sort((a, b) => isCenter(b) - isCenter(a) || b.score - a.score)
+    .slice(0, MOST_DRAWN_GENES);
+  const shadeOf = (/** @type {Row} */ { score }) =>
+    SHADE_SCORES.filter((least) => score >= least).length;
+  const picture = edges.length > 0 && neighborhoodDrawing(drawn, edges, shadeOf);
+  const cut =
+    drawn.length < genes.length && ` These are the strongest of ${countText(genes.length)}.`;
+  return (
+    picture && [
+      picture,
+      html('p', { class: 'help' }, 'The stronger a gene’s colour, the higher its score.', cut),
+    ]
+  );
+}
+
+/**
+ * @param {Json} detail
+ * @param {Job} job
+ */
+function detail({ row, genes, edges, locus_gap }, job) {
+  const listed = genes.map((/** @type {Row} */ { locus, ...gene }) => ({ locus, ...gene }));
+  return [
+    html('h3', {}, `${plural(row.n_genes, 'gene')} in ${plural(row.n_loci, 'locus', 'loci')}`),
+    drawing(genes, edges),
+    html(
+      'p',
+      { class: 'help' },
+      `Genes within ${countText(locus_gap)} bases of each other are one locus, which counts once, with their mean score. An average gene scores 0.`,
+    ),
+    rowList(job, 'Genes', listed, { omit: ['distance'] }),
+  ];
+}
+
+/** @param {Pick<Job, 'summary'>} job */
+function traitsByEvidence({ summary }) {
+  const p = (/** @type {string} */ trait) =>
+    Math.min(...kindsIn(summary.traits[trait]).map(({ simes_p }) => simes_p ?? 1));
+  return Object.keys(summary.traits ?? {}).sort((a, b) => p(a) - p(b));
+}
+
+const SCORE_MEANING =
+  'The gene’s rank as a score of mean 0 and variance 1, adjusted for its size and for the number of sets that hold it.';
+
+/** @type {Analysis} */
+export default {
+  noun: 'Enrichment',
+  names: {
+    ...geneTest.names,
+    locus_gap: 'Gap between loci (bp)',
+    max_pathway_size: 'Largest pathway',
+    min_pathway_size: 'Smallest pathway',
+  },
+  tables: {
+    ...geneTest.tables,
+    families: 'Sets and genes of each kind',
+    genes: 'Gene tests',
+    neighbors: 'Each gene’s neighbors',
+    pathways: 'Each pathway’s genes',
+    scores: 'Gene scores',
+  },
+  warnings: {
+    ...geneTest.warnings,
+    no_locus_gap_found: 'Each chromosome counts as one locus',
+    redundancy_of_top_sets_only: 'Only the best sets were compared for overlap',
+  },
+  reasons: {
+    ...geneTest.reasons,
+    genes_in_no_set: 'Genes that are in no set',
+    genes_without_position: 'Genes of no known position',
+    genes_without_score: 'Genes that have no result',
+    second_names_of_a_gene: 'Further names of a gene that already has a result',
+    too_large: 'Too many genes',
+    too_small: 'Too few genes',
+  },
+  columns: {
+    ...geneTest.columns,
+    locus: { meaning: 'Genes that count as one finding share a number.' },
+    locus_gap: { meaning: 'A set’s genes within this many bases of each other are one locus.' },
+    n_sets: { heading: 'Sets' },
+    score: { meaning: SCORE_MEANING },
+    neighborhood_score: { meaning: SCORE_MEANING },
+    pathway_score: { meaning: SCORE_MEANING },
+  },
+  mainColumns: {
+    kind: { meaning: 'Neighborhoods and pathways are ranked and corrected apart.', isMinor: true },
+    set: {
+      meaning:
+        'A pathway, or the gene at the center of a neighborhood. The center need not be a gene that matters.',
+    },
+    n_genes: { meaning: 'The set’s genes that have a score.' },
+    n_loci: {
+      heading: 'Loci',
+      meaning: 'Its genes that lie close together count once.',
+      isMinor: true,
+    },
+    z: {
+      heading: 'z',
+      meaning: 'Standard deviations by which its loci score above as many random genes.',
+      isMinor: true,
+    },
+    p: { meaning: 'The chance that as many random genes score this high.' },
+    top_genes: { meaning: 'Its genes with the highest scores.', isMinor: true },
+    redundant_with: {
+      meaning:
+        'A better-ranked set that shares at least half of the genes. The two are one finding.',
+    },
+    significant: geneTest.mainColumns?.significant ?? {},
+  },
+  captions: {
+    ...geneTest.captions,
+    neighborhoods:
+      'Each neighborhood is named after the gene at its center. One strong locus alone cannot make a long bar.',
+    pathways:
+      'The longer a bar, the more the pathway’s genes stand out from the other genes in pathways.',
+    network: 'A convincing hit has many dark genes.',
+  },
+
+  homeCard: {
+    title: 'Find neighborhoods and pathways in a GWAS',
+    text: 'From summary statistics, or from the gene results of MAGMA or FUMA. Tests which sets of genes gather more signal than random ones.',
+  },
+  hasExample: true,
+  follows: {
+    type: 'genes',
+    input: 'genes_job',
+    link: 'Find the neighborhoods and pathways of these genes',
+    asks: ['genes', 'aliases'],
+    omits: ['gene_scores'],
+  },
+  mainFields: [
+    'sumstats',
+    'gene_scores',
+    'panel',
+    'genes',
+    'network',
+    'pathways',
+    'window',
+    'exclude_regions',
+    'hops',
+    'min_score',
+    'fdr',
+  ],
+  planFigures: ({ scores, neighborhoods, pathways }) => [
+    ['Genes', scores?.genes],
+    ['Neighborhoods', neighborhoods?.tested],
+    ['Pathways', pathways?.tested],
+  ],
+
+  verdict,
+  detail,
+  rowKinds: (report) => kindsIn(report).map(({ kind }) => kind),
+
+  traits: traitsByEvidence,
+  countSignificant: (report) => kindsIn(report).reduce((sum, kind) => sum + kind.significant, 0),
+  traitColumns: [
+    { heading: 'Genes', isMinor: true, of: (report) => report.scores?.genes },
+    { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
+  ],
+};

@@ -1,0 +1,135 @@
+// What the web page says of a gene test.
+
+import { html } from '../../web/dom.js';
+import { countText, percentText, plural } from '../../web/format.js';
+import { rowList } from '../../web/result_table.js';
+import { significantText } from '../../web/verdict.js';
+
+/** @import { Analysis, Verdict } from '../../web/analysis.js' */
+/** @import { Job, Json } from '../../web/types.js' */
+
+/**
+ * @param {Json} report
+ * @param {Json} parameters
+ * @returns {Verdict}
+ */
+function verdict({ genes, variants, lambda }, { fdr }) {
+  const rate = `at a false discovery rate of ${percentText(fdr)}`;
+  return {
+    title: significantText(genes.significant, 'gene'),
+    advice: genes.significant
+      ? `Found ${rate}, in ${plural(genes.loci, 'locus', 'loci')}. The genes of a locus are in LD, and the best need not be the causal one.`
+      : `None passes ${rate}. A neighborhood or pathway can still gather many weak signals.`,
+    figures: [
+      ['Variants', variants.used],
+      ['Genes tested', genes.tested],
+      ['Inflation λ', lambda],
+    ],
+  };
+}
+
+/**
+ * @param {Json} detail
+ * @param {Job} job
+ */
+function detail({ row, variants }, job) {
+  const all = plural(row.n_variants, 'variant');
+  const isCut = variants.length < row.n_variants;
+  return [
+    html('h3', {}, isCut ? `The strongest ${countText(variants.length)} of ${all}` : all),
+    rowList(job, 'Variants', variants),
+  ];
+}
+
+/** @type {Analysis} */
+const analysis = {
+  noun: 'Gene test',
+  names: {
+    allele_column: 'Column of one allele',
+    chrom_column: 'Column of chromosomes',
+    effect_column: 'Column of effects',
+    id_column: 'Column of variant ids',
+    neg_log10_p_column: 'Column of −log₁₀ p',
+    other_allele_column: 'Column of the other allele',
+    p_column: 'Column of p-values',
+    pos_column: 'Column of positions',
+    se_column: 'Column of standard errors',
+    z_column: 'Column of z-scores',
+  },
+  tables: { variants: 'Each gene’s strongest variants' },
+  warnings: {
+    ancestry_differs: 'The panel seems to be of another ancestry',
+    few_variants_in_panel: 'Few of the study’s variants are in the panel',
+    files_joined: 'Several files were taken for one study',
+    implausible_lambda: 'The inflation factor is implausible',
+    small_panel: 'The LD panel is small',
+    window_in_bases: 'The window is in bases',
+  },
+  reasons: {
+    alleles_that_do_not_fit: 'Other alleles than in the panel',
+    ambiguous_in_panel: 'Fit several of the panel’s variants',
+    not_in_panel: 'Not in the panel',
+    on_chromosomes_not_in_panel: 'On a chromosome that the panel lacks',
+    repeated_variants: 'Listed more than once',
+    variants_in_an_earlier_file: 'Already in an earlier file',
+  },
+  columns: {
+    effective_size: {
+      meaning: 'How many independent variants the gene’s are worth, given their LD.',
+      isRare: true,
+    },
+    statistic: { meaning: 'The sum of z² over the gene’s variants.', isRare: true },
+    top_variant: { meaning: 'The gene’s variant with the smallest p.', isMinor: true },
+    top_p: {
+      heading: 'Top p',
+      meaning: 'That variant’s p in the study, not corrected for the number of variants.',
+      isMinor: true,
+    },
+    locus: { meaning: 'Significant genes that are in LD share a number.', isRare: true },
+    neg_log10_p: {
+      heading: '−log₁₀ p',
+      meaning: 'It still tells genes apart where p is too small to be written.',
+      isRare: true,
+    },
+    z2: { heading: 'z²', meaning: 'The variant’s part of the gene’s statistic.' },
+  },
+  mainColumns: {
+    n_variants: { meaning: 'Variants of the gene that are in both the study and the panel.' },
+    p: { meaning: 'The chance of a statistic this large without association, given the LD.' },
+    redundant_with: {
+      heading: 'In LD with',
+      meaning: 'The best gene of the locus. The two are one finding.',
+    },
+    significant: {
+      meaning:
+        'Whether q is within the false discovery rate. With several traits the bar is higher, to allow for their number.',
+    },
+  },
+  captions: {
+    manhattan: 'Each point is a gene. Genes in LD rise together, as a tower.',
+    qq: 'Without signal, the genes follow the diagonal. A polygenic trait lifts most of them above it, and so does confounding.',
+  },
+
+  homeCard: {
+    title: 'Test genes for association',
+    text: 'From GWAS summary statistics and an LD panel. Gives each gene one p-value for all its variants.',
+  },
+  hasExample: true,
+  mainFields: ['sumstats', 'panel', 'genes', 'window', 'exclude_regions', 'fdr'],
+  planFigures: ({ variants, genes }) => [
+    ['Variants', variants?.used],
+    ['Genes', genes?.tested],
+  ],
+
+  verdict,
+  detail,
+
+  countSignificant: (report) => report.genes?.significant,
+  traitColumns: [
+    { heading: 'Variants', isMinor: true, of: (report) => report.variants?.used },
+    { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
+    { heading: 'Loci', of: (report) => report.genes?.loci },
+  ],
+};
+
+export default analysis;

@@ -7,6 +7,7 @@ test_support = {}
 
 subdir('bench')
 subdir('fuzz')
+subdir('base')
 subdir('graph')
 subdir('genome')
 subdir('stats')

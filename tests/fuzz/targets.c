@@ -84,6 +84,28 @@ static bool genes(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *re
     return true;
 }
 
+static bool gene_scores(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                        GError **error)
+{
+    g_autoptr(LcGeneScores) read = lc_read_gene_scores(file, report, error);
+    if (!read)
+        return false;
+    check_names(read->trait_names);
+    check_names(read->genes->chromosomes);
+    for (uint32_t t = 0; t < lc_names_count(read->trait_names); t++) {
+        for (uint32_t i = 0; i < read->traits[t].count; i++) {
+            const LcGeneScore *score = &read->traits[t].scores[i];
+            g_assert_cmpuint(score->gene, <, read->genes->count);
+            g_assert_cmpfloat(score->log_p, <=, 0);
+            const LcGene *gene = &read->genes->genes[score->gene];
+            check_text(gene->id);
+            check_text(gene->symbol);
+            g_assert_cmpint(gene->start, <=, gene->end);
+        }
+    }
+    return true;
+}
+
 static bool network(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
                     GError **error)
 {
@@ -203,6 +225,7 @@ const FuzzTarget FUZZ_TARGETS[] = {
     {"table", "a.txt", table},
     {"gff", "a.gff", genes},
     {"gene_table", "a.txt", genes},
+    {"gene_scores", "a.txt", gene_scores},
     {"network", "a.txt", network},
     {"sif", "a.sif", network},
     {"aliases", "a.txt", aliases},

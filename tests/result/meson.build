@@ -1,1 +1,1 @@
-unit_tests += {'result': ['digits', 'table_format']}
+unit_tests += {'result': ['digits', 'gene_lists', 'table_format']}

@@ -1,1 +1,1 @@
-unit_tests += {'stats': ['chi_square_sum', 'normal', 'null_pool', 'pvalues']}
+unit_tests += {'stats': ['chi_square_sum', 'normal', 'null_pool', 'pvalues', 'saddlepoint']}

@@ -19,12 +19,15 @@ RUN = 2000
 def draw_z_scores(
     rng: np.random.Generator, panel: Panel, variants: Indexes, effects: Numbers
 ) -> Numbers:
-    """`effects` are the z-scores that the variants would have without LD and without noise."""
+    """`effects` are the z-scores that the variants would have without LD and without noise.
+
+    With a column of them for each of several studies, the result has one for each too.
+    """
     scores = []
     for start in range(0, len(variants), RUN):
         run = slice(start, start + RUN)
         v = panel.unit_columns(variants[run])
-        scores.append(v.T @ (v @ effects[run] + rng.normal(size=len(v))))
+        scores.append(v.T @ (v @ effects[run] + rng.normal(size=(len(v), *effects.shape[1:]))))
     return np.concatenate(scores)
 
 

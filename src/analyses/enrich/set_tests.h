@@ -14,7 +14,7 @@ typedef struct {
     uint32_t top_genes[LC_N_TOP_GENES];
 } LcTestedSet;
 
-/* `members` are in genome order. Writes no padding, so a zeroed `tested` has repeatable bytes. */
+/* `members` are in genome order. */
 void lc_test_gene_set(const LcFamily *family, const LcAdjustedScores *scores,
                       const uint32_t *members, uint32_t count, LcTestedSet *tested);
 

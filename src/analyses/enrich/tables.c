@@ -96,6 +96,8 @@ static void summarize(const LcFamilyResults *results, double max_q)
     lc_report_count(family->report, "significant", n_significant);
     lc_report_count(family->report, "not_redundant", n_distinct);
     if (ranking->n_compared < family->n_sets)
+        lc_report_count(family->report, "compared_for_redundancy", ranking->n_compared);
+    if (ranking->n_compared < n_significant)
         lc_report_warn(family->report, "redundancy_of_top_sets_only",
                        "%s: the %ss are so large that only the best %zu are compared for "
                        "'redundant_with'",

@@ -27,7 +27,11 @@ class GeneStudy:
         planted = names[20 :: n_genes // 14]
         self.edges = ends + [[PLANTED, gene] for gene in planted]
         self.pathways = [["P0", "planted", *planted]] + [
-            [f"P{i}", f"set {i}", *rng.choice(names, rng.integers(2, min(60, n_genes)), replace=False)]
+            [
+                f"P{i}",
+                f"set {i}",
+                *rng.choice(names, rng.integers(2, min(60, n_genes)), replace=False),
+            ]
             for i in range(1, 40)
         ]
         noise = np.convolve(rng.normal(size=n_genes + 2), np.ones(3) / 3**0.5, "valid")

@@ -7,6 +7,9 @@ import enrich_oracle as oracle
 import numpy as np
 import pytest
 from gene_studies import HEADER, PLANTED, Enriched, GeneStudy, assert_agrees
+from genes_oracle import read_panel
+from make_sumstats import make_sumstats
+from ranking import read_rows
 
 
 @pytest.fixture
@@ -106,7 +109,9 @@ def test_traits_are_selected_before_their_sets(study, enrich, tmp_path_factory):
 
     rows = [("trait", *row) for row in study.rows] + [("null", *row) for row in null.rows[40:]]
     joined = study.write("both.tsv", [("trait", *HEADER), *rows])
-    assert enrich("--gene-scores", joined, "--network", study.network, "--fdr", 0.8).rows == found.rows
+    assert (
+        enrich("--gene-scores", joined, "--network", study.network, "--fdr", 0.8).rows == found.rows
+    )
 
 
 @pytest.mark.parametrize("name, hops", [(PLANTED, 1), (PLANTED, 2), ("P0", 1), ("P5", 1)])
@@ -127,7 +132,9 @@ def test_detail_has_the_genes_loci_and_edges(study, locinet, name, hops):
         (sorted(locus, key=expected.scores.get)[::-1] for locus in expected.tests[name].loci),
         key=lambda locus: -np.mean([expected.scores[gene] for gene in locus]),
     )
-    assert [(gene["locus"], gene["gene"], gene["p"], gene["score"]) for gene in detail["genes"]] == [
+    assert [
+        (gene["locus"], gene["gene"], gene["p"], gene["score"]) for gene in detail["genes"]
+    ] == [
         (number, gene, study.genes[gene].p, pytest.approx(expected.scores[gene], abs=1e-7))
         for number, locus in enumerate(loci, 1)
         for gene in locus
@@ -149,7 +156,37 @@ def test_the_daemon_gives_the_same_tables_and_detail(study, server, locinet, enr
             assert server.tsv(job, table) == (local.folder / f"{table}.tsv").read_text()
     for name in PLANTED, "P0":
         detail = server.get(f"/v1/jobs/{job['id']}/results/detail", id=name).expect(200)
-        assert [detail] == json.loads(locinet("enrich", *flags, "--hops", 2, "--detail", name).stdout)
+        assert [detail] == json.loads(
+            locinet("enrich", *flags, "--hops", 2, "--detail", name).stdout
+        )
+
+
+def test_summary_statistics_give_the_same_as_both_jobs_in_turn(
+    tiny_cohort, locinet, enrich, tmp_path
+):
+    panel, files = read_panel([tiny_cohort / "cohort.bed"]), [
+        tmp_path / "a.tsv",
+        tmp_path / "b.tsv",
+    ]
+    make_sumstats(panel, files[0], seed=1, causal=10)
+    make_sumstats(panel, files[1], seed=2, causal=20, strength=60)
+    test = ["--sumstats", *files, "--panel", tiny_cohort / "cohort.bed", "--window", 100]
+    test += ["--genes", tiny_cohort / "genes.tsv"]
+    sets = ["--network", tiny_cohort / "network.tsv", "--locus-gap", 1000]
+    locinet("genes", *test, "--tables", tmp_path / "genes")
+    direct = enrich(*test, *sets)
+    for ours, theirs in ("genes", "results"), ("variants", "variants"):
+        assert direct.table(ours) == read_rows(tmp_path / f"genes/{theirs}.tsv")
+    assert sum(float(row["neg_log10_p"]) > 300 for row in direct.table("genes")) > 1
+
+    def parsed(rows):
+        return [
+            {k: float(v) if k in ("z", "p", "q") else v for k, v in row.items()} for row in rows
+        ]
+
+    in_turn = enrich("--gene-scores", tmp_path / "genes/results.tsv", *sets).rows
+    assert {row["trait"] for row in in_turn} == {"a", "b"}
+    assert parsed(in_turn) == [pytest.approx(row, abs=1e-7) for row in parsed(direct.rows)]
 
 
 @pytest.fixture(scope="module")
@@ -197,7 +234,9 @@ def test_real_studies_agree_with_the_oracle(locinet, shared_data, tmp_path, trai
     network, gmt = shared_data / "human/network.tsv", shared_data / "human/ReactomePathways.gmt"
     # Reactome has a few viral genes, whose names meet human ones in another letter case.
     spelled = {gene.upper(): gene for gene in genes}
-    listed = [[*row[:2], *(spelled.get(g.upper()) for g in row[2:])] for row in oracle.read_rows(gmt)]
+    listed = [
+        [*row[:2], *(spelled.get(g.upper()) for g in row[2:])] for row in oracle.read_rows(gmt)
+    ]
     for flag, path, sets in (
         ("--network", network, oracle.neighborhoods(oracle.read_rows(network), genes)),
         ("--pathways", gmt, oracle.pathways(listed, genes, 10)),

@@ -51,7 +51,9 @@ def dropped(section):
 
 def test_magma_with_several_models_and_an_annotation_of_another_build(study, enrich):
     header = "GENE CHR START STOP NSNPS NPARAM N ZSTAT P_MULTI P_SNPWISE_MEAN P_SNPWISE_TOP1"
-    lines = [f"{entrez(g)} {' '.join(map(str, row))} 900 0 {p} 0.5 0.5" for g, *row, p in study.rows]
+    lines = [
+        f"{entrez(g)} {' '.join(map(str, row))} 900 0 {p} 0.5 0.5" for g, *row, p in study.rows
+    ]
     rows = zip(["# MEAN_SAMPLE_SIZE = 900", "# TOTAL_GENES = 193", header, *lines])
     builds = ["--build", "gene_scores=GRCh37", "--build", "genes=GRCh38"]
     found = enrich(rows, "--genes", annotation(study, 10**6), *builds, name="ldl.genes.out")
@@ -161,7 +163,11 @@ def test_sets_and_settings_that_do_not_fit_are_refused(study, refuse):
     rows = [HEADER, *study.rows]
     assert "or else 'pathways'" in refuse(rows)
     assert "'hops' needs the input 'network'" in refuse(rows, "--pathways", study.gmt, "--hops", 2)
-    assert "min_pathway_size (99)" in refuse(rows, "--pathways", study.gmt, "--min-pathway-size", 99)
+    assert "min_pathway_size (99)" in refuse(
+        rows, "--pathways", study.gmt, "--min-pathway-size", 99
+    )
+    flags = ["--network", study.network, "--window", 5]
+    assert "'window' is for testing genes" in refuse(rows, *flags)
     unnamed = [("gene", "p"), *((f"X{i}", row[-1]) for i, row in enumerate(study.rows))]
     flags = ["--network", study.network, "--genes", annotation(study)]
     assert "only 0 of its 193 genes are placed" in refuse(unnamed, *flags)

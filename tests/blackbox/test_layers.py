@@ -26,6 +26,7 @@ BELOW = {
     "study": ["request"],
     "model": ["study"],
     **{analysis: ["model"] for analysis in ANALYSES},
+    "analyses/enrich": ["analyses/genes"],
     "analyses": ANALYSES,
     "engine": ["request"],
     "client": ["engine"],

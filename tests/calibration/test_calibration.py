@@ -16,6 +16,8 @@ COMMANDS = [
     "scan_calibration.py --only nulls --cohorts 250",
     "scan_calibration.py --only sizes --polygenic-traits 0",
     "rank_calibration.py independent clumps clumps-coding pan-tissue",
+    "enrich_calibration.py shuffled --runs 100",
+    "enrich_calibration.py null --runs 50",
     pytest.param(
         "scan_calibration.py --only sizes --polygenic-traits 20",
         marks=pytest.mark.skip("a known miss: 0.123 in the largest 2% of sets, against 0.10"),

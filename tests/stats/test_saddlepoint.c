@@ -35,7 +35,8 @@ static void test_sums_of_exponentials(void)
     LcSaddlepoint saddlepoint = of_exponential(200000);
     for (size_t n = 4; n <= 4096; n *= 4) {
         for (int quarter = -6; quarter <= 20; quarter++) {
-            double total = quarter / 4.0 * sqrt((double)n);
+            /* Further out, it would matter that the quantiles have a largest value. */
+            double total = fmin(quarter / 4.0 * sqrt((double)n), 0.75 * (double)n);
             g_assert_cmpfloat_with_epsilon(log10(lc_saddlepoint_tail(&saddlepoint, n, total)),
                                            log10(gamma_tail(n, (double)n + total)), 0.01);
         }

@@ -3,15 +3,19 @@
 #include "analyses/enrich/follow_up.h"
 #include "analyses/enrich/plots.h"
 #include "analyses/enrich/tables.h"
+#include "analyses/genes/gene_tests.h"
 
 #include <math.h>
 
 static const LcInput INPUTS[] = {
-    {"gene_scores", LC_KIND_GENE_SCORES, .required = true, .several = true,
+    {"gene_scores", LC_KIND_GENE_SCORES, .several = true,
      .help = "a p-value for each gene: the table of `genes`, MAGMA's .genes.out or the like"},
+    LC_GENE_TEST_INPUTS(false),
     {"network", LC_KIND_NETWORK, .help = "a gene network, whose neighborhoods are tested"},
     {"pathways", LC_KIND_PATHWAYS, .help = "gene sets to test, as GMT"},
-    {"genes", LC_KIND_GENES, .help = "an annotation, for gene names and positions"},
+    {"genes", LC_KIND_GENES,
+     .help =
+         "an annotation on the panel's build; with gene_scores, optional if they have positions"},
     {"aliases", LC_KIND_ALIASES, .help = "further names of genes, such as STRING's proteins"},
     {0},
 };
@@ -32,7 +36,7 @@ static const LcParameter PARAMETERS[] = {
      .help = "The false discovery rate among neighborhoods, and among pathways"},
     {"trait_fdr", LC_PARAMETER_NUMBER, "0.05", 0, 1,
      .help = "The false discovery rate among traits, where there are several"},
-    {"exclude_regions", LC_PARAMETER_LIST, .help = "Leave out regions such as 6:25000000-34000000"},
+    LC_GENE_TEST_PARAMETERS,
     {0},
 };
 
@@ -41,6 +45,7 @@ static const LcPlot *const PLOTS[] = {&lc_enrich_neighborhood_plot, &lc_enrich_p
                                       &lc_enrich_qq_plot,           NULL};
 
 static const LcHighlight HIGHLIGHTS[] = {
+    {"lambda", NULL, "lambda"},
     {"genes", "scores", "genes"},
     {"neighborhoods", "neighborhoods", "tested"},
     {"significant", "neighborhoods", "significant"},
@@ -50,10 +55,44 @@ static const LcHighlight HIGHLIGHTS[] = {
 };
 
 typedef struct {
+    LcGeneTests *gene_tests; /* NULL where the scores are given */
     LcEnrichTraits *traits;
     LcEnrichment *enrichment;
-    double seconds;
+    bool has_scores;
+    double gene_test_seconds, seconds;
 } State;
+
+/* Refuses what only the gene test would use. */
+static bool check_without_gene_tests(const LcRequest *request, GError **error)
+{
+    static const LcInput TEST_INPUTS[] = {LC_GENE_TEST_INPUTS(false), {0}};
+    static const LcParameter TEST_PARAMETERS[] = {LC_GENE_TEST_PARAMETERS, {0}};
+    const char *unused = NULL;
+    for (const LcInput *input = TEST_INPUTS; !unused && input->name; input++)
+        if (lc_request_dataset(request, input->name, 0))
+            unused = input->name;
+    for (const LcParameter *parameter = TEST_PARAMETERS; !unused && parameter->name; parameter++)
+        if (!g_str_equal(parameter->name, "exclude_regions") &&
+            !lc_parameter_is_default(PARAMETERS, request->parameters, parameter->name))
+            unused = parameter->name;
+    return !unused ||
+           lc_fail(error, LC_ERROR_USAGE,
+                   "'%s' is for testing genes, and does not go with 'gene_scores'", unused);
+}
+
+static bool check_source_of_scores(const LcRequest *request, GError **error)
+{
+    if (lc_request_dataset(request, "gene_scores", 0))
+        return check_without_gene_tests(request, error);
+    if (!lc_request_dataset(request, "sumstats", 0))
+        return lc_fail(error, LC_ERROR_USAGE,
+                       "the input 'gene_scores' is missing, or else 'sumstats' and 'panel'");
+    if (!lc_request_dataset(request, "genes", 0))
+        return lc_fail(
+            error, LC_ERROR_USAGE,
+            "the input 'genes' is missing; its positions tell which genes are one locus");
+    return lc_gene_tests_check(request, error);
+}
 
 static bool check(const LcRequest *request, GError **error)
 {
@@ -61,6 +100,8 @@ static bool check(const LcRequest *request, GError **error)
                                            {"min_score", "network"},
                                            {"min_pathway_size", "pathways"},
                                            {"max_pathway_size", "pathways"}};
+    if (!check_source_of_scores(request, error))
+        return false;
     if (!lc_request_dataset(request, "network", 0) && !lc_request_dataset(request, "pathways", 0))
         return lc_fail(error, LC_ERROR_USAGE, "the input 'network' is missing, or else 'pathways'");
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++)
@@ -75,16 +116,33 @@ static void free_state(State *state)
 {
     lc_enrichment_free(state->enrichment);
     lc_enrich_traits_free(state->traits);
+    lc_gene_tests_free(state->gene_tests);
     g_free(state);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(State, free_state)
 
+static LcEnrichTraits *plan_gene_tests(State *state, LcRequest *request, LcReport *report,
+                                       const LcStop *stop, LcEstimate *estimate, GError **error)
+{
+    state->gene_tests = lc_gene_tests_new(request, report, stop, estimate, error);
+    if (!state->gene_tests)
+        return NULL;
+    state->gene_test_seconds = estimate->seconds;
+    size_t n_traits = 0;
+    const LcScoredTrait *scored = lc_gene_tests_scores(state->gene_tests, &n_traits);
+    return lc_enrich_traits_new(lc_gene_tests_index(state->gene_tests), scored, n_traits, report,
+                                error);
+}
+
 static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
                   GError **error)
 {
     g_autoptr(State) state = g_new0(State, 1);
-    state->traits = lc_enrich_traits_read(request, report, error);
+    state->has_scores = lc_request_dataset(request, "gene_scores", 0) != NULL;
+    state->traits = state->has_scores
+                        ? lc_enrich_traits_read(request, report, error)
+                        : plan_gene_tests(state, request, report, stop, estimate, error);
     if (!state->traits)
         return NULL;
     state->enrichment = lc_enrichment_new(request, state->traits, report, stop, estimate, error);
@@ -95,13 +153,21 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
 static bool next_phase(void *data, LcPhase *phase, GError **error)
 {
     State *state = data;
-    return lc_enrichment_next_phase(state->enrichment, state->seconds, phase, error);
+    if (!state->has_scores) {
+        if (!lc_gene_tests_next_phase(state->gene_tests, phase, error))
+            return false;
+        phase->share *= state->gene_test_seconds / state->seconds;
+        state->has_scores = !phase->name;
+    }
+    return !state->has_scores ||
+           lc_enrichment_next_phase(state->enrichment, state->seconds, phase, error);
 }
 
 static bool finish(void *data, GPtrArray *tables, GError **error)
 {
     State *state = data;
-    return lc_enrichment_tabulate(state->enrichment, tables, error);
+    return lc_enrichment_tabulate(state->enrichment, tables, error) &&
+           (!state->gene_tests || lc_gene_tests_finish(state->gene_tests, "genes", tables, error));
 }
 
 const LcJobType lc_enrich_job = {

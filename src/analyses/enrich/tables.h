@@ -12,6 +12,8 @@
  * pathways   *set genes
  *            With pathways: the genes of each that any trait has a score for.
  *
+ * A job that starts from summary statistics also has the gene test's `genes` and `variants`.
+ *
  * A set's members for a trait are those of its genes that have a row in `scores`, and a
  * neighborhood grows only through such genes. So lc_neighborhoods_read() finds it, given the ids of
  * the trait's scores. */

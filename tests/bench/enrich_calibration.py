@@ -10,7 +10,6 @@ A run is one study with one network. Each share is printed with its standard err
 and is marked with `!` if it is outside its bounds; the script then fails.
 """
 
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
@@ -42,7 +41,7 @@ def shares(sizes: Numbers, p: Numbers, q: Numbers) -> list[float]:
 def run_job(build: Path, values: Mapping[str, object]) -> Iterator[list[float]]:
     """The shares of each of the job's traits, judged as if it had been run alone."""
     command = common.job_command(build, "enrich", values)
-    header, *lines = subprocess.check_output(command, text=True).splitlines()
+    header, *lines = common.output_of(command).stdout.splitlines()
     size, p, q = (header.split("\t").index(name) for name in ("n_genes", "p", "q"))
     traits = defaultdict(list)
     for row in (line.split("\t", q + 1) for line in lines):

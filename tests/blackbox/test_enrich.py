@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gene_studies import HEADER, PLANTED, Enriched, GeneStudy, assert_agrees
 from genes_oracle import read_panel
-from make_sumstats import make_sumstats
+from make_sumstats import make_sumstats, write_sumstats
 from ranking import read_rows
 
 
@@ -169,7 +169,10 @@ def test_summary_statistics_give_the_same_as_both_jobs_in_turn(
         tmp_path / "b.tsv",
     ]
     make_sumstats(panel, files[0], seed=1, causal=10)
-    make_sumstats(panel, files[1], seed=2, causal=20, strength=60)
+    variants = np.flatnonzero(panel.varies())
+    z = np.random.default_rng(2).normal(size=len(variants))
+    z[100:140] += 30
+    write_sumstats(files[1], panel, variants, z)
     test = ["--sumstats", *files, "--panel", tiny_cohort / "cohort.bed", "--window", 100]
     test += ["--genes", tiny_cohort / "genes.tsv"]
     sets = ["--network", tiny_cohort / "network.tsv", "--locus-gap", 1000]

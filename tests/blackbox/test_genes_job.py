@@ -116,7 +116,7 @@ def test_a_table_can_assign_the_variants(genes, tmp_path):
     assert column(result, "p")["B"] == pytest.approx(2 * special.ndtr(-abs(scores[299])), 1e-3)
 
 
-def test_genes_in_ld_are_one_locus_and_huge_signals_keep_their_order(genes, tmp_path):
+def test_genes_in_ld_are_one_locus_and_huge_signals_keep_their_order(genes):
     study = make_study(3, samples=240, genes=60, missing=0)
     study.genes = {f"G{g}": (c, p, p) for g, (_, c, p) in enumerate(study.variants)}
     rng = np.random.default_rng(5)
@@ -125,7 +125,7 @@ def test_genes_in_ld_are_one_locus_and_huge_signals_keep_their_order(genes, tmp_
     study.counts[twin] = study.counts[far] = study.counts[lead]
     scores = noise(1).clip(-2, 2)
     scores[[lead, twin, other, far]] = 60, -50, 45, 8
-    result = genes({"a": scores}, study, window=0, tables=tmp_path / "tables")
+    result = genes({"a": scores}, study, window=0)
     top = [(row["gene"], row["locus"], row["redundant_with"]) for row in result["rows"][:5]]
     assert top[:4] == [("G10", 1, None), ("G90", 1, "G10"), ("G130", 2, None), ("G300", 3, None)]
     assert top[4][1:] == (None, None)
@@ -141,9 +141,9 @@ def test_the_strongest_variants_are_listed(genes, tmp_path):
     hit = STUDY.variants_of("G20", 500)
     scores[hit] *= 10
     result = genes({"a": scores}, window=500, tables=tmp_path / "tables")
-    rows = [line.split("\t") for line in (tmp_path / "tables/variants.tsv").read_text().split("\n")]
+    rows = json.loads((tmp_path / "tables/variants.json").read_text())["rows"]
     assert column(result, "significant")["G20"] and len(hit) > 3
     for gene, is_significant in column(result, "significant").items():
         ranked = sorted(STUDY.variants_of(gene, 500), key=lambda v: -abs(scores[v]))
         expected = [STUDY.variants[v][0] for v in ranked[: 100 if is_significant else 3]]
-        assert [row[2] for row in rows if row[1:2] == [gene]] == expected
+        assert [row["variant"] for row in rows if row["gene"] == gene] == expected

@@ -3,11 +3,14 @@
 
 #include <stddef.h>
 
-/* The sum of weights[i] x chi-square(1), plus rest_weight x chi-square(rest_degrees). */
+/* `weight` times a chi-square. Both numbers are positive, and `degrees` need not be whole. */
 typedef struct {
-    const double *weights; /* positive; one or more */
-    size_t count;
-    double rest_weight, rest_degrees; /* both may be 0 */
+    double weight, degrees;
+} LcChiSquare;
+
+typedef struct {
+    const LcChiSquare *terms;
+    size_t count; /* one or more */
 } LcChiSquareSum;
 
 /* ln P(sum > statistic), with a relative error in the probability below 0.001 however small it is.

@@ -6,7 +6,7 @@
 #include "locinet/chi_square_sum.h"
 
 typedef struct {
-    /* The leading eigenvalues, and one chi-square with the mean and variance of all others. Its
+    /* A few terms that stand for all eigenvalues. Their
      * tail is within 0.01 + 0.005 |log10 p| of the exact one on the log10 scale. */
     LcChiSquareSum null;
     double effective_size; /* (tr R)^2 / tr R^2 */

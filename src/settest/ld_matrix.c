@@ -10,10 +10,15 @@ enum {
     BLOCK_VARIANTS = 256 /* that are expanded to floats at a time, for ZZ' */
 };
 
-/* Products of bytes make Z'Z the cheaper one until it is half as large again as ZZ'. */
+/* Products of bytes keep Z'Z the cheaper one until it is a quarter larger than ZZ'. */
+size_t lc_ld_matrix_limit(size_t n_samples)
+{
+    return n_samples + n_samples / 4;
+}
+
 size_t lc_ld_matrix_size(size_t n_samples, size_t n_variants)
 {
-    return 2 * n_variants <= 3 * n_samples ? n_variants : n_samples;
+    return n_variants <= lc_ld_matrix_limit(n_samples) ? n_variants : n_samples;
 }
 
 LcLdMatrix lc_ld_matrix_lay_out(size_t n_samples, size_t n_variants, LcArena *arena)
@@ -83,6 +88,13 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
         ld->scales[v] *= step;
     }
     center_and_scale(ld, (double)calls->n_samples);
+    /* The rows that fill up the last group have left their products in the matrix's padding. */
+    LcSymmetric matrix = ld->matrix;
+    for (size_t i = rows->n_rows - LC_ROW_GROUP; i < rows->n_rows; i++) {
+        size_t n_kept = i < matrix.size ? i + 1 : 0;
+        memset(matrix.values + i * matrix.stride + n_kept, 0,
+               (matrix.stride - n_kept) * sizeof(float));
+    }
 }
 
 /* Writes rows of Z' for `count` variants from `first` on, over some of the samples. */

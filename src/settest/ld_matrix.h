@@ -17,6 +17,9 @@ typedef struct {
     float *floats, *weights;
 } LcLdMatrix;
 
+/* The most variants for which Z'Z is formed. */
+size_t lc_ld_matrix_limit(size_t n_samples);
+
 /* The order of the matrix. */
 size_t lc_ld_matrix_size(size_t n_samples, size_t n_variants);
 

@@ -1,13 +1,19 @@
-/* Only the leading eigenvalues shape the tail, so they come from a short Lanczos run, and all
- * others are replaced by one chi-square (as in FastSKAT; Lumley et al. 2018).
+/* Finding every eigenvalue would take ten times as long as either of these two routes.
  *
- * After m steps, with T the tridiagonal matrix, the remainder has the trace t1 = tr R - tr T and
- * the sum of squares t2 = tr R^2 - tr T^2. The chi-square has the same two, so the sum keeps its
- * exact mean and variance. No eigenvalue of the remainder exceeds sqrt(t2), even one that Lanczos
- * has overlooked, and the run goes on until that is small beside the largest eigenvalue. */
+ * Where LD is strong, a few eigenvalues shape the tail. They come from a short Lanczos run, and all
+ * others are replaced by one chi-square (as in FastSKAT; Lumley et al. 2018). After m steps, with T
+ * the tridiagonal matrix, the remainder has the trace t1 = tr R - tr T and the sum of squares
+ * t2 = tr R^2 - tr T^2. The chi-square has the same two, so the sum keeps its exact mean and
+ * variance. No eigenvalue of the remainder exceeds sqrt(t2), even one that Lanczos has overlooked,
+ * and the run goes on until that is small beside the largest eigenvalue.
+ *
+ * Where many eigenvalues are alike, that would take too many steps. The matrix is then reduced to a
+ * band, and band_quadrature.h sums up its whole spectrum. */
 #include "locinet/ld_spectrum.h"
 
 #include "locinet/random.h"
+#include "settest/band_quadrature.h"
+#include "settest/band_reduction.h"
 #include "settest/ld_matrix.h"
 
 #include <cblas.h>
@@ -16,7 +22,10 @@
 #include <string.h>
 
 enum {
-    FEWEST_STEPS = 12
+    FEWEST_STEPS = 12,
+    STEPS_PER_EIGENVALUE =
+        15, /* with the smaller ones that come out along with it; a guess for the cost */
+    STEPS_AT_ANY_SIZE = 48, /* more are taken only where they are cheaper than the band */
 };
 
 /* Anything smaller, relative to the matrix's norm, is the rounding error of floats. */
@@ -33,6 +42,13 @@ typedef struct {
     float *overlaps;
     double *diagonal, *off_diagonal; /* of T */
     double *eigenvalues, *spare;
+    size_t max_steps;
+
+    float *reduction;
+    double *band;
+    LcBandQuadrature quadrature;
+
+    LcChiSquare *terms;
 } Work;
 
 LcSpectrumSolver *lc_spectrum_solver_new(void)
@@ -51,13 +67,18 @@ void lc_spectrum_solver_free(LcSpectrumSolver *solver)
 static Work lay_out(size_t n_samples, size_t n_variants, LcArena *arena)
 {
     Work work = {lc_ld_matrix_lay_out(n_samples, n_variants, arena)};
-    size_t size = work.ld.matrix.size;
-    work.overlaps = LC_TAKE(arena, float, size);
-    work.diagonal = LC_TAKE(arena, double, size);
-    work.off_diagonal = LC_TAKE(arena, double, size);
-    work.eigenvalues = LC_TAKE(arena, double, size);
-    work.spare = LC_TAKE(arena, double, size);
-    work.basis = LC_TAKE(arena, float, (size + 1) * work.ld.matrix.stride);
+    size_t size = work.ld.matrix.size, stride = work.ld.matrix.stride;
+    size_t steps = work.max_steps = MAX(STEPS_AT_ANY_SIZE, size / 8);
+    work.overlaps = LC_TAKE(arena, float, steps);
+    work.diagonal = LC_TAKE(arena, double, steps);
+    work.off_diagonal = LC_TAKE(arena, double, steps);
+    work.eigenvalues = LC_TAKE(arena, double, steps);
+    work.spare = LC_TAKE(arena, double, steps);
+    work.basis = LC_TAKE(arena, float, (steps + 1) * stride);
+    work.reduction = LC_TAKE(arena, float, (LC_REDUCE_WORK * stride));
+    work.band = LC_TAKE(arena, double, (LC_BAND_ENTRIES * stride));
+    work.quadrature = lc_band_quadrature_lay_out(size, arena);
+    work.terms = LC_TAKE(arena, LcChiSquare, MAX(steps + 1, LC_QUADRATURE_POINTS));
     return work;
 }
 
@@ -146,6 +167,44 @@ static bool is_small_remainder(double t1, double t2, double largest)
     return t2 <= pow((has_many_degrees ? 0.5 : 0.15) * largest, 2);
 }
 
+/* Writes the `terms` and returns their number, or 0 where the band is the quicker route. `trace`
+ * and `squares` are tr R and tr R^2. */
+static size_t run_lanczos(const Work *work, double trace, double squares, const LcStop *stop)
+{
+    size_t size = work->ld.matrix.size;
+    double t1 = trace, t2 = squares;
+    double largest = 0; /* of T when it was last solved: a lower bound, which settles early */
+    size_t m = 0;
+    start_afresh(work, 0);
+    while (m < size && (m < FEWEST_STEPS || !is_small_remainder(t1, t2, largest))) {
+        /* The remainder still holds at least t2 / largest^2 eigenvalues that must come out. */
+        double steps_ahead = m < FEWEST_STEPS || size <= work->max_steps
+                                 ? 0
+                                 : STEPS_PER_EIGENVALUE * t2 / (largest * largest);
+        if ((double)m + steps_ahead >= (double)work->max_steps || !lc_may_continue(stop, NULL))
+            return 0;
+        lanczos_step(work, m, sqrt(squares));
+        t1 -= work->diagonal[m];
+        t2 -= pow(work->diagonal[m], 2) + (m > 0 ? 2 * pow(work->off_diagonal[m - 1], 2) : 0);
+        m++;
+        if (m == FEWEST_STEPS)
+            largest = solve_tridiagonal(work, m);
+    }
+    if (m != FEWEST_STEPS)
+        largest = solve_tridiagonal(work, m);
+    size_t count = 0;
+    for (size_t i = 0; i < m; i++) {
+        work->terms[count] = (LcChiSquare){work->eigenvalues[i], 1};
+        count += work->eigenvalues[i] > 0;
+    }
+    if (m < size && t1 > ROUNDING * trace) {
+        /* Rounding can take t2 out of the range that size - m eigenvalues with the sum t1 allow. */
+        double weight = CLAMP(t2 / t1, t1 / (double)(size - m), MIN(t1, largest));
+        work->terms[count++] = (LcChiSquare){weight, t1 / weight};
+    }
+    return count;
+}
+
 bool lc_ld_spectrum(LcSpectrumSolver *solver, const LcCalls *calls, const LcStop *stop,
                     LcLdSpectrum *spectrum, GError **error)
 {
@@ -153,32 +212,15 @@ bool lc_ld_spectrum(LcSpectrumSolver *solver, const LcCalls *calls, const LcStop
         return false;
     Work work = lay_out(calls->n_samples, calls->n_variants, &solver->arena);
     lc_ld_matrix_form(&work.ld, solver->simd, calls, stop);
-    size_t size = work.ld.matrix.size;
     double trace = calls->n_variants, squares = sum_squares(work.ld.matrix);
-    double t1 = trace, t2 = squares;
-    double largest = 0; /* of T when it was last solved: a lower bound, which settles early */
-    size_t m = 0;
-    start_afresh(&work, 0);
-    while (m < size && (m < FEWEST_STEPS || !is_small_remainder(t1, t2, largest))) {
-        if (!lc_may_continue(stop, error))
-            return false;
-        lanczos_step(&work, m, sqrt(squares));
-        t1 -= work.diagonal[m];
-        t2 -= pow(work.diagonal[m], 2) + (m > 0 ? 2 * pow(work.off_diagonal[m - 1], 2) : 0);
-        m++;
-        if (m % FEWEST_STEPS == 0 && m <= 4 * FEWEST_STEPS)
-            largest = solve_tridiagonal(&work, m);
-    }
-    largest = solve_tridiagonal(&work, m);
-    size_t n_zero = 0;
-    while (work.eigenvalues[n_zero] <= 0)
-        n_zero++;
-    *spectrum = (LcLdSpectrum){{work.eigenvalues + n_zero, m - n_zero}, trace * trace / squares};
-    if (m < size && t1 > ROUNDING * trace) {
-        /* Rounding can take t2 out of the range that size - m eigenvalues with the sum t1 allow. */
-        spectrum->null.rest_weight = CLAMP(t2 / t1, t1 / (double)(size - m), MIN(t1, largest));
-        spectrum->null.rest_degrees = t1 / spectrum->null.rest_weight;
-    }
+    size_t count = run_lanczos(&work, trace, squares, stop);
+    if (count == 0)
+        lc_reduce_to_band(solver->simd, work.ld.matrix, work.reduction, stop, work.band);
+    if (!lc_may_continue(stop, error))
+        return false;
+    if (count == 0)
+        count = lc_band_quadrature(&work.quadrature, work.band, work.terms);
+    *spectrum = (LcLdSpectrum){{work.terms, count}, trace * trace / squares};
     return true;
 }
 
@@ -192,5 +234,5 @@ size_t lc_spectrum_solver_bytes(size_t n_samples, size_t n_variants)
 {
     /* The largest Z'Z needs more than the ZZ' that takes over from it. */
     return MAX(work_bytes(n_samples, n_variants),
-               work_bytes(n_samples, MIN(n_variants, 3 * n_samples / 2)));
+               work_bytes(n_samples, MIN(n_variants, lc_ld_matrix_limit(n_samples))));
 }

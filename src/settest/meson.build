@@ -21,6 +21,7 @@ endif
 instruction_sets = {
   'portable': [
     files(
+      'band_quadrature.c',
       'band_reduction.c',
       'byte_gram.c',
       'error_bound.c',

@@ -30,13 +30,11 @@ static Saddlepoint find_saddlepoint(LcChiSquareSum sum, double x, double low, do
 {
     Saddlepoint at = {(low + high) / 2};
     for (int step = 0;; step++) {
-        double rest = sum.rest_weight / (1 - 2 * at.s * sum.rest_weight);
-        double slope = sum.rest_degrees * rest - x - 1 / at.s;
-        double curvature = 2 * sum.rest_degrees * rest * rest + 1 / (at.s * at.s);
-        for (size_t i = 0; i < sum.count; i++) {
-            double term = sum.weights[i] / (1 - 2 * at.s * sum.weights[i]);
-            slope += term;
-            curvature += 2 * term * term;
+        double slope = -x - 1 / at.s, curvature = 1 / (at.s * at.s);
+        for (const LcChiSquare *term = sum.terms; term < sum.terms + sum.count; term++) {
+            double tilted = term->weight / (1 - 2 * at.s * term->weight);
+            slope += term->degrees * tilted;
+            curvature += 2 * term->degrees * tilted * tilted;
         }
         at.width = 1 / sqrt(curvature);
         if (fabs(slope) * at.width < 0.02 || step == MAX_NEWTON_STEPS)
@@ -47,39 +45,41 @@ static Saddlepoint find_saddlepoint(LcChiSquareSum sum, double x, double low, do
     }
 }
 
-/* ln M(s + offset) - ln M(s), for a real s and an offset above the real axis. It takes one
- * logarithm of a product. Each factor turns the product clockwise by less than half a turn, so
- * counting its passes over the negative real axis gives the right branch. */
+/* ln M(s + offset) - ln M(s), for a real s and an offset above the real axis. The terms of one
+ * degree of freedom share one logarithm, of the product of their factors. Each factor turns that
+ * clockwise by less than half a turn, so counting its passes over the negative axis gives the right
+ * branch. */
 static double complex log_mgf_ratio(LcChiSquareSum sum, double s, double complex offset)
 {
-    double real = 1, imaginary = 0;
-    int turns = 0;
-    for (size_t i = 0; i < sum.count; i++) {
-        double scale = 2 * sum.weights[i] / (1 - 2 * s * sum.weights[i]);
+    double real = 1, imaginary = 0, log_size = 0, angle = 0;
+    for (const LcChiSquare *term = sum.terms; term < sum.terms + sum.count; term++) {
+        double scale = 2 * term->weight / (1 - 2 * s * term->weight);
         double a = 1 - scale * creal(offset), b = -scale * cimag(offset);
+        if (term->degrees != 1) {
+            log_size += term->degrees * log(a * a + b * b) / 2;
+            angle += term->degrees * atan2(b, a);
+            continue;
+        }
         double next = real * b + imaginary * a;
-        turns += imaginary < 0 && next >= 0;
+        angle -= imaginary < 0 && next >= 0 ? 2 * G_PI : 0;
         real = real * a - imaginary * b;
         imaginary = next;
     }
-    double complex rest = 1 - offset * (2 * sum.rest_weight / (1 - 2 * s * sum.rest_weight));
-    double log_size = log(hypot(real, imaginary)) + sum.rest_degrees * log(cabs(rest));
-    double angle = atan2(imaginary, real) - 2 * G_PI * turns + sum.rest_degrees * carg(rest);
-    return -0.5 * (log_size + angle * I);
+    return -0.5 * (log_size + log(hypot(real, imaginary)) + (angle + atan2(imaginary, real)) * I);
 }
 
 double lc_log_chi_square_sum_tail(LcChiSquareSum sum, double statistic)
 {
-    double largest = sum.rest_weight, mean = sum.rest_weight * sum.rest_degrees;
-    for (size_t i = 0; i < sum.count; i++) {
-        largest = MAX(largest, sum.weights[i]);
-        mean += sum.weights[i];
+    double largest = 0, mean = 0, degrees = 0;
+    for (const LcChiSquare *term = sum.terms; term < sum.terms + sum.count; term++) {
+        largest = MAX(largest, term->weight);
+        mean += term->degrees * term->weight;
+        degrees += term->degrees;
     }
     if (statistic < 1e-14 * mean)
         return 0;
     /* Below the mean, the other tail is the small one, and its integral is the stable one. */
     gboolean is_upper = statistic >= mean;
-    double degrees = (double)sum.count + sum.rest_degrees;
     Saddlepoint center = is_upper
                              ? find_saddlepoint(sum, statistic, 0, 0.5 / largest)
                              : find_saddlepoint(sum, statistic, -(degrees / 2 + 1) / statistic, 0);
@@ -95,9 +95,9 @@ double lc_log_chi_square_sum_tail(LcChiSquareSum sum, double statistic)
         if (fabs(creal(term)) + fabs(cimag(term)) < NEGLIGIBLE)
             break;
     }
-    double log_mgf = -0.5 * sum.rest_degrees * log1p(-2 * center.s * sum.rest_weight);
-    for (size_t i = 0; i < sum.count; i++)
-        log_mgf -= 0.5 * log1p(-2 * center.s * sum.weights[i]);
+    double log_mgf = 0;
+    for (const LcChiSquare *term = sum.terms; term < sum.terms + sum.count; term++)
+        log_mgf -= 0.5 * term->degrees * log1p(-2 * center.s * term->weight);
     double log_tail = log_mgf - center.s * statistic +
                       log(integral * STEP * center.width / (G_PI * fabs(center.s)));
     return is_upper ? log_tail : log1p(-exp(log_tail));

@@ -77,9 +77,12 @@ static double check(LcSpectrumSolver *solver, const LcCalls *calls)
     LcLdSpectrum spectrum;
     g_assert_true(lc_ld_spectrum(solver, calls, NULL, &spectrum, NULL));
     g_autofree double *eigenvalues = all_eigenvalues(calls);
-    LcChiSquareSum exact = {eigenvalues, calls->n_variants};
-    for (; *exact.weights < 1e-10; exact.weights++)
-        exact.count--;
+    g_autofree LcChiSquare *terms = g_new(LcChiSquare, calls->n_variants);
+    LcChiSquareSum exact = {terms};
+    for (uint32_t i = 0; i < calls->n_variants; i++) {
+        terms[exact.count] = (LcChiSquare){eigenvalues[i], 1};
+        exact.count += eigenvalues[i] > 1e-10;
+    }
     double k = calls->n_variants, squares = cblas_ddot((int)k, eigenvalues, 1, eigenvalues, 1);
     g_assert_cmpfloat_with_epsilon(spectrum.effective_size * squares / (k * k), 1, 1e-4);
     double worst = 0, log_p = 0;
@@ -97,12 +100,15 @@ static void test_random_panels(void)
 {
     g_autoptr(LcSpectrumSolver) solver = lc_spectrum_solver_new();
     double worst = 0;
-    for (uint64_t seed = 0; seed < (g_test_thorough() ? 30000 : 300); seed++) {
+    for (uint64_t seed = 0; seed < (g_test_thorough() ? 20000 : 300); seed++) {
         LcRandom random = lc_random_new(seed, "test", 0);
         Shape shape = {
             .n_samples = (size_t)(3 * pow(seed % 10 ? 150 : 1500, lc_random_uniform(&random))),
-            .n_variants = (uint32_t)pow(250, lc_random_uniform(&random)),
-            .keeps = seed % 5 ? 1 - pow(0.002, lc_random_uniform(&random)) : 1,
+            .n_variants = seed % 20 == 7 ? 50 + (uint32_t)lc_random_below(&random, 400)
+                                         : (uint32_t)pow(250, lc_random_uniform(&random)),
+            .keeps = seed % 40 == 7 ? 0
+                     : seed % 5     ? 1 - pow(0.002, lc_random_uniform(&random))
+                                    : 1,
             .breaks = pow(0.005, lc_random_uniform(&random)),
             .missing = seed % 3 ? 0 : 0.2 * lc_random_uniform(&random),
             .rarest = seed % 2 ? 0.001 : 0.1,

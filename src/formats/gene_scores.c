@@ -42,7 +42,7 @@ typedef struct {
 
 static size_t find_id_column(LcRows *rows)
 {
-    /* A gene's id goes before the number of its locus, which has a name that ids have too. */
+    /* `locus` may hold ids, but beside a symbol it more likely numbers the loci. */
     size_t column = lc_rows_column(rows, ID_NAMES);
     size_t symbol = lc_rows_column(rows, LC_SYMBOL_NAMES);
     if (column == lc_rows_column(rows, "locus") && symbol != LC_NO_COLUMN)
@@ -138,16 +138,16 @@ static double read_log_p(Reader *reader)
     return log_normal_tail(z);
 }
 
-static double read_size(LcRows *rows, size_t column)
+/* A size that is missing or not positive is unknown. */
+static void read_sizes(LcRows *rows, const Columns *columns, LcGeneScore *score)
 {
     int64_t count = 0;
     double size = NAN;
-    /* A count such as 1,200 has no decimal mark. */
-    if (lc_parse_integer(lc_rows_field(rows, column), rows->layout.decimal_mark, &count))
-        size = (double)count;
-    else if (!lc_rows_number(rows, column, &size))
-        return NAN;
-    return size > 0 ? size : NAN;
+    if (!lc_is_missing(lc_rows_field(rows, columns->n_variants)))
+        lc_rows_integer(rows, columns->n_variants, &count);
+    lc_rows_number(rows, columns->effective_size, &size);
+    score->n_variants = count > 0 ? (double)count : NAN;
+    score->effective_size = size > 0 ? size : NAN;
 }
 
 /* The row's gene in the annotation, which it joins if it is new; or LC_NONE. */
@@ -155,25 +155,25 @@ static uint32_t read_gene(Reader *reader)
 {
     LcRows *rows = reader->rows;
     const Columns *columns = &reader->columns;
-    LcGene gene = {lc_rows_label(rows, columns->id), lc_rows_field(rows, columns->symbol),
-                   .strand = '.'};
-    if (lc_is_missing_id(gene.id)) {
+    const char *id = lc_rows_label(rows, columns->id);
+    if (lc_is_missing_id(id)) {
         lc_rows_drop(rows, "rows_without_gene");
         return LC_NONE;
     }
-    uint32_t known = lc_names_find(reader->annotation.ids, gene.id);
+    uint32_t known = lc_names_find(reader->annotation.ids, id);
     if (known != LC_NONE)
         return known;
     const char *chromosome = lc_rows_label(rows, columns->chromosome);
     if (lc_is_missing(lc_rows_field(rows, columns->start)) ||
         lc_is_missing(lc_rows_field(rows, columns->end)))
         chromosome = "";
-    if (!lc_is_missing(chromosome) && (!lc_rows_integer(rows, columns->start, &gene.start) ||
-                                       !lc_rows_integer(rows, columns->end, &gene.end)))
+    int64_t start = 0, end = 0;
+    if (!lc_is_missing(chromosome) && (!lc_rows_integer(rows, columns->start, &start) ||
+                                       !lc_rows_integer(rows, columns->end, &end)))
         return LC_NONE;
     /* Some tables give a gene on the minus strand from its own start to its own end. */
-    gene = (LcGene){gene.id, gene.symbol, .start = MIN(gene.start, gene.end),
-                    .end = MAX(gene.start, gene.end), .strand = '.'};
+    LcGene gene = {id, lc_rows_field(rows, columns->symbol), .start = MIN(start, end),
+                   .end = MAX(start, end), .strand = '.'};
     uint32_t index = reader->scores->genes->count;
     lc_annotation_add(&reader->annotation, gene, chromosome);
     lc_annotation_add_alias(&reader->annotation, gene.id, lc_rows_label(rows, columns->entrez));
@@ -211,16 +211,15 @@ static void read_row(Reader *reader)
         return;
     }
     score.gene = read_gene(reader);
-    score.n_variants = read_size(rows, reader->columns.n_variants);
-    score.effective_size = read_size(rows, reader->columns.effective_size);
+    read_sizes(rows, &reader->columns, &score);
     LcScoredTrait *trait = score.gene == LC_NONE ? NULL : read_trait(reader);
     if (trait && lc_lines_check_limit(rows->lines, rows->count, LC_MAX_PAIRS, "rows") &&
         LC_GROW(rows->lines, trait->scores, trait->count))
         trait->scores[trait->count++] = score;
 }
 
-/* Keeps a gene's first row. `last_traits` has for each gene the last trait that scored it. */
-static bool drop_repeats(const LcGenes *genes, LcScoredTrait *trait, const void **last_traits,
+/* Keeps a gene's first row. `is_seen` is false for each gene, before and after. */
+static bool drop_repeats(const LcGenes *genes, LcScoredTrait *trait, bool *is_seen,
                          LcReport *report, GError **error)
 {
     uint32_t n_rows = trait->count;
@@ -228,14 +227,16 @@ static bool drop_repeats(const LcGenes *genes, LcScoredTrait *trait, const void 
     trait->count = 0;
     for (uint32_t row = 0; row < n_rows; row++) {
         LcGeneScore score = trait->scores[row];
-        if (last_traits[score.gene] == trait) {
+        if (is_seen[score.gene]) {
             repeated = genes->genes[score.gene].id;
             lc_report_drop(report, "repeated_genes", "%s", repeated);
         } else {
-            last_traits[score.gene] = trait;
+            is_seen[score.gene] = true;
             trait->scores[trait->count++] = score;
         }
     }
+    for (uint32_t i = 0; i < trait->count; i++)
+        is_seen[trait->scores[i].gene] = false;
     return n_rows - trait->count <= MAX(1, MAX_REPEATED_SHARE * n_rows) ||
            lc_fail(error, LC_ERROR_INPUT,
                    "%s: %u of the %u rows for %.100s repeat a gene, such as '%.60s'; keep one test "
@@ -263,11 +264,11 @@ static bool check_traits(const Reader *reader, LcReport *report, GError **error)
     if (lc_names_count(scores->trait_names) == 0)
         return lc_fail(error, LC_ERROR_INPUT, "%s has no row with a gene and a score",
                        genes->source);
-    g_autofree const void **last_traits = LC_NEW(const void *, genes->count, error);
-    if (!last_traits)
+    g_autofree bool *is_seen = LC_NEW(bool, genes->count, error);
+    if (!is_seen)
         return false;
     for (uint32_t t = 0; t < lc_names_count(scores->trait_names); t++)
-        if (!drop_repeats(genes, &scores->traits[t], last_traits, report, error) ||
+        if (!drop_repeats(genes, &scores->traits[t], is_seen, report, error) ||
             !check_is_whole(genes->source, &scores->traits[t], error))
             return false;
     if (reader->n_low_z >= MIN_SIGNED_SCORES && 2 * reader->n_low_z >= reader->n_high_z)

@@ -2,8 +2,7 @@
 
 void lc_gene_list_append(GString *list, const char *id)
 {
-    if (list->len > 0)
-        g_string_append_c(list, ' ');
+    g_string_append_c(list, ' ');
     for (; *id; id++) {
         if (*id == ' ' || *id == '%')
             g_string_append(list, *id == ' ' ? "%20" : "%25");

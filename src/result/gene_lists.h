@@ -4,7 +4,7 @@
 
 #include "result/source.h"
 
-/* Adds `id` to the end of `list`. */
+/* Adds a space and `id` to `list`. A cell holds the list without its first space. */
 void lc_gene_list_append(GString *list, const char *id);
 
 /* The ids in the text column `column` of the matching rows; free them with g_strfreev(). */

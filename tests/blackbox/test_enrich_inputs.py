@@ -145,6 +145,7 @@ def test_files_of_one_name_stay_apart(study, locinet, tmp_path):
         (lambda rows: [("gene", "p"), *((r[0], r[-1]) for r in rows)], "give an annotation as"),
         (lambda rows: [HEADER, *rows, *rows], "in a column named 'trait'"),
         (lambda rows: [HEADER, (*rows[0][:-1], 7.3), *rows[1:]], "line 2: column p holds '7.3'"),
+        (lambda rows: [HEADER, *((*r[:4], "1.191", *r[5:]) for r in rows)], "a whole number"),
         (lambda rows: [HEADER[:-1], *(r[:-1] for r in rows)], "p-value or z-score"),
         (lambda rows: [HEADER, *((*r[:-1], "NA") for r in rows)], "no row with a gene and a score"),
         (lambda rows: [HEADER, *((*r[:-1], 0.5) for r in rows)], "all have the same p-value"),

@@ -9,7 +9,7 @@ static void test_any_id_survives_a_list(void)
     for (const char *const *id = IDS; *id; id++)
         lc_gene_list_append(list, *id);
     g_autoptr(LcTable) table = lc_table_new("neighbors", COLUMNS, G_N_ELEMENTS(COLUMNS));
-    g_assert_true(lc_table_add(table, (LcCell[]){{.text = "G"}, {.text = list->str}}, NULL));
+    g_assert_true(lc_table_add(table, (LcCell[]){{.text = "G"}, {.text = list->str + 1}}, NULL));
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_ptr_array_add(tables, table);
     LcTableSource *source = lc_memory_source_new(tables);

@@ -98,7 +98,8 @@ def adjusted_scores(genes: Sequence[Gene], n_holders: Sequence[int]) -> Numbers:
 
 def find_gap(genes: Sequence[Gene], score: Numbers) -> int:
     """The first of 1, 2, 4, ... kb at which genes that far to twice as far apart score unalike."""
-    chrom, start, end = map(np.array, zip(*((g.chrom, g.start, g.end) for g in genes)))
+    chrom = np.array([gene.chrom for gene in genes])
+    start, end = np.array([(gene.start, gene.end) for gene in genes]).T
     gap = FIRST_GAP
     while gap < end.max():
         firsts, seconds = [], []

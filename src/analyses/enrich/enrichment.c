@@ -18,8 +18,8 @@ enum {
 };
 
 /* Measured on one core. */
-static const double SECONDS_PER_EDGE = 1.5e-9, SECONDS_PER_MEMBER = 1e-8, SECONDS_PER_GENE = 5e-7,
-                    SECONDS_PER_COMPARED_MEMBER = 1e-7, SECONDS_PER_ROW = 1e-6;
+static const double SECONDS_PER_EDGE = 3e-9, SECONDS_PER_MEMBER = 2e-8, SECONDS_PER_GENE = 5e-7,
+                    SECONDS_PER_COMPARED_MEMBER = 2e-7, SECONDS_PER_ROW = 1e-6;
 static const double SECONDS_PER_BATCH = 0.05;
 
 /* Consecutive sets of one family. */
@@ -137,7 +137,6 @@ LcEnrichment *lc_enrichment_new(LcRequest *request, const LcEnrichTraits *traits
     *enrichment = (LcEnrichment){
         .traits = traits,
         .sets = lc_gene_sets_read(request, traits->index, report, error),
-        .report = report,
         .locus_gap = json_is_null(gap) ? -1 : json_integer_value(gap),
         .fdr = lc_parameter_number(request->parameters, "fdr"),
         .trait_fdr = lc_parameter_number(request->parameters, "trait_fdr"),

@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     const LcEnrichTraits *traits;
     LcGeneSets *sets;
-    LcReport *report;
     int64_t locus_gap; /* negative: each family finds its own */
     double fdr, trait_fdr;
     /* Trait by trait, each with `n_kinds` families; neighborhoods go before pathways. */

@@ -5,7 +5,7 @@
 #include "analyses/enrich/traits.h"
 
 /* Takes the next gene in genome order, and returns whether it belongs to `locus`. That then reaches
- * to the gene's end, or else starts anew with it. Begin with a locus on the chromosome LC_NONE. */
+ * to the gene's end, or else starts anew with it. */
 static inline bool lc_locus_extend(LcGeneSpan *locus, LcGeneSpan gene, int64_t gap)
 {
     bool is_within = gene.chromosome == locus->chromosome && gene.start - locus->end <= gap;

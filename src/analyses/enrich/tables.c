@@ -233,22 +233,32 @@ static bool add_scores(LcTable *table, const LcGenes *annotation, const LcFamily
     return order != NULL;
 }
 
-/* Writes rows of an id and a list of genes, leaving out the genes that no trait has a score for. */
+/* Writes rows of an id and a list of genes. Each id is spelled once, and then only copied. */
 typedef struct {
     const LcGenes *annotation;
-    bool *is_scored;
+    /* What gene g adds to a list, with the space before it, is words[starts[g] .. starts[g + 1] -
+     * 1]. That is nothing if no trait has a score for it. */
+    const char *words;
+    const size_t *starts;
     GString *text;
 } ListWriter;
+
+static size_t word_length(const ListWriter *writer, uint32_t gene)
+{
+    return writer->starts[gene + 1] - writer->starts[gene];
+}
 
 static bool add_list(ListWriter *writer, LcTable *table, const char *id, const uint32_t *genes,
                      size_t count, GError **error)
 {
-    g_string_truncate(writer->text, 0);
+    size_t length = 0;
     for (size_t i = 0; i < count; i++)
-        if (writer->is_scored[genes[i]])
-            lc_gene_list_append(writer->text, writer->annotation->genes[genes[i]].id);
-    return writer->text->len == 0 ||
-           lc_table_add(table, (LcCell[]){{.text = id}, {.text = writer->text->str}}, error);
+        length += word_length(writer, genes[i]);
+    char *end = g_string_set_size(writer->text, length)->str;
+    for (size_t i = 0; i < count; i++)
+        end = mempcpy(end, writer->words + writer->starts[genes[i]], word_length(writer, genes[i]));
+    return length == 0 ||
+           lc_table_add(table, (LcCell[]){{.text = id}, {.text = writer->text->str + 1}}, error);
 }
 
 static bool add_neighbors(ListWriter *writer, const LcGraph *graph, GPtrArray *tables,
@@ -256,7 +266,7 @@ static bool add_neighbors(ListWriter *writer, const LcGraph *graph, GPtrArray *t
 {
     LcTable *table = ADD_TABLE(tables, "neighbors", NEIGHBOR_COLUMNS);
     for (uint32_t gene = 0; gene < graph->n_nodes; gene++)
-        if (writer->is_scored[gene] &&
+        if (word_length(writer, gene) > 0 &&
             !add_list(writer, table, writer->annotation->genes[gene].id,
                       graph->neighbors + graph->offsets[gene], lc_graph_degree(graph, gene), error))
             return false;
@@ -279,15 +289,22 @@ static bool add_sets(const LcEnrichment *enrichment, GPtrArray *tables, GError *
 {
     const LcGeneSets *sets = enrichment->sets;
     g_autofree bool *is_scored = LC_NEW(bool, sets->annotation->count, error);
-    if (!is_scored)
+    g_autofree size_t *starts = LC_NEW(size_t, (size_t)sets->annotation->count + 1, error);
+    if (!starts)
         return false;
     for (guint t = 0; t < enrichment->traits->traits->len; t++) {
         const LcEnrichTrait *trait = enrichment->traits->traits->pdata[t];
         for (uint32_t g = 0; g < trait->count; g++)
             is_scored[trait->genes[g].gene] = true;
     }
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (uint32_t gene = 0; gene < sets->annotation->count; gene++) {
+        if (is_scored[gene])
+            lc_gene_list_append(words, sets->annotation->genes[gene].id);
+        starts[gene + 1] = words->len;
+    }
     g_autoptr(GString) text = g_string_new(NULL);
-    ListWriter writer = {sets->annotation, is_scored, text};
+    ListWriter writer = {sets->annotation, words->str, starts, text};
     return (!sets->graph || add_neighbors(&writer, sets->graph, tables, error)) &&
            (!sets->pathways || add_pathways(&writer, sets, tables, error));
 }

@@ -2,8 +2,7 @@
 
 #include "locinet/names.h"
 #include "locinet/neighbor_search.h"
-
-static const LcColumn EDGE_COLUMNS[] = {{"neighbor", LC_CELL_TEXT}};
+#include "result/gene_lists.h"
 
 /* The members are numbered as the search meets them, which is also the order that it gives. */
 typedef struct {
@@ -36,13 +35,13 @@ static bool list_neighbors(void *data, uint32_t member, const uint32_t **neighbo
                            size_t *n_neighbors, GError **error)
 {
     Members *members = data;
-    const LcMatch *of_gene = LC_WHERE({"gene", lc_names_get(members->ids, member)});
-    g_autoptr(LcTable) edges = LC_READ_ROWS(members->result, "edges", EDGE_COLUMNS, of_gene, error);
-    if (!edges)
+    g_auto(GStrv) ids =
+        lc_read_neighbors(members->result, lc_names_get(members->ids, member), error);
+    if (!ids)
         return false;
     g_array_set_size(members->neighbors, 0);
-    for (size_t e = 0; e < edges->n_rows; e++) {
-        const char *id = lc_table_row(edges, e)->text;
+    for (size_t e = 0; ids[e]; e++) {
+        const char *id = ids[e];
         if (lc_names_find(members->ids, id) == LC_NONE &&
             lc_names_count(members->ids) < members->n_genes && !add_if_tested(members, id, error))
             return false;

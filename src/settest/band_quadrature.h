@@ -9,7 +9,7 @@
 #include "settest/arena.h"
 
 enum {
-    LC_QUADRATURE_POINTS = 20
+    LC_QUADRATURE_POINTS = 16
 };
 
 typedef struct {

@@ -70,6 +70,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcBlockReader, lc_block_reader_free)
 const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *variants, uint32_t count,
                                     const LcStop *stop, GError **error);
 
+/* The same, but faster, since it leaves the block's `scores` undefined. */
+const LcCalls *lc_block_reader_read_unscored(LcBlockReader *reader, const uint32_t *variants,
+                                             uint32_t count, const LcStop *stop, GError **error);
+
 /* A single block, which is the caller's. */
 LcCalls *lc_read_block(LcSampleSubset samples, const uint32_t *variants, uint32_t count,
                        const LcStop *stop, GError **error);

@@ -138,8 +138,8 @@ static void select_samples(const LcBlockReader *reader, const uint8_t *all, uint
     }
 }
 
-const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *variants, uint32_t count,
-                                    const LcStop *stop, GError **error)
+static const LcCalls *read_block(LcBlockReader *reader, const uint32_t *variants, uint32_t count,
+                                 bool with_scores, const LcStop *stop, GError **error)
 {
     const LcGenotypes *genotypes = reader->genotypes;
     LcCalls *block = reader->block;
@@ -160,10 +160,23 @@ const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *varia
             uint8_t *row = lc_calls_row(block, next);
             select_samples(reader, reader->buffer + (variants[next] - first) * reader->row_size,
                            row);
-            block->scores[next] = lc_call_scores(lc_count_calls(row, block->n_samples));
+            if (with_scores)
+                block->scores[next] = lc_call_scores(lc_count_calls(row, block->n_samples));
         }
     }
     return block;
+}
+
+const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *variants, uint32_t count,
+                                    const LcStop *stop, GError **error)
+{
+    return read_block(reader, variants, count, true, stop, error);
+}
+
+const LcCalls *lc_block_reader_read_unscored(LcBlockReader *reader, const uint32_t *variants,
+                                             uint32_t count, const LcStop *stop, GError **error)
+{
+    return read_block(reader, variants, count, false, stop, error);
 }
 
 LcCalls *lc_read_block(LcSampleSubset samples, const uint32_t *variants, uint32_t count,

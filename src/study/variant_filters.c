@@ -124,7 +124,7 @@ static const char *reason_to_drop(const Pass *pass, const uint8_t *row, size_t n
 static bool filter_block(const Pass *pass, uint32_t count, bool is_in_genes, GError **error)
 {
     const LcCalls *block =
-        lc_block_reader_read(pass->reader, pass->pending, count, pass->stop, error);
+        lc_block_reader_read_unscored(pass->reader, pass->pending, count, pass->stop, error);
     for (uint32_t j = 0; block && j < count; j++) {
         const char *reason = reason_to_drop(pass, lc_calls_row(block, j), block->n_samples);
         pass->is_usable[pass->pending[j]] = !reason;

@@ -46,6 +46,15 @@ class GeneTest:
     statistic: float
     log_p: float
 
+    @property
+    def neg_log10_p(self) -> float:
+        return abs(self.log_p) / np.log(10)
+
+
+def allowed_error(neg_log10_p: float) -> float:
+    """How far locinet's -log10 p may be from this exact one."""
+    return 0.01 + 0.005 * neg_log10_p
+
 
 def read_panel(beds: Sequence[Path]) -> Panel:
     """PLINK sets of the same samples, joined in the order given."""
@@ -88,13 +97,17 @@ def log_tail(weights: Numbers, statistic: float) -> float:
     return min(0.0, float(peak + np.log(integral)))
 
 
-def gene_test(panel: Panel, variants: Indexes, chi_squares: Numbers) -> GeneTest:
+def ld_spectrum(panel: Panel, variants: Indexes) -> Numbers:
+    """The eigenvalues of the variants' correlation matrix, without those that are 0."""
     v = panel.unit_columns(variants)
     weights = np.linalg.eigvalsh(v.T @ v if v.shape[1] < len(v) else v @ v.T)
-    weights = weights[weights > 1e-10]
+    return weights[weights > 1e-10]
+
+
+def gene_test(weights: Numbers, chi_squares: Numbers) -> GeneTest:
     size = weights.sum() ** 2 / (weights**2).sum()
-    statistic = chi_squares[variants].sum()
-    return GeneTest(len(variants), size, statistic, log_tail(weights, statistic))
+    statistic = chi_squares.sum()
+    return GeneTest(len(chi_squares), size, statistic, log_tail(weights, statistic))
 
 
 def gene_tests(
@@ -109,9 +122,10 @@ def gene_tests(
         _, chromosome, start, end, *rest = gene
         before, after = (downstream, upstream) if rest[:1] == ["-"] else (upstream, downstream)
         near = on.get(chromosome, np.empty(0, int))
-        held = (positions[near] >= int(start) - before) & (positions[near] <= int(end) + after)
-        if held.any():
-            yield gene, gene_test(panel, near[held], chi_squares)
+        low, high = int(start) - before, int(end) + after
+        variants = near[(positions[near] >= low) & (positions[near] <= high)]
+        if len(variants):
+            yield gene, gene_test(ld_spectrum(panel, variants), chi_squares[variants])
 
 
 def main() -> None:
@@ -130,8 +144,10 @@ def main() -> None:
     n_tests = 0
     for gene, test in gene_tests(panel, given.genes, chi_squares, window[0], window[-1]):
         p = max(np.exp(test.log_p), MIN_P)
-        figures = f"{test.effective_size:.6g}\t{test.statistic:.8g}\t{p:.6g}"
-        print(*gene[:4], test.n_variants, figures, f"{abs(test.log_p) / np.log(10):.8g}", sep="\t")
+        figures = (
+            f"{test.effective_size:.6g}\t{test.statistic:.8g}\t{p:.6g}\t{test.neg_log10_p:.8g}"
+        )
+        print("\t".join([*gene[:4], str(test.n_variants), figures]))
         n_tests += 1
     print(f"{n_tests} tests in {time.perf_counter() - began:.3f} s", file=sys.stderr)
 

@@ -123,12 +123,12 @@ def gene_id(gene: int) -> str:
     return f"G{gene:05d}"
 
 
-def write_map(out: Path, sizes: Integers) -> None:
-    """Places the genes, and their variants 20 bases apart."""
+def write_map(out: Path, sizes: Integers, spacing: int = 50_000) -> None:
+    """Places the genes' starts `spacing` apart, and their variants 20 bases apart."""
     genes: list[Sequence[object]] = [("gene", "chrom", "start", "end")]
     variants = []
     for gene, size in enumerate(sizes):
-        chrom, start = 1 + gene * CHROMOSOMES // len(sizes), 50_000 * (gene + 1)
+        chrom, start = 1 + gene * CHROMOSOMES // len(sizes), spacing * (gene + 1)
         genes.append((gene_id(gene), chrom, start, start + 20 * (size - 1)))
         variants += [(chrom, f"v{gene}_{j}", 0, start + 20 * j, "A", "G") for j in range(size)]
     write_rows(out / "genes.tsv", genes)

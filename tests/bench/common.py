@@ -21,7 +21,7 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    for name in "yeast", "human":
+    for name in "yeast", "human", "gwas":
         folder = ROOT.parent / "shared" / "data" / name
         parser.add_argument(f"--{name}", type=Path, default=folder, help="the real data's folder")
     return parser

@@ -40,10 +40,6 @@ WORKLOADS = {
 }
 
 
-def has_vnni() -> bool:
-    return "avx512_vnni" in Path("/proc/cpuinfo").read_text().split()
-
-
 def memory_limit(inputs: dict[str, Path]) -> float:
     return ALLOWED_MEGABYTES + inputs["genotypes"].stat().st_size / 1e6
 
@@ -103,8 +99,7 @@ def compare(name: str, bench: Bench) -> None:
         )
     error = worst_error(ours.rows, exact, workload.traits[-1])
     bench.check(error <= ALLOWED_ERROR, f"{name}: a statistic differs from the baseline's")
-    share = 1 if has_vnni() else 0.5
-    target = Target(share * workload.target.required, share * workload.target.goal)
+    target = workload.target.for_this_processor()
     n_tests = len(ours.rows) * (1 + workload.permutations)
     limit = memory_limit(inputs)
     bench.compare(name, baseline_seconds, n_tests, ours, served, target, limit, error)

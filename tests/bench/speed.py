@@ -14,14 +14,16 @@ from functools import partial
 from pathlib import Path
 
 import common
+import genes_speed
 import import_speed
 import rank_speed
 import scaling_speed
 import scan_speed
 import wait_speed
-from timing import Bench, Skipped
+from timing import Bench, Skipped, has_vnni
 
 USUAL_ROWS: dict[str, Callable[[Bench], None]] = {
+    **genes_speed.ROWS,
     **{name: partial(scan_speed.compare, name) for name in scan_speed.WORKLOADS},
     "ranking": rank_speed.ranking,
     "skat": scan_speed.skat,
@@ -48,7 +50,7 @@ def describe_rows() -> str:
 
 def describe_run(bench: Bench) -> str:
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    vnni = "with" if scan_speed.has_vnni() else "without"
+    vnni = "with" if has_vnni() else "without"
     shrunk = "" if bench.scale == 1 else f", at a scale of {bench.scale}, where no target applies"
     return f"{names[0] if names else 'A processor'} {vnni} AVX-512 VNNI, seed {bench.seed}{shrunk}"
 
@@ -84,11 +86,19 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=time.time_ns() % 10**6, help="default: fresh")
     parser.add_argument("--scale", type=float, default=1, help="below 1, shrinks the inputs")
     parser.add_argument("--in-turn", action="store_true", help="never time two processes at once")
+    parser.add_argument("--studies", type=Path, help="a folder that keeps whole-study's inputs")
     given = parser.parse_args()
     if unknown := set(given.rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(sorted(unknown))}; see --help")
     with tempfile.TemporaryDirectory() as folder:
-        places = given.build.resolve(), given.yeast, given.human, Path(folder)
+        places = (
+            given.build.resolve(),
+            given.yeast,
+            given.human,
+            given.gwas,
+            given.studies,
+            Path(folder),
+        )
         bench = Bench(*places, given.seed, given.scale, given.in_turn)
         print(describe_run(bench), file=sys.stderr)
         began = time.monotonic()

@@ -15,7 +15,23 @@ from daemon import Daemon
 from make_cohort import Shape, make_cohort
 
 ALLOWED_MEGABYTES = 512  # beside the packed genotypes
-KINDS = {"phenotypes": "table", "covariates": "table"}  # of the inputs that are not named for it
+# Of the inputs that are not named for their kind.
+KINDS = {"phenotypes": "table", "covariates": "table", "panel": "genotypes"}
+
+Inputs = Mapping[str, Path | list[Path]]
+
+
+def files_of(given: Path | list[Path]) -> list[Path]:
+    return given if isinstance(given, list) else [given]
+
+
+def with_plink_set(path: Path) -> list[Path]:
+    plink = [path.with_suffix(suffix) for suffix in (".bed", ".bim", ".fam")]
+    return plink if path in plink else [path]
+
+
+def has_vnni() -> bool:
+    return "avx512_vnni" in Path("/proc/cpuinfo").read_text().split()
 
 
 class Skipped(Exception):
@@ -28,6 +44,10 @@ class Target:
 
     required: float
     goal: float
+
+    def for_this_processor(self) -> "Target":
+        """From one that is set for AVX-512 VNNI."""
+        return self if has_vnni() else Target(self.required / 2, self.goal / 2)
 
 
 @dataclass(frozen=True)
@@ -64,6 +84,8 @@ class Bench:
     build: Path
     yeast: Path
     human: Path
+    gwas: Path
+    studies: Path | None  # keeps the made-up whole studies for later runs
     folder: Path
     seed: int
     scale: float
@@ -72,7 +94,7 @@ class Bench:
     tables: dict[str, list[Row]] = field(default_factory=dict)
     missed: list[str] = field(default_factory=list)
     wrong: list[str] = field(default_factory=list)
-    cohorts: dict[tuple[Shape, int], Path] = field(default_factory=dict)
+    cohorts: dict[tuple[Shape, int, float], Path] = field(default_factory=dict)
     n_folders: Iterator[int] = field(default_factory=lambda: iter(range(sys.maxsize)))
 
     # Inputs.
@@ -89,15 +111,15 @@ class Bench:
     def scaled(self, count: int, least: int = 1) -> int:
         return max(least, round(count * self.scale))
 
-    def cohort(self, shape: Shape, traits: int = 1) -> dict[str, Path]:
-        if (shape, traits) not in self.cohorts:
+    def cohort(self, shape: Shape, traits: int = 1, missing: float = 0) -> dict[str, Path]:
+        if (shape, traits, missing) not in self.cohorts:
             genes = self.scaled(shape.genes, 50)
             edges = min(shape.edges * genes // shape.genes, genes**2 // 8)
             samples = max(100, round(shape.samples * math.sqrt(self.scale)))
-            folder = self.cohorts[shape, traits] = self.new_folder()
+            folder = self.cohorts[shape, traits, missing] = self.new_folder()
             made = replace(shape, samples=samples, genes=genes, edges=edges)
-            make_cohort(made, folder, self.seed, traits)
-        return cohort_inputs(self.cohorts[shape, traits])
+            make_cohort(made, folder, self.seed, traits, missing)
+        return cohort_inputs(self.cohorts[shape, traits, missing])
 
     # Timing.
 
@@ -119,13 +141,13 @@ class Bench:
             return list(threads.map(lambda work: work(), (first, second)))
 
     @contextmanager
-    def serve(self, inputs: Mapping[str, Path], workers: int = 1) -> Iterator[Daemon]:
+    def serve(self, inputs: Inputs, workers: int = 1) -> Iterator[Daemon]:
         """A new daemon that has a dataset of the same name for each input."""
         server = Daemon(self.build, self.new_folder(), workers)
         try:
-            for name, path in inputs.items():
-                plink = [path.with_suffix(suffix) for suffix in (".bed", ".bim", ".fam")]
-                server.upload(name, KINDS.get(name, name), *(plink if path in plink else [path]))
+            for name, given in inputs.items():
+                files = [file for path in files_of(given) for file in with_plink_set(path)]
+                server.upload(name, KINDS.get(name, name), *files)
             yield server
         finally:
             server.stop()

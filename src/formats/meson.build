@@ -31,6 +31,7 @@ library_sources += files(
   'stream.c',
   'sumstats.c',
   'sumstats_columns.c',
+  'sumstats_rows.c',
   'sumstats_values.c',
   'sumstats_vcf.c',
   'table_sniffing.c',

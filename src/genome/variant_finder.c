@@ -7,6 +7,8 @@
 enum {
     MAX_CANDIDATES = 32, /* an id that more variants have is a placeholder, and finds none */
     PREFETCHED = 16,
+    MAX_BASES_WALKED = 20000,
+    MAX_STEPS = 64,
 };
 
 /* A hash table of variants, by open addressing, which is filled when it is first needed. It takes
@@ -26,6 +28,8 @@ struct LcVariantFinder {
     size_t slot_mask;
     uint32_t index_mask;
     uint32_t next; /* the variant after the last that was found */
+    bool is_sorted;
+    uint32_t behind; /* a variant a little before the last position that was sought */
 };
 
 static bool is_rsid(const char *id)
@@ -84,6 +88,20 @@ static uint64_t hash_site(const LcVariant *variant)
                : mix(lc_site(variant->chromosome, variant->position));
 }
 
+static bool is_sorted(const LcGenotypes *genotypes)
+{
+    LcSite last = 0;
+    for (uint32_t i = 0; i < genotypes->n_variants; i++) {
+        const LcVariant *variant = &genotypes->variants[i];
+        if (variant->chromosome == LC_NONE)
+            continue;
+        if (lc_site(variant->chromosome, variant->position) < last)
+            return false;
+        last = lc_site(variant->chromosome, variant->position);
+    }
+    return true;
+}
+
 LcVariantFinder *lc_variant_finder_new(const LcGenotypes *genotypes, GError **error)
 {
     size_t count = genotypes->n_variants, n_slots = (size_t)1 << g_bit_storage(count + count / 2);
@@ -93,6 +111,7 @@ LcVariantFinder *lc_variant_finder_new(const LcGenotypes *genotypes, GError **er
         .genotypes = genotypes,
         .by_id = {g_try_new0(uint32_t, n_slots), .hash = hash_id, .are_alike = have_same_id},
         .by_site = {g_try_new0(uint32_t, n_slots), .hash = hash_site, .are_alike = have_same_site},
+        .is_sorted = is_sorted(genotypes),
         .slot_mask = n_slots - 1,
         .index_mask = (uint32_t)(((uint64_t)1 << g_bit_storage(count)) - 1),
     };
@@ -244,6 +263,26 @@ static LcFound search(LcVariantFinder *finder, Table *table, const LcSoughtVaria
     return found.kind == success ? found : look_up(finder, table, sought, key, success);
 }
 
+/* Walks a few steps toward the key's site, to spare a look into the table of sites, which is a miss
+ * in the cache. True if that shows that no variant is there; if one is, it is tried next. */
+static bool walk_finds_gap(LcVariantFinder *finder, const LcVariant *key)
+{
+    const LcVariant *variants = finder->genotypes->variants;
+    uint32_t at = finder->behind, end = MIN(finder->genotypes->n_variants, at + MAX_STEPS);
+    if (!finder->is_sorted || at >= end || key->chromosome == LC_NONE ||
+        variants[at].chromosome != key->chromosome || variants[at].position >= key->position ||
+        variants[at].position + MAX_BASES_WALKED < key->position)
+        return false;
+    while (++at < end && variants[at].chromosome == key->chromosome) {
+        if (variants[at].position == key->position)
+            finder->next = at;
+        if (variants[at].position >= key->position)
+            return variants[at].position > key->position;
+        finder->behind = at;
+    }
+    return false;
+}
+
 static const char *next_in_list(const char *id)
 {
     if (!is_rsid(id))
@@ -256,16 +295,20 @@ static const char *next_in_list(const char *id)
 LcFound lc_variant_finder_find(LcVariantFinder *finder, const LcSoughtVariant *sought)
 {
     LcVariant key = {sought->id, sought->chromosome, .position = sought->position};
+    bool may_have_site = key.position > 0 && !walk_finds_gap(finder, &key);
     LcFound found = {LC_FOUND_NOTHING};
     for (; key.id; key.id = next_in_list(key.id))
         if ((found = search(finder, &finder->by_id, sought, &key, LC_FOUND_BY_ID)).kind !=
             LC_FOUND_NOTHING)
             break;
-    if (found.kind != LC_FOUND_BY_ID && key.position > 0) {
+    if (found.kind != LC_FOUND_BY_ID && may_have_site) {
         LcFound at_site = search(finder, &finder->by_site, sought, &key, LC_FOUND_BY_POSITION);
         found = at_site.kind < found.kind ? at_site : found;
     }
-    if (found.kind <= LC_FOUND_BY_POSITION)
-        finder->next = found.variant + 1;
+    if (found.kind > LC_FOUND_BY_POSITION)
+        return found;
+    finder->next = found.variant + 1;
+    if (have_same_site(&key, &finder->genotypes->variants[found.variant]))
+        finder->behind = found.variant;
     return found;
 }

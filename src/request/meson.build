@@ -8,6 +8,7 @@ library_sources += files(
   'inspection.c',
   'job_type.c',
   'panel_ancestry.c',
+  'panel_bins.c',
   'panel_join.c',
   'panel_overlap.c',
   'parameters.c',

@@ -2,6 +2,7 @@
 
 #include "locinet/chromosomes.h"
 #include "request/panel_ancestry.h"
+#include "request/panel_bins.h"
 #include "request/panel_overlap.h"
 
 #include <math.h>
@@ -44,6 +45,7 @@ struct LcPanelJoin {
     const LcGenotypes *panel;
     const char *build;
     LcVariantFinder *finder;
+    LcPanelBins *bins;
     uint32_t *first_spelling; /* of each chromosome, which is the one that its variants have */
 
     /* For each of the panel's variants. The marks are 0 between files. */
@@ -56,9 +58,9 @@ typedef struct {
     LcPanelJoin *join;
     LcSumstats *study;
     LcReport *report;
-    GArray *chromosomes; /* of LcStudyChromosome, as LcOverlap has them */
-    GArray *frequencies; /* of LcStudyFrequency */
-    uint32_t *n_matched; /* as LcOverlap has it */
+    GArray *chromosomes;    /* of LcStudyChromosome, as LcOverlap has them */
+    GArray *frequencies[2]; /* of LcStudyFrequency, from matches by id and by position */
+    uint32_t *n_matched;    /* as LcOverlap has it */
     char *example_id;
     uint64_t n_dropped[N_REASONS];
     uint64_t n_in_place, n_moved; /* matches by id that have a position on both sides */
@@ -72,6 +74,7 @@ LcPanelJoin *lc_panel_join_new(const LcGenotypes *panel, const char *build, GErr
     join->build = build;
     join->first_spelling = lc_chromosomes_match(panel->chromosomes, panel->chromosomes);
     return (join->finder = lc_variant_finder_new(panel, error)) &&
+                   (join->bins = lc_panel_bins_new(panel, error)) &&
                    (join->chi_squares = LC_NEW(float, panel->n_variants, error)) &&
                    (join->marks = LC_NEW(uint8_t, panel->n_variants, error))
                ? g_steal_pointer(&join)
@@ -83,6 +86,7 @@ void lc_panel_join_free(LcPanelJoin *join)
     if (!join)
         return;
     lc_variant_finder_free(join->finder);
+    lc_panel_bins_free(join->bins);
     g_free(join->first_spelling);
     g_free(join->chi_squares);
     g_free(join->marks);
@@ -109,7 +113,8 @@ bool lc_joined_file_check(const LcJoinedFile *joined, GError **error)
 static void clear_pass(Pass *pass)
 {
     g_array_unref(pass->chromosomes);
-    g_array_unref(pass->frequencies);
+    g_array_unref(pass->frequencies[0]);
+    g_array_unref(pass->frequencies[1]);
     g_free(pass->n_matched);
     g_free(pass->example_id);
 }
@@ -169,13 +174,13 @@ static LcStudyChromosome *count_row(Pass *pass, const LcSoughtVariant *variant)
     return chromosome;
 }
 
-static void sample_frequency(Pass *pass, uint32_t variant)
+static void sample_frequency(Pass *pass, LcFound found)
 {
-    if (variant % (pass->join->panel->n_variants / SAMPLED_VARIANTS + 1) != 0)
+    if (found.variant % (pass->join->panel->n_variants / SAMPLED_VARIANTS + 1) != 0)
         return;
-    LcStudyFrequency sample = {variant, lc_sumstats_frequency(pass->study)};
+    LcStudyFrequency sample = {found.variant, lc_sumstats_frequency(pass->study)};
     if (!isnan(sample.frequency))
-        g_array_append_val(pass->frequencies, sample);
+        g_array_append_val(pass->frequencies[found.kind == LC_FOUND_BY_POSITION], sample);
 }
 
 /* The outcome does not depend on the order of the rows. */
@@ -189,7 +194,7 @@ static void claim(Pass *pass, LcFound found)
         drop_row(pass, REPEATED);
     } else {
         pass->n_marked++;
-        sample_frequency(pass, found.variant);
+        sample_frequency(pass, found);
     }
     if (mark > rival) {
         *held = (uint8_t)mark;
@@ -205,6 +210,7 @@ static void join_row(Pass *pass)
     LcStudyChromosome *chromosome = count_row(pass, &sought);
     bool is_off_panel = sought.chromosome != LC_NONE && chromosome->partner == LC_NONE;
     sought.chromosome = chromosome->partner;
+    lc_panel_bin_at(pass->join->bins, sought.chromosome, sought.position)->n_study++;
     LcFound found = lc_variant_finder_find(pass->join->finder, &sought);
     if (found.kind == LC_FOUND_BY_ID) {
         int64_t position = pass->join->panel->variants[found.variant].position;
@@ -237,11 +243,14 @@ static void collect(Pass *pass, LcOverlap *overlap, LcJoinedFile *joined)
         }
         joined->matches[joined->count++] = (LcPanelMatch){
             variant, MIN(join->chi_squares[variant], pass->study->largest_chi_square)};
-        pass->n_matched[MIN(join->panel->variants[variant].chromosome, n_chromosomes)]++;
+        const LcVariant *place = &join->panel->variants[variant];
+        pass->n_matched[MIN(place->chromosome, n_chromosomes)]++;
+        lc_panel_bin_at(join->bins, place->chromosome, place->position)->n_matched++;
         overlap->n_by_id += (mark & BY_ID) != 0;
     }
     overlap->n_by_position = joined->count - overlap->n_by_id;
     overlap->n_repeated = pass->n_dropped[REPEATED];
+    overlap->barren_share = lc_panel_bins_take_barren_share(join->bins);
     for (uint32_t i = 0; i < n_chromosomes; i++)
         if (pass->n_matched[i] > joined->count / MATCHES_FOR_ONE_STRAY)
             g_array_append_val(joined->chromosomes, i);
@@ -258,6 +267,13 @@ static void report_matches(const Pass *pass, const LcOverlap *overlap)
                             MAX(pass->n_dropped[reason], EXAMPLES) - EXAMPLES);
 }
 
+/* A stray id or two among many matches by position show nothing. */
+static bool is_on_other_build(const Pass *pass)
+{
+    return pass->n_moved * MATCHES_FOR_ONE_MOVED > pass->n_moved + pass->n_in_place &&
+           pass->n_moved > pass->n_marked / MATCHES_FOR_ONE_STRAY;
+}
+
 static LcJoinedFile *conclude(Pass *pass, const char *build, GError **error)
 {
     const LcSumstats *study = pass->study;
@@ -271,9 +287,9 @@ static LcJoinedFile *conclude(Pass *pass, const char *build, GError **error)
         .panel = panel,
         .panel_build = pass->join->build,
         .n_matched = pass->n_matched,
+        .n_rows = study->count,
         .n_other_alleles = pass->n_dropped[OTHER_ALLELES],
-        .is_on_other_build =
-            pass->n_moved * MATCHES_FOR_ONE_MOVED > pass->n_moved + pass->n_in_place,
+        .is_on_other_build = is_on_other_build(pass),
     };
     g_autoptr(LcJoinedFile) joined = g_new(LcJoinedFile, 1);
     *joined = (LcJoinedFile){
@@ -287,9 +303,14 @@ static LcJoinedFile *conclude(Pass *pass, const char *build, GError **error)
     collect(pass, &overlap, joined);
     report_matches(pass, &overlap);
     joined->is_elsewhere = lc_overlap_is_elsewhere(&overlap);
+    if (joined->is_elsewhere) {
+        joined->count = 0;
+        g_array_set_size(joined->chromosomes, 0);
+    }
+    const GArray *frequencies = pass->frequencies[overlap.n_by_position > overlap.n_by_id];
     if (lc_overlap_check(&overlap, pass->report, &joined->refusal) &&
-        !lc_compare_ancestry(panel, (const LcStudyFrequency *)pass->frequencies->data,
-                             pass->frequencies->len, overlap.name, pass->report, error))
+        !lc_compare_ancestry(panel, (const LcStudyFrequency *)frequencies->data, frequencies->len,
+                             overlap.name, pass->report, error))
         return NULL;
     return g_steal_pointer(&joined);
 }
@@ -302,7 +323,8 @@ LcJoinedFile *lc_panel_join_read(LcPanelJoin *join, LcSumstats *study, const cha
         .study = study,
         .report = report,
         .chromosomes = g_array_new(false, false, sizeof(LcStudyChromosome)),
-        .frequencies = g_array_new(false, false, sizeof(LcStudyFrequency)),
+        .frequencies = {g_array_new(false, false, sizeof(LcStudyFrequency)),
+                        g_array_new(false, false, sizeof(LcStudyFrequency))},
         .n_matched = g_new0(uint32_t, lc_names_count(join->panel->chromosomes) + 1),
     };
     g_array_append_vals(pass.chromosomes, &(LcStudyChromosome){LC_NONE}, 1);

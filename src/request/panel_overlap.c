@@ -8,9 +8,13 @@
 enum {
     FEWEST_IN_SPAN = 100,        /* a span with fewer of the panel's variants proves nothing */
     AMPLE_FOR_CHROMOSOME = 2000, /* matches by id */
+
+    /* Ids that meet the panel though their rows are on chromosomes that it lacks. */
+    MOST_STRAYS = 20,
+    ROWS_FOR_ONE_STRAY = 100,
 };
 
-static const double LEAST_SHARE = 0.1, USUAL_SHARE = 0.5;
+static const double LEAST_SHARE = 0.1, USUAL_SHARE = 0.5, MAX_BARREN_SHARE = 0.2;
 
 /* One of the panel's chromosomes. */
 typedef struct {
@@ -27,18 +31,21 @@ typedef struct {
     double bases;
 } Sizes;
 
-static uint32_t count_kinds_of_rows(const LcOverlap *overlap)
+static bool names_chromosomes(const LcOverlap *overlap)
 {
-    return lc_names_count(overlap->chromosome_names) + 1;
+    return lc_names_count(overlap->chromosome_names) > 0;
 }
 
 static uint64_t count_study(const LcOverlap *overlap, Stretch *stretches)
 {
     uint64_t count = 0;
-    for (uint32_t i = 0; i < count_kinds_of_rows(overlap); i++) {
+    for (uint32_t i = 0; i <= lc_names_count(overlap->chromosome_names); i++) {
         const LcStudyChromosome *rows = &overlap->chromosomes[i];
-        bool has_no_name = i == 0 && count_kinds_of_rows(overlap) == 1;
-        count += has_no_name || rows->partner != LC_NONE || rows->n_by_id ? rows->n_rows : 0;
+
+        bool is_renamed = rows->n_by_id * ROWS_FOR_ONE_STRAY > rows->n_rows;
+        count += !names_chromosomes(overlap) || is_renamed || rows->partner != LC_NONE
+                     ? rows->n_rows
+                     : 0;
         if (rows->partner == LC_NONE || rows->n_rows == 0)
             continue;
         Stretch *stretch = &stretches[rows->partner];
@@ -83,18 +90,25 @@ static Sizes measure(const LcOverlap *overlap)
 
 static bool has_positions(const LcOverlap *overlap)
 {
-    for (uint32_t i = 0; i < count_kinds_of_rows(overlap); i++)
+    for (uint32_t i = 0; i <= lc_names_count(overlap->chromosome_names); i++)
         if (overlap->chromosomes[i].last)
+            return true;
+    return false;
+}
+
+static bool shares_a_chromosome(const LcOverlap *overlap)
+{
+    for (uint32_t i = 0; i <= lc_names_count(overlap->chromosome_names); i++)
+        if (overlap->chromosomes[i].partner != LC_NONE)
             return true;
     return false;
 }
 
 bool lc_overlap_is_elsewhere(const LcOverlap *overlap)
 {
-    for (uint32_t i = 0; i < count_kinds_of_rows(overlap); i++)
-        if (overlap->chromosomes[i].partner != LC_NONE)
-            return false;
-    return overlap->n_by_id + overlap->n_other_alleles + overlap->n_repeated == 0;
+    uint64_t n_met = overlap->n_by_id + overlap->n_other_alleles + overlap->n_repeated;
+    return !shares_a_chromosome(overlap) &&
+           n_met <= MIN(MOST_STRAYS, overlap->n_rows / ROWS_FOR_ONE_STRAY);
 }
 
 static char *describe_builds(const LcOverlap *overlap)
@@ -103,18 +117,20 @@ static char *describe_builds(const LcOverlap *overlap)
         !lc_builds_agree(overlap->build, overlap->panel_build))
         return g_strdup_printf("the study is on the genome build %s and the panel on %s",
                                overlap->build, overlap->panel_build);
-    return g_strdup(overlap->is_on_other_build
-                        ? "the study is on another genome build than the panel"
-                        : "the positions do not meet, so the study seems to be on another genome "
-                          "build than the panel, or of another species");
+    if (overlap->is_on_other_build)
+        return g_strdup("the study is on another genome build than the panel");
+    if (overlap->barren_share > MAX_BARREN_SHARE && overlap->barren_share < 1 - LEAST_SHARE)
+        return g_strdup("the positions meet only in some stretches, so the study seems to be on "
+                        "another genome build");
+    return g_strdup("the study seems to be on another genome build, or of another species");
 }
 
 static char *likely_cause(const LcOverlap *overlap, Sizes sizes)
 {
     const LcGenotypes *panel = overlap->panel;
     const char *id = overlap->example_id, *panel_id = panel->variants[panel->n_variants / 2].id;
-    uint64_t n_offered = MIN(sizes.n_study, sizes.n_panel);
-    if (lc_overlap_is_elsewhere(overlap) && count_kinds_of_rows(overlap) > 1) {
+    uint64_t n_offered = sizes.n_panel ? MIN(sizes.n_study, sizes.n_panel) : sizes.n_study;
+    if (!shares_a_chromosome(overlap) && names_chromosomes(overlap)) {
         g_autofree char *own = lc_names_abridge(overlap->chromosome_names);
         g_autofree char *others = lc_names_abridge(panel->chromosomes);
         return g_strdup_printf(
@@ -138,22 +154,35 @@ static char *likely_cause(const LcOverlap *overlap, Sizes sizes)
                 : "give a panel with that style of id, or name chrom_column and pos_column");
     g_autofree char *builds = describe_builds(overlap);
     if (!id)
-        return g_strdup_printf("%s, and it has no ids; give a panel of its build, or add rsIDs",
-                               builds);
+        return g_strdup_printf(
+            "%s; the study has no ids, so give a panel of its build, or add rsIDs", builds);
     return g_strdup_printf(
-        "%s, and its ids, such as '%.40s', are not the panel's, such as '%.40s'; "
+        "%s; the study's ids, such as '%.40s', are not the panel's, such as '%.40s'; "
         "give a panel of its build, or with its style of id",
         builds, id, panel_id);
 }
 
-/* A position meets one of the denser set by chance as often as that set has variants to a base. */
-static double least_share(const LcOverlap *overlap, Sizes sizes)
+static bool rests_on_positions(const LcOverlap *overlap)
 {
-    bool are_ids_positions = overlap->example_id && lc_is_surely_coordinate(overlap->example_id);
-    if (overlap->n_by_id >= overlap->n_by_position && !are_ids_positions)
-        return LEAST_SHARE;
-    double density = (double)MAX(sizes.n_study, sizes.n_panel) / sizes.bases;
-    return fmin(LEAST_SHARE + 2 * density, USUAL_SHARE);
+    return overlap->n_by_position > overlap->n_by_id ||
+           (overlap->example_id && lc_is_surely_coordinate(overlap->example_id) &&
+            !overlap->is_on_other_build);
+}
+
+static bool is_enough(const LcOverlap *overlap, Sizes sizes, double share)
+{
+    if (lc_overlap_is_elsewhere(overlap) || sizes.n_matched == 0)
+        return false;
+    if (rests_on_positions(overlap)) {
+        /* A position meets the denser set by chance as often as that has variants to a base. */
+        double chance = (double)MAX(sizes.n_study, sizes.n_panel) / sizes.bases;
+        return share >= fmin(LEAST_SHARE + 2 * chance, USUAL_SHARE) &&
+               overlap->barren_share <= MAX_BARREN_SHARE;
+    }
+    /* Without chromosomes, rows that lie beyond the panel's cannot be told from those that miss. */
+    return share >= LEAST_SHARE ||
+           (!names_chromosomes(overlap) &&
+            sizes.n_matched >= (uint64_t)AMPLE_FOR_CHROMOSOME * sizes.n_chromosomes);
 }
 
 bool lc_overlap_check(const LcOverlap *overlap, LcReport *report, GError **error)
@@ -163,16 +192,12 @@ bool lc_overlap_check(const LcOverlap *overlap, LcReport *report, GError **error
     uint64_t n_offered = MAX(MIN(sizes.n_study, sizes.n_panel), sizes.n_matched);
     double share = (double)sizes.n_matched / (double)MAX(n_offered, 1);
     lc_report_number(report, "share_matched", round(1e3 * share) / 1e3);
-    if (share >= USUAL_SHARE)
-        return true;
-    /* Without chromosomes, rows that lie beyond the panel's cannot be told from those that miss. */
-    bool is_ample = count_kinds_of_rows(overlap) == 1 &&
-                    sizes.n_matched >= (uint64_t)AMPLE_FOR_CHROMOSOME * MAX(sizes.n_chromosomes, 1);
-    if (share >= least_share(overlap, sizes) || is_ample) {
-        lc_report_warn(report, "few_variants_in_panel",
-                       "only %ju variants of %s meet the panel, %.0f%% of those that could; a "
-                       "panel with more of the study's variants would give more power",
-                       (uintmax_t)sizes.n_matched, overlap->name, 100 * share);
+    if (is_enough(overlap, sizes, share)) {
+        if (share < USUAL_SHARE)
+            lc_report_warn(report, "few_variants_in_panel",
+                           "only %ju variants of %s meet the panel, %.0f%% of those that could; a "
+                           "panel with more of the study's variants would give more power",
+                           (uintmax_t)sizes.n_matched, overlap->name, 100 * share);
         return true;
     }
     g_autofree char *cause = likely_cause(overlap, sizes);

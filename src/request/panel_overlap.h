@@ -21,11 +21,12 @@ typedef struct {
     const char *panel_build;   /* or NULL */
     const uint32_t *n_matched; /* on each of the panel's chromosomes, and then on none */
 
-    uint64_t n_by_id, n_by_position, n_other_alleles, n_repeated;
+    uint64_t n_rows, n_by_id, n_by_position, n_other_alleles, n_repeated;
     bool is_on_other_build; /* as the matches by id show */
+    double barren_share;    /* see panel_bins.h */
 } LcOverlap;
 
-/* Whether the study is not on any chromosome that the panel has, as far as can be told. */
+/* Whether the study is on none of the panel's chromosomes, but for a few stray ids. */
 bool lc_overlap_is_elsewhere(const LcOverlap *overlap);
 
 /* Reports `share_matched`, and warns where it is low. Fails, with the likely cause, where it is too

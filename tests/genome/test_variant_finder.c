@@ -74,6 +74,8 @@ static void test_hard_cases_in_any_order(void)
         {{"rs7", 0, 777}, LC_FOUND_BY_ID, 5},
         {{"rs9", LC_NONE}, LC_FOUND_BY_ID, 8},
         {{"rs10", LC_NONE}, LC_FOUND_NOTHING},
+        {{"rs10", 0, 250}, LC_FOUND_NOTHING},
+        {{"rs1", 0, 100}, LC_FOUND_BY_ID, 0},
     };
     g_autoptr(LcNames) alleles = new_alleles();
     LcGenotypes panel = {

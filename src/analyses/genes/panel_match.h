@@ -22,7 +22,7 @@
     LC_COLUMN_PARAMETER("neg_log10_p", "-log10 p"), \
     LC_COLUMN_PARAMETER("z", "z-scores"), \
     LC_COLUMN_PARAMETER("effect", "effects"), \
-    LC_COLUMN_PARAMETER("se", "their standard errors")
+    LC_COLUMN_PARAMETER("se", "standard errors")
 /* clang-format on */
 
 typedef struct {

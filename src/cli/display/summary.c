@@ -3,6 +3,7 @@
 #include "cli/display/exclusions.h"
 #include "cli/display/highlights.h"
 #include "cli/display/text_table.h"
+#include "locinet/names.h"
 
 #include <stdio.h>
 
@@ -32,12 +33,43 @@ static void append_size(GString *facts, size_t size, int64_t count)
     append_fact(facts, count > 0 ? fact : NULL);
 }
 
+/* Summary statistics may have several columns that could serve. */
+static void append_columns(GString *facts, const json_t *report)
+{
+    static const char *const STATISTICS[] = {"p",      "neg_log10_p", "z",
+                                             "effect", "odds_ratio",  "chi_square"};
+    const json_t *columns = json_object_get(report, "columns");
+    const char *id = lc_text_at(columns, "id"), *statistic = NULL;
+    for (size_t i = 0; !statistic && i < G_N_ELEMENTS(STATISTICS); i++)
+        statistic = lc_text_at(columns, STATISTICS[i]);
+    if (id)
+        g_string_append_printf(facts, ", ids from %s", id);
+    if (statistic)
+        g_string_append_printf(facts, ", p from %s", statistic);
+}
+
 static void describe_one(GString *facts, const json_t *report)
 {
     append_fact(facts, lc_text_at(report, "format"));
     append_fact(facts, lc_text_at(report, "build"));
     for (size_t size = 0; size < G_N_ELEMENTS(SIZES); size++)
         append_size(facts, size, lc_integer_at(report, SIZES[size].key));
+    append_columns(facts, report);
+}
+
+/* The files of summary statistics may differ in layout. */
+static void append_column_choices(GString *facts, json_t *reports)
+{
+    g_autoptr(LcNames) choices = lc_names_new();
+    const char *name = NULL;
+    const json_t *report = NULL;
+    json_object_foreach (reports, name, report) {
+        g_autoptr(GString) choice = g_string_new(NULL);
+        append_columns(choice, report);
+        uint32_t n_known = lc_names_count(choices);
+        if (choice->len > 0 && lc_names_add(choices, choice->str) == n_known)
+            g_string_append_printf(facts, "%s%s", n_known ? "; or" : ",", choice->str + 1);
+    }
 }
 
 static void describe_several(GString *facts, json_t *reports)
@@ -51,6 +83,7 @@ static void describe_several(GString *facts, json_t *reports)
             total += lc_integer_at(report, SIZES[size].key);
         append_size(facts, size, SIZES[size].adds_up ? total : 0);
     }
+    append_column_choices(facts, reports);
 }
 
 /* The provenance has the inputs in the job type's order, and a list for one that takes several. */

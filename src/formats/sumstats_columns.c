@@ -105,6 +105,12 @@ static bool is_anything(const char *text G_GNUC_UNUSED)
     return true;
 }
 
+/* As 1:12345 does, and the number 1 234 567 does not. */
+static bool spells_coordinate(const char *text)
+{
+    return lc_is_coordinate(text) && !lc_is_number(text);
+}
+
 static bool is_negative(const char *text)
 {
     return *text == '-' && text[strspn(text, "-0.,")];
@@ -141,8 +147,7 @@ static void find_ids(LcSumstatsColumns *columns, const LcRows *rows)
             id = column;
     size_t second = LC_NO_COLUMN;
     if (!has(columns, LC_ROLE_POSITION))
-        second =
-            best_column_with(rows, ID_NAMES "|" LC_COORDINATE_NAMES, lc_is_surely_coordinate, id);
+        second = best_column_with(rows, ID_NAMES "|" LC_COORDINATE_NAMES, spells_coordinate, id);
     if (second == LC_NO_COLUMN)
         second = best_column_with(rows, ID_NAMES, lc_is_rsid, id);
     if (second == LC_NO_COLUMN && id != LC_NO_COLUMN && !lc_rows_mostly(rows, id, lc_is_rsid))
@@ -178,7 +183,7 @@ static void find_by_name(LcSumstatsColumns *columns, const LcRows *rows)
     for (LcColumnRole role = 0; role < LC_N_ROLES; role++)
         columns->of[role] = lc_rows_column(rows, ROLES[role].names);
     if (has(columns, LC_ROLE_POSITION) &&
-        lc_rows_mostly(rows, columns->of[LC_ROLE_POSITION], lc_is_coordinate))
+        lc_rows_mostly(rows, columns->of[LC_ROLE_POSITION], spells_coordinate))
         columns->of[LC_ROLE_POSITION] = LC_NO_COLUMN;
     find_by_pattern(columns, rows);
     find_ids(columns, rows);

@@ -88,6 +88,8 @@ def test_a_column_of_something_else_is_refused(inputs):
         ("SNP rsid", "1:12345:A:G rs7", ["rs7", "1", 12345, "A", "G"]),
         ("SNP CHR BP GENPOS", "1:12345 1 500 0.4", ["1:12345", "1", 500, None, None]),
         ("CHROM POS REF ALT A1", "2 9 C T C", [None, "2", 9, "C", "T"]),
+        ("CHR POS", '2 "1 234 567"', [None, "2", 1234567, None, None]),
+        ("CHR POS", "2 2:1234", ["2:1234", "2", 1234, None, None]),
         ("chr rs ps", "-9 rs7 -9", ["rs7", None, 0, None, None]),
         ("chromosome hm_chrom base_pair_location hm_pos", "1 2 3 4", [None, "2", 4, None, None]),
     ],

@@ -270,7 +270,11 @@ static bool describe(LcSumstats *study, GError **error)
 
 LcReport *lc_sumstats_section(LcReport *report, const LcFile *files, size_t n_files, size_t index)
 {
-    return n_files > 1 ? lc_report_section(report, files[index].name) : report;
+    if (n_files == 1)
+        return report;
+    g_autofree char *format = g_strdup_printf("%zu files", n_files);
+    lc_report_text(report, "format", format);
+    return lc_report_section(lc_report_section(report, "files"), files[index].name);
 }
 
 LcSumstatsFacts *lc_read_sumstats(const LcFile *files, size_t n_files, LcReport *report,

@@ -193,7 +193,8 @@ static void find_by_name(LcSumstatsColumns *columns, const LcRows *rows)
         columns->of[LC_ROLE_Z] = lc_rows_column(rows, "stat|tstat");
 }
 
-/* A statistic that the user names is the only one, since the others may be of another test. */
+/* A statistic that the user names in place of the usual one is the only one, since the others may
+ * be of another test. */
 static void apply_choices(LcSumstatsColumns *columns, LcRows *rows, const LcColumnChoices *choices)
 {
     const char *const *chosen = choices->of;
@@ -206,7 +207,8 @@ static void apply_choices(LcSumstatsColumns *columns, LcRows *rows, const LcColu
             columns->of[role] = find_chosen(rows, role, chosen[role]);
     if (chosen[LC_ROLE_ID])
         columns->of[LC_ROLE_SECOND_ID] = LC_NO_COLUMN;
-    if (first == LC_N_ROLES || (first == LC_ROLE_P && columns->of[LC_ROLE_P] == usual_p))
+    bool is_usual_p = usual_p == LC_NO_COLUMN || usual_p == columns->of[LC_ROLE_P];
+    if (first == LC_N_ROLES || (first == LC_ROLE_P && is_usual_p))
         return;
     bool wants_ratio = chosen[LC_ROLE_EFFECT] || chosen[LC_ROLE_STANDARD_ERROR];
     for (LcColumnRole role = LC_ROLE_P; role < LC_N_ROLES; role++) {

@@ -14,7 +14,7 @@ enum {
     ROWS_FOR_ONE_STRAY = 100,
 };
 
-static const double LEAST_SHARE = 0.1, USUAL_SHARE = 0.5, MAX_BARREN_SHARE = 0.2;
+static const double LEAST_SHARE = 0.1, USUAL_SHARE = 0.5, HIGH_SHARE = 0.8, MAX_BARREN_SHARE = 0.2;
 
 /* One of the panel's chromosomes. */
 typedef struct {
@@ -41,11 +41,9 @@ static uint64_t count_study(const LcOverlap *overlap, Stretch *stretches)
     uint64_t count = 0;
     for (uint32_t i = 0; i <= lc_names_count(overlap->chromosome_names); i++) {
         const LcStudyChromosome *rows = &overlap->chromosomes[i];
-
         bool is_renamed = rows->n_by_id * ROWS_FOR_ONE_STRAY > rows->n_rows;
-        count += !names_chromosomes(overlap) || is_renamed || rows->partner != LC_NONE
-                     ? rows->n_rows
-                     : 0;
+        if (!names_chromosomes(overlap) || is_renamed || rows->partner != LC_NONE)
+            count += rows->n_rows;
         if (rows->partner == LC_NONE || rows->n_rows == 0)
             continue;
         Stretch *stretch = &stretches[rows->partner];
@@ -133,10 +131,9 @@ static char *likely_cause(const LcOverlap *overlap, Sizes sizes)
     if (!shares_a_chromosome(overlap) && names_chromosomes(overlap)) {
         g_autofree char *own = lc_names_abridge(overlap->chromosome_names);
         g_autofree char *others = lc_names_abridge(panel->chromosomes);
-        return g_strdup_printf(
-            "the study's chromosomes (%s) are not the panel's (%s); give a panel "
-            "of the same species that has them",
-            own, others);
+        return g_strdup_printf("the study's chromosomes (%s) are not the panel's (%s); give a "
+                               "panel of the same species that has them",
+                               own, others);
     }
     if (2 * overlap->n_repeated > n_offered)
         return g_strdup("most variants come several times with different values, as in a file of "
@@ -176,7 +173,11 @@ static bool is_enough(const LcOverlap *overlap, Sizes sizes, double share)
     if (rests_on_positions(overlap)) {
         /* A position meets the denser set by chance as often as that has variants to a base. */
         double chance = (double)MAX(sizes.n_study, sizes.n_panel) / sizes.bases;
-        return share >= fmin(LEAST_SHARE + 2 * chance, USUAL_SHARE) &&
+        /* And most chance meetings have other alleles. So do the further alleles of a sequenced
+         * study, but then nearly all of the panel is matched too. */
+        bool do_alleles_clash =
+            share < HIGH_SHARE && 3 * overlap->n_other_alleles > sizes.n_matched;
+        return share >= fmin(LEAST_SHARE + 2 * chance, USUAL_SHARE) && !do_alleles_clash &&
                overlap->barren_share <= MAX_BARREN_SHARE;
     }
     /* Without chromosomes, rows that lie beyond the panel's cannot be told from those that miss. */

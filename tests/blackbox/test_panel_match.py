@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
-from inputs import Inputs, dropped
+from inputs import VCF_COLUMNS, Inputs, dropped
 from scipy import special
 
 N_SAMPLES, ON_CHROMOSOME, IN_GENE, SPACING = 120, 600, 10, 10000
@@ -147,6 +147,7 @@ def test_either_side_may_cover_less(study):
     [
         (lambda r, i: replace(r, pos=r.pos + i % 25 * 40), "chrom pos p", "another genome build"),
         (lambda r, i: replace(r, pos=r.pos + (r.pos > 4e6)), "chrom pos p", "in some stretches"),
+        (lambda r, i: replace(r, a1="GGC"[i % 3]), "chrom pos a1 a2 p", "another genome build"),
         (lambda r, i: replace(r, id=f"AX-{i}"), "id p", "'AX-0', are not the panel's"),
         (lambda r, i: replace(r, chrom=f"Gm{r.chrom}"), "chrom pos p", "(Gm1, Gm2) are not"),
         (lambda r, i: replace(r, a1="C"), "id a1 a2 p", "other alleles"),
@@ -185,6 +186,16 @@ def test_settings_name_the_columns(study):
     places = ["--chrom-column", "K", "--pos-column", 3]
     study.check(path, study.rows, *places, "--p-column", "sig")
     assert "columns are P, K, W, sig" in study.refusal(path, *places, "--z-column", "score")
+    bare = study.inputs.write("a.txt", "".join(f"{row.id} {row.p}\n" for row in study.rows))
+    study.check(bare, study.rows, "--p-column", 2)
+
+
+def test_a_gwas_vcf_of_two_studies(study):
+    lines = ["##fileformat=VCFv4.2", "##FORMAT=<ID=LP,Number=A>", f"{VCF_COLUMNS} x y"]
+    lines += [f"{r.chrom} {r.pos} . A G . . . LP 0 {-np.log10(r.p)}" for r in study.rows]
+    path = study.inputs.write("a.vcf", "\n".join(lines).replace(" ", "\t"))
+    assert "p_column" in study.refusal(path)
+    study.check(path, study.rows, "--p-column", "y")
 
 
 def by_chromosome(study, pattern):
@@ -231,6 +242,7 @@ def test_a_server_gives_the_same(study, server):
     parts = [server.upload(f"part{i}", "sumstats", path) for i, path in enumerate(paths)]
     assert [warning["code"] for warning in parts[0]["warnings"]] == ["columns_unknown"]
     whole = server.upload("whole", "sumstats", *paths)
+    assert list(whole["summary"]["files"]) == [path.name for path in paths]
     others = {
         "panel": server.upload("panel", "genotypes", *study.panel)["id"],
         "genes": server.upload("genes", "genes", study.genes)["id"],

@@ -4,7 +4,7 @@
 /** @typedef {Record<string, string | null | undefined>} Changes A missing value removes its key. */
 
 /** These say which row's detail is open, on top of whatever else the address shows. */
-export const NO_ROW = { row: null, row_trait: null };
+export const NO_ROW = { row: null, row_trait: null, row_kind: null };
 
 /** @param {string} hash */
 export function parse(hash = location.hash) {

@@ -64,6 +64,7 @@
  * @property {string} [heading]
  * @property {string} [meaning]
  * @property {boolean} [isPercent] Holds shares, which are shown as percentages
+ * @property {boolean} [isList] Holds names with commas between them
  * @property {boolean} [isRare] Shown only with "All columns"
  * @property {boolean} [isMinor] In the main table on a phone, shown only with "All columns"
  */

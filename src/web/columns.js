@@ -18,6 +18,8 @@ const COLUMNS = {
   n_variants: { heading: 'Variants', isMinor: true },
 };
 
+const REACTOME_ID = /^R-[A-Z]{3}-\d+$/;
+
 /** @type {Record<string, string>} For a column of ids, the one with their readable names */
 export const NAME_COLUMNS = {
   gene: 'symbol',
@@ -52,5 +54,6 @@ export function describeColumn(name, analysis, isInMainTable) {
 export function namesOf(id, name) {
   if (!name || name === id || /^https?:/.test(name)) return [id];
   // Reactome's GMT has the name first and the id second.
-  return id.includes(' ') && !name.includes(' ') ? [id, name] : [name, id];
+  const isSwapped = REACTOME_ID.test(name) || (id.includes(' ') && !name.includes(' '));
+  return isSwapped ? [id, name] : [name, id];
 }

@@ -37,7 +37,8 @@ export function namesIn(row, name) {
  * @param {any} value
  * @param {ColumnStyle} style
  */
-export function cellText(value, { isPercent }) {
+export function cellText(value, { isPercent, isList }) {
+  if (isList && value != null) return value.replaceAll(',', ', ');
   return isPercent && value != null ? percentText(value) : valueText(value);
 }
 
@@ -50,11 +51,17 @@ export function cellText(value, { isPercent }) {
 function cell(row, name, style, { idColumn }) {
   if (name === 'significant' && row[name])
     return html('span', { class: 'badge significant' }, 'Yes');
-  if (typeof row[name] !== 'string') return cellText(row[name], style);
+  if (typeof row[name] !== 'string' || style.isList) return cellText(row[name], style);
   const [label, id] = namesIn(row, name);
   const isLink = idColumn && [idColumn, 'redundant_with'].includes(name);
   return [
-    isLink ? html('a', { href: changed({ row: row[name], row_trait: row.trait }) }, label) : label,
+    isLink
+      ? html(
+          'a',
+          { href: changed({ row: row[name], row_trait: row.trait, row_kind: row.kind }) },
+          label,
+        )
+      : label,
     id && ' ',
     id && html('span', { class: 'aside' }, id),
   ];

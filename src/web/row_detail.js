@@ -52,13 +52,14 @@ function rowFacts(job, row, idColumn) {
 /**
  * @param {Job} job
  * @param {string} id
- * @param {string | null} trait
+ * @param {URLSearchParams} address Its query
  * @param {AbortSignal} signal
  */
-function openDetail(job, id, trait, signal) {
+function openDetail(job, id, address, signal) {
+  const query = { id, trait: address.get('row_trait'), kind: address.get('row_kind') };
   const load = async () => {
     const [detail, [table]] = await Promise.all([
-      get(`jobs/${job.id}/results/detail`, { query: { id, trait }, signal }),
+      get(`jobs/${job.id}/results/detail`, { query, signal }),
       tablesOf(job, signal),
     ]);
     const idColumn = idColumnOf(table);
@@ -93,7 +94,7 @@ export function followRowInAddress({ signal }, job) {
     const { query } = parse();
     const id = query.get('row');
     open?.close();
-    const dialog = (open = id ? openDetail(job, id, query.get('row_trait'), signal) : null);
+    const dialog = (open = id ? openDetail(job, id, query, signal) : null);
     dialog?.addEventListener(
       'close',
       () => dialog === open && !signal.aborted && go(changed(NO_ROW)),

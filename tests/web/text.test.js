@@ -60,6 +60,7 @@ test('numbers are short, and whole ones exact', () => {
 test('a pathway is shown by its readable name, in whichever column that is', () => {
   assert.deepEqual(namesOf('R-HSA-1', 'Signaling by WNT'), ['Signaling by WNT', 'R-HSA-1']);
   assert.deepEqual(namesOf('Signaling by WNT', 'R-HSA-1'), ['Signaling by WNT', 'R-HSA-1']);
+  assert.deepEqual(namesOf('Apoptosis', 'R-HSA-2'), ['Apoptosis', 'R-HSA-2']);
   assert.deepEqual(namesOf('KEGG_APOPTOSIS', 'https://example.org/KEGG_APOPTOSIS'), [
     'KEGG_APOPTOSIS',
   ]);

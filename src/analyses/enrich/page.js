@@ -70,7 +70,7 @@ function drawing(genes, edges) {
   return (
     picture && [
       picture,
-      html('p', { class: 'help' }, 'The stronger a gene’s colour, the higher its score.', cut),
+      html('p', { class: 'help' }, 'The stronger a gene’s color, the higher its score.', cut),
     ]
   );
 }
@@ -80,7 +80,17 @@ function drawing(genes, edges) {
  * @param {Job} job
  */
 function detail({ row, genes, edges, locus_gap }, job) {
-  const listed = genes.map((/** @type {Row} */ { locus, ...gene }) => ({ locus, ...gene }));
+  const listed = genes.map(
+    (/** @type {Row} */ { locus, gene, symbol, score, p, chrom, start }) => ({
+      locus,
+      gene,
+      symbol,
+      score,
+      p,
+      chrom,
+      start,
+    }),
+  );
   return [
     html('h3', {}, `${plural(row.n_genes, 'gene')} in ${plural(row.n_loci, 'locus', 'loci')}`),
     drawing(genes, edges),
@@ -89,7 +99,7 @@ function detail({ row, genes, edges, locus_gap }, job) {
       { class: 'help' },
       `Genes within ${countText(locus_gap)} bases of each other are one locus, which counts once, with their mean score. An average gene scores 0.`,
     ),
-    rowList(job, 'Genes', listed, { omit: ['distance'] }),
+    rowList(job, 'Genes', listed),
   ];
 }
 
@@ -161,7 +171,7 @@ export default {
       isMinor: true,
     },
     p: { meaning: 'The chance that as many random genes score this high.' },
-    top_genes: { meaning: 'Its genes with the highest scores.', isMinor: true },
+    top_genes: { meaning: 'Its genes with the highest scores.', isList: true, isMinor: true },
     redundant_with: {
       meaning:
         'A better-ranked set that shares at least half of the genes. The two are one finding.',
@@ -185,7 +195,7 @@ export default {
   follows: {
     type: 'genes',
     input: 'genes_job',
-    link: 'Find the neighborhoods and pathways of these genes',
+    link: 'Test neighborhoods and pathways',
     asks: ['genes', 'aliases'],
     omits: ['gene_scores'],
   },

@@ -51,6 +51,7 @@ const analysis = {
     id_column: 'Column of variant ids',
     neg_log10_p_column: 'Column of −log₁₀ p',
     other_allele_column: 'Column of the other allele',
+    panel_variants: 'The panel’s variants',
     p_column: 'Column of p-values',
     pos_column: 'Column of positions',
     se_column: 'Column of standard errors',
@@ -68,6 +69,7 @@ const analysis = {
   reasons: {
     alleles_that_do_not_fit: 'Other alleles than in the panel',
     ambiguous_in_panel: 'Fit several of the panel’s variants',
+    not_in_sumstats: 'Not in the study',
     not_in_panel: 'Not in the panel',
     on_chromosomes_not_in_panel: 'On a chromosome that the panel lacks',
     repeated_variants: 'Listed more than once',

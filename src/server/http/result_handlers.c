@@ -132,24 +132,35 @@ bool lc_handle_list_tables(LcCall *call, GError **error)
     return result && lc_call_answer_json(call, json_pack("{s:O}", "tables", result->catalog));
 }
 
-static json_t *find_row(LcResult *result, const char *id, const char *trait, GError **error)
+/* A neighborhood and a pathway may have the same id. */
+static void keep_rows_of_kind(json_t *rows, const char *kind)
 {
+    for (size_t r = json_array_size(rows); r-- > 0;)
+        if (!lc_text_is(json_array_get(rows, r), "kind", kind))
+            json_array_remove(rows, r);
+}
+
+static json_t *find_row(LcResult *result, const char *id, const json_t *query, GError **error)
+{
+    const char *trait = lc_text_at(query, "trait"), *kind = lc_text_at(query, "kind");
     const LcStoredTable *table = lc_result_table(result, LC_MAIN_TABLE, error);
     if (!table)
         return NULL;
     const char *column = table->columns[lc_id_column(table->columns, table->n_columns)].name;
     LcTableSource source = lc_result_source(result);
     g_autoptr(json_t) rows = lc_read_rows_with_id(&source, id, trait, error);
+    if (kind)
+        keep_rows_of_kind(rows, kind);
     if (json_array_size(rows) == 1)
         return json_incref(json_array_get(rows, 0));
     if (json_array_size(rows) > 1)
         lc_fail(error, LC_ERROR_USAGE,
-                "%s has %zu rows; choose one with the query parameter 'trait', and an id where "
+                "%s has %zu rows; choose one with the query parameter 'trait'%s, and an id where "
                 "genes share a symbol",
-                id, json_array_size(rows));
+                id, json_array_size(rows), lc_stored_column(table, "kind") ? " or 'kind'" : "");
     else if (rows)
-        lc_refuse(error, LC_NOT_FOUND, "no row has the %s '%.200s'%s", column, id,
-                  trait ? " and that trait" : "");
+        lc_refuse(error, LC_NOT_FOUND, "no row has the %s '%.200s'%s%s", column, id,
+                  trait ? " and that trait" : "", kind ? " and that kind" : "");
     return NULL;
 }
 
@@ -163,7 +174,7 @@ bool lc_handle_get_detail(LcCall *call, GError **error)
     const char *id = lc_text_at(call->query, "id");
     if (!id)
         return lc_fail(error, LC_ERROR_USAGE, "the query parameter 'id' is missing");
-    g_autoptr(json_t) row = find_row(result, id, lc_text_at(call->query, "trait"), error);
+    g_autoptr(json_t) row = find_row(result, id, call->query, error);
     LcTableSource source = lc_result_source(result);
     return row && lc_call_answer_json(call, lc_job_type_detail(type, row, &source, error));
 }

@@ -87,6 +87,7 @@ static const LcParameter plot_options[] = {
 static const LcParameter row_keys[] = {
     {"id", LC_PARAMETER_TEXT, .help = "the row's gene or pathway"},
     {"trait", LC_PARAMETER_TEXT, .help = "the row's trait, if the result has several"},
+    {"kind", LC_PARAMETER_TEXT, .help = "the row's kind, where rows of several kinds have the id"},
     {NULL},
 };
 

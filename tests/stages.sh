@@ -209,8 +209,8 @@ demo_finds_what_was_planted() {
     local shown gene _
     shown=$(./run demo) || return
     while read -r _ gene _; do
-        grep -E "^ +1 +$gene " <<<"$shown" || return
-    done < <(tail -n +2 "$EXAMPLE/planted.tsv")
+        grep -E "^ +1 +$gene .* true$" <<<"$shown" || return
+    done < <(tail --quiet -n +2 "$EXAMPLE/planted_gwas.tsv" "$EXAMPLE/planted.tsv")
 }
 
 stage_blackbox() {

@@ -54,15 +54,18 @@ foreach name : [
   'cohort.bim',
   'cohort.fam',
   'covariates.tsv',
+  'enrich.json',
   'eqtl/blood.tsv',
   'eqtl/liver.tsv',
   'eqtl/muscle.tsv',
+  'genes.json',
   'genes.tsv',
   'hits.txt',
   'network.tsv',
   'pathways.gmt',
   'rank.json',
   'scan.json',
+  'stature.tsv',
   'traits.tsv',
 ]
   example_files += files('../../docs/example' / name)

@@ -46,11 +46,11 @@ def test_loading_the_example_again_or_twice_at_once_changes_nothing(server):
         answers = list(pool.map(lambda _: server.post("/v1/example").expect(200), range(3)))
     answers.append(server.post("/v1/example").expect(200))
     assert len({tuple(dataset["id"] for dataset in answer["datasets"]) for answer in answers}) == 1
-    assert server.get("/v1/datasets").json["total"] == len(answers[0]["datasets"]) == 9
+    assert server.get("/v1/datasets").json["total"] == len(answers[0]["datasets"]) == 10
 
-    scan, ranking = answers[0]["jobs"]
-    assert scan["type"] == "scan"
-    job = server.wait(server.post("/v1/jobs", ranking).expect(201))
+    requests = {request["type"]: request for request in answers[0]["jobs"]}
+    assert set(requests) == {"enrich", "genes", "scan", "rank"}
+    job = server.wait(server.post("/v1/jobs", requests["rank"]).expect(201))
     assert server.get(f"/v1/jobs/{job['id']}/results").json["rows"][0]["pathway"] == "EXP22"
 
 

@@ -20,6 +20,17 @@ def test_it_is_small_and_comes_from_its_generator(example, tmp_path):
     assert sum(path.stat().st_size for path in example.rglob("*")) < 2_000_000
 
 
+def test_an_enrichment_finds_what_was_planted(locinet, example):
+    rows = locinet(
+        *("enrich", "--sumstats", "stature.tsv", "--panel", "cohort", "--genes", "genes.tsv"),
+        *("--network", "network.tsv"),
+        cwd=example,
+    ).rows
+    trait, gene, _, _ = (example / "planted_gwas.tsv").read_text().splitlines()[1].split("\t")
+    hits = [(row["trait"], row["set"]) for row in rows if row["significant"] == "true"]
+    assert hits == [(trait, gene)]
+
+
 def test_a_scan_finds_what_was_planted(locinet, example):
     rows = locinet(
         *("scan", "--genotypes", "cohort", "--genes", "genes.tsv", "--network", "network.tsv"),

@@ -54,11 +54,16 @@ def test_every_route_is_described(root, contract):
 
 def test_requests_fit_their_schema_unless_they_are_wrong(root, document):
     schema = strict(document["components"]["schemas"]["JobRequest"], document)
-    scan, rank = (
-        json.loads((root / f"docs/example/{n}.json").read_text()) for n in ("scan", "rank")
-    )
+    examples = {
+        path.stem: json.loads(path.read_text()) for path in root.glob("docs/example/*.json")
+    }
+    scan, rank = examples["scan"], examples["rank"]
     inline = rank | {"inputs": rank["inputs"] | {"variants": ["rs1"], "eqtl": ["a", "b"]}}
-    for request in scan, rank, inline, {"type": "explain", "inputs": {"scan": "an id"}}:
+    follow_ups = [
+        {"type": "explain", "inputs": {"scan": "an id"}},
+        {"type": "enrich", "inputs": {"genes_job": "an id", "network": "string"}},
+    ]
+    for request in *examples.values(), inline, *follow_ups:
         validate(request, schema, "a request")
     for fault in (
         {"type": "scam"},

@@ -8,6 +8,8 @@ from pathlib import Path
 import make_cohort as cohort
 import numpy as np
 from make_cohort import Counts, Integers, Numbers, standardized, write_rows
+from make_gwas_example import TRAIT as GWAS_TRAIT
+from make_gwas_example import Variant, write_gwas
 from make_rank_example import write_ranking
 
 SEED = 2
@@ -52,14 +54,16 @@ def make_genes(rng: np.random.Generator) -> list[Gene]:
     return genes
 
 
+def list_variants(genes: list[Gene]) -> list[Variant]:
+    places = [(gene.chrom, position) for gene in genes for position in gene.positions]
+    first_id = 9_000_000_001  # far past the real ones
+    return [(chrom, position, f"rs{first_id + i}") for i, (chrom, position) in enumerate(places)]
+
+
 def write_map(out: Path, genes: list[Gene]) -> None:
     rows = [(g.id, g.symbol, g.chrom, g.start, g.end, g.strand) for g in genes]
     write_rows(out / "genes.tsv", [("gene", "symbol", "chrom", "start", "end", "strand"), *rows])
-    places = [(gene.chrom, position) for gene in genes for position in gene.positions]
-    first_id = 9_000_000_001  # far past the real ones
-    bim = [
-        (c, f"rs{first_id + i}", 0, position, "A", "G") for i, (c, position) in enumerate(places)
-    ]
+    bim = [(c, name, 0, position, "A", "G") for c, position, name in list_variants(genes)]
     write_rows(out / "cohort.bim", bim)
 
 
@@ -100,6 +104,16 @@ def write_samples(
     write_rows(out / "traits.tsv", [("IID", "growth", "resistance", "noise"), *rows])
 
 
+def write_answers(
+    path: Path, centers: dict[str, int], genes: list[Gene], members: list[set[int]]
+) -> None:
+    rows = [
+        (trait, genes[c].id, genes[c].symbol, ",".join(genes[g].id for g in sorted(members[c])))
+        for trait, c in centers.items()
+    ]
+    write_rows(path, [("trait", "gene", "symbol", "members"), *rows])
+
+
 def make_example(out: Path) -> None:
     rng = np.random.default_rng(SEED)
     out.mkdir(parents=True, exist_ok=True)
@@ -119,14 +133,13 @@ def make_example(out: Path) -> None:
     centers = rng.choice(candidates, 2, replace=False)
     planted = [genetic_value(rng, [calls[g] for g in sorted(members[c])]) for c in centers]
     write_samples(out, rng, ids, population, planted, background=genetic_value(rng, calls))
-    answers = [
-        (trait, genes[c].id, genes[c].symbol, ",".join(genes[g].id for g in sorted(members[c])))
-        for trait, c in zip(["growth", "resistance"], centers)
-    ]
-    write_rows(out / "planted.tsv", [("trait", "gene", "symbol", "members"), *answers])
+    write_answers(out / "planted.tsv", dict(zip(["growth", "resistance"], centers)), genes, members)
 
     variants = [[f"chr{gene.chrom}:{position}" for position in gene.positions] for gene in genes]
     write_ranking(out, [gene.symbol for gene in genes], variants, members)
+
+    center = write_gwas(out, list_variants(genes), calls, members)
+    write_answers(out / "planted_gwas.tsv", {GWAS_TRAIT: center}, genes, members)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ static const ExampleDataset DATASETS[] = {
     {"example-pathways", "pathways", {"pathways.gmt"}},
     {"example-eqtl", "eqtl", {"blood.tsv", "liver.tsv", "muscle.tsv"}},
     {"example-coding", "coding", {"coding.tsv"}},
+    {"example-stature", "sumstats", {"stature.tsv"}},
 };
 
 static bool add_dataset(const LcCall *call, const ExampleDataset *example, GError **error)

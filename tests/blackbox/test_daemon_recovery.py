@@ -6,42 +6,45 @@ import time
 from contextlib import closing, suppress
 from http.client import HTTPException
 
+import numpy as np
 import pytest
 from daemon import PATIENCE_SECONDS, eventually
+from make_cohort import Shape, make_cohort, write_rows
 from served_cohort import ENDLESS, INPUTS, under_way, upload_cohort
 
 pytestmark = pytest.mark.long
 
 GRACE_SECONDS = 2
-LONG = {"kernel": "poly", "permutations": 4, "pcs": 2}
 
 
-def outlast_grace(server, job):
+def outlast_grace(server, job, log_name="working"):
     """Makes the job older without work, and returns its log once that has some units."""
     under_way(server, job)
     server.process.send_signal(signal.SIGSTOP)
     time.sleep(GRACE_SECONDS)
     server.process.send_signal(signal.SIGCONT)
-    log = server.state / "checkpoints" / job["id"] / "working"
+    log = server.state / "checkpoints" / job["id"] / log_name
     eventually(lambda: log.exists() and log.stat().st_size > 3000)
     return log
 
 
-def run_for_a_while(server):
-    """A scan that has taken long enough to be caught in the act, and its parameters."""
-    parameters = dict(LONG)
+def run_for_a_while(server, job_type, inputs, parameters_of_size):
+    """A job that has taken long enough to be caught in the act, and its parameters."""
+    size = 4
     while True:
         start = time.monotonic()
-        job = server.run("scan", INPUTS, **parameters)
+        job = server.run(job_type, inputs, **parameters_of_size(size))
         if time.monotonic() - start > 0.8:
-            return job, parameters
-        parameters["permutations"] *= 2
+            return job, parameters_of_size(size)
+        size *= 2
 
 
 def test_a_restart_goes_on_from_the_checkpoint(start_server, tiny_cohort, tmp_path):
     server = start_server(workers=1)
     upload_cohort(server, tiny_cohort)
-    undisturbed, parameters = run_for_a_while(server)
+    undisturbed, parameters = run_for_a_while(
+        server, "scan", INPUTS, lambda size: {"kernel": "poly", "permutations": size, "pcs": 2}
+    )
     job = server.submit("scan", INPUTS, **parameters)
     log = outlast_grace(server, job)
     server.kill()
@@ -57,6 +60,46 @@ def test_a_restart_goes_on_from_the_checkpoint(start_server, tiny_cohort, tmp_pa
     completed = (tmp_path / "log").read_bytes()
     assert completed.startswith(saved) and b"half a record" not in completed
     eventually(lambda: not log.parent.exists())
+
+
+@pytest.fixture(scope="module")
+def gwas(tmp_path_factory):
+    """A panel with genes 50 kb apart, whose tests take longer the wider their windows are."""
+    folder = tmp_path_factory.mktemp("gwas")
+    make_cohort(Shape(samples=300, genes=3000, variants_per_gene=10, edges=6000), folder)
+    variants = [line.split()[1] for line in (folder / "cohort.bim").open()]
+    p_values = np.random.default_rng(1).random(len(variants))
+    write_rows(folder / "study.tsv", [("SNP", "P"), *zip(variants, p_values)])
+    return folder
+
+
+@pytest.mark.release_only
+@pytest.mark.parametrize("job_type, sets", [("genes", {}), ("enrich", {"network": "network"})])
+def test_gene_tests_go_on_after_a_restart_and_can_be_cancelled(
+    job_type, sets, start_server, gwas, tmp_path
+):
+    server = start_server(workers=1)
+    upload_cohort(server, gwas)
+    server.upload("study", "sumstats", gwas / "study.tsv")
+    inputs = {"sumstats": "study", "panel": "genotypes", "genes": "genes", **sets}
+    undisturbed, parameters = run_for_a_while(
+        server, job_type, inputs, lambda size: {"window": f"{20 * size}kb"}
+    )
+    job = server.submit(job_type, inputs, **parameters)
+    log = outlast_grace(server, job, "lasting")
+    server.kill()
+    (tmp_path / "log").hardlink_to(log)
+    saved = log.read_bytes()[:3000]
+
+    server.start()
+    job = server.wait(job)
+    assert server.tsv(job) == server.tsv(undisturbed) and job["summary"] == undisturbed["summary"]
+    assert (tmp_path / "log").read_bytes().startswith(saved)
+
+    job = under_way(server, server.submit(job_type, inputs, window="2000kb"))
+    server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
+    server.wait(job, "cancelled")
+    server.run(job_type, inputs, window="0")
 
 
 def test_a_checkpoint_serves_one_processor_and_ends_with_its_job(server, tiny_cohort, monkeypatch):

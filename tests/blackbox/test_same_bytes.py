@@ -22,7 +22,14 @@ RANKING = {
     "network": STUDY["network"],
     **PATHWAYS,
 }
+GWAS = {
+    "sumstats": ("sumstats", "stature.tsv"),
+    "panel": STUDY["genotypes"],
+    "genes": STUDY["genes"],
+}
 JOBS = {
+    "genes": (GWAS, {"window": "5000,1000"}),
+    "enrich": ({**GWAS, "network": STUDY["network"], **PATHWAYS}, {}),
     "scan": (STUDY, {"permutations": 3}),
     "rank": (RANKING, {"random_sets": 200}),
     "explain": (
@@ -43,7 +50,7 @@ def test_tables_and_details(job_type, server, locinet, root, tmp_path):
     job = server.run(job_type, {name: name for name in inputs}, **parameters)
     url = f"/v1/jobs/{job['id']}"
     [top] = server.get(f"{url}/results", limit=1).expect(200)["rows"]
-    top_id = top.get("variant") or top.get("gene") or top["pathway"]
+    top_id = top.get("variant") or top.get("gene") or top.get("set") or top["pathway"]
 
     details = locinet(job_type, *flags, "--tables", tmp_path, "--detail", top_id).stdout
     names = [table["name"] for table in server.get(f"{url}/tables").expect(200)["tables"]]
@@ -52,7 +59,7 @@ def test_tables_and_details(job_type, server, locinet, root, tmp_path):
         assert server.tsv(job, name).encode() == (tmp_path / f"{name}.tsv").read_bytes(), name
     detail = server.get(f"{url}/results/detail", id=top_id, trait=top.get("trait", ""))
     assert detail.expect(200) == json.loads(details)[0]
-    if job_type == "scan":
+    if job_type in ("scan", "genes"):
         by_symbol = server.get(f"{url}/results/detail", id=top["symbol"], trait=top["trait"])
         assert by_symbol.expect(200) == detail.json
         assert locinet(job_type, *flags, "--detail", top["symbol"]).stdout == details

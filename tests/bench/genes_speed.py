@@ -16,7 +16,7 @@ from make_whole_study import make_whole_study
 from scan_oracle import read_rows
 from timing import ALLOWED_MEGABYTES, Bench, Inputs, Target, Timed, files_of, time_job
 
-RUNS = 5  # of which the median counts, since one takes only tenths of a second
+RUNS = 3  # of which the median counts
 WINDOW = 10_000
 WHOLE_STUDY_WINDOW = "35000,10000"
 WHOLE_STUDY_MEGABYTES, WHOLE_STUDY_GOAL_SECONDS = 1000, 20

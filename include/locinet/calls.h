@@ -61,7 +61,7 @@ typedef struct {
 typedef struct LcBlockReader LcBlockReader;
 
 /* A block holds at most `max_variants`. The genotypes must outlive the reader. */
-LcBlockReader *lc_block_reader_new(LcSampleSubset samples, uint32_t max_variants, GError **error);
+LcBlockReader *lc_block_reader_new(LcSampleSubset subset, uint32_t max_variants, GError **error);
 void lc_block_reader_free(LcBlockReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcBlockReader, lc_block_reader_free)
 

@@ -174,7 +174,7 @@ def enrich(bench: Bench) -> None:
     bench.require(bench.gwas)
     bench.require(bench.human)
     scores = bench.gwas / "gene-results" / "coronary_disease.genes.out.gz"
-    network = bench.human / "network.tsv"
+    network = bench.scaled_copy(bench.human / "network.tsv")
     inputs = {"gene_scores": scores, "genes": bench.gwas / "NCBI37.3.gene.loc", "network": network}
     magma = [line.split() for line, in lines_of(scores)[1:]]
     baseline = time_enrich_oracle(bench, [[*row[:6], row[-1]] for row in magma], network)
@@ -186,7 +186,7 @@ def enrich(bench: Bench) -> None:
 def enrich_sumstats(bench: Bench) -> None:
     """`enrich` from summary statistics, on the real panel"""
     bench.require(bench.human)
-    network = bench.human / "network.tsv"
+    network = bench.scaled_copy(bench.human / "network.tsv")
     inputs = real_panel_inputs(bench)
     first = time_genes_oracle(inputs, write_clean_genes(bench), WINDOW)
     # Ranks would turn a small difference between two genes into a large one, so the baseline's

@@ -49,9 +49,7 @@ def inputs_of(bench: Bench, workload: Workload) -> dict[str, Path]:
         return bench.cohort(SHAPES[workload.shape], len(workload.traits))
     bench.require(bench.yeast)
     inputs = yeast_inputs(bench.yeast)
-    edges = inputs["network"].read_text().splitlines(keepends=True)
-    inputs["network"] = bench.new_folder() / "network.tsv"
-    inputs["network"].write_text("".join(edges[: bench.scaled(len(edges))]))
+    inputs["network"] = bench.scaled_copy(inputs["network"])
     return inputs
 
 

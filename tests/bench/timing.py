@@ -111,6 +111,13 @@ class Bench:
     def scaled(self, count: int, least: int = 1) -> int:
         return max(least, round(count * self.scale))
 
+    def scaled_copy(self, path: Path) -> Path:
+        """Of a file's first lines."""
+        lines = path.read_text().splitlines(keepends=True)
+        copy = self.new_folder() / path.name
+        copy.write_text("".join(lines[: self.scaled(len(lines))]))
+        return copy
+
     def cohort(self, shape: Shape, traits: int = 1, missing: float = 0) -> dict[str, Path]:
         if (shape, traits, missing) not in self.cohorts:
             genes = self.scaled(shape.genes, 50)

@@ -261,7 +261,7 @@ static bool check_traits(const Reader *reader, LcReport *report, GError **error)
 {
     const LcGeneScores *scores = reader->scores;
     const LcGenes *genes = scores->genes;
-    if (lc_names_count(scores->trait_names) == 0)
+    if (!scores->traits)
         return lc_fail(error, LC_ERROR_INPUT, "%s has no row with a gene and a score",
                        genes->source);
     g_autofree bool *is_seen = LC_NEW(bool, genes->count, error);

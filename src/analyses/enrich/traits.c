@@ -161,7 +161,7 @@ static uint32_t *match_genes(LcEnrichTraits *traits, const LcGenes *named, LcRep
     uint32_t n_before = annotation->count;
     uint32_t *gene_of = lc_gene_index_merge(traits->own_index, annotation, named, error);
     if (traits->annotation)
-        lc_report_count(report, "genes_not_in_annotation", annotation->count - n_before);
+        lc_report_count(report, "genes_unknown_or_ambiguous", annotation->count - n_before);
     if (traits->aliases && annotation->count > n_before)
         lc_gene_index_add_aliases(traits->own_index, traits->aliases);
     return gene_of;

@@ -15,6 +15,7 @@ from served_cohort import ENDLESS, INPUTS, under_way, upload_cohort
 pytestmark = pytest.mark.long
 
 GRACE_SECONDS = 2
+LONG = {"kernel": "poly", "permutations": 4, "pcs": 2}
 
 
 def outlast_grace(server, job, log_name="working"):
@@ -43,7 +44,7 @@ def test_a_restart_goes_on_from_the_checkpoint(start_server, tiny_cohort, tmp_pa
     server = start_server(workers=1)
     upload_cohort(server, tiny_cohort)
     undisturbed, parameters = run_for_a_while(
-        server, "scan", INPUTS, lambda size: {"kernel": "poly", "permutations": size, "pcs": 2}
+        server, "scan", INPUTS, lambda size: {**LONG, "permutations": size}
     )
     job = server.submit("scan", INPUTS, **parameters)
     log = outlast_grace(server, job)

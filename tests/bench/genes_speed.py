@@ -186,7 +186,7 @@ def enrich(bench: Bench) -> None:
 def enrich_sumstats(bench: Bench) -> None:
     """`enrich` from summary statistics, on the real panel"""
     bench.require(bench.human)
-    network = bench.scaled_copy(bench.human / "network.tsv")
+    network = bench.human / "network.tsv"
     inputs = real_panel_inputs(bench)
     first = time_genes_oracle(inputs, write_clean_genes(bench), WINDOW)
     # Ranks would turn a small difference between two genes into a large one, so the baseline's

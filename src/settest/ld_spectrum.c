@@ -23,9 +23,10 @@
 
 enum {
     FEWEST_STEPS = 12,
-    STEPS_PER_EIGENVALUE =
-        15, /* with the smaller ones that come out along with it; a guess for the cost */
-    STEPS_AT_ANY_SIZE = 48, /* more are taken only where they are cheaper than the band */
+    /* These two only choose the quicker route. Lanczos gets an eighth as many steps as the matrix
+     * has rows, or else the first number, and takes about the second for each large eigenvalue. */
+    STEPS_AT_ANY_SIZE = 48,
+    STEPS_PER_EIGENVALUE = 15,
 };
 
 /* Anything smaller, relative to the matrix's norm, is the rounding error of floats. */
@@ -38,13 +39,14 @@ struct LcSpectrumSolver {
 
 typedef struct {
     LcLdMatrix ld;
+
     float *basis; /* the Lanczos vectors, in rows with the matrix's stride, and the next one */
     float *overlaps;
     double *diagonal, *off_diagonal; /* of T */
     double *eigenvalues, *spare;
     size_t max_steps;
 
-    float *reduction;
+    float *reduction; /* these three are for the band */
     double *band;
     LcBandQuadrature quadrature;
 
@@ -177,7 +179,7 @@ static size_t run_lanczos(const Work *work, double trace, double squares, const 
     size_t m = 0;
     start_afresh(work, 0);
     while (m < size && (m < FEWEST_STEPS || !is_small_remainder(t1, t2, largest))) {
-        /* The remainder still holds at least t2 / largest^2 eigenvalues that must come out. */
+        /* The remainder weighs as much as t2 / largest^2 eigenvalues of the largest size. */
         double steps_ahead = m < FEWEST_STEPS || size <= work->max_steps
                                  ? 0
                                  : STEPS_PER_EIGENVALUE * t2 / (largest * largest);

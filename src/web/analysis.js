@@ -22,6 +22,7 @@
  * @property {{ title: string, text: string }} [homeCard] By default, the noun and the type's help
  * @property {boolean} [hasExample] Whether POST /v1/example gives a request of this type
  * @property {FollowUp} [follows] How it starts from a finished job
+ * @property {string} [inputHelp] Says above the form which inputs go together
  * @property {string[]} [mainFields] The inputs and parameters that the form shows at once, in
  *   this order; the rest is a click away. By default, all are shown.
  * @property {Record<string, string>} [columnSources] For each parameter that lists columns of a

@@ -201,6 +201,7 @@ export async function jobForm(visit, typeName) {
     parameters: valuesOf(parameters),
   });
   const isComplete = () =>
+    Object.keys(request().inputs).length > 0 &&
     type.inputs.every((input, index) => !input.required || inputs[index].value());
   const estimate = estimatePanel(() => (isComplete() ? request() : null), visit.signal);
   const update = () => {
@@ -222,8 +223,9 @@ export async function jobForm(visit, typeName) {
   return [
     pageHeading(`New ${noun}`, [
       `${type.help}.`,
-      followed &&
-        ` All other inputs and settings are the ${nounOf(followed.type).toLowerCase()}’s.`,
+      followed
+        ? ` All other inputs and settings are the ${nounOf(followed.type).toLowerCase()}’s.`
+        : analysis.inputHelp && ` ${analysis.inputHelp}`,
     ]),
     lostInputs(type, start, datasets),
     html(

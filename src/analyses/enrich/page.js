@@ -199,10 +199,12 @@ export default {
     asks: ['genes', 'aliases'],
     omits: ['gene_scores'],
   },
+  inputHelp:
+    'Give summary statistics with an LD panel and an annotation, or else gene results; and a network, pathways, or both.',
   mainFields: [
     'sumstats',
-    'gene_scores',
     'panel',
+    'gene_scores',
     'genes',
     'network',
     'pathways',

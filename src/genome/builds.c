@@ -1,5 +1,7 @@
 #include "locinet/builds.h"
 
+#include "locinet/chromosomes.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -72,4 +74,33 @@ const char *lc_build_find(const char *text)
         }
     }
     return found;
+}
+
+const char *lc_build_of_positions(const LcNames *chromosomes, const int64_t *last)
+{
+    static const struct {
+        const char *name;
+        int64_t on_37, on_38;
+    } LENGTHS[] = {
+        {"1", 249250621, 248956422},  {"2", 243199373, 242193529},  {"3", 198022430, 198295559},
+        {"4", 191154276, 190214555},  {"5", 180915260, 181538259},  {"6", 171115067, 170805979},
+        {"7", 159138663, 159345973},  {"8", 146364022, 145138636},  {"9", 141213431, 138394717},
+        {"10", 135534747, 133797422}, {"11", 135006516, 135086622}, {"12", 133851895, 133275309},
+        {"13", 115169878, 114364328}, {"14", 107349540, 107043718}, {"15", 102531392, 101991189},
+        {"16", 90354753, 90338345},   {"17", 81195210, 83257441},   {"18", 78077248, 80373285},
+        {"19", 59128983, 58617616},   {"20", 63025520, 64444167},   {"21", 48129895, 46709983},
+        {"22", 51304566, 50818468},
+    };
+    g_autoptr(LcNames) autosomes = lc_names_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(LENGTHS); i++)
+        lc_names_add(autosomes, LENGTHS[i].name);
+    g_autofree uint32_t *partners = lc_chromosomes_match(chromosomes, autosomes);
+    bool fits_37 = true, fits_38 = true;
+    for (uint32_t i = 0; i < lc_names_count(chromosomes); i++) {
+        if (partners[i] == LC_NONE)
+            continue;
+        fits_37 &= last[i] <= LENGTHS[partners[i]].on_37;
+        fits_38 &= last[i] <= LENGTHS[partners[i]].on_38;
+    }
+    return fits_37 == fits_38 ? NULL : fits_37 ? "GRCh37" : "GRCh38";
 }

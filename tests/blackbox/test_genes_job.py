@@ -147,3 +147,14 @@ def test_the_strongest_variants_are_listed(genes, tmp_path):
         ranked = sorted(STUDY.variants_of(gene, 500), key=lambda v: -abs(scores[v]))
         expected = [STUDY.variants[v][0] for v in ranked[: 100 if is_significant else 3]]
         assert [row["variant"] for row in rows if row["gene"] == gene] == expected
+
+
+@pytest.mark.parametrize(
+    "last_gene, differs", [(83_000_000, True), (81_000_000, False), (90_000_000, False)]
+)
+def test_human_builds_are_told_by_where_chromosomes_end(genes, last_gene, differs):
+    """Chromosome 22 is longer on GRCh37, and 17 on GRCh38, where it has 83.3 million bases."""
+    human = make_study(3, samples=240, genes=60)
+    human.variants[-1] = (human.variants[-1][0], "22", 51_200_000)
+    human.genes["last"] = ("17", last_gene - 1000, last_gene)
+    assert ("builds_differ" in warnings_of(genes({"a": noise(1)}, human))) == differs

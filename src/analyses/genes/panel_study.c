@@ -1,6 +1,7 @@
 #include "analyses/genes/panel_study.h"
 
 #include "analyses/genes/window.h"
+#include "locinet/builds.h"
 #include "locinet/memory.h"
 #include "study/regions.h"
 #include "study/variant_filters.h"
@@ -51,6 +52,44 @@ static bool choose_window(LcRequest *request, const LcGenes *genes, LcReport *re
                        "write as in 35kb,10kb",
                        given);
     return true;
+}
+
+static const char *guess_panel_build(const LcGenotypes *panel)
+{
+    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(panel->chromosomes) + 1);
+    for (const LcVariant *at = panel->variants; at < panel->variants + panel->n_variants; at++)
+        if (at->chromosome != LC_NONE)
+            last[at->chromosome] = MAX(last[at->chromosome], at->position);
+    return lc_build_of_positions(panel->chromosomes, last);
+}
+
+static const char *guess_genes_build(const LcGenes *genes)
+{
+    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genes->chromosomes) + 1);
+    for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++)
+        if (gene->chromosome != LC_NONE)
+            last[gene->chromosome] = MAX(last[gene->chromosome], gene->end);
+    return lc_build_of_positions(genes->chromosomes, last);
+}
+
+static bool can_be_guessed(const char *build)
+{
+    return build && (lc_builds_agree(build, "GRCh37") || lc_builds_agree(build, "GRCh38"));
+}
+
+/* A PLINK panel never states its build, and on the wrong one genes still get plausible p-values. */
+static void compare_builds(const LcPanelStudy *study, const LcRequest *request, LcReport *report)
+{
+    const char *of_panel = lc_request_dataset(request, "panel", 0)->build;
+    const char *of_genes = lc_request_dataset(request, "genes", 0)->build;
+    of_panel = of_panel ? of_panel : guess_panel_build(study->panel);
+    of_genes = of_genes ? of_genes : guess_genes_build(study->genes);
+    if (can_be_guessed(of_panel) && can_be_guessed(of_genes) &&
+        !lc_builds_agree(of_panel, of_genes))
+        lc_report_warn(report, "builds_differ",
+                       "by where their chromosomes end, the panel seems to be on %s and %s on %s, "
+                       "so genes get the wrong variants; use an annotation on the panel's build",
+                       of_panel, study->genes->source, of_genes);
 }
 
 /* Sets z^2 to NAN where a variant is not to be used, and counts those in `panel_variants`. */
@@ -109,6 +148,8 @@ LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcS
     if (!study->panel || (!study->variant_genes &&
                           !choose_window(request, study->genes, report, &inputs.window, error)))
         return NULL;
+    if (!study->variant_genes)
+        compare_builds(study, request, report);
 
     uint32_t n_samples = study->panel->samples.count;
     uint32_t *samples = LC_NEW(uint32_t, n_samples, error);

@@ -3,6 +3,7 @@
 #include "formats/annotation.h"
 #include "formats/column_names.h"
 #include "formats/readers.h"
+#include "formats/sumstats_values.h"
 
 #include <math.h>
 
@@ -100,17 +101,6 @@ static double log_normal_tail(double z)
     return -z * z / 2 - log(z * sqrt(2 * M_PI)) - 1 / (z * z);
 }
 
-/* For a number such as 3e-400, which no double holds; -INFINITY for a plain 0. */
-static double log_of_underflow(const char *text, char decimal_mark)
-{
-    const char *exponent = strpbrk(text, "eE");
-    g_autofree char *digits = exponent ? g_strndup(text, (size_t)(exponent - text)) : NULL;
-    double mantissa = 0;
-    if (!digits || lc_parse_number(digits, decimal_mark, &mantissa) != LC_NUMBER || mantissa <= 0)
-        return -INFINITY;
-    return log(mantissa) + M_LN10 * g_ascii_strtod(exponent + 1, NULL);
-}
-
 /* NAN where the row has no score. */
 static double read_log_p(Reader *reader)
 {
@@ -126,7 +116,7 @@ static double read_log_p(Reader *reader)
         return -M_LN10 * fabs(neg_log10_p);
     double log_p = NAN;
     if (!isnan(p))
-        log_p = log_of_underflow(lc_rows_field(rows, columns->p), rows->layout.decimal_mark);
+        log_p = lc_log_of_text(lc_rows_field(rows, columns->p), rows->layout.decimal_mark);
     /* Beside a p-value, z may be signed, so it only puts those that are 0 in order. */
     bool has_only_z = columns->p == LC_NO_COLUMN && columns->neg_log10_p == LC_NO_COLUMN;
     if (!(has_only_z || isinf(log_p)) || !lc_rows_number(rows, columns->z, &z) || isnan(z))

@@ -8,6 +8,9 @@
 enum {
     ENOUGH_ROWS = 30,       /* that some have p above 0.5, unless the file was cut */
     ROWS_FOR_ONE_WEAK = 50, /* the most polygenic traits have p above 0.5 in one row of five */
+    ROWS_FOR_ONE_INVALID = 10,
+    ROWS_FOR_ONE_ABOVE_ONE = 100, /* -log10 p is above 1 in a tenth, or fewer if it is deflated */
+    ROWS_FOR_ONE_DISAGREEING = 5,
 };
 
 static const float NOTABLE_CHI_SQUARE = 6.635F; /* of p = 0.01 */
@@ -110,7 +113,7 @@ static bool check_columns(const LcSumstats *study, GError **error)
                                 : "names the variants cannot be told: name it with the setting "
                                   "id_column, or give chrom_column and pos_column",
                    rows->header ? "its columns are"
-                                : "it has no header, so count columns from 1 in the row",
+                                : "it has no header, so give a number from 1; its first row is",
                    names);
 }
 
@@ -133,12 +136,24 @@ void lc_sumstats_free(LcSumstats *study)
     g_free(study);
 }
 
-static const char *statistic_name(const LcSumstats *study)
+/* That of the column which gives z^2. There must be one. */
+static LcColumnRole statistic_role(const LcSumstats *study)
 {
     LcColumnRole role = LC_ROLE_P;
     while (study->columns.of[role] == LC_NO_COLUMN)
         role++;
-    return study->rows->header ? study->rows->header[study->columns.of[role]] : "that was chosen";
+    return role;
+}
+
+static const char *statistic_name(const LcSumstats *study)
+{
+    char **header = study->rows->header;
+    return header ? header[study->columns.of[statistic_role(study)]] : "that was chosen";
+}
+
+static bool are_many(uint64_t count, uint64_t n_rows, uint64_t rows_for_one)
+{
+    return count >= ENOUGH_ROWS && count >= n_rows / rows_for_one;
 }
 
 /* A few such rows are faults of their own; many show that the column holds something else. */
@@ -146,7 +161,8 @@ static bool check_values(const LcSumstats *study, GError **error)
 {
     const LcRows *rows = study->rows;
     uint64_t n_invalid = lc_report_dropped(rows->report, "invalid_p_values");
-    if (study->count > 0 && (n_invalid < ENOUGH_ROWS || n_invalid < study->count / 10))
+    if (study->count > 0 && !are_many(n_invalid, study->count, ROWS_FOR_ONE_INVALID) &&
+        !are_many(study->n_above_one, study->count, ROWS_FOR_ONE_ABOVE_ONE))
         return true;
     if (n_invalid == 0)
         return lc_fail(error, LC_ERROR_INPUT,
@@ -156,6 +172,19 @@ static bool check_values(const LcSumstats *study, GError **error)
                    "%ju of the %zu rows of %s have an impossible value in the column %.60s; name "
                    "the right one with the setting p_column or, for -log10 p, neg_log10_p_column",
                    (uintmax_t)n_invalid, rows->count, rows->lines->name, statistic_name(study));
+}
+
+static void warn_of_disagreement(const LcSumstats *study)
+{
+    if (!are_many(study->n_disagreeing, study->n_compared, ROWS_FOR_ONE_DISAGREEING))
+        return;
+    lc_report_warn(
+        study->rows->report, "p_values_disagree",
+        "in %s, the column %.60s disagrees with the z-score or effect beside it in %.0f%% of the "
+        "stronger rows, as one-sided or adjusted p-values do. It was used all the same; to use "
+        "another, give the setting p_column, z_column, or effect_column and se_column",
+        study->rows->lines->name, statistic_name(study),
+        100.0 * (double)study->n_disagreeing / (double)study->n_compared);
 }
 
 static bool report_rows(LcSumstats *study, GError **error)
@@ -174,6 +203,7 @@ static bool report_rows(LcSumstats *study, GError **error)
                        "%s has a p of 0 in %ju rows that have no z-score or standard error; they "
                        "count as its smallest other p, which may understate their genes",
                        study->rows->lines->name, (uintmax_t)study->n_zero);
+    warn_of_disagreement(study);
     return true;
 }
 
@@ -182,18 +212,27 @@ bool lc_sumstats_finish(LcSumstats *study, GError **error)
     return report_rows(study, error) && check_values(study, error);
 }
 
+/* What else leaves a file without large p-values. */
+static const char *other_cause(const LcSumstats *study, double largest_p)
+{
+    if (statistic_role(study) == LC_ROLE_EFFECT)
+        return ". If the column holds odds ratios, rename it to OR";
+    return fabs(largest_p - 0.5) < 0.01 ? ". If the p-values are one-sided, double them" : "";
+}
+
 bool lc_sumstats_check_is_whole(const LcSumstats *study, GError **error)
 {
     if (study->n_weak * ROWS_FOR_ONE_WEAK >= study->count ||
         (study->count < ENOUGH_ROWS && study->least_chi_square < NOTABLE_CHI_SQUARE))
         return true;
+    double largest_p = erfc(sqrt(study->least_chi_square / 2.0));
     return lc_fail(
         error, LC_ERROR_INPUT,
         "%s seems to be a list of top hits, cut by p-value: by the column %.60s, %ju of "
         "its %ju variants have p above 0.5, and the largest p is %.2g. A gene test needs "
-        "all variants of the study; a list of hits belongs in `rank`",
+        "all variants of the study; a list of hits belongs in `rank`%s",
         study->rows->lines->name, statistic_name(study), (uintmax_t)study->n_weak,
-        (uintmax_t)study->count, erfc(sqrt(study->least_chi_square / 2.0)));
+        (uintmax_t)study->count, largest_p, other_cause(study, largest_p));
 }
 
 static bool is_bases(const char *text)
@@ -274,7 +313,12 @@ LcReport *lc_sumstats_section(LcReport *report, const LcFile *files, size_t n_fi
         return report;
     g_autofree char *format = g_strdup_printf("%zu files", n_files);
     lc_report_text(report, "format", format);
-    return lc_report_section(lc_report_section(report, "files"), files[index].name);
+    const char *name = files[index].name;
+    bool is_taken = false; /* by a file of that name in another folder */
+    for (size_t earlier = 0; earlier < index; earlier++)
+        is_taken |= g_str_equal(name, files[earlier].name);
+    g_autofree char *key = is_taken ? g_strdup_printf("%s (%zu)", name, index + 1) : g_strdup(name);
+    return lc_report_section(lc_report_section(report, "files"), key);
 }
 
 LcSumstatsFacts *lc_read_sumstats(const LcFile *files, size_t n_files, LcReport *report,

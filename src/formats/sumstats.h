@@ -34,7 +34,8 @@ typedef struct {
     size_t study_column; /* in GWAS-VCF, the one that holds the statistics; else LC_NO_COLUMN */
     GString *id_copy;    /* where the alleles that an id spells are cut out */
     uint32_t last_chromosome;
-    uint64_t n_recovered, n_zero;
+    uint64_t n_recovered, n_zero, n_above_one;
+    uint64_t n_compared, n_disagreeing; /* rows whose p was held against their test statistic */
     LcInflation inflation;
 } LcSumstats;
 

@@ -6,7 +6,17 @@
 
 #include <math.h>
 
+/* Reading a second statistic takes time, so after the first rows only a sample is compared. */
+enum {
+    FIRST_COMPARED_ROWS = 20000,
+    ROWS_FOR_ONE_COMPARED = 64,
+};
+
 static const float WEAK_CHI_SQUARE = 0.4549F; /* of p = 0.5 */
+
+/* Small values of z^2 are not compared, since rounding distorts them. Larger ones may differ by
+ * genomic control, or as a likelihood ratio test does from Wald's. */
+static const double LEAST_COMPARED_CHI_SQUARE = 4, LEAST_AGREEING_RATIO = 0.6;
 
 static void take_fields(LcSumstats *study)
 {
@@ -127,6 +137,19 @@ static bool take_variant(LcSumstats *study)
     return variant->id || variant->position;
 }
 
+/* One-sided and adjusted p-values look like any others, except beside the test's own statistic. */
+static void compare_with_statistic(LcSumstats *study)
+{
+    if (study->count >= FIRST_COMPARED_ROWS && study->count % ROWS_FOR_ONE_COMPARED != 0)
+        return;
+    double other = lc_sumstats_test_statistic(&study->fields);
+    double larger = fmax(study->chi_square, other);
+    if (isnan(other) || larger < LEAST_COMPARED_CHI_SQUARE)
+        return;
+    study->n_compared++;
+    study->n_disagreeing += fmin(study->chi_square, other) < LEAST_AGREEING_RATIO * larger;
+}
+
 /* NULL if the row is used. */
 static const char *take_row(LcSumstats *study)
 {
@@ -138,9 +161,14 @@ static const char *take_row(LcSumstats *study)
         return "rows_without_variant";
     double chi_square = 0;
     LcStatisticKind kind = lc_sumstats_chi_square(&study->fields, &chi_square);
-    if (kind == LC_STATISTIC_MISSING || kind == LC_STATISTIC_INVALID)
-        return kind == LC_STATISTIC_MISSING ? "missing_p_values" : "invalid_p_values";
+    if (kind == LC_STATISTIC_MISSING)
+        return "missing_p_values";
+    if (kind == LC_STATISTIC_INVALID) {
+        study->n_above_one += lc_sumstats_number(&study->fields, LC_ROLE_P) > 1;
+        return "invalid_p_values";
+    }
     study->chi_square = (float)chi_square;
+    compare_with_statistic(study);
     study->n_recovered += kind == LC_STATISTIC_RECOVERED;
     study->n_zero += kind == LC_STATISTIC_TOO_LARGE;
     return NULL;

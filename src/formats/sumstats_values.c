@@ -78,10 +78,27 @@ static double value_of(Decimal number)
     return number.significand * pow(10, number.exponent);
 }
 
+static double log_of(Decimal number)
+{
+    return log(number.significand) + number.exponent * G_LN10;
+}
+
+double lc_log_of_text(const char *text, char decimal_mark)
+{
+    Decimal number;
+    return parse(text, decimal_mark, &number) ? log_of(number) : NAN;
+}
+
 double lc_sumstats_number(const LcSumstatsFields *fields, LcColumnRole role)
 {
     Decimal number;
     return parse(fields->of[role], fields->decimal_mark, &number) ? value_of(number) : NAN;
+}
+
+/* With either sign. A p of 0 gives such a logarithm or z-score. */
+static bool is_infinite(const char *text)
+{
+    return text && lc_is_named(text, "inf|infinity");
 }
 
 /* Each of these gives NAN for a value that is missing or invalid, and INFINITY for a p of 0. */
@@ -96,7 +113,7 @@ static double from_p(const LcSumstatsFields *fields)
     if (p.significand == 0)
         return INFINITY;
     if (p.exponent < -MAX_EXACT_POWER)
-        return lc_chi_square_of_log_p(fmin(log(p.significand) + p.exponent * G_LN10, 0));
+        return lc_chi_square_of_log_p(fmin(log_of(p), 0));
     double value = value_of(p);
     return value <= 1 ? lc_chi_square_of_p(value) : NAN;
 }
@@ -105,8 +122,7 @@ static double from_log_p(const LcSumstatsFields *fields)
 {
     double log_p = lc_sumstats_number(fields, LC_ROLE_LOG_P) * G_LN10;
     log_p = fields->is_log_p_negative ? log_p : -log_p;
-    if (isnan(log_p) && fields->of[LC_ROLE_LOG_P] &&
-        lc_is_named(fields->of[LC_ROLE_LOG_P], "inf|infinity"))
+    if (isnan(log_p) && is_infinite(fields->of[LC_ROLE_LOG_P]))
         return INFINITY;
     return log_p <= 0 ? lc_chi_square_of_log_p(log_p) : NAN;
 }
@@ -120,7 +136,7 @@ static double from_effect(const LcSumstatsFields *fields)
     return standard_error > 0 ? pow(effect / standard_error, 2) : NAN;
 }
 
-static double from_statistic(const LcSumstatsFields *fields)
+double lc_sumstats_test_statistic(const LcSumstatsFields *fields)
 {
     double chi_square = pow(lc_sumstats_number(fields, LC_ROLE_Z), 2);
     if (!isfinite(chi_square))
@@ -128,6 +144,12 @@ static double from_statistic(const LcSumstatsFields *fields)
     if (!isfinite(chi_square))
         chi_square = lc_sumstats_number(fields, LC_ROLE_CHI_SQUARE);
     return chi_square >= 0 && chi_square <= MAX_CHI_SQUARE ? chi_square : NAN;
+}
+
+static double from_statistic(const LcSumstatsFields *fields)
+{
+    double chi_square = lc_sumstats_test_statistic(fields);
+    return isnan(chi_square) && is_infinite(fields->of[LC_ROLE_Z]) ? INFINITY : chi_square;
 }
 
 static LcStatisticKind why_unread(const LcSumstatsFields *fields)
@@ -163,7 +185,7 @@ LcStatisticKind lc_sumstats_chi_square(const LcSumstatsFields *fields, double *c
         return LC_STATISTIC_READ;
     double other = from_log_p(fields);
     if (!fields->of[LC_ROLE_P] || !(other <= MAX_CHI_SQUARE))
-        other = from_statistic(fields);
+        other = lc_sumstats_test_statistic(fields);
     if (is_zero ? isnan(other) : !(other > *chi_square))
         return is_zero ? LC_STATISTIC_TOO_LARGE : LC_STATISTIC_READ;
     *chi_square = other;

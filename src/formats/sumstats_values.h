@@ -22,5 +22,13 @@ typedef struct {
  * The later ones stand in only where p has underflowed. */
 LcStatisticKind lc_sumstats_chi_square(const LcSumstatsFields *fields, double *chi_square);
 
+/* From the first of z, effect over standard error and chi-square that the row has, whatever its p;
+ * NAN if it has none. */
+double lc_sumstats_test_statistic(const LcSumstatsFields *fields);
+
+/* The natural logarithm of a number, even of one such as 3e-400, which no double holds. -INFINITY
+ * for 0, and NAN for a negative number or other text. */
+double lc_log_of_text(const char *text, char decimal_mark);
+
 /* The number in a field; NAN if there is none. */
 double lc_sumstats_number(const LcSumstatsFields *fields, LcColumnRole role);

@@ -208,3 +208,13 @@ def test_others_learn_nothing_of_a_panels_samples(job_type, sets, server, exampl
         tables = [table["name"] for table in bob.get(f"{path}/tables").json["tables"]]
         shown = bob.get(path).body.decode() + "".join(bob.tsv(job, table) for table in tables)
         assert not re.search(r"\bS\d{4}", shown)
+
+
+def test_files_of_one_name_are_described_apart(server, example, tmp_path):
+    namesake = write_second_trait(example, tmp_path / "stature.tsv")
+    dataset = server.upload("both", "sumstats", example / "stature.tsv", namesake)
+    files = dataset["summary"]["files"]
+    assert {name: file["columns"]["p"] for name, file in files.items()} == {
+        "stature.tsv": "p_value",
+        "stature.tsv (2)": "P",
+    }

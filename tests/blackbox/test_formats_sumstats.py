@@ -78,6 +78,34 @@ def test_a_column_of_something_else_is_refused(inputs):
     assert "neg_log10_p_column" in inputs.refuse("sumstats", text)
 
 
+def test_deflated_logarithms_are_not_taken_for_p_values(inputs):
+    logs = -np.log10(np.linspace(1e-3, 1, 1000)) * 0.8
+    assert 0.05 < np.mean(logs > 1) < 0.06
+    assert "neg_log10_p_column" in inputs.refuse("sumstats", table("SNP P", "rs{0} {1}", logs))
+
+
+def test_an_infinite_z_is_a_p_of_zero(inputs):
+    study = inputs.parse("sumstats", "SNP Z\nrs1 Inf\nrs2 -inf\nrs3 2\n")
+    assert (statistics(study), codes(study)) == ([None, None, 4], ["p_values_of_zero"])
+    assert statistics(inputs.parse("sumstats", "SNP Z BETA SE\nrs1 Inf 50 1\n")) == [2500]
+
+
+@pytest.mark.parametrize(
+    "p_of_z, warnings",
+    [
+        (lambda z: 2 * special.ndtr(-abs(z)), []),
+        (lambda z: 2 * special.ndtr(-abs(z) / 1.3**0.5), []),
+        (lambda z: special.ndtr(-z), ["p_values_disagree"]),
+        (lambda z: np.minimum(200 * special.ndtr(-abs(z)), 1), ["p_values_disagree"]),
+    ],
+    ids=["two-sided", "genomic control", "one-sided", "adjusted"],
+)
+def test_p_is_held_against_the_effect(inputs, p_of_z, warnings):
+    scores = np.random.default_rng(1).normal(0, 1.5, 1000)
+    values = [f"{p_of_z(z)} {z / 10:.3f} 0.1" for z in scores]
+    assert codes(inputs.parse("sumstats", table("SNP P BETA SE", "rs{0} {1}", values))) == warnings
+
+
 @pytest.mark.parametrize(
     "columns, values, variant",
     [
@@ -122,6 +150,11 @@ def test_gwas_vcf(inputs):
         ["rs2", "1", 20, "G", "A", 2.25],
     ]
     assert (study["build"], dropped(study["summary"])) == ("GRCh38", {"missing_p_values": 1})
+
+
+def test_a_gwas_vcf_is_held_against_its_effects_too(inputs):
+    rows = [f"1 | {i} | . | A | G | . | . | . | ES:SE:LP | 3:1:0.1\n" for i in range(40, 80)]
+    assert codes(inputs.parse("sumstats", GWAS_VCF + "".join(rows))) == ["p_values_disagree"]
 
 
 def table(header, row, p_values):

@@ -261,3 +261,12 @@ def test_real_studies(locinet, shared_data):
     assert [fit["matched_by_id"] for fit in report["fit"].values()] == [16013, 14883, 35634]
     [warning] = report["warnings"]
     assert warning["code"] == "ancestry_differs" and "bmi_eastasian" in warning["detail"]
+
+
+def test_other_causes_of_small_p_values_are_named(study):
+    halved = study.write([replace(row, p=row.p / 2) for row in study.rows])
+    assert "one-sided" in study.refusal(halved)
+    ratios = study.write(
+        [replace(row, p=1.01, eaf=0.1) for row in study.rows], header="id chrom pos a1 a2 se beta"
+    )
+    assert "odds ratios" in study.refusal(ratios)

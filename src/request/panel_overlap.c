@@ -141,21 +141,22 @@ static char *likely_cause(const LcOverlap *overlap, Sizes sizes)
     if (2 * overlap->n_other_alleles > n_offered)
         return g_strdup("most variants have other alleles than in the panel; check the columns of "
                         "alleles, and that both are of one species and genome build");
+    /* The examples come last, since a server cuts a message off where it quotes another's panel. */
     if (!has_positions(overlap))
         return g_strdup_printf(
-            "the study has no positions, and its ids, such as '%.40s', are not the panel's, such "
-            "as '%.40s'; %s",
-            id, panel_id,
+            "the study has no positions, and its ids are not the panel's; %s. The study has ids "
+            "such as '%.40s', and the panel such as '%.40s'",
             lc_is_rsid(id) && lc_is_rsid(panel_id)
                 ? "the two may be of different chromosomes or species"
-                : "give a panel with that style of id, or name chrom_column and pos_column");
+                : "give a panel with that style of id, or name chrom_column and pos_column",
+            id, panel_id);
     g_autofree char *builds = describe_builds(overlap);
     if (!id)
         return g_strdup_printf(
             "%s; the study has no ids, so give a panel of its build, or add rsIDs", builds);
     return g_strdup_printf(
-        "%s; the study's ids, such as '%.40s', are not the panel's, such as '%.40s'; "
-        "give a panel of its build, or with its style of id",
+        "%s; the study's ids are not the panel's, so give a panel of its build, or with its style "
+        "of id. The study has ids such as '%.40s', and the panel such as '%.40s'",
         builds, id, panel_id);
 }
 

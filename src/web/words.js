@@ -72,6 +72,7 @@ const WARNINGS = {
   gene_names_are_dates: 'A spreadsheet has turned gene names into dates',
   nothing_removed: 'The samples to remove matched nobody',
   over_memory_budget: 'The job needs more memory than the server has',
+  p_values_disagree: 'The p-values do not fit the effects',
   p_values_of_zero: 'Some p-values are given as 0',
   redundant_fixed_effect: 'A covariate adds nothing',
   signed_z_scores: 'The z-scores may be two-sided',

@@ -157,4 +157,12 @@ def test_human_builds_are_told_by_where_chromosomes_end(genes, last_gene, differ
     human = make_study(3, samples=240, genes=60)
     human.variants[-1] = (human.variants[-1][0], "22", 51_200_000)
     human.genes["last"] = ("17", last_gene - 1000, last_gene)
-    assert ("builds_differ" in warnings_of(genes({"a": noise(1)}, human))) == differs
+    if differs:
+        assert "is on GRCh37 and genes.tsv on GRCh38" in genes({"a": noise(1)}, human, status=2)
+    assert genes({"a": noise(1)}, human, build="GRCh37" if differs else None)["rows"]
+
+
+@pytest.mark.parametrize("missing, warns", [(0.02, False), (0.05, True)])
+def test_many_missing_calls_in_the_panel_get_a_warning(genes, missing, warns):
+    result = genes({"a": noise(1)}, make_study(3, samples=240, genes=60, missing=missing))
+    assert ("panel_has_missing_calls" in warnings_of(result)) == warns

@@ -148,7 +148,7 @@ def test_either_side_may_cover_less(study):
         (lambda r, i: replace(r, pos=r.pos + i % 25 * 40), "chrom pos p", "another genome build"),
         (lambda r, i: replace(r, pos=r.pos + (r.pos > 4e6)), "chrom pos p", "in some stretches"),
         (lambda r, i: replace(r, a1="GGC"[i % 3]), "chrom pos a1 a2 p", "another genome build"),
-        (lambda r, i: replace(r, id=f"AX-{i}"), "id p", "'AX-0', are not the panel's"),
+        (lambda r, i: replace(r, id=f"AX-{i}"), "id p", "The study has ids such as 'AX-0'"),
         (lambda r, i: replace(r, chrom=f"Gm{r.chrom}"), "chrom pos p", "(Gm1, Gm2) are not"),
         (lambda r, i: replace(r, a1="C"), "id a1 a2 p", "other alleles"),
         (lambda r, i: replace(r, id=f"rs1{i % 300:04}"), "id p", "several traits or tests"),

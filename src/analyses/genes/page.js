@@ -63,6 +63,7 @@ const analysis = {
     few_variants_in_panel: 'Few of the study’s variants are in the panel',
     files_joined: 'Several files were taken for one study',
     implausible_lambda: 'The inflation factor is implausible',
+    panel_has_missing_calls: 'Many of the panel’s calls are missing',
     small_panel: 'The LD panel is small',
     window_in_bases: 'The window is in bases',
   },

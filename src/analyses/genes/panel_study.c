@@ -13,9 +13,11 @@ enum {
     BASE_BYTES = 10 << 20,  /* buffers, and the parts of the libraries that get used */
     BYTES_PER_VARIANT = 56, /* its record, id and places in the map */
     BYTES_PER_GENE = 256,
-    SMALL_PANEL = 100,  /* samples */
-    SMALL_WINDOW = 100, /* bases */
+    MISSING_SAMPLE = 200, /* variants */
+    SMALL_PANEL = 100,    /* samples */
+    SMALL_WINDOW = 100,   /* bases */
 };
+static const double MAX_MISSING_SHARE = 0.03;
 
 void lc_panel_study_free(LcPanelStudy *study)
 {
@@ -78,18 +80,45 @@ static bool can_be_guessed(const char *build)
 }
 
 /* A PLINK panel never states its build, and on the wrong one genes still get plausible p-values. */
-static void compare_builds(const LcPanelStudy *study, const LcRequest *request, LcReport *report)
+static bool check_builds(const LcPanelStudy *study, const LcRequest *request, GError **error)
 {
     const char *of_panel = lc_request_dataset(request, "panel", 0)->build;
     const char *of_genes = lc_request_dataset(request, "genes", 0)->build;
     of_panel = of_panel ? of_panel : guess_panel_build(study->panel);
     of_genes = of_genes ? of_genes : guess_genes_build(study->genes);
-    if (can_be_guessed(of_panel) && can_be_guessed(of_genes) &&
-        !lc_builds_agree(of_panel, of_genes))
-        lc_report_warn(report, "builds_differ",
-                       "by where their chromosomes end, the panel seems to be on %s and %s on %s, "
-                       "so genes get the wrong variants; use an annotation on the panel's build",
-                       of_panel, study->genes->source, of_genes);
+    return !can_be_guessed(of_panel) || !can_be_guessed(of_genes) ||
+           lc_builds_agree(of_panel, of_genes) ||
+           lc_fail(error, LC_ERROR_INPUT,
+                   "by where their chromosomes end, the panel is on %s and %s on %s, so genes "
+                   "would get "
+                   "the wrong variants; use an annotation on the panel's build or, if they are on "
+                   "one, state that build for both",
+                   of_panel, study->genes->source, of_genes);
+}
+
+/* A missing call counts as the mean, which weakens LD by about the share of such calls. An even
+ * sample of the usable variants tells that share. */
+static bool check_missing_calls(const LcPanelStudy *study, const bool *is_usable, size_t n_usable,
+                                LcReport *report, const LcStop *stop, GError **error)
+{
+    uint32_t sample[MISSING_SAMPLE] = {0}, count = 0;
+    size_t step = 1 + n_usable / MISSING_SAMPLE, n_seen = 0;
+    for (uint32_t v = 0; v < study->panel->n_variants; v++) {
+        if (is_usable[v] && n_seen++ % step == 0)
+            sample[count++] = v;
+    }
+    g_autoptr(LcCalls) calls = lc_read_block(study->samples, sample, count, stop, error);
+    double share = 0;
+    for (uint32_t i = 0; calls && i < count; i++)
+        share += lc_count_calls(lc_calls_row(calls, i), calls->n_samples).of[LC_CALL_MISSING] /
+                 (double)(count * calls->n_samples);
+    if (share > MAX_MISSING_SHARE)
+        lc_report_warn(
+            report, "panel_has_missing_calls",
+            "about %.0f%% of the panel's calls are missing, which weakens its LD and makes "
+            "-log10 p too large by about as much; use an imputed panel, or 'max_missing'",
+            100 * share);
+    return calls != NULL;
 }
 
 /* Sets z^2 to NAN where a variant is not to be used, and counts those in `panel_variants`. */
@@ -131,7 +160,7 @@ static bool apply_filters(LcPanelStudy *study, const LcRequest *request,
         }
         lc_report_count(lc_report_section(trait->report, "variants"), "used", n_used);
     }
-    return true;
+    return check_missing_calls(study, is_usable, n_usable, report, stop, error);
 }
 
 LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcStop *stop,
@@ -146,10 +175,9 @@ LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcS
     study->panel = lc_request_read(request, "panel", 0, report, error);
     LcGeneMapInputs inputs = {study->panel, study->genes, study->variant_genes, study->aliases};
     if (!study->panel || (!study->variant_genes &&
-                          !choose_window(request, study->genes, report, &inputs.window, error)))
+                          (!check_builds(study, request, error) ||
+                           !choose_window(request, study->genes, report, &inputs.window, error))))
         return NULL;
-    if (!study->variant_genes)
-        compare_builds(study, request, report);
 
     uint32_t n_samples = study->panel->samples.count;
     uint32_t *samples = LC_NEW(uint32_t, n_samples, error);

@@ -27,5 +27,5 @@ bool lc_saddlepoint_init(LcSaddlepoint *saddlepoint, const double *values, size_
                          GError **error) LC_MUST_CHECK;
 
 /* P(the sum of `n_draws` >= total). It is never less than the chance of drawing the largest value
- * every time, nor than 1e-300. */
+ * every time, nor than 1e-300. Where most values are nearly equal, it is only rough. */
 double lc_saddlepoint_tail(const LcSaddlepoint *saddlepoint, size_t n_draws, double total);

@@ -11,6 +11,8 @@ static const double TILT_SCALE = 0.25;
 /* Below this, the tilted distribution is its extreme value alone, up to rounding. */
 static const double MIN_VARIANCE = 1e-10;
 static const double SMALLEST_P = 1e-300;
+/* Where the approximation holds, its correction leaves more than this of the normal tail. */
+static const double MIN_CORRECTED_SHARE = 0.1;
 
 typedef struct {
     double value, weight;
@@ -103,20 +105,32 @@ static const LcSaddlepointNode *find_node(const LcSaddlepoint *saddlepoint, doub
     return node;
 }
 
+/* Chernoff's upper bound on the tail, at the tilt of `node`. */
+static double bound_tail(const LcSaddlepointNode *node, double n, double mean)
+{
+    double tilt = node->slope * node->root;
+    return exp(-n * (node->root * node->root / 2 + tilt * (mean - node->mean)));
+}
+
 double lc_saddlepoint_tail(const LcSaddlepoint *saddlepoint, size_t n_draws, double total)
 {
     double n = (double)n_draws, mean = total / n;
     double least = exp(fmax(-n * log((double)saddlepoint->n_values), log(SMALLEST_P)));
     if (mean <= saddlepoint->nodes[0].mean)
         return 1;
-    if (mean >= saddlepoint->nodes[saddlepoint->n_nodes - 1].mean)
-        return least;
+    const LcSaddlepointNode *last = &saddlepoint->nodes[saddlepoint->n_nodes - 1];
+    if (mean >= last->mean)
+        return fmax(bound_tail(last, n, mean), least);
     const LcSaddlepointNode *a = find_node(saddlepoint, mean), *b = a + 1;
     double width = b->mean - a->mean, rise = b->root - a->root, t = (mean - a->mean) / width;
     /* A cubic Hermite curve, since an error in the root is multiplied by the number of draws. */
     double bend = (1 - t) * (a->slope * width - rise) - t * (b->slope * width - rise);
     double w = sqrt(n) * (a->root + t * rise + t * (1 - t) * bend);
     double correction = (a->correction + t * (b->correction - a->correction)) / sqrt(n);
-    double p = erfc(w / M_SQRT2) / 2 + exp(-w * w / 2) / sqrt(2 * M_PI) * correction;
+    double normal_tail = erfc(w / M_SQRT2) / 2, chernoff = exp(-w * w / 2);
+    double p = normal_tail + chernoff / sqrt(2 * M_PI) * correction;
+    /* Where many values are nearly equal, the correction is far too large and can make p negative.
+     * Below the mean, Chernoff's bound on the lower tail limits it. */
+    p = fmax(p, fmax(MIN_CORRECTED_SHARE * normal_tail, w < 0 ? 1 - chernoff : 0));
     return CLAMP(p, least, 1);
 }

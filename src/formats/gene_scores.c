@@ -16,8 +16,8 @@ enum {
 };
 
 static const double SMALLEST_PRINTED_P = 1e-300;
-/* Even the most polygenic traits leave many genes above this. */
-static const double LARGEST_P_OF_TOP_HITS = 0.2;
+/* Even the most polygenic traits leave more than this share of all genes above this p-value. */
+static const double MIN_WEAK_SHARE = 0.01, LARGEST_P_OF_TOP_HITS = 0.2;
 /* More repeats than this share of the rows are several tests of each gene, and no accident. */
 static const double MAX_REPEATED_SHARE = 0.1;
 static const double EXTREME_Z = 4;
@@ -234,17 +234,23 @@ static bool drop_repeats(const LcGenes *genes, LcScoredTrait *trait, bool *is_se
                    genes->source, n_rows - trait->count, n_rows, trait->name, repeated);
 }
 
-static bool check_is_whole(const char *source, const LcScoredTrait *trait, GError **error)
+/* A small, strong study can look like top hits. So a table that the job `genes` wrote, which is
+ * whole unless its user cut it, only gets the warning. */
+static bool check_is_whole(const Reader *reader, const LcScoredTrait *trait, GError **error)
 {
-    double largest = -INFINITY;
+    uint32_t n_weak = 0;
     for (uint32_t i = 0; i < trait->count; i++)
-        largest = fmax(largest, trait->scores[i].log_p);
-    return largest > log(LARGEST_P_OF_TOP_HITS) ||
-           lc_fail(error, LC_ERROR_INPUT,
-                   "%s looks like a list of top hits: the largest p-value of its %u genes for "
-                   "%.100s is %.2g. Sets are compared with all other genes, so give every gene "
-                   "that was tested",
-                   source, trait->count, trait->name, exp(largest));
+        n_weak += trait->scores[i].log_p > log(LARGEST_P_OF_TOP_HITS);
+    if (n_weak >= MIN_WEAK_SHARE * trait->count)
+        return true;
+    g_autofree char *doubt = g_strdup_printf(
+        "%s looks like a list of top hits: %u of its %u genes for %.100s have a p-value above %g. "
+        "Sets are compared with all other genes, so give every gene that was tested",
+        reader->scores->genes->source, n_weak, trait->count, trait->name, LARGEST_P_OF_TOP_HITS);
+    if (n_weak == 0 && lc_rows_column(reader->rows, "topvariant") == LC_NO_COLUMN)
+        return lc_fail(error, LC_ERROR_INPUT, "%s", doubt);
+    lc_report_warn(reader->rows->report, "few_weak_genes", "%s", doubt);
+    return true;
 }
 
 static bool check_traits(const Reader *reader, LcReport *report, GError **error)
@@ -259,7 +265,7 @@ static bool check_traits(const Reader *reader, LcReport *report, GError **error)
         return false;
     for (uint32_t t = 0; t < lc_names_count(scores->trait_names); t++)
         if (!drop_repeats(genes, &scores->traits[t], is_seen, report, error) ||
-            !check_is_whole(genes->source, &scores->traits[t], error))
+            !check_is_whole(reader, &scores->traits[t], error))
             return false;
     if (reader->n_low_z >= MIN_SIGNED_SCORES && 2 * reader->n_low_z >= reader->n_high_z)
         lc_report_warn(report, "signed_z_scores",

@@ -34,7 +34,7 @@ LcGenes *lc_read_genes(const LcFile *file, LcReport *report, GError **error);
 
 /* The table of the job `genes`, MAGMA's or FUMA's .genes.out, or any table of genes with a p-value
  * or a one-sided z-score. Without a column `trait`, the file's name is the trait's. Fails for a
- * list of top hits. */
+ * list of top hits, unless `genes` wrote it. */
 LcGeneScores *lc_read_gene_scores(const LcFile *file, LcReport *report, GError **error);
 
 /* An edge list, STRING's links, BioGRID's tab2 and tab3, or SIF. */

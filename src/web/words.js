@@ -75,6 +75,7 @@ const WARNINGS = {
   p_values_disagree: 'The p-values do not fit the effects',
   p_values_of_zero: 'Some p-values are given as 0',
   redundant_fixed_effect: 'A covariate adds nothing',
+  few_weak_genes: 'The gene results may be only top hits',
   signed_z_scores: 'The z-scores may be two-sided',
   test_is_not_additive: 'The study’s test is not additive',
   text_column_skipped: 'A column of text was not analysed',

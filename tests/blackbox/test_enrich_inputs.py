@@ -112,6 +112,40 @@ def test_signed_z_scores_get_a_warning(study, enrich):
     assert "signed_z_scores" in enrich([(*HEADER[:4], "z"), *rows]).warnings
 
 
+def test_mostly_tied_p_values_make_no_hits_of_weak_sets(study, enrich):
+    found = enrich([HEADER, *((*r[:-1], r[-1] if r[-1] < 0.02 else 1) for r in study.rows)])
+    n_tied = sum(row[-1] >= 0.02 for row in study.rows)
+    assert f"{n_tied} of the 193 genes have the same p-value, 1." in found.warnings["tied_p_values"]
+    weak = [float(row["p"]) for row in found.rows if float(row["z"]) < 0]
+    assert len(weak) > 50 and min(weak) > 0.05
+
+
+def test_p_values_rounded_to_zero_get_a_warning(study, enrich):
+    found = enrich([HEADER, *((*r[:-1], round(r[-1], 1)) for r in study.rows)])
+    n_zeros = sum(round(row[-1], 1) == 0 for row in study.rows)
+    assert f"{n_zeros} of the 193 genes" in found.warnings["tied_p_values"]
+
+
+def test_a_locus_that_holds_most_of_the_strongest_genes_is_named(study, enrich):
+    def rows(strong):
+        for g in range(2000):
+            p = (g * 761 % 2000 + 1) / 2000 * (1e-9 if g in strong else 1)
+            yield f"G{g}", 1 + g // 1000, 5000 * g + 1, 5000 * g + 900, 9, 3, p
+
+    warning = enrich([HEADER, *rows(range(1200, 1260))]).warnings["dominant_locus"]
+    assert "60 of the 100 strongest genes lie in 2:6000001-6295900." in warning
+    assert enrich([HEADER, *rows(range(1200, 1500, 5))]).warnings == {}
+
+
+def test_a_strong_study_from_genes_is_not_refused_as_top_hits(study, enrich):
+    strong = [(*row[:-1], row[-1] / 8) for row in study.rows]
+    found = enrich([(*HEADER, "top_variant"), *((*row, "rs1") for row in strong)])
+    assert statistics(found) == statistics(enrich([HEADER, *study.rows]))
+    assert "0 of its 193 genes" in found.warnings["few_weak_genes"]
+    one_weak = enrich([HEADER, *strong[1:], (*strong[0][:-1], 0.9)])
+    assert "1 of its 193 genes" in one_weak.warnings["few_weak_genes"]
+
+
 def test_exclude_regions_leaves_out_the_genes_that_they_touch(study, enrich):
     start, end = study.rows[10][3], study.rows[30][2]
     kept = [r for r in study.rows if r[1] == "2" or (r[1] == "1" and (r[3] < start or r[2] > end))]

@@ -132,8 +132,10 @@ export default {
   },
   warnings: {
     ...geneTest.warnings,
+    dominant_locus: 'One locus holds most of the strongest genes',
     no_locus_gap_found: 'Each chromosome counts as one locus',
     redundancy_of_top_sets_only: 'Only the best sets were compared for overlap',
+    tied_p_values: 'Many genes have the same p-value',
   },
   reasons: {
     ...geneTest.reasons,

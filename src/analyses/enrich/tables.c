@@ -1,5 +1,6 @@
 #include "analyses/enrich/tables.h"
 
+#include "analyses/enrich/score_warnings.h"
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
 #include "result/gene_lists.h"
@@ -190,7 +191,7 @@ static bool add_family(LcTable *table, const LcFamilyResults *results, GError **
 static double *spread_scores(const LcFamilyResults *families, size_t n_families, GError **error)
 {
     const LcEnrichTrait *trait = families->family->trait;
-    double *spread = LC_NEW(double, (size_t)trait->count *LC_N_SET_KINDS, error);
+    double *spread = LC_NEW(double, LC_N_SET_KINDS *(size_t)trait->count, error);
     if (!spread)
         return NULL;
     for (size_t i = 0; i < (size_t)trait->count * LC_N_SET_KINDS; i++)
@@ -211,7 +212,12 @@ static bool add_scores(LcTable *table, const LcGenes *annotation, const LcFamily
     const LcEnrichTrait *trait = families->family->trait;
     g_autofree double *adjusted = spread_scores(families, n_families, error);
     g_autofree uint32_t *order = lc_order_by_p(trait->genes, trait->count, error);
-    for (uint32_t rank = 0; order && rank < trait->count; rank++) {
+    if (!order)
+        return false;
+    lc_warn_of_ties(trait, order);
+    if (scores_of(families)->is_gap_found)
+        lc_warn_of_dominant_locus(trait, order, scores_of(families)->locus_gap);
+    for (uint32_t rank = 0; rank < trait->count; rank++) {
         size_t g = order[rank];
         const LcPlacedGene *placed = &trait->genes[g];
         double log_p = placed->score->log_p;
@@ -230,7 +236,7 @@ static bool add_scores(LcTable *table, const LcGenes *annotation, const LcFamily
         if (!lc_table_add(table, row, error))
             return false;
     }
-    return order != NULL;
+    return true;
 }
 
 /* Writes rows of an id and a list of genes. Each id is spelled once, and then only copied. */

@@ -1,13 +1,14 @@
 #include "settest/ld_matrix.h"
 
 #include "locinet/processor.h"
+#include "settest/short_gram.h"
 
 #include <cblas.h>
 #include <math.h>
 #include <string.h>
 
 enum {
-    BLOCK_VARIANTS = 256 /* that are expanded to floats at a time, for ZZ' */
+    BLOCK_VARIANTS = 512 /* that are expanded to floats at a time, for ZZ' */
 };
 
 /* Products of bytes keep Z'Z the cheaper one until it is a quarter larger than ZZ'. */
@@ -24,10 +25,13 @@ size_t lc_ld_matrix_size(size_t n_samples, size_t n_variants)
 LcLdMatrix lc_ld_matrix_lay_out(size_t n_samples, size_t n_variants, LcArena *arena)
 {
     size_t size = lc_ld_matrix_size(n_samples, n_variants);
-    size_t stride = lc_round_up(size, LC_MATRIX_PADDING);
+    size_t stride = lc_padded_samples(size); /* so that its rows can be multiplied like samples */
     size_t padded = lc_padded_samples(n_samples);
     LcLdMatrix ld = {.matrix = {LC_TAKE(arena, float, (stride * stride)), size, stride}};
-    ld.weights = LC_TAKE(arena, float, padded);
+    ld.square = (LcSymmetric){LC_TAKE(arena, float, (stride * stride)), size, stride};
+    ld.shorts = lc_short_rows_lay_out(size, arena);
+    ld.zeros = LC_TAKE(arena, float, LC_BLOCK_COLUMNS);
+    ld.ones = LC_TAKE(arena, float, padded);
     ld.scales = LC_TAKE(arena, double, n_variants);
     if (size < n_variants) {
         ld.floats = LC_TAKE(arena, float, (BLOCK_VARIANTS * padded));
@@ -97,17 +101,68 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
     }
 }
 
-/* Writes rows of Z' for `count` variants from `first` on, over some of the samples. */
-static void expand(const LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls, uint32_t first,
-                   size_t count, size_t first_sample, size_t n_samples)
+static LcCallScores scaled_scores(const LcLdMatrix *ld, const LcCalls *calls, uint32_t variant)
 {
-    for (uint32_t v = first; v < first + count; v++) {
-        LcCallScores scores = calls->scores[v];
-        for (int call = 0; call < 4; call++)
-            scores.of[call] *= ld->scales[v];
-        simd->expand(lc_calls_row(calls, v) + first_sample / 4, &scores, ld->weights, n_samples,
-                     ld->floats + (v - first) * n_samples);
+    LcCallScores scores = calls->scores[variant];
+    for (int call = 0; call < 4; call++)
+        scores.of[call] *= ld->scales[variant];
+    return scores;
+}
+
+/* Every variant's row of Z', over `count` samples from `first` on. */
+static LcFloatRows expand_variants(const LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
+                                   size_t first, size_t count)
+{
+    LcFloatRows rows = {ld->floats, count};
+    for (uint32_t v = 0; v < calls->n_variants; v++) {
+        LcCallScores scores = scaled_scores(ld, calls, v);
+        simd->expand(lc_calls_row(calls, v) + first / 4, &scores, ld->ones, count, lc_row(rows, v));
     }
+    return rows;
+}
+
+/* Every sample's row of Z, over `count` variants from `first` on, with zeros after the last one. */
+static LcFloatRows expand_samples(const LcLdMatrix *ld, const LcCalls *calls, size_t first,
+                                  size_t count)
+{
+    float values[BLOCK_VARIANTS][4] = {0};
+    const uint8_t *packed[BLOCK_VARIANTS];
+    for (size_t j = 0; j < count; j++) {
+        bool is_padding = first + j >= calls->n_variants;
+        uint32_t variant = is_padding ? 0 : (uint32_t)(first + j);
+        LcCallScores scores = scaled_scores(ld, calls, variant);
+        packed[j] = lc_calls_row(calls, variant);
+        for (int call = 0; !is_padding && call < 4; call++)
+            values[j][call] = (float)scores.of[call];
+    }
+    LcFloatRows rows = {ld->floats, count};
+    for (size_t sample = 0; sample < calls->n_samples; sample += 4) {
+        float *four = lc_row(rows, sample);
+        for (size_t j = 0; j < count; j++) {
+            unsigned byte = packed[j][sample / 4];
+            for (size_t i = 0; i < 4; i++)
+                four[i * count + j] = values[j][byte >> 2 * i & 3];
+        }
+    }
+    return rows;
+}
+
+/* Adds to `gram` the products of all pairs of `rows`, over at most LC_BLOCK_COLUMNS columns. The
+ * errors of 16 bits are far below this test's tolerance. */
+static void add_row_products(LcLdMatrix *ld, const LcSimd *simd, LcFloatRows rows, size_t n_columns,
+                             LcSymmetric gram)
+{
+    if (!simd->add_short_products) {
+        cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)gram.size, (int)n_columns, 1,
+                    rows.values, (int)rows.stride, 1, gram.values, (int)gram.stride);
+        return;
+    }
+    memset(ld->zeros, 0, n_columns * sizeof(float));
+    ld->shorts.n_columns = n_columns;
+    for (size_t row = 0; row < ld->shorts.n_rows; row++)
+        simd->fill_shorts(row < gram.size ? lc_row(rows, row) : ld->zeros,
+                          lc_row_dither(ld->dither, row), row, &ld->shorts);
+    simd->add_short_products(&ld->shorts, gram);
 }
 
 void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls, const LcStop *stop)
@@ -129,18 +184,49 @@ void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
     }
     size_t padded = lc_padded_samples(calls->n_samples);
     for (size_t i = 0; i < padded; i++)
-        ld->weights[i] = 1;
+        ld->ones[i] = 1;
     /* The sum runs over blocks of samples for Z'Z, and over blocks of variants for ZZ'. */
-    size_t n_terms = is_by_variant ? padded : calls->n_variants;
+    size_t n_terms = is_by_variant ? padded : lc_padded_samples(calls->n_variants);
     size_t block = is_by_variant ? LC_BLOCK_COLUMNS : BLOCK_VARIANTS;
     for (size_t first = 0; first < n_terms && lc_may_continue(stop, NULL); first += block) {
         size_t count = MIN(block, n_terms - first);
-        if (is_by_variant)
-            expand(ld, simd, calls, 0, calls->n_variants, first, count);
-        else
-            expand(ld, simd, calls, (uint32_t)first, count, 0, padded);
-        cblas_ssyrk(CblasRowMajor, CblasLower, is_by_variant ? CblasNoTrans : CblasTrans,
-                    (int)matrix.size, (int)count, 1, ld->floats,
-                    (int)(is_by_variant ? count : padded), 1, matrix.values, (int)matrix.stride);
+        LcFloatRows rows = is_by_variant ? expand_variants(ld, simd, calls, first, count)
+                                         : expand_samples(ld, calls, first, count);
+        add_row_products(ld, simd, rows, count, matrix);
     }
+    /* Restoring the exact trace takes out the part of the rounding that all entries share. */
+    double trace = 0;
+    for (size_t i = 0; i < matrix.size; i++)
+        trace += matrix.values[i * matrix.stride + i];
+    for (size_t i = 0; i < matrix.size; i++)
+        cblas_sscal((int)i + 1, (float)(calls->n_variants / trace),
+                    matrix.values + i * matrix.stride, 1);
+}
+
+void lc_ld_matrix_square(LcLdMatrix *ld, const LcSimd *simd, const LcStop *stop)
+{
+    LcFloatRows rows = {ld->matrix.values, ld->matrix.stride};
+    size_t size = ld->matrix.size;
+    /* Mirrors the lower triangle, a cache line's width of columns at a time. */
+    for (size_t first = 0; first < size; first += LC_MATRIX_PADDING) {
+        for (size_t j = 0; j < MIN(first + LC_MATRIX_PADDING, size); j++) {
+            for (size_t i = MAX(first, j + 1); i < MIN(first + LC_MATRIX_PADDING, size); i++)
+                lc_row(rows, j)[i] = lc_row(rows, i)[j];
+        }
+    }
+    memset(ld->square.values, 0, rows.stride * rows.stride * sizeof(float));
+    for (size_t first = 0; first < rows.stride && lc_may_continue(stop, NULL);
+         first += LC_BLOCK_COLUMNS)
+        add_row_products(ld, simd, lc_rows_from(rows, 0, first),
+                         MIN(LC_BLOCK_COLUMNS, rows.stride - first), ld->square);
+}
+
+double lc_trace_of_product(LcSymmetric a, LcSymmetric b)
+{
+    double sum = 0;
+    for (size_t i = 0; i < a.size; i++) {
+        const float *x = a.values + i * a.stride, *y = b.values + i * b.stride;
+        sum += 2.0 * cblas_sdot((int)i, x, 1, y, 1) + (double)x[i] * y[i];
+    }
+    return sum;
 }

@@ -9,12 +9,16 @@
 
 typedef struct {
     LcSymmetric matrix;
+    LcSymmetric square; /* from lc_ld_matrix_square() */
+
+    const float *dither; /* from lc_fill_dither(); the caller sets it */
 
     /* Working memory. */
     LcByteRows bytes;
     int8_t *factors;
     double *means, *scales;
-    float *floats, *weights;
+    LcShortRows shorts;
+    float *floats, *ones, *zeros;
 } LcLdMatrix;
 
 /* The most variants for which Z'Z is formed. */
@@ -28,3 +32,10 @@ LcLdMatrix lc_ld_matrix_lay_out(size_t n_samples, size_t n_variants, LcArena *ar
 /* Fills the lower triangle of `matrix`. Ends early, with nothing of use, once `stop` is set. */
 void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
                        const LcStop *stop);
+
+/* Fills the lower triangle of `square` with that of the matrix times itself; ends early likewise.
+ */
+void lc_ld_matrix_square(LcLdMatrix *ld, const LcSimd *simd, const LcStop *stop);
+
+/* tr AB, from the lower triangles. */
+double lc_trace_of_product(LcSymmetric a, LcSymmetric b);

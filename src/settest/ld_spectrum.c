@@ -1,86 +1,70 @@
-/* Finding every eigenvalue would take ten times as long as either of these two routes.
+/* Finding every eigenvalue would take ten times as long as these routes, of which the first that
+ * can meet the tolerance is taken:
  *
- * Where LD is strong, a few eigenvalues shape the tail. They come from a short Lanczos run, and all
- * others are replaced by one chi-square (as in FastSKAT; Lumley et al. 2018). After m steps, with T
- * the tridiagonal matrix, the remainder has the trace t1 = tr R - tr T and the sum of squares
- * t2 = tr R^2 - tr T^2. The chi-square has the same two, so the sum keeps its exact mean and
- * variance. No eigenvalue of the remainder exceeds sqrt(t2), even one that Lanczos has overlooked,
- * and the run goes on until that is small beside the largest eigenvalue.
- *
- * Where many eigenvalues are alike, that would take too many steps. The matrix is then reduced to a
- * band, and band_quadrature.h sums up its whole spectrum. */
+ *   leading_eigenvalues.h   where LD is strong, for any statistic
+ *   moment_bounds.h         otherwise, for a statistic that is not far out in the tail
+ *   band_quadrature.h       for all others */
 #include "locinet/ld_spectrum.h"
 
-#include "locinet/random.h"
 #include "settest/band_quadrature.h"
 #include "settest/band_reduction.h"
 #include "settest/ld_matrix.h"
+#include "settest/leading_eigenvalues.h"
+#include "settest/moment_bounds.h"
 
-#include <cblas.h>
-#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
-enum {
-    FEWEST_STEPS = 12,
-    /* These two only choose the quicker route. Lanczos gets an eighth as many steps as the matrix
-     * has rows, or else the first number, and takes about the second for each large eigenvalue. */
-    STEPS_AT_ANY_SIZE = 48,
-    STEPS_PER_EIGENVALUE = 15,
-};
-
-/* Anything smaller, relative to the matrix's norm, is the rounding error of floats. */
-static const double ROUNDING = 1e-5;
-
-struct LcSpectrumSolver {
-    const LcSimd *simd;
-    LcArena arena;
-};
+/* Further above the mean than this many standard deviations, the bounds are seldom close enough. */
+static const double MAX_BOUNDED_Z = 5;
 
 typedef struct {
     LcLdMatrix ld;
-
-    float *basis; /* the Lanczos vectors, in rows with the matrix's stride, and the next one */
-    float *overlaps;
-    double *diagonal, *off_diagonal; /* of T */
-    double *eigenvalues, *spare;
-    size_t max_steps;
-
-    float *reduction; /* these three are for the band */
+    LcLanczos lanczos;
+    float *reduction;
     double *band;
     LcBandQuadrature quadrature;
-
-    LcChiSquare *terms;
 } Work;
 
-LcSpectrumSolver *lc_spectrum_solver_new(void)
+struct LcLdSpectrum {
+    const LcSimd *simd;
+    LcArena arena;
+    Work work;
+    float dither[LC_DITHER_SIZE];
+
+    /* The rest is found when it is first needed. */
+    double traces[4];       /* tr R to tr R^4; the last two are 0 until then */
+    LcChiSquareSum leading; /* has no terms where that route is not taken */
+    LcMomentBounds bounds;
+    bool has_bounds;
+    LcChiSquare points[LC_QUADRATURE_POINTS];
+    size_t n_points;
+};
+
+LcLdSpectrum *lc_ld_spectrum_new(void)
 {
-    return g_memdup2(&(LcSpectrumSolver){lc_chosen_simd()}, sizeof(LcSpectrumSolver));
+    LcLdSpectrum *spectrum = g_new0(LcLdSpectrum, 1);
+    spectrum->simd = lc_chosen_simd();
+    lc_fill_dither(spectrum->dither);
+    return spectrum;
 }
 
-void lc_spectrum_solver_free(LcSpectrumSolver *solver)
+void lc_ld_spectrum_free(LcLdSpectrum *spectrum)
 {
-    if (!solver)
+    if (!spectrum)
         return;
-    lc_arena_clear(&solver->arena);
-    g_free(solver);
+    lc_arena_clear(&spectrum->arena);
+    g_free(spectrum);
 }
 
 static Work lay_out(size_t n_samples, size_t n_variants, LcArena *arena)
 {
     Work work = {lc_ld_matrix_lay_out(n_samples, n_variants, arena)};
-    size_t size = work.ld.matrix.size, stride = work.ld.matrix.stride;
-    size_t steps = work.max_steps = MAX(STEPS_AT_ANY_SIZE, size / 8);
-    work.overlaps = LC_TAKE(arena, float, steps);
-    work.diagonal = LC_TAKE(arena, double, steps);
-    work.off_diagonal = LC_TAKE(arena, double, steps);
-    work.eigenvalues = LC_TAKE(arena, double, steps);
-    work.spare = LC_TAKE(arena, double, steps);
-    work.basis = LC_TAKE(arena, float, (steps + 1) * stride);
-    work.reduction = LC_TAKE(arena, float, (LC_REDUCE_WORK * stride));
-    work.band = LC_TAKE(arena, double, (LC_BAND_ENTRIES * stride));
-    work.quadrature = lc_band_quadrature_lay_out(size, arena);
-    work.terms = LC_TAKE(arena, LcChiSquare, MAX(steps + 1, LC_QUADRATURE_POINTS));
+    LcSymmetric matrix = work.ld.matrix;
+    work.lanczos = lc_lanczos_lay_out(matrix, arena);
+    work.reduction = LC_TAKE(arena, float, (LC_REDUCE_WORK * matrix.stride));
+    work.band = LC_TAKE(arena, double, (LC_BAND_ENTRIES * matrix.stride));
+    work.quadrature = lc_band_quadrature_lay_out(matrix.size, arena);
     return work;
 }
 
@@ -91,138 +75,70 @@ static size_t work_bytes(size_t n_samples, size_t n_variants)
     return measure.used;
 }
 
-static double sum_squares(LcSymmetric matrix)
+bool lc_ld_spectrum_load(LcLdSpectrum *spectrum, const LcCalls *calls, const LcStop *stop,
+                         GError **error)
 {
-    double sum = 0;
-    for (size_t i = 0; i < matrix.size; i++) {
-        const float *row = matrix.values + i * matrix.stride;
-        sum += 2.0 * cblas_sdot((int)i, row, 1, row, 1) + (double)row[i] * row[i];
-    }
-    return sum;
-}
-
-/* Projects row `m` of the basis off the rows before it, and returns the length that is left. */
-static double orthogonalize(const Work *work, size_t m)
-{
-    int size = (int)work->ld.matrix.size, stride = (int)work->ld.matrix.stride;
-    float *vector = work->basis + m * work->ld.matrix.stride;
-    cblas_sgemv(CblasRowMajor, CblasNoTrans, (int)m, size, 1, work->basis, stride, vector, 1, 0,
-                work->overlaps, 1);
-    cblas_sgemv(CblasRowMajor, CblasTrans, (int)m, size, -1, work->basis, stride, work->overlaps, 1,
-                1, vector, 1);
-    return sqrt((double)cblas_sdot(size, vector, 1, vector, 1));
-}
-
-/* Makes row `m` of the basis a random unit vector that is orthogonal to the rows before it. */
-static void start_afresh(const Work *work, size_t m)
-{
-    LcSymmetric matrix = work->ld.matrix;
-    float *vector = work->basis + m * matrix.stride;
-    LcRandom random = lc_random_new(0, "lanczos", m);
-    for (size_t i = 0; i < matrix.size; i++)
-        vector[i] = (float)(lc_random_uniform(&random) - 0.5);
-    orthogonalize(work, m);
-    cblas_sscal((int)matrix.size, (float)(1 / orthogonalize(work, m)), vector, 1);
-}
-
-/* Fills row `m` of T, and row m + 1 of the basis unless the space is used up. */
-static void lanczos_step(const Work *work, size_t m, double norm)
-{
-    LcSymmetric matrix = work->ld.matrix;
-    int size = (int)matrix.size;
-    float *vector = work->basis + m * matrix.stride, *next = vector + matrix.stride;
-    memset(next, 0, matrix.size * sizeof *next);
-    cblas_ssymv(CblasRowMajor, CblasLower, size, 1, matrix.values, (int)matrix.stride, vector, 1, 1,
-                next, 1);
-    work->diagonal[m] = cblas_sdot(size, vector, 1, next, 1);
-    if (m + 1 == matrix.size)
-        return;
-    cblas_saxpy(size, (float)-work->diagonal[m], vector, 1, next, 1);
-    if (m > 0)
-        cblas_saxpy(size, (float)-work->off_diagonal[m - 1], vector - matrix.stride, 1, next, 1);
-    double length = orthogonalize(work, m + 1);
-    /* With nothing left, the basis spans an invariant subspace. What lies outside it, such as the
-     * second copy of a repeated eigenvalue, needs a new start. */
-    work->off_diagonal[m] = length > ROUNDING * norm ? length : 0;
-    if (work->off_diagonal[m] > 0)
-        cblas_sscal(size, (float)(1 / length), next, 1);
-    else
-        start_afresh(work, m + 1);
-}
-
-/* Writes the eigenvalues of T's first `m` rows in increasing order, and returns the largest. */
-static double solve_tridiagonal(const Work *work, size_t m)
-{
-    memcpy(work->eigenvalues, work->diagonal, m * sizeof(double));
-    memcpy(work->spare, work->off_diagonal, (m - 1) * sizeof(double));
-    lapack_int status = LAPACKE_dsterf_work((lapack_int)m, work->eigenvalues, work->spare);
-    g_assert(status == 0);
-    return work->eigenvalues[m - 1];
-}
-
-/* One eigenvalue of half the largest in the remainder would change ln p by 0.034 at most, far out
- * in the tail where the tolerance is wide. A remainder of few degrees of freedom must be smaller:
- * much of its t2 is then its coupling to T, which shifts T's own eigenvalues. */
-static bool is_small_remainder(double t1, double t2, double largest)
-{
-    bool has_many_degrees = t1 * t1 >= 8 * t2;
-    return t2 <= pow((has_many_degrees ? 0.5 : 0.15) * largest, 2);
-}
-
-/* Writes the `terms` and returns their number, or 0 where the band is the quicker route. `trace`
- * and `squares` are tr R and tr R^2. */
-static size_t run_lanczos(const Work *work, double trace, double squares, const LcStop *stop)
-{
-    size_t size = work->ld.matrix.size;
-    double t1 = trace, t2 = squares;
-    double largest = 0; /* of T when it was last solved: a lower bound, which settles early */
-    size_t m = 0;
-    start_afresh(work, 0);
-    while (m < size && (m < FEWEST_STEPS || !is_small_remainder(t1, t2, largest))) {
-        /* The remainder weighs as much as t2 / largest^2 eigenvalues of the largest size. */
-        double steps_ahead = m < FEWEST_STEPS || size <= work->max_steps
-                                 ? 0
-                                 : STEPS_PER_EIGENVALUE * t2 / (largest * largest);
-        if ((double)m + steps_ahead >= (double)work->max_steps || !lc_may_continue(stop, NULL))
-            return 0;
-        lanczos_step(work, m, sqrt(squares));
-        t1 -= work->diagonal[m];
-        t2 -= pow(work->diagonal[m], 2) + (m > 0 ? 2 * pow(work->off_diagonal[m - 1], 2) : 0);
-        m++;
-        if (m == FEWEST_STEPS)
-            largest = solve_tridiagonal(work, m);
-    }
-    if (m != FEWEST_STEPS)
-        largest = solve_tridiagonal(work, m);
-    size_t count = 0;
-    for (size_t i = 0; i < m; i++) {
-        work->terms[count] = (LcChiSquare){work->eigenvalues[i], 1};
-        count += work->eigenvalues[i] > 0;
-    }
-    if (m < size && t1 > ROUNDING * trace) {
-        /* Rounding can take t2 out of the range that size - m eigenvalues with the sum t1 allow. */
-        double weight = CLAMP(t2 / t1, t1 / (double)(size - m), MIN(t1, largest));
-        work->terms[count++] = (LcChiSquare){weight, t1 / weight};
-    }
-    return count;
-}
-
-bool lc_ld_spectrum(LcSpectrumSolver *solver, const LcCalls *calls, const LcStop *stop,
-                    LcLdSpectrum *spectrum, GError **error)
-{
-    if (!lc_arena_reset(&solver->arena, work_bytes(calls->n_samples, calls->n_variants), error))
+    if (!lc_arena_reset(&spectrum->arena, work_bytes(calls->n_samples, calls->n_variants), error))
         return false;
-    Work work = lay_out(calls->n_samples, calls->n_variants, &solver->arena);
-    lc_ld_matrix_form(&work.ld, solver->simd, calls, stop);
-    double trace = calls->n_variants, squares = sum_squares(work.ld.matrix);
-    size_t count = run_lanczos(&work, trace, squares, stop);
-    if (count == 0)
-        lc_reduce_to_band(solver->simd, work.ld.matrix, work.reduction, stop, work.band);
-    if (!lc_may_continue(stop, error))
-        return false;
-    if (count == 0)
-        count = lc_band_quadrature(&work.quadrature, work.band, work.terms);
-    *spectrum = (LcLdSpectrum){{work.terms, count}, trace * trace / squares};
+    Work *work = &spectrum->work;
+    *work = lay_out(calls->n_samples, calls->n_variants, &spectrum->arena);
+    work->ld.dither = spectrum->dither;
+    lc_ld_matrix_form(&work->ld, spectrum->simd, calls, stop);
+    double trace = calls->n_variants,
+           squares = lc_trace_of_product(work->ld.matrix, work->ld.matrix);
+    memcpy(spectrum->traces, (double[4]){trace, squares}, sizeof spectrum->traces);
+    spectrum->leading = lc_leading_eigenvalues(&work->lanczos, trace, squares, stop);
+    spectrum->n_points = 0;
+    return lc_may_continue(stop, error);
+}
+
+double lc_ld_spectrum_effective_size(const LcLdSpectrum *spectrum)
+{
+    return spectrum->traces[0] * spectrum->traces[0] / spectrum->traces[1];
+}
+
+/* ln p, or NAN where the bounds are further apart than the tolerance. */
+static double bounded_tail(LcLdSpectrum *spectrum, double statistic, const LcStop *stop)
+{
+    double *traces = spectrum->traces;
+    if (statistic > traces[0] + MAX_BOUNDED_Z * sqrt(2 * traces[1]))
+        return NAN;
+    if (traces[2] == 0) {
+        LcLdMatrix *ld = &spectrum->work.ld;
+        lc_ld_matrix_square(ld, spectrum->simd, stop);
+        traces[2] = lc_trace_of_product(ld->square, ld->matrix);
+        traces[3] = lc_trace_of_product(ld->square, ld->square);
+        spectrum->has_bounds = lc_moment_bounds(traces, &spectrum->bounds);
+    }
+    if (!spectrum->has_bounds)
+        return NAN;
+    double light =
+        lc_log_chi_square_sum_tail((LcChiSquareSum){spectrum->bounds.lightest, 2}, statistic);
+    double heavy =
+        lc_log_chi_square_sum_tail((LcChiSquareSum){spectrum->bounds.heaviest, 3}, statistic);
+    double middle = (light + heavy) / 2;
+    return fabs(heavy - light) <= 0.01 * G_LN10 - 0.005 * middle ? middle : NAN;
+}
+
+bool lc_ld_spectrum_tail(LcLdSpectrum *spectrum, double statistic, const LcStop *stop,
+                         double *log_p, GError **error)
+{
+    *log_p = spectrum->leading.count > 0 ? lc_log_chi_square_sum_tail(spectrum->leading, statistic)
+                                         : bounded_tail(spectrum, statistic, stop);
+    if (!isnan(*log_p))
+        return lc_may_continue(stop, error);
+    if (spectrum->n_points == 0) {
+        /* The reduction overwrites its matrix, and a later statistic may still need this one. */
+        Work *work = &spectrum->work;
+        LcSymmetric copy = work->ld.square;
+        memcpy(copy.values, work->ld.matrix.values, copy.stride * copy.stride * sizeof(float));
+        lc_reduce_to_band(spectrum->simd, copy, work->reduction, stop, work->band);
+        if (!lc_may_continue(stop, error))
+            return false;
+        spectrum->n_points = lc_band_quadrature(&work->quadrature, work->band, spectrum->points);
+    }
+    *log_p = lc_log_chi_square_sum_tail((LcChiSquareSum){spectrum->points, spectrum->n_points},
+                                        statistic);
     return true;
 }
 
@@ -232,7 +148,7 @@ double lc_ld_spectrum_seconds(size_t n_samples, size_t n_variants)
     return 2e-5 + 1e-11 * size * (double)(n_samples * n_variants) + 3e-9 * size * size;
 }
 
-size_t lc_spectrum_solver_bytes(size_t n_samples, size_t n_variants)
+size_t lc_ld_spectrum_bytes(size_t n_samples, size_t n_variants)
 {
     /* The largest Z'Z needs more than the ZZ' that takes over from it. */
     return MAX(work_bytes(n_samples, n_variants),

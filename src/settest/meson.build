@@ -5,6 +5,8 @@ library_sources += files(
   'kernel_features.c',
   'ld_matrix.c',
   'ld_spectrum.c',
+  'leading_eigenvalues.c',
+  'moment_bounds.c',
   'numerics.c',
   'set_test.c',
   'simd.c',

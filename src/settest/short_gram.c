@@ -15,11 +15,8 @@ LcShortRows lc_short_rows_lay_out(size_t n_rows, LcArena *arena)
 void lc_short_rows_fill(LcShortRows *rows, const LcTestContext *context, size_t group,
                         const float *values, double *variances)
 {
-    enum {
-        DITHER_STRIDE = 8
-    };
     for (size_t row = group; row < group + LC_ROW_GROUP; row++, values += rows->n_columns) {
-        const float *dither = context->dither + row * DITHER_STRIDE % LC_DITHER_OFFSETS;
+        const float *dither = lc_row_dither(context->dither, row);
         context->simd->fill_shorts(values, dither, row, rows);
         variances[row] +=
             ROUNDING_VARIANCE * rows->steps[row] * rows->steps[row] * (double)rows->n_columns;

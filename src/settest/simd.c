@@ -1,5 +1,7 @@
 #include "settest/simd.h"
 
+#include "locinet/random.h"
+
 const LcSimd *const *lc_supported_simds(void)
 {
 #ifdef __x86_64__
@@ -23,4 +25,11 @@ const LcSimd *lc_chosen_simd(void)
     while (wanted && *wanted && *simd && !g_str_equal((*simd)->name, wanted))
         simd++;
     return *simd;
+}
+
+void lc_fill_dither(float *dither)
+{
+    LcRandom random = lc_random_new(0, "dither", 0);
+    for (size_t i = 0; i < LC_DITHER_SIZE; i++)
+        dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
 }

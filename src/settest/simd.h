@@ -12,6 +12,7 @@ enum {
     LC_ROW_GROUP = 4,        /* rows are handled in groups of this many, padded with zeros */
     LC_DOT_GROUP = 2,        /* the same, for the `others` of add_dots() */
     LC_DITHER_OFFSETS = 512,
+    LC_DITHER_SIZE = LC_BLOCK_COLUMNS + LC_DITHER_OFFSETS,
     LC_MATRIX_PADDING = 16,
     LC_BANDWIDTH = LC_ROW_GROUP, /* the diagonals that a reduced matrix has below its main one */
     LC_BAND_ENTRIES = LC_BANDWIDTH + 1,
@@ -148,6 +149,15 @@ const LcSimd *const *lc_supported_simds(void);
 
 /* The one that LOCINET_ISA names, or else the fastest; NULL if the name is none of them. */
 const LcSimd *lc_chosen_simd(void);
+
+/* Writes LC_DITHER_SIZE values for fill_shorts(), the same every time. */
+void lc_fill_dither(float *dither);
+
+/* The part of those that one row takes. */
+static inline const float *lc_row_dither(const float *dither, size_t row)
+{
+    return dither + row * 8 % LC_DITHER_OFFSETS;
+}
 
 static inline size_t lc_round_up(size_t count, size_t multiple)
 {

@@ -1,16 +1,8 @@
 #include "settest/test_context.h"
 
 #include "locinet/memory.h"
-#include "locinet/random.h"
 
 #include <math.h>
-
-static void fill_dither(LcTestContext *context)
-{
-    LcRandom random = lc_random_new(0, "dither", 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(context->dither); i++)
-        context->dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
-}
 
 /* A sample's leverage is its diagonal entry of the hat matrix I - P. */
 static double find_max_leverage(const LcDesign *design)
@@ -46,7 +38,7 @@ LcTestContext *lc_test_context_new(const LcCalls *calls, const LcDesign *design,
     }
     context->max_leverage = find_max_leverage(design);
     lc_byte_factor_table_fill(&context->byte_factors);
-    fill_dither(context);
+    lc_fill_dither(context->dither);
     return g_steal_pointer(&context);
 }
 

@@ -20,8 +20,7 @@ struct LcTestContext {
     float *float_sample_vectors;
     double max_leverage; /* the largest of any sample, in the fixed effects */
     LcByteFactorTable byte_factors;
-    /* Noise for short_gram.c, where each row reads it from an offset below LC_DITHER_OFFSETS. */
-    float dither[LC_BLOCK_COLUMNS + LC_DITHER_OFFSETS];
+    float dither[LC_DITHER_SIZE]; /* for short_gram.c */
 };
 
 typedef struct {

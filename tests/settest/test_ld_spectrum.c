@@ -1,4 +1,5 @@
-/* The shortened spectrum against all eigenvalues of the plain correlation matrix. */
+/* The tail of the sum of z^2, against that from all eigenvalues of the plain correlation matrix. */
+#include "locinet/chi_square_sum.h"
 #include "locinet/ld_spectrum.h"
 #include "locinet/numerics.h"
 #include "locinet/random.h"
@@ -72,10 +73,9 @@ static double *all_eigenvalues(const LcCalls *calls)
 }
 
 /* Returns the largest error, as a share of the tolerance. */
-static double check(LcSpectrumSolver *solver, const LcCalls *calls)
+static double check(LcLdSpectrum *spectrum, const LcCalls *calls)
 {
-    LcLdSpectrum spectrum;
-    g_assert_true(lc_ld_spectrum(solver, calls, NULL, &spectrum, NULL));
+    g_assert_true(lc_ld_spectrum_load(spectrum, calls, NULL, NULL));
     g_autofree double *eigenvalues = all_eigenvalues(calls);
     g_autofree LcChiSquare *terms = g_new(LcChiSquare, calls->n_variants);
     LcChiSquareSum exact = {terms};
@@ -84,21 +84,32 @@ static double check(LcSpectrumSolver *solver, const LcCalls *calls)
         exact.count += eigenvalues[i] > 1e-10;
     }
     double k = calls->n_variants, squares = cblas_ddot((int)k, eigenvalues, 1, eigenvalues, 1);
-    g_assert_cmpfloat_with_epsilon(spectrum.effective_size * squares / (k * k), 1, 1e-4);
+    g_assert_cmpfloat_with_epsilon(lc_ld_spectrum_effective_size(spectrum) * squares / (k * k), 1,
+                                   1e-4);
     double worst = 0, log_p = 0;
     for (int step = -20; log_p > -700; step++) {
-        double statistic = step < 0 ? k * exp(step / 8.0) : k + sqrt(squares) * expm1(step / 4.0);
+        double statistic = step < 0 ? k * exp(step / 8.0) : k + sqrt(squares) * expm1(step / 6.0);
         log_p = lc_log_chi_square_sum_tail(exact, statistic);
-        double difference = fabs(lc_log_chi_square_sum_tail(spectrum.null, statistic) - log_p);
+        double found = 0;
+        g_assert_true(lc_ld_spectrum_tail(spectrum, statistic, NULL, &found, NULL));
+        double difference = fabs(found - log_p);
         g_assert_cmpfloat(difference, <=, 0.01 * G_LN10 - 0.005 * log_p);
         worst = fmax(worst, difference / (0.01 * G_LN10 - 0.005 * log_p));
     }
+    /* A statistic's p must not depend on the route that another one took before it. */
+    double alone = 0, after = 0;
+    g_assert_true(lc_ld_spectrum_load(spectrum, calls, NULL, NULL) &&
+                  lc_ld_spectrum_tail(spectrum, k, NULL, &alone, NULL));
+    g_assert_true(lc_ld_spectrum_load(spectrum, calls, NULL, NULL) &&
+                  lc_ld_spectrum_tail(spectrum, 100 * k, NULL, &after, NULL) &&
+                  lc_ld_spectrum_tail(spectrum, k, NULL, &after, NULL));
+    g_assert_cmpfloat(after, ==, alone);
     return worst;
 }
 
 static void test_random_panels(void)
 {
-    g_autoptr(LcSpectrumSolver) solver = lc_spectrum_solver_new();
+    g_autoptr(LcLdSpectrum) spectrum = lc_ld_spectrum_new();
     double worst = 0;
     for (uint64_t seed = 0; seed < (g_test_thorough() ? 20000 : 300); seed++) {
         LcRandom random = lc_random_new(seed, "test", 0);
@@ -114,7 +125,7 @@ static void test_random_panels(void)
             .rarest = seed % 2 ? 0.001 : 0.1,
         };
         g_autoptr(LcCalls) calls = draw_calls(shape, &random);
-        worst = fmax(worst, check(solver, calls));
+        worst = fmax(worst, check(spectrum, calls));
     }
     g_test_message("the worst error is %.2f of the tolerance", worst);
 }
@@ -126,7 +137,7 @@ static void test_repeated_eigenvalues(void)
     enum {
         N_SAMPLES = 64
     };
-    g_autoptr(LcSpectrumSolver) solver = lc_spectrum_solver_new();
+    g_autoptr(LcLdSpectrum) spectrum = lc_ld_spectrum_new();
     for (uint32_t n_large = 0; n_large <= 12; n_large++) {
         g_autoptr(LcCalls) calls = new_missing_calls(N_SAMPLES, 10 * n_large + 30);
         for (uint32_t v = 0; v < calls->n_variants; v++) {
@@ -136,7 +147,7 @@ static void test_repeated_eigenvalues(void)
                          __builtin_parity(i & block) ? LC_CALL_TWO : LC_CALL_ZERO);
             calls->scores[v] = lc_call_scores(lc_count_calls(lc_calls_row(calls, v), N_SAMPLES));
         }
-        check(solver, calls);
+        check(spectrum, calls);
     }
 }
 

@@ -184,7 +184,7 @@ LcGeneTests *lc_gene_tests_new(LcRequest *request, LcReport *report, const LcSto
         .seconds = cut_units(tests),
         .shared_bytes = lc_panel_study_bytes(study) +
                         n_scores * (sizeof(LcGeneScore) + LC_TABLE_BYTES_PER_GENE),
-        .thread_bytes = lc_spectrum_solver_bytes(n_samples, tests->max_variants) +
+        .thread_bytes = lc_ld_spectrum_bytes(n_samples, tests->max_variants) +
                         tests->max_variants * (lc_calls_stride(n_samples) + sizeof(LcCallScores)),
         .advice = "use fewer traits in one job, a smaller 'window', or 'min_maf'",
     };
@@ -204,7 +204,7 @@ const LcScoredTrait *lc_gene_tests_scores(const LcGeneTests *tests, size_t *n_tr
 
 typedef struct {
     LcBlockReader *reader;
-    LcSpectrumSolver *solver;
+    LcLdSpectrum *spectrum;
     uint32_t *variants, *others; /* two traits' variants in one gene */
 } Scratch;
 
@@ -212,7 +212,7 @@ static void free_scratch(void *data)
 {
     Scratch *scratch = data;
     lc_block_reader_free(scratch->reader);
-    lc_spectrum_solver_free(scratch->solver);
+    lc_ld_spectrum_free(scratch->spectrum);
     g_free(scratch->variants);
     g_free(scratch->others);
     g_free(scratch);
@@ -222,7 +222,7 @@ static void *new_scratch(const void *context, GError **error)
 {
     const LcGeneTests *tests = context;
     Scratch *scratch = g_new(Scratch, 1);
-    scratch->solver = lc_spectrum_solver_new();
+    scratch->spectrum = lc_ld_spectrum_new();
     scratch->reader = lc_block_reader_new(tests->study->samples, tests->max_variants, error);
     scratch->variants = LC_NEW(uint32_t, tests->max_mapped, error);
     scratch->others = LC_NEW(uint32_t, tests->max_mapped, error);
@@ -241,10 +241,9 @@ static bool test_gene(const LcPanelStudy *study, Scratch *scratch, uint32_t gene
                              : lc_gene_variants_of_trait(study, t, gene, scratch->variants);
         if (count == 0)
             continue;
-        LcLdSpectrum spectrum;
         const LcCalls *calls =
             lc_block_reader_read(scratch->reader, scratch->variants, count, stop, error);
-        if (!calls || !lc_ld_spectrum(scratch->solver, calls, stop, &spectrum, error))
+        if (!calls || !lc_ld_spectrum_load(scratch->spectrum, calls, stop, error))
             return false;
         for (guint other = t; other < study->traits->len; other++) {
             if (other > t &&
@@ -254,8 +253,10 @@ static bool test_gene(const LcPanelStudy *study, Scratch *scratch, uint32_t gene
                 continue;
             double statistic =
                 lc_sum_chi_squares(lc_panel_trait(study, other), scratch->variants, count);
-            outcomes[other] = (Outcome){lc_log_chi_square_sum_tail(spectrum.null, statistic),
-                                        spectrum.effective_size};
+            outcomes[other].effective_size = lc_ld_spectrum_effective_size(scratch->spectrum);
+            if (!lc_ld_spectrum_tail(scratch->spectrum, statistic, stop, &outcomes[other].log_p,
+                                     error))
+                return false;
         }
     }
     return true;

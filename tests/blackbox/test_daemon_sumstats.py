@@ -178,7 +178,8 @@ def test_a_shared_gene_test_can_be_followed_up_without_its_panel(server, example
     request = follow_up(genes, network="alice/network")
     assert "one of your gene tests" in bob.post("/v1/jobs", request).problem(422)
     share(alice, genes, "lab")
-    assert "the input 'genes'" in bob.post("/v1/jobs", request).problem(422)
+    refusal = bob.post("/v1/jobs", request).problem(422)
+    assert "the input 'genes' of that gene test is deleted or not shared with you" in refusal
     share(alice, datasets["genes"], "lab")
     job = bob.wait(bob.post("/v1/jobs", request).expect(201))
     assert bob.tsv(job) == alice.tsv(alice.wait(alice.post("/v1/jobs", request).expect(201)))

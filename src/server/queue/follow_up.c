@@ -4,6 +4,7 @@
 #include "result/table_format.h"
 #include "server/queue/job_record.h"
 #include "server/service/problem.h"
+#include "server/store/datasets.h"
 #include "server/store/result_source.h"
 #include "server/store/selection.h"
 
@@ -36,22 +37,38 @@ static bool is_inherited(const LcFollowUp *follow_up, const char *name)
     return !follow_up->inherited || g_strv_contains(follow_up->inherited, name);
 }
 
-static json_t *inherit_inputs(const LcStore *store, const LcJobType *type, const json_t *job,
-                              json_t *given, GError **error)
+/* The request does not name such a dataset, so the usual "no dataset with this id" would puzzle. */
+static bool check_is_visible(const LcStore *store, const LcUser *user, const LcFollowUp *follow_up,
+                             const char *input, const char *id, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    json_decref(lc_datasets_find(store, user, id, &cause));
+    return !g_error_matches(cause, LC_REFUSAL, LC_NOT_FOUND) ||
+           lc_fail(error, LC_ERROR_USAGE,
+                   "the input '%s' of that %s is deleted or not shared with you; give another",
+                   input, follow_up->noun);
+}
+
+static json_t *inherit_inputs(const LcStore *store, const LcUser *user, const LcJobType *type,
+                              const json_t *job, json_t *given, GError **error)
 {
     g_autoptr(json_t) earlier = lc_inputs_from_record(store, job, error);
     if (!earlier)
         return NULL;
-    json_t *inputs = json_object();
+    g_autoptr(json_t) inputs = json_object();
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (earlier, name, value) {
-        if (lc_job_type_input(type, name, NULL) && is_inherited(type->follow_up, name))
-            json_object_set(inputs, name, value);
+        if (!lc_job_type_input(type, name, NULL) || !is_inherited(type->follow_up, name))
+            continue;
+        if (json_is_string(value) && !json_object_get(given, name) &&
+            !check_is_visible(store, user, type->follow_up, name, json_string_value(value), error))
+            return NULL;
+        json_object_set(inputs, name, value);
     }
     json_object_update(inputs, given);
     json_object_del(inputs, type->follow_up->name);
-    return inputs;
+    return g_steal_pointer(&inputs);
 }
 
 static json_t *inherit_parameters(const LcJobType *type, json_t *earlier, const json_t *given,
@@ -140,7 +157,7 @@ json_t *lc_expand_follow_up(const LcStore *store, const LcUser *user, json_t *re
 
     g_autoptr(json_t) job = find_earlier_job(store, user, follow_up, id, error);
     json_t *used = json_object_get(json_object_get(job, "provenance"), "parameters");
-    g_autoptr(json_t) inputs = job ? inherit_inputs(store, type, job, given, error) : NULL;
+    g_autoptr(json_t) inputs = job ? inherit_inputs(store, user, type, job, given, error) : NULL;
     g_autoptr(json_t) parameters =
         inputs ? inherit_parameters(type, used, json_object_get(request, "parameters"), error)
                : NULL;

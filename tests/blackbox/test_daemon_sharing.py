@@ -52,7 +52,8 @@ def test_a_shared_scan_is_explained_only_with_its_datasets(lab):
     scan = share(ana, ana.run("scan", INPUTS, permutations=0), sharing="everyone")
     assert cleo.tsv(scan) == ana.tsv(scan)
     request = {"type": "explain", "inputs": {"scan": scan["id"]}}
-    assert "no dataset" in cleo.post("/v1/jobs", request).problem(422)
+    refusal = cleo.post("/v1/jobs", request).problem(422)
+    assert "the input 'genotypes' of that scan is deleted or not shared with you" in refusal
     patch(admin, "/v1/users/cleo", groups=["lab"]).expect(200)
     cleo.run("explain", request["inputs"])
 

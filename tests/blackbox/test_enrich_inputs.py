@@ -120,6 +120,11 @@ def test_mostly_tied_p_values_make_no_hits_of_weak_sets(study, enrich):
     assert len(weak) > 50 and min(weak) > 0.05
 
 
+def test_mostly_tied_p_values_need_a_locus_gap(study, refuse):
+    rows = [HEADER, *((*r[:-1], r[-1] if r[-1] < 0.02 else 1) for r in study.rows)]
+    assert "have the same p-value, 1, so" in refuse(rows, "--network", study.network)
+
+
 def test_p_values_rounded_to_zero_get_a_warning(study, enrich):
     found = enrich([HEADER, *((*r[:-1], round(r[-1], 1)) for r in study.rows)])
     n_zeros = sum(round(row[-1], 1) == 0 for row in study.rows)

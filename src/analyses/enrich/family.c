@@ -175,13 +175,13 @@ static bool check_universe(const LcFamily *family, const LcGeneSets *sets, const
     for (uint32_t g = 0; g < trait->count; g++)
         n_met += roles[trait->genes[g].gene].is_named;
     if (n_met < MIN_MET_SHARE * MIN(trait->count, sets->n_names[family->kind]))
-        return lc_fail(error, LC_ERROR_INPUT,
-                       "only %u of the %u genes of %.100s are in %s: the one has names such as "
-                       "'%.60s', the other such as '%.60s'; if they name genes in different ways, "
-                       "give an annotation (genes) or aliases that hold both",
-                       n_met, trait->count, trait->name, source,
-                       sets->annotation->genes[trait->genes[0].gene].id,
-                       sets->example_names[family->kind]);
+        return lc_fail(
+            error, LC_ERROR_INPUT,
+            "only %u of the %u genes of %.100s are in %s; if they name genes in different ways, "
+            "give an annotation (genes) or aliases that hold both. The one has names such as "
+            "'%.60s', the other such as '%.60s'",
+            n_met, trait->count, trait->name, source,
+            sets->annotation->genes[trait->genes[0].gene].id, sets->example_names[family->kind]);
     if (!is_network && family->n_sets == 0)
         return lc_fail(error, LC_ERROR_INPUT,
                        "no set of %s is within min_pathway_size (%zu) and max_pathway_size, "

@@ -27,8 +27,9 @@ uint32_t *lc_order_by_p(const LcPlacedGene *genes, uint32_t count, GError **erro
 }
 
 /* Under the null these are exponential, and no gene gets more than ln 2G. Ties share their mean
- * rank. */
-static bool score_by_rank(const LcFamily *family, double *scores, GError **error)
+ * rank. Where most genes tie, neighbors no longer score alike, and a search for the locus gap would
+ * take the genes of one locus for independent. */
+static bool score_by_rank(const LcFamily *family, bool seeks_gap, double *scores, GError **error)
 {
     const LcPlacedGene *genes = family->genes;
     uint32_t count = family->n_genes;
@@ -39,6 +40,15 @@ static bool score_by_rank(const LcFamily *family, double *scores, GError **error
         double log_p = genes[order[end++]].score->log_p;
         while (end < count && genes[order[end]].score->log_p == log_p)
             end++;
+        if (seeks_gap && end - first > count / 2 && end - first < count)
+            return lc_fail(
+                error, LC_ERROR_INPUT,
+                "%u of the %u genes of %.100s that lie in a %s have the same p-value, %.3g, so "
+                "it cannot be told how far a locus reaches; give p-values that are neither rounded "
+                "nor "
+                "adjusted for multiple testing, or set 'locus_gap'",
+                end - first, count, family->trait->name, lc_set_kind_name(family->kind),
+                exp(log_p));
         double score = -log(((double)first + end) / 2 / count);
         for (uint32_t rank = first; rank < end; rank++)
             scores[order[rank]] = score;
@@ -104,7 +114,7 @@ GBytes *lc_adjust_scores(const LcFamily *family, const uint32_t *n_holders, int6
 {
     size_t size = sizeof(LcAdjustedScores) + family->n_genes * sizeof(double);
     g_autofree LcAdjustedScores *scores = lc_allocate(1, size, error);
-    if (!scores || !score_by_rank(family, scores->values, error) ||
+    if (!scores || !score_by_rank(family, locus_gap < 0, scores->values, error) ||
         !remove_covariates(family, n_holders, scores->values, error) ||
         !lc_saddlepoint_init(&scores->null, scores->values, family->n_genes, error))
         return NULL;

@@ -1,5 +1,5 @@
 /* The one way in which analyses read genotypes: as blocks of variants, cut down to some samples and
- * still two bits a call. */
+ * still two bits a call, or 16 bits a dosage. */
 #pragma once
 
 #include "locinet/genotypes.h"
@@ -21,6 +21,13 @@ typedef struct {
     double of[4];
 } LcCallScores;
 
+/* Sums over the samples whose dosage is not missing, in the steps of LcDosage. They are exact. */
+typedef struct {
+    uint32_t n_called;
+    bool are_whole; /* each dosage is 0, 1 or 2 */
+    uint64_t sum, squares;
+} LcDosageSums;
+
 /* A block of variants. */
 typedef struct {
     size_t n_samples;
@@ -28,6 +35,10 @@ typedef struct {
     size_t stride; /* bytes a variant */
     uint8_t *packed;
     LcCallScores *scores;
+
+    /* Both are NULL, except from lc_block_reader_read_dosages(). */
+    LcDosage *dosages; /* lc_padded_samples() a variant; the padding is missing */
+    LcDosageSums *dosage_sums;
 } LcCalls;
 
 /* Room for the calls and scores, which the caller fills in. */
@@ -49,6 +60,12 @@ static inline uint8_t *lc_calls_row(const LcCalls *calls, uint32_t variant)
  * 4, and may reach into the padding. */
 void lc_calls_standardize(const LcCalls *calls, uint32_t variant, size_t first, size_t count,
                           double *values);
+
+/* Writes a variant's dosages for `count` samples from `first` on, with mean 0 and variance 1 over
+ * the called samples, and 0 where they are missing or do not vary. Both are multiples of 32, and
+ * may reach into the padding. In a block without dosages, the calls serve. */
+void lc_calls_standardize_dosages(const LcCalls *calls, uint32_t variant, size_t first,
+                                  size_t count, float *values);
 
 /* Some of a cohort's samples. It owns nothing. */
 typedef struct {
@@ -74,6 +91,17 @@ const LcCalls *lc_block_reader_read(LcBlockReader *reader, const uint32_t *varia
 const LcCalls *lc_block_reader_read_unscored(LcBlockReader *reader, const uint32_t *variants,
                                              uint32_t count, const LcStop *stop, GError **error);
 
+/* lc_block_reader_read(), and the block also has dosages if the genotypes have them. They take
+ * lc_dosage_bytes() a variant more. */
+const LcCalls *lc_block_reader_read_dosages(LcBlockReader *reader, const uint32_t *variants,
+                                            uint32_t count, const LcStop *stop, GError **error);
+
+static inline size_t lc_dosage_bytes(LcSampleSubset samples)
+{
+    return samples.genotypes->read_dosages ? lc_padded_samples(samples.count) * sizeof(LcDosage)
+                                           : 0;
+}
+
 /* A single block, which is the caller's. */
 LcCalls *lc_read_block(LcSampleSubset samples, const uint32_t *variants, uint32_t count,
                        const LcStop *stop, GError **error);
@@ -88,3 +116,17 @@ double lc_minor_allele_frequency(LcCallCounts counts);
 
 /* All 0 where the calls do not vary. */
 LcCallScores lc_call_scores(LcCallCounts counts);
+
+LcDosageSums lc_sum_dosages(const LcDosage *dosages, size_t n_samples);
+
+/* In copies of the counted allele, over the called samples. Both are 0 if there is none, and the
+ * variance is exactly 0 if all are alike. */
+double lc_dosage_mean(LcDosageSums sums);
+double lc_dosage_variance(LcDosageSums sums);
+
+/* There must be a called sample. */
+double lc_dosage_minor_allele_frequency(LcDosageSums sums);
+
+/* MaCH's r2: the variance of the dosages over 2p(1 - p), which true genotypes would have under
+ * Hardy-Weinberg equilibrium. It is 1 for whole dosages, of which nothing is uncertain. */
+double lc_imputation_quality(LcDosageSums sums);

@@ -12,6 +12,15 @@ typedef enum {
     LC_CALL_ZERO = 3,
 } LcGenotypeCall;
 
+/* The expected copies of the counted allele, from 0 to 2, in steps of 1 / LC_DOSAGE_ONE. */
+typedef uint16_t LcDosage;
+
+enum {
+    LC_DOSAGE_ONE = 1 << 14,
+    LC_DOSAGE_TWO = 2 * LC_DOSAGE_ONE,
+    LC_DOSAGE_MISSING = UINT16_MAX,
+};
+
 typedef struct {
     const char *id;      /* may be "." and may repeat */
     uint32_t chromosome; /* an index into `chromosomes`; LC_NONE if the variant is unplaced */
@@ -32,6 +41,10 @@ typedef struct {
      * after the last sample are undefined. Any number of threads may call it at once. */
     bool (*read_calls)(const void *source, uint32_t first, uint32_t count, uint8_t *calls,
                        GError **error);
+    /* The same for dosages, one a sample. NULL unless the cohort has dosages, and then its calls
+     * are those nearest to them. */
+    bool (*read_dosages)(const void *source, uint32_t first, uint32_t count, LcDosage *dosages,
+                         GError **error);
     void *source;
     GDestroyNotify free_source;
 } LcGenotypes;
@@ -51,3 +64,10 @@ static inline LcGenotypeCall lc_call_at(const uint8_t *calls, size_t sample)
 {
     return (LcGenotypeCall)(calls[sample / 4] >> (2 * (sample % 4)) & 3);
 }
+
+/* Packs the call nearest to each dosage into lc_packed_size() bytes. A tie goes to the
+ * heterozygote, so that it does not matter which allele is counted. */
+void lc_nearest_calls(const LcDosage *dosages, size_t n_samples, uint8_t *calls);
+
+/* The other way. */
+void lc_dosages_of_calls(const uint8_t *calls, size_t n_samples, LcDosage *dosages);

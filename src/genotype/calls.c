@@ -35,6 +35,11 @@ struct LcBlockReader {
     size_t row_size; /* of all genotyped samples */
     size_t max_rows;
     uint8_t *buffer; /* for that many rows as the file has them */
+
+    /* Made when dosages are first read. */
+    LcDosage *dosages, *dosage_buffer;
+    LcDosageSums *dosage_sums;
+    size_t max_dosage_rows;
 };
 
 LcCalls *lc_calls_new(size_t n_samples, uint32_t n_variants, GError **error)
@@ -104,6 +109,9 @@ void lc_block_reader_free(LcBlockReader *reader)
     lc_calls_free(reader->block);
     g_free(reader->runs);
     g_free(reader->buffer);
+    g_free(reader->dosages);
+    g_free(reader->dosage_buffer);
+    g_free(reader->dosage_sums);
     g_free(reader);
 }
 
@@ -138,6 +146,18 @@ static void select_samples(const LcBlockReader *reader, const uint8_t *all, uint
     }
 }
 
+/* One read serves all the wanted variants that follow `next` closely in the file. */
+static uint32_t end_of_read(const uint32_t *variants, uint32_t next, uint32_t count,
+                            size_t max_rows, uint32_t max_step)
+{
+    uint32_t end = next + 1;
+    while (end < count && variants[end] > variants[end - 1] &&
+           variants[end] - variants[end - 1] <= max_step &&
+           variants[end] - variants[next] < max_rows)
+        end++;
+    return end;
+}
+
 static const LcCalls *read_block(LcBlockReader *reader, const uint32_t *variants, uint32_t count,
                                  bool with_scores, const LcStop *stop, GError **error)
 {
@@ -145,13 +165,13 @@ static const LcCalls *read_block(LcBlockReader *reader, const uint32_t *variants
     LcCalls *block = reader->block;
     g_assert(count <= reader->max_variants);
     block->n_variants = count;
+    block->dosages = NULL;
+    block->dosage_sums = NULL;
+    /* Calls that are made from dosages cost too much to read those between the wanted ones. */
+    uint32_t max_step = genotypes->read_dosages ? 1 : UINT32_MAX;
     for (uint32_t next = 0; next < count;) {
-        /* One read serves all the wanted variants that follow closely in the file. */
         uint32_t first = variants[next];
-        uint32_t end = next + 1;
-        while (end < count && variants[end] > variants[end - 1] &&
-               variants[end] - first < reader->max_rows)
-            end++;
+        uint32_t end = end_of_read(variants, next, count, reader->max_rows, max_step);
         if (!lc_may_continue(stop, error) ||
             !genotypes->read_calls(genotypes->source, first, variants[end - 1] - first + 1,
                                    reader->buffer, error))
@@ -177,6 +197,70 @@ const LcCalls *lc_block_reader_read_unscored(LcBlockReader *reader, const uint32
                                              uint32_t count, const LcStop *stop, GError **error)
 {
     return read_block(reader, variants, count, false, stop, error);
+}
+
+static bool make_room_for_dosages(LcBlockReader *reader, GError **error)
+{
+    size_t n_genotyped = reader->genotypes->samples.count;
+    size_t n_padded = lc_padded_samples(reader->block->n_samples);
+    reader->max_dosage_rows = 1 + READ_BYTES / (n_genotyped * sizeof(LcDosage));
+    if (!reader->dosages)
+        reader->dosages = LC_NEW(LcDosage, reader->max_variants * n_padded, error);
+    if (!reader->dosage_sums)
+        reader->dosage_sums = LC_NEW(LcDosageSums, reader->max_variants, error);
+    if (!reader->dosage_buffer)
+        reader->dosage_buffer =
+            LC_NEW(LcDosage, reader->max_dosage_rows * n_genotyped + MAX_RUN, error);
+    return reader->dosages && reader->dosage_sums && reader->dosage_buffer;
+}
+
+static void select_dosages(const LcBlockReader *reader, const LcDosage *all, LcDosage *row)
+{
+    LcDosage *end = row + lc_padded_samples(reader->block->n_samples);
+    row = mempcpy(row, all, 4 * reader->n_leading_bytes * sizeof *row);
+    for (const Run *run = reader->runs; run < reader->runs + reader->n_runs; run++) {
+        /* A copy of a constant size needs no call. The next run overwrites the excess. */
+        if (end - row >= MAX_RUN)
+            memcpy(row, all + run->first, MAX_RUN * sizeof *row);
+        else
+            memcpy(row, all + run->first, run->count * sizeof *row);
+        row += run->count;
+    }
+    while (row < end)
+        *row++ = LC_DOSAGE_MISSING;
+}
+
+const LcCalls *lc_block_reader_read_dosages(LcBlockReader *reader, const uint32_t *variants,
+                                            uint32_t count, const LcStop *stop, GError **error)
+{
+    const LcGenotypes *genotypes = reader->genotypes;
+    if (!genotypes->read_dosages)
+        return lc_block_reader_read(reader, variants, count, stop, error);
+    g_assert(count <= reader->max_variants);
+    if (!make_room_for_dosages(reader, error))
+        return NULL;
+    LcCalls *block = reader->block;
+    size_t n_padded = lc_padded_samples(block->n_samples);
+    block->n_variants = count;
+    block->dosages = reader->dosages;
+    block->dosage_sums = reader->dosage_sums;
+    for (uint32_t next = 0; next < count;) {
+        uint32_t end = end_of_read(variants, next, count, reader->max_dosage_rows, 1);
+        const LcDosage *all = reader->dosage_buffer;
+        if (!lc_may_continue(stop, error) ||
+            !genotypes->read_dosages(genotypes->source, variants[next], end - next,
+                                     reader->dosage_buffer, error))
+            return NULL;
+        for (; next < end; next++, all += genotypes->samples.count) {
+            LcDosage *row = block->dosages + next * n_padded;
+            uint8_t *calls = lc_calls_row(block, next);
+            select_dosages(reader, all, row);
+            block->dosage_sums[next] = lc_sum_dosages(row, n_padded);
+            lc_nearest_calls(row, n_padded, calls);
+            block->scores[next] = lc_call_scores(lc_count_calls(calls, block->n_samples));
+        }
+    }
+    return block;
 }
 
 LcCalls *lc_read_block(LcSampleSubset samples, const uint32_t *variants, uint32_t count,

@@ -100,6 +100,7 @@ typedef struct {
     uint32_t block_size;
     uint32_t *pending; /* the variants of the next block */
     bool *is_usable;
+    bool reads_dosages;
 } Pass;
 
 static void drop(const Pass *pass, const char *reason, uint32_t variant)
@@ -109,24 +110,34 @@ static void drop(const Pass *pass, const char *reason, uint32_t variant)
 }
 
 /* NULL for a variant that passes. */
-static const char *reason_to_drop(const Pass *pass, const uint8_t *row, size_t n_samples)
+static const char *reason_to_drop(const Pass *pass, const LcCalls *block, uint32_t variant)
 {
-    LcCallCounts counts = lc_count_calls(row, n_samples);
-    if (!lc_calls_vary(counts))
+    const uint8_t *row = lc_calls_row(block, variant);
+    const LcDosageSums *sums = block->dosages ? &block->dosage_sums[variant] : NULL;
+    bool by_dosages = sums && pass->filters.uses_dosages;
+    LcCallCounts counts = lc_count_calls(row, block->n_samples);
+    if (by_dosages ? lc_dosage_variance(*sums) == 0 : !lc_calls_vary(counts))
         return "constant";
-    if (counts.of[LC_CALL_MISSING] / (double)n_samples > pass->filters.max_missing)
+    if (counts.of[LC_CALL_MISSING] / (double)block->n_samples > pass->filters.max_missing)
         return "above_max_missing";
-    if (lc_minor_allele_frequency(counts) < pass->filters.min_maf)
+    if ((by_dosages ? lc_dosage_minor_allele_frequency(*sums) : lc_minor_allele_frequency(counts)) <
+        pass->filters.min_maf)
         return "below_min_maf";
-    return pass->pruner && !lc_pruner_admit(pass->pruner, row) ? "pruned" : NULL;
+    if (sums && lc_imputation_quality(*sums) < pass->filters.min_info)
+        return "below_min_info";
+    /* Pruning goes by the calls, and those that do not vary are in LD with nothing. */
+    return pass->pruner && lc_calls_vary(counts) && !lc_pruner_admit(pass->pruner, row) ? "pruned"
+                                                                                        : NULL;
 }
 
 static bool filter_block(const Pass *pass, uint32_t count, bool is_in_genes, GError **error)
 {
     const LcCalls *block =
-        lc_block_reader_read_unscored(pass->reader, pass->pending, count, pass->stop, error);
+        pass->reads_dosages
+            ? lc_block_reader_read_dosages(pass->reader, pass->pending, count, pass->stop, error)
+            : lc_block_reader_read_unscored(pass->reader, pass->pending, count, pass->stop, error);
     for (uint32_t j = 0; block && j < count; j++) {
-        const char *reason = reason_to_drop(pass, lc_calls_row(block, j), block->n_samples);
+        const char *reason = reason_to_drop(pass, block, j);
         pass->is_usable[pass->pending[j]] = !reason;
         if (reason && is_in_genes)
             drop(pass, reason, pass->pending[j]);
@@ -165,7 +176,10 @@ static bool filter_segment(const Pass *pass, uint32_t segment, GError **error)
 bool *lc_filter_variants(const LcGeneMap *map, LcSampleSubset samples, LcVariantFilters filters,
                          LcReport *report, const LcStop *stop, GError **error)
 {
-    uint32_t block_size = (uint32_t)(1 + BLOCK_BYTES / lc_calls_stride(samples.count));
+    size_t dosage_bytes =
+        filters.uses_dosages || filters.min_info > 0 ? lc_dosage_bytes(samples) : 0;
+    uint32_t block_size =
+        (uint32_t)(1 + BLOCK_BYTES / (lc_calls_stride(samples.count) + dosage_bytes));
     g_autoptr(GString) name = g_string_new(NULL);
     g_autoptr(LcBlockReader) reader = lc_block_reader_new(samples, block_size, error);
     g_autoptr(LcPruner) pruner =
@@ -175,7 +189,8 @@ bool *lc_filter_variants(const LcGeneMap *map, LcSampleSubset samples, LcVariant
     if (!is_usable)
         return NULL;
     lc_report_count(report, "used", 0); /* so that the key comes first in the summary */
-    Pass pass = {map, filters, report, stop, name, reader, pruner, block_size, pending, is_usable};
+    Pass pass = {map,     filters,   report,          stop, name, reader, pruner, block_size,
+                 pending, is_usable, dosage_bytes > 0};
     for (uint32_t segment = 0; segment < map->segments->count; segment++) {
         if (!filter_segment(&pass, segment, error))
             return NULL;

@@ -17,6 +17,8 @@ typedef struct {
     double max_missing;
     double prune_r2;         /* NAN: no pruning */
     bool also_outside_genes; /* principal components need those filtered too */
+    double min_info;         /* of lc_imputation_quality() */
+    bool uses_dosages;       /* judge a variant by its dosages, if any, not by its nearest calls */
 } LcVariantFilters;
 
 /* For each genotyped variant, whether it varies in the samples and passes the filters. `report`

@@ -9,7 +9,6 @@
 enum {
     BED_HEADER_SIZE = 3,
     FEWEST_COLUMNS = 5, /* a .fam may lack its trait, and a .bim its genetic distance */
-    COPY_BYTES = 1 << 16,
 };
 
 static const char INDEX_FORMAT[] = "bed 1";
@@ -58,7 +57,8 @@ static const char *join_fields(char *first, const char *second)
     return first;
 }
 
-static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
+/* PLINK excludes a variant whose position is negative. `excluded` gets the rows of those. */
+static bool read_bim(LcCohort *cohort, const LcFile *file, GArray *excluded, GError **error)
 {
     g_autoptr(LcRows) rows = open_list(
         file, &BIM_FORMAT, "chromosome, id, cM, position and two alleles", cohort->report, error);
@@ -69,6 +69,11 @@ static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
     int64_t position = 0;
     while (lc_rows_next(rows) && lc_rows_integer(rows, position_column, &position)) {
         char **fields = rows->fields.at;
+        if (position < 0) {
+            lc_report_drop(cohort->report, "variants_with_negative_position", "%.60s", fields[1]);
+            g_array_append_val(excluded, (size_t){rows->count - 1});
+            continue;
+        }
         const char *alleles = join_fields(fields[position_column + 1], fields[position_column + 2]);
         if (!lc_cohort_add_variant(cohort, fields[1], fields[0], position, alleles, error))
             return false;
@@ -76,43 +81,58 @@ static bool read_bim(LcCohort *cohort, const LcFile *file, GError **error)
     return lc_lines_finish(rows->lines, error);
 }
 
-/* Unpacks a gzipped .bed, but not far past the size that it should have. */
-static FILE *unpack(LcStream *stream, uint64_t expected_size, GError **error)
+/* Copies a .bed without its compression and its `excluded` rows, but not far past the size that it
+ * should have. An index goes by the .bed alone, so a copy that depends on the .bim is not kept. */
+static FILE *unpack(LcStream *stream, size_t row_size, size_t n_rows, const GArray *excluded,
+                    GError **error)
 {
-    FILE *index = lc_index_open(stream->file, INDEX_FORMAT);
+    LcFile file = *stream->file;
+    file.index_folder = excluded->len > 0 ? NULL : file.index_folder;
+    FILE *index = lc_index_open(&file, INDEX_FORMAT);
     if (index)
         return index;
-    g_autoptr(LcIndexWriter) writer = lc_index_writer_new(stream->file, INDEX_FORMAT, error);
-    g_autofree uint8_t *bytes = g_malloc(COPY_BYTES);
+    g_autoptr(LcIndexWriter) writer = lc_index_writer_new(&file, INDEX_FORMAT, error);
+    g_autofree uint8_t *bytes = g_malloc(MAX(row_size, BED_HEADER_SIZE));
     stream->max_expansion = LC_MAX_GENOTYPE_EXPANSION;
-    for (ssize_t size = 1; size > 0 && stream->n_read <= expected_size;)
-        if (!writer || (size = lc_stream_read(stream, bytes, COPY_BYTES, error)) < 0 ||
-            !lc_index_write(writer, bytes, (size_t)size, error))
+    if (!writer || lc_stream_read(stream, bytes, BED_HEADER_SIZE, error) < 0 ||
+        !lc_index_write(writer, bytes, BED_HEADER_SIZE, error))
+        return NULL;
+    ssize_t size = 1;
+    for (size_t row = 0, next = 0; size > 0 && row <= n_rows; row++) {
+        if ((size = lc_stream_read(stream, bytes, row_size, error)) < 0)
             return NULL;
+        if ((size_t)size == row_size && next < excluded->len &&
+            row == g_array_index(excluded, size_t, next))
+            next++;
+        else if (!lc_index_write(writer, bytes, (size_t)size, error))
+            return NULL;
+    }
     return lc_index_finish(writer, error);
 }
 
 static bool attach_bed(LcGenotypes *genotypes, const LcFile *file, uint32_t n_variants,
-                       GError **error)
+                       const GArray *excluded, GError **error)
 {
-    uint64_t expected =
-        BED_HEADER_SIZE + (uint64_t)n_variants * lc_packed_size(genotypes->samples.count);
+    size_t row_size = lc_packed_size(genotypes->samples.count);
+    size_t n_rows = (size_t)n_variants + excluded->len;
+    uint64_t expected = BED_HEADER_SIZE + (uint64_t)n_rows * row_size;
     g_autoptr(LcStream) stream = lc_stream_open(file, error);
     g_autoptr(FILE) unpacked = NULL;
-    if (!stream || (stream->bgzf->is_compressed && !(unpacked = unpack(stream, expected, error))))
+    if (!stream || ((stream->bgzf->is_compressed || excluded->len > 0) &&
+                    !(unpacked = unpack(stream, row_size, n_rows, excluded, error))))
         return false;
     int descriptor = unpacked ? fileno(unpacked) : stream->descriptor;
     off_t start = unpacked ? ftello(unpacked) : 0;
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return lc_fail_errno(error, "%s cannot be read", file->name);
-    uint64_t size = (uint64_t)(status.st_size - start);
+    uint64_t size = excluded->len > 0 ? stream->n_read : (uint64_t)(status.st_size - start);
     if (size != expected)
         return lc_fail(
             error, LC_ERROR_INPUT,
-            "%s has %ju bytes, but the %u samples of its .fam and the %u variants of its "
+            "%s has %ju bytes, but the %u samples of its .fam and the %zu variants of its "
             ".bim need %ju: %sthe three files are not of one set",
-            file->name, (uintmax_t)size, genotypes->samples.count, n_variants, (uintmax_t)expected,
+            file->name, (uintmax_t)size, genotypes->samples.count, n_rows, (uintmax_t)expected,
             size < expected ? "it is truncated, or " : "");
     return lc_calls_attach(genotypes, descriptor, start + BED_HEADER_SIZE, n_variants, error);
 }
@@ -122,6 +142,7 @@ bool lc_read_plink(LcCohort *cohort, const LcFile *bed, const LcFile *bim, const
 {
     LcGenotypes *genotypes = cohort->genotypes;
     uint32_t n_before = genotypes->n_variants;
-    return read_fam(cohort, fam, error) && read_bim(cohort, bim, error) &&
-           attach_bed(genotypes, bed, genotypes->n_variants - n_before, error);
+    g_autoptr(GArray) excluded = g_array_new(false, false, sizeof(size_t));
+    return read_fam(cohort, fam, error) && read_bim(cohort, bim, excluded, error) &&
+           attach_bed(genotypes, bed, genotypes->n_variants - n_before, excluded, error);
 }

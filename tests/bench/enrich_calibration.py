@@ -83,7 +83,6 @@ def null_studies(build: Path, gwas: Path, network: Path, folder: Path) -> Iterat
 def main() -> int:
     parser = common.argument_parser(__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--gwas", type=Path, default=common.ROOT.parent / "shared/data/gwas")
     parser.add_argument("--runs", type=int, default=500)
     given = parser.parse_args()
     if not set(given.cases) <= set(CASES):

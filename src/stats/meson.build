@@ -1,4 +1,5 @@
 library_sources += files(
+  'binary_score.c',
   'chi_square_sum.c',
   'design.c',
   'normal.c',

@@ -1,1 +1,3 @@
-unit_tests += {'stats': ['chi_square_sum', 'normal', 'null_pool', 'pvalues', 'saddlepoint']}
+unit_tests += {
+  'stats': ['binary_score', 'chi_square_sum', 'normal', 'null_pool', 'pvalues', 'saddlepoint'],
+}

@@ -9,7 +9,8 @@
 /* Whether `name` is one of the widely used builds, whose other names are known. */
 bool lc_build_is_known(const char *name);
 
-/* Whether the two are names of one build. Letter case and a patch level do not count. */
+/* Whether the two are names of one build. Letter case, a patch level and a gap before the
+ * number do not count. */
 bool lc_builds_agree(const char *name, const char *other_name);
 
 /* The usual name of the known build that `text` mentions, such as "GRCh37" for "/ref/hg19.fa"; NULL

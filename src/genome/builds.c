@@ -8,9 +8,9 @@
 /* Each row has the names of builds whose nuclear chromosomes have the same coordinates. The first
  * is the usual name. */
 static const char *const SYNONYMS[][9] = {
-    {"GRCh38", "hg38", "b38", "38", "hs38", "hs38dh", "assembly38"},
-    {"GRCh37", "hg19", "b37", "37", "hs37", "hs37d5", "g1k_v37", "assembly19"},
-    {"NCBI36", "hg18", "b36", "36"},
+    {"GRCh38", "hg38", "b38", "hs38", "hs38dh", "assembly38"},
+    {"GRCh37", "hg19", "b37", "hs37", "hs37d5", "g1k_v37", "assembly19"},
+    {"NCBI36", "hg18", "b36"},
     {"T2T-CHM13", "t2t-chm13v2.0", "chm13v2.0", "chm13", "hs1"},
     {"GRCm39", "mm39"},
     {"GRCm38", "mm10"},
@@ -21,24 +21,27 @@ static const char *const SYNONYMS[][9] = {
     {"TAIR10", "tair9"},
 };
 
-/* A release that moves no position follows one of these: GRCh38.p14, R64-1-1, BDGP6.46. */
-static bool is_release_of(const char *name, const char *build)
+/* These name a build only as a user's whole answer, and not within other text. */
+static const char *const SHORT_NAMES[][2] = {
+    {"38", "GRCh38"}, {"37", "GRCh37"}, {"36", "NCBI36"}, {"s288c", "R64"}};
+
+/* Without a leading "build", and with no gap before a number: "GRCh 38" is "GRCh38". */
+static char *close_gaps(const char *name)
 {
-    if (g_ascii_strncasecmp(name, build, strlen(build)) != 0)
-        return false;
-    char next = name[strlen(build)];
-    return next == '\0' || (g_ascii_isalpha(*build) && (next == '.' || next == '-'));
+    g_autoptr(GRegex) gaps = g_regex_new("^ *(build[ _-]*)?| +$|(?<=[a-z])[ _-](?=[0-9])",
+                                         G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(gaps, name, -1, 0, "", 0, NULL);
 }
 
-/* The first name in the build's row, or NULL. */
+/* The first name in the build's row, or NULL. A name may say more, as GRCh38/hg38 and R64-1-1 do.
+ */
 static const char *usual_name(const char *name)
 {
-    g_autofree char *trimmed = g_strstrip(g_strdup(name));
-    for (size_t row = 0; row < G_N_ELEMENTS(SYNONYMS); row++)
-        for (const char *const *synonym = SYNONYMS[row]; *synonym; synonym++)
-            if (is_release_of(trimmed, *synonym))
-                return SYNONYMS[row][0];
-    return NULL;
+    g_autofree char *closed = close_gaps(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(SHORT_NAMES); i++)
+        if (g_ascii_strcasecmp(closed, SHORT_NAMES[i][0]) == 0)
+            return lc_build_find(SHORT_NAMES[i][1]);
+    return lc_build_find(name) ? lc_build_find(name) : lc_build_find(closed);
 }
 
 bool lc_build_is_known(const char *name)
@@ -49,13 +52,15 @@ bool lc_build_is_known(const char *name)
 bool lc_builds_agree(const char *name, const char *other_name)
 {
     const char *usual = usual_name(name);
-    return usual ? usual == usual_name(other_name) : g_ascii_strcasecmp(name, other_name) == 0;
+    if (usual)
+        return usual == usual_name(other_name);
+    g_autofree char *closed = close_gaps(name), *other_closed = close_gaps(other_name);
+    return g_ascii_strcasecmp(closed, other_closed) == 0;
 }
 
-/* A bare number in free text is no build. */
 static bool mentions(const char *text, const char *build)
 {
-    for (const char *at = text; g_ascii_isalpha(*build) && (at = strcasestr(at, build)); at++)
+    for (const char *at = text; (at = strcasestr(at, build)); at++)
         if ((at == text || !g_ascii_isalnum(at[-1])) && !g_ascii_isalnum(at[strlen(build)]))
             return true;
     return false;

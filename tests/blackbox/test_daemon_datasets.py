@@ -116,6 +116,18 @@ def test_broken_forms(server):
     assert stored_files(server) == []
 
 
+@pytest.mark.parametrize(
+    "parameters",
+    ["; boundary={}; charset=UTF-8", ';charset=utf-8;Boundary="{}" ; x=y', "; boundary={};"],
+)
+def test_a_form_s_type_may_have_other_parameters(server, parameters):
+    body, header = form([NAME, KIND, TABLE])
+    media_type, boundary = header["Content-Type"].split("; boundary=")
+    header = {"Content-Type": media_type + parameters.format(boundary)}
+    dataset = server.request("POST", "/v1/datasets", body, header).expect(201)
+    assert [file["size"] for file in dataset["files"]] == [len(TABLE[1][1])]
+
+
 def test_file_name_is_never_a_path(server):
     dataset = server.post_form([NAME, KIND, ("file", ("../../t.tsv", TABLE[1][1]))]).expect(201)
     assert dataset["files"][0]["name"] == "t.tsv"

@@ -110,6 +110,19 @@ static enum MHD_Result take_piece(void *data, enum MHD_ValueKind kind G_GNUC_UNU
     return is_taken ? MHD_YES : MHD_NO;
 }
 
+/* libmicrohttpd takes all that follows "boundary=" for the boundary, and reads the request's own
+ * header. So the header loses its other parameters, in place. */
+static void keep_only_boundary(char *parameters)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new(";\\s*boundary=(\"[^\"]+\"|[^;\\s]+)", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, parameters, 0, &match))
+        return;
+    g_autofree char *boundary = g_match_info_fetch(match, 1);
+    g_snprintf(parameters, strlen(parameters) + 1, ";boundary=%s", boundary);
+}
+
 LcUpload *lc_upload_new(const LcStore *store, struct MHD_Connection *connection, GError **error)
 {
     static const char form[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
@@ -121,8 +134,10 @@ LcUpload *lc_upload_new(const LcStore *store, struct MHD_Connection *connection,
         .fields = json_object(),
         .value = g_string_new(NULL),
     };
-    if (type && g_ascii_strncasecmp(type, form, strlen(form)) == 0)
+    if (type && g_ascii_strncasecmp(type, form, strlen(form)) == 0) {
+        keep_only_boundary((char *)type + strlen(form));
         upload->parser = MHD_create_post_processor(connection, PARSER_BYTES, take_piece, upload);
+    }
     if (upload->parser)
         return g_steal_pointer(&upload);
     lc_refuse(error, LC_WRONG_MEDIA_TYPE,

@@ -1,9 +1,14 @@
 /* Matching the chromosome names of two data sets. */
 #pragma once
 
-#include "locinet/names.h"
+#include "locinet/genotypes.h"
 
 #include <stdbool.h>
+
+enum {
+    LC_HUMAN_AUTOSOMES = 22,
+    LC_FEWEST_AUTOSOMES = 18, /* of the species whose X is known by a number: the pig's */
+};
 
 /* For each name of `from`, its index in `to` or LC_NONE; free it with g_free().
  *
@@ -11,6 +16,10 @@
  * since X is chromosome 10 in yeast, 23 in people and 30 in cattle. Where `to` spells one
  * chromosome in two ways, the first is given. */
 uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to);
+
+/* The same for the chromosomes that have a genotyped variant, whose lengths also show which number
+ * is X. Several may have one partner, as X and its pseudoautosomal regions do. */
+uint32_t *lc_genotyped_chromosomes_match(const LcGenotypes *from, const LcNames *to);
 
 /* The indices of `names` in the genome's order: numbers in any spelling, such as chr2 or II, then
  * X, Y, the mitochondrion, and contigs by name. Free them with g_free(). */

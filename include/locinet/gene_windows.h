@@ -27,8 +27,8 @@ typedef struct {
     uint32_t chromosome; /* the genotypes' index of the gene's chromosome, or LC_NONE */
 } LcVariantRange;
 
-/* For each gene, the variants in its window. `sorted_variants` is from lc_sort_variants(). Free the
- * array with g_free(). */
-LcVariantRange *lc_variants_in_windows(const LcGenotypes *genotypes,
-                                       const uint32_t *sorted_variants, const LcGenes *genes,
-                                       LcWindow window, GError **error);
+/* For each gene, the variants in its window; free the array with g_free(). `sorted_variants` is
+ * from lc_sort_variants(), and is first reordered where `genes` show what PLINK's codes stand for:
+ * the pseudoautosomal regions then lie among the other variants of X. */
+LcVariantRange *lc_variants_in_windows(const LcGenotypes *genotypes, uint32_t *sorted_variants,
+                                       const LcGenes *genes, LcWindow window, GError **error);

@@ -7,13 +7,15 @@ enum {
     MAX_NUMBER = 999,
     HIGHEST_USUAL_NUMBER = 99,
     MAX_MAIN_NAME = 4,
-    HUMAN_AUTOSOMES = 22,
-    FEWEST_AUTOSOMES = 18, /* of the species whose X is known by a number: the pig's */
     LAST_WORM_AUTOSOME = 5,
+    /* In mammals X has between these many bases, and no autosome after the 18th comes near. */
+    SHORTEST_X = 100000000,
+    LONGEST_X = 200000000,
 };
 
 /* PLINK numbers these after the autosomes, in this order. */
 static const char *const LETTERED[] = {"x", "y", "xy", "mt"};
+static const int N_LETTERED = G_N_ELEMENTS(LETTERED);
 
 static const struct {
     const char *spelling, *key;
@@ -46,6 +48,7 @@ typedef struct {
     GPtrArray *keys;      /* for each name */
     GHashTable *by_key;   /* to the index of the first name with that key, plus one */
     int last, n_numbered; /* the highest number, and how many numbers there are */
+    int long_x;           /* the number of a chromosome whose length shows it to be X, or 0 */
 } Naming;
 
 static int arabic_value(const char *text)
@@ -116,7 +119,7 @@ static void translate_numerals(GPtrArray *keys)
             highest = MAX(highest, roman_value(keys->pdata[i]));
     for (guint i = 0; highest > 0 && i < keys->len; i++) {
         const char *key =
-            arabic_value(keys->pdata[i]) == HUMAN_AUTOSOMES + 1 ? "x" : keys->pdata[i];
+            arabic_value(keys->pdata[i]) == LC_HUMAN_AUTOSOMES + 1 ? "x" : keys->pdata[i];
         int number = strcmp(key, "x") == 0 && highest <= LAST_WORM_AUTOSOME ? 0 : roman_value(key);
         char *translated = number ? g_strdup_printf("%d", number) : g_strdup(key);
         g_free(keys->pdata[i]);
@@ -151,36 +154,88 @@ static void naming_clear(Naming *naming)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Naming, naming_clear)
 
+static bool has_key(const Naming *naming, const char *key)
+{
+    return find_key(naming, key) != LC_NONE;
+}
+
+static bool has_number(const Naming *naming, int number)
+{
+    return find_number(naming, number) != LC_NONE;
+}
+
+/* Whether the numbers after the last autosome of `lettered`, which has fewer than people have, are
+ * X and Y. They could also be human autosomes on which a list of genes happens to have none. */
+static bool goes_on_with_x(const Naming *lettered, const Naming *numbered)
+{
+    bool goes_on = false;
+    for (int number = lettered->last + 1; number <= LC_HUMAN_AUTOSOMES; number++)
+        goes_on |= has_number(numbered, number);
+    bool may_be_human =
+        has_number(numbered, LC_HUMAN_AUTOSOMES) &&
+        (numbered->last == LC_HUMAN_AUTOSOMES || has_number(numbered, LC_HUMAN_AUTOSOMES + 1));
+    bool is_genome = has_key(lettered, "y") || has_key(lettered, "mt");
+    return goes_on && numbered->last <= lettered->last + N_LETTERED && (is_genome || !may_be_human);
+}
+
 /* The number that `numbered` gives the X of `lettered`, or 0 if that cannot be told. It is the one
  * after the last autosome, or 23 where PLINK was not told the species. */
 static int number_of_x(const Naming *lettered, const Naming *numbered)
 {
     int last = lettered->last;
-    int n_lettered = G_N_ELEMENTS(LETTERED);
-    if (find_key(numbered, "x") != LC_NONE ||
-        numbered->last > MAX(last, HUMAN_AUTOSOMES) + n_lettered)
+    if (has_key(numbered, "x"))
         return 0;
-    bool is_whole = last >= FEWEST_AUTOSOMES && lettered->n_numbered == last;
-    if (last >= HUMAN_AUTOSOMES)
-        return is_whole || last == HUMAN_AUTOSOMES ? last + 1 : 0;
-    bool goes_on = find_number(numbered, last + 1) != LC_NONE &&
-                   find_number(numbered, HUMAN_AUTOSOMES) == LC_NONE;
-    return is_whole && goes_on ? last + 1 : HUMAN_AUTOSOMES + 1;
+    if (numbered->long_x > last)
+        return numbered->long_x;
+    if (numbered->last > MAX(last, LC_HUMAN_AUTOSOMES) + N_LETTERED)
+        return 0;
+    bool has_most = lettered->n_numbered >= LC_FEWEST_AUTOSOMES;
+    if (has_most && lettered->n_numbered == last &&
+        (last > LC_HUMAN_AUTOSOMES || goes_on_with_x(lettered, numbered)))
+        return last + 1;
+    /* A few genes do not tell people from sheep, whose autosomes run on to 26. */
+    bool runs_on =
+        has_number(numbered, LC_HUMAN_AUTOSOMES) && has_number(numbered, LC_HUMAN_AUTOSOMES + 2);
+    bool is_human = last == LC_HUMAN_AUTOSOMES && has_most;
+    return is_human || (last <= LC_HUMAN_AUTOSOMES && !runs_on) ? LC_HUMAN_AUTOSOMES + 1 : 0;
+}
+
+/* Finds a name of LETTERED, or its number where X has the number `x`. */
+static uint32_t find_lettered(const Naming *naming, const char *key, int x)
+{
+    uint32_t found = find_key(naming, key);
+    for (int i = 0; x && found == LC_NONE && i < N_LETTERED; i++)
+        if (strcmp(key, LETTERED[i]) == 0)
+            found = find_number(naming, x + i);
+    return found;
 }
 
 static uint32_t find_partner(const char *key, const Naming *from, const Naming *to)
 {
-    uint32_t found = find_key(to, key);
-    int x_in_from = number_of_x(to, from);
-    int x_in_to = number_of_x(from, to);
-    for (int i = 0; found == LC_NONE && i < (int)G_N_ELEMENTS(LETTERED); i++) {
-        if (x_in_to && strcmp(key, LETTERED[i]) == 0)
-            found = find_number(to, x_in_to + i);
-        if (x_in_from && arabic_value(key) == x_in_from + i)
-            found = find_key(to, key = LETTERED[i]);
-    }
+    if (has_key(to, key))
+        return find_key(to, key);
+    int x_in_from = number_of_x(to, from), x_in_to = number_of_x(from, to);
+    /* Both may have numbers, and only one of them a number for the pseudoautosomal regions. */
+    if (from->long_x && to->last >= from->long_x && !has_key(to, "x"))
+        x_in_from = x_in_to = from->long_x;
+    int offset = arabic_value(key) - x_in_from;
+    if (x_in_from && offset >= 0 && offset < N_LETTERED)
+        key = LETTERED[offset];
+    uint32_t found = find_lettered(to, key, x_in_to);
     /* The pseudoautosomal regions have the positions of X. */
-    return found == LC_NONE && strcmp(key, "xy") == 0 ? find_key(to, "x") : found;
+    return found == LC_NONE && strcmp(key, "xy") == 0 ? find_lettered(to, "x", x_in_to) : found;
+}
+
+static int find_long_x(const Naming *naming, const int64_t *ends)
+{
+    for (int number = LC_FEWEST_AUTOSOMES + 1; ends && number <= naming->last; number++) {
+        uint32_t found = find_number(naming, number), before = find_number(naming, number - 1);
+        if (found == LC_NONE || ends[found] < SHORTEST_X)
+            continue;
+        bool stands_out = before != LC_NONE && ends[before] < ends[found] / 3 * 2;
+        return stands_out && ends[found] < LONGEST_X ? number : 0;
+    }
+    return 0;
 }
 
 static bool is_spelling_of(const char *name, const char *plain)
@@ -197,9 +252,11 @@ static uint32_t find_letter_x(const LcNames *names)
     return LC_NONE;
 }
 
-uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to)
+/* `ends` has the greatest position on each of `from`, or is NULL. */
+static uint32_t *match(const LcNames *from, const int64_t *ends, const LcNames *to)
 {
     g_auto(Naming) from_naming = naming_of(from);
+    from_naming.long_x = find_long_x(&from_naming, ends);
     g_auto(Naming) to_naming = naming_of(to);
     uint32_t *partners = g_new0(uint32_t, lc_names_count(from) + 1);
     for (uint32_t i = 0; i < lc_names_count(from); i++)
@@ -208,6 +265,24 @@ uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to)
     uint32_t x = find_letter_x(from);
     if (x != LC_NONE && partners[x] == LC_NONE)
         partners[x] = find_letter_x(to);
+    return partners;
+}
+
+uint32_t *lc_chromosomes_match(const LcNames *from, const LcNames *to)
+{
+    return match(from, NULL, to);
+}
+
+uint32_t *lc_genotyped_chromosomes_match(const LcGenotypes *from, const LcNames *to)
+{
+    uint32_t count = lc_names_count(from->chromosomes);
+    g_autofree int64_t *ends = g_new0(int64_t, count + 1);
+    for (const LcVariant *at = from->variants; at < from->variants + from->n_variants; at++)
+        if (at->chromosome != LC_NONE)
+            ends[at->chromosome] = MAX(ends[at->chromosome], at->position);
+    uint32_t *partners = match(from->chromosomes, ends, to);
+    for (uint32_t i = 0; i < count; i++)
+        partners[i] = ends[i] > 0 ? partners[i] : LC_NONE;
     return partners;
 }
 

@@ -42,13 +42,16 @@ static uint32_t *rank_chromosomes(LcNames *names, GError **error)
     return ranks;
 }
 
+static uint32_t rank_of(const Order *order, const LcVariant *variant)
+{
+    return variant->chromosome == LC_NONE ? LC_NONE : order->ranks[variant->chromosome];
+}
+
 static int compare_sites(const Order *order, const LcVariant *a, const LcVariant *b)
 {
-    if (a->chromosome == b->chromosome)
-        return (a->position > b->position) - (a->position < b->position);
-    if (a->chromosome == LC_NONE || b->chromosome == LC_NONE)
-        return a->chromosome == LC_NONE ? 1 : -1;
-    return order->ranks[a->chromosome] > order->ranks[b->chromosome] ? 1 : -1;
+    if (rank_of(order, a) != rank_of(order, b))
+        return rank_of(order, a) > rank_of(order, b) ? 1 : -1;
+    return (a->position > b->position) - (a->position < b->position);
 }
 
 static int compare_variants(const void *left, const void *right, void *data)
@@ -60,21 +63,24 @@ static int compare_variants(const void *left, const void *right, void *data)
     return sign != 0 ? sign : (a > b) - (a < b);
 }
 
+static void put_in_order(Order *order, uint32_t *sorted, uint32_t count)
+{
+    bool is_sorted = true;
+    for (uint32_t i = 1; is_sorted && i < count; i++)
+        is_sorted = compare_variants(&sorted[i - 1], &sorted[i], order) < 0;
+    if (!is_sorted)
+        qsort_r(sorted, count, sizeof *sorted, compare_variants, order);
+}
+
 uint32_t *lc_sort_variants(const LcGenotypes *genotypes, GError **error)
 {
     g_autofree uint32_t *ranks = rank_chromosomes(genotypes->chromosomes, error);
     uint32_t *sorted = ranks ? LC_NEW(uint32_t, genotypes->n_variants, error) : NULL;
     if (!sorted)
         return NULL;
-    Order order = {genotypes->variants, ranks};
-    bool is_sorted = true;
-    for (uint32_t v = 0; v < genotypes->n_variants; v++) {
+    for (uint32_t v = 0; v < genotypes->n_variants; v++)
         sorted[v] = v;
-        is_sorted &=
-            v == 0 || compare_sites(&order, &order.variants[v - 1], &order.variants[v]) <= 0;
-    }
-    if (!is_sorted)
-        qsort_r(sorted, genotypes->n_variants, sizeof *sorted, compare_variants, &order);
+    put_in_order(&(Order){genotypes->variants, ranks}, sorted, genotypes->n_variants);
     return sorted;
 }
 
@@ -95,25 +101,69 @@ static uint32_t count_before(const Order *order, const uint32_t *sorted_variants
     return low;
 }
 
-LcVariantRange *lc_variants_in_windows(const LcGenotypes *genotypes,
-                                       const uint32_t *sorted_variants, const LcGenes *genes,
-                                       LcWindow window, GError **error)
+/* For each annotated chromosome, the genotyped one that stands for all that meet it. */
+static uint32_t *find_genotyped(const LcNames *names, const uint32_t *annotated,
+                                const LcGenes *genes)
 {
-    g_autofree uint32_t *ranks = rank_chromosomes(genotypes->chromosomes, error);
+    uint32_t *genotyped = lc_chromosomes_match(genes->chromosomes, names);
+    for (uint32_t a = 0; a < lc_names_count(genes->chromosomes); a++)
+        if (genotyped[a] != LC_NONE && annotated[genotyped[a]] != a)
+            genotyped[a] = LC_NONE;
+    for (uint32_t c = 0; c < lc_names_count(names); c++)
+        if (annotated[c] != LC_NONE && genotyped[annotated[c]] == LC_NONE)
+            genotyped[annotated[c]] = c;
+    return genotyped;
+}
+
+/* The parts of one annotated chromosome share a rank. PLINK's numbers for X, Y and MT rank as those
+ * names do, since ties and the circular null follow the order. */
+static uint32_t *rank_as_annotated(const LcNames *names, const uint32_t *annotated,
+                                   const uint32_t *genotyped, const LcGenes *genes, GError **error)
+{
+    g_autoptr(LcNames) letters = lc_names_new(), keys = lc_names_new();
+    lc_names_add(letters, "X");
+    lc_names_add(letters, "Y");
+    lc_names_add(letters, "MT");
+    g_autofree uint32_t *letter = lc_chromosomes_match(genes->chromosomes, letters);
+    g_autofree uint32_t *ranks = g_new(uint32_t, lc_names_count(names) + 1);
+    for (uint32_t c = 0; c < lc_names_count(names); c++) {
+        uint32_t partner = annotated[c];
+        const char *name = lc_names_get(names, partner == LC_NONE ? c : genotyped[partner]);
+        bool is_code = partner != LC_NONE && letter[partner] != LC_NONE &&
+                       g_ascii_strtoll(name, NULL, 10) > LC_FEWEST_AUTOSOMES;
+        ranks[c] = lc_names_add(keys, is_code ? lc_names_get(letters, letter[partner]) : name);
+    }
+    g_autofree uint32_t *ranks_of_keys = rank_chromosomes(keys, error);
+    for (uint32_t c = 0; ranks_of_keys && c < lc_names_count(names); c++)
+        ranks[c] = ranks_of_keys[ranks[c]];
+    return ranks_of_keys ? g_steal_pointer(&ranks) : NULL;
+}
+
+LcVariantRange *lc_variants_in_windows(const LcGenotypes *genotypes, uint32_t *sorted_variants,
+                                       const LcGenes *genes, LcWindow window, GError **error)
+{
+    const LcNames *names = genotypes->chromosomes;
+    g_autofree uint32_t *annotated = lc_genotyped_chromosomes_match(genotypes, genes->chromosomes);
+    g_autofree uint32_t *genotyped = find_genotyped(names, annotated, genes);
+    g_autofree uint32_t *ranks = rank_as_annotated(names, annotated, genotyped, genes, error);
     LcVariantRange *ranges = ranks ? LC_NEW(LcVariantRange, genes->count, error) : NULL;
+    if (!ranges)
+        return NULL;
     Order order = {genotypes->variants, ranks};
     uint32_t count = genotypes->n_variants;
-    g_autofree uint32_t *genotyped =
-        lc_chromosomes_match(genes->chromosomes, genotypes->chromosomes);
-    for (uint32_t g = 0; ranges && g < genes->count; g++) {
+    put_in_order(&order, sorted_variants, count);
+    for (uint32_t g = 0; g < genes->count; g++) {
         const LcGene *gene = &genes->genes[g];
         uint32_t chromosome = gene->chromosome == LC_NONE ? LC_NONE : genotyped[gene->chromosome];
-        ranges[g].chromosome = chromosome;
+        LcVariantRange *range = &ranges[g];
+        range->chromosome = chromosome;
         if (chromosome == LC_NONE)
             continue;
         LcInterval interval = lc_gene_window(gene, window);
-        ranges[g].first = count_before(&order, sorted_variants, count, chromosome, interval.first);
-        ranges[g].end = count_before(&order, sorted_variants, count, chromosome, interval.last + 1);
+        range->first = count_before(&order, sorted_variants, count, chromosome, interval.first);
+        range->end = count_before(&order, sorted_variants, count, chromosome, interval.last + 1);
+        if (range->first < range->end)
+            range->chromosome = genotypes->variants[sorted_variants[range->first]].chromosome;
     }
     return ranges;
 }

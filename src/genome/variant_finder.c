@@ -1,5 +1,6 @@
 #include "locinet/variant_finder.h"
 
+#include "locinet/chromosomes.h"
 #include "locinet/variants.h"
 
 #include <string.h>
@@ -29,7 +30,8 @@ struct LcVariantFinder {
     uint32_t index_mask;
     uint32_t next; /* the variant after the last that was found */
     bool is_sorted;
-    uint32_t behind; /* a variant a little before the last position that was sought */
+    uint32_t behind;        /* a variant a little before the last position that was sought */
+    uint32_t parts_of_x[2]; /* X and its pseudoautosomal regions, where these have two names */
 };
 
 static bool is_rsid(const char *id)
@@ -102,6 +104,17 @@ static bool is_sorted(const LcGenotypes *genotypes)
     return true;
 }
 
+static void find_parts_of_x(LcVariantFinder *finder)
+{
+    g_autoptr(LcNames) x = lc_names_new();
+    lc_names_add(x, "X");
+    g_autofree uint32_t *partners = lc_genotyped_chromosomes_match(finder->genotypes, x);
+    finder->parts_of_x[0] = finder->parts_of_x[1] = LC_NONE;
+    for (uint32_t c = 0; c < lc_names_count(finder->genotypes->chromosomes); c++)
+        if (partners[c] != LC_NONE)
+            finder->parts_of_x[finder->parts_of_x[0] != LC_NONE] = c;
+}
+
 LcVariantFinder *lc_variant_finder_new(const LcGenotypes *genotypes, GError **error)
 {
     size_t count = genotypes->n_variants, n_slots = (size_t)1 << g_bit_storage(count + count / 2);
@@ -115,6 +128,7 @@ LcVariantFinder *lc_variant_finder_new(const LcGenotypes *genotypes, GError **er
         .slot_mask = n_slots - 1,
         .index_mask = (uint32_t)(((uint64_t)1 << g_bit_storage(count)) - 1),
     };
+    find_parts_of_x(finder);
     if (finder->by_id.slots && finder->by_site.slots)
         return g_steal_pointer(&finder);
     lc_fail(error, LC_ERROR_LIMIT, "out of memory for an index of %zu variants", count);
@@ -304,6 +318,12 @@ LcFound lc_variant_finder_find(LcVariantFinder *finder, const LcSoughtVariant *s
     if (found.kind != LC_FOUND_BY_ID && may_have_site) {
         LcFound at_site = search(finder, &finder->by_site, sought, &key, LC_FOUND_BY_POSITION);
         found = at_site.kind < found.kind ? at_site : found;
+    }
+    const uint32_t *parts = finder->parts_of_x;
+    if (found.kind == LC_FOUND_NOTHING && parts[1] != LC_NONE &&
+        (key.chromosome == parts[0] || key.chromosome == parts[1])) {
+        key.chromosome = parts[key.chromosome == parts[0]];
+        found = look_up(finder, &finder->by_site, sought, &key, LC_FOUND_BY_POSITION);
     }
     if (found.kind > LC_FOUND_BY_POSITION)
         return found;

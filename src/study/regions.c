@@ -20,12 +20,30 @@ static bool parse_span(const char *text, LcRegion *region)
            region->start <= region->end;
 }
 
-static uint32_t find_chromosome(const char *name, const LcNames *chromosomes)
+static uint32_t partner_of_first(const LcNames *names, const LcNames *chromosomes)
+{
+    g_autofree uint32_t *partners = lc_chromosomes_match(names, chromosomes);
+    return partners[0];
+}
+
+/* Sets the region's chromosomes. False if the name stands for only a part of the one it finds. */
+static bool find_chromosomes(const char *name, const LcNames *chromosomes, LcRegion *region)
 {
     g_autoptr(LcNames) names = lc_names_new();
     lc_names_add(names, name);
-    g_autofree uint32_t *match = lc_chromosomes_match(names, chromosomes);
-    return match[0];
+    /* Whoever names X has one. Among the numbers up to 26 it is then a human one, not a sheep's. */
+    bool is_unclear = partner_of_first(names, chromosomes) == LC_NONE;
+    for (int number = 1; is_unclear && number <= LC_HUMAN_AUTOSOMES; number++) {
+        g_autofree char *autosome = g_strdup_printf("%d", number);
+        lc_names_add(names, autosome);
+    }
+    region->also_on = region->chromosome = partner_of_first(names, chromosomes);
+    g_autofree uint32_t *back = lc_chromosomes_match(chromosomes, names);
+    g_autofree uint32_t *first_spelling = lc_chromosomes_match(chromosomes, chromosomes);
+    for (uint32_t c = 0; c < lc_names_count(chromosomes); c++)
+        if (back[c] == 0 && first_spelling[c] == c && c != region->chromosome)
+            region->also_on = c;
+    return region->chromosome != LC_NONE && back[region->chromosome] == 0;
 }
 
 bool lc_region_parse(const char *text, const LcNames *chromosomes, const char *whose,
@@ -34,11 +52,12 @@ bool lc_region_parse(const char *text, const LcNames *chromosomes, const char *w
     const char *colon = strrchr(text, ':');
     g_autofree char *name =
         g_strstrip(g_strndup(text, colon ? (size_t)(colon - text) : strlen(text)));
-    *region = (LcRegion){find_chromosome(name, chromosomes), 0, INT64_MAX};
+    *region = (LcRegion){.end = INT64_MAX};
+    bool is_whole = find_chromosomes(name, chromosomes, region);
     if (colon && !parse_span(colon + 1, region))
         return lc_fail(error, LC_ERROR_USAGE,
                        "'%.100s' is not a region; expected one such as 6:25000000-34000000", text);
-    if (region->chromosome != LC_NONE)
+    if (is_whole || (colon && region->chromosome != LC_NONE))
         return true;
     g_autofree char *known = lc_names_abridge(chromosomes);
     return lc_fail(error, LC_ERROR_USAGE, "'%.100s' is on none of the %s chromosomes (%s)", text,

@@ -6,6 +6,7 @@
 typedef struct {
     uint32_t chromosome; /* an index into the names that it was parsed with */
     int64_t start, end;  /* inclusive */
+    uint32_t also_on;    /* the pseudoautosomal regions, for a region on X; or else `chromosome` */
 } LcRegion;
 
 /* Reads `6:25000000-34000000`, one position (`6:25000000`) or a whole chromosome (`chr6`). Fails
@@ -20,6 +21,6 @@ void lc_rejoin_positions(char **list, const LcNames *chromosomes);
 
 static inline bool lc_region_holds(LcRegion region, const LcVariant *variant)
 {
-    return variant->chromosome == region.chromosome && variant->position >= region.start &&
-           variant->position <= region.end;
+    return (variant->chromosome == region.chromosome || variant->chromosome == region.also_on) &&
+           variant->position >= region.start && variant->position <= region.end;
 }

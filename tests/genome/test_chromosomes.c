@@ -36,6 +36,14 @@ static void test_match(void)
         {TO_19 "20", TO_19 "X", "19 X"},
         {TO_22 "23", TO_19 "X", "19 - - - X"},
         {"NC_000021.9 NC_000023.11 NC_001136.10 NT_1.1", "chr21 chrX chr4", "chr21 chrX chr4 -"},
+        {TO_19 "20 21 22 24", TO_19 "20 X Y MT", "20 X Y MT"},
+        {TO_19 "20 21 22 24", TO_19 "20 X", "20 X - -"},
+        {TO_19 "23 24 26", TO_19 "X Y MT", "19 X Y MT"},
+        {TO_22 "23", TO_19 "20 X", "20 - - X"},
+        {TO_22 "23 24 25 26", "2 6 X MT", "- - - -"},
+        {TO_22 "23 24 25 26", "2 22 X MT", "22 - - - -"},
+        {TO_22 "23 25 26", "2 6 X MT", "X X MT"},
+        {"PAR1", TO_22 "23", "23"},
         {"1 chr1", "chr1 1", "chr1 chr1"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
@@ -60,10 +68,27 @@ static void test_builds_in_text(void)
     g_assert_null(lc_build_find("hg19 lifted to hg38"));
 }
 
+static void test_typed_builds(void)
+{
+    static const char *const SAME[][2] = {
+        {"GRCh38/hg38", "b38"},        {"GRCh 38", "hg38"},
+        {"hg19 (GRCh37)", "Build 37"}, {"S288C", "R64-1-1"},
+        {"grch_37.p13", " hg-19 "},    {"T2T-CHM13v2.0", "hs1"},
+        {"TAIR 10", "tair10.1"},       {"Sscrofa 11.1", "sscrofa11.1"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(SAME); i++)
+        g_assert_true(lc_builds_agree(SAME[i][0], SAME[i][1]) &&
+                      lc_builds_agree(SAME[i][1], SAME[i][0]));
+    g_assert_false(lc_builds_agree("GRCh 38", "GRCh 37"));
+    g_assert_false(lc_build_is_known("GRCh38/hg19"));
+    g_assert_false(lc_build_is_known("S288C R63"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/chromosomes/match", test_match);
     g_test_add_func("/chromosomes/builds-in-text", test_builds_in_text);
+    g_test_add_func("/chromosomes/typed-builds", test_typed_builds);
     return g_test_run();
 }

@@ -44,13 +44,21 @@ static LcNames *new_alleles(void)
     return alleles;
 }
 
+static LcNames *new_chromosomes(void)
+{
+    LcNames *chromosomes = lc_names_new();
+    for (const char *const *name = (const char *[]){"1", "2", "X", "PAR1", NULL}; *name; name++)
+        lc_names_add(chromosomes, *name);
+    return chromosomes;
+}
+
 /* Each is sought after each, since the finder remembers where it was. */
 static void test_hard_cases_in_any_order(void)
 {
     static LcVariant variants[] = {
         {"rs1", 0, A_G, 100},     {"rs2", 0, A_G, 200}, {"rs2", 0, A_C, 200}, {".", 0, A_G, 300},
         {"rs5;rs6", 0, A_G, 400}, {"rs7", 0, A_G, 500}, {"rs8", 1, A_G, 100}, {"rs7", 1, A_G, 200},
-        {"rs9", 1, A_G, 300},     {"rs9", 1, A_G, 300},
+        {"rs9", 1, A_G, 300},     {"rs9", 1, A_G, 300}, {".", 2, A_G, 900},   {".", 3, A_G, 50},
     };
     static const struct {
         LcSoughtVariant sought;
@@ -76,10 +84,15 @@ static void test_hard_cases_in_any_order(void)
         {{"rs10", LC_NONE}, LC_FOUND_NOTHING},
         {{"rs10", 0, 250}, LC_FOUND_NOTHING},
         {{"rs1", 0, 100}, LC_FOUND_BY_ID, 0},
+        {{NULL, 2, 50}, LC_FOUND_BY_POSITION, 11},
+        {{NULL, 3, 900}, LC_FOUND_BY_POSITION, 10},
+        {{NULL, 1, 50}, LC_FOUND_NOTHING},
     };
-    g_autoptr(LcNames) alleles = new_alleles();
-    LcGenotypes panel = {
-        .variants = variants, .n_variants = G_N_ELEMENTS(variants), .alleles = alleles};
+    g_autoptr(LcNames) alleles = new_alleles(), chromosomes = new_chromosomes();
+    LcGenotypes panel = {.variants = variants,
+                         .n_variants = G_N_ELEMENTS(variants),
+                         .chromosomes = chromosomes,
+                         .alleles = alleles};
     for (size_t pair = 0; pair < G_N_ELEMENTS(CASES) * G_N_ELEMENTS(CASES); pair++) {
         size_t i = pair / G_N_ELEMENTS(CASES);
         g_autoptr(LcVariantFinder) finder = lc_variant_finder_new(&panel, NULL);
@@ -103,8 +116,9 @@ static void test_many_variants(void)
         g_autofree char *id = i % 2 ? g_strdup_printf("rs%u", i) : g_strdup("snp");
         variants[i] = (LcVariant){g_string_chunk_insert(ids, id), i % 3, A_G, 1 + i / 3};
     }
-    g_autoptr(LcNames) alleles = new_alleles();
-    LcGenotypes panel = {.variants = variants, .n_variants = COUNT, .alleles = alleles};
+    g_autoptr(LcNames) alleles = new_alleles(), chromosomes = new_chromosomes();
+    LcGenotypes panel = {
+        .variants = variants, .n_variants = COUNT, .chromosomes = chromosomes, .alleles = alleles};
     g_autoptr(LcVariantFinder) finder = lc_variant_finder_new(&panel, NULL);
     for (uint32_t step = 0; step < COUNT; step++) {
         uint32_t i = step * 7919 % COUNT;

@@ -8,9 +8,16 @@
     "polyphen|polyphen2|polyphenprediction|polyphenpred|polyphen2hdivpred|polyphen2hvarpred|"      \
     "prediction|polyphenscore|polyphen2score|polyphen2hdivscore|polyphen2hvarscore|pph2prob"
 
-/* The scores above which Ensembl gives PolyPhen's two labels. */
-static const double POSSIBLY_ABOVE = 0.446;
-static const double PROBABLY_ABOVE = 0.908;
+enum {
+    MAX_WAITING_LINKS = 100000 /* far more than one variant has */
+};
+
+/* The scores above which PolyPhen's two models give their labels. VEP's is HumVar. */
+typedef struct {
+    double possibly, probably;
+} Cutoffs;
+
+static const Cutoffs HUMVAR = {0.446, 0.908}, HUMDIV = {0.452, 0.956};
 
 /* Those that VEP rates HIGH, for output that leaves the impact out. */
 static const char *const HIGH_CONSEQUENCES[] = {
@@ -29,6 +36,7 @@ typedef struct {
     LcLinkReader links;
     bool has_predictions; /* the format has predictions, so only a damaging row is a link */
     size_t n_scored;      /* by PolyPhen */
+    Cutoffs cutoffs;
 } Reader;
 
 /* What is said of one variant in one transcript. No text is NULL. */
@@ -43,27 +51,27 @@ static bool is_polyphen_label(const char *text)
 }
 
 /* `call` is a label, a score or both, as in probably_damaging(0.97); or dbNSFP's letter. */
-static uint16_t kinds_of_call(const char *call)
+static uint16_t kinds_of_call(const char *call, Cutoffs cutoffs)
 {
     double score = 0;
     if (lc_parse_number(call, '.', &score) != LC_NUMBER &&
         lc_parse_number(call, ',', &score) != LC_NUMBER)
         score = 0;
-    if (strcasestr(call, "probably") || g_str_equal(call, "D") || score > PROBABLY_ABOVE)
+    if (strcasestr(call, "probably") || g_str_equal(call, "D") || score > cutoffs.probably)
         return LC_LINK_CODING;
     bool is_possible =
-        strcasestr(call, "possibly") || g_str_equal(call, "P") || score > POSSIBLY_ABOVE;
+        strcasestr(call, "possibly") || g_str_equal(call, "P") || score > cutoffs.possibly;
     return is_possible ? LC_LINK_POSSIBLY_CODING : 0;
 }
 
 /* dbNSFP has a call for each transcript, as in D;P;B, and the worst counts. */
-static uint16_t polyphen_kinds(const char *calls)
+static uint16_t polyphen_kinds(const char *calls, Cutoffs cutoffs)
 {
     bool has_decimal_comma = !strchr(calls, '.') && g_ascii_isdigit(*calls);
     g_auto(GStrv) all = g_strsplit_set(calls, has_decimal_comma ? ";&" : ";&,", -1);
     uint16_t kinds = 0;
     for (char **call = all; *call && kinds != LC_LINK_CODING; call++) {
-        uint16_t found = kinds_of_call(*call);
+        uint16_t found = kinds_of_call(*call, cutoffs);
         kinds = found ? found : kinds;
     }
     return kinds;
@@ -83,7 +91,8 @@ static void add_effect(Reader *reader, const LcCoordinate *coordinate, const Eff
 {
     reader->n_scored += !lc_is_missing(effect->polyphen);
     bool is_certain = !reader->has_predictions || has_high_impact(effect);
-    LcLink link = {.kinds = is_certain ? LC_LINK_CODING : polyphen_kinds(effect->polyphen)};
+    LcLink link = {.kinds = is_certain ? LC_LINK_CODING
+                                       : polyphen_kinds(effect->polyphen, reader->cutoffs)};
     if (link.kinds)
         lc_link_reader_add(&reader->links, coordinate, effect->gene, effect->symbol, link);
     else
@@ -97,6 +106,26 @@ static size_t find_field(const LcFields *header, const char *names)
         if (lc_is_named(header->at[i], names))
             return i;
     return LC_NO_COLUMN;
+}
+
+/* The best of the usual names, or else any that is PolyPhen's. dbNSFP's rank scores have a scale of
+ * their own. */
+static size_t find_polyphen(Reader *reader, char *const *names, size_t count)
+{
+    size_t best = LC_NO_COLUMN;
+    int best_rank = INT_MAX;
+    for (size_t i = 0; i < count; i++) {
+        int rank = lc_name_rank(names[i], POLYPHEN_NAMES);
+        if (rank < 0 && strcasestr(names[i], "polyphen") && !strcasestr(names[i], "rank"))
+            rank = INT_MAX - 1;
+        if (rank >= 0 && rank < best_rank) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    if (best != LC_NO_COLUMN && strcasestr(names[best], "div"))
+        reader->cutoffs = HUMDIV;
+    return best;
 }
 
 static const char *field_at(const LcFields *fields, size_t index)
@@ -118,7 +147,8 @@ static void read_vcf_records(Reader *reader, LcVcf *vcf)
     g_auto(LcFields) fields = {0};
     lc_fields_split(&fields, vcf->vep_fields, strlen(vcf->vep_fields), '|');
     size_t gene = find_field(&fields, "gene"), symbol = find_field(&fields, "symbol");
-    size_t polyphen = find_field(&fields, POLYPHEN_NAMES), impact = find_field(&fields, "impact");
+    size_t polyphen = find_polyphen(reader, fields.at, fields.count);
+    size_t impact = find_field(&fields, "impact");
     size_t consequence = find_field(&fields, "consequence");
     while (lc_vcf_next(vcf)) {
         LcCoordinate coordinate;
@@ -194,7 +224,8 @@ static bool read_polyphen(Reader *reader, LcLines *lines, GError **error)
 
 typedef struct {
     LcLinkColumns link;
-    size_t polyphen, impact, consequence, extra, allele;
+    size_t polyphen, impact, consequence, extra, allele, uploaded;
+    bool is_vep;
 } Columns;
 
 static const char *column_or_extra(const LcRows *rows, size_t column, const LcFields *extra,
@@ -204,7 +235,69 @@ static const char *column_or_extra(const LcRows *rows, size_t column, const LcFi
     return value ? value : lc_rows_field(rows, column);
 }
 
-static void add_row(Reader *reader, const Columns *columns, LcRows *rows, LcFields *extra)
+/* The rows of one variant in VEP's text. VEP drops the first base of an indel if all its alleles
+ * share it, and starts one base after the VCF. Only the alleles together show whether it did. */
+typedef struct {
+    GString *name; /* with its Location */
+    GArray *links; /* that wait for the shift */
+    bool has_empty_allele, has_substitution;
+    int64_t shift;
+} Record;
+
+static void add_waiting_links(Reader *reader, Record *record)
+{
+    GError *failure = NULL;
+    for (guint i = 0; i < record->links->len && !failure; i++) {
+        LcLink link = g_array_index(record->links, LcLink, i);
+        link.site -= (LcSite)record->shift;
+        if (!lc_links_add(&reader->links.table->links, link, &failure))
+            lc_lines_fail_with(reader->links.lines, failure);
+    }
+    g_array_set_size(record->links, 0);
+}
+
+/* Cuts the end off a Location such as 1:100-160, and returns how many bases it spans. */
+static int64_t cut_span(char *location)
+{
+    char *colon = strrchr(location, ':'), *dash = colon ? strchr(colon, '-') : NULL;
+    if (!dash)
+        return 1;
+    *dash = '\0';
+    return (int64_t)(g_ascii_strtoull(dash + 1, NULL, 10) - g_ascii_strtoull(colon + 1, NULL, 10) +
+                     1);
+}
+
+/* Gives the start of the current row's Location, and updates the record's shift. */
+static bool read_location(Reader *reader, const Columns *columns, LcRows *rows, Record *record,
+                          LcCoordinate *coordinate)
+{
+    const char *id = lc_rows_field(rows, columns->uploaded);
+    const char *allele = lc_rows_field(rows, columns->allele);
+    g_autofree char *location = g_strdup(lc_rows_field(rows, columns->link.variant.spelled));
+    g_autofree char *name = g_strconcat(id, "\t", location, NULL);
+    if (!g_str_equal(name, record->name->str) || record->links->len == MAX_WAITING_LINKS) {
+        add_waiting_links(reader, record);
+        *record = (Record){g_string_assign(record->name, name), record->links};
+    }
+    int64_t span = cut_span(location);
+    if (!lc_parse_coordinate(location, coordinate))
+        return false;
+    record->has_empty_allele |= g_str_equal(allele, "-");
+    record->has_substitution |= !*allele || (int64_t)strlen(allele) == span;
+    /* An insertion's Location is the two bases around it. */
+    int64_t shift = record->has_empty_allele || (!record->has_substitution && span != 2);
+    /* An id such as 1:100:AT:AGC settles it. Those with a slash are VEP's own. */
+    LcCoordinate named;
+    if (!strchr(id, '/') && lc_parse_coordinate(id, &named) &&
+        (named.position == coordinate->position - 1 ||
+         (named.position == coordinate->position && !record->has_empty_allele)))
+        shift = coordinate->position - named.position;
+    record->shift = MIN(shift, coordinate->position - 1);
+    return true;
+}
+
+static void add_row(Reader *reader, const Columns *columns, LcRows *rows, LcFields *extra,
+                    Record *record)
 {
     if (columns->extra < rows->fields.count) {
         char *text = rows->fields.at[columns->extra];
@@ -218,19 +311,22 @@ static void add_row(Reader *reader, const Columns *columns, LcRows *rows, LcFiel
         .consequence = lc_rows_field(rows, columns->consequence),
     };
     LcCoordinate coordinate;
-    bool is_placed = lc_variant_columns_coordinate(&columns->link.variant, rows, &coordinate);
-    /* VEP starts a deletion at its first lost base, and VCF, like other inputs, one before. */
-    if (is_placed && coordinate.position > 1 &&
-        g_str_equal(lc_rows_field(rows, columns->allele), "-"))
-        coordinate.position--;
+    bool is_placed = columns->is_vep && columns->link.variant.position == LC_NO_COLUMN
+                         ? read_location(reader, columns, rows, record, &coordinate)
+                         : lc_variant_columns_coordinate(&columns->link.variant, rows, &coordinate);
+    size_t n_before = reader->links.n_added;
     add_effect(reader, is_placed ? &coordinate : NULL, &effect);
+    LcLinks *links = &reader->links.table->links;
+    if (record->name->len > 0 && reader->links.n_added > n_before && !rows->lines->failure)
+        g_array_append_vals(record->links, &links->at[--links->count], 1);
     extra->count = 0;
 }
 
 static Columns find_columns(Reader *reader, LcRows *rows)
 {
-    Columns columns = {lc_link_columns_find(rows), .allele = LC_NO_COLUMN};
-    columns.polyphen = lc_rows_column(rows, POLYPHEN_NAMES);
+    Columns columns = {lc_link_columns_find(rows)};
+    columns.polyphen =
+        find_polyphen(reader, rows->header, rows->header ? rows->layout.n_columns : 0);
     for (size_t i = 0; columns.polyphen == LC_NO_COLUMN && i < rows->layout.n_columns; i++)
         if (lc_rows_mostly(rows, i, is_polyphen_label))
             columns.polyphen = i;
@@ -240,12 +336,12 @@ static Columns find_columns(Reader *reader, LcRows *rows)
     size_t location = lc_rows_column(rows, "location");
     reader->has_predictions = MIN(MIN(columns.polyphen, columns.impact),
                                   MIN(columns.consequence, columns.extra)) != LC_NO_COLUMN;
-    bool is_vep = reader->has_predictions && location != LC_NO_COLUMN;
-    if (is_vep) {
+    columns.allele = lc_rows_column(rows, "allele");
+    columns.uploaded = lc_rows_column(rows, "uploadedvariation");
+    columns.is_vep = reader->has_predictions && location != LC_NO_COLUMN;
+    if (columns.is_vep)
         columns.link.variant.spelled = location;
-        columns.allele = lc_rows_column(rows, "allele");
-    }
-    lc_report_text(reader->links.report, "format", is_vep ? "VEP" : "variant-gene table");
+    lc_report_text(reader->links.report, "format", columns.is_vep ? "VEP" : "variant-gene table");
     return columns;
 }
 
@@ -261,8 +357,12 @@ static bool read_table(Reader *reader, LcLines *lines, GError **error)
     reader->links.lines = rows->lines;
     Columns columns = find_columns(reader, rows);
     g_auto(LcFields) extra = {0};
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(LcLink));
+    Record record = {name, waiting};
     while (lc_rows_next(rows))
-        add_row(reader, &columns, rows, &extra);
+        add_row(reader, &columns, rows, &extra, &record);
+    add_waiting_links(reader, &record);
     lc_link_reader_check_positions(&reader->links);
     return lc_rows_finish(rows, error);
 }
@@ -295,7 +395,7 @@ LcLinkTable *lc_read_coding(const LcFile *file, LcReport *report, GError **error
     if (!lines)
         return NULL;
     g_autoptr(LcLinkTable) table = lc_link_table_new(file->name);
-    Reader reader = {{table, .report = report}, .has_predictions = true};
+    Reader reader = {{table, .report = report}, .has_predictions = true, .cutoffs = HUMVAR};
     bool ok = lc_is_vcf(lines) ? read_vcf(&reader, g_steal_pointer(&lines), error)
               : g_str_has_prefix(lc_lines_peek(lines), "#o_acc")
                   ? read_polyphen(&reader, lines, error)

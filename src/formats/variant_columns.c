@@ -24,8 +24,10 @@ static bool is_chromosome(const char *text)
         if (g_ascii_strncasecmp(text, PREFIXES[i], strlen(PREFIXES[i])) == 0)
             return true;
     size_t length = strlen(text);
-    return length <= MAX_SHORT_CHROMOSOME &&
-           (g_ascii_isdigit(*text) || strspn(text, "IVXYMTZWivxymt") == length);
+    const char *arm = text + strspn(text, DIGITS); /* as in 2L or 1H */
+    if (arm > text)
+        return length <= MAX_SHORT_CHROMOSOME && !strpbrk(arm, "0123456789.,");
+    return length <= MAX_SHORT_CHROMOSOME && strspn(text, "IVXYMTZWivxymt") == length;
 }
 
 static bool is_plain_word(const char *text)
@@ -98,7 +100,7 @@ bool lc_parse_coordinate(const char *text, LcCoordinate *coordinate)
     const char *mark = strchr(text, ':');
     mark = mark ? mark : find_underscore(text);
     mark = mark ? mark : strpbrk(text, "- ");
-    if (!mark || lc_is_rsid(text))
+    if (!mark || lc_is_rsid(text) || (*mark == '-' && lc_is_number(text))) /* 2E-25 */
         return false;
     const char *rest = mark + 1 + strspn(mark + 1, " ");
     rest += g_str_has_prefix(rest, "g.") ? strlen("g.") : 0;
@@ -256,7 +258,6 @@ static void find_by_value(LcVariantColumns *columns, LcRows *rows)
         *columns = (LcVariantColumns){0, LC_NO_COLUMN, 1, 2, LC_NO_COLUMN};
     } else {
         columns->spelled = first_column_with(rows, lc_is_coordinate);
-        columns->id = first_column_with(rows, lc_is_rsid);
     }
 }
 
@@ -269,6 +270,8 @@ LcVariantColumns lc_variant_columns_find(LcRows *rows)
     if (columns.id == LC_NO_COLUMN && columns.spelled == LC_NO_COLUMN &&
         columns.position == LC_NO_COLUMN)
         find_by_value(&columns, rows);
+    if (columns.id == LC_NO_COLUMN && columns.position == LC_NO_COLUMN)
+        columns.id = first_column_with(rows, lc_is_rsid);
     if (columns.id == LC_NO_COLUMN && columns.position == LC_NO_COLUMN)
         columns.id = columns.spelled == LC_NO_COLUMN ? 0 : columns.spelled;
     if (columns.spelled == LC_NO_COLUMN)

@@ -8,7 +8,7 @@
 #define LC_LISTED_ID_NAMES LC_VARIANT_ID_NAMES "|variants|snps|rsids|leadsnp"
 #define LC_POSITION_NAMES                                                                          \
     "pos|position|bp|chrpos|basepairlocation|genpos|variantpos|snppos|bppos|positionbp|posbp"
-#define LC_COORDINATE_NAMES "location|chrpos|chrposition|chrbp|position|pos"
+#define LC_COORDINATE_NAMES "location|locations|chrpos|chrposition|chrbp|position|pos"
 #define LC_VARIANT_COLUMN_NAMES                                                                    \
     LC_LISTED_ID_NAMES "|chrid|" LC_CHROMOSOME_NAMES "|" LC_POSITION_NAMES "|" LC_COORDINATE_NAMES
 

@@ -15,6 +15,13 @@ typedef struct {
     uint32_t n_placed;
 } Reader;
 
+/* Without the risk allele that the Catalog's web site adds, as in rs12-T. */
+static size_t id_length(const char *id)
+{
+    const char *dash = lc_is_rsid(id) ? strchr(id, '-') : NULL;
+    return dash && !dash[1 + strspn(dash + 1, "ACGT?")] ? (size_t)(dash - id) : strlen(id);
+}
+
 /* Either `id` or `coordinate` may be missing. */
 static void add_variant(Reader *reader, const char *id, const LcCoordinate *coordinate)
 {
@@ -33,7 +40,9 @@ static void add_variant(Reader *reader, const char *id, const LcCoordinate *coor
         !LC_GROW(reader->lines, list->variants, list->count))
         return;
     LcVariant *variant = &list->variants[list->count++];
-    *variant = (LcVariant){g_string_chunk_insert(list->strings, spelled ? spelled : id), LC_NONE};
+    id = spelled ? spelled : id;
+    *variant =
+        (LcVariant){g_string_chunk_insert_len(list->strings, id, (gssize)id_length(id)), LC_NONE};
     if (!coordinate)
         return;
     variant->chromosome =
@@ -41,6 +50,13 @@ static void add_variant(Reader *reader, const char *id, const LcCoordinate *coor
     variant->position = coordinate->position;
     reader->n_placed++;
     lc_note_build(reader->lines, &list->build, coordinate->build);
+}
+
+/* A gVCF also has records for the stretches between variants. */
+static bool has_alternative(const char *alt_and_ref)
+{
+    return !g_str_has_prefix(alt_and_ref, ".\t") && !g_str_has_prefix(alt_and_ref, "<*>\t") &&
+           !g_str_has_prefix(alt_and_ref, "<NON_REF>\t") && !g_str_has_prefix(alt_and_ref, "<X>\t");
 }
 
 /* Takes over `lines`. */
@@ -54,6 +70,11 @@ static bool read_vcf(Reader *reader, LcLines *lines, GError **error)
     reader->lines = vcf->lines;
     reader->list->build = vcf->build;
     while (lc_vcf_next(vcf)) {
+        if (!has_alternative(vcf->alt_and_ref->str)) {
+            lc_report_drop(reader->report, "records_without_alt", "%s %zu", vcf->lines->unit,
+                           vcf->lines->number);
+            continue;
+        }
         LcCoordinate coordinate;
         bool is_placed = lc_set_coordinate(&coordinate, vcf->chromosome, vcf->position);
         g_auto(GStrv) ids = g_strsplit(*vcf->id ? vcf->id : ".", ";", -1);
@@ -160,13 +181,18 @@ static void add_spelled(Reader *reader, const char *text)
     add_variant(reader, text, lc_parse_coordinate(text, &coordinate) ? &coordinate : NULL);
 }
 
-/* A field that has one variant or, as in "rs1, rs2", several. */
-static void add_field(Reader *reader, const char *text)
+static bool is_list(const char *text)
 {
     Words words = {0};
     if (strpbrk(text, LIST_MARKS))
         count_words(&words, text);
-    if (!are_variants(words)) {
+    return are_variants(words);
+}
+
+/* A field that has one variant or, as in "rs1, rs2", several. */
+static void add_field(Reader *reader, const char *text)
+{
+    if (!is_list(text)) {
         add_spelled(reader, text);
         return;
     }
@@ -207,12 +233,12 @@ static void read_table(Reader *reader, LcRows *rows)
     lc_rows_guess_header(rows);
     LcVariantColumns columns = lc_variant_columns_find(rows);
     lc_report_text(reader->report, "format", rows->layout.n_required > 1 ? "table" : "list");
-    bool has_one_column = columns.position == LC_NO_COLUMN && columns.spelled == columns.id;
     while (lc_rows_next(rows)) {
         LcCoordinate coordinate;
         const char *id = lc_rows_field(rows, columns.id);
-        if (has_one_column)
-            add_field(reader, id);
+        const char *spelled = lc_rows_field(rows, columns.spelled);
+        if (columns.position == LC_NO_COLUMN && (columns.spelled == columns.id || is_list(spelled)))
+            add_field(reader, spelled);
         else
             add_variant(reader, id,
                         lc_variant_columns_coordinate(&columns, rows, &coordinate) ? &coordinate

@@ -43,7 +43,7 @@ def test_spellings_of_a_position(inputs, text, chromosome):
 @pytest.mark.parametrize(
     "text",
     "rs12 RS12 rs12:1500:A:G kgp12 AX-11086525 HLA-A*01:01 1:100-90000 1:0 0:15 1:1e5 1:1.5e6 "
-    "1:99999999999999999999".split(),
+    "1:99999999999999999999 2E-25 5e-08 1.5e-8 5x10-8 1.2-3".split(),
 )
 def test_ids_that_are_no_position(inputs, text):
     assert inputs.parse("variants", f"{text}\n")["variants"] == [[text, None, 0]]
@@ -75,6 +75,11 @@ def test_ids_that_are_no_position(inputs, text):
         "rsid | variant | beta\nrs1 | 1:100:A:G | 0.1\nrs2 | 2:5000:C:T | 0.2\n",
         "chr | pos\n1.0 | 100.0\n2.0 | 5000.0\n",
         "SNPS | CHR_ID | CHR_POS\nrs1 | 1.0 | 100.0\nrs2 | 2.0 | 5000.0\n",
+        "1:100 1e-200\n2:5000 2E-25\n",
+        "1:100, 1e-200\n2:5000, 5e-8\n",
+        "2E-25 | 1:100\n5e-8 | 2:5000\n",
+        "riskAllele | pValue | locations\nrs1-T | 2E-25 | 1:100\nrs2-? | 6E-12 | 2:5000\n",
+        "riskAllele | pValue | locations\nrs1-T, rs2-A | 2E-25 | 1:100,2:5000\n",
         "hit | score\n1:100 | 0.5\n2:5000 | 0.7\n",
         vcf("a", "1 100 rs1 G GT 0/1", "2 5000 . G,T GT junk"),
         "##fileformat=VCFv4.2\n#CHROM | POS | ID | REF | ALT | QUAL | FILTER | INFO\n"
@@ -121,6 +126,26 @@ def test_a_column_of_positions_may_state_their_build(inputs, name, stated):
 def test_numbers_that_pandas_wrote_are_still_names(inputs, kind):
     (link,) = inputs.parse(kind, "chr | pos | entrez\n1.0 | 5.0 | 7105.0\n")["links"]
     assert link[:3] == ["1", 5, "7105"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rs1 | 5e-08\nrs2 | 2e-10\n",
+        "rs1 5E-8\nrs2 2E-10\n",
+        "riskAllele | pValue | locations\nrs1-T | 2E-25 | -\nrs2-? | 6E-12 | -\n",
+    ],
+)
+def test_a_p_value_beside_an_id_is_no_position(inputs, text):
+    assert inputs.parse("variants", text)["variants"] == [["rs1", None, 0], ["rs2", None, 0]]
+
+
+def test_reference_blocks_are_no_variants(inputs):
+    alts = ["<NON_REF>", "G,<NON_REF>", "<*>", ".", "<DEL>"]
+    records = [f"1 {100 + i} . {alt} GT 0/0" for i, alt in enumerate(alts)]
+    read = inputs.parse("variants", vcf("a", *records))
+    assert places(read) == [("1", 101), ("1", 104)]
+    assert dropped(read["summary"]) == {"records_without_alt": 3}
 
 
 def test_catalog_rows_account_for_every_id(inputs):
@@ -252,6 +277,67 @@ def test_vep_text(inputs, columns, row):
 def test_benign_rows_of_a_plain_table_are_no_links(inputs, header, calls):
     text = header + "1:5 | A | {}\n1:6 | B | {}\n1:7 | C | {}\n".format(*calls)
     assert inputs.parse("coding", text)["links"] == DAMAGING[:2]
+
+
+@pytest.mark.parametrize(
+    "id_, location, alleles",
+    [
+        ("A>G", "100", "G"),
+        ("AT>GC", "100-101", "GC"),
+        ("A>AG", "100-101", "G"),
+        ("A>AG,AGGG", "100-101", "G GGG"),
+        ("ATG>A", "101-102", "-"),
+        ("ATT>AT,A", "101-102", "T -"),
+        ("ATTT>A,ATT", "101-103", "- TT"),
+        ("ATTT>ATT,AGGG,A", "101-103", "TT GGG -"),
+        ("AT>AGC", "101", "GC"),
+        ("A>AT,G", "100", "AT G"),
+        ("ATT>A,GTT", "100-102", "A GTT"),
+        ("long", "101-1600", "-"),
+        ("structural", "101-90000", "deletion"),
+        ("1_101_TG/-", "101-102", "-"),
+        ("1:100:T:GC", "100", "GC"),
+        ("1_100_ATT_AG", "101-102", "G"),
+    ],
+)
+def test_vep_text_has_indels_where_their_vcf_does(inputs, id_, location, alleles):
+    rows = ["before | 1:50 | G | Z | stop_gained"]
+    rows += [f"{id_} | 1:{location} | {one} | G{one} | stop_gained" for one in alleles.split()]
+    links = inputs.parse("coding", "\n".join([VEP, *rows]))["links"]
+    assert [link[1] for link in links] == [50] + [100] * len(alleles.split())
+
+
+def test_many_vep_records_in_any_order(inputs):
+    positions = range(200_000, 100, -10)
+    row = "v | 1:{0}-{1} | T | A | stop_gained\nv | 1:{0}-{1} | - | B | stop_gained\n"
+    text = (
+        VEP
+        + "\nv | 1:5 | G | A | stop_gained\n"
+        + "".join(row.format(p + 1, p + 2) for p in positions)
+    )
+    assert {link[1] for link in inputs.parse("coding", text)["links"]} == {5, *positions}
+
+
+@pytest.mark.parametrize(
+    "name, probably, possibly",
+    [
+        ("Polyphen2_HDIV_score", 0.957, 0.453),
+        ("dbNSFP_Polyphen2_HDIV_score", 0.957, 0.453),
+        ("PolyPhen HumDiv", 0.957, 0.453),
+        ("Polyphen2_HVAR_score", 0.909, 0.447),
+    ],
+)
+def test_each_model_of_polyphen_has_its_cutoffs(inputs, name, probably, possibly):
+    scores = [probably, probably - 0.001, possibly, possibly - 0.001]
+    table = f"variant | gene | {name}\n"
+    calls = f'##fileformat=VCFv4.2\n##INFO=<ID=CSQ,Description="Format: Gene|{name}">\n'
+    calls += "#CHROM | POS | ID | REF | ALT | QUAL | FILTER | INFO\n"
+    for position, score in enumerate(scores, 1):
+        table += f"1:{position} | A | {score:.3f}\n"
+        calls += f"1 | {position} | . | A | G | . | . | CSQ=A|{score:.3f}\n"
+    for text in table, calls:
+        kinds = [link[3] for link in inputs.parse("coding", text)["links"]]
+        assert kinds == ["sure", "possibly", "possibly"]
 
 
 def test_vep_vcf(inputs):

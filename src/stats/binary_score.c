@@ -134,7 +134,7 @@ static Score split_score(const LcBinaryScorer *scorer, const float *row, const S
     score.others.second /= variance;
     score.others.third /= variance * deviation;
     score.others.fourth /= variance * variance;
-    score.carriers = g_new(Carrier, n_carriers);
+    score.carriers = g_new0(Carrier, n_carriers);
     for (size_t i = 0; i < scorer->n_padded && score.n_carriers < n_carriers; i++) {
         float effect = row[i] * scorer->inverse_deviations[i];
         if (fabsf(effect) > limit)

@@ -9,7 +9,7 @@ readonly LONG_TIER=(calibration long_blackbox tsan slurm install)
 
 readonly TEST_PACKAGES=(
     black clang-format clang-tidy flake8 mypy shellcheck shfmt
-    bcftools plink2 python3-numpy python3-scipy time
+    bcftools gemma gemma-doc plink2 python3-numpy python3-scipy time
     python3-pytest python3-pytest-timeout python3-pytest-xdist
     binutils fakeroot git openssl procps python3-jsonschema systemd
     fonts-liberation python3-networkx python3-pil

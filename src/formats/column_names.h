@@ -42,3 +42,8 @@
     "officialsymbolinteractorb|protein2|gene2|geneb|node2|nodeb|proteinb|symbol2|symbolb|"         \
     "interactorb|interactor2|id2|target|to|prey"
 #define LC_SCORE_NAMES "combinedscore|score|weight|confidence"
+
+/* The values of SIF's middle column. */
+#define LC_INTERACTION_KINDS                                                                       \
+    "pp|pd|pr|rc|cr|gl|pm|mp|ppi|interacts|interactswith|incomplexwith|controlsstatechangeof|"     \
+    "controlsexpressionof|activates|inhibits|binds"

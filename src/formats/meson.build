@@ -28,6 +28,7 @@ library_sources += files(
   'rows.c',
   'sample_column.c',
   'sample_table.c',
+  'signs.c',
   'stream.c',
   'sumstats.c',
   'sumstats_columns.c',

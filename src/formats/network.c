@@ -91,8 +91,7 @@ static void read_sif(Parser *parser)
 
 static bool is_interaction_kind(const char *text)
 {
-    return lc_is_named(text, "pp|pd|pr|rc|cr|gl|pm|mp|ppi|interacts|interactswith|incomplexwith|"
-                             "controlsstatechangeof|controlsexpressionof|activates|inhibits|binds");
+    return lc_is_named(text, LC_INTERACTION_KINDS);
 }
 
 /* Under another name, SIF shows in a middle column of few values between two columns of names. */

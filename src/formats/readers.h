@@ -59,7 +59,3 @@ LcLinkTable *lc_read_eqtl(const LcFile *files, size_t n_files, LcReport *report,
 
 /* The damaging calls in the output of VEP or PolyPhen-2, or a table of variant and gene. */
 LcLinkTable *lc_read_coding(const LcFile *file, LcReport *report, GError **error);
-
-/* The name of the kind of dataset that `file` most likely is, such as "genes". It is a failure if
- * nothing in the file's first lines tells. */
-const char *lc_recognize(const LcFile *file, GError **error);

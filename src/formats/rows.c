@@ -126,6 +126,12 @@ bool lc_rows_mostly(const LcRows *rows, size_t column, bool (*test)(const char *
     return balance > 0;
 }
 
+bool lc_rows_is_fraction(const char *text)
+{
+    int64_t integer = 0;
+    return lc_is_number(text) && strpbrk(text, ".,-") && !lc_parse_integer(text, '.', &integer);
+}
+
 size_t lc_rows_count_distinct(const LcRows *rows, size_t column)
 {
     g_autoptr(LcNames) values = lc_names_new();

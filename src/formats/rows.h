@@ -86,6 +86,9 @@ const char *lc_rows_preview(const LcRows *rows, size_t row, size_t column);
 /* Whether `test` holds for most values of a column in the preview, missing values aside. */
 bool lc_rows_mostly(const LcRows *rows, size_t column, bool (*test)(const char *text));
 
+/* A test for lc_rows_mostly(): whether `text` is a number that is not whole, and so no name. */
+bool lc_rows_is_fraction(const char *text);
+
 /* How many different values a column has in the preview. */
 size_t lc_rows_count_distinct(const LcRows *rows, size_t column);
 

@@ -133,6 +133,19 @@ void lc_dataset_set_index_folder(LcDataset *dataset, const char *folder)
     }
 }
 
+bool lc_kind_check_file(LcKind kind, const LcFile *file, GError **error)
+{
+    LcMisplaced found = lc_find_misplaced(file, kind);
+    if (!found.what)
+        return true;
+    if (found.remedy)
+        return lc_fail(error, LC_ERROR_INPUT, "%s is %s; %s", file->name, found.what, found.remedy);
+    return lc_fail(error, LC_ERROR_INPUT, "%s is %s, so it is of the kind %s%s, not %s", file->name,
+                   found.what, lc_kind_name(found.kind),
+                   found.kind == LC_KIND_TABLE ? " (phenotypes or covariates)" : "",
+                   lc_kind_name(kind));
+}
+
 static bool add_local_file(LcDataset *dataset, const char *path, GError **error)
 {
     /* A shell pattern such as cohort.* names each file of a set, and each stands for all. */
@@ -145,7 +158,7 @@ static bool add_local_file(LcDataset *dataset, const char *path, GError **error)
         return lc_fail(error, LC_ERROR_INPUT, "'%s' is a folder; expected a file", path);
     g_autofree char *name = g_path_get_basename(path);
     lc_dataset_add_file(dataset, path, name, NULL);
-    return true;
+    return lc_kind_check_file(dataset->kind, &dataset->files[dataset->n_files - 1], error);
 }
 
 bool lc_dataset_add_path(LcDataset *dataset, const char *path, GError **error)

@@ -1,25 +1,8 @@
 /* A dataset: the files that make up one input. */
 #pragma once
 
-#include "formats/file.h"
+#include "formats/recognize.h"
 #include "locinet/report.h"
-
-typedef enum {
-    LC_KIND_GENOTYPES,
-    LC_KIND_TABLE,
-    LC_KIND_GENES,
-    LC_KIND_VARIANT_GENES,
-    LC_KIND_NETWORK,
-    LC_KIND_ALIASES,
-    LC_KIND_PATHWAYS,
-    LC_KIND_EQTL,
-    LC_KIND_CODING,
-    LC_KIND_VARIANTS,
-    LC_KIND_VARIANT_IDS,
-    LC_KIND_GENE_SCORES,
-    LC_KIND_SUMSTATS,
-    LC_N_KINDS,
-} LcKind;
 
 /* The name that users know a kind by, such as "genotypes". */
 const char *lc_kind_name(LcKind kind);
@@ -55,8 +38,12 @@ void lc_dataset_add_file(LcDataset *dataset, const char *path, const char *name,
 void lc_dataset_set_index_folder(LcDataset *dataset, const char *folder);
 
 /* Adds the files that a user of this machine means by `path`: all of a PLINK set, for one. Fails
- * with LC_ERROR_INPUT for a file that cannot be read. */
+ * with LC_ERROR_INPUT for a file that cannot be read, or that is plainly of another kind. */
 bool lc_dataset_add_path(LcDataset *dataset, const char *path, GError **error) LC_MUST_CHECK;
+
+/* Fails with LC_ERROR_INPUT if `file` is plainly of another kind, and says what it is and where it
+ * belongs. Each file passes this once, where it comes in: from a path or by an import. */
+bool lc_kind_check_file(LcKind kind, const LcFile *file, GError **error) LC_MUST_CHECK;
 
 typedef void *(*LcReadFile)(const LcFile *file, LcReport *report, GError **error);
 

@@ -7,6 +7,9 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop G_GNU
 {
     g_autoptr(GPtrArray) datasets = lc_request_datasets(request);
     LcDataset *dataset = datasets->pdata[0];
+    for (size_t i = 0; i < dataset->n_files; i++)
+        if (!lc_kind_check_file(dataset->kind, &dataset->files[i], error))
+            return NULL;
     void *content = lc_dataset_read(dataset, NULL, report, error);
     if (!content)
         return NULL;

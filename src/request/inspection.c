@@ -62,14 +62,14 @@ static char *new_name(const LcInspection *inspection, const char *path)
     return name;
 }
 
-static const char *recognize(const char *path, GError **error)
+static bool recognize(const char *path, LcKind *kind, GError **error)
 {
     g_auto(GStrv) paths = lc_genotype_paths(path);
     g_autofree char *name = g_filename_display_basename(paths[0]);
     bool has_bed = g_file_test(paths[0], G_FILE_TEST_EXISTS);
-    if (!has_bed && lc_file_has_suffix(&(LcFile){.name = (char *)path}, ".fam"))
-        return lc_kind_name(LC_KIND_TABLE);
-    return lc_recognize(&(LcFile){.path = paths[0], .name = name}, error);
+    *kind = LC_KIND_TABLE;
+    return (!has_bed && lc_file_has_suffix(&(LcFile){.name = (char *)path}, ".fam")) ||
+           lc_recognize(&(LcFile){.path = paths[0], .name = name}, kind, error);
 }
 
 static LcDataset *dataset_for(LcInspection *inspection, const char *path, LcKind kind)
@@ -87,10 +87,10 @@ void lc_inspection_add(LcInspection *inspection, const char *path, const char *k
 {
     GError *failure = NULL;
     LcKind kind = 0;
-    kind_name = kind_name ? kind_name : recognize(path, &failure);
+    bool has_kind =
+        kind_name ? lc_kind_parse(kind_name, &kind, &failure) : recognize(path, &kind, &failure);
     /* A trial, so that a path that fails leaves no dataset behind. */
-    g_autoptr(LcDataset) trial =
-        kind_name && lc_kind_parse(kind_name, &kind, &failure) ? lc_dataset_new(kind, NULL) : NULL;
+    g_autoptr(LcDataset) trial = has_kind ? lc_dataset_new(kind, NULL) : NULL;
     if (trial && lc_dataset_add_path(trial, path, &failure) &&
         lc_dataset_add_path(dataset_for(inspection, path, kind), path, &failure))
         return;

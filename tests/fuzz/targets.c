@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "formats/readers.h"
+#include "formats/recognize.h"
 #include "request/panel_join.h"
 
 #include <math.h>
@@ -215,7 +216,9 @@ static bool sumstats(const LcFile *files, size_t n_files G_GNUC_UNUSED, LcReport
 static bool recognize(const LcFile *file, size_t n_files G_GNUC_UNUSED,
                       LcReport *report G_GNUC_UNUSED, GError **error)
 {
-    return lc_recognize(file, error) != NULL;
+    LcKind kind = 0;
+    lc_find_misplaced(file, LC_KIND_PATHWAYS);
+    return lc_recognize(file, &kind, error);
 }
 
 const FuzzTarget FUZZ_TARGETS[] = {

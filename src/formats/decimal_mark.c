@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* The decimal mark that a number shows, as 1,5 and 1.234.567 show the comma; or 0. */
-static char shown_mark(const char *text)
+char lc_shown_decimal_mark(const char *text)
 {
     const char *first = strpbrk(text, ".,");
     if (!first)
@@ -40,7 +39,7 @@ char lc_detect_decimal_mark(const GPtrArray *preview, char separator)
     bool has_comma = false;
     for (size_t row = 0; row < preview->len; row++) {
         for (char **field = preview->pdata[row]; *field; field++) {
-            char mark = shown_mark(*field);
+            char mark = lc_shown_decimal_mark(*field);
             if (mark == '.')
                 return '.';
             has_comma |= mark == ',';

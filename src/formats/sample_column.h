@@ -1,5 +1,4 @@
-/* Reading one column of a sample table, whose type (numbers or text) is known only after the last
- * row. */
+/* One column of a sample table: its cells as they are read, and what they turn out to hold. */
 #pragma once
 
 #include "formats/rows.h"
@@ -7,23 +6,22 @@
 
 typedef struct {
     size_t field;
-    LcSampleColumn column; /* `values` holds the numbers alone until the end */
-    uint32_t *level_of;    /* for each row from the first text on; LC_NONE where it has none */
-    uint32_t first_text_row;
-    uint32_t n_numbers, n_texts;
-    uint32_t n_measures;    /* texts that start like a number, such as "12 cm" */
-    size_t first_text_line; /* or 0 */
-    size_t minus_nine_line; /* the first with a plain -9, or 0 */
-    double lowest;          /* of the negative numbers */
-    size_t lowest_line;
+    LcSampleColumn column;
+    bool shows_point, shows_comma; /* some number can only have that decimal mark */
 } LcColumnReader;
 
 /* Takes the column's field from the current row, which is the table's `row`. */
 void lc_column_read(LcColumnReader *reader, LcRows *rows, uint32_t row);
 
-/* Decides what the column holds, and says so in `report`, which never gets a value. The column that
- * is returned passes to the caller, with its `fault` in `strings`. */
-LcSampleColumn lc_column_finish(LcColumnReader *reader, const LcSamples *samples,
-                                GStringChunk *strings, LcReport *report);
+/* After the last row: the column, which passes to the caller. It is not settled. */
+LcSampleColumn lc_column_finish(LcColumnReader *reader, uint32_t n_rows);
 
 void lc_column_clear(void *reader);
+
+/* The cells of one row of `table` as a column. */
+LcSampleColumn lc_column_of_row(const LcSampleTable *table, uint32_t row);
+
+/* Decides what a column of `table` holds, and says so in `report`, which never gets a value.
+ * `codes` is an array of LcValueCode, or NULL. */
+void lc_column_settle(LcSampleColumn *column, const LcSampleTable *table, const GArray *codes,
+                      LcReport *report);

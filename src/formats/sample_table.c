@@ -1,23 +1,35 @@
 /* Phenotypes, covariates and lists of samples. */
+#include "formats/sample_table.h"
+
 #include "formats/column_names.h"
 #include "formats/readers.h"
 #include "formats/sample_column.h"
 
+#include <math.h>
+
 enum {
     OXFORD_MISSING = 2,
     FAM_FIRST_TRAIT = 5,
+    BED_NAME = 3,
+    BED_STRAND = 5,
     MAX_REPORTED_COLUMNS = 200,
 };
 
-static const LcRowsFormat FORMAT = {.known_names = LC_FAMILY_NAMES "|" LC_INDIVIDUAL_NAMES,
+/* TASSEL's types of columns, in the order of LcColumnUse. */
+#define TASSEL_TYPES "taxa|data|covariate|factor"
+
+static const LcRowsFormat FORMAT = {.known_names = LC_FAMILY_NAMES "|" LC_INDIVIDUAL_NAMES
+                                                                   "|taxa|chr|chrom|chromosome",
                                     .has_free_names = true};
 
 typedef struct {
     LcRows *rows;
     LcSampleTable *table;
     size_t family, individual;
-    GArray *columns; /* of LcColumnReader */
-    LcNames *keys;   /* numbered like the samples */
+    size_t n_bed_columns; /* before the samples of a BED; or 0 */
+    GStrv types;          /* TASSEL's; or NULL */
+    GArray *columns;      /* of LcColumnReader */
+    LcNames *keys;        /* numbered like the samples */
 } Parser;
 
 static bool is_fraction(const char *text)
@@ -68,19 +80,59 @@ static size_t skip_row_numbers(LcRows *rows)
     return 0;
 }
 
+/* TASSEL has a row of the columns' types above their names. */
+static void take_tassel_types(Parser *parser)
+{
+    LcRows *rows = parser->rows;
+    for (char **name = rows->header; name && *name; name++)
+        if (!lc_is_named(*name, TASSEL_TYPES))
+            return;
+    size_t taxa = lc_rows_column(rows, "taxa");
+    GPtrArray *preview = rows->layout.preview;
+    if (taxa == LC_NO_COLUMN || rows->layout.n_columns < 2 || preview->len < 2 ||
+        g_strv_length(preview->pdata[0]) < rows->layout.n_columns ||
+        lc_is_number(lc_rows_preview(rows, 0, taxa == 0)) || !lc_rows_next(rows))
+        return;
+    rows->count = 0;
+    parser->types = rows->header;
+    parser->individual = taxa;
+    rows->header = rows->layout.header = g_ptr_array_steal_index(preview, 0);
+}
+
+/* The phenotypes of QTLtools and tensorQTL: a row for each, with its place and name, perhaps a
+ * group and a strand, and then a column for each sample. */
+static void find_bed_columns(Parser *parser)
+{
+    LcRows *rows = parser->rows;
+    if (lc_rows_column(rows, LC_CHROMOSOME_NAMES) != 0 ||
+        lc_rows_column(rows, LC_START_NAMES) != 1 || lc_rows_column(rows, LC_END_NAMES) != 2 ||
+        rows->layout.n_columns <= BED_NAME + 1)
+        return;
+    parser->individual = BED_NAME;
+    parser->n_bed_columns =
+        1 + (lc_rows_column(rows, "strand|strd") == BED_STRAND ? BED_STRAND : BED_NAME);
+}
+
 static void find_id_columns(Parser *parser, bool is_list)
 {
     LcRows *rows = parser->rows;
+    take_tassel_types(parser);
+    find_bed_columns(parser);
+    if (parser->individual != LC_NO_COLUMN)
+        return;
     if (strcmp(lc_rows_preview(rows, 0, 0), lc_rows_preview(rows, 0, 1)) != 0)
         lc_rows_guess_header(rows);
     /* Oxford's ID_1 and ID_2 mark no line as the header, since samples have such names too. */
     parser->family = lc_rows_column(rows, LC_FAMILY_NAMES "|id1");
-    parser->individual = lc_rows_column(rows, "iid|id2|" LC_INDIVIDUAL_NAMES);
+    parser->individual = lc_rows_column(rows, "iid|id2|" LC_INDIVIDUAL_NAMES "|taxa");
     if (parser->individual != LC_NO_COLUMN)
         return;
-    if (parser->family != LC_NO_COLUMN)
+    /* An FID alone stands for the IID too. But a bare list of FIDs may mean whole families. */
+    if (parser->family != LC_NO_COLUMN && rows->layout.n_required == 1)
         lc_rows_require(rows, LC_INDIVIDUAL_NAMES, "the samples' own ids");
-    if (starts_with_two_ids(rows, is_list)) {
+    if (parser->family != LC_NO_COLUMN) {
+        parser->individual = parser->family;
+    } else if (starts_with_two_ids(rows, is_list)) {
         parser->family = 0;
         parser->individual = 1;
     } else {
@@ -99,7 +151,7 @@ static bool is_oxford(const LcRows *rows)
 static bool holds_values(const Parser *parser, size_t field)
 {
     const LcRows *rows = parser->rows;
-    if (field == parser->family || field == parser->individual ||
+    if (field == parser->family || field == parser->individual || field < parser->n_bed_columns ||
         (field == OXFORD_MISSING && is_oxford(rows)))
         return false;
     if (!rows->header)
@@ -132,6 +184,8 @@ static void find_value_columns(Parser *parser)
         }
         LcColumnReader reader = {
             .field = field, .column.name = g_string_chunk_insert(parser->table->strings, name)};
+        if (parser->types)
+            reader.column.role = (LcColumnUse)lc_name_rank(parser->types[field], TASSEL_TYPES);
         g_array_append_val(parser->columns, reader);
     }
 }
@@ -151,19 +205,24 @@ static bool add_sample(Parser *parser)
     if (lc_lines_add_name(rows->lines, parser->keys, key) != samples->count) {
         if (parser->columns->len > 0)
             return lc_lines_fail(rows->lines,
-                                 "the sample '%.60s' has a row already; expected one row for each "
-                                 "sample, with its id in column %zu",
-                                 individual, parser->individual + 1);
+                                 "the %s '%.60s' has a row already; expected one row for each, "
+                                 "with its id in column %zu",
+                                 parser->n_bed_columns ? "trait" : "sample", individual,
+                                 parser->individual + 1);
         lc_rows_drop(rows, "repeated_samples");
         return false;
     }
     size_t count = (size_t)samples->count + 1;
     if (!lc_lines_check_limit(rows->lines, count, LC_MAX_SAMPLES, "samples") ||
+        (parser->n_bed_columns &&
+         !lc_lines_check_limit(rows->lines, count, LC_MAX_TABLE_COLUMNS, "traits")) ||
+        !LC_GROW(rows->lines, parser->table->lines, samples->count) ||
         !lc_lines_check_limit(rows->lines, count * parser->columns->len, LC_MAX_TABLE_CELLS,
                               "values") ||
         !LC_GROW(rows->lines, samples->ids, samples->count))
         return false;
     GStringChunk *strings = parser->table->strings;
+    parser->table->lines[samples->count] = rows->lines->number;
     samples->ids[samples->count++] = (LcSampleId){
         .family = parser->family == LC_NO_COLUMN ? NULL : g_string_chunk_insert(strings, family),
         .individual = g_string_chunk_insert(strings, individual),
@@ -171,24 +230,49 @@ static bool add_sample(Parser *parser)
     return true;
 }
 
-static void finish_columns(Parser *parser, LcReport *report)
+static bool is_blank(const LcSampleColumn *column, uint32_t n_rows)
+{
+    for (uint32_t row = 0; row < n_rows; row++)
+        if (!isnan(column->values[row]))
+            return false;
+    return !column->levels;
+}
+
+static void finish_columns(Parser *parser)
 {
     LcSampleTable *table = parser->table;
-    g_autoptr(LcReport) unshown = lc_report_new();
     table->columns = g_new(LcSampleColumn, parser->columns->len);
     for (guint i = 0; i < parser->columns->len; i++) {
         LcColumnReader *reader = &g_array_index(parser->columns, LcColumnReader, i);
         /* A separator at the end of each row makes no column. */
-        if (reader->field >= parser->rows->layout.n_required &&
-            reader->n_numbers + reader->n_texts == 0)
-            continue;
-        LcReport *section =
-            i < MAX_REPORTED_COLUMNS
-                ? lc_report_section(lc_report_section(report, "by_column"), reader->column.name)
-                : unshown;
-        table->columns[table->n_columns++] =
-            lc_column_finish(reader, &table->samples, table->strings, section);
+        if (reader->field < parser->rows->layout.n_required ||
+            !is_blank(&reader->column, table->samples.count))
+            table->columns[table->n_columns++] = lc_column_finish(reader, table->samples.count);
     }
+    if (!parser->rows->header || parser->family != LC_NO_COLUMN || table->n_columns == 0 ||
+        table->samples.count > LC_MAX_TABLE_COLUMNS)
+        return;
+    LcSamples *across = table->samples.across = g_new(LcSamples, 1);
+    *across = (LcSamples){table->samples.source, g_new(LcSampleId, table->n_columns)};
+    for (; across->count < table->n_columns; across->count++)
+        across->ids[across->count] = (LcSampleId){NULL, table->columns[across->count].name};
+}
+
+/* Makes the columns the samples, and the rows the columns. */
+static void turn(LcSampleTable *table, LcReport *report)
+{
+    LcSampleColumn *columns = g_new(LcSampleColumn, table->samples.count);
+    for (uint32_t row = 0; row < table->samples.count; row++)
+        columns[row] = lc_column_of_row(table, row);
+    for (size_t i = 0; i < table->n_columns; i++)
+        lc_sample_column_clear(&table->columns[i]);
+    g_free(table->columns);
+    g_free(table->samples.ids);
+    g_autofree LcSamples *across = table->samples.across;
+    table->columns = columns;
+    table->n_columns = table->samples.count;
+    table->samples = *across;
+    lc_report_flag(report, "samples_in_columns", true);
 }
 
 static LcSampleTable *read_table(const LcFile *file, bool is_list, LcReport *report, GError **error)
@@ -202,10 +286,11 @@ static LcSampleTable *read_table(const LcFile *file, bool is_list, LcReport *rep
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(LcColumnReader));
     g_array_set_clear_func(columns, lc_column_clear);
     g_autoptr(LcNames) keys = lc_names_new();
-    Parser parser = {.rows = rows, .table = table, .columns = columns, .keys = keys};
+    Parser parser = {rows, table, LC_NO_COLUMN, LC_NO_COLUMN, .columns = columns, .keys = keys};
     find_id_columns(&parser, is_list);
-    if (!is_list)
+    if (!is_list || parser.n_bed_columns)
         find_value_columns(&parser);
+    g_strfreev(parser.types);
     lc_report_text(report, "format", columns->len ? "sample table" : "sample list");
     while (lc_rows_next(rows))
         for (guint i = add_sample(&parser) ? 0 : columns->len; i < columns->len; i++)
@@ -217,18 +302,54 @@ static LcSampleTable *read_table(const LcFile *file, bool is_list, LcReport *rep
         return NULL;
     lc_report_flag(report, "header", rows->header != NULL);
     lc_report_text(report, "ids", parser.family == LC_NO_COLUMN ? "IID" : "FID and IID");
-    lc_report_count(report, "samples", table->samples.count);
-    finish_columns(&parser, report);
-    lc_report_count(report, "columns", table->n_columns);
+    table->has_iid_column = lc_rows_column(rows, "iid") != LC_NO_COLUMN;
+    finish_columns(&parser);
+    if (parser.n_bed_columns && table->samples.across)
+        turn(table, report);
+    while (is_list && table->n_columns > 0)
+        lc_sample_column_clear(&table->columns[--table->n_columns]);
     return g_steal_pointer(&table);
 }
 
-LcSampleTable *lc_read_sample_table(const LcFile *file, LcReport *report, GError **error)
+void lc_sample_table_settle(LcSampleTable *table, const LcSamples *genotyped, const GArray *codes,
+                            LcReport *report)
+{
+    if (table->is_settled)
+        return;
+    table->is_settled = true;
+    if (genotyped && lc_samples_lie_across(genotyped, &table->samples))
+        turn(table, report);
+    lc_report_count(report, "samples", table->samples.count);
+    g_autoptr(LcReport) unshown = lc_report_new();
+    for (size_t i = 0; i < table->n_columns; i++) {
+        LcSampleColumn *column = &table->columns[i];
+        lc_column_settle(
+            column, table, codes,
+            i < MAX_REPORTED_COLUMNS
+                ? lc_report_section(lc_report_section(report, "by_column"), column->name)
+                : unshown);
+    }
+    lc_report_count(report, "columns", table->n_columns);
+}
+
+static LcSampleTable *settled(LcSampleTable *table, LcReport *report)
+{
+    if (table)
+        lc_sample_table_settle(table, NULL, NULL, report);
+    return table;
+}
+
+LcSampleTable *lc_read_sample_cells(const LcFile *file, LcReport *report, GError **error)
 {
     return read_table(file, false, report, error);
 }
 
+LcSampleTable *lc_read_sample_table(const LcFile *file, LcReport *report, GError **error)
+{
+    return settled(read_table(file, false, report, error), report);
+}
+
 LcSampleTable *lc_read_sample_list(const LcFile *file, LcReport *report, GError **error)
 {
-    return read_table(file, true, report, error);
+    return settled(read_table(file, true, report, error), report);
 }

@@ -8,6 +8,7 @@ library_sources += files(
   'genes.c',
   'genotypes.c',
   'links.c',
+  'missing_codes.c',
   'network.c',
   'pathways.c',
   'samples.c',

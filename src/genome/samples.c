@@ -7,14 +7,23 @@ enum {
     N_SHOWN_IDS = 3
 };
 
+void lc_sample_column_clear(LcSampleColumn *column)
+{
+    g_free(column->values);
+    lc_names_free(column->levels);
+    g_free(column->level_of);
+}
+
 void lc_sample_table_free(LcSampleTable *table)
 {
     if (!table)
         return;
-    for (size_t i = 0; i < table->n_columns; i++) {
-        g_free(table->columns[i].values);
-        lc_names_free(table->columns[i].levels);
-    }
+    for (size_t i = 0; i < table->n_columns; i++)
+        lc_sample_column_clear(&table->columns[i]);
+    if (table->samples.across)
+        g_free(table->samples.across->ids);
+    g_free(table->samples.across);
+    g_free(table->lines);
     g_free(table->columns);
     g_free(table->samples.ids);
     g_clear_pointer(&table->strings, g_string_chunk_free);
@@ -73,9 +82,30 @@ static char *describe_first(const LcSamples *samples)
     return g_string_free(text, false);
 }
 
+static uint32_t count_among(const LcSamples *samples, GHashTable *individuals)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < samples->count; i++)
+        count += g_hash_table_contains(individuals, samples->ids[i].individual) != 0;
+    return count;
+}
+
+bool lc_samples_lie_across(const LcSamples *genotyped, const LcSamples *table)
+{
+    if (!table->across)
+        return false;
+    g_autoptr(GHashTable) individuals = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < genotyped->count; i++)
+        g_hash_table_add(individuals, (char *)genotyped->ids[i].individual);
+    return count_among(table->across, individuals) >
+               MIN(genotyped->count, table->across->count) / 2 &&
+           count_among(table, individuals) == 0;
+}
+
 uint32_t *lc_samples_join(const LcSamples *genotyped, const LcSamples *table, bool may_be_empty,
                           LcReport *report, GError **error)
 {
+    table = lc_samples_lie_across(genotyped, table) ? table->across : table;
     bool by_family = has_families(genotyped) && has_families(table);
     g_autoptr(LcNames) samples = index_samples(genotyped, table, by_family, error);
     g_autoptr(LcNames) keys = samples ? index_samples(table, genotyped, by_family, error) : NULL;

@@ -10,6 +10,25 @@ enum {
     MIN_DEGREES_OF_FREEDOM = 2
 };
 
+static bool is_categorical(const LcStudy *study, const LcSampleColumn *column)
+{
+    bool is_named = false;
+    for (char **name = study->options.categorical; name && *name; name++)
+        is_named |= lc_find_column(study->inputs.covariates, "categorical", *name, NULL) == column;
+    return is_named || column->levels || column->role == LC_COLUMN_FACTOR ||
+           column->role == LC_COLUMN_ID;
+}
+
+/* One file of TASSEL's may hold both the traits and the covariates. */
+static bool has_stated_covariates(const LcSampleTable *table)
+{
+    for (size_t c = 0; c < table->n_columns; c++)
+        if (table->columns[c].role == LC_COLUMN_COVARIATE ||
+            table->columns[c].role == LC_COLUMN_FACTOR)
+            return true;
+    return false;
+}
+
 static bool choose_covariates(LcStudy *study, GError **error)
 {
     const LcSampleTable *table = study->inputs.covariates;
@@ -18,13 +37,21 @@ static bool choose_covariates(LcStudy *study, GError **error)
     if (table->n_columns == 0)
         return lc_fail(error, LC_ERROR_INPUT, "%s has sample ids but no column of covariates",
                        table->samples.source);
+    bool skips_traits = !names && has_stated_covariates(table);
     for (size_t c = 0; c < count; c++) {
         const LcSampleColumn *column =
             names ? lc_find_column(table, "covariate_columns", names[c], error)
                   : &table->columns[c];
         if (!column)
             return false;
-        if (column->fault && !column->levels)
+        if (skips_traits && column->role == LC_COLUMN_TRAIT) {
+            lc_report_drop(lc_input_report(study->report, "covariates"), "trait_columns", "%.60s",
+                           column->name);
+            continue;
+        }
+        /* Among categories, a code is one more. */
+        if (column->fault && !column->levels &&
+            !(column->has_doubtful_code && is_categorical(study, column)))
             return lc_fail(error, LC_ERROR_INPUT, "'%s' cannot be a covariate: %s", column->name,
                            column->fault);
         if (!g_ptr_array_find(study->covariates, column, NULL))
@@ -116,14 +143,6 @@ static void add_column(Builder *builder, const char *name, const double *values)
 static double covariate_at(const Builder *builder, const LcSampleColumn *column, size_t sample)
 {
     return column->values[builder->study->covariate_rows[builder->group->samples.indexes[sample]]];
-}
-
-static bool is_categorical(const LcStudy *study, const LcSampleColumn *column)
-{
-    bool is_named = false;
-    for (char **name = study->options.categorical; name && *name; name++)
-        is_named |= lc_find_column(study->inputs.covariates, "categorical", *name, NULL) == column;
-    return is_named || column->levels;
 }
 
 /* The values that the column takes in the group, as they first appear among the genotyped. */

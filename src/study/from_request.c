@@ -10,6 +10,7 @@ static LcStudyOptions read_options(const LcRequest *request)
     return (LcStudyOptions){
         .traits = lc_parameter_list(parameters, "traits"),
         .trait_coding = lc_parameter_choice(request->type->parameters, parameters, "trait_coding"),
+        .value_codes = lc_parameter_list(parameters, "value_codes"),
         .complete_cases = lc_flag_at(parameters, "complete_cases"),
         .covariate_columns = lc_parameter_list(parameters, "covariate_columns"),
         .categorical = lc_parameter_list(parameters, "categorical"),

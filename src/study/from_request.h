@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/readers.h"
+#include "formats/sample_table.h"
 #include "request/job_type.h"
 #include "study/study.h"
 
@@ -12,11 +13,13 @@
 #define LC_STUDY_INPUTS \
     {"genotypes", LC_KIND_GENOTYPES, .required = true, \
      .help = "a PLINK set, a VCF or a BCF; or one for each chromosome"}, \
-    {"phenotypes", LC_KIND_TABLE, .required = true, .help = "sample ids, and a column for each trait"}, \
+    {"phenotypes", LC_KIND_TABLE, .required = true, .help = "sample ids, and a column for each trait", \
+     .read_file = (LcReadFile)lc_read_sample_cells}, \
     {"genes", LC_KIND_GENES, .help = "an annotation; required unless variant_genes is given"}, \
     {"variant_genes", LC_KIND_VARIANT_GENES, .help = "each variant's genes, in place of positions"}, \
     {"network", LC_KIND_NETWORK, .help = "a gene network; without one, each gene stands alone"}, \
-    {"covariates", LC_KIND_TABLE, .help = "sample ids, and a column for each fixed effect"}, \
+    {"covariates", LC_KIND_TABLE, .help = "sample ids, and a column for each fixed effect", \
+     .read_file = (LcReadFile)lc_read_sample_cells}, \
     {"aliases", LC_KIND_ALIASES, .help = "further names of genes, such as STRING's proteins"}, \
     {"keep", LC_KIND_TABLE, .help = "use only these samples", \
      .read_file = (LcReadFile)lc_read_sample_list}, \
@@ -29,6 +32,8 @@
     {"trait_coding", LC_PARAMETER_CHOICE, \
      LC_CHOICES([LC_CODING_NUMERIC] = "numeric", [LC_CODING_PLINK] = "plink"), \
      .help = "Whether 0 is a value or missing, in a trait that has exactly 0, 1 and 2"}, \
+    {"value_codes", LC_PARAMETER_LIST, .placeholder = "[COLUMN:]CODE=missing|real", \
+     .help = "What codes in the traits and covariates mean, as in 999=missing or height:0=real"}, \
     {"complete_cases", LC_PARAMETER_FLAG, "false", \
      .help = "Use only the samples that have every trait, so that traits share all kernels"}, \
     {"covariate_columns", LC_PARAMETER_LIST, \

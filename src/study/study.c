@@ -29,6 +29,7 @@ void lc_study_inputs_clear(LcStudyInputs *inputs)
 void lc_study_options_clear(LcStudyOptions *options)
 {
     g_strfreev(options->traits);
+    g_strfreev(options->value_codes);
     g_strfreev(options->covariate_columns);
     g_strfreev(options->categorical);
     g_strfreev(options->condition_on);
@@ -117,8 +118,8 @@ LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *
     *options = (LcStudyOptions){0};
     lc_rejoin_positions(study->options.condition_on, study->inputs.genotypes->chromosomes);
     lc_rejoin_positions(study->options.exclude_regions, study->inputs.genotypes->chromosomes);
-    if (!lc_choose_fixed_effects(study, error) || !lc_choose_traits(study, error) ||
-        !map_genes(study, error))
+    if (!lc_settle_tables(study, error) || !lc_choose_fixed_effects(study, error) ||
+        !lc_choose_traits(study, error) || !map_genes(study, error))
         return NULL;
     g_autofree const char **excluded =
         lc_find_excluded_variants(study->inputs.genotypes, study->inputs.extract,

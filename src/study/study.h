@@ -36,6 +36,7 @@ typedef enum {
 typedef struct {
     char **traits;
     LcTraitCoding trait_coding;
+    char **value_codes;
     bool complete_cases;
 
     char **covariate_columns;

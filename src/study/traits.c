@@ -1,6 +1,8 @@
 #include "study/traits.h"
 
+#include "formats/sample_table.h"
 #include "locinet/memory.h"
+#include "locinet/missing_codes.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,6 +11,36 @@
 enum {
     MIN_SAMPLES = 3
 };
+
+static bool has_column(const LcSampleTable *table, const char *name)
+{
+    for (size_t c = 0; table && c < table->n_columns; c++)
+        if (g_ascii_strcasecmp(table->columns[c].name, name) == 0)
+            return true;
+    return false;
+}
+
+bool lc_settle_tables(LcStudy *study, GError **error)
+{
+    const LcStudyInputs *inputs = &study->inputs;
+    g_autoptr(GArray) codes = lc_value_codes_parse(study->options.value_codes, error);
+    if (!codes)
+        return false;
+    lc_sample_table_settle(inputs->phenotypes, &inputs->genotypes->samples, codes,
+                           lc_input_report(study->report, "phenotypes"));
+    if (inputs->covariates)
+        lc_sample_table_settle(inputs->covariates, &inputs->genotypes->samples, codes,
+                               lc_input_report(study->report, "covariates"));
+    for (guint i = 0; i < codes->len; i++) {
+        const char *name = g_array_index(codes, LcValueCode, i).column;
+        if (name && !has_column(inputs->phenotypes, name) && !has_column(inputs->covariates, name))
+            return lc_fail(error, LC_ERROR_USAGE,
+                           "value_codes: neither the phenotypes nor the covariates have a column "
+                           "'%.60s'",
+                           name);
+    }
+    return true;
+}
 
 static bool is_zero_one_two(const LcSampleColumn *column, uint32_t n_rows)
 {
@@ -51,7 +83,9 @@ static bool check_column(const LcStudy *study, const LcSampleColumn *column, GEr
         return true;
     return lc_fail(error, LC_ERROR_INPUT, "'%s' cannot be a trait: %s%s", column->name,
                    column->fault,
-                   study->options.traits ? "" : "; name the columns to analyse with 'traits'");
+                   study->options.traits || column->has_doubtful_code
+                       ? ""
+                       : "; name the columns to analyse with 'traits'");
 }
 
 static bool add_trait(LcStudy *study, const LcSampleColumn *column, GError **error)
@@ -96,6 +130,41 @@ static bool skip_text_column(const LcStudy *study, const LcSampleColumn *column)
     return true;
 }
 
+/* A column of ids, or one that TASSEL's types call a covariate, is a trait only if it is named. */
+static bool skip_by_role(const LcStudy *study, const LcSampleColumn *column)
+{
+    if (column->role == LC_COLUMN_ANY || column->role == LC_COLUMN_TRAIT)
+        return false;
+    lc_report_drop(lc_input_report(study->report, "phenotypes"), "columns_that_are_no_trait",
+                   "%.60s", column->name);
+    return true;
+}
+
+/* Numbered replicates or plots may come first, and meet numbered samples by chance. */
+static bool check_id_columns(const LcStudy *study, uint32_t n_shared, GError **error)
+{
+    const LcSampleTable *table = study->inputs.phenotypes;
+    const LcSamples *genotyped = &study->inputs.genotypes->samples;
+    for (const LcSampleColumn *column = table->columns; column < table->columns + table->n_columns;
+         column++) {
+        if (column->role != LC_COLUMN_ID || table->has_iid_column)
+            continue;
+        g_autoptr(LcNames) ids = lc_names_new();
+        char id[G_ASCII_DTOSTR_BUF_SIZE];
+        for (uint32_t row = 0; row < table->samples.count; row++)
+            lc_names_add(ids, g_ascii_formatd(id, sizeof id, "%.15g", column->values[row]));
+        uint32_t n_met = 0;
+        for (uint32_t i = 0; i < genotyped->count; i++)
+            n_met += lc_names_find(ids, genotyped->ids[i].individual) != LC_NONE;
+        if (n_met > n_shared)
+            return lc_fail(error, LC_ERROR_INPUT,
+                           "the ids of %s meet %u genotyped samples, but its column '%.60s' meets "
+                           "%u; name the right one IID",
+                           table->samples.source, n_shared, column->name, n_met);
+    }
+    return true;
+}
+
 static bool choose_columns(LcStudy *study, GError **error)
 {
     const LcSampleTable *table = study->inputs.phenotypes;
@@ -103,19 +172,19 @@ static bool choose_columns(LcStudy *study, GError **error)
     size_t count = names ? g_strv_length(names) : table->n_columns;
     if (count == 0 && names)
         return lc_fail(error, LC_ERROR_USAGE, "'traits' is empty; leave it out to analyse all");
-    if (count == 0)
-        return lc_fail(error, LC_ERROR_INPUT, "%s has sample ids but no column of trait values",
-                       table->samples.source);
     study->traits = g_new0(LcTrait, count);
     for (size_t t = 0; t < count; t++) {
-        if (!names && skip_text_column(study, &table->columns[t]))
+        if (!names && (skip_by_role(study, &table->columns[t]) ||
+                       skip_text_column(study, &table->columns[t])))
             continue;
         const LcSampleColumn *column =
             names ? lc_find_column(table, "traits", names[t], error) : &table->columns[t];
         if (!column || !add_trait(study, column, error))
             return false;
     }
-    return true;
+    return study->n_traits > 0 ||
+           lc_fail(error, LC_ERROR_INPUT, "%s has sample ids but no column of trait values",
+                   table->samples.source);
 }
 
 double lc_trait_value(const LcStudy *study, const LcTrait *trait, uint32_t sample)
@@ -237,7 +306,7 @@ static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons, GErr
     return true;
 }
 
-static void warn_of_few_shared(const LcStudy *study)
+static bool check_shared(const LcStudy *study, GError **error)
 {
     const LcSamples *genotyped = &study->inputs.genotypes->samples;
     const LcSamples *rows = &study->inputs.phenotypes->samples;
@@ -248,6 +317,7 @@ static void warn_of_few_shared(const LcStudy *study)
         lc_report_warn(study->report, "few_shared_samples",
                        "only %u ids are shared by the %u samples of %s and the %u of %s", n_shared,
                        genotyped->count, genotyped->source, rows->count, rows->source);
+    return check_id_columns(study, n_shared, error);
 }
 
 bool lc_choose_traits(LcStudy *study, GError **error)
@@ -258,9 +328,9 @@ bool lc_choose_traits(LcStudy *study, GError **error)
     g_autofree Reasons reasons = LC_NEW(const char *, genotyped->count, error);
     if (!reasons || !choose_columns(study, error) ||
         !apply_list(study, study->inputs.keep, true, reasons, error) ||
-        !apply_list(study, study->inputs.remove, false, reasons, error))
+        !apply_list(study, study->inputs.remove, false, reasons, error) ||
+        !check_shared(study, error))
         return false;
-    warn_of_few_shared(study);
     for (uint32_t i = 0; i < genotyped->count; i++)
         reasons[i] = reasons[i] ? reasons[i] : reason_to_drop(study, i);
     for (uint32_t t = 0; t < study->n_traits; t++) {

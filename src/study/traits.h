@@ -3,6 +3,9 @@
 
 #include "study/study.h"
 
+/* The first step of lc_study_new(): settles the phenotypes and the covariates. */
+bool lc_settle_tables(LcStudy *study, GError **error) LC_MUST_CHECK;
+
 /* A step of lc_study_new(): sets the study's `traits` and `phenotype_rows`, and makes its `groups`
  * with their samples. */
 bool lc_choose_traits(LcStudy *study, GError **error) LC_MUST_CHECK;

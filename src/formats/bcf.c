@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <htslib/hfile.h>
+#include <htslib/hts_endian.h>
 #include <unistd.h>
 
 static bool fail_damaged(LcVcf *vcf)
@@ -96,6 +97,20 @@ static bool read_alleles(LcVcf *vcf)
     return is_sound;
 }
 
+/* `highest` rises to the call's allele numbers. */
+static inline LcAlleleCounts count_alleles(const int32_t *call, size_t max_ploidy, int *highest)
+{
+    LcAlleleCounts alleles = {0};
+    for (; alleles.ploidy < max_ploidy && call[alleles.ploidy] != bcf_int32_vector_end;
+         alleles.ploidy++) {
+        int allele = bcf_gt_allele(call[alleles.ploidy]);
+        alleles.n_missing += allele < 0;
+        alleles.n_other += allele > 0;
+        *highest = MAX(*highest, allele);
+    }
+    return alleles;
+}
+
 /* Returns the highest allele number. */
 static inline int pack_alleles(LcVcf *vcf, size_t max_ploidy)
 {
@@ -103,30 +118,66 @@ static inline int pack_alleles(LcVcf *vcf, size_t max_ploidy)
     const int32_t *next = vcf->alleles;
     for (size_t first = 0; first < vcf->n_samples; first += 4) {
         unsigned byte = 0;
-        for (size_t i = 0; i < MIN(4, vcf->n_samples - first); i++, next += max_ploidy) {
-            LcAlleleCounts alleles = {0};
-            for (; alleles.ploidy < max_ploidy && next[alleles.ploidy] != bcf_int32_vector_end;
-                 alleles.ploidy++) {
-                int allele = bcf_gt_allele(next[alleles.ploidy]);
-                alleles.n_missing += allele < 0;
-                alleles.n_other += allele > 0;
-                highest = MAX(highest, allele);
-            }
-            byte |= (unsigned)lc_vcf_call(alleles, &vcf->counts) << 2 * i;
-        }
+        for (size_t i = 0; i < MIN(4, vcf->n_samples - first); i++, next += max_ploidy)
+            byte |= (unsigned)lc_vcf_call(count_alleles(next, max_ploidy, &highest), &vcf->counts)
+                    << 2 * i;
         vcf->calls[first / 4] = (uint8_t)byte;
     }
     return highest;
 }
 
+/* Returns how many samples come before the first whose DS is invalid. A missing value, and the end
+ * of a short vector, are both a NaN. */
+static inline size_t set_dosages(LcVcf *vcf, const uint8_t *values, size_t n_values,
+                                 size_t max_ploidy, size_t n_alleles, int *highest)
+{
+    for (size_t sample = 0; sample < vcf->n_samples; sample++) {
+        float sum = 0;
+        size_t count = 0;
+        for (; count < n_values; count++) {
+            float value = le_to_float(values + (sample * n_values + count) * sizeof value);
+            if (count > 0 && bcf_float_is_vector_end(value))
+                break;
+            sum += value;
+        }
+        LcAlleleCounts alleles = {0};
+        if (max_ploidy > 0)
+            alleles = count_alleles(vcf->alleles + sample * max_ploidy, max_ploidy, highest);
+        if ((count != n_alleles - 1 && !isnan(sum)) ||
+            !lc_vcf_set_dosage(vcf, sample, alleles, sum))
+            return sample;
+    }
+    return vcf->n_samples;
+}
+
+static bool read_dosages(LcVcf *vcf, const bcf_fmt_t *field, size_t max_ploidy, size_t n_alleles)
+{
+    if (field->type != BCF_BT_FLOAT && max_ploidy == 0)
+        return lc_lines_fail(vcf->lines, "expected a DS of the type Float");
+    LcVcfCounts before = vcf->counts;
+    int highest = 0;
+    size_t n_valid = 0;
+    if (field->type == BCF_BT_FLOAT && field->n == 1 && max_ploidy == 2)
+        n_valid = set_dosages(vcf, field->p, 1, 2, n_alleles, &highest);
+    else if (field->type == BCF_BT_FLOAT)
+        n_valid = set_dosages(vcf, field->p, (size_t)field->n, max_ploidy, n_alleles, &highest);
+    return lc_vcf_check_alleles(vcf, (size_t)highest, n_alleles) &&
+           lc_vcf_end_dosages(vcf, n_valid, max_ploidy > 0, &before);
+}
+
+/* With constants, the compiler makes faster loops for the usual cases. */
 static bool read_calls(LcVcf *vcf, size_t n_alleles)
 {
     int n_values =
         bcf_get_genotypes(vcf->header, vcf->record, &vcf->alleles, &vcf->alleles_capacity);
     size_t max_ploidy = (size_t)MAX(n_values, 0) / vcf->n_samples;
+    const bcf_fmt_t *dosages = bcf_get_fmt(vcf->header, vcf->record, "DS");
+    if (dosages && dosages->n > 0 && !read_dosages(vcf, dosages, max_ploidy, n_alleles))
+        return false;
+    if (vcf->has_dosages)
+        return true;
     if (max_ploidy == 0)
         return lc_vcf_miss_calls(vcf);
-    /* With a constant, the compiler makes a faster loop for the usual case. */
     int highest = max_ploidy == 2 ? pack_alleles(vcf, 2) : pack_alleles(vcf, max_ploidy);
     return lc_vcf_check_alleles(vcf, (size_t)highest, n_alleles);
 }
@@ -154,5 +205,5 @@ bool lc_vcf_read_binary_record(LcVcf *vcf)
         return fail_damaged(vcf);
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += record->n_allele > 2;
     vcf->counts.of[LC_FILTERED_RECORDS] += record->d.n_flt > 0 && record->d.flt[0] != 0;
-    return read_calls(vcf, MAX(record->n_allele, 2U));
+    return vcf->skips_calls || read_calls(vcf, MAX(record->n_allele, 2U));
 }

@@ -1,11 +1,12 @@
-/* Packed calls that lie in files: in the user's .bed files, or in indexes. */
+/* Joins the records of a cohort's files into the calls and dosages of its LcGenotypes. */
 #pragma once
 
-#include "locinet/genotypes.h"
+#include "formats/records.h"
 
-#include <sys/types.h>
-
-/* Appends the calls of `count` variants, which start at `offset` of `descriptor`, to those of
- * `genotypes`, whose samples must be known. Takes a copy of the descriptor. */
-bool lc_calls_attach(LcGenotypes *genotypes, int descriptor, off_t offset, uint32_t count,
+/* Takes over `records`, as those of the variants that were listed since the last call. `excluded`
+ * is NULL, or has as increasing uint32_t the records that have no variant in the list.
+ *
+ * Records are decoded only when they are needed. The first and the last are tried here, so that a
+ * file that was written wrongly throughout is refused at once. */
+bool lc_calls_attach(LcGenotypes *genotypes, LcRecords *records, const GArray *excluded,
                      GError **error) LC_MUST_CHECK;

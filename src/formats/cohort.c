@@ -1,6 +1,7 @@
 #include "formats/cohort.h"
 
 #include "formats/fields.h"
+#include "locinet/builds.h"
 #include "locinet/memory.h"
 
 static bool check_limit(const LcCohort *cohort, size_t count, size_t limit, const char *what,
@@ -104,4 +105,44 @@ bool lc_cohort_add_variant(LcCohort *cohort, const char *id, const char *chromos
     else if (position > 0 && strcmp(chromosome, "0") != 0 && !lc_is_missing(chromosome))
         variant->chromosome = lc_names_add(genotypes->chromosomes, chromosome);
     return true;
+}
+
+bool lc_cohort_note_build(LcCohort *cohort, const char *build, GError **error)
+{
+    LcGenotypes *genotypes = cohort->genotypes;
+    if (build && genotypes->build && !lc_builds_agree(build, genotypes->build))
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "%s is on the genome build %s, but other files of the cohort are on %s",
+                       cohort->part, build, genotypes->build);
+    genotypes->build = build ? build : genotypes->build;
+    return true;
+}
+
+void lc_cohort_report_counts(const LcCohort *cohort)
+{
+    static const char *const KEYS[LC_N_VCF_COUNTS] = {
+        [LC_RECORDS_WITH_DS] = "records_with_ds",
+        [LC_RECORDS_WITH_DS_ALONE] = "records_with_ds_alone_read_as_diploid",
+        [LC_RECORDS_WITH_INVALID_DS] = "records_with_invalid_ds_read_from_gt",
+        [LC_RECORDS_WITHOUT_GT] = "records_without_gt_read_as_missing",
+        [LC_MULTIALLELIC_RECORDS] = "multiallelic_records_read_as_ref_or_other",
+        [LC_FILTERED_RECORDS] = "records_that_fail_a_filter",
+        [LC_HAPLOID_CALLS] = "haploid_calls_read_as_homozygous",
+        [LC_HALF_CALLS] = "half_calls_read_as_missing",
+        [LC_POLYPLOID_CALLS] = "polyploid_calls_read_as_missing",
+    };
+    const uint64_t *counts = cohort->counts.of;
+    for (size_t i = 0; i < LC_N_VCF_COUNTS; i++)
+        if (KEYS[i] && counts[i] > 0)
+            lc_report_count(cohort->report, KEYS[i], counts[i]);
+    if (counts[LC_RECORDS_WITH_INVALID_DS] > 0)
+        lc_report_warn(cohort->report, "invalid_dosages",
+                       "%ju records of the genotypes were read from GT, since not every DS of "
+                       "theirs has " LC_EXPECTED_DS,
+                       (uintmax_t)counts[LC_RECORDS_WITH_INVALID_DS]);
+    if (counts[LC_FILTERED_RECORDS] > 0)
+        lc_report_warn(cohort->report, "filtered_records",
+                       "%ju records of the genotypes fail a FILTER and are used all the same; "
+                       "`bcftools view -f PASS,.` or `plink2 --var-filter` leaves them out",
+                       (uintmax_t)counts[LC_FILTERED_RECORDS]);
 }

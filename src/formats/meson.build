@@ -1,9 +1,14 @@
 library_dependencies += dependency('htslib', version: '>= 1.16', include_type: 'system')
 library_dependencies += dependency('libisal', version: '>= 2.30', include_type: 'system')
+library_dependencies += dependency('libdeflate', version: '>= 1.14', include_type: 'system')
+library_dependencies += dependency('libzstd', version: '>= 1.5', include_type: 'system')
 library_sources += files(
   'aliases.c',
   'annotation.c',
   'bcf.c',
+  'bgen.c',
+  'bgen_probabilities.c',
+  'bgen_samples.c',
   'calls.c',
   'coding.c',
   'cohort.c',
@@ -13,6 +18,7 @@ library_sources += files(
   'gene_scores.c',
   'gene_table.c',
   'genes.c',
+  'genotype_files.c',
   'genotypes.c',
   'gff.c',
   'gmt.c',
@@ -22,8 +28,12 @@ library_sources += files(
   'link_index.c',
   'link_table.c',
   'network.c',
+  'pgen_header.c',
+  'pgen_records.c',
   'plink.c',
+  'plink_lists.c',
   'recognize.c',
+  'records.c',
   'row_similarity.c',
   'rows.c',
   'sample_column.c',
@@ -36,11 +46,13 @@ library_sources += files(
   'sumstats_values.c',
   'sumstats_vcf.c',
   'table_sniffing.c',
+  'unzstd.c',
   'variant_columns.c',
   'variant_genes.c',
   'variants.c',
   'vcf.c',
   'vcf_decoding.c',
   'vcf_index.c',
+  'vcf_samples.c',
   'vcf_text.c',
 )

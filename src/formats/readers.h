@@ -1,4 +1,4 @@
-/* The readers. Each takes a file as its user has it, plain or gzipped, tells its format from its
+/* The readers. Each takes a file as its user has it, plain or compressed, tells its format from its
  * content, and says in `report` what it took the file for and what it read and dropped. Each
  * returns NULL on failure, with a message that names the file, line and value. All text that they
  * return is valid UTF-8 without control characters. */
@@ -13,13 +13,14 @@
 #include "locinet/pathways.h"
 #include "locinet/samples.h"
 
-/* `files` are a VCF, a BCF, or the .bed, .bim and .fam of a PLINK set; or those of each chromosome,
- * in any order. The result keeps the calls' files open, and does not refer to `files`. */
+/* `files` are a VCF, a BCF, a BGEN with any .sample, or the three files of a set of PLINK 1 or 2;
+ * or those of each chromosome, in any order. The result keeps the calls' files open, and does not
+ * refer to `files`. */
 LcGenotypes *lc_read_genotypes(const LcFile *files, size_t n_files, LcReport *report,
                                GError **error);
 
-/* The paths of the files that `path` stands for: all three of a PLINK set that it names by one of
- * its files or by its prefix, or else `path` alone. Free the result with g_strfreev(). */
+/* The paths of the files that `path` stands for: those of a PLINK or BGEN set that it names by one
+ * of its files or by its prefix, or else `path` alone. Free the result with g_strfreev(). */
 char **lc_genotype_paths(const char *path);
 
 /* Phenotypes, covariates or a .fam. A list of samples gives a table with no columns. */

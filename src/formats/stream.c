@@ -16,7 +16,7 @@ static const struct {
 } WRAPPERS[] = {
     {0, "PK\3\4", "a zip archive or an Excel workbook", "unpack it, or save the sheet as CSV"},
     {0, "\xd0\xcf\x11\xe0", "an Excel workbook", "save the sheet as CSV"},
-    {0, "\x28\xb5\x2f\xfd", "compressed with zstd", "unpack it with `zstd -d`"},
+    {0, "\x28\xb5\x2f\xfd", "compressed twice", "unpack it with `zstd -d` or `gzip -d`"},
     {0, "\xfd\x37zXZ", "compressed with xz", "unpack it with `xz -d`"},
     {4, "1AY&SY", "compressed with bzip2", "unpack it with `bzip2 -d`"},
     {0, "PAR1\x15", "a Parquet file", "export it as tab-separated text"},
@@ -48,9 +48,14 @@ static int open_file(const LcFile *file, GError **error)
     return -1;
 }
 
+bool lc_stream_is_compressed(const LcStream *stream)
+{
+    return stream->bgzf->is_compressed || stream->unzstd;
+}
+
 static bool fail_damaged(const LcStream *stream, GError **error)
 {
-    if (!stream->bgzf->is_compressed)
+    if (!lc_stream_is_compressed(stream))
         return lc_fail_errno(error, "%s cannot be read", stream->file->name);
     return lc_fail(error, LC_ERROR_INPUT,
                    "%s is truncated or damaged: its compressed data breaks off; copy it again",
@@ -65,8 +70,9 @@ static bool is_bgzip(const LcStream *stream)
 
 static ssize_t read_content(LcStream *stream, void *bytes, size_t size, GError **error)
 {
-    ssize_t n_read = stream->gunzip ? lc_gunzip_read(stream->gunzip, bytes, size)
-                                    : bgzf_read(stream->bgzf, bytes, size);
+    ssize_t n_read = stream->gunzip   ? lc_gunzip_read(stream->gunzip, bytes, size)
+                     : stream->unzstd ? lc_unzstd_read(stream->unzstd, bytes, size)
+                                      : bgzf_read(stream->bgzf, bytes, size);
     if (n_read < 0 ||
         ((size_t)n_read < size && is_bgzip(stream) && !stream->bgzf->last_block_eof)) {
         fail_damaged(stream, error);
@@ -114,6 +120,8 @@ LcStream *lc_stream_open(const LcFile *file, GError **error)
     }
     if (stream->bgzf->is_gzip)
         stream->gunzip = lc_gunzip_new(stream->bgzf->fp);
+    else if (!stream->bgzf->is_compressed)
+        stream->unzstd = lc_unzstd_new(stream->bgzf->fp);
     return read_start(stream, error) ? g_steal_pointer(&stream) : NULL;
 }
 
@@ -122,6 +130,7 @@ void lc_stream_free(LcStream *stream)
     if (!stream)
         return;
     lc_gunzip_free(stream->gunzip);
+    lc_unzstd_free(stream->unzstd);
     if (stream->bgzf) {
         /* bgzf_close() frees nothing if the file under it remembers an error. */
         hclearerr(stream->bgzf->fp);
@@ -180,20 +189,22 @@ static bool ends_with(const char *name, size_t length, const char *suffix)
     return length >= size && g_ascii_strncasecmp(name + length - size, suffix, size) == 0;
 }
 
-static size_t length_before_gz(const char *name)
+static size_t length_before_packing(const char *name)
 {
     size_t length = strlen(name);
+    if (ends_with(name, length, ".zst"))
+        return length - strlen(".zst");
     return ends_with(name, length, ".gz") ? length - strlen(".gz") : length;
 }
 
 bool lc_file_has_suffix(const LcFile *file, const char *suffix)
 {
-    return ends_with(file->name, length_before_gz(file->name), suffix);
+    return ends_with(file->name, length_before_packing(file->name), suffix);
 }
 
 char *lc_name_stem(const char *name)
 {
-    char *stem = g_strndup(name, length_before_gz(name));
+    char *stem = g_strndup(name, length_before_packing(name));
     char *dot = strrchr(stem, '.');
     if (dot && !strchr(dot, '/'))
         *dot = '\0';

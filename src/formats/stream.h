@@ -1,8 +1,9 @@
-/* The bytes of a user's file, with gzip or bgzip compression undone. */
+/* The bytes of a user's file, with gzip, bgzip or zstd compression undone. */
 #pragma once
 
 #include "formats/file.h"
 #include "formats/gunzip.h"
+#include "formats/unzstd.h"
 
 #include <htslib/bgzf.h>
 #include <sys/types.h>
@@ -20,6 +21,7 @@ typedef struct {
 
     /* Private. */
     LcGunzip *gunzip;                  /* for plain gzip, in place of `bgzf` */
+    LcUnzstd *unzstd;                  /* the same for zstd */
     char start[LC_STREAM_START_BYTES]; /* of the content, read ahead to tell what it is */
     size_t start_size, n_start_given;
 } LcStream;
@@ -28,6 +30,8 @@ typedef struct {
 LcStream *lc_stream_open(const LcFile *file, GError **error);
 void lc_stream_free(LcStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcStream, lc_stream_free)
+
+bool lc_stream_is_compressed(const LcStream *stream);
 
 /* Returns how many bytes were read, which is `size` unless the file ends, or -1. It is a failure
  * if compressed data is cut or damaged or expands past the limit, or if the job was stopped. */
@@ -46,8 +50,9 @@ bool lc_stream_check_not_pipe(const LcStream *stream, GError **error) LC_MUST_CH
 /* The first `size` bytes of the file's content, padded with zeros. Fails for a pipe. */
 bool lc_file_read_start(const LcFile *file, void *bytes, size_t size, GError **error) LC_MUST_CHECK;
 
-/* Whether the user's name for the file ends in `suffix`, in any letter case and before any .gz. */
+/* Whether the user's name for the file ends in `suffix`, in any letter case and before any .gz or
+ * .zst. */
 bool lc_file_has_suffix(const LcFile *file, const char *suffix);
 
-/* That name without its suffix and any .gz; free it with g_free(). */
+/* That name without its suffix and any .gz or .zst; free it with g_free(). */
 char *lc_name_stem(const char *name);

@@ -24,6 +24,7 @@ static bool read_header(LcVcf *vcf)
     if (vcf->n_samples >= MANY_SAMPLES)
         vcf->lines->stream->max_expansion = LC_MAX_GENOTYPE_EXPANSION;
     vcf->calls = g_malloc(lc_packed_size(vcf->n_samples) + 1);
+    vcf->dosages = g_new(LcDosage, vcf->n_samples);
     return true;
 }
 
@@ -56,12 +57,14 @@ void lc_vcf_free(LcVcf *vcf)
     ks_free(&vcf->text);
     free(vcf->alleles);
     g_free(vcf->calls);
+    g_free(vcf->dosages);
     g_free(vcf->vep_fields);
     g_free(vcf);
 }
 
 bool lc_vcf_next(LcVcf *vcf)
 {
+    vcf->has_dosages = false;
     bool has_record =
         vcf->is_binary ? lc_vcf_read_binary_record(vcf) : lc_vcf_read_text_record(vcf);
     vcf->counts.of[LC_RECORDS] += has_record;

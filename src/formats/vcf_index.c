@@ -1,18 +1,24 @@
 /* A VCF or BCF joins a cohort by way of its index, which holds, in this order:
  *
- *     the packed calls of each variant
+ *     each variant's calls or dosages, as a record of a .pgen
  *     each sample's name, ending in NUL
- *     each variant's position, then its chromosome, id and alleles, each ending in NUL
+ *     each variant's Entry, then its chromosome, id and alleles, each ending in NUL
  *     a Trailer */
 #include "formats/calls.h"
 #include "formats/cohort.h"
 #include "formats/index_file.h"
+#include "formats/pgen.h"
 #include "locinet/builds.h"
 
-static const char INDEX_FORMAT[] = "calls 2";
+static const char INDEX_FORMAT[] = "calls 3";
 
 typedef struct {
-    uint64_t n_samples, is_binary;
+    int64_t position;
+    uint32_t type, size; /* of its record */
+} Entry;
+
+typedef struct {
+    uint64_t n_samples, is_binary, records_size;
     LcVcfCounts counts;
     char build[32];
 } Trailer;
@@ -23,7 +29,7 @@ static bool write_text(LcIndexWriter *writer, const char *text, GError **error)
 }
 
 static bool write_lists(LcIndexWriter *writer, const LcGenotypes *genotypes, uint32_t first,
-                        GError **error)
+                        GArray *entries, GError **error)
 {
     for (uint32_t i = 0; i < genotypes->samples.count; i++)
         if (!write_text(writer, genotypes->samples.ids[i].individual, error))
@@ -31,7 +37,8 @@ static bool write_lists(LcIndexWriter *writer, const LcGenotypes *genotypes, uin
     for (uint32_t i = first; i < genotypes->n_variants; i++) {
         const LcVariant *variant = &genotypes->variants[i];
         bool is_placed = variant->chromosome != LC_NONE;
-        if (!lc_index_write(writer, &variant->position, sizeof variant->position, error) ||
+        if (!lc_index_write(writer, &g_array_index(entries, Entry, i - first), sizeof(Entry),
+                            error) ||
             !write_text(writer,
                         is_placed ? lc_names_get(genotypes->chromosomes, variant->chromosome) : "0",
                         error) ||
@@ -42,32 +49,44 @@ static bool write_lists(LcIndexWriter *writer, const LcGenotypes *genotypes, uin
     return true;
 }
 
-static bool add_records(LcCohort *cohort, LcVcf *vcf, LcIndexWriter *writer, GError **error)
+static bool add_records(LcCohort *cohort, LcVcf *vcf, LcIndexWriter *writer, GArray *entries,
+                        GError **error)
 {
     for (uint32_t i = 0; i < vcf->n_samples; i++)
         if (!lc_cohort_add_sample(cohort, (LcSampleId){.individual = vcf->samples[i]}, error))
             return false;
     if (!lc_cohort_end_samples(cohort, error))
         return false;
-    while (lc_vcf_next(vcf))
+    g_autofree uint8_t *record = g_malloc(lc_pgen_max_size(vcf->n_samples));
+    while (lc_vcf_next(vcf)) {
+        size_t size = vcf->has_dosages
+                          ? lc_pgen_encode_dosages(vcf->dosages, vcf->n_samples, record)
+                          : lc_pgen_encode_calls(vcf->calls, vcf->n_samples, record);
+        Entry entry = {vcf->position, vcf->has_dosages ? LC_PGEN_MARKED_DOSAGES : 0,
+                       (uint32_t)size};
+        g_array_append_val(entries, entry);
         if (!lc_cohort_add_variant(cohort, vcf->id, vcf->chromosome, vcf->position,
                                    vcf->alt_and_ref->str, error) ||
-            !lc_index_write(writer, vcf->calls, lc_packed_size(vcf->n_samples), error))
+            !lc_index_write(writer, record, size, error))
             return false;
+    }
     return lc_lines_finish(vcf->lines, error);
 }
 
 /* Adds the file's samples and variants to the cohort, and returns its new index. */
-static FILE *parse(LcCohort *cohort, const LcFile *file, Trailer *trailer, GError **error)
+static FILE *parse(LcCohort *cohort, const LcFile *file, GArray *entries, Trailer *trailer,
+                   GError **error)
 {
     uint32_t first = cohort->genotypes->n_variants;
     g_autoptr(LcVcf) vcf = lc_vcf_open(file, error);
     g_autoptr(LcIndexWriter) writer = vcf ? lc_index_writer_new(file, INDEX_FORMAT, error) : NULL;
-    if (!writer || !add_records(cohort, vcf, writer, error))
+    if (!writer || !add_records(cohort, vcf, writer, entries, error))
         return NULL;
-    *trailer = (Trailer){vcf->n_samples, vcf->is_binary, vcf->counts};
+    *trailer = (Trailer){vcf->n_samples, vcf->is_binary, .counts = vcf->counts};
+    for (guint i = 0; i < entries->len; i++)
+        trailer->records_size += g_array_index(entries, Entry, i).size;
     g_strlcpy(trailer->build, vcf->build ? vcf->build : "", sizeof trailer->build);
-    bool ok = write_lists(writer, cohort->genotypes, first, error) &&
+    bool ok = write_lists(writer, cohort->genotypes, first, entries, error) &&
               lc_index_write(writer, trailer, sizeof *trailer, error);
     return ok ? lc_index_finish(writer, error) : NULL;
 }
@@ -96,7 +115,8 @@ static bool fail_damaged(const LcCohort *cohort, GError **error)
         cohort->part);
 }
 
-static bool load_lists(LcCohort *cohort, FILE *index, const Trailer *trailer, GError **error)
+static bool load_lists(LcCohort *cohort, FILE *index, const Trailer *trailer, GArray *entries,
+                       GError **error)
 {
     g_auto(Buffer) id = {0};
     g_auto(Buffer) chromosome = {0};
@@ -108,28 +128,28 @@ static bool load_lists(LcCohort *cohort, FILE *index, const Trailer *trailer, GE
             return false;
     }
     for (uint64_t i = 0; i < trailer->counts.of[LC_RECORDS]; i++) {
-        int64_t position = 0;
-        if (fread(&position, sizeof position, 1, index) != 1 || !read_text(index, &chromosome) ||
+        Entry entry = {0};
+        if (fread(&entry, sizeof entry, 1, index) != 1 || !read_text(index, &chromosome) ||
             !read_text(index, &id) || !read_text(index, &alleles))
             return fail_damaged(cohort, error);
-        if (!lc_cohort_add_variant(cohort, id.text, chromosome.text, position, alleles.text, error))
+        g_array_append_val(entries, entry);
+        if (!lc_cohort_add_variant(cohort, id.text, chromosome.text, entry.position, alleles.text,
+                                   error))
             return false;
     }
     return lc_cohort_end_samples(cohort, error);
 }
 
 /* Adds the samples and variants of an index to the cohort, and leaves it where it was. */
-static bool load(LcCohort *cohort, FILE *index, Trailer *trailer, GError **error)
+static bool load(LcCohort *cohort, FILE *index, GArray *entries, Trailer *trailer, GError **error)
 {
     off_t start = ftello(index);
     if (fseeko(index, -(off_t)sizeof *trailer, SEEK_END) != 0 ||
         fread(trailer, sizeof *trailer, 1, index) != 1 ||
-        fseeko(index,
-               start + (off_t)(trailer->counts.of[LC_RECORDS] * lc_packed_size(trailer->n_samples)),
-               SEEK_SET) != 0)
+        fseeko(index, start + (off_t)trailer->records_size, SEEK_SET) != 0)
         return fail_damaged(cohort, error);
     trailer->build[sizeof trailer->build - 1] = '\0';
-    return load_lists(cohort, index, trailer, error) &&
+    return load_lists(cohort, index, trailer, entries, error) &&
            (fseeko(index, start, SEEK_SET) == 0 || fail_damaged(cohort, error));
 }
 
@@ -138,58 +158,54 @@ static bool add_trailer(LcCohort *cohort, const Trailer *trailer, GError **error
     for (size_t i = 0; i < LC_N_VCF_COUNTS; i++)
         cohort->counts.of[i] += trailer->counts.of[i];
     lc_report_text(cohort->report, "format", trailer->is_binary ? "BCF" : "VCF");
-    LcGenotypes *genotypes = cohort->genotypes;
-    const char *build = lc_build_find(trailer->build);
-    if (build && genotypes->build && !lc_builds_agree(build, genotypes->build))
-        return lc_fail(error, LC_ERROR_INPUT,
-                       "%s is on the genome build %s, but other files of the cohort are on %s",
-                       cohort->part, build, genotypes->build);
-    genotypes->build = build ? build : genotypes->build;
-    return true;
+    return lc_cohort_note_build(cohort, lc_build_find(trailer->build), error);
+}
+
+static bool attach(LcCohort *cohort, FILE *index, const GArray *entries, GError **error)
+{
+    g_autofree char *name = g_strconcat("the packed form of ", cohort->part, NULL);
+    g_autoptr(LcRecords) records =
+        lc_records_new(name, fileno(index), cohort->genotypes->samples.count, error);
+    uint64_t offset = (uint64_t)ftello(index);
+    for (guint i = 0; records && i < entries->len; i++) {
+        Entry entry = g_array_index(entries, Entry, i);
+        if (!lc_records_add(records, (uint8_t)entry.type, offset, entry.size, error))
+            return false;
+        offset += entry.size;
+    }
+    return records && lc_pgen_prepare(records, error) &&
+           lc_calls_attach(cohort->genotypes, g_steal_pointer(&records), NULL, error);
 }
 
 bool lc_read_vcf(LcCohort *cohort, const LcFile *file, GError **error)
 {
     cohort->part = file->name;
     Trailer trailer = {0};
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
     g_autoptr(FILE) index = lc_index_open(file, INDEX_FORMAT);
-    if (index ? !load(cohort, index, &trailer, error)
-              : !(index = parse(cohort, file, &trailer, error)))
+    if (index ? !load(cohort, index, entries, &trailer, error)
+              : !(index = parse(cohort, file, entries, &trailer, error)))
         return false;
-    return add_trailer(cohort, &trailer, error) &&
-           lc_calls_attach(cohort->genotypes, fileno(index), ftello(index),
-                           (uint32_t)trailer.counts.of[LC_RECORDS], error);
+    return add_trailer(cohort, &trailer, error) && attach(cohort, index, entries, error);
 }
 
 bool lc_report_vcf(const LcCohort *cohort, GError **error)
 {
-    static const char *const KEYS[LC_N_VCF_COUNTS] = {
-        [LC_RECORDS_WITHOUT_GT] = "records_without_gt_read_as_missing",
-        [LC_MULTIALLELIC_RECORDS] = "multiallelic_records_read_as_ref_or_other",
-        [LC_FILTERED_RECORDS] = "records_that_fail_a_filter",
-        [LC_HAPLOID_CALLS] = "haploid_calls_read_as_homozygous",
-        [LC_HALF_CALLS] = "half_calls_read_as_missing",
-        [LC_POLYPLOID_CALLS] = "polyploid_calls_read_as_missing",
-    };
     const uint64_t *counts = cohort->counts.of;
     uint64_t n_records = counts[LC_RECORDS];
     const char *name = cohort->genotypes->samples.source;
     if (n_records > 0 && counts[LC_RECORDS_WITHOUT_GT] == n_records)
         return lc_fail(error, LC_ERROR_INPUT,
-                       "%s has no GT calls; turn dosages into calls with `plink2 --vcf FILE "
-                       "dosage=DS --make-bed --out NEW`",
+                       "%s has neither GT nor DS, and GP and HDS are not read; convert those with "
+                       "`plink2 --vcf FILE dosage=GP --make-pgen --out NEW`, or dosage=HDS",
                        name);
     if (2 * counts[LC_POLYPLOID_CALLS] > n_records * cohort->genotypes->samples.count)
         return lc_fail(
             error, LC_ERROR_INPUT,
             "most calls of %s have more than two alleles; expected haploid or diploid calls", name);
-    for (size_t i = 0; i < LC_N_VCF_COUNTS; i++)
-        if (KEYS[i] && counts[i] > 0)
-            lc_report_count(cohort->report, KEYS[i], counts[i]);
-    if (counts[LC_FILTERED_RECORDS] > 0)
-        lc_report_warn(cohort->report, "filtered_records",
-                       "%ju records of the genotypes fail a FILTER and are used all the same; "
-                       "`bcftools view -f PASS,.` leaves them out",
-                       (uintmax_t)counts[LC_FILTERED_RECORDS]);
+    lc_report_text(cohort->report, "read_from",
+                   counts[LC_RECORDS_WITH_DS] == 0                 ? "GT"
+                   : counts[LC_RECORDS_WITH_DS_ALONE] == n_records ? "DS"
+                                                                   : "DS, or else GT");
     return true;
 }

@@ -28,8 +28,6 @@ enum {
 enum {
     FOUR_CALLS = sizeof "0|0\t0|0\t0|0\t0|0",
     NOT_PLAIN = 4, /* differs from every LcGenotypeCall */
-    MAX_PLOIDY = 16,
-    MAX_ALLELE_DIGITS = 6,
 };
 
 #define COLUMNS "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
@@ -167,84 +165,18 @@ static bool pack_plain_calls(LcVcf *vcf, const char *text, const char *end, size
     return true;
 }
 
-static bool ends_field(char letter)
-{
-    return letter == '\t' || letter == ':' || letter == '\0';
-}
-
-/* Returns the end of any GT, or NULL if it is malformed. `highest` rises to its allele numbers. */
-static const char *parse_call(const char *text, LcAlleleCounts *alleles, size_t *highest)
-{
-    text += *text == '/' || *text == '|'; /* VCF 4.4 may give the first allele a phase */
-    if (ends_field(*text))
-        return text;
-    for (; alleles->ploidy < MAX_PLOIDY; text++) {
-        const char *start = text;
-        size_t number = 0;
-        for (; *text >= '0' && *text <= '9' && text < start + MAX_ALLELE_DIGITS; text++)
-            number = 10 * number + (size_t)(*text - '0');
-        if (text == start && *text++ != '.')
-            return NULL;
-        alleles->ploidy++;
-        alleles->n_missing += *start == '.';
-        alleles->n_other += number > 0;
-        *highest = MAX(*highest, number);
-        if (*text != '/' && *text != '|')
-            return ends_field(*text) ? text : NULL;
-    }
-    return NULL;
-}
-
-/* `samples` has a column for each. */
-static bool pack_any_calls(LcVcf *vcf, const char *samples, size_t n_keys_before, size_t n_alleles)
-{
-    size_t highest = 0;
-    memset(vcf->calls, 0, lc_packed_size(vcf->n_samples));
-    for (uint32_t sample = 0; sample < vcf->n_samples; sample++, samples++) {
-        for (size_t i = 0; i < n_keys_before; i++) {
-            while (!ends_field(*samples))
-                samples++;
-            samples += *samples == ':';
-        }
-        LcAlleleCounts alleles = {0};
-        samples = parse_call(samples, &alleles, &highest);
-        if (!samples)
-            return lc_lines_fail(
-                vcf->lines,
-                "the GT of sample %.60s is malformed; expected a call such as 0/1, 1|1, 1 or ./.",
-                vcf->samples[sample]);
-        vcf->calls[sample / 4] |= (uint8_t)(lc_vcf_call(alleles, &vcf->counts) << 2 * (sample % 4));
-        if (*samples == ':')
-            samples = strchrnul(samples, '\t');
-    }
-    return lc_vcf_check_alleles(vcf, highest, n_alleles);
-}
-
-/* How many of FORMAT's keys come before GT; SIZE_MAX without one. */
-static size_t find_calls(const char *format)
-{
-    for (size_t index = 0; *format; index++) {
-        size_t length = strcspn(format, ":");
-        if (length == 2 && g_str_has_prefix(format, "GT"))
-            return index;
-        format += length + (format[length] == ':');
-    }
-    return SIZE_MAX;
-}
-
 static bool read_calls(LcVcf *vcf, const char *format, const char *samples, const char *end,
                        size_t n_alleles)
 {
-    size_t n_keys_before = find_calls(format);
-    if (n_keys_before == 0 && pack_plain_calls(vcf, samples, end, n_alleles))
+    LcVcfKeys keys = lc_vcf_find_keys(format);
+    if (keys.gt == 0 && keys.ds == LC_NO_KEY && pack_plain_calls(vcf, samples, end, n_alleles))
         return true;
     size_t n_found = count_bytes(samples, '\t') + 1;
     if (n_found != vcf->n_samples)
         return lc_lines_fail(vcf->lines, "found %zu samples, where the header has %u%s", n_found,
                              vcf->n_samples,
                              n_found < vcf->n_samples ? "; is the file truncated?" : "");
-    return n_keys_before == SIZE_MAX ? lc_vcf_miss_calls(vcf)
-                                     : pack_any_calls(vcf, samples, n_keys_before, n_alleles);
+    return lc_vcf_parse_samples(vcf, samples, keys, n_alleles);
 }
 
 bool lc_vcf_read_text_record(LcVcf *vcf)
@@ -273,7 +205,6 @@ bool lc_vcf_read_text_record(LcVcf *vcf)
     vcf->info = fields[INFO];
     size_t n_alleles = count_bytes(fields[ALT], ',') + 2;
     vcf->counts.of[LC_MULTIALLELIC_RECORDS] += n_alleles > 2;
-    vcf->counts.of[LC_FILTERED_RECORDS] +=
-        strcmp(fields[FILTER], "PASS") != 0 && strcmp(fields[FILTER], ".") != 0;
+    vcf->counts.of[LC_FILTERED_RECORDS] += lc_vcf_fails_filter(fields[FILTER]);
     return vcf->skips_calls || read_calls(vcf, fields[FORMAT], rest, end, n_alleles);
 }

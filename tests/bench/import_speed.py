@@ -1,17 +1,23 @@
-"""The benchmark's row on importing: made-up inputs at two sizes, and VCFs beside plink2."""
+"""The benchmark's row on importing: made-up inputs at two sizes, and genotypes beside plink2."""
 
 import gzip
 import random
 import shutil
+import struct
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 from common import output_of
-from timing import Bench
+from timing import Bench, Timed
 
 N_SAMPLES = 2504
 VCF_BYTES = 300_000_000
 N_VARIANTS = 2_000_000
+N_IMPUTED_SAMPLES = 10_000
+N_IMPUTED_VARIANTS = 40_000
+MAX_RATIO = 1.5  # to `plink2 --freq`
 
 
 def vcf(size: int, keys: str, call: Callable[[int, int], str], alt: str = "G") -> Iterator[str]:
@@ -162,6 +168,7 @@ def imports(bench: Bench) -> None:
         peer = ""
         if make in (plain_vcf, rich_vcf, x_vcf) and path.suffix == ".vcf":
             flags = ["--threads", "1", "--memory", "2000", "--out", str(folder / "out")]
+            flags = ["dosage=DS"] * (make is rich_vcf) + flags
             peer = f"{bench.time(['plink2', '--vcf', str(path), *flags]).seconds:.2f}"
         bench.add_row(
             "Imports",
@@ -171,6 +178,81 @@ def imports(bench: Bench) -> None:
                 "At a tenth of the size": f"{runs[0].seconds:.2f}",
                 "Peak MB": f"{runs[1].megabytes:.0f}",
                 "plink2, seconds": peer,
+            },
+        )
+        shutil.rmtree(folder)
+
+
+def imputed_variant(rng: np.random.Generator) -> bytes:
+    """A BGEN's genotype data. Most variants are rare, and 1% to all of the haplotypes uncertain."""
+    shape = (2, N_IMPUTED_SAMPLES)
+    alleles = rng.random(shape) < 0.5 * 10 ** rng.uniform(-3, 0)
+    errors = rng.beta(0.5, 12, shape) * (rng.random(shape) < 10 ** rng.uniform(-2, 0))
+    first, second = abs(alleles - errors)
+    none, both = np.round(255 * (1 - first) * (1 - second)), np.floor(255 * first * second)
+    data = struct.pack("<IHBB", N_IMPUTED_SAMPLES, 2, 2, 2) + b"\2" * N_IMPUTED_SAMPLES + b"\0\10"
+    data += np.column_stack([none, 255 - none - both]).astype(np.uint8).tobytes()
+    packed = zlib.compress(data)
+    return struct.pack("<II", 4 + len(packed), len(data)) + packed
+
+
+def write_imputed(prefix: Path, n_variants: int, seed: int) -> list[str]:
+    """Returns how plink2 reads it."""
+    rng = np.random.default_rng(seed)
+    variants = [imputed_variant(rng) for _ in range(500)]
+    with open(f"{prefix}.bgen", "wb") as file:
+        file.write(struct.pack("<IIII4sI", 20, 20, n_variants, N_IMPUTED_SAMPLES, b"bgen", 9))
+        for i in range(n_variants):
+            site = struct.pack("<HH9sHcIH", 0, 9, b"rs%07d" % i, 1, b"1", i + 1, 2)
+            file.write(site + struct.pack("<IcIc", 1, b"A", 1, b"G") + variants[i % len(variants)])
+    names = (f"0 s{i} 0\n" for i in range(N_IMPUTED_SAMPLES))
+    write(Path(f"{prefix}.sample"), iter(["ID_1 ID_2 missing\n0 0 0\n", *names]))
+    return ["--bgen", f"{prefix}.bgen", "ref-first", "--sample", f"{prefix}.sample"]
+
+
+BGEN = "--bgen {}.bgen ref-first --sample {}.sample"
+
+# The label, the suffix, how plink2 writes and reads it, and its share of the variants.
+FORMATS = [
+    ("PLINK 2, calls", "pgen", "--make-pgen erase-dosage", "--pfile {}", 1),
+    ("PLINK 2, dosages", "pgen", "--make-pgen", "--pfile {}", 1),
+    ("BGEN 1.2, 8 bits", "bgen", "--export bgen-1.2 bits=8 ref-first", BGEN, 0.5),
+    ("BGEN 1.3, 16 bits", "bgen", "--export bgen-1.3 ref-first", BGEN, 0.5),
+    ("VCF, `GT:DS`", "vcf", "--export vcf vcf-dosage=DS-force", "--vcf {}.vcf dosage=DS", 0.1),
+    ("BCF, `GT:DS`", "bcf", "--export bcf vcf-dosage=DS-force", "--bcf {}.bcf dosage=DS", 0.1),
+]
+
+
+def dosages(bench: Bench) -> None:
+    """Reading every dosage of each format, beside `plink2 --freq`"""
+    program = str(bench.build / "tests/bench/frequencies")
+    for label, suffix, writing, reading, share in FORMATS:
+        folder = bench.new_folder()
+        prefix = folder / "a"
+        plink2 = ["plink2", "--threads", "1", "--memory", "2000", "--out", str(prefix)]
+        runs = []
+        for size in 0.1 * share, share:
+            n_variants = bench.scaled(int(size * N_IMPUTED_VARIANTS))
+            source = write_imputed(folder / "source", n_variants, bench.seed)
+            output_of([*plink2, *source, *writing.split()])
+            runs.append(Timed.median(bench.time([program, f"{prefix}.{suffix}"]) for _ in range(3)))
+        words = [word.replace("{}", str(prefix)) for word in reading.split()]
+        peer = Timed.median(bench.time([*plink2, *words, "--freq"]) for _ in range(3))
+        rows = Path(f"{prefix}.afreq").read_text().splitlines()[1:]
+        expected = sum(float(row.split("\t")[-2]) for row in rows) / len(rows)
+        bench.check(abs(float(runs[1].output) / expected - 1) < 1e-5, f"{label}: not plink2's")
+        ratio = runs[1].seconds / peer.seconds
+        if ratio > MAX_RATIO:
+            bench.missed.append(f"{label} takes {ratio:.1f} times as long as plink2")
+        bench.add_row(
+            "Dosages",
+            {
+                "Format": label,
+                "Variants": f"{n_variants:,}",
+                "Seconds": f"{runs[1].seconds:.2f}",
+                "plink2, seconds": f"{peer.seconds:.2f}",
+                "Peak MB": f"{runs[1].megabytes:.0f}",
+                "At a tenth of the size": f"{runs[0].megabytes:.0f}",
             },
         )
         shutil.rmtree(folder)

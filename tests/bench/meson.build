@@ -7,3 +7,4 @@ shared_module(
 )
 
 executable('tile-peak', 'tile_peak.c', dependencies: locinet_library, build_by_default: false)
+executable('frequencies', 'frequencies.c', dependencies: locinet_library)

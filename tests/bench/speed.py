@@ -36,6 +36,7 @@ USUAL_ROWS: dict[str, Callable[[Bench], None]] = {
     "warm": rank_speed.warm,
     "waits": wait_speed.waits,
     "imports": import_speed.imports,
+    "dosages": import_speed.dosages,
 }
 ROWS = {**USUAL_ROWS, "imputed": wait_speed.imputed, "gtex": rank_speed.gtex}
 

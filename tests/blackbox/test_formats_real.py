@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import pytest
+from imputed import dosages_of, plink2_dosages
 from inputs import calls_of, plink2_calls
 
 COUNTS = {
@@ -57,7 +58,6 @@ def test_counts(locinet, shared_data, name):
 @pytest.mark.parametrize(
     "pattern, message",
     [
-        ("pgen/*", "plink2 --pfile"),
         ("plink1/smallmode0.*", "sample-major"),
         ("vcf/passed_fileformat_header_000.vcf", "has no variant"),
     ],
@@ -100,6 +100,8 @@ def test_calls_equal_plink2(inputs, shared_data, name):
     path = shared_data / "formats" / name
     # plink2 refuses a file in which a chromosome comes back after another.
     sorted_copy = inputs.write(path.name, path.read_bytes().replace(b"\n<1>\t", b"\n1\t"))
+    if b":DS" in path.read_bytes():  # plink2 reads GT here
+        path = inputs.write("calls.vcf", path.read_bytes().replace(b":DS", b":XX"))
     assert calls_of(inputs.read("genotypes", path)) == plink2_calls(sorted_copy, inputs.folder)
 
 
@@ -139,3 +141,10 @@ def test_inputs_of_a_ranking_are_recognized(locinet, shared_data, pattern, kind)
     paths = list(shared_data.glob(pattern))
     report = json.loads(locinet("inspect", *paths, "--format=json").stdout)
     assert {file["kind"] for file in report["files"].values()} == {kind}
+
+
+@pytest.mark.parametrize("name", ["all_ploidy", "chr21_phase3_start", "regenie_example"])
+def test_pgen_equals_plink2(inputs, shared_data, name):
+    pgen, psam, pvar = sorted((shared_data / "formats/pgen").glob(f"{name}.*"))
+    expected = plink2_dosages(inputs.folder, "--pgen", pgen, "--pvar", pvar, "--psam", psam)
+    assert dosages_of(inputs.read("genotypes", pgen, pvar, psam)) == expected

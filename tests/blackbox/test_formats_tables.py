@@ -170,7 +170,7 @@ def test_the_report_holds_no_values(inputs):
         ('IID,y,z\na,1,2\nb,"1\nc,1,2\n', "line 3: a quote is opened and never closed"),
         ("IID,y\na,1\n".encode("utf-16"), "UTF-16"),
         (b"PK\x03\x04" + bytes(40), "Excel workbook"),
-        (b"\x28\xb5\x2f\xfd" + bytes(40), "zstd"),
+        (b"\x28\xb5\x2f\xfd" + bytes(40), "truncated or damaged"),
         (gzip.compress(gzip.compress(b"IID,y\na,1\n")), "compressed twice"),
     ],
 )

@@ -30,6 +30,26 @@ static json_t *dump_samples(const LcSamples *samples)
     return ids;
 }
 
+/* For each variant a list, in the steps of LcDosage; null where the genotypes have none. */
+static json_t *dump_dosages(const LcGenotypes *genotypes, GError **error)
+{
+    if (!genotypes->read_dosages)
+        return json_null();
+    g_autoptr(json_t) rows = json_array();
+    g_autofree LcDosage *dosages = g_new(LcDosage, genotypes->samples.count);
+    for (uint32_t i = 0; i < genotypes->n_variants; i++) {
+        if (!genotypes->read_dosages(genotypes->source, i, 1, dosages, error))
+            return NULL;
+        json_t *row = json_array();
+        for (size_t sample = 0; sample < genotypes->samples.count; sample++)
+            json_array_append_new(row, dosages[sample] == LC_DOSAGE_MISSING
+                                           ? json_null()
+                                           : json_integer(dosages[sample]));
+        json_array_append_new(rows, row);
+    }
+    return g_steal_pointer(&rows);
+}
+
 /* Each variant's calls are a string of copies of the counted allele, with "." where missing. */
 static json_t *dump_genotypes(const LcFile *files, size_t n_files, LcReport *report, GError **error)
 {
@@ -42,9 +62,11 @@ static json_t *dump_genotypes(const LcFile *files, size_t n_files, LcReport *rep
     if (!calls || !genotypes->read_calls(genotypes->source, 0, genotypes->n_variants, calls, error))
         return NULL;
     g_autofree char *text = g_malloc0(n_samples + 1);
-    json_t *variants = json_array();
+    json_t *variants = json_array(), *alleles = json_array();
     for (uint32_t i = 0; i < genotypes->n_variants; i++) {
         LcVariant variant = genotypes->variants[i];
+        json_array_append_new(alleles,
+                              json_string(lc_names_get(genotypes->alleles, variant.alleles)));
         for (size_t sample = 0; sample < n_samples; sample++)
             text[sample] = "2.10"[lc_call_at(calls + i * row_size, sample)];
         json_array_append_new(variants,
@@ -52,8 +74,9 @@ static json_t *dump_genotypes(const LcFile *files, size_t n_files, LcReport *rep
                                         name_or_null(genotypes->chromosomes, variant.chromosome),
                                         (json_int_t)variant.position, text));
     }
-    return json_pack("{s:o, s:o}", "samples", dump_samples(&genotypes->samples), "variants",
-                     variants);
+    return json_pack("{s:o, s:o, s:o, s:o}", "samples", dump_samples(&genotypes->samples),
+                     "variants", variants, "alleles", alleles, "dosages",
+                     dump_dosages(genotypes, error));
 }
 
 static json_t *dump_column(const LcSampleColumn *column, uint32_t n_rows)

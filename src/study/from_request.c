@@ -19,6 +19,7 @@ static LcStudyOptions read_options(const LcRequest *request)
         .exclude_regions = lc_parameter_list(parameters, "exclude_regions"),
         .min_maf = lc_parameter_number(parameters, "min_maf"),
         .max_missing = lc_parameter_number(parameters, "max_missing"),
+        .min_info = lc_parameter_number(parameters, "min_info"),
         .prune_r2 = lc_parameter_number(parameters, "prune_r2"),
         .window = lc_integer_at(parameters, "window"),
         .min_score = lc_parameter_number(parameters, "min_score"),

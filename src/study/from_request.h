@@ -12,7 +12,7 @@
 /* clang-format off */
 #define LC_STUDY_INPUTS \
     {"genotypes", LC_KIND_GENOTYPES, .required = true, \
-     .help = "a PLINK set, a VCF or a BCF; or one for each chromosome"}, \
+     .help = "PLINK 1 or 2, BGEN, VCF or BCF; or one for each chromosome"}, \
     {"phenotypes", LC_KIND_TABLE, .required = true, .help = "sample ids, and a column for each trait", \
      .read_file = (LcReadFile)lc_read_sample_cells}, \
     {"genes", LC_KIND_GENES, .help = "an annotation; required unless variant_genes is given"}, \
@@ -48,6 +48,8 @@
      .help = "Leave out variants with a lower minor allele frequency"}, \
     {"max_missing", LC_PARAMETER_NUMBER, "1", 0, 1, \
      .help = "Leave out variants with a larger share of missing calls"}, \
+    {"min_info", LC_PARAMETER_NUMBER, "0", 0, 1, \
+     .help = "Leave out variants whose dosages have a lower imputation quality, as MaCH's r2"}, \
     {"prune_r2", LC_PARAMETER_NUMBER, NULL, 0, 1, \
      .help = "Thin each gene's variants until none has a higher r2 with another; by default off"}, \
     {"window", LC_PARAMETER_INTEGER, "0", 0, 1e8, \

@@ -85,8 +85,17 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
                           GError **error)
 {
     const LcStudyOptions *options = &study->options;
-    LcVariantFilters filters = {excluded, options->min_maf, options->max_missing, options->prune_r2,
-                                .also_outside_genes = options->pcs > 0};
+    LcVariantFilters filters = {
+        .excluded = excluded,
+        .min_maf = options->min_maf,
+        .max_missing = options->max_missing,
+        .min_info = options->min_info,
+        .prune_r2 = options->prune_r2,
+        .also_outside_genes = options->pcs > 0,
+    };
+    if (study->inputs.genotypes->read_dosages && !filters.uses_dosages)
+        lc_report_flag(lc_input_report(study->report, "genotypes"), "rounded_to_nearest_call",
+                       true);
     g_autoptr(LcReport) report = lc_report_new();
     if (lc_check_fixed_effects(study, group, lc_report_section(report, "fixed_effects"), error))
         group->is_usable =
@@ -121,6 +130,9 @@ LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *
     if (!lc_settle_tables(study, error) || !lc_choose_fixed_effects(study, error) ||
         !lc_choose_traits(study, error) || !map_genes(study, error))
         return NULL;
+    if (study->options.min_info > 0 && !study->inputs.genotypes->read_dosages)
+        lc_report_warn(report, "unused_parameter",
+                       "'min_info' has no effect, since the genotypes have no dosages");
     g_autofree const char **excluded =
         lc_find_excluded_variants(study->inputs.genotypes, study->inputs.extract,
                                   study->options.exclude_regions, report, stop, error);

@@ -47,6 +47,7 @@ typedef struct {
     char **exclude_regions;
     double min_maf;
     double max_missing;
+    double min_info;
     double prune_r2; /* NAN: off */
 
     int64_t window;

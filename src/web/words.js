@@ -33,6 +33,7 @@ const NAMES = {
   hops: 'Neighborhood radius',
   lone_genes: 'Keep genes without edges',
   max_missing: 'Most missing calls',
+  min_info: 'Lowest imputation quality',
   min_maf: 'Lowest minor allele frequency',
   min_score: 'Lowest edge score',
   pcs: 'Principal components',
@@ -46,7 +47,7 @@ const NAMES = {
 /** @type {Record<string, string>} What a file of each kind looks like */
 export const KIND_HELP = {
   genotypes:
-    'A PLINK set (choose .bed, .bim and .fam together), VCF or BCF; or one for each chromosome',
+    'PLINK (.bed, .bim and .fam, or .pgen, .pvar and .psam, chosen together), BGEN with its .sample, VCF or BCF; or one for each chromosome',
   table: 'Phenotypes, covariates or a list of samples: sample ids, and a column for each variable',
   genes: 'GFF3, GTF, BED, or a table of gene, chromosome, start and end',
   variant_genes: 'A table of variant and gene',
@@ -70,6 +71,7 @@ const WARNINGS = {
   few_genes_on_genotyped_chromosomes: 'Few genes are on the genotyped chromosomes',
   few_shared_samples: 'The inputs have few samples in common',
   gene_names_are_dates: 'A spreadsheet has turned gene names into dates',
+  invalid_dosages: 'Some dosages could not be used',
   nothing_removed: 'The samples to remove matched nobody',
   over_memory_budget: 'The job needs more memory than the server has',
   p_values_disagree: 'The p-values do not fit the effects',
@@ -89,6 +91,7 @@ const WARNINGS = {
 const REASONS = {
   above_max_missing: 'Too many missing calls',
   ambiguous_gene_names: 'Names that fit several genes',
+  below_min_info: 'Imputed too poorly',
   below_min_maf: 'Minor allele too rare',
   constant: 'The same call in all samples',
   edges_below_min_score: 'Edges with too low a score',

@@ -48,6 +48,17 @@ static void append_columns(GString *facts, const json_t *report)
         g_string_append_printf(facts, ", p from %s", statistic);
 }
 
+static void append_dosages(GString *facts, const json_t *report)
+{
+    const char *field = lc_text_at(report, "read_from");
+    if (lc_flag_at(report, "has_dosages"))
+        append_fact(facts, lc_flag_at(report, "rounded_to_nearest_call")
+                               ? "dosages rounded to the nearest call"
+                               : "dosages");
+    else if (field)
+        g_string_append_printf(facts, ", calls from %s", field);
+}
+
 static void describe_one(GString *facts, const json_t *report)
 {
     append_fact(facts, lc_text_at(report, "format"));
@@ -55,6 +66,7 @@ static void describe_one(GString *facts, const json_t *report)
     for (size_t size = 0; size < G_N_ELEMENTS(SIZES); size++)
         append_size(facts, size, lc_integer_at(report, SIZES[size].key));
     append_columns(facts, report);
+    append_dosages(facts, report);
 }
 
 /* The files of summary statistics may differ in layout. */

@@ -177,9 +177,9 @@ REAL_FILES = {
     "plink1/*.bed": "genotypes",
     "plink1/*.bim": f"genotypes {LISTS}",
     "plink1/*.fam": "genotypes table",
-    "pgen/*.psam": "table",
-    "pgen/*.pvar": LISTS,
-    "pgen/*": "",
+    "pgen/*.psam": "genotypes table",
+    "pgen/*.pvar*": f"genotypes {LISTS}",
+    "pgen/*.pgen": "genotypes",
     "vcf/passed_fileformat_header_000.vcf": "",  # without a record
     "vcf/test-hemi.vcf": f"genotypes coding {LISTS}",
     "[bv]cf/*": f"genotypes {LISTS}",

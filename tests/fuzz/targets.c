@@ -1,5 +1,6 @@
 #include "targets.h"
 
+#include "base/json.h"
 #include "formats/readers.h"
 #include "formats/recognize.h"
 #include "request/panel_join.h"
@@ -32,6 +33,28 @@ static void check_samples(const LcSamples *samples, LcReport *report)
         g_assert_cmpuint(rows[i], ==, i);
 }
 
+/* A variant that is read alone is the same as among `all` others, which may be NULL. */
+static bool check_variant(const LcGenotypes *read, uint32_t variant, const LcDosage *all,
+                          GError **error)
+{
+    size_t n_samples = read->samples.count;
+    g_autofree uint8_t *calls = g_malloc(lc_packed_size(n_samples));
+    g_autofree uint8_t *nearest = g_malloc(lc_packed_size(n_samples));
+    g_autofree LcDosage *dosages = g_new(LcDosage, n_samples);
+    if (!read->read_calls(read->source, variant, 1, calls, error))
+        return false;
+    if (!read->read_dosages)
+        return true;
+    g_assert_true(read->read_dosages(read->source, variant, 1, dosages, NULL));
+    lc_nearest_calls(dosages, n_samples, nearest);
+    for (size_t i = 0; i < n_samples; i++) {
+        g_assert_true(dosages[i] <= LC_DOSAGE_TWO || dosages[i] == LC_DOSAGE_MISSING);
+        g_assert_cmpint(lc_call_at(calls, i), ==, lc_call_at(nearest, i));
+        g_assert_true(!all || dosages[i] == all[variant * n_samples + i]);
+    }
+    return true;
+}
+
 static bool genotypes(const LcFile *files, size_t n_files, LcReport *report, GError **error)
 {
     g_autoptr(LcGenotypes) read = lc_read_genotypes(files, n_files, report, error);
@@ -39,11 +62,19 @@ static bool genotypes(const LcFile *files, size_t n_files, LcReport *report, GEr
         return false;
     check_samples(&read->samples, report);
     check_names(read->chromosomes);
-    g_autofree uint8_t *calls = g_malloc(lc_packed_size(read->samples.count));
+    g_autofree LcDosage *all = g_new(LcDosage, (size_t)read->n_variants * read->samples.count);
+    bool has_all =
+        read->read_dosages && read->read_dosages(read->source, 0, read->n_variants, all, NULL);
     for (uint32_t i = 0; i < read->n_variants; i++) {
         check_text(read->variants[i].id);
         g_assert_true(read->variants[i].chromosome + 1 <= lc_names_count(read->chromosomes));
-        g_assert_true(read->read_calls(read->source, i, 1, calls, NULL));
+        if (!check_variant(read, i, has_all ? all : NULL, error)) {
+            g_assert_false(has_all);
+            /* Only these are decoded late, and so can show damage now. */
+            g_assert_true(lc_text_is(lc_report_summary(report), "format", "PLINK 2") ||
+                          lc_text_is(lc_report_summary(report), "format", "BGEN"));
+            return false;
+        }
     }
     return true;
 }
@@ -223,6 +254,8 @@ static bool recognize(const LcFile *file, size_t n_files G_GNUC_UNUSED,
 
 const FuzzTarget FUZZ_TARGETS[] = {
     {"plink", "a.fam a.bim a.bed", genotypes},
+    {"pgen", "a.psam a.pvar a.pgen", genotypes},
+    {"bgen", "a.sample a.bgen", genotypes},
     {"vcf", "a.vcf", genotypes},
     {"bcf", "a.bcf", genotypes},
     {"table", "a.txt", table},

@@ -7,7 +7,8 @@
 typedef struct {
     char *name; /* distinct, and the key of its section in the report */
     LcDataset *dataset;
-    void *content; /* NULL if it could not be read */
+    void *content;   /* NULL if it could not be read */
+    bool is_guessed; /* the user did not state its kind */
 } LcInspected;
 
 /* Whether a job joins a dataset of the kind `first` with one of the kind `second`. */

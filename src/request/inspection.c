@@ -72,13 +72,15 @@ static bool recognize(const char *path, LcKind *kind, GError **error)
            lc_recognize(&(LcFile){.path = paths[0], .name = name}, kind, error);
 }
 
-static LcDataset *dataset_for(LcInspection *inspection, const char *path, LcKind kind)
+static LcDataset *dataset_for(LcInspection *inspection, const char *path, LcKind kind,
+                              bool is_guessed)
 {
     for (guint i = 0;
          (kind == LC_KIND_GENOTYPES || kind == LC_KIND_EQTL) && i < inspection->items->len; i++)
         if (g_array_index(inspection->items, LcInspected, i).dataset->kind == kind)
             return g_array_index(inspection->items, LcInspected, i).dataset;
-    LcInspected item = {new_name(inspection, path), lc_dataset_new(kind, NULL)};
+    LcInspected item = {new_name(inspection, path), lc_dataset_new(kind, NULL),
+                        .is_guessed = is_guessed};
     g_array_append_val(inspection->items, item);
     return item.dataset;
 }
@@ -92,7 +94,7 @@ void lc_inspection_add(LcInspection *inspection, const char *path, const char *k
     /* A trial, so that a path that fails leaves no dataset behind. */
     g_autoptr(LcDataset) trial = has_kind ? lc_dataset_new(kind, NULL) : NULL;
     if (trial && lc_dataset_add_path(trial, path, &failure) &&
-        lc_dataset_add_path(dataset_for(inspection, path, kind), path, &failure))
+        lc_dataset_add_path(dataset_for(inspection, path, kind, !kind_name), path, &failure))
         return;
     g_autofree char *name = new_name(inspection, path);
     record_failure(inspection, section_of(inspection, name), failure);
@@ -135,11 +137,22 @@ static void compare_all(LcInspection *inspection)
                 compare_pair(inspection, &items[i], &items[j], aliases);
 }
 
+/* A .psam or .sample may serve genotypes of any name, so it shows only at the end that none came.
+ */
+static bool is_lone_sample_list(const LcDataset *dataset)
+{
+    return dataset->kind == LC_KIND_GENOTYPES && dataset->n_files == 1 &&
+           (lc_file_has_suffix(dataset->files, ".psam") ||
+            lc_file_has_suffix(dataset->files, ".sample"));
+}
+
 void lc_inspection_run(LcInspection *inspection)
 {
     for (guint i = 0; i < inspection->items->len; i++) {
         LcInspected *item = &g_array_index(inspection->items, LcInspected, i);
         LcReport *section = section_of(inspection, item->name);
+        if (item->is_guessed && is_lone_sample_list(item->dataset))
+            item->dataset->kind = LC_KIND_TABLE;
         lc_report_text(section, "kind", lc_kind_name(item->dataset->kind));
         GError *failure = NULL;
         item->content = lc_dataset_read(item->dataset, NULL, section, &failure);

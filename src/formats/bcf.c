@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <htslib/hfile.h>
-#include <htslib/hts_endian.h>
 #include <unistd.h>
 
 static bool fail_damaged(LcVcf *vcf)
@@ -135,7 +134,8 @@ static inline size_t set_dosages(LcVcf *vcf, const uint8_t *values, size_t n_val
         float sum = 0;
         size_t count = 0;
         for (; count < n_values; count++) {
-            float value = le_to_float(values + (sample * n_values + count) * sizeof value);
+            float value; /* le_to_float() would load it as if it were aligned */
+            memcpy(&value, values + (sample * n_values + count) * sizeof value, sizeof value);
             if (count > 0 && bcf_float_is_vector_end(value))
                 break;
             sum += value;

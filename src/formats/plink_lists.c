@@ -31,9 +31,14 @@ static void list_clear(List *list)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(List, list_clear)
 
+/* Spaces separate fields as tabs do, except in a row that has all its tabs. */
 static void split(List *list, char *line)
 {
-    lc_fields_split(&list->own, line, list->lines->length, ' ');
+    size_t length = list->lines->length, n_tabs = 0;
+    for (size_t i = 0; i < length; i++)
+        n_tabs += line[i] == '\t';
+    bool has_all_tabs = n_tabs > 0 && n_tabs + 1 == list->n_columns && line[strspn(line, "\t ")];
+    lc_fields_split(&list->own, line, length, has_all_tabs ? '\t' : ' ');
     list->fields = list->own.at;
 }
 
@@ -84,7 +89,7 @@ static bool next_row(List *list)
     for (char *line; (line = lc_lines_next(list->lines));) {
         split(list, line);
         if (list->own.count > 0)
-            return list->own.count >= list->n_columns ||
+            return list->own.count == list->n_columns ||
                    lc_lines_fail(list->lines,
                                  "found %zu fields separated by tabs or spaces, where the header "
                                  "has %zu",
@@ -116,7 +121,9 @@ bool lc_read_plink_samples(LcCohort *cohort, const LcFile *file, GError **error)
         lc_lines_fail(list.lines, "expected IID in the first column, or after FID");
     while (next_row(&list)) {
         LcSampleId id = {individual > 0 ? list.fields[0] : NULL, list.fields[individual]};
-        if (!lc_cohort_add_sample(cohort, id, error))
+        if (!list.rows && (!*list.fields[0] || !*id.individual))
+            lc_lines_fail(list.lines, "a sample's id is empty");
+        else if (!lc_cohort_add_sample(cohort, id, error))
             return false;
     }
     return lc_lines_finish(list.lines, error) && lc_cohort_end_samples(cohort, error);
@@ -133,8 +140,6 @@ static Columns find_variant_columns(List *list)
         size_t position = list->n_columns == FEWEST_COLUMNS ? 2 : 3;
         return (Columns){1, position, position + 1, position + 2, LC_NO_COLUMN};
     }
-    /* A VCF is a .pvar too, whose columns from FORMAT on do not count. */
-    list->n_columns = MIN(list->n_columns, find_column(list, "format"));
     Columns at = {find_column(list, "id"), find_column(list, "pos"), find_column(list, "alt"),
                   find_column(list, "ref"), find_column(list, "filter")};
     if (MAX(MAX(at.id, at.position), MAX(at.alt, at.ref)) == LC_NO_COLUMN)
@@ -190,7 +195,8 @@ bool lc_read_plink_variants(LcCohort *cohort, const LcFile *file, GArray *exclud
             join_alleles(fields[at.alt], fields[at.ref], alleles->str) > 0;
         cohort->counts.of[LC_FILTERED_RECORDS] +=
             at.filter != LC_NO_COLUMN && lc_vcf_fails_filter(fields[at.filter]);
-        if (!lc_cohort_add_variant(cohort, fields[at.id], fields[0], position, alleles->str, error))
+        const char *id = *fields[at.id] ? fields[at.id] : ".";
+        if (!lc_cohort_add_variant(cohort, id, fields[0], position, alleles->str, error))
             return false;
     }
     return lc_lines_finish(list.lines, error) && lc_cohort_note_build(cohort, list.build, error);

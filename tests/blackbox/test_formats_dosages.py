@@ -135,6 +135,7 @@ def test_the_lists_of_a_pgen(inputs):
     for rows, message in [
         ("#CHROM POS ID REF ALT\n1 5 u A G\n", "has 2 samples and 3 variants, but"),
         ("#CHROM POS ID REF ALT\n1 5 A G\n", "line 2: found 4 fields"),
+        ("#CHROM POS ID REF ALT\n1 5 000 u A G\n", "line 2: found 6 fields"),
         ("#CHROM POS ID REF\n1 5 u A\n", "expected the columns POS, ID, REF and ALT"),
         ("CHROM POS ID REF ALT\n1 5 6 A G\n", "a header without its #"),
         ("##fileformat=VCF\n1 5 u A G\n", "expected a header such as #CHROM"),
@@ -142,6 +143,18 @@ def test_the_lists_of_a_pgen(inputs):
         inputs.write(pvar.name, rows)
         assert message in inputs.refusal("genotypes", *paths)
     assert "a.pgen comes without its .psam" in inputs.refusal("genotypes", pgen, pvar)
+
+
+def test_spaces_between_tabs_separate_nothing(inputs):
+    text = vcf("a b", "1 5 u G GT 0/0 0/1", "1 6 v G GT 1/1 0/1")
+    _, pvar, psam = paths = pgen_set(convert(inputs, text, "--make-pgen"))
+    pvar.write_text("#CHROM\tPOS\tID\tREF\tALT\tINFO\n1\t5\tu 1\tA\tG\tx=a b\n1\t6\t\tA\tG\t\n")
+    psam.write_text("#IID\tSEX\nline 1\t1\n\t\nline 2\t\n")
+    read = inputs.read("genotypes", *paths)
+    assert read["variants"] == [["u 1", "1", 5, "01"], [".", "1", 6, "21"]]
+    assert read["samples"] == [[None, "line 1"], [None, "line 2"]]
+    psam.write_text("#IID\tSEX\na\t1\n\t2\n")
+    assert "line 3: a sample's id is empty" in inputs.refusal("genotypes", *paths)
 
 
 def test_chromosomes_may_share_a_psam_and_differ_in_having_dosages(inputs, locinet):

@@ -10,13 +10,15 @@
 #include "server/store/retention.h"
 #include "server/store/tokens.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 enum {
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    SMALLEST_MAPPED_BLOCK = 128 << 10,
 };
 
 /* All that must be done before the first thread starts. */
@@ -25,6 +27,10 @@ static void prepare_process(const LcSettings *settings)
     umask(S_IRWXG | S_IRWXO);
     json_object_seed(0);
     lc_catch_signals();
+
+    /* Left to itself, malloc raises this threshold as large blocks are freed. Each worker then
+     * keeps up to 64 MB of what its jobs have freed, which no budget counts. */
+    mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED_BLOCK);
 
     /* A large sort of results spills into the private folder, not into /tmp. */
     g_autofree char *spill = g_build_filename(settings->state_dir, "tmp", NULL);

@@ -13,6 +13,7 @@
 #include "server/store/datasets.h"
 #include "server/store/dispatch.h"
 
+#include <malloc.h>
 #include <math.h>
 
 enum {
@@ -151,6 +152,12 @@ static bool await_work(LcQueue *queue)
     return has_work;
 }
 
+static bool is_idle(LcQueue *queue)
+{
+    LC_LOCKED(&queue->mutex);
+    return g_hash_table_size(queue->runs) == 0;
+}
+
 static void *dispatch(void *data)
 {
     LcQueue *queue = data;
@@ -163,6 +170,8 @@ static void *dispatch(void *data)
             fill_lane(queue, LC_LANE_IMPORT, &error) && fill_lane(queue, LC_LANE_JOB, &error);
         if (!is_filled && lc_queue_pause_after(queue, error))
             lc_queue_wake(queue);
+        if (is_idle(queue))
+            malloc_trim(0); /* free() keeps the gaps between blocks that are in use */
     }
     return NULL;
 }

@@ -51,12 +51,16 @@ static bool is_polyphen_label(const char *text)
 }
 
 /* `call` is a label, a score or both, as in probably_damaging(0.97); or dbNSFP's letter. */
-static uint16_t kinds_of_call(const char *call, Cutoffs cutoffs)
+static uint16_t kinds_of_call(const char *call, Cutoffs cutoffs, bool *is_unreadable)
 {
     double score = 0;
-    if (lc_parse_number(call, '.', &score) != LC_NUMBER &&
-        lc_parse_number(call, ',', &score) != LC_NUMBER)
+    if ((lc_parse_number(call, '.', &score) != LC_NUMBER &&
+         lc_parse_number(call, ',', &score) != LC_NUMBER) ||
+        score < 0 || score > 1) {
         score = 0;
+        *is_unreadable |= !lc_is_missing(call) && !g_str_equal(call, "B") &&
+                          !strcasestr(call, "benign") && !strcasestr(call, "unknown");
+    }
     if (strcasestr(call, "probably") || g_str_equal(call, "D") || score > cutoffs.probably)
         return LC_LINK_CODING;
     bool is_possible =
@@ -65,13 +69,13 @@ static uint16_t kinds_of_call(const char *call, Cutoffs cutoffs)
 }
 
 /* dbNSFP has a call for each transcript, as in D;P;B, and the worst counts. */
-static uint16_t polyphen_kinds(const char *calls, Cutoffs cutoffs)
+static uint16_t polyphen_kinds(const char *calls, Cutoffs cutoffs, bool *is_unreadable)
 {
     bool has_decimal_comma = !strchr(calls, '.') && g_ascii_isdigit(*calls);
     g_auto(GStrv) all = g_strsplit_set(calls, has_decimal_comma ? ";&" : ";&,", -1);
     uint16_t kinds = 0;
     for (char **call = all; *call && kinds != LC_LINK_CODING; call++) {
-        uint16_t found = kinds_of_call(*call, cutoffs);
+        uint16_t found = kinds_of_call(*call, cutoffs, is_unreadable);
         kinds = found ? found : kinds;
     }
     return kinds;
@@ -91,12 +95,15 @@ static void add_effect(Reader *reader, const LcCoordinate *coordinate, const Eff
 {
     reader->n_scored += !lc_is_missing(effect->polyphen);
     bool is_certain = !reader->has_predictions || has_high_impact(effect);
-    LcLink link = {.kinds = is_certain ? LC_LINK_CODING
-                                       : polyphen_kinds(effect->polyphen, reader->cutoffs)};
+    bool is_unreadable = false;
+    LcLink link = {
+        .kinds = is_certain ? LC_LINK_CODING
+                            : polyphen_kinds(effect->polyphen, reader->cutoffs, &is_unreadable)};
     if (link.kinds)
         lc_link_reader_add(&reader->links, coordinate, effect->gene, effect->symbol, link);
     else
-        lc_report_drop(reader->links.report, "not_damaging", "line %zu",
+        lc_report_drop(reader->links.report,
+                       is_unreadable ? "unreadable_polyphen_calls" : "not_damaging", "line %zu",
                        reader->links.lines->number);
 }
 

@@ -276,7 +276,15 @@ def test_vep_text(inputs, columns, row):
 )
 def test_benign_rows_of_a_plain_table_are_no_links(inputs, header, calls):
     text = header + "1:5 | A | {}\n1:6 | B | {}\n1:7 | C | {}\n".format(*calls)
-    assert inputs.parse("coding", text)["links"] == DAMAGING[:2]
+    read = inputs.parse("coding", text)
+    assert read["links"] == DAMAGING[:2] and dropped(read["summary"]) == {"not_damaging": 1}
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "about 0.99", "99"])
+def test_an_unreadable_score_is_not_counted_as_benign(inputs, cell):
+    read = inputs.parse("coding", f"variant | gene | polyphen\n1:5 | A | 0.99\n1:6 | B | {cell}\n")
+    assert read["links"] == DAMAGING[:1]
+    assert dropped(read["summary"]) == {"unreadable_polyphen_calls": 1}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,9 @@ static bool parse_position(const char *text, int64_t *position)
 
 static bool parse_span(const char *text, LcRegion *region)
 {
-    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    g_autoptr(GString) span = g_string_new(text);
+    g_string_replace(span, "\u2013", "-", 1); /* the dash of a range in print */
+    g_auto(GStrv) ends = g_strsplit(span->str, "-", 2);
     return ends[0] && parse_position(ends[0], &region->start) &&
            parse_position(ends[1] ? ends[1] : ends[0], &region->end) &&
            region->start <= region->end;
@@ -67,8 +69,8 @@ bool lc_region_parse(const char *text, const LcNames *chromosomes, const char *w
 /* Whether `next` can be the digits after a comma in the position that `text` ends with. */
 static bool continues_position(const char *text, const char *next, const LcNames *chromosomes)
 {
-    return g_regex_match_simple(":(.*[,-])? *[0-9]{1,3}$", text, 0, 0) &&
-           g_regex_match_simple("^[0-9]{3}( *- *[0-9]+)?$", next, 0, 0) &&
+    return g_regex_match_simple(":(.*[,\u2013-])? *[0-9]{1,3}$", text, 0, 0) &&
+           g_regex_match_simple("^[0-9]{3}( *[\u2013-] *[0-9]+)?$", next, 0, 0) &&
            lc_names_find(chromosomes, next) == LC_NONE;
 }
 

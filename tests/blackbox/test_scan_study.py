@@ -100,6 +100,7 @@ def test_exclude_regions(scan, study):
     "parameter, typed, plain",
     [
         ("exclude_regions", "1:1,000-2,500,2,1:4,300", "1:1000-2500,2,1:4300"),
+        ("exclude_regions", "1:1,000\u20132,500", "1:1000-2500"),
         ("exclude_regions", "1:900-1,002", "1:900-1002"),  # 002 is not chromosome 2
         ("exclude_regions", "2:12,000-1,000,000", "2:12000-1000000"),
         ("condition_on", "1:3,800,rs1", "1:3800,rs1"),

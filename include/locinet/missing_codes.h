@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    LC_MAX_MISSING_CODES = 12
+    LC_MAX_MISSING_CODES = 13
 };
 
 /* Finds the values that are usual codes and lie apart from the rest, as 999 or 0 among heights and

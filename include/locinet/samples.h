@@ -55,8 +55,9 @@ typedef struct {
     LcSampleColumn *columns;
     size_t n_columns;
     GStringChunk *strings;
-    size_t *lines;       /* of the rows in the file */
-    bool has_iid_column; /* by that name, which leaves no doubt about the ids */
+    size_t *lines;               /* of the rows in the file */
+    bool has_iid_column;         /* by that name, which leaves no doubt about the ids */
+    bool columns_may_be_samples; /* by their names, with no cohort at hand to tell */
     bool is_settled;
 } LcSampleTable;
 

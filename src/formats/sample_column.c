@@ -264,7 +264,7 @@ static Fault find_doubtful_code(const Settling *settling, bool is_minus_nine_cle
     size_t count = lc_find_missing_codes(settling->column->values, settling->n_rows, codes);
     for (size_t i = 0; i < count; i++)
         if (!find_code(settling, codes[i], NULL))
-            return fault_of_code(settling->column, codes[i], "far from its other values");
+            return fault_of_code(settling->column, codes[i], "apart from its other values");
     return is_minus_nine_clear
                ? (Fault){0}
                : fault_of_code(settling->column, PLINK_MISSING, "beside values near it");
@@ -279,8 +279,9 @@ static void note_fault(const Settling *settling, Fault found)
                                              column->name, found.detail);
     g_autofree char *valid = g_utf8_make_valid(fault, -1);
     column->fault = g_string_chunk_insert(settling->table->strings, valid);
-    /* A job refuses a doubtful code where it matters. */
-    if (!column->levels && !(column->has_doubtful_code && settling->codes))
+    /* A job refuses a doubtful code where it matters. A sample may well have text and numbers. */
+    if (!column->levels && !(column->has_doubtful_code && settling->codes) &&
+        !settling->table->columns_may_be_samples)
         lc_report_warn(settling->report, "unusable_column",
                        "%s, line %zu: column %.60s cannot be used, since it holds %s", source, line,
                        column->name, found.summary);

@@ -13,6 +13,7 @@ enum {
     BED_NAME = 3,
     BED_STRAND = 5,
     MAX_REPORTED_COLUMNS = 200,
+    FEWEST_SAMPLES_ACROSS = 25, /* more than the usual principal components */
 };
 
 /* TASSEL's types of columns, in the order of LcColumnUse. */
@@ -84,14 +85,16 @@ static size_t skip_row_numbers(LcRows *rows)
 static void take_tassel_types(Parser *parser)
 {
     LcRows *rows = parser->rows;
-    for (char **name = rows->header; name && *name; name++)
-        if (!lc_is_named(*name, TASSEL_TYPES))
+    size_t n_types = 0;
+    for (size_t field = 0; rows->header && rows->header[field]; field++) {
+        if (lc_is_number(lc_rows_preview(rows, 0, field)))
             return;
+        n_types += lc_is_named(rows->header[field], TASSEL_TYPES);
+    }
     size_t taxa = lc_rows_column(rows, "taxa");
     GPtrArray *preview = rows->layout.preview;
-    if (taxa == LC_NO_COLUMN || rows->layout.n_columns < 2 || preview->len < 2 ||
-        g_strv_length(preview->pdata[0]) < rows->layout.n_columns ||
-        lc_is_number(lc_rows_preview(rows, 0, taxa == 0)) || !lc_rows_next(rows))
+    if (taxa == LC_NO_COLUMN || n_types < 2 || preview->len < 2 ||
+        g_strv_length(preview->pdata[0]) < rows->layout.n_columns || !lc_rows_next(rows))
         return;
     rows->count = 0;
     parser->types = rows->header;
@@ -148,6 +151,16 @@ static bool is_oxford(const LcRows *rows)
            strcmp(lc_rows_preview(rows, 0, 1), "0") == 0;
 }
 
+/* PLINK's PAT and MAT follow the IID. Without an FID, a lone MAT may be a plant's maturity. */
+static bool is_parent(const Parser *parser, size_t field)
+{
+    const LcRows *rows = parser->rows;
+    bool is_pedigree =
+        parser->family != LC_NO_COLUMN || lc_rows_column(rows, "pat") == parser->individual + 1;
+    return is_pedigree && field <= parser->individual + 2 &&
+           lc_is_named(rows->header[field], LC_PARENT_NAMES);
+}
+
 static bool holds_values(const Parser *parser, size_t field)
 {
     const LcRows *rows = parser->rows;
@@ -157,9 +170,7 @@ static bool holds_values(const Parser *parser, size_t field)
     if (!rows->header)
         return field >= FAM_FIRST_TRAIT || !lc_file_has_suffix(rows->lines->stream->file, ".fam");
     return (field > 0 || !lc_rows_have_row_names(rows)) &&
-           !lc_is_named(rows->header[field], LC_INDIVIDUAL_NAMES) &&
-           (parser->family == LC_NO_COLUMN || field > parser->individual + 2 ||
-            !lc_is_named(rows->header[field], LC_PARENT_NAMES));
+           !lc_is_named(rows->header[field], LC_INDIVIDUAL_NAMES) && !is_parent(parser, field);
 }
 
 static void find_value_columns(Parser *parser)
@@ -184,7 +195,7 @@ static void find_value_columns(Parser *parser)
         }
         LcColumnReader reader = {
             .field = field, .column.name = g_string_chunk_insert(parser->table->strings, name)};
-        if (parser->types)
+        if (parser->types && lc_is_named(parser->types[field], TASSEL_TYPES))
             reader.column.role = (LcColumnUse)lc_name_rank(parser->types[field], TASSEL_TYPES);
         g_array_append_val(parser->columns, reader);
     }
@@ -311,6 +322,14 @@ static LcSampleTable *read_table(const LcFile *file, bool is_list, LcReport *rep
     return g_steal_pointer(&table);
 }
 
+static bool look_like_samples(const LcSamples *names)
+{
+    uint32_t n_numbered = 0;
+    for (uint32_t i = 0; names && i < names->count; i++)
+        n_numbered += strpbrk(names->ids[i].individual, "0123456789") != NULL;
+    return n_numbered >= FEWEST_SAMPLES_ACROSS && n_numbered > names->count / 2;
+}
+
 void lc_sample_table_settle(LcSampleTable *table, const LcSamples *genotyped, const GArray *codes,
                             LcReport *report)
 {
@@ -319,6 +338,9 @@ void lc_sample_table_settle(LcSampleTable *table, const LcSamples *genotyped, co
     table->is_settled = true;
     if (genotyped && lc_samples_lie_across(genotyped, &table->samples))
         turn(table, report);
+    table->columns_may_be_samples = !genotyped && look_like_samples(table->samples.across);
+    if (table->columns_may_be_samples)
+        lc_report_flag(report, "columns_may_be_samples", true);
     lc_report_count(report, "samples", table->samples.count);
     g_autoptr(LcReport) unshown = lc_report_new();
     for (size_t i = 0; i < table->n_columns; i++) {

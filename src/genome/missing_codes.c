@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MAX_CODES_AT_AN_END = LC_MAX_MISSING_CODES / 2,
+    MAX_CODES_AT_AN_END = (LC_MAX_MISSING_CODES - 1) / 2,
     FEWEST_BESIDE_A_DIGIT = 8, /* among fewer values, one digit may lie apart by chance */
 };
 
@@ -65,6 +65,8 @@ static bool lies_apart(End end, double code, double edge)
     /* Counts and amounts have real zeros. A measure such as height keeps well away from 0. */
     if (code == 0 && (share_within(end, edge, 2 * gap) < 0.9 || (!has_fractions && gap <= 9)))
         return false;
+    if (code != 0 && gap < 1)
+        return false;
     /* A count may be 9 or 99 by chance, so it must lie twice as far. */
     double reach = has_fractions || end.sign * code < 0 ? gap : gap / 2;
     return share_within(end, edge, reach) >= 0.25 && highest_below(end, edge) > edge - reach;
@@ -87,16 +89,35 @@ static size_t find_at_end(End end, double *codes)
     return n_found;
 }
 
+/* A few of -1 beside cases and controls, or beside counts that pile up at 0, leave no gap. */
+static bool has_stray_minus_one(const double *values, uint32_t count, double highest)
+{
+    size_t n_all = 0, n_zeros = 0, n_coded = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (values[i] > floor(values[i]) || values[i] == -2)
+            return false;
+        n_all += isnan(values[i]) ? 0 : 1;
+        n_zeros += values[i] == 0;
+        n_coded += values[i] == -1;
+    }
+    bool are_counts = highest >= 5 && 4 * n_zeros >= n_all;
+    return n_coded > 0 && 6 * n_coded < n_all && n_zeros > n_coded && (highest == 1 || are_counts);
+}
+
 size_t lc_find_missing_codes(const double *values, uint32_t count,
                              double codes[LC_MAX_MISSING_CODES])
 {
     End high = {values, count, 1}, low = {values, count, -1};
-    /* A scale such as -2, -1, 1, 2 has a gap by design. */
     double highest = highest_below(high, INFINITY);
-    if (highest < 9 && highest == highest_below(low, INFINITY))
-        return 0;
-    size_t n_high = find_at_end(high, codes);
-    return n_high + find_at_end(low, codes + n_high);
+    size_t n_found = 0;
+    /* A scale such as -2, -1, 1, 2 has a gap by design. */
+    if (highest >= 9 || highest != highest_below(low, INFINITY)) {
+        n_found = find_at_end(high, codes);
+        n_found += find_at_end(low, codes + n_found);
+    }
+    if (has_stray_minus_one(values, count, highest))
+        codes[n_found++] = -1;
+    return n_found;
 }
 
 static void clear_code(void *data)

@@ -116,7 +116,9 @@ export function columnsField(parameter, initial, analysis) {
         initial ?? [],
       ),
     );
-    fill(node, table && (columns.length === table.summary?.columns ? listed : typed.node));
+    const areKnown =
+      columns.length === table?.summary?.columns && !table.summary.columns_may_be_samples;
+    fill(node, table && (areKnown ? listed : typed.node));
     node.hidden = !table;
   };
   const value = () => (node.contains(typed.node) ? typed.value() : tickedIfAny(list));

@@ -39,6 +39,7 @@ const NAMES = {
   pcs: 'Principal components',
   prune_r2: 'LD pruning r²',
   trait_fdr: 'False discovery rate among traits',
+  value_codes: 'Codes for missing values',
   window: 'Window around genes (bp)',
 
   plink: 'PLINK',

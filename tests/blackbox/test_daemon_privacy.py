@@ -362,6 +362,21 @@ def test_no_quote_in_a_value_or_a_files_name_lets_a_sample_through(world, shared
             world.ana.delete(f"/v1/datasets/{table['id']}").expect(204)
 
 
+def test_samples_that_are_the_columns_of_a_table_are_not_named(world, shared):
+    rows = [["id", *(f"{SAMPLE}{i}" for i in range(30))]]
+    rows += [[name, *[cell] * 30] for name, cell in [("a", "1.5"), ("b", "2.5"), ("sex", "male")]]
+    text = "".join("\t".join(row) + "\n" for row in rows)
+    parts = [("name", "across"), ("kind", "table"), ("file", ("t.tsv", text.encode()))]
+    table = share(world.ana, world.ana.post_form(parts, wait=PATIENCE_SECONDS).expect(201), "lab")
+    path = f"/v1/datasets/{table['id']}"
+    try:
+        assert f"{SAMPLE}7" in world.ana.get(path).expect(200)["summary"]["by_column"]
+        assert world.ben.get(path).expect(200)["summary"]["columns"] == 30
+        check_names_no_sample(world, world.ben.get(path))
+    finally:
+        world.ana.delete(path).expect(204)
+
+
 def differences(own, shown, key=""):
     """The keys under which two summaries differ."""
     if isinstance(own, dict):

@@ -48,7 +48,13 @@ def test_a_code_is_found_however_often_it_stands(inputs, measure, n, n_coded):
     values = list(MEASURES[measure](np.random.default_rng(n), n))
     columns = [values[:3] + [code] * n_coded + values[3 + n_coded :] for code in CODES[measure]]
     for code, read in zip(CODES[measure], read_columns(inputs, columns)):
-        assert isinstance(read, str) and "line 5: column" in read and f"holds {code} far" in read
+        assert isinstance(read, str) and "line 5: column" in read and f"holds {code} apart" in read
+
+
+@pytest.mark.parametrize("others", [[0, 1], [0, 0, 0, 1], [0, 0, 0, 1, 2, 3, 6]])
+def test_a_few_of_minus_one_beside_zeros(inputs, others):
+    (read,) = read_columns(inputs, [[-1] * 5 + others * 30])
+    assert "line 2: column c0 holds -1 apart" in read
 
 
 HONEST = {
@@ -59,7 +65,9 @@ HONEST = {
     "long tail": lambda rng, n: rng.lognormal(2, 1.5, n).round().astype(int),
     "longer tail": lambda rng, n: (rng.pareto(1, n) + 1).round(1),
     "amounts with zeros": lambda rng, n: (rng.lognormal(1, 1, n) * (rng.random(n) < 0.5)).round(2),
-    "signs": lambda rng, n: rng.integers(-1, 2, n),
+    "signs": lambda rng, n: rng.permutation(n) % 3 - 1,
+    "changes": lambda rng, n: rng.binomial(6, 0.5, n) - 3,
+    "anomalies": lambda rng, n: np.append(-2, rng.uniform(-1.4, 1, n).round(1)),
     "two signs": lambda rng, n: rng.choice([-1, 1], n),
     "no middle": lambda rng, n: rng.choice([-2, -1, 1, 2], n),
     "odd scores": lambda rng, n: rng.choice([1, 3, 5, 7, 9], n),
@@ -108,8 +116,8 @@ def test_each_of_several_codes_is_asked_for(study):
     study.y = ["NA"] * 3 + cases[3:]
     expected = study.statistics()
     study.y = [9, 8, -1] + cases[3:]
-    assert "holds 8 far" in study.refusal("--value-codes", "9=missing")
-    assert "holds -1 far" in study.refusal("--value-codes", "9=missing,8=missing")
+    assert "holds 8 apart" in study.refusal("--value-codes", "9=missing")
+    assert "holds -1 apart" in study.refusal("--value-codes", "9=missing,8=missing")
     assert study.statistics("--value-codes", "9=missing,8=missing,-1=missing") == expected
 
 
@@ -176,9 +184,23 @@ def test_tassel_s_types_tell_traits_from_covariates(study, tag):
     study.files["covariates"] = study.table(pc=study.noise, block=blocks)
     expected = study.statistics("--categorical", "block")
     table = study.table(y=study.y, pc=study.noise, block=blocks).replace("IID", "Taxa")
-    text = tag + ("taxa data covariate factor\n" + table).replace(" ", "\t")
-    study.files.update(phenotypes=text, covariates=text)
-    assert study.statistics() == expected
+    for types in "taxa data covariate factor\n", "Taxa data covariate Factor\n":
+        text = tag + (types + table).replace(" ", "\t")
+        study.files.update(phenotypes=text, covariates=text)
+        assert study.statistics() == expected
+
+
+def test_a_column_without_one_of_tassel_s_types(inputs):
+    text = (
+        "<Phenotype>\ntaxa | data | data | notes\nTaxa | a | b | c\nx | 1 | 2 | 3\ny | 4 | 5 | 6\n"
+    )
+    assert inputs.parse("table", text)["columns"] == {"a": [1, 4], "b": [2, 5], "c": [3, 6]}
+
+
+def test_parents_are_no_traits_but_maturity_is(inputs):
+    for names, expected in ("PAT MAT y", ["y"]), ("MAT yield y", ["MAT", "yield", "y"]):
+        text = f"#IID {names}\na 0 0 1.5\nb 0 0 2\n"
+        assert list(inputs.parse("table", text)["columns"]) == expected
 
 
 def across(study, first, rows, pad="") -> str:
@@ -214,8 +236,10 @@ def test_samples_may_be_the_columns(study, first, pad, numbered):
 
 def test_inspect_finds_the_samples_in_the_columns(study, inputs, locinet):
     bed = inputs.plink([f"0 {id_}" for id_ in study.ids], study.variants)[0]
-    table = inputs.write("c.txt", across(study, "id", dict(a=study.y, b=study.noise)))
+    rows = dict(a=study.y, b=study.noise, sex=["male", "female"] * (N // 2))
+    table = inputs.write("c.txt", across(study, "id", rows))
     done = locinet("inspect", bed, "--table", table, "--format", "json")
+    assert "unusable" not in done.stdout
     assert f'"genotyped_samples": {N}' in json.dumps(json.loads(done.stdout)["fit"])
 
 

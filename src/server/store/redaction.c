@@ -141,9 +141,12 @@ void lc_redact_samples(json_t *record)
 {
     redact_messages(record);
     const json_t *datasets = json_object_get(json_object_get(record, "provenance"), "inputs");
+    json_t *summary = json_object_get(record, "summary");
+    if (json_object_get(summary, "columns_may_be_samples"))
+        json_object_clear(json_object_get(summary, "by_column"));
     const char *key = NULL;
     json_t *member = NULL;
-    json_object_foreach (json_object_get(record, "summary"), key, member) {
+    json_object_foreach (summary, key, member) {
         if (g_str_equal(key, "inputs"))
             redact_inputs(member, datasets);
         else

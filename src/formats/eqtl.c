@@ -61,6 +61,26 @@ static bool is_significant(const Columns *columns, LcRows *rows)
     return false;
 }
 
+char *lc_tissue_of_file(const char *name)
+{
+    static const char PIECE[] = "(^|[._-])(chr([0-9]+|[XYM]|MT)|(part|chunk)[0-9]+)(?=[._-]|$)";
+    static const char FILLER[] =
+        "^(txt|tsv|csv|tab|bed|dat|out|b?gz|zst|v?[0-9]*|[XY]|(hg|b|GRCh)[0-9]+|head|sorted|"
+        "filtered|((GTEx|Analysis|v[0-9]+|cis|e?QTLs?|egenes|sig|signif|significant|variant|gene|"
+        "all|pairs)[_-]?)+)$";
+    g_autoptr(GRegex) piece = g_regex_new(PIECE, G_REGEX_CASELESS, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *whole = g_regex_replace_literal(piece, valid, -1, 0, "", 0, NULL);
+    g_auto(GStrv) parts = g_strsplit(whole ? whole + strspn(whole, "_-") : valid, ".", -1);
+    GString *tissue = g_string_new(NULL);
+    for (char **part = parts; *part; part++)
+        if (!g_regex_match_simple(FILLER, *part, G_REGEX_CASELESS, 0))
+            g_string_append_printf(tissue, "%s%s", tissue->len ? "." : "", *part);
+    if (tissue->len == 0)
+        g_string_append(tissue, *parts && **parts ? *parts : "eqtl");
+    return g_string_free(tissue, false);
+}
+
 static uint32_t add_tissue(LcLinkReader *reader, const char *name)
 {
     uint32_t tissue = lc_lines_add_name(reader->lines, reader->table->tissues, name);
@@ -95,8 +115,7 @@ static bool read_file(LcLinkReader *reader, const LcFile *file, GError **error)
     describe_file(&columns, rows, reader->report);
     uint32_t tissue = 0;
     if (columns.tissue == LC_NO_COLUMN) {
-        size_t length = strcspn(file->name, ".");
-        g_autofree char *name = g_strndup(file->name, length ? length : strlen(file->name));
+        g_autofree char *name = lc_tissue_of_file(file->name);
         tissue = add_tissue(reader, name);
         lc_report_text(reader->report, "tissue", name);
     }

@@ -6,7 +6,7 @@
 #include "locinet/builds.h"
 #include "locinet/memory.h"
 
-static const char INDEX_FORMAT[] = "links 1";
+static const char INDEX_FORMAT[] = "links 2";
 
 /* One checksum over all the files and their names, which matter since they name the tissues. NULL
  * if no index can be kept. */

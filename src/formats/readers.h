@@ -44,7 +44,7 @@ LcNetwork *lc_read_network(const LcFile *file, LcReport *report, GError **error)
 /* STRING's info or aliases file, or a table of two names for one gene. */
 LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error);
 
-/* A table of variant id and gene. */
+/* A table of variant id and gene, or MAGMA's .genes.annot. */
 LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GError **error);
 
 /* Positions or ids, as a list or in a table; VCF, BCF, a .bim, or rows of the GWAS Catalog. The
@@ -54,8 +54,12 @@ LcVariantList *lc_read_variants(const LcFile *file, LcReport *report, GError **e
 /* GMT. */
 LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **error);
 
-/* GTEx's significant pairs or egenes, or tables of variant and gene. A file's tissue is its name up
- * to the first dot, unless it has a column `tissue`. */
+/* The tissue that a file's name gives: all of it but suffixes, versions, chromosomes and words such
+ * as `eqtl` and `signif_pairs`. Free it with g_free(). */
+char *lc_tissue_of_file(const char *name);
+
+/* GTEx's significant pairs or egenes, or tables of variant and gene. A file's name gives its
+ * tissue, unless it has a column `tissue`. */
 LcLinkTable *lc_read_eqtl(const LcFile *files, size_t n_files, LcReport *report, GError **error);
 
 /* The damaging calls in the output of VEP or PolyPhen-2, or a table of variant and gene. */

@@ -210,6 +210,28 @@ def test_layouts_of_eqtl_tables(inputs, text):
     assert read["links"] == [["chr1", 5, "A", "Whole_Blood"], ["chr1", 9, "B", "Whole_Blood"]]
 
 
+@pytest.mark.parametrize(
+    "name, tissue",
+    [
+        ("eqtl.liver.tsv", "liver"),
+        ("eqtl.liver", "liver"),
+        ("GTEx_v8.Liver.cis_eQTLs.txt", "Liver"),
+        ("Liver.v10.eQTLs.signif_pairs.txt", "Liver"),
+        ("Brain_Spinal_cord_cervical_c-1.v8.egenes.txt", "Brain_Spinal_cord_cervical_c-1"),
+        ("Liver.chr1.txt", "Liver"),
+        ("Liver_chrX.txt", "Liver"),
+        ("chr2_Liver.txt", "Liver"),
+        ("Liver.22.txt", "Liver"),
+        ("study.liver.part3.csv", "study.liver"),
+        ("monocytes.LPS.txt", "monocytes.LPS"),
+        ("pairs.txt", "pairs"),
+        ("chr1.txt", "eqtl"),
+    ],
+)
+def test_a_files_name_gives_its_tissue(inputs, name, tissue):
+    assert inputs.parse("eqtl", "1:5 | A\n", name)["links"] == [["1", 5, "A", tissue]]
+
+
 def test_tissues_from_files_and_from_a_column(inputs):
     first = inputs.write("liver.txt", "1:5 | A\n")
     second = inputs.write("all.txt", "variant | gene | tissue\n1:5 | A | lung\n1:6 | A | liver\n")

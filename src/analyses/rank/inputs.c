@@ -3,6 +3,7 @@
 #include "analyses/rank/job.h"
 
 #include "analyses/rank/reference.h"
+#include "formats/readers.h"
 
 #include <math.h>
 
@@ -136,14 +137,34 @@ static bool add_networks(LcRankReference *reference, LcRequest *request, LcRepor
            lc_fail(error, LC_ERROR_INPUT, "min_score is given, but no network has scores");
 }
 
+/* liver/eqtl.tsv and lung/eqtl.tsv would be one tissue. `seen` has the names of earlier files. */
+static bool check_file_names(const LcDataset *dataset, const LcLinkTable *table, LcNames *seen,
+                             GError **error)
+{
+    for (const LcFile *file = dataset->files; file < dataset->files + dataset->n_files; file++) {
+        g_autofree char *tissue = lc_tissue_of_file(file->name);
+        uint32_t n_seen = lc_names_count(seen);
+        if (lc_names_find(table->tissues, tissue) != LC_NONE &&
+            lc_names_add(seen, file->name) < n_seen)
+            return lc_fail(error, LC_ERROR_INPUT,
+                           "two files of eQTLs are called %s, so their tissues cannot be told "
+                           "apart; name each after its tissue, or give it a column 'tissue'",
+                           file->name);
+    }
+    return true;
+}
+
 static bool add_links(LcRankReference *reference, LcRequest *request, LcReport *report,
                       GError **error)
 {
     const char *tissue = lc_text_at(request->parameters, "tissue");
+    g_autoptr(LcNames) seen = lc_names_new();
     for (size_t i = 0; uses_links(request, "eqtl") && lc_request_dataset(request, "eqtl", i); i++) {
         g_autoptr(LcLinkTable) table = lc_request_read(request, "eqtl", i, report, error);
-        if (!table || !lc_rank_add_eqtl(reference, table, tissue,
-                                        lc_request_section(request, "eqtl", i, report), error))
+        if (!table ||
+            !check_file_names(lc_request_dataset(request, "eqtl", i), table, seen, error) ||
+            !lc_rank_add_eqtl(reference, table, tissue,
+                              lc_request_section(request, "eqtl", i, report), error))
             return false;
     }
     if (has_input(request, "coding")) {

@@ -101,6 +101,16 @@ static bool is_same_tissue(const char *name, const char *other)
     return !*name && !*other;
 }
 
+/* A name that comes from a file, such as study.liver, also answers to each of its parts. */
+static bool answers_to(const char *name, const char *wanted)
+{
+    g_auto(GStrv) parts = g_strsplit(name, ".", -1);
+    bool answers = is_same_tissue(name, wanted);
+    for (char **part = parts; *part; part++)
+        answers |= is_same_tissue(*part, wanted);
+    return answers;
+}
+
 static uint32_t find_or_add_tissue(LcNames *tissues, const char *name)
 {
     for (uint32_t t = 0; t < lc_names_count(tissues); t++) {
@@ -117,7 +127,7 @@ bool lc_rank_add_eqtl(LcRankReference *reference, const LcLinkTable *table, cons
     bool is_used = false;
     for (uint32_t t = 0; t < lc_names_count(table->tissues); t++) {
         const char *name = lc_names_get(table->tissues, t);
-        bool is_wanted = !tissue || is_same_tissue(name, tissue);
+        bool is_wanted = !tissue || answers_to(name, tissue);
         if (!is_wanted)
             lc_names_add(reference->skipped_tissues, name);
         tissues[t] = is_wanted ? find_or_add_tissue(reference->tissues, name) : LC_NONE;

@@ -26,32 +26,59 @@ void lc_aliases_add(LcAliases *aliases, LcLines *lines, LcAlias alias)
     aliases->pairs[aliases->count++] = alias;
 }
 
-static bool is_synonym_source(const char *source)
+/* What a name is by its sources. Up to v11.0, STRING lists them in one cell, with spaces between.
+ */
+typedef struct {
+    bool is_current, is_entrez;
+} Standing;
+
+static Standing standing_by(const char *sources)
 {
-    return strcasestr(source, "synonym") || strcasestr(source, "alias") ||
-           strcasestr(source, "prev");
+    Standing standing = {!*sources, !*sources};
+    for (char one[128]; *sources; sources += strspn(sources, " ")) {
+        size_t length = strcspn(sources, " ");
+        g_strlcpy(one, sources, MIN(length + 1, sizeof one));
+        sources += length;
+        if (strcasestr(one, "synonym") || strcasestr(one, "alias") || strcasestr(one, "prev"))
+            continue;
+        standing.is_current = true;
+        standing.is_entrez |= strcasestr(one, "entrez") || strcasestr(one, "geneid");
+    }
+    return standing;
 }
 
-/* Many databases number their entries, but a bare number for a gene means its Entrez id. */
-static bool is_foreign_number(const char *alias, const char *source)
+typedef struct {
+    const char *format;
+    size_t name, other, source;
+} Columns;
+
+static bool holds_string_sources(const LcRows *rows, size_t column)
 {
-    return *source && lc_is_digits(alias) && !strcasestr(source, "entrez") &&
-           !strcasestr(source, "geneid");
+    const char *text = NULL;
+    for (size_t row = 0; (text = lc_rows_preview(rows, row, column)); row++)
+        if (g_regex_match_simple("^(Ensembl|BLAST|UniProt|KEGG|RefSeq|SGD|BioMart)(_|$)", text, 0,
+                                 0))
+            return true;
+    return false;
 }
 
 /* A header can show the two columns in either order; STRING's protein must be the `name`. */
-static void find_columns(LcRows *rows, size_t *name, size_t *other)
+static Columns find_columns(LcRows *rows)
 {
-    *name = lc_rows_column(rows, LC_STRING_PROTEIN_NAMES);
-    *other = lc_rows_column(rows, LC_ALIAS_NAMES);
-    if (*name != LC_NO_COLUMN) {
-        lc_rows_require(rows, LC_ALIAS_NAMES, "the protein's other name");
-        return;
-    }
-    size_t first = lc_rows_first_of_pair(rows);
-    *name = *other == first ? first + 1 : first;
-    if (*other == LC_NO_COLUMN)
-        *other = first + 1;
+    size_t protein = lc_rows_column(rows, LC_STRING_PROTEIN_NAMES);
+    size_t source = lc_rows_column(rows, "source|sources");
+    if (protein != LC_NO_COLUMN)
+        return (Columns){source == LC_NO_COLUMN ? "STRING info" : "STRING aliases", protein,
+                         lc_rows_require(rows, LC_ALIAS_NAMES, "the protein's other name"), source};
+    /* Up to v11.0 the header is a comment, and the oldest files have the taxon in a first column.
+     */
+    size_t name = lc_rows_mostly(rows, 0, lc_is_digits) ? 1 : 0;
+    if ((name == 1 || lc_rows_mostly(rows, 0, lc_is_string_protein)) &&
+        holds_string_sources(rows, name + 2))
+        return (Columns){"STRING aliases", name, name + 1, name + 2};
+    size_t first = lc_rows_first_of_pair(rows), other = lc_rows_column(rows, LC_ALIAS_NAMES);
+    return (Columns){"alias table", other == first ? first + 1 : first,
+                     other == LC_NO_COLUMN ? first + 1 : other, LC_NO_COLUMN};
 }
 
 LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error)
@@ -59,20 +86,17 @@ LcAliases *lc_read_aliases(const LcFile *file, LcReport *report, GError **error)
     g_autoptr(LcRows) rows = lc_rows_open(file, &FORMAT, report, error);
     if (!rows)
         return NULL;
-    size_t name = 0, other = 0;
-    find_columns(rows, &name, &other);
-    bool is_string = lc_rows_column(rows, LC_STRING_PROTEIN_NAMES) != LC_NO_COLUMN;
-    size_t source_column = is_string ? lc_rows_column(rows, "source") : LC_NO_COLUMN;
-    const char *string_format = source_column == LC_NO_COLUMN ? "STRING info" : "STRING aliases";
-    lc_report_text(report, "format", is_string ? string_format : "alias table");
+    Columns columns = find_columns(rows);
+    lc_report_text(report, "format", columns.format);
     g_autoptr(LcAliases) aliases = lc_aliases_new();
     while (lc_rows_next(rows)) {
-        const char *source = lc_rows_field(rows, source_column);
-        LcAlias alias = {lc_rows_label(rows, name), lc_rows_label(rows, other),
-                         is_synonym_source(source)};
+        Standing standing = standing_by(lc_rows_field(rows, columns.source));
+        LcAlias alias = {lc_rows_label(rows, columns.name), lc_rows_label(rows, columns.other),
+                         !standing.is_current};
         if (lc_is_missing_id(alias.name) || lc_is_missing_id(alias.other_name))
             lc_rows_drop(rows, "rows_without_two_names");
-        else if (is_foreign_number(alias.other_name, source))
+        /* Many databases number their entries, but a bare number for a gene means its Entrez id. */
+        else if (lc_is_digits(alias.other_name) && !standing.is_entrez)
             lc_rows_drop(rows, "numbers_that_are_no_entrez_id");
         else
             lc_aliases_add(aliases, rows->lines, alias);

@@ -317,6 +317,17 @@ bool lc_parse_integer(const char *text, char decimal_mark, int64_t *integer)
     return true;
 }
 
+const char *lc_plain_label(char *text, char decimal_mark)
+{
+    int64_t integer = 0;
+    if (!g_ascii_isdigit(*text) || lc_is_digits(text) || text[strspn(text, "0123456789.,eE+ ")] ||
+        !strpbrk(text, "., +") || !lc_parse_integer(text, decimal_mark, &integer))
+        return text;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    size_t length = (size_t)g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, integer);
+    return length > strlen(text) ? text : memcpy(text, digits, length + 1);
+}
+
 bool lc_is_number(const char *text)
 {
     double number = 0;

@@ -47,6 +47,10 @@ LcNumberKind lc_parse_number(const char *text, char decimal_mark, double *number
 /* Reads 1200, 1200.0, 1,200 and 1e+05, but not 1.23457E+07, which a spreadsheet has rounded. */
 bool lc_parse_integer(const char *text, char decimal_mark, int64_t *integer);
 
+/* Takes from a name that may be a number, such as a chromosome or an Entrez id, what a spreadsheet
+ * or pandas adds to numbers: 7105.0 and 7,105 become 7105. Returns `text`. */
+const char *lc_plain_label(char *text, char decimal_mark);
+
 /* Whether `text` is a number under some decimal mark. */
 bool lc_is_number(const char *text);
 

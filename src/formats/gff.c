@@ -20,11 +20,12 @@ typedef struct {
     LcAnnotation *annotation;
     LcFields fields;
     GPtrArray *attributes;  /* of the current line: key, value, key, value... */
-    GHashTable *parents;    /* GFF3: the ID of a transcript to that of its gene */
+    GHashTable *parents;    /* GFF3: the ID of what is no gene to that of its parent, or to "" */
     GHashTable *proteins;   /* a protein's id to the ID of its feature or, in GTF, to its gene */
     GHashTable *sequences;  /* RefSeq's accessions to the names of chromosomes */
     GHashTable *gene_lines; /* the genes that have a line of their own; GFF3: ID to gene id */
-    bool is_gtf;
+    GPtrArray *waiting;     /* GFF3: lines that are genes unless a parent further down is one */
+    bool is_gtf, is_last_try;
     size_t n_features;
 } Parser;
 
@@ -159,11 +160,36 @@ static void read_gtf_feature(Parser *parser)
     }
 }
 
-/* Ensembl gives genes many types, but marks them all in the ID. */
-static bool is_gff3_gene(const char *type, const char *id, const char *parent)
+static bool is_gene_type(const char *type)
 {
-    return (id && g_str_has_prefix(id, "gene:")) ||
-           (!parent && (g_str_has_suffix(type, "_gene") || lc_is_named(type, "gene|pseudogene")));
+    return g_str_has_suffix(type, "_gene") || lc_is_named(type, "gene|pseudogene");
+}
+
+/* Whether `table` has one of the IDs in `parents`, which has commas between them, or is NULL. */
+static bool has_any(GHashTable *table, const char *parents)
+{
+    g_auto(GStrv) ids = g_strsplit(parents ? parents : "", ",", -1);
+    for (char **id = ids; *id; id++)
+        if (g_hash_table_contains(table, *id))
+            return true;
+    return false;
+}
+
+/* Ensembl gives genes many types, but marks them all in the ID. A gene may be part of an operon or
+ * a transposon, but a gene's own `pseudogene` or `miRNA_gene` is its transcript. */
+static bool is_gff3_gene(const Parser *parser, const char *type, const char *id, const char *parent)
+{
+    if (id && (g_str_has_prefix(id, "gene:") || (parent && g_str_has_prefix(id, "transcript:"))))
+        return *id == 'g';
+    return is_gene_type(type) &&
+           (g_str_equal(type, "gene") || !has_any(parser->gene_lines, parent));
+}
+
+static bool must_wait(const Parser *parser)
+{
+    const char *parent = attribute(parser, "Parent");
+    return parent && !parser->is_last_try && !g_str_equal(parser->fields.at[TYPE], "gene") &&
+           !has_any(parser->parents, parent) && !has_any(parser->gene_lines, parent);
 }
 
 /* A gene's id is its Entrez id in RefSeq, whose ID attribute is only a serial number. Elsewhere it
@@ -183,7 +209,7 @@ static void read_gff3_feature(Parser *parser)
     const char *type = parser->fields.at[TYPE];
     const char *id = attribute(parser, "ID");
     const char *parent = attribute(parser, "Parent");
-    if (is_gff3_gene(type, id, parent)) {
+    if (is_gff3_gene(parser, type, id, parent)) {
         g_autofree char *entrez = entrez_id(parser);
         g_autofree char *gene = gff3_gene_id(parser, id, entrez);
         if (!gene) {
@@ -200,14 +226,16 @@ static void read_gff3_feature(Parser *parser)
             remember(parser, parser->sequences, parser->fields.at[SEQUENCE],
                      attribute(parser, "chromosome"));
     } else if (!strstr(type, "UTR") && !g_str_has_suffix(type, "_codon")) {
-        remember(parser, parser->parents, id, parent);
+        remember(parser, parser->parents, id, parent ? parent : "");
     }
 }
 
 static void read_feature(Parser *parser, char *line)
 {
     LcLines *lines = parser->annotation->lines;
-    lc_fields_split(&parser->fields, line, lines->length, '\t');
+    size_t length = strlen(line);
+    g_autofree char *copy = !parser->is_gtf && strstr(line, "gene\t") ? g_strdup(line) : NULL;
+    lc_fields_split(&parser->fields, line, length, '\t');
     if (parser->fields.count < N_FIELDS) {
         lc_lines_fail(lines, "found %zu fields separated by tabs, where GFF3 and GTF have %d",
                       parser->fields.count, N_FIELDS);
@@ -216,11 +244,17 @@ static void read_feature(Parser *parser, char *line)
     if (parser->n_features > 0 && !parser->is_gtf && strcmp(parser->fields.at[TYPE], "exon") == 0)
         return;
     split_attributes(parser, parser->fields.at[ATTRIBUTES]);
-    if (parser->attributes->len == 0)
+    if (parser->attributes->len == 0) {
+        if (is_gene_type(parser->fields.at[TYPE]))
+            lc_report_drop(parser->annotation->report, "features_without_gene_id", "line %zu",
+                           lines->number);
         return;
+    }
     parser->n_features++;
     if (parser->is_gtf)
         read_gtf_feature(parser);
+    else if (copy && is_gene_type(parser->fields.at[TYPE]) && must_wait(parser))
+        g_ptr_array_add(parser->waiting, g_steal_pointer(&copy));
     else
         read_gff3_feature(parser);
 }
@@ -264,7 +298,9 @@ void lc_read_gff(LcAnnotation *annotation)
     g_autoptr(GHashTable) proteins = new_text_map();
     g_autoptr(GHashTable) sequences = new_text_map();
     g_autoptr(GHashTable) gene_lines = new_text_map();
-    Parser parser = {annotation, {0}, attributes, parents, proteins, sequences, gene_lines};
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(g_free);
+    Parser parser = {annotation, {0},       attributes, parents,
+                     proteins,   sequences, gene_lines, waiting};
     for (char *line; (line = lc_lines_next(annotation->lines));) {
         if (g_str_has_prefix(line, "##FASTA") || *line == '>')
             break;
@@ -272,6 +308,11 @@ void lc_read_gff(LcAnnotation *annotation)
             read_comment(&parser, line);
         else if (line[strspn(line, " \t")])
             read_feature(&parser, line);
+    }
+    /* A line whose parent waits too goes to the back once more. */
+    for (guint i = 0, n_first = waiting->len; i < waiting->len; i++) {
+        parser.is_last_try = i >= n_first;
+        read_feature(&parser, waiting->pdata[i]);
     }
     add_proteins(&parser);
     lc_fields_clear(&parser.fields);

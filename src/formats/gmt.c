@@ -114,6 +114,8 @@ LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **erro
         read_members(pathways, rows, members);
         if (members->len > 0)
             add_set(pathways, rows, members, n_uses);
+        else if (*rows->fields.at[rows->fields.count - 1] == '"')
+            lc_lines_fail(rows->lines, "a cell in quotes has a line break; expected a set a line");
         else
             lc_rows_drop(rows, "lines_without_genes");
     }

@@ -5,9 +5,31 @@
 
 #include <math.h>
 
-static const LcRowsFormat FORMAT = {.known_names = LC_FIRST_NODE_NAMES "|" LC_SECOND_NODE_NAMES
-                                                                       "|" LC_SCORE_NAMES,
-                                    .min_columns = 2};
+#define COLUMN_NAMES LC_FIRST_NODE_NAMES "|" LC_SECOND_NODE_NAMES "|" LC_SCORE_NAMES
+/* Names of columns that are also genes: of people and mice, and the fly's takeout. */
+#define GENES_OR_COLUMNS "tf|tg|id1|id2|to"
+
+static bool sounds_like_column(const char *name)
+{
+    return g_regex_match_simple("gene|node|protein|target|symbol|name|partner|regul|rna$|_id$",
+                                name, G_REGEX_CASELESS, 0);
+}
+
+/* `TF TFRC` is an edge, and `TF TG` and `TF Targets` are headers. In doubt it is an edge, since the
+ * annotation then has the last word: an edge with an unknown name is dropped, and counted. */
+static bool is_header(char *const *names)
+{
+    size_t n_doubtful = 0;
+    for (size_t i = 0; names[i]; i++) {
+        if (lc_is_named(names[i], GENES_OR_COLUMNS))
+            n_doubtful++;
+        else if (lc_is_named(names[i], COLUMN_NAMES) || (i < 2 && sounds_like_column(names[i])))
+            return true;
+    }
+    return n_doubtful > 1 && !lc_is_named(names[1], LC_INTERACTION_KINDS);
+}
+
+static const LcRowsFormat FORMAT = {COLUMN_NAMES, .min_columns = 2, .is_header = is_header};
 static const LcRowsFormat SIF_FORMAT = {.min_columns = 3, .is_ragged = true};
 
 static const double STRING_MIN_SCORE = 700;
@@ -47,7 +69,15 @@ static bool add_edge(Parser *parser, const char *a, const char *b, double score)
     return !lines->failure;
 }
 
-/* Where genes are called gene1 and gene2, what looked like the header was the first edge. */
+/* Any network of people may have the genes TF and ID1, whatever its header. */
+static bool recurs(const LcNetwork *network, const char *name)
+{
+    uint32_t node = lc_names_find(network->nodes, name);
+    return node != LC_NONE && (!lc_is_named(name, GENES_OR_COLUMNS) || node == 0);
+}
+
+/* Where genes are called gene1 and gene2, or the next edge is ID1's too, what looked like the
+ * header was the first edge. */
 static void recover_first_edge(Parser *parser)
 {
     LcRows *rows = parser->rows;
@@ -55,8 +85,7 @@ static void recover_first_edge(Parser *parser)
         rows->layout.n_columns <= MAX(parser->a, parser->b))
         return;
     const char *a = rows->header[parser->a], *b = rows->header[parser->b];
-    const LcNames *nodes = parser->network->nodes;
-    if (lc_names_find(nodes, a) != LC_NONE || lc_names_find(nodes, b) != LC_NONE)
+    if (recurs(parser->network, a) || recurs(parser->network, b))
         rows->count += add_edge(parser, a, b, NAN);
 }
 
@@ -172,14 +201,22 @@ static char *find_main_taxon(const LcStream *stream, const size_t taxa[2], GErro
     return lc_rows_finish(rows, error) && counts->len ? g_strdup(lc_names_get(names, best)) : NULL;
 }
 
-static void add_node_aliases(Parser *parser, const char *symbol, size_t entrez, size_t systematic)
+static void add_node_aliases(Parser *parser, const char *node, size_t entrez, size_t systematic)
 {
     const size_t columns[] = {entrez, systematic};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-        const char *name = lc_rows_field(parser->rows, columns[i]);
-        if (!lc_is_missing_id(name))
-            lc_aliases_add(parser->network->aliases, parser->rows->lines, (LcAlias){symbol, name});
+        const char *name = lc_rows_label(parser->rows, columns[i]);
+        if (!lc_is_missing_id(name) && !g_str_equal(name, node))
+            lc_aliases_add(parser->network->aliases, parser->rows->lines, (LcAlias){node, name});
     }
+}
+
+static const char *first_given(LcRows *rows, size_t symbol, size_t entrez, size_t systematic)
+{
+    if (!lc_is_missing_id(lc_rows_field(rows, symbol)))
+        return lc_rows_field(rows, symbol);
+    const char *id = lc_rows_label(rows, entrez);
+    return lc_is_missing_id(id) ? lc_rows_field(rows, systematic) : id;
 }
 
 /* Nodes go by their symbols, with Entrez ids and systematic names to fall back on. */
@@ -208,7 +245,8 @@ static void read_biogrid(Parser *parser)
             continue;
         }
         uint32_t n_known = lc_names_count(parser->network->nodes);
-        const char *names[] = {lc_rows_field(rows, symbols[0]), lc_rows_field(rows, symbols[1])};
+        const char *names[] = {first_given(rows, symbols[0], entrez[0], systematic[0]),
+                               first_given(rows, symbols[1], entrez[1], systematic[1])};
         if (!add_edge(parser, names[0], names[1], NAN))
             continue;
         n_genetic += strcmp(lc_rows_field(rows, kind), "genetic") == 0;

@@ -30,8 +30,7 @@ typedef struct {
     unsigned also;    /* the other kinds that it may serve as */
     const char *what; /* for all but hints */
     const char *suffix;
-    const char *magic; /* what the content has at `offset` */
-    size_t offset;
+    const char *magic; /* what the content starts with */
     bool (*text)(const char *text);
     const char *one, *other; /* the header has a column of each list */
     bool (*rows)(LcRows *rows);
@@ -100,14 +99,22 @@ static bool is_web_page(const char *text)
            g_ascii_strncasecmp(text, "<html", strlen("<html")) == 0;
 }
 
+static bool is_json(const char *text)
+{
+    return *text == '{' && text[1 + strspn(text + 1, " \t\n")] == '"';
+}
+
 /* The first that fits is the best guess. Types that need no rows come first. */
 static const Type TYPES[] = {
     {FORMAT, .what = "a Git LFS pointer", .magic = "version https://git-lfs",
      .remedy = "fetch the file itself with `git lfs pull`"},
     {FORMAT, .what = "a web page", .text = is_web_page,
      .remedy = "download the file that it shows or links to"},
+    {FORMAT, .what = "a JSON document", .text = is_json,
+     .remedy = "export its table as tab-separated text"},
     {FORMAT, LC_KIND_GENOTYPES, 0, "a PLINK genotype file", .magic = "\x6c\x1b"},
-    {FORMAT, LC_KIND_GENOTYPES, 0, "a BGEN file", .magic = "bgen", .offset = 16, .suffix = ".bgen"},
+    {FORMAT, LC_KIND_GENOTYPES, 0, "a BGEN file", .suffix = ".bgen"},
+    {FORMAT, LC_KIND_GENOTYPES, KIND(TABLE), "a PLINK .psam", .suffix = ".psam"},
     {FORMAT, LC_KIND_GENOTYPES, LISTS, "a PLINK .bim", .suffix = ".bim"},
     {FORMAT, LC_KIND_GENOTYPES, LISTS, "a PLINK .pvar", .suffix = ".pvar"},
     {FORMAT, LC_KIND_GENOTYPES, KIND(TABLE), "a PLINK .fam", .suffix = ".fam"},
@@ -134,7 +141,8 @@ static const Type TYPES[] = {
     {FORMAT, LC_KIND_CODING, LISTS, "the output of VEP", .one = "uploadedvariation",
      .other = "consequence|polyphen"},
     {FORMAT, LC_KIND_EQTL, LISTS | KIND(VARIANT_GENES), "a table of eQTLs",
-     .one = "pvalnominal|tssdistance|slope", .rows = lc_shows_variants_and_genes},
+     .one = "pvalnominal|pvalnominalthreshold|tssdistance|slope",
+     .rows = lc_shows_variants_and_genes},
     {PLAIN, LC_KIND_TABLE, 0, "a table of samples", .one = "iid"},
     {PLAIN, LC_KIND_TABLE, KIND(GENOTYPES), "an Oxford .sample", .one = "id2", .other = "missing"},
     {FORMAT, LC_KIND_SUMSTATS, LISTS, "a table of GWAS results", .rows = lc_shows_associations,
@@ -143,7 +151,8 @@ static const Type TYPES[] = {
     {HINT, LC_KIND_CODING, .one = "location|" LC_VARIANT_ID_NAMES, .other = "consequence|polyphen"},
     {HINT, LC_KIND_EQTL, .one = "qval|tissue", .rows = lc_shows_variants_and_genes},
     {HINT, LC_KIND_GENE_SCORES, .one = LC_END_NAMES, .other = LC_GENE_SCORE_NAMES},
-    {HINT, LC_KIND_TABLE, .rows = lc_shows_bed_of_traits},
+    {PLAIN, LC_KIND_TABLE, LISTS | LINKS | KIND(GENES) | KIND(GENE_SCORES) | KIND(SUMSTATS),
+     "a BED of traits, as for QTLtools", .rows = lc_shows_bed_of_traits},
     {PLAIN, LC_KIND_GENES, LISTS | LINKS | KIND(GENE_SCORES), "a table of genes and their places",
      .one = LC_CHROMOSOME_NAMES, .other = LC_END_NAMES, .rows = lc_shows_genes},
     {HINT, LC_KIND_GENES, LISTS | LINKS | KIND(SUMSTATS), .one = LC_CHROMOSOME_NAMES,
@@ -235,7 +244,7 @@ static bool fits(const Type *type, Start *start, GError **error)
     if (type->suffix && !lc_file_has_suffix(start->file, type->suffix))
         return false;
     if (type->magic)
-        return memcmp(start->bytes + type->offset, type->magic, strlen(type->magic)) == 0;
+        return memcmp(start->bytes, type->magic, strlen(type->magic)) == 0;
     if (type->text)
         return type->text(lc_lines_peek(start->lines));
     if (!type->one && !type->rows)

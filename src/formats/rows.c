@@ -331,14 +331,9 @@ bool lc_rows_integer(LcRows *rows, size_t column, int64_t *integer)
 
 const char *lc_rows_label(LcRows *rows, size_t column)
 {
-    const char *text = lc_rows_field(rows, column);
-    int64_t integer = 0;
-    if (!g_ascii_isdigit(*text) || lc_is_digits(text) || text[strspn(text, "0123456789.,eE+ ")] ||
-        !strpbrk(text, "., +") || !lc_parse_integer(text, rows->layout.decimal_mark, &integer))
-        return text;
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    size_t length = (size_t)g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, integer);
-    return length > strlen(text) ? text : memcpy(rows->fields.at[column], digits, length + 1);
+    return column < rows->fields.count
+               ? lc_plain_label(rows->fields.at[column], rows->layout.decimal_mark)
+               : "";
 }
 
 void lc_rows_drop(LcRows *rows, const char *reason)

@@ -32,6 +32,8 @@ typedef struct {
     bool has_only_rows;  /* nothing is a title or a comment, since each line counts, as in .fam */
     /* Whether a line is data for sure, and so no title, however unlike the others; or NULL. */
     bool (*is_row)(const char *line);
+    /* Where values may be spelled like known names: whether these fields are a header; or NULL. */
+    bool (*is_header)(char *const *fields);
 } LcRowsFormat;
 
 typedef struct {
@@ -119,8 +121,7 @@ static inline const char *lc_rows_field(const LcRows *rows, size_t column)
 bool lc_rows_number(LcRows *rows, size_t column, double *number);
 bool lc_rows_integer(LcRows *rows, size_t column, int64_t *integer);
 
-/* A field that holds a name which may be a number, such as a chromosome or an Entrez id, without
- * what a spreadsheet or pandas adds to numbers: 7105.0 and 7,105 are 7105. */
+/* A field of the current row, after lc_plain_label(). */
 const char *lc_rows_label(LcRows *rows, size_t column);
 
 /* Counts the current row in the report as dropped, with its line number as the example. */

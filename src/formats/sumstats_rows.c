@@ -154,7 +154,7 @@ static void compare_with_statistic(LcSumstats *study)
 static const char *take_row(LcSumstats *study)
 {
     take_fields(study);
-    if (study->test && !g_str_equal(study->fields.of[LC_ROLE_TEST], study->test))
+    if (study->test && g_ascii_strcasecmp(study->fields.of[LC_ROLE_TEST], study->test) != 0)
         return "rows_of_other_tests";
     /* SAIGE's tests of genes add a row for each gene's ultra-rare variants together. */
     if (g_strcmp0(study->fields.of[LC_ROLE_POSITION], "UR") == 0 || !take_variant(study))

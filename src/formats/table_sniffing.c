@@ -168,7 +168,7 @@ static void find_header(Split *split, const LcRowsFormat *format)
         bool is_below_data = above && !above->is_comment && above->n_filled >= line->n_filled;
         size_t count =
             is_as_wide_as_rows(split, line) ? count_known_names(line, format, is_below_data) : 0;
-        if (count > most) {
+        if (count > most && (!format->is_header || format->is_header(line->fields))) {
             most = count;
             split->header = i;
         }

@@ -131,6 +131,7 @@ def test_only_the_additive_test(inputs):
     study = inputs.parse("sumstats", "SNP TEST P\n" + "".join(rows))
     assert statistics(study) == [OF_5_PERCENT] * 2
     assert dropped(study["summary"]) == {"rows_of_other_tests": 4}
+    assert len(inputs.parse("sumstats", "SNP TEST P\nrs1 ADD 0.5\nrs2 add 0.5\n")["rows"]) == 2
     assert codes(inputs.parse("sumstats", "SNP TEST P\nrs1 DOM 0.5\n")) == ["test_is_not_additive"]
 
 

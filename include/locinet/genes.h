@@ -86,6 +86,12 @@ uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
                               const LcAliases *further, const char *source, LcReport *report,
                               GError **error);
 
+/* Fails if the genes that `names` and the index share are almost none of either, so that the few
+ * matches are accidents. `further` and `source` are as above. */
+bool lc_gene_index_check_overlap(const LcGeneIndex *index, const LcNames *names,
+                                 const LcAliases *further, const char *source,
+                                 GError **error) LC_MUST_CHECK;
+
 typedef struct {
     uint32_t variant, gene; /* indexes into `variants` and `genes` */
 } LcVariantGene;
@@ -95,6 +101,7 @@ typedef struct {
     char *source;      /* the file's name, for messages */
     LcNames *variants; /* ids, as in the genotypes; one may match no variant there, or many */
     LcNames *genes;
+    LcAliases *symbols;   /* of those genes that the file gives by id and symbol */
     LcVariantGene *links; /* distinct, and sorted by variant and then by gene */
     size_t n_links;
 } LcVariantGenes;

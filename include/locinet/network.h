@@ -20,6 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcNetwork, lc_network_free)
 
 /* The simple graph whose nodes are the genes of `index`, from the edges that reach `min_score`
  * (NAN: the network's usual one). Edges and names that are left out are counted in `report`. It is
- * an error if no edge is left, or if `min_score` is given for a network without scores. */
+ * an error if no edge is left, if the network hardly meets the genes, or if `min_score` is given
+ * for a network without scores. */
 LcGraph *lc_network_graph(const LcNetwork *network, const LcGeneIndex *index, double min_score,
                           LcReport *report, GError **error);

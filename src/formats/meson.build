@@ -15,6 +15,7 @@ library_sources += files(
   'decimal_mark.c',
   'eqtl.c',
   'fields.c',
+  'gene_cell.c',
   'gene_scores.c',
   'gene_table.c',
   'genes.c',

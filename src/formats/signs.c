@@ -324,8 +324,9 @@ bool lc_is_gmt(const char *text)
 /* A gene, its place as in 1:69091:70008, which is no time of day, and its variants. */
 bool lc_is_genes_annot(const char *text)
 {
-    static const char ROW[] = "^(?!rs\\d) *[^#\\s,;]+[\\t ,;\"]+(?!\\d\\d?:\\d\\d:\\d\\d\\b)"
-                              "[\\w.]+:\\d+:\\d+[\\t ,;\"]+\\w";
+    static const char ROW[] =
+        "^(?!rs\\d) *[^#\\s,;]+([,;]\\d\\d?)?[\\t ,;\"]+(?!\\d\\d?:\\d\\d:\\d\\d\\b)"
+        "[\\w.]+:\\d+:\\d+[\\t ,;\"]+\\w";
     g_autofree char *start = g_utf8_make_valid(text, (gssize)strnlen(text, 4096));
     return g_regex_match_simple(ROW, start, G_REGEX_MULTILINE, 0);
 }

@@ -36,17 +36,18 @@ struct LcGeneIndex {
 };
 
 static const double MANY_UNMATCHED = 0.25;
+static const double MIN_OVERLAP = 0.05;
 
-/* Without STRING's taxon and Ensembl's version. In other ids, such as fission yeast's SPAC1.02, the
- * dot and digits are part of the name. */
+/* Without STRING's taxon and Ensembl's version, which is .5_2 in GENCODE for GRCh37. In other ids,
+ * such as fission yeast's SPAC1.02, the dot and digits are part of the name. */
 static char *plain_id(const char *name)
 {
     const char *dot = name + strspn(name, "0123456789");
     if (dot > name && *dot == '.' && dot[1 + strspn(dot + 1, "0123456789")])
         name = dot + 1;
     dot = strrchr(name, '.');
-    bool has_version =
-        g_str_has_prefix(name, "ENS") && dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")];
+    bool has_version = g_str_has_prefix(name, "ENS") && dot && g_ascii_isdigit(dot[1]) &&
+                       !dot[1 + strspn(dot + 1, "0123456789_")];
     return has_version ? g_strndup(name, (size_t)(dot - name)) : g_strdup(name);
 }
 
@@ -290,6 +291,29 @@ uint32_t *lc_gene_index_match(const LcGeneIndex *index, const LcNames *names,
     if (genes)
         report_matches(index, names, genes, source, report);
     return genes;
+}
+
+/* A few candidate genes may meet a whole network, and a small network a whole annotation. */
+bool lc_gene_index_check_overlap(const LcGeneIndex *index, const LcNames *names,
+                                 const LcAliases *further, const char *source, GError **error)
+{
+    g_autofree uint32_t *found = find_all(index, names, further, error);
+    if (!found)
+        return false;
+    const LcGenes *genes = index->genes;
+    uint32_t count = lc_names_count(names), n_matched = 0;
+    const char *stranger = "";
+    for (uint32_t i = count; i-- > 0;) {
+        n_matched += found[i] != LC_NONE;
+        stranger = found[i] == LC_NONE ? lc_names_get(names, i) : stranger;
+    }
+    return n_matched >= MIN_OVERLAP * MIN(count, genes->count) ||
+           lc_fail(error, LC_ERROR_INPUT,
+                   "%u of the %u gene names in %s match one of the %u genes of %s, which is too "
+                   "few: the one has names such as '%.60s', the other such as '%.60s'; if they "
+                   "name genes in different ways, give aliases or an annotation that has both",
+                   n_matched, count, source, genes->count, genes->source, stranger,
+                   genes->genes[0].id);
 }
 
 static bool make_room(LcGenes *genes, uint32_t n_more, GError **error)

@@ -54,6 +54,7 @@ void lc_variant_genes_free(LcVariantGenes *table)
     g_free(table->source);
     lc_names_free(table->variants);
     lc_names_free(table->genes);
+    lc_aliases_free(table->symbols);
     g_free(table->links);
     g_free(table);
 }

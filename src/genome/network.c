@@ -94,6 +94,9 @@ LcGraph *lc_network_graph(const LcNetwork *network, const LcGeneIndex *index, do
         fail_no_edge(network, lc_gene_index_genes(index), error);
         return NULL;
     }
+    if (!lc_gene_index_check_overlap(index, network->nodes, network->aliases, network->source,
+                                     error))
+        return NULL;
     LcGraph *graph = lc_graph_new(lc_gene_index_genes(index)->count, edges, n_edges, error);
     if (!graph)
         return NULL;

@@ -125,7 +125,12 @@ static bool compare_gene_names(const Pair *pair, const LcNames *names, GError **
 
 static bool compare_variant_genes(const Pair *pair, GError **error)
 {
-    return compare_gene_names(pair, ((const LcVariantGenes *)pair->second->content)->genes, error);
+    const LcVariantGenes *table = pair->second->content;
+    g_autoptr(LcGeneIndex) index = lc_gene_index_new(pair->first->content, pair->aliases);
+    g_autofree uint32_t *genes = lc_gene_index_match(index, table->genes, table->symbols,
+                                                     table->source, pair->report, error);
+    return genes &&
+           lc_gene_index_check_overlap(index, table->genes, table->symbols, table->source, error);
 }
 
 static bool compare_pathways(const Pair *pair, GError **error)

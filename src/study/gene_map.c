@@ -67,7 +67,7 @@ static LcSets *genes_of_named_variants(const LcGeneMap *map, const LcVariantGene
                                        LcReport *report, GError **error)
 {
     g_autofree uint32_t *annotated =
-        lc_gene_index_match(map->index, table->genes, NULL, table->source, report, error);
+        lc_gene_index_match(map->index, table->genes, table->symbols, table->source, report, error);
     g_autofree uint32_t *genes = LC_NEW(uint32_t, lc_names_count(table->genes), error);
     g_autoptr(LcSets) sets = lc_sets_new(map->genes->count);
     const LcVariantGene *link = table->links;
@@ -105,6 +105,9 @@ static bool map_by_table(LcGeneMap *map, const LcVariantGenes *table, LcReport *
 {
     const LcGenotypes *genotypes = map->genotypes;
     const LcNames *names = table->variants;
+    if (!lc_gene_index_check_overlap(map->index, table->genes, table->symbols, table->source,
+                                     error))
+        return false;
     g_autoptr(LcSets) named_genes = genes_of_named_variants(map, table, report, error);
     g_autofree bool *is_genotyped = LC_NEW(bool, lc_names_count(names), error);
     if (!is_genotyped)
@@ -125,13 +128,24 @@ static bool map_by_table(LcGeneMap *map, const LcVariantGenes *table, LcReport *
     return map->gene_ordinals && report_ungenotyped(map, table, is_genotyped, report, error);
 }
 
+static LcGenes *genes_of_table(const LcVariantGenes *table, GError **error)
+{
+    LcGenes *genes = lc_genes_from_names(table->source, table->genes, error);
+    for (size_t i = 0; genes && i < table->symbols->count; i++) {
+        LcAlias pair = table->symbols->pairs[i];
+        genes->genes[lc_names_find(table->genes, pair.name)].symbol =
+            g_string_chunk_insert(genes->strings, pair.other_name);
+    }
+    return genes;
+}
+
 LcGeneMap *lc_gene_map_new(LcGeneMapInputs inputs, LcReport *report, GError **error)
 {
     const LcVariantGenes *table = inputs.variant_genes;
     g_assert(inputs.genes || table);
     g_autoptr(LcGeneMap) map = g_new0(LcGeneMap, 1);
     if (!inputs.genes)
-        map->own_genes = lc_genes_from_names(table->source, table->genes, error);
+        map->own_genes = genes_of_table(table, error);
     map->genes = inputs.genes ? inputs.genes : map->own_genes;
     map->genotypes = inputs.genotypes;
     map->sorted_variants = lc_sort_variants(inputs.genotypes, error);

@@ -249,6 +249,7 @@ def test_retired_proteins_are_counted(study):
     "genes, network, expected",
     [
         (["ENSG01.12", "ENSG02", "ENSG011"], "ENSG01 ENSG02.3", {"ENSG01.12", "ENSG02"}),
+        (["ENSG01.5_2", "ENSG02", "ENSG011"], "ENSG01.4 ENSG02.3_11", {"ENSG01.5_2", "ENSG02"}),
         (
             ["SPAC1.02", "SPAC1.03", "SPAC1"],
             "SPAC1.02 SPAC1.03\nSPAC1.02 SPAC1.04",
@@ -275,6 +276,43 @@ def test_the_copy_on_x_stands_for_a_gene_of_both_x_and_y(study, y_copy, note):
     study.scan()
     assert [study.rows["G1"][key] for key in ["chrom", "start", "end"]] == ["X", 100, 200]
     assert note in study.account
+
+
+def chain(names):
+    return "".join(f"{a} {b}\n" for a, b in zip(names, names[1:]))
+
+
+def test_a_network_must_meet_more_than_a_few_genes(study):
+    strangers = [f"P{i}" for i in range(100)]
+    study.files["network"] = chain(["A", "B", *strangers])
+    study.scan()
+    assert set(study.rows) == {"A", "B"}  # a few candidate genes
+    study.files["genes"] += "".join(f"G{i} 1 {i + 3}00 {i + 3}50\n" for i in range(97))
+    refusal = study.refusal()
+    assert "2 of the 102 gene names in network.txt match one of the 100 genes" in refusal
+    assert "'P0'" in refusal
+    study.files["network"] = "A B\n"
+    study.scan()
+    assert set(study.rows) == {"A", "B"}  # a small network
+
+
+@pytest.mark.parametrize("annotation", [None, "{}", "ID001{}"])
+def test_regenies_annotation_meets_symbols_and_ids(study, annotation):
+    study.files = {"network": "A B\nB C\n"}
+    links = [(f"rs{i}", "ABC"[i // 3]) for i in range(9)]
+    study.files["variant-genes"] = "".join(f"{variant} {gene}\n" for variant, gene in links)
+    expected = study.statistics()
+    study.files["variant-genes"] = "".join(f"{v} | {g}(ID001{g}) M{v}\n" for v, g in links)
+    if annotation:
+        names = [annotation.format(gene) for gene in "ABC"]
+        study.files["genes"] = "".join(f"{name} 9 100 200\n" for name in names)
+        study.files["network"] = chain(names)
+    assert study.statistics() == approx(expected) and len(expected) == 3
+
+
+def test_gene_cells_that_meet_no_gene_are_shown(study):
+    study.files["variant-genes"] = "rs1 A:12\n"
+    assert "names such as 'A:12', the other such as 'A'" in study.refusal()
 
 
 def test_symbols_turned_into_dates(study):

@@ -1,5 +1,7 @@
 """Annotations, networks, aliases and tables of variants' genes."""
 
+import json
+
 import pytest
 from inputs import dropped
 
@@ -57,6 +59,27 @@ def test_refseq(inputs):
     assert genes["summary"]["build"] == "GRCh38"
 
 
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_a_gene_may_have_a_parent_that_is_no_gene(inputs, is_reversed):
+    features = [
+        feature(1, "operon", 100, 900, "ID=op"),
+        feature(1, "gene", 100, 200, "ID=A;Parent=op"),
+        feature(1, "pseudogene", 300, 400, "ID=B;Parent=op"),
+        feature(1, "pseudogene", 300, 400, "ID=B-RA;Parent=B"),
+        feature(1, "tRNA_gene", 500, 600, "ID=C;Parent=other,op"),
+        feature(1, "gene", 700, 800, "ID=gene:D;Parent=op"),
+        feature(1, "gene", 700, 800, "ID=transcript:T;Parent=gene:D"),
+        feature(1, "gene", 850, 900, "."),
+        feature(1, "mRNA", 100, 200, "ID=A.1;Parent=A"),
+        feature(1, "CDS", 100, 200, "Parent=A.1;protein_id=P"),
+    ]
+    genes = inputs.parse("genes", "".join(features[::-1] if is_reversed else features))
+    found = [(gene[0], gene[3]) for gene in genes["genes"]]
+    assert (sorted(found) if is_reversed else found) == list(zip("ABCD", [100, 300, 500, 700]))
+    assert genes["aliases"] == [["A", "P"]]
+    assert dropped(genes["summary"]) == {"features_without_gene_id": 1}
+
+
 def test_a_gene_in_several_rows(inputs):
     genes = inputs.parse(
         "genes",
@@ -88,6 +111,30 @@ def test_networks(inputs, text, edges, min_score):
     assert network["usual_min_score"] == min_score
 
 
+@pytest.mark.parametrize("layout", ["{} | {}", "{},{},regulation", "{} pp {}"])
+@pytest.mark.parametrize(
+    "first", ["TF TFRC", "ID1 TCF3", "TCF3 ID2", "Tf Tfrc", "per to", "TG TSHR"]
+)
+def test_a_first_edge_may_look_like_a_header(inputs, first, layout):
+    edges = [first.split(), ["TP53", "MDM2"], ["EGFR", "GRB2"]]
+    network = inputs.parse("network", "\n".join(layout.format(*edge) for edge in edges))
+    assert [edge[:2] for edge in network["edges"]] == edges
+
+
+@pytest.mark.parametrize(
+    "header", ["TF target", "TF TG", "TF Targets", "TF miRNA", "ID1 ID2", "from to", "source sink"]
+)
+def test_a_header_stays_one_where_genes_have_its_names(inputs, header):
+    edges = [["TP53", "TF"], ["TG", "TF"], ["ID2", "ID1"]]
+    network = inputs.parse("network", "\n".join([header, *map(" ".join, edges)]))
+    assert [edge[:2] for edge in network["edges"]] == edges
+
+
+def test_a_header_whose_first_name_goes_on_below_is_an_edge(inputs):
+    edges = inputs.parse("network", "ID1 ID2\nID1 TCF3\n")["edges"]
+    assert sorted(edge[:2] for edge in edges) == [["ID1", "ID2"], ["ID1", "TCF3"]]
+
+
 def test_sif_with_tabs_has_names_with_spaces(inputs):
     network = inputs.parse("network", "a b | binds to | c d\n", "a.sif")
     assert network["edges"] == [["a b", "c d", None]]
@@ -106,12 +153,45 @@ def test_biogrid_keeps_one_species_and_falls_back_on_systematic_names(inputs, lo
     assert "edges used 2" in locinet("inspect", path, genes).stdout
 
 
+def test_biogrid_names_a_gene_without_a_symbol_otherwise(inputs):
+    columns = ["Entrez Gene", "Systematic Name", "Official Symbol", "Organism ID"]
+    header = " | ".join(f"{column} Interactor {side}" for column in columns for side in "AB")
+    rows = ["11 33 - Y3 AB - 9 9", "- 11 Y4 - - AB 9 9", "11 - - - AB - 9 9"]
+    network = inputs.parse("network", f"#{header}\n" + "\n".join(rows).replace(" ", "\t"))
+    assert network["edges"] == [["AB", "33", None], ["Y4", "AB", None]]
+    assert dropped(network["summary"]) == {"rows_without_two_genes": 1}
+
+
+@pytest.mark.parametrize(
+    "header, protein",
+    [
+        ("#string_protein_id | alias | source\n", "9606.P"),
+        ("## string_protein_id ## alias ## source ##\n", "9606.P"),
+        ("protein | alias | source\n", "9606.P"),
+        ("", "9606.P"),
+        ("", "9606 | P"),
+    ],
+)
+def test_the_sources_of_strings_aliases_count_in_every_layout(inputs, locinet, header, protein):
+    """The HGNC id and the former name are C's, and A is current by one of its two sources."""
+    rows = ["1 | A | BLAST_KEGG_NAME Ensembl_EntrezGene_synonym", "1 | 30 | Ensembl_HGNC_HGNC_ID"]
+    rows += ["1 | C | Ensembl_EntrezGene_synonym Ensembl_HGNC_Previous_Symbols"]
+    rows += ["2 | 20 | Ensembl_MIM Ensembl_EntrezGene", "2 | 30 | Ensembl_EntrezGene_synonym"]
+    aliases = inputs.write("aliases.txt", header + "".join(f"{protein}{row}\n" for row in rows))
+    genes = inputs.write("g.txt", "10 1 100 200 + A\n20 1 300 400 + B\n30 1 500 600 + C\n")
+    links = inputs.write("n.txt", "9606.P1 9606.P2\n9606.P1 A\n9606.P2 B\n")
+    done = locinet("inspect", genes, "--network", links, "--aliases", aliases, "--format=json")
+    fit = json.loads(done.stdout)["fit"]["g.txt and n.txt"]
+    assert (fit["edges_used"], dropped(fit)) == (1, {"loops": 2})
+
+
 def test_aliases(inputs):
     text = (
         "#string_protein_id | alias | source\n9.P | AB | HGNC\n9.P | 12 | MIM\n9.P | 7 | Entrez\n"
     )
     assert inputs.parse("aliases", text)["aliases"] == [["9.P", "AB"], ["9.P", "7"]]
     assert inputs.parse("aliases", "G1,AB\nG2,\n")["aliases"] == [["G1", "AB"]]
+    assert inputs.parse("aliases", "9.P 7 AB\n")["aliases"] == [["9.P", "7"]]
 
 
 @pytest.mark.parametrize(
@@ -139,6 +219,51 @@ def test_variant_genes(inputs, text):
     ]
 
 
+WHOLE_NAMES = (
+    "ARG5,6 PIP1;2 PIP2;1A Su(H) l(2)gl tA(AGC)D Gt(ROSA)26Sor HLA-A zgc:153 LOF1 nan chr1:100-200"
+).split() + ["set 1"]
+
+
+@pytest.mark.parametrize(
+    "cell, genes",
+    [
+        ("OR4F5(ENSG00000186092) missense(0/5)", ["ENSG00000186092"]),
+        ("ENSG00000186092 (OR4F5) M1", ["ENSG00000186092"]),
+        ("l(2)gl(FBgn0002121)", ["FBgn0002121"]),
+        *((f"A{note}", ["A"]) for note in (" LoF", " domain missense_variant", ":intron", "|LoF")),
+        *((f"A{mark}B", ["A", "B"]) for mark in (",", ", ", ";", "|", "&", " /// ", " - ")),
+        ("1,2", ["1", "2"]),
+        ("7157,672", ["7157", "672"]),
+        ("ARG5,6,PIP1;2;7SK", ["ARG5,6", "PIP1;2", "7SK"]),
+        ("NONE(dist=NONE),B(dist=4567)", ["B"]),
+        ("A(NM_001:exon3:c.1+1G>A,NM_002:exon2:c.1+1G>A);B(NM_000546)", ["A", "B"]),
+        ("A(0)|B(+12.3kb)|C(-1.5kb)", ["A", "B", "C"]),
+        ("N/A", []),
+        *((name, [name]) for name in WHOLE_NAMES),
+    ],
+)
+def test_what_a_gene_cell_holds(inputs, cell, genes):
+    table = inputs.parse("variant_genes", f"v1 | {cell}\nv2 | Y\nv3 | Z\n")
+    assert [gene for variant, gene in table["links"] if variant == "v1"] == genes
+    assert dropped(table["summary"]) == ({} if genes else {"rows_without_variant_or_gene": 1})
+
+
+@pytest.mark.parametrize("head", ["", "# window_up = 0\n# window_down = 0\n"])
+@pytest.mark.parametrize("first, later", ["\t\t", "\t ", "  ", ",,", ";;"])
+def test_magmas_genes_annot(inputs, locinet, head, first, later):
+    rows = [("7", "1:10:20", "NA"), ("8", "X:100:900", "rs1 1:5:A:G"), ("9.0", "2:1:1e+05", "rs1")]
+    text = "".join(first.join([*row[:2], row[2].replace(" ", later)]) + "\n" for row in rows)
+    path = inputs.write("a.txt", head + text)
+    table = inputs.read("variant_genes", path)
+    assert table["links"] == [["rs1", "8"], ["rs1", "9"], ["1:5:A:G", "8"]]
+    assert dropped(table["summary"]) == {"rows_without_variant_or_gene": 1}
+    assert "kind variant_genes" in locinet("inspect", path).stdout
+
+
+def test_a_name_with_a_comma_in_genes_annot(inputs):
+    assert inputs.parse("variant_genes", "ARG5,6 5:100:200 a;b\n")["links"] == [["a;b", "ARG5,6"]]
+
+
 @pytest.mark.parametrize(
     "kind, text, message",
     [
@@ -151,6 +276,9 @@ def test_variant_genes(inputs, text):
         ("genes", ",hgnc,chr,start,end\n1,A,1,5,9\n2,B,1,7,9\n", "no column holds the gene's id"),
         ("network", "gene1 gene2\n7157 672 900\n7157 675 800\n", "line 2: found 3 fields"),
         ("network", "A\nB\n", "found no edge"),
+        ("pathways", 's | - | A\nt | "one\ntwo" | A | B\n', "line 2: a cell in quotes has a line"),
+        ("variant_genes", "v1 | A M1\nv2 | A M2\n", "several words, such as 'A M1'"),
+        ("variant_genes", "A 1:100:200 rs1\nrs2 rs3\n", "line 2: expected a gene, its place"),
         ("network", "A B 0.5\nB C 0.7\nC D high\n", "line 3: column 3 holds 'high'"),
     ],
 )

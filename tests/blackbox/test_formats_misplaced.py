@@ -87,6 +87,8 @@ PLAIN_FILES = [
     (rows("{x} | NA | {p}"), "without sample ids", ""),
     (rows("{x}"), "without sample ids", ""),
     ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "`git lfs pull`", ""),
+    ('{\n  "source": "A",\n  "target": "B"\n}\n', "a JSON document", ""),
+    (rows("G{i} | 1:{i}00:{j}00 | rs{i} | rs{j}"), "a MAGMA .genes.annot", "variant_genes"),
     ("<!DOCTYPE html>\n<html lang=en>\n<p>Not found</p>\n", "a web page", ""),
 ]
 
@@ -150,6 +152,12 @@ def test_honest_files_that_look_like_others(locinet, inputs, kind, text):
     locinet("inspect", "--" + kind.replace("_", "-"), inputs.write("a.txt", text))
 
 
+def test_a_bed_of_traits_is_no_network(inputs, verdicts):
+    text = rows("1 {i}00 {i}01 P{i} G{i} + {x} {x} {x}", "#Chr start end pid gid strand a b c")
+    found = verdicts(inputs.write("a.txt", text))
+    assert found["table"] is None and "a BED of traits" in found["network"]
+
+
 def test_a_job_and_an_import_refuse_alike(locinet, inputs, server, root):
     info = inputs.write("info.txt", PLAIN_FILES[0][0])
     refusal = (
@@ -161,6 +169,20 @@ def test_a_job_and_an_import_refuse_alike(locinet, inputs, server, root):
     assert f"--network: {refusal}" in locinet("scan", *flags, status=2).stderr
     record = server.upload("info", "network", info, status="failed")
     assert refusal in json.dumps(record["error"])
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.pgen", b"\x6c\x1b\x10\0"),
+        ("a.pvar", "#CHROM POS ID REF ALT\n1 100 v1 A G\n"),
+        ("a.psam", "#IID SEX\ns1 1\n"),
+        ("a.bgen", bytes(24)),
+    ],
+)
+def test_the_files_of_imputed_genotypes_are_known(locinet, inputs, name, content):
+    refusal = locinet("inspect", "--network", inputs.write(name, content), status=2).stderr
+    assert "so it is of the kind genotypes" in refusal
 
 
 @pytest.mark.parametrize("text", [rows("{x} | NA | {p}"), rows("rs10{i}, A, T" + ", {p}" * 20)])

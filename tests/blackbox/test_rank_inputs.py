@@ -123,9 +123,9 @@ REFUSED = [
     (dict(variants="chr1_8\n", eqtl=PLAIN["eqtl"] + "chr1_8 | LONE\n"), [], "only to genes"),
     (dict(eqtl=GTEX, genes=GENES), ["--build", "variants=hg19"], "genome build hg19"),
     (dict(variants="1_100_A_G_b37\n", eqtl=GTEX), [], "GRCh37, but eqtl.txt is on GRCh38"),
-    (dict(pathways="one | - | 11 | 12\n"), [], "no gene of pathways.txt (names such as '11')"),
+    (dict(pathways="one | - | 11 | 12\n"), [], "genes of pathways.txt, which is too few"),
     (dict(eqtl=GTEX), [], "no gene of eqtl.txt (names such as 'ENSG01.12')"),
-    (dict(network="9606.ENSP1 9606.ENSP2\n"), [], "no gene of network.txt"),
+    (dict(network="9606.ENSP1 9606.ENSP2\n"), [], "0 of the 2 gene names in network.txt"),
     (dict(pathways=gzip.compress(PLAIN["pathways"].encode())[:-12]), [], "truncated"),
     (dict(background="rs1\n"), [], "no variant of the background"),
     (dict(eqtl=None), [], "nothing links variants to genes"),
@@ -201,6 +201,28 @@ def test_two_spellings_of_a_tissue_are_one(locinet, flags, tmp_path):
     outcome = Outcome(locinet, tmp_path, *flags(eqtl=eqtl + "X:100 | GHI | Whole\n"))
     sizes = {row["tissue"]: row["n_variants"] for row in outcome.table("tissues")}
     assert sizes == {"Whole_Blood": "2", "Whole": "1"}
+
+
+def test_files_whose_names_start_alike_are_two_tissues(locinet, inputs, flags, tmp_path):
+    liver = inputs.write("study.liver.tsv", PLAIN["eqtl"])
+    lung = inputs.write("study.lung.tsv", "chr1_100 | GHI\n")
+    both = [*flags(eqtl=None), "--eqtl", liver, "--eqtl", lung]
+    outcome = Outcome(locinet, tmp_path, *both)
+    sizes = {row["tissue"]: row["n_variants"] for row in outcome.table("tissues")}
+    assert sizes == {"study.liver": "4", "study.lung": "1"}
+    assert locinet(*both, "--tissue", "liver").stdout == locinet(*flags()).stdout
+
+
+def test_files_of_one_name_are_not_taken_for_one_tissue(locinet, inputs, flags):
+    (inputs.folder / "lung").mkdir()
+    lung = inputs.write("lung/eqtl.txt", "chr1_100 | GHI\n")
+    assert "are called eqtl.txt" in locinet(*flags(), "--eqtl", lung, status=2).stderr
+
+
+def test_each_network_must_meet_the_other_inputs(locinet, inputs, flags):
+    other = inputs.write("other.txt", "P1 | P2\n")
+    refusal = locinet(*flags(), "--network", other, status=2).stderr
+    assert "0 of the 2 gene names in other.txt" in refusal
 
 
 def test_warns_where_most_of_the_background_has_no_position(locinet, flags, tmp_path):

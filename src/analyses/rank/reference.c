@@ -89,6 +89,9 @@ bool lc_rank_set_pathways(LcRankReference *reference, const LcPathways *pathways
     if (!genes)
         return false;
     reapply_aliases(reference, reference->n_annotated);
+    if (reference->n_annotated == 0) /* the networks must then meet these genes */
+        reference->genes->source =
+            g_string_chunk_insert(reference->genes->strings, pathways->source);
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(uint32_t));
     size_t smallest = SIZE_MAX, largest = 0;
     for (uint32_t set = 0; set < pathways->members->count; set++) {
@@ -120,7 +123,9 @@ bool lc_rank_add_network(LcRankReference *reference, const LcNetwork *network, d
                          LcReport *report, GError **error)
 {
     uint32_t n_genes_before = reference->genes->count;
-    if (!lc_gene_index_adopt(reference->index, reference->genes, network->nodes, network->aliases,
+    if (!lc_gene_index_check_overlap(reference->index, network->nodes, network->aliases,
+                                     network->source, error) ||
+        !lc_gene_index_adopt(reference->index, reference->genes, network->nodes, network->aliases,
                              error))
         return false;
     reapply_aliases(reference, n_genes_before);

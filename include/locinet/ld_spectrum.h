@@ -2,7 +2,7 @@
  * weights are the eigenvalues, or spectrum, of the variants' correlation matrix R. */
 #pragma once
 
-#include "locinet/calls.h"
+#include "locinet/variant_rows.h"
 
 /* That of one set of variants at a time, in one thread's working memory. */
 typedef struct LcLdSpectrum LcLdSpectrum;
@@ -11,9 +11,14 @@ LcLdSpectrum *lc_ld_spectrum_new(void);
 void lc_ld_spectrum_free(LcLdSpectrum *spectrum);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcLdSpectrum, lc_ld_spectrum_free)
 
-/* `calls` holds one or more variants, all of which vary. A missing call counts as the mean. */
+/* `calls` holds one or more variants, all of which vary. A missing call counts as the mean.
+ * Dosages are used where the block has them. */
 bool lc_ld_spectrum_load(LcLdSpectrum *spectrum, const LcCalls *calls, const LcStop *stop,
                          GError **error) LC_MUST_CHECK;
+
+/* The same for rows of length 1, whose products are R. */
+bool lc_ld_spectrum_load_rows(LcLdSpectrum *spectrum, const LcVariantRows *rows, const LcStop *stop,
+                              GError **error) LC_MUST_CHECK;
 
 /* (tr R)^2 / tr R^2 */
 double lc_ld_spectrum_effective_size(const LcLdSpectrum *spectrum);

@@ -10,6 +10,7 @@
 #include "locinet/design.h"
 #include "locinet/phase.h"
 #include "locinet/set_size.h"
+#include "locinet/whitener.h"
 
 /* LAPACK's indexes have 32 bits, which limits lc_test_kernel_size(). */
 enum {
@@ -35,6 +36,10 @@ LcTestContext *lc_test_context_new(const LcCalls *calls, const LcDesign *design,
                                    size_t n_responses, GError **error);
 void lc_test_context_free(LcTestContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcTestContext, lc_test_context_free)
+
+/* Makes every test one of the kernel's whitened features, for which the design and the responses
+ * have been whitened too. Call it before the first test. `whitener` must outlive the context. */
+void lc_test_context_whiten(LcTestContext *context, const LcWhitener *whitener);
 
 /* `residual` comes from lc_design_residualize(), or is all zeros, which gives a statistic of 0. */
 void lc_test_context_set_response(LcTestContext *context, size_t response, const double *residual);
@@ -62,6 +67,7 @@ bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variant
 typedef struct {
     LcKernelKind kernel;
     size_t n_samples, n_variants, n_fixed_effects, n_responses;
+    bool is_whitened;
 } LcTestShape;
 
 /* The number of rows of the test's Gram matrix: the number of samples or of the kernel's features,

@@ -40,8 +40,9 @@ static size_t count_places(LcTestShape shape)
 
 bool lc_byte_gram_suits(LcTestShape shape)
 {
-    return shape.kernel == LC_KERNEL_LINEAR && shape.n_variants >= MIN_VARIANTS &&
-           shape.n_samples >= MIN_SAMPLES && shape.n_samples <= LC_MAX_BYTE_SAMPLES;
+    return shape.kernel == LC_KERNEL_LINEAR && !shape.is_whitened &&
+           shape.n_variants >= MIN_VARIANTS && shape.n_samples >= MIN_SAMPLES &&
+           shape.n_samples <= LC_MAX_BYTE_SAMPLES;
 }
 
 LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena)

@@ -1,5 +1,6 @@
 /* The exact path: the set test in double precision, with BLAS and LAPACK forming and reducing G. It
  * is slow, and serves the responses for which the fast path is not precise enough. */
+#include "settest/feature_gram.h"
 #include "settest/kernel_features.h"
 #include "settest/likelihood.h"
 #include "settest/paths.h"
@@ -22,6 +23,7 @@ typedef struct {
     double *reflector_scales;
     double *lapack_work;
     double *diagonal, *off_diagonal;
+    LcWhitenedFeatures whitened;
     LcLikelihood likelihood;
 } Work;
 
@@ -38,6 +40,8 @@ static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
     work->lapack_work = LC_TAKE(arena, double, (size * LAPACK_BLOCK));
     work->diagonal = LC_TAKE(arena, double, size);
     work->off_diagonal = LC_TAKE(arena, double, size);
+    if (!is_sample_gram)
+        work->whitened = lc_whitened_features_lay_out(shape, arena);
     lc_likelihood_lay_out(&work->likelihood, shape, arena);
 }
 
@@ -81,6 +85,14 @@ static void fill_panel(const LcSet *set, size_t first, size_t count, double *pan
     }
 }
 
+static void copy_panel(LcFloatRows features, size_t n_features, size_t count, double *panel)
+{
+    for (size_t f = 0; f < n_features; f++) {
+        for (size_t i = 0; i < count; i++)
+            panel[f * count + i] = lc_row(features, f)[i];
+    }
+}
+
 /* Forms G = V'V - C'C, and V'r for the responses that have no fit yet. */
 static void form_feature_gram(const LcSet *set, const LcFit *fits, Work *work)
 {
@@ -90,10 +102,16 @@ static void form_feature_gram(const LcSet *set, const LcFit *fits, Work *work)
     size_t size = work->likelihood.size;
     int k = (int)size;
     memset(work->dots, 0, n_sample_vectors * size * sizeof *work->dots);
+    if (set->shape.is_whitened)
+        lc_whitened_features_fill(&work->whitened, set);
     for (size_t first = 0; first < stride && lc_may_continue(set->stop, NULL);
          first += PANEL_SAMPLES) {
         int count = (int)MIN(PANEL_SAMPLES, stride - first);
-        fill_panel(set, first, (size_t)count, work->panel);
+        if (set->shape.is_whitened)
+            copy_panel(lc_rows_from(work->whitened.rows, 0, first), size, (size_t)count,
+                       work->panel);
+        else
+            fill_panel(set, first, (size_t)count, work->panel);
         cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, k, count, 1, work->panel, count, 1,
                     work->matrix, k);
         /* One BLAS call for each vector, so that its bits do not depend on the other vectors. */

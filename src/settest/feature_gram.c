@@ -10,6 +10,18 @@
 /* The relative bias that is allowed for in a long sum of floats. */
 static const double FLOAT_BIAS = 4 * FLT_EPSILON;
 
+LcWhitenedFeatures lc_whitened_features_lay_out(LcTestShape shape, LcArena *arena)
+{
+    LcWhitenedFeatures features = {.rows.stride = lc_padded_samples(shape.n_samples)};
+    if (!shape.is_whitened)
+        return features;
+    size_t n_rows = lc_round_up(lc_count_features(shape), LC_ROW_GROUP);
+    features.rows.values = LC_TAKE(arena, float, (n_rows * features.rows.stride));
+    features.scales = LC_TAKE(arena, float, features.rows.stride);
+    features.work = LC_TAKE(arena, char, lc_whitening_bytes());
+    return features;
+}
+
 LcFeatureGram lc_feature_gram_lay_out(LcTestShape shape, LcArena *arena)
 {
     size_t size = lc_count_features(shape);
@@ -23,6 +35,7 @@ LcFeatureGram lc_feature_gram_lay_out(LcTestShape shape, LcArena *arena)
     gram.shorts = lc_short_rows_lay_out(size, arena);
     if (lc_byte_gram_suits(shape))
         gram.bytes = lc_byte_gram_lay_out(shape, arena);
+    gram.whitened = lc_whitened_features_lay_out(shape, arena);
     return gram;
 }
 
@@ -92,6 +105,29 @@ static void expand_group(const LcSet *set, Block block, size_t group, const floa
     }
 }
 
+void lc_whitened_features_fill(const LcWhitenedFeatures *features, const LcSet *set)
+{
+    size_t n_features = lc_count_features(set->shape);
+    lc_scale_samples(set, features->scales);
+    for (size_t group = 0; group < n_features; group += LC_ROW_GROUP)
+        expand_group(set, (Block){0, features->rows.stride}, group, features->scales,
+                     lc_row(features->rows, group));
+    lc_whiten_rows(set->context->whitener, features->rows.values, n_features, features->work,
+                   set->stop);
+}
+
+static void fill_group(const LcFeatureGram *gram, const LcSet *set, Block block, size_t group,
+                       float *rows)
+{
+    if (!set->shape.is_whitened) {
+        expand_group(set, block, group, gram->scales, rows);
+        return;
+    }
+    for (size_t r = 0; r < LC_ROW_GROUP; r++)
+        memcpy(rows + r * block.count, lc_row(gram->whitened.rows, group + r) + block.first,
+               block.count * sizeof *rows);
+}
+
 /* What V'V is summed from. */
 typedef enum {
     FROM_BYTES,
@@ -113,7 +149,7 @@ static void add_block(LcFeatureGram *gram, const LcSet *set, Source source, Bloc
         for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
             /* Only BLAS needs all rows of V' at once. Otherwise each group overwrites the last. */
             float *rows = gram->rows + (source == FROM_FLOATS ? group * block.count : 0);
-            expand_group(set, block, group, gram->scales, rows);
+            fill_group(gram, set, block, group, rows);
             context->simd->add_dots((LcFloatRows){rows, block.count},
                                     lc_rows_from(sample_vectors, first, block.first),
                                     MIN(CACHED_VECTORS, context->n_sample_vectors - first),
@@ -206,7 +242,10 @@ static LcGramError estimate_rounding(const LcSet *set, Source source, Magnitudes
 LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPrecision *precision,
                                  LcSymmetric matrix)
 {
-    lc_scale_samples(set, gram->scales);
+    if (set->shape.is_whitened)
+        lc_whitened_features_fill(&gram->whitened, set);
+    else
+        lc_scale_samples(set, gram->scales);
     Source source = set->context->simd->add_short_products ? FROM_SHORTS : FROM_FLOATS;
     LcWeightError weights = {0};
     if (*precision == LC_GRAM_BYTES && source == FROM_SHORTS && lc_byte_gram_suits(set->shape) &&

@@ -8,6 +8,17 @@
 #include "settest/byte_gram.h"
 #include "settest/short_gram.h"
 
+/* All of V' in a mixed model, where it cannot be made from the calls a block at a time. */
+typedef struct {
+    LcFloatRows rows;
+    float *scales;
+    void *work;
+} LcWhitenedFeatures;
+
+/* Takes no room unless the shape is whitened. */
+LcWhitenedFeatures lc_whitened_features_lay_out(LcTestShape shape, LcArena *arena);
+void lc_whitened_features_fill(const LcWhitenedFeatures *features, const LcSet *set);
+
 typedef struct {
     LcFloatRows dots;  /* V'x for each of the context's sample vectors x: C, and then each b */
     float *scales;     /* from lc_scale_samples() */
@@ -15,6 +26,7 @@ typedef struct {
     float *rows;       /* of V' over one block of samples */
     LcShortRows shorts;
     LcByteGram bytes;
+    LcWhitenedFeatures whitened;
 } LcFeatureGram;
 
 /* Writes, for each sample, the factor that gives its row of V the length 1, and 0 in the

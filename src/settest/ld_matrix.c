@@ -31,7 +31,6 @@ LcLdMatrix lc_ld_matrix_lay_out(size_t n_samples, size_t n_variants, LcArena *ar
     ld.square = (LcSymmetric){LC_TAKE(arena, float, (stride * stride)), size, stride};
     ld.shorts = lc_short_rows_lay_out(size, arena);
     ld.zeros = LC_TAKE(arena, float, LC_BLOCK_COLUMNS);
-    ld.ones = LC_TAKE(arena, float, padded);
     ld.scales = LC_TAKE(arena, double, n_variants);
     if (size < n_variants) {
         ld.floats = LC_TAKE(arena, float, (BLOCK_VARIANTS * padded));
@@ -65,10 +64,12 @@ static void center_and_scale(const LcLdMatrix *ld, double n_samples)
     }
 }
 
-/* Z'Z from exact products of bytes, where no call is missing. */
+/* Z'Z from exact products of bytes, where every sample has 0, 1 or 2 copies. */
 static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
                             const LcStop *stop)
 {
+    LcSymmetric matrix = ld->matrix;
+    memset(matrix.values, 0, matrix.stride * matrix.stride * sizeof(float));
     LcByteRows *rows = &ld->bytes;
     rows->left_factors = rows->right_factors = ld->factors;
     for (size_t first = 0; first < calls->n_samples && lc_may_continue(stop, NULL);
@@ -83,7 +84,7 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
                              row, rows);
             simd->finish_bytes(row, rows);
         }
-        simd->add_byte_products(rows, ld->matrix);
+        simd->add_byte_products(rows, matrix);
     }
     for (uint32_t v = 0; v < calls->n_variants; v++) {
         const double *score = calls->scores[v].of;
@@ -93,58 +94,11 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
     }
     center_and_scale(ld, (double)calls->n_samples);
     /* The rows that fill up the last group have left their products in the matrix's padding. */
-    LcSymmetric matrix = ld->matrix;
     for (size_t i = rows->n_rows - LC_ROW_GROUP; i < rows->n_rows; i++) {
         size_t n_kept = i < matrix.size ? i + 1 : 0;
         memset(matrix.values + i * matrix.stride + n_kept, 0,
                (matrix.stride - n_kept) * sizeof(float));
     }
-}
-
-static LcCallScores scaled_scores(const LcLdMatrix *ld, const LcCalls *calls, uint32_t variant)
-{
-    LcCallScores scores = calls->scores[variant];
-    for (int call = 0; call < 4; call++)
-        scores.of[call] *= ld->scales[variant];
-    return scores;
-}
-
-/* Every variant's row of Z', over `count` samples from `first` on. */
-static LcFloatRows expand_variants(const LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
-                                   size_t first, size_t count)
-{
-    LcFloatRows rows = {ld->floats, count};
-    for (uint32_t v = 0; v < calls->n_variants; v++) {
-        LcCallScores scores = scaled_scores(ld, calls, v);
-        simd->expand(lc_calls_row(calls, v) + first / 4, &scores, ld->ones, count, lc_row(rows, v));
-    }
-    return rows;
-}
-
-/* Every sample's row of Z, over `count` variants from `first` on, with zeros after the last one. */
-static LcFloatRows expand_samples(const LcLdMatrix *ld, const LcCalls *calls, size_t first,
-                                  size_t count)
-{
-    float values[BLOCK_VARIANTS][4] = {0};
-    const uint8_t *packed[BLOCK_VARIANTS];
-    for (size_t j = 0; j < count; j++) {
-        bool is_padding = first + j >= calls->n_variants;
-        uint32_t variant = is_padding ? 0 : (uint32_t)(first + j);
-        LcCallScores scores = scaled_scores(ld, calls, variant);
-        packed[j] = lc_calls_row(calls, variant);
-        for (int call = 0; !is_padding && call < 4; call++)
-            values[j][call] = (float)scores.of[call];
-    }
-    LcFloatRows rows = {ld->floats, count};
-    for (size_t sample = 0; sample < calls->n_samples; sample += 4) {
-        float *four = lc_row(rows, sample);
-        for (size_t j = 0; j < count; j++) {
-            unsigned byte = packed[j][sample / 4];
-            for (size_t i = 0; i < 4; i++)
-                four[i * count + j] = values[j][byte >> 2 * i & 3];
-        }
-    }
-    return rows;
 }
 
 /* Adds to `gram` the products of all pairs of `rows`, over at most LC_BLOCK_COLUMNS columns. The
@@ -165,42 +119,61 @@ static void add_row_products(LcLdMatrix *ld, const LcSimd *simd, LcFloatRows row
     simd->add_short_products(&ld->shorts, gram);
 }
 
-void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls, const LcStop *stop)
+void lc_ld_matrix_form_from_rows(LcLdMatrix *ld, const LcSimd *simd, const LcVariantRows *source,
+                                 const LcStop *stop)
 {
     LcSymmetric matrix = ld->matrix;
     memset(matrix.values, 0, matrix.stride * matrix.stride * sizeof(float));
-    /* The squares of a variant's standardized calls add up to the number of called samples. */
-    bool is_complete = true;
-    for (uint32_t v = 0; v < calls->n_variants; v++) {
-        uint32_t n_missing =
-            lc_count_calls(lc_calls_row(calls, v), calls->n_samples).of[LC_CALL_MISSING];
-        ld->scales[v] = 1 / sqrt((double)(calls->n_samples - n_missing));
-        is_complete &= n_missing == 0;
-    }
-    bool is_by_variant = matrix.size == calls->n_variants;
-    if (is_by_variant && is_complete && simd->add_byte_products) {
-        form_from_bytes(ld, simd, calls, stop);
-        return;
-    }
-    size_t padded = lc_padded_samples(calls->n_samples);
-    for (size_t i = 0; i < padded; i++)
-        ld->ones[i] = 1;
+    bool is_by_variant = matrix.size == source->n_variants;
+    size_t padded = lc_padded_samples(source->n_samples);
     /* The sum runs over blocks of samples for Z'Z, and over blocks of variants for ZZ'. */
-    size_t n_terms = is_by_variant ? padded : lc_padded_samples(calls->n_variants);
+    size_t n_terms = is_by_variant ? padded : lc_padded_samples(source->n_variants);
     size_t block = is_by_variant ? LC_BLOCK_COLUMNS : BLOCK_VARIANTS;
     for (size_t first = 0; first < n_terms && lc_may_continue(stop, NULL); first += block) {
-        size_t count = MIN(block, n_terms - first);
-        LcFloatRows rows = is_by_variant ? expand_variants(ld, simd, calls, first, count)
-                                         : expand_samples(ld, calls, first, count);
-        add_row_products(ld, simd, rows, count, matrix);
+        LcRun terms = {first, MIN(block, n_terms - first)};
+        if (is_by_variant)
+            source->fill(source->context, (LcRun){0, source->n_variants}, terms, ld->floats);
+        else
+            lc_fill_by_sample(source, terms, (LcRun){0, padded}, ld->floats);
+        add_row_products(ld, simd, (LcFloatRows){ld->floats, terms.count}, terms.count, matrix);
     }
     /* Restoring the exact trace takes out the part of the rounding that all entries share. */
     double trace = 0;
     for (size_t i = 0; i < matrix.size; i++)
         trace += matrix.values[i * matrix.stride + i];
     for (size_t i = 0; i < matrix.size; i++)
-        cblas_sscal((int)i + 1, (float)(calls->n_variants / trace),
+        cblas_sscal((int)i + 1, (float)((double)source->n_variants / trace),
                     matrix.values + i * matrix.stride, 1);
+}
+
+typedef struct {
+    const LcCalls *calls;
+    const double *scales;
+} ScaledCalls;
+
+static void fill_scaled(const void *context, LcRun variants, LcRun samples, float *rows)
+{
+    const ScaledCalls *scaled = context;
+    for (size_t v = variants.first; v < variants.first + variants.count; v++, rows += samples.count)
+        lc_fill_standardized(scaled->calls, v, scaled->scales[v], samples, rows);
+}
+
+void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls, const LcStop *stop)
+{
+    /* The squares of a variant's standardized calls add up to the number of called samples. */
+    bool suits_bytes = ld->matrix.size == calls->n_variants && simd->add_byte_products;
+    for (uint32_t v = 0; v < calls->n_variants; v++) {
+        uint32_t n_missing =
+            lc_count_calls(lc_calls_row(calls, v), calls->n_samples).of[LC_CALL_MISSING];
+        ld->scales[v] = 1 / sqrt((double)(calls->n_samples - n_missing));
+        suits_bytes &= n_missing == 0 && !lc_has_fractions(calls, v);
+    }
+    LcVariantRows source = {calls->n_samples, calls->n_variants, fill_scaled,
+                            &(ScaledCalls){calls, ld->scales}};
+    if (suits_bytes)
+        form_from_bytes(ld, simd, calls, stop);
+    else
+        lc_ld_matrix_form_from_rows(ld, simd, &source, stop);
 }
 
 void lc_ld_matrix_square(LcLdMatrix *ld, const LcSimd *simd, const LcStop *stop)

@@ -4,6 +4,7 @@
  * there are many more variants than samples, the smaller ZZ' is formed in its place. */
 #pragma once
 
+#include "locinet/variant_rows.h"
 #include "settest/arena.h"
 #include "settest/simd.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     int8_t *factors;
     double *means, *scales;
     LcShortRows shorts;
-    float *floats, *ones, *zeros;
+    float *floats, *zeros;
 } LcLdMatrix;
 
 /* The most variants for which Z'Z is formed. */
@@ -32,6 +33,10 @@ LcLdMatrix lc_ld_matrix_lay_out(size_t n_samples, size_t n_variants, LcArena *ar
 /* Fills the lower triangle of `matrix`. Ends early, with nothing of use, once `stop` is set. */
 void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
                        const LcStop *stop);
+
+/* The same, where `source` gives the rows of Z'. */
+void lc_ld_matrix_form_from_rows(LcLdMatrix *ld, const LcSimd *simd, const LcVariantRows *source,
+                                 const LcStop *stop);
 
 /* Fills the lower triangle of `square` with that of the matrix times itself; ends early likewise.
  */

@@ -75,21 +75,43 @@ static size_t work_bytes(size_t n_samples, size_t n_variants)
     return measure.used;
 }
 
-bool lc_ld_spectrum_load(LcLdSpectrum *spectrum, const LcCalls *calls, const LcStop *stop,
-                         GError **error)
+static bool make_room(LcLdSpectrum *spectrum, size_t n_samples, size_t n_variants, GError **error)
 {
-    if (!lc_arena_reset(&spectrum->arena, work_bytes(calls->n_samples, calls->n_variants), error))
+    if (!lc_arena_reset(&spectrum->arena, work_bytes(n_samples, n_variants), error))
         return false;
+    spectrum->work = lay_out(n_samples, n_variants, &spectrum->arena);
+    spectrum->work.ld.dither = spectrum->dither;
+    return true;
+}
+
+/* Once the matrix is formed. */
+static bool take_in(LcLdSpectrum *spectrum, size_t n_variants, const LcStop *stop, GError **error)
+{
     Work *work = &spectrum->work;
-    *work = lay_out(calls->n_samples, calls->n_variants, &spectrum->arena);
-    work->ld.dither = spectrum->dither;
-    lc_ld_matrix_form(&work->ld, spectrum->simd, calls, stop);
-    double trace = calls->n_variants,
+    double trace = (double)n_variants,
            squares = lc_trace_of_product(work->ld.matrix, work->ld.matrix);
     memcpy(spectrum->traces, (double[4]){trace, squares}, sizeof spectrum->traces);
     spectrum->leading = lc_leading_eigenvalues(&work->lanczos, trace, squares, stop);
     spectrum->n_points = 0;
     return lc_may_continue(stop, error);
+}
+
+bool lc_ld_spectrum_load(LcLdSpectrum *spectrum, const LcCalls *calls, const LcStop *stop,
+                         GError **error)
+{
+    if (!make_room(spectrum, calls->n_samples, calls->n_variants, error))
+        return false;
+    lc_ld_matrix_form(&spectrum->work.ld, spectrum->simd, calls, stop);
+    return take_in(spectrum, calls->n_variants, stop, error);
+}
+
+bool lc_ld_spectrum_load_rows(LcLdSpectrum *spectrum, const LcVariantRows *rows, const LcStop *stop,
+                              GError **error)
+{
+    if (!make_room(spectrum, rows->n_samples, rows->n_variants, error))
+        return false;
+    lc_ld_matrix_form_from_rows(&spectrum->work.ld, spectrum->simd, rows, stop);
+    return take_in(spectrum, rows->n_variants, stop, error);
 }
 
 double lc_ld_spectrum_effective_size(const LcLdSpectrum *spectrum)

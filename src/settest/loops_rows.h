@@ -80,9 +80,12 @@ static void expand(const uint8_t *restrict calls, const LcCallScores *scores, co
     Floats table = repeated((float[]){(float)of[0], (float)of[1], (float)of[2], (float)of[3]});
     for (size_t i = 0; i < n_samples; i += CALLS_PER_WORD) {
         UNROLLED
-        for (int part = 0; part < VECTORS_PER_WORD; part++)
-            ((Floats *)(row + i))[part] =
-                decode(table, calls + i / 4, part) * ((const Floats *)(weights + i))[part];
+        for (int part = 0; part < VECTORS_PER_WORD; part++) {
+            Floats values = decode(table, calls + i / 4, part);
+            if (weights)
+                values *= ((const Floats *)(weights + i))[part];
+            ((Floats *)(row + i))[part] = values;
+        }
     }
 }
 

@@ -36,13 +36,15 @@ INLINE void multiply_tile(Multiply multiply, const Words *left, const Words *rig
     }
 }
 
-/* Visits the tiles of the lower triangle. A panel of rows stays in the L2 cache, while one group of
- * columns after another passes through the L1 cache. */
+/* A panel of rows stays in the L2 cache, while one group of columns after another passes through
+ * the L1 cache. */
+enum {
+    PANEL = 96
+};
+
+/* Visits the tiles of the lower triangle. */
 INLINE void add_tiles(AddTile add_tile, const void *rows, size_t n_rows, LcSymmetric gram)
 {
-    enum {
-        PANEL = 96
-    };
     for (size_t panel = 0; panel < n_rows; panel += PANEL) {
         size_t end = MIN(panel + PANEL, n_rows);
         for (size_t column = 0; column < end; column += LC_ROW_GROUP) {
@@ -97,27 +99,45 @@ static void fill_shorts(const float *values, const float *dither, size_t row, Lc
     }
 }
 
-INLINE void add_short_tile(const void *data, size_t row, size_t column, LcSymmetric gram)
+/* Only the first `n_used` vectors of the rows are multiplied. */
+INLINE void add_cross_tile(const LcShortRows *left, size_t row, const LcShortRows *right,
+                           size_t column, size_t n_used, LcFloatRows out)
 {
-    const LcShortRows *rows = data;
-    size_t n_vectors = rows->n_columns / 2 / LANES;
+    size_t n_vectors = left->n_columns / 2 / LANES;
     Tile sums = {0};
-    multiply_tile(multiply_shorts, first_vector(rows->words, row, n_vectors),
-                  first_vector(rows->words, column, n_vectors), n_vectors, sums);
+    multiply_tile(multiply_shorts, first_vector(left->words, row, n_vectors),
+                  first_vector(right->words, column, n_vectors), MIN(n_used, n_vectors), sums);
     UNROLLED
     for (size_t r = 0; r < TILE_ROWS; r++) {
         Floats products[LC_ROW_GROUP];
         UNROLLED
         for (size_t c = 0; c < LC_ROW_GROUP; c++)
             products[c] = __builtin_convertvector(sums[r][c], Floats);
-        *(Four *)(gram.values + (row + r) * gram.stride + column) +=
-            sum_each(products) * rows->steps[row + r] * *(const Four *)(rows->steps + column);
+        *(Four *)(lc_row(out, row + r) + column) +=
+            sum_each(products) * left->steps[row + r] * *(const Four *)(right->steps + column);
     }
+}
+
+INLINE void add_short_tile(const void *rows, size_t row, size_t column, LcSymmetric gram)
+{
+    add_cross_tile(rows, row, rows, column, SIZE_MAX, (LcFloatRows){gram.values, gram.stride});
 }
 
 static void add_short_products(const LcShortRows *rows, LcSymmetric gram)
 {
     add_tiles(add_short_tile, rows, rows->n_rows, gram);
+}
+
+static void add_short_cross_products(const LcShortRows *left, const LcShortRows *right,
+                                     bool is_triangular, LcFloatRows sums)
+{
+    for (size_t panel = 0; panel < left->n_rows; panel += PANEL) {
+        for (size_t column = 0; column < right->n_rows; column += LC_ROW_GROUP) {
+            size_t n_used = is_triangular ? column / 2 / LANES + 1 : SIZE_MAX;
+            for (size_t row = panel; row < MIN(panel + PANEL, left->n_rows); row += TILE_ROWS)
+                add_cross_tile(left, row, right, column, n_used, sums);
+        }
+    }
 }
 
 /* Bytes. */

@@ -3,6 +3,7 @@ library_sources += files(
   'byte_factors.c',
   'exact_path.c',
   'kernel_features.c',
+  'kinship_matrix.c',
   'ld_matrix.c',
   'ld_spectrum.c',
   'leading_eigenvalues.c',
@@ -11,6 +12,7 @@ library_sources += files(
   'set_test.c',
   'simd.c',
   'test_context.c',
+  'variant_rows.c',
 )
 
 # In C11 mode the compiler would not fuse multiplications and additions, and it would not vectorize
@@ -34,6 +36,7 @@ instruction_sets = {
       'sample_kernel.c',
       'short_gram.c',
       'simd_portable.c',
+      'whitener.c',
     ),
     [],
   ],

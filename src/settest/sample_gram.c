@@ -51,7 +51,8 @@ LcGramError lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetri
 {
     size_t n_variants = set->shape.n_variants;
     double variance = 0; /* of the quantization errors, summed over all entries of V */
-    if (set->shape.kernel == LC_KERNEL_LINEAR && set->context->simd->add_short_products) {
+    if (set->shape.kernel == LC_KERNEL_LINEAR && !set->shape.is_whitened &&
+        set->context->simd->add_short_products) {
         lc_scale_samples(set, gram->scales);
         memset(gram->variances, 0, gram->shorts.n_rows * sizeof *gram->variances);
         for (size_t first = 0; first < n_variants && lc_may_continue(set->stop, NULL);

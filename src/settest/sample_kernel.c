@@ -12,7 +12,8 @@ enum {
 size_t lc_sample_kernel_work(LcTestShape shape)
 {
     size_t rank = shape.n_fixed_effects;
-    return MAX(PANEL_VARIANTS, rank) * lc_padded_samples(shape.n_samples) + rank * rank;
+    size_t n_rows = shape.is_whitened ? shape.n_samples : rank;
+    return MAX(PANEL_VARIANTS, n_rows) * lc_padded_samples(shape.n_samples) + rank * rank;
 }
 
 static void standardize_float(const LcTestContext *context, uint32_t variant, float *row)

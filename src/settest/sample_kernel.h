@@ -11,8 +11,8 @@ size_t lc_sample_kernel_work(LcTestShape shape);
 void lc_sample_products_float(const LcSet *set, float *matrix, size_t stride, float *panel);
 void lc_sample_products_double(const LcSet *set, double *matrix, size_t stride, double *panel);
 
-/* Each turns those dot products into the kernel, scales that to unit diagonal, and projects it off
- * the fixed effects. It returns the Frobenius norm before the projection, to which the rounding
- * errors are proportional. */
+/* Each turns those dot products into the kernel, scales that to unit diagonal, whitens it in a
+ * mixed model, and projects it off the fixed effects. It returns the Frobenius norm before the
+ * projection, to which the rounding errors are proportional. */
 double lc_sample_kernel_float(const LcSet *set, float *matrix, size_t stride, float *work);
 double lc_sample_kernel_double(const LcSet *set, double *matrix, size_t stride, double *work);

@@ -35,6 +35,27 @@ static double NAMED(apply_kernel)(const LcSet *set, REAL *matrix, size_t stride,
     return sqrt(squares);
 }
 
+/* Multiplies the kernel by the whitener on both sides, and returns the most by which that can
+ * enlarge its rounding errors. */
+static double NAMED(whiten)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
+{
+    size_t n = set->shape.n_samples, padded = lc_padded_samples(n);
+    const float *whitener = lc_whitener_matrix(set->context->whitener);
+    for (size_t i = 0; i < n; i++) {
+        for (size_t j = 0; j <= i; j++) {
+            work[i * padded + j] = whitener[i * padded + j];
+            matrix[j * stride + i] = matrix[i * stride + j];
+        }
+    }
+    BLAS(trmm)
+    (CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (int)n, (int)n, 1, work,
+     (int)padded, matrix, (int)stride);
+    BLAS(trmm)
+    (CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)n, (int)n, 1, work,
+     (int)padded, matrix, (int)stride);
+    return lc_whitener_gain(set->context->whitener);
+}
+
 /* With the fixed effects' basis as the rows of Q, and W = QK - (QKQ')Q / 2, the projected kernel
  * PKP is K - Q'W - W'Q. */
 static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
@@ -64,6 +85,8 @@ static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *
 double NAMED(lc_sample_kernel)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
 {
     double norm = NAMED(apply_kernel)(set, matrix, stride, work);
+    if (set->shape.is_whitened)
+        norm *= NAMED(whiten)(set, matrix, stride, work);
     NAMED(project)(set, matrix, stride, work);
     return norm;
 }

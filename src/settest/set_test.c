@@ -1,7 +1,8 @@
 /* The entry to the set test. The files of this folder share these symbols:
  *
  *   n, d  the numbers of samples and of fixed effects
- *   V     the features, with a row of length 1 for each sample, such that the kernel is VV'
+ *   V     the features, with a row of length 1 for each sample, such that the kernel is VV';
+ *         in a mixed model, the whitener times that
  *   Q     an orthonormal basis of the fixed effects, as d rows
  *   P     I - Q'Q, the projection off the fixed effects
  *   C     QV
@@ -99,7 +100,8 @@ double lc_test_seconds(LcTestShape shape)
                          : n * (size * (product * size + 3e-11 * vectors + 2e-10) + 3e-9);
     double reducing = size * (size * (1.8e-11 * size + 3e-9) + 2e-7);
     double fitting = responses * (size * (1e-10 * size + 8e-8) + 2e-6);
-    return forming + reducing + fitting;
+    double n_whitened = !shape.is_whitened ? 0 : lc_uses_sample_gram(shape) ? 4 * n : size + 4;
+    return n_whitened * lc_whitening_seconds(shape.n_samples) + forming + reducing + fitting;
 }
 
 static size_t most_path_bytes(LcTestShape shape)

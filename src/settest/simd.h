@@ -84,7 +84,7 @@ typedef struct {
     /* Adds to each sample's entry of `sums` the values of its calls at the group's variants. */
     void (*add_values)(const LcCallGroup *group, size_t n_samples, float *sums);
 
-    /* Writes each sample's standardized call times its weight; `row` may be `weights`. */
+    /* Writes each sample's standardized call times its weight. `weights` may be NULL or `row`. */
     void (*expand)(const uint8_t *calls, const LcCallScores *scores, const float *weights,
                    size_t n_samples, float *row);
 
@@ -97,7 +97,7 @@ typedef struct {
     float (*dot)(const float *x, const float *y, size_t count);
     void (*add_scaled)(float factor, const float *x, size_t count, float *y);
 
-    /* The next five are NULL in the portable table, where BLAS is faster. */
+    /* The next six are NULL in the portable table, where BLAS is faster. */
 
     /* Quantizes `values` into one of the `rows`, with the smallest step at which the sums of
      * products cannot overflow. `dither` is added before rounding. It is uniform on (-0.5, 0.5) and
@@ -107,6 +107,11 @@ typedef struct {
 
     /* Adds the dot products of all pairs of rows to `gram`. */
     void (*add_short_products)(const LcShortRows *rows, LcSymmetric gram);
+
+    /* Adds to entry r of row l of `sums` the dot product of row l of `left` and row r of `right`.
+     * If `right` is triangular, its row r is 0 after column r, which saves time. */
+    void (*add_short_cross_products)(const LcShortRows *left, const LcShortRows *right,
+                                     bool is_triangular, LcFloatRows sums);
 
     /* Writes one of the `rows` from packed calls. A missing call gets the allele count 1. */
     void (*fill_bytes)(const uint8_t *calls, size_t row, const LcByteRows *rows);

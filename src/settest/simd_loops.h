@@ -25,8 +25,8 @@
 #include "settest/loops_tiles.h"
 #define INTEGER_TILES                                                                              \
     .fill_shorts = fill_shorts, .add_short_products = add_short_products,                          \
-    .fill_bytes = fill_bytes, .finish_bytes = finish_bytes,                                        \
-    .add_byte_products = add_byte_products,
+    .add_short_cross_products = add_short_cross_products, .fill_bytes = fill_bytes,                \
+    .finish_bytes = finish_bytes, .add_byte_products = add_byte_products,
 #else
 #define INTEGER_TILES
 #endif

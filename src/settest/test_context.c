@@ -51,6 +51,11 @@ void lc_test_context_free(LcTestContext *context)
     g_free(context);
 }
 
+void lc_test_context_whiten(LcTestContext *context, const LcWhitener *whitener)
+{
+    context->whitener = whitener;
+}
+
 void lc_test_context_set_response(LcTestContext *context, size_t response, const double *residual)
 {
     size_t start = (context->design->rank + response) * context->design->stride;
@@ -74,6 +79,7 @@ LcSet lc_set_of(const LcTestContext *context, const uint32_t *variants, size_t n
         .n_variants = n_variants,
         .n_fixed_effects = context->design->rank,
         .n_responses = context->n_responses,
+        .is_whitened = context->whitener != NULL,
     };
     return (LcSet){.context = context, .variants = variants, .shape = shape};
 }

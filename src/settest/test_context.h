@@ -10,6 +10,7 @@ struct LcTestContext {
     const LcSimd *simd;
     const LcCalls *calls;
     const LcDesign *design;
+    const LcWhitener *whitener; /* or NULL */
     LcKernel kernel;
     size_t n_responses;
     /* The vectors over the samples that a test multiplies by V', as rows `design->stride` apart:

@@ -22,17 +22,24 @@ bool lc_design_reserve(LcDesign *design, size_t n_columns, GError **error)
     return true;
 }
 
-LcDesign *lc_design_new(size_t n_samples, size_t max_columns, GError **error)
+LcDesign *lc_design_new_empty(size_t n_samples, size_t max_columns, GError **error)
 {
     g_autoptr(LcDesign) design = g_new0(LcDesign, 1);
     design->n_samples = n_samples;
     design->stride = lc_padded_samples(n_samples);
-    if (!lc_design_reserve(design, 1 + max_columns, error))
+    return lc_design_reserve(design, max_columns, error) ? g_steal_pointer(&design) : NULL;
+}
+
+LcDesign *lc_design_new(size_t n_samples, size_t max_columns, GError **error)
+{
+    LcDesign *design = lc_design_new_empty(n_samples, 1 + max_columns, error);
+    if (!design)
         return NULL;
     for (size_t i = 0; i < n_samples; i++)
         design->basis[i] = 1 / sqrt((double)n_samples);
     design->rank = 1;
-    return g_steal_pointer(&design);
+    design->has_intercept = true;
+    return design;
 }
 
 void lc_design_free(LcDesign *design)
@@ -73,11 +80,16 @@ static double project_off(const LcDesign *design, size_t n_rows, double *values)
     return sqrt(cblas_ddot(n, values, 1, values, 1));
 }
 
+double lc_design_project(const LcDesign *design, double *values)
+{
+    return project_off(design, design->rank, values);
+}
+
 bool lc_design_residualize(const LcDesign *design, double *values)
 {
-    if (!normalize_range(values, design->n_samples))
+    if (design->has_intercept && !normalize_range(values, design->n_samples))
         return false;
-    double centered_length = project_off(design, 1, values);
+    double centered_length = project_off(design, design->has_intercept ? 1 : 0, values);
     project_off(design, design->rank, values);
     /* A second pass restores the orthogonality that cancellation in the first one loses. */
     double length = project_off(design, design->rank, values);

@@ -1,0 +1,33 @@
+/* Variants as rows of floats over the samples, which are made a block at a time and never all held.
+ */
+#pragma once
+
+#include "locinet/calls.h"
+
+/* Consecutive samples or variants. */
+typedef struct {
+    size_t first, count;
+} LcRun;
+
+typedef struct {
+    size_t n_samples, n_variants;
+    /* Writes a row of `samples.count` values for each of `variants`. The run of samples has
+     * multiples of LC_SAMPLE_PADDING, and may reach into the padding, which gets zeros. `rows` is
+     * aligned to a cache line. */
+    void (*fill)(const void *context, LcRun variants, LcRun samples, float *rows);
+    const void *context;
+} LcVariantRows;
+
+/* Whether a variant has a dosage other than 0, 1 and 2, so that its calls cannot stand for it. */
+static inline bool lc_has_fractions(const LcCalls *calls, size_t variant)
+{
+    return calls->dosages && !calls->dosage_sums[variant].are_whole;
+}
+
+/* Writes one row, as `fill` does: the standardized dosages or calls, times `scale`. */
+void lc_fill_standardized(const LcCalls *calls, size_t variant, double scale, LcRun samples,
+                          float *row);
+
+/* The transpose of what `fill` writes: a row of `variants.count` values for each of `samples`. That
+ * count is a multiple of LC_SAMPLE_PADDING too, and places after the last variant get zeros. */
+void lc_fill_by_sample(const LcVariantRows *source, LcRun variants, LcRun samples, float *rows);

@@ -56,6 +56,12 @@ static inline uint8_t *lc_calls_row(const LcCalls *calls, uint32_t variant)
     return calls->packed + variant * calls->stride;
 }
 
+/* Whether a variant has a dosage other than 0, 1 and 2, so that its calls cannot stand for it. */
+static inline bool lc_has_fractions(const LcCalls *calls, size_t variant)
+{
+    return calls->dosages && !calls->dosage_sums[variant].are_whole;
+}
+
 /* Writes a variant's standardized values for `count` samples from `first` on. Both are multiples of
  * 4, and may reach into the padding. */
 void lc_calls_standardize(const LcCalls *calls, uint32_t variant, size_t first, size_t count,

@@ -7,6 +7,7 @@ typedef struct {
     uint32_t gene;                     /* an index into the LcGenes that the scores belong to */
     double log_p;                      /* ln p, so that genes beyond 1e-300 keep their order */
     double n_variants, effective_size; /* NAN where unknown */
+    double statistic;                  /* where the gene has been tested here */
 } LcGeneScore;
 
 typedef struct {

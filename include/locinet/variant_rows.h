@@ -18,12 +18,6 @@ typedef struct {
     const void *context;
 } LcVariantRows;
 
-/* Whether a variant has a dosage other than 0, 1 and 2, so that its calls cannot stand for it. */
-static inline bool lc_has_fractions(const LcCalls *calls, size_t variant)
-{
-    return calls->dosages && !calls->dosage_sums[variant].are_whole;
-}
-
 /* Writes one row, as `fill` does: the standardized dosages or calls, times `scale`. */
 void lc_fill_standardized(const LcCalls *calls, size_t variant, double scale, LcRun samples,
                           float *row);

@@ -1,1 +1,11 @@
-library_sources += files('null_model.c')
+library_sources += files(
+  'group_fit.c',
+  'kinship.c',
+  'leave_out.c',
+  'null_fit.c',
+  'null_model.c',
+  'reml.c',
+  'solver.c',
+  'variant_scores.c',
+  'working_model.c',
+)

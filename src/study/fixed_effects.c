@@ -205,13 +205,26 @@ static bool add_conditions(Builder *builder, GError **error)
 {
     const GArray *conditions = builder->study->conditions;
     const uint32_t *variants = (const uint32_t *)(void *)conditions->data;
-    g_autoptr(LcCalls) calls = lc_read_block(builder->group->samples, variants, conditions->len,
-                                             builder->study->stop, error);
+    g_autoptr(LcBlockReader) reader =
+        lc_block_reader_new(builder->group->samples, conditions->len, error);
+    g_autofree float *dosages = LC_NEW(float, builder->design->stride, error);
+    if (!dosages)
+        return false;
+    /* A variant is adjusted for in the form in which it would be tested. */
+    const LcCalls *calls = (builder->study->options.is_of_single_genes
+                                ? lc_block_reader_read_dosages
+                                : lc_block_reader_read)(reader, variants, conditions->len,
+                                                        builder->study->stop, error);
     if (!calls || !lc_design_reserve(builder->design, conditions->len, error))
         return false;
     g_autoptr(GString) name = g_string_new(NULL);
     for (uint32_t c = 0; c < conditions->len; c++) {
         lc_calls_standardize(calls, c, 0, builder->design->stride, builder->values);
+        if (lc_has_fractions(calls, c)) {
+            lc_calls_standardize_dosages(calls, c, 0, builder->design->stride, dosages);
+            for (size_t i = 0; i < calls->n_samples; i++)
+                builder->values[i] = dosages[i];
+        }
         add_column(builder, lc_variant_name(builder->study->inputs.genotypes, variants[c], name),
                    builder->values);
     }

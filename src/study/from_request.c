@@ -1,12 +1,18 @@
 #include "study/from_request.h"
 
 enum {
-    SELF_CONTAINED_PCS = 10
+    USUAL_PCS = 10
 };
 
-static LcStudyOptions read_options(const LcRequest *request)
+/* Settles `kinship` and `pcs`, and reads the options that any study has. */
+static LcStudyOptions read_options(LcRequest *request, LcUsualModel usual)
 {
-    const json_t *parameters = request->parameters;
+    json_t *parameters = request->parameters;
+    if (usual.has_kinship)
+        lc_parameter_settle(parameters, "kinship", json_string("genome"));
+    bool has_kinship = usual.has_kinship && lc_text_is(parameters, "kinship", "genome");
+    lc_parameter_settle(parameters, "pcs",
+                        json_integer(usual.has_pcs && !has_kinship ? USUAL_PCS : 0));
     return (LcStudyOptions){
         .traits = lc_parameter_list(parameters, "traits"),
         .trait_coding = lc_parameter_choice(request->type->parameters, parameters, "trait_coding"),
@@ -15,25 +21,33 @@ static LcStudyOptions read_options(const LcRequest *request)
         .covariate_columns = lc_parameter_list(parameters, "covariate_columns"),
         .categorical = lc_parameter_list(parameters, "categorical"),
         .condition_on = lc_parameter_list(parameters, "condition_on"),
+        .has_kinship = has_kinship,
         .pcs = (size_t)lc_integer_at(parameters, "pcs"),
         .exclude_regions = lc_parameter_list(parameters, "exclude_regions"),
         .min_maf = lc_parameter_number(parameters, "min_maf"),
         .max_missing = lc_parameter_number(parameters, "max_missing"),
         .min_info = lc_parameter_number(parameters, "min_info"),
         .prune_r2 = lc_parameter_number(parameters, "prune_r2"),
-        .window = lc_integer_at(parameters, "window"),
-        .min_score = lc_parameter_number(parameters, "min_score"),
-        .hops = (unsigned)lc_integer_at(parameters, "hops"),
-        .lone_genes = lc_flag_at(parameters, "lone_genes"),
         .seed = (uint64_t)lc_integer_at(parameters, "seed"),
     };
 }
 
+static bool check_input_of(const LcRequest *request, const char *parameter, const char *input,
+                           GError **error)
+{
+    return json_is_null(json_object_get(request->parameters, parameter)) ||
+           lc_request_dataset(request, input, 0) ||
+           lc_fail(error, LC_ERROR_USAGE, "'%s' needs the input '%s'", parameter, input);
+}
+
+bool lc_cohort_check_request(const LcRequest *request, GError **error)
+{
+    return check_input_of(request, "covariate_columns", "covariates", error) &&
+           check_input_of(request, "categorical", "covariates", error);
+}
+
 bool lc_study_check_request(const LcRequest *request, GError **error)
 {
-    static const char *const NEEDS[][2] = {{"covariate_columns", "covariates"},
-                                           {"categorical", "covariates"},
-                                           {"min_score", "network"}};
     bool has_variant_genes = lc_request_dataset(request, "variant_genes", 0) != NULL;
     if (!has_variant_genes && !lc_request_dataset(request, "genes", 0))
         return lc_fail(error, LC_ERROR_USAGE,
@@ -44,17 +58,12 @@ bool lc_study_check_request(const LcRequest *request, GError **error)
     if (lc_integer_at(request->parameters, "hops") > 1 &&
         !lc_request_dataset(request, "network", 0))
         return lc_fail(error, LC_ERROR_USAGE, "'hops' needs the input 'network'");
-    for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++) {
-        if (!json_is_null(json_object_get(request->parameters, NEEDS[i][0])) &&
-            !lc_request_dataset(request, NEEDS[i][1], 0))
-            return lc_fail(error, LC_ERROR_USAGE, "'%s' needs the input '%s'", NEEDS[i][0],
-                           NEEDS[i][1]);
-    }
-    return true;
+    return lc_cohort_check_request(request, error) &&
+           check_input_of(request, "min_score", "network", error);
 }
 
 /* The small inputs come first, so that a fault in one shows before a large VCF has been read. */
-static bool read_inputs(LcRequest *request, LcReport *report, LcStudyInputs *inputs, GError **error)
+bool lc_read_cohort(LcRequest *request, LcReport *report, LcStudyInputs *inputs, GError **error)
 {
     inputs->phenotypes = lc_request_read(request, "phenotypes", 0, report, error);
     inputs->covariates = lc_request_read(request, "covariates", 0, report, error);
@@ -64,24 +73,14 @@ static bool read_inputs(LcRequest *request, LcReport *report, LcStudyInputs *inp
     inputs->genes = lc_request_read(request, "genes", 0, report, error);
     inputs->variant_genes = lc_request_read(request, "variant_genes", 0, report, error);
     inputs->aliases = lc_request_read(request, "aliases", 0, report, error);
-    inputs->network = lc_request_read(request, "network", 0, report, error);
     inputs->genotypes = lc_request_read(request, "genotypes", 0, report, error);
     return inputs->genotypes != NULL;
 }
 
-LcStudy *lc_study_from_request(LcRequest *request, bool is_self_contained, LcReport *report,
-                               const LcStop *stop, GError **error)
+static LcStudy *make_study(LcRequest *request, LcStudyInputs *inputs, LcStudyOptions *options,
+                           LcReport *report, const LcStop *stop, GError **error)
 {
-    g_auto(LcStudyInputs) inputs = {0};
-    if (!read_inputs(request, report, &inputs, error))
-        return NULL;
-    lc_parameter_settle(request->parameters, "pcs",
-                        json_integer(is_self_contained ? SELF_CONTAINED_PCS : 0));
-    if (inputs.network && !isnan(inputs.network->usual_min_score))
-        lc_parameter_settle(request->parameters, "min_score",
-                            json_real(inputs.network->usual_min_score));
-    LcStudyOptions options = read_options(request);
-    LcStudy *study = lc_study_new(&inputs, &options, report, stop, error);
+    LcStudy *study = lc_study_new(inputs, options, report, stop, error);
     if (!study)
         return NULL;
     json_t *traits = json_array();
@@ -89,4 +88,31 @@ LcStudy *lc_study_from_request(LcRequest *request, bool is_self_contained, LcRep
         json_array_append_new(traits, json_string(study->traits[t].column->name));
     lc_parameter_settle(request->parameters, "traits", traits);
     return study;
+}
+
+LcStudy *lc_study_from_request(LcRequest *request, LcUsualModel usual, LcReport *report,
+                               const LcStop *stop, GError **error)
+{
+    json_t *parameters = request->parameters;
+    g_auto(LcStudyInputs) inputs = {.network =
+                                        lc_request_read(request, "network", 0, report, error)};
+    if (!lc_read_cohort(request, report, &inputs, error))
+        return NULL;
+    if (inputs.network && !isnan(inputs.network->usual_min_score))
+        lc_parameter_settle(parameters, "min_score", json_real(inputs.network->usual_min_score));
+    LcStudyOptions options = read_options(request, usual);
+    options.window.upstream = options.window.downstream = lc_integer_at(parameters, "window");
+    options.min_score = lc_parameter_number(parameters, "min_score");
+    options.hops = (unsigned)lc_integer_at(parameters, "hops");
+    options.lone_genes = lc_flag_at(parameters, "lone_genes");
+    return make_study(request, &inputs, &options, report, stop, error);
+}
+
+LcStudy *lc_study_of_genes(LcRequest *request, LcStudyInputs *inputs, LcWindow window,
+                           LcReport *report, const LcStop *stop, GError **error)
+{
+    LcStudyOptions options = read_options(request, (LcUsualModel){true, true});
+    options.window = window;
+    options.is_of_single_genes = true;
+    return make_study(request, inputs, &options, report, stop, error);
 }

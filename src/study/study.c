@@ -9,6 +9,7 @@
 enum {
     BASE_BYTES = 10 << 20, /* buffers, and the parts of the libraries that get used */
     BYTES_PER_NAME = 64,   /* with the record and the indexes that it has */
+    FEW_KINSHIP_VARIANTS = 1000,
 };
 
 void lc_study_inputs_clear(LcStudyInputs *inputs)
@@ -66,18 +67,31 @@ void lc_study_free(LcStudy *study)
 static bool map_genes(LcStudy *study, GError **error)
 {
     const LcStudyInputs *inputs = &study->inputs;
-    int64_t window = study->options.window;
-    study->map = lc_gene_map_new((LcGeneMapInputs){inputs->genotypes,
-                                                   inputs->genes,
-                                                   inputs->variant_genes,
-                                                   inputs->aliases,
-                                                   {window, window}},
-                                 study->report, error);
+    study->map =
+        lc_gene_map_new((LcGeneMapInputs){inputs->genotypes, inputs->genes, inputs->variant_genes,
+                                          inputs->aliases, study->options.window},
+                        study->report, error);
     if (!study->map || !inputs->network)
         return study->map != NULL;
     study->network = lc_network_graph(inputs->network, study->map->index, study->options.min_score,
                                       lc_input_report(study->report, "network"), error);
     return study->network != NULL;
+}
+
+/* Reports the variants, and in a study of neighborhoods also the genes and edges, that are used. */
+static bool count_used(const LcStudy *study, const LcSampleGroup *group, LcReport *report,
+                       GError **error)
+{
+    if (!study->options.is_of_single_genes) {
+        g_autoptr(LcTestedGenes) tested = lc_tested_genes_new(study, group, report, error);
+        return tested != NULL;
+    }
+    const LcGeneMap *map = study->map;
+    size_t n_used = group->n_usable;
+    for (size_t i = 0; i < lc_sets_size(map->segments, 0); i++)
+        n_used -= group->is_usable[map->sorted_variants[lc_sets_members(map->segments, 0)[i]]];
+    lc_report_count(lc_report_section(report, "variants"), "used", n_used);
+    return true;
 }
 
 /* Settles the group's fixed effects and variants, and reports them for each of its traits. */
@@ -91,7 +105,8 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
         .max_missing = options->max_missing,
         .min_info = options->min_info,
         .prune_r2 = options->prune_r2,
-        .also_outside_genes = options->pcs > 0,
+        .also_outside_genes = options->pcs > 0 || options->has_kinship,
+        .uses_dosages = options->is_of_single_genes,
     };
     if (study->inputs.genotypes->read_dosages && !filters.uses_dosages)
         lc_report_flag(lc_input_report(study->report, "genotypes"), "rounded_to_nearest_call",
@@ -103,11 +118,17 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
                                lc_report_section(report, "variants"), study->stop, error);
     for (uint32_t v = 0; group->is_usable && v < study->inputs.genotypes->n_variants; v++)
         group->n_usable += group->is_usable[v];
-    g_autoptr(LcTestedGenes) tested =
-        group->is_usable ? lc_tested_genes_new(study, group, report, error) : NULL;
+    if (!group->is_usable || !count_used(study, group, report, error))
+        return false;
+    if (options->has_kinship && group->n_usable < FEW_KINSHIP_VARIANTS)
+        lc_report_warn(study->report, "few_kinship_variants",
+                       "the kinship comes from fewer than %d variants, so it may miss relatives, "
+                       "and it absorbs part of their own signal; give the whole genome or, for "
+                       "unrelated samples, set 'kinship' to none",
+                       FEW_KINSHIP_VARIANTS);
     for (size_t t = 0; t < group->traits->len; t++)
         lc_report_include(lc_group_trait(study, group, t)->report, report);
-    return tested != NULL;
+    return true;
 }
 
 LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *report,

@@ -42,6 +42,7 @@ typedef struct {
     char **covariate_columns;
     char **categorical;
     char **condition_on;
+    bool has_kinship;
     size_t pcs;
 
     char **exclude_regions;
@@ -50,11 +51,14 @@ typedef struct {
     double min_info;
     double prune_r2; /* NAN: off */
 
-    int64_t window;
+    LcWindow window;
     double min_score; /* NAN: the network's usual one */
     unsigned hops;
     bool lone_genes;
     uint64_t seed;
+
+    /* For the gene test, which uses dosages as they are, and chooses and reports its own genes. */
+    bool is_of_single_genes;
 } LcStudyOptions;
 
 void lc_study_options_clear(LcStudyOptions *options);
@@ -64,15 +68,16 @@ typedef struct {
     const LcSampleColumn *column;
     bool zero_is_missing;
     bool first_label_is_one; /* in a column of two labels */
+    bool is_binary;          /* it has two values among its samples */
     LcReport *report;        /* its section of the summary */
 } LcTrait;
 
 /* Traits that have the same samples, and so the same variants, genes and kernels. */
 typedef struct {
     LcSampleSubset samples;
-    GArray *traits;  /* of uint32_t: indexes into the study's */
-    bool *is_usable; /* for each genotyped variant: whether it passes every filter */
-    size_t n_usable; /* includes variants outside genes only if principal components need them */
+    GArray *traits;         /* of uint32_t: indexes into the study's */
+    bool *is_usable;        /* for each genotyped variant: whether it passes every filter */
+    size_t n_usable;        /* includes variants outside genes only if kinship or PCs need them */
     size_t n_fixed_effects; /* an upper bound, since a principal component may prove redundant */
 } LcSampleGroup;
 

@@ -301,7 +301,8 @@ static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons, GErr
         return lc_fail(error, LC_ERROR_INPUT,
                        "the trait '%s' is constant: all its %zu samples have the same value",
                        trait->column->name, n_samples);
-    lc_report_text(trait->report, "type", n_values == 2 ? "binary" : "quantitative");
+    study->traits[index].is_binary = n_values == 2;
+    lc_report_text(trait->report, "type", trait->is_binary ? "binary" : "quantitative");
     join_group(study, index, g_steal_pointer(&samples), n_samples);
     return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
     double min_maf;
     double max_missing;
     double prune_r2;         /* NAN: no pruning */
-    bool also_outside_genes; /* principal components need those filtered too */
+    bool also_outside_genes; /* kinship and principal components need those filtered too */
     double min_info;         /* of lc_imputation_quality() */
     bool uses_dosages;       /* judge a variant by its dosages, if any, not by its nearest calls */
 } LcVariantFilters;

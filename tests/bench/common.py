@@ -34,14 +34,18 @@ def require_data(folder: Path, flag: str) -> None:
         sys.exit(NO_DATA_STATUS)
 
 
-def cohort_inputs(folder: Path) -> dict[str, Path]:
-    """The files of make_cohort()."""
+def gene_inputs(folder: Path) -> dict[str, Path]:
+    """The files of make_families() or make_mice()."""
     return {
         "genotypes": folder / "cohort.bed",
         "phenotypes": folder / "traits.tsv",
         "genes": folder / "genes.tsv",
-        "network": folder / "network.tsv",
     }
+
+
+def cohort_inputs(folder: Path) -> dict[str, Path]:
+    """The files of make_cohort()."""
+    return gene_inputs(folder) | {"network": folder / "network.tsv"}
 
 
 def yeast_inputs(folder: Path) -> dict[str, Path]:

@@ -77,6 +77,7 @@ def compare(
     runs: tuple[Timed, Timed],
     target: Target,
     error: float,
+    megabytes: float = ALLOWED_MEGABYTES,
 ) -> None:
     ours, served = runs
     bench.check(served.output == ours.output, f"{name}: HTTP and the command line differ")
@@ -94,7 +95,7 @@ def compare(
             "Through HTTP": shown[1],
             "Required": f"{target.required:g}",
             "Goal": f"{target.goal:g}" + (" (reached)" if min(ratios) >= target.goal else ""),
-            "Peak MB": bench.peak(name, ours, ALLOWED_MEGABYTES),
+            "Peak MB": bench.peak(name, ours, megabytes),
             "Worst error over the allowed": f"{error:.2f}",
         },
     )

@@ -16,6 +16,7 @@ from pathlib import Path
 import common
 import genes_speed
 import import_speed
+import kinship_speed
 import rank_speed
 import scaling_speed
 import scan_speed
@@ -24,6 +25,7 @@ from timing import Bench, Skipped, has_vnni
 
 USUAL_ROWS: dict[str, Callable[[Bench], None]] = {
     **genes_speed.ROWS,
+    **kinship_speed.ROWS,
     **{name: partial(scan_speed.compare, name) for name in scan_speed.WORKLOADS},
     "ranking": rank_speed.ranking,
     "skat": scan_speed.skat,
@@ -38,7 +40,12 @@ USUAL_ROWS: dict[str, Callable[[Bench], None]] = {
     "imports": import_speed.imports,
     "dosages": import_speed.dosages,
 }
-ROWS = {**USUAL_ROWS, "imputed": wait_speed.imputed, "gtex": rank_speed.gtex}
+ROWS = {
+    **USUAL_ROWS,
+    **kinship_speed.NAMED_ROWS,
+    "imputed": wait_speed.imputed,
+    "gtex": rank_speed.gtex,
+}
 
 
 def describe_rows() -> str:

@@ -18,6 +18,9 @@ COMMANDS = [
     "rank_calibration.py independent clumps clumps-coding pan-tissue",
     "enrich_calibration.py shuffled --runs 100",
     "enrich_calibration.py null --runs 50",
+    "kinship_calibration.py mice scan explain",
+    "kinship_calibration.py families",
+    "kinship_calibration.py rare",
     pytest.param(
         "scan_calibration.py --only sizes --polygenic-traits 20",
         marks=pytest.mark.skip("a known miss: 0.123 in the largest 2% of sets, against 0.10"),

@@ -10,12 +10,12 @@
 static const LcInput INPUTS[] = {
     {"gene_scores", LC_KIND_GENE_SCORES, .several = true,
      .help = "a p-value for each gene: the table of `genes`, MAGMA's .genes.out or the like"},
-    LC_GENE_TEST_INPUTS(false),
+    LC_GENE_TEST_INPUTS,
     {"network", LC_KIND_NETWORK, .help = "a gene network, whose neighborhoods are tested"},
     {"pathways", LC_KIND_PATHWAYS, .help = "gene sets to test, as GMT"},
     {"genes", LC_KIND_GENES,
      .help =
-         "an annotation on the panel's build; with gene_scores, optional if they have positions"},
+         "an annotation on the variants' build; with gene_scores, optional if they have positions"},
     {"aliases", LC_KIND_ALIASES, .help = "further names of genes, such as STRING's proteins"},
     {0},
 };
@@ -45,6 +45,7 @@ static const LcPlot *const PLOTS[] = {&lc_enrich_neighborhood_plot, &lc_enrich_p
                                       &lc_enrich_qq_plot,           NULL};
 
 static const LcHighlight HIGHLIGHTS[] = {
+    {"samples", "samples", "used"},
     {"lambda", NULL, "lambda"},
     {"genes", "scores", "genes"},
     {"neighborhoods", "neighborhoods", "tested"},
@@ -65,16 +66,7 @@ typedef struct {
 /* Refuses what only the gene test would use. */
 static bool check_without_gene_tests(const LcRequest *request, GError **error)
 {
-    static const LcInput TEST_INPUTS[] = {LC_GENE_TEST_INPUTS(false), {0}};
-    static const LcParameter TEST_PARAMETERS[] = {LC_GENE_TEST_PARAMETERS, {0}};
-    const char *unused = NULL;
-    for (const LcInput *input = TEST_INPUTS; !unused && input->name; input++)
-        if (lc_request_dataset(request, input->name, 0))
-            unused = input->name;
-    for (const LcParameter *parameter = TEST_PARAMETERS; !unused && parameter->name; parameter++)
-        if (!g_str_equal(parameter->name, "exclude_regions") &&
-            !lc_parameter_is_default(PARAMETERS, request->parameters, parameter->name))
-            unused = parameter->name;
+    const char *unused = lc_gene_test_setting(request);
     return !unused ||
            lc_fail(error, LC_ERROR_USAGE,
                    "'%s' is for testing genes, and does not go with 'gene_scores'", unused);
@@ -84,9 +76,10 @@ static bool check_source_of_scores(const LcRequest *request, GError **error)
 {
     if (lc_request_dataset(request, "gene_scores", 0))
         return check_without_gene_tests(request, error);
-    if (!lc_request_dataset(request, "sumstats", 0))
+    if (!lc_request_dataset(request, "sumstats", 0) && !lc_request_dataset(request, "genotypes", 0))
         return lc_fail(error, LC_ERROR_USAGE,
-                       "the input 'gene_scores' is missing, or else 'sumstats' and 'panel'");
+                       "the input 'gene_scores' is missing, or else 'sumstats' and 'panel', or "
+                       "'genotypes' and 'phenotypes'");
     if (!lc_request_dataset(request, "genes", 0))
         return lc_fail(
             error, LC_ERROR_USAGE,

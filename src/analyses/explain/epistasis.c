@@ -50,6 +50,25 @@ static size_t count_paired(size_t n_variants, size_t max_pairs)
     return MIN(n_variants, (size_t)((1 + sqrt(1 + 8 * (double)max_pairs)) / 2));
 }
 
+static bool choose_response(LcEpistasis *epistasis, GError **error)
+{
+    const LcNullModel *mixed = epistasis->association->mixed;
+    LcRegression *regression = &epistasis->regression;
+    *regression = *epistasis->association->regression;
+    int stride = (int)regression->design->stride;
+    if (mixed) {
+        regression->scale *= cblas_ddot(stride, regression->response, 1, mixed->decorrelated, 1);
+        regression->response = mixed->decorrelated;
+    }
+    g_autofree double *values = LC_NEW(double, regression->design->stride, error);
+    epistasis->with_response = LC_NEW(double, epistasis->n_variants, error);
+    for (size_t v = 0; epistasis->with_response && v < epistasis->n_variants; v++) {
+        lc_calls_standardize(regression->calls, epistasis->variants[v], 0, (size_t)stride, values);
+        epistasis->with_response[v] = cblas_ddot(stride, values, 1, regression->response, 1);
+    }
+    return epistasis->with_response != NULL;
+}
+
 LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs, GError **error)
 {
     size_t n_all = association->regression->calls->n_variants;
@@ -64,11 +83,10 @@ LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs
     epistasis->variants = lc_order_tests(association->tests, n_all, error);
     epistasis->pairs = LC_NEW(LcVariantPair, epistasis->n_pairs, error);
     epistasis->tests = LC_NEW(LcTermTest, epistasis->n_pairs, error);
-    if (!epistasis->tests) {
-        lc_epistasis_free(epistasis);
-        return NULL;
-    }
-    lc_sort_distinct(epistasis->variants, epistasis->n_variants);
+    if (epistasis->tests)
+        lc_sort_distinct(epistasis->variants, epistasis->n_variants);
+    if (!epistasis->tests || !choose_response(epistasis, error))
+        g_clear_pointer(&epistasis, lc_epistasis_free);
     return epistasis;
 }
 
@@ -77,6 +95,7 @@ void lc_epistasis_free(LcEpistasis *epistasis)
     if (!epistasis)
         return;
     g_free(epistasis->variants);
+    g_free(epistasis->with_response);
     g_free(epistasis->pairs);
     g_free(epistasis->tests);
     g_free(epistasis);
@@ -84,7 +103,7 @@ void lc_epistasis_free(LcEpistasis *epistasis)
 
 static void fill_values(const LcEpistasis *epistasis, Unit *unit)
 {
-    const LcCalls *calls = epistasis->association->regression->calls;
+    const LcCalls *calls = epistasis->regression.calls;
     for (size_t i = 0; i < calls->n_samples; i++) {
         for (size_t b = unit->first; b < unit->end; b++) {
             uint32_t variant = epistasis->variants[b];
@@ -124,7 +143,7 @@ static bool multiply(const LcRegression *regression, Unit *unit, size_t n_kinds,
 
 static bool find_sums(const LcEpistasis *epistasis, Unit *unit, const LcStop *stop, GError **error)
 {
-    const LcRegression *regression = epistasis->association->regression;
+    const LcRegression *regression = &epistasis->regression;
     size_t n_samples = regression->design->n_samples;
     size_t n_kinds = TIMES_BASIS + regression->design->rank;
     unit->patterns = lc_patterns_new(n_samples, unit->end, error);
@@ -167,7 +186,7 @@ static double gather_sums(const LcEpistasis *epistasis, const Unit *unit, size_t
         uint32_t variant = epistasis->variants[term == A ? a : b];
         loadings[term] = lc_association_loadings(association, variant);
         sums[term][term] = association->marginals[variant].squares;
-        sums[term][RESPONSE] = association->marginals[variant].with_response;
+        sums[term][RESPONSE] = epistasis->with_response[term == A ? a : b];
     }
     size_t one = TIMES_ONE * kind;
     size_t itself = TIMES_ITSELF * kind;
@@ -192,7 +211,7 @@ static void eliminate(double sums[N_TERMS][N_TERMS], size_t term)
 
 static Outcome test_pair(const LcEpistasis *epistasis, const Unit *unit, size_t a, size_t b)
 {
-    const LcRegression *regression = epistasis->association->regression;
+    const LcRegression *regression = &epistasis->regression;
     double sums[N_TERMS][N_TERMS];
     double product_squares = gather_sums(epistasis, unit, a, b, sums);
     LcVariantPair pair = {epistasis->variants[a], epistasis->variants[b],

@@ -1,4 +1,7 @@
-/* Tests of the product of two variants, beside both of them and the fixed effects. */
+/* Tests of the product of two variants, beside both of them and the fixed effects.
+ *
+ * Whitening every product would take n times as long. So in a mixed model the response is Py, whose
+ * entries no longer follow the kinship (GRAMMAR-gamma; Svishcheva et al. 2012). */
 #pragma once
 
 #include "analyses/explain/association.h"
@@ -10,7 +13,9 @@ typedef struct {
 
 typedef struct {
     const LcAssociation *association;
-    uint32_t *variants; /* those that are paired, increasing */
+    LcRegression regression;
+    double *with_response; /* the product of each paired variant with that response */
+    uint32_t *variants;    /* those that are paired, increasing */
     size_t n_variants;
     size_t n_unpaired; /* left out for `max_pairs` */
     size_t n_pairs;

@@ -12,6 +12,7 @@ enum {
 };
 
 typedef enum {
+    STAGE_FIT_GROUP,
     STAGE_FIT_NULL,
     STAGE_ASSOCIATE,
     STAGE_FOLD,
@@ -49,8 +50,9 @@ struct LcExplanation {
 
 static void clear_analyses(LcTraitAnalyses *analyses)
 {
-    lc_null_model_free(analyses->model);
     lc_association_free(analyses->association);
+    lc_null_model_free(analyses->model);
+    lc_null_fit_free(analyses->fit);
     lc_folds_free(analyses->folds);
     g_free(analyses->lasso);
     lc_epistasis_free(analyses->epistasis);
@@ -105,12 +107,13 @@ static void estimate_task(const LcExplanation *explanation, Task *task, size_t n
     size_t n_samples = task->group->samples.count;
     size_t rank = task->group->n_fixed_effects;
     LcEstimate stages[N_STAGES] = {
-        [STAGE_FIT_NULL] = lc_group_fit_estimate(explanation->study, task->group),
-        [STAGE_ASSOCIATE] = lc_association_estimate(n_samples, n_variants, rank),
+        [STAGE_FIT_GROUP] = lc_group_fit_estimate(explanation->study, task->group),
+        [STAGE_FIT_NULL] = lc_null_fit_estimate(explanation->study, task->group, false),
+        [STAGE_ASSOCIATE] = lc_association_estimate(explanation->study, task->group, n_variants),
     };
     const GArray *tasks = explanation->tasks;
     if (tasks->len > 0 && g_array_index(tasks, Task, tasks->len - 1).group == task->group)
-        stages[STAGE_FIT_NULL].seconds = 0;
+        stages[STAGE_FIT_GROUP].seconds = 0;
     if (options->lasso_folds > 0) {
         stages[STAGE_FOLD] = lc_folds_estimate(n_samples, n_variants, options->lasso_folds);
         stages[STAGE_LASSO] = lc_lasso_estimate(n_samples, n_variants, options->lasso_folds);
@@ -207,7 +210,7 @@ LcExplanation *lc_explanation_new(LcStudy *study, LcExplainOptions options, LcPa
     return plan_tasks(explanation, estimate, error) ? g_steal_pointer(&explanation) : NULL;
 }
 
-static bool fit_null(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
+static bool fit_group(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
 {
     const LcStudy *study = explanation->study;
     if (!explanation->fit) {
@@ -224,17 +227,27 @@ static bool fit_null(LcExplanation *explanation, const Task *task, LcPhase *phas
     return lc_group_fit_next_phase(explanation->fit, phase, error);
 }
 
+static bool fit_null(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
+{
+    LcTraitAnalyses *analyses = &explanation->analyses;
+    if (!analyses->fit)
+        *analyses = (LcTraitAnalyses){task->trait, explanation->focus,
+                                      lc_null_fit_new(explanation->fit, task->trait, false, error)};
+    return analyses->fit && lc_null_fit_next_phase(analyses->fit, phase, error);
+}
+
 static bool associate(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
 {
     LcTraitAnalyses *analyses = &explanation->analyses;
-    *analyses = (LcTraitAnalyses){task->trait, explanation->focus,
-                                  lc_null_model_new(explanation->fit, task->trait, error)};
+    analyses->model = lc_null_model_new(explanation->fit, task->trait, error);
     if (!analyses->model)
         return false;
     const LcNullModel *model = analyses->model;
-    analyses->regression =
-        (LcRegression){explanation->calls, model->design, model->residual, model->residual_norm};
-    analyses->association = lc_association_new(&analyses->regression, error);
+    analyses->regression = (LcRegression){explanation->calls, model->design, model->residuals,
+                                          model->residual_norms[0]};
+    analyses->association =
+        lc_association_new(&analyses->regression, lc_null_fit_model(analyses->fit),
+                           explanation->focus->variants, error);
     if (analyses->association)
         *phase = lc_association_phase(analyses->association);
     return analyses->association != NULL;
@@ -279,6 +292,8 @@ static bool start_stage(LcExplanation *explanation, const Task *task, LcPhase *p
 {
     LcTraitAnalyses *analyses = &explanation->analyses;
     switch (explanation->stage) {
+    case STAGE_FIT_GROUP:
+        return fit_group(explanation, task, phase, error);
     case STAGE_FIT_NULL:
         return fit_null(explanation, task, phase, error);
     case STAGE_ASSOCIATE:
@@ -303,7 +318,7 @@ static void leave_stage(LcExplanation *explanation, const Task *task)
     if (++explanation->stage < N_STAGES)
         return;
     clear_analyses(&explanation->analyses);
-    explanation->stage = STAGE_FIT_NULL;
+    explanation->stage = STAGE_FIT_GROUP;
     if (++explanation->task == explanation->tasks->len || task[1].group != task->group)
         leave_group(explanation);
 }
@@ -314,8 +329,8 @@ bool lc_explanation_next_phase(LcExplanation *explanation, LcPhase *phase, GErro
         const Task *task = &g_array_index(explanation->tasks, Task, explanation->task);
         if (!start_stage(explanation, task, phase, error))
             return false;
-        /* Only the null fit has several phases. It sets each one's share of the stage. */
-        bool is_fitting = explanation->stage == STAGE_FIT_NULL && phase->name;
+        /* Only the fits have several phases. They set each one's share of the stage. */
+        bool is_fitting = explanation->stage <= STAGE_FIT_NULL && phase->name;
         double part = is_fitting ? phase->share : 1;
         phase->share = part * task->seconds[explanation->stage] / explanation->seconds;
         if (!is_fitting)

@@ -24,6 +24,7 @@ static const LcParameter PARAMETERS[] = {
 static const LcHighlight HIGHLIGHTS[] = {
     {"samples", "samples", "used"},
     {"variants", "variants", "used"},
+    {"h2", "kinship", "h2"},
     {"PCs", "fixed_effects", "principal_components"},
     {"genes", "neighborhoods", "genes"},
     {"tested", "single_variants", "tested"},
@@ -71,10 +72,11 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
         lc_report_warn(report, "unused_parameter",
                        "'max_pairs' has no effect: pairs are tested only with 'epistasis'");
     g_autoptr(LcPathways) pathways = lc_request_read(request, "pathways", 0, report, error);
-    /* The same inputs give the fixed effects that a scan has under its default null. */
-    bool is_self_contained = !lc_request_dataset(request, "network", 0);
-    LcStudy *study =
-        *error ? NULL : lc_study_from_request(request, is_self_contained, report, stop, error);
+    /* Without kinship, the same inputs give the fixed effects that a scan has under its default
+     * null. */
+    LcUsualModel usual = {.has_kinship = true,
+                          .has_pcs = !lc_request_dataset(request, "network", 0)};
+    LcStudy *study = *error ? NULL : lc_study_from_request(request, usual, report, stop, error);
     if (!study)
         return NULL;
     return lc_explanation_new(study, read_options(request->parameters), g_steal_pointer(&pathways),

@@ -5,12 +5,13 @@
 #include "analyses/explain/focus.h"
 #include "analyses/explain/lasso.h"
 #include "locinet/table.h"
-#include "model/null_model.h"
+#include "model/null_fit.h"
 
 typedef struct {
     const LcTrait *trait;
     const LcFocus *focus;
-    LcNullModel *model;
+    LcNullFit *fit;
+    LcNullModel *model; /* without the kinship, for `regression` */
     LcRegression regression;
     LcAssociation *association;
     LcFolds *folds; /* this and the next two are NULL where they were not asked for */

@@ -1,37 +1,41 @@
-/* The test of each gene from summary statistics and an LD panel. It is all of the job `genes`, and
- * the first part of `enrich`. docs/genes.md gives the method. */
+/* The test of each gene, from summary statistics and an LD panel, or from genotypes and phenotypes.
+ * It is all of the job `genes`, and the first part of `enrich`. docs/genes.md gives the method. */
 #pragma once
 
 #include "analyses/genes/panel_match.h"
-#include "locinet/gene_scores.h"
+#include "study/from_request.h"
 
 /* Entries for a job type's tables. A type that uses them also has the inputs `genes` and `aliases`,
  * and the parameters `fdr` and `trait_fdr`. */
 /* clang-format off */
-#define LC_GENE_TEST_INPUTS(is_required) \
-    {"sumstats", LC_KIND_SUMSTATS, .required = (is_required), .several = true, \
+#define LC_PANEL_INPUTS \
+    {"sumstats", LC_KIND_SUMSTATS, .several = true, \
      .help = "GWAS summary statistics: a file for each trait, or for each chromosome of one"}, \
-    {"panel", LC_KIND_GENOTYPES, .required = (is_required), \
-     .help = "genotypes of the study's ancestry, for LD; a PLINK set, VCF or BCF, or one for each chromosome"}, \
+    {"panel", LC_KIND_GENOTYPES, \
+     .help = "with sumstats: genotypes of the study's ancestry, for LD; or a set for each chromosome"}
+
+#define LC_GENE_TEST_INPUTS \
+    LC_PANEL_INPUTS, \
+    LC_COHORT_INPUTS(false), \
     {"variant_genes", LC_KIND_VARIANT_GENES, .help = "each variant's genes, in place of positions"}, \
     {"extract", LC_KIND_VARIANTS, .help = "use only these variants, by id or position"}
 
 #define LC_GENE_TEST_PARAMETERS \
     {"window", LC_PARAMETER_TEXT, .placeholder = "BASES|UP,DOWN", .takes_integer = true, \
      .help = "A gene also holds the variants this near, as in 10000 or 35kb,10kb; by default 10kb, or less in a dense genome"}, \
-    {"exclude_regions", LC_PARAMETER_LIST, \
-     .help = "Leave out regions such as 6:25000000-34000000"}, \
-    {"min_maf", LC_PARAMETER_NUMBER, "0", 0, 0.5, \
-     .help = "Leave out variants with a lower minor allele frequency in the panel"}, \
-    {"max_missing", LC_PARAMETER_NUMBER, "1", 0, 1, \
-     .help = "Leave out variants with a larger share of missing calls in the panel"}, \
+    LC_FILTER_PARAMETERS, \
+    LC_COHORT_PARAMETERS, \
     LC_SUMSTATS_PARAMETERS
 /* clang-format on */
 
 typedef struct LcGeneTests LcGeneTests;
 
-/* A job type's `check`, for a request that has `sumstats`. */
+/* A job type's `check`. */
 bool lc_gene_tests_check(const LcRequest *request, GError **error) LC_MUST_CHECK;
+
+/* The first of the inputs and parameters above that the request gives, or NULL. It passes over
+ * `exclude_regions`, which can also apply to gene scores. */
+const char *lc_gene_test_setting(const LcRequest *request);
 
 /* A job type's `plan`: reads the inputs above, `genes` and `aliases`. */
 LcGeneTests *lc_gene_tests_new(LcRequest *request, LcReport *report, const LcStop *stop,

@@ -1,12 +1,12 @@
-/* The job type `genes`: a p-value for each gene, from summary statistics and an LD panel. */
+/* The job type `genes`: a p-value for each gene, from summary statistics or genotypes. */
 #include "analyses/genes/detail.h"
 #include "analyses/genes/gene_tests.h"
 #include "analyses/genes/plots.h"
 
 static const LcInput INPUTS[] = {
-    LC_GENE_TEST_INPUTS(true),
+    LC_GENE_TEST_INPUTS,
     {"genes", LC_KIND_GENES,
-     .help = "an annotation on the panel's genome build; required unless variant_genes is given"},
+     .help = "an annotation on the variants' genome build; required unless variant_genes is given"},
     {"aliases", LC_KIND_ALIASES, .help = "further names of the genes in variant_genes"},
     {0},
 };
@@ -22,9 +22,10 @@ static const LcParameter PARAMETERS[] = {
 static const LcPlot *const PLOTS[] = {&lc_genes_manhattan_plot, &lc_genes_qq_plot, NULL};
 
 static const LcHighlight HIGHLIGHTS[] = {
-    {"variants", "variants", "used"}, {"lambda", NULL, "lambda"},
-    {"genes", "genes", "tested"},     {"significant", "genes", "significant"},
-    {"loci", "genes", "loci"},        {0},
+    {"samples", "samples", "used"}, {"variants", "variants", "used"},
+    {"h2", "kinship", "h2"},        {"lambda", NULL, "lambda"},
+    {"genes", "genes", "tested"},   {"significant", "genes", "significant"},
+    {"loci", "genes", "loci"},      {0},
 };
 
 static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
@@ -45,7 +46,7 @@ static bool finish(void *tests, GPtrArray *tables, GError **error)
 
 const LcJobType lc_genes_job = {
     .name = "genes",
-    .help = "Test each gene for association, from GWAS summary statistics",
+    .help = "Test each gene for association, from GWAS summary statistics or from genotypes",
     .inputs = INPUTS,
     .parameters = PARAMETERS,
     .check = lc_gene_tests_check,

@@ -16,14 +16,6 @@ static void clear_file(void *file)
     lc_joined_file_free(((LcTraitFile *)file)->joined);
 }
 
-static void free_trait(void *data)
-{
-    LcMatchedTrait *trait = data;
-    g_free(trait->name);
-    g_free(trait->chi_squares);
-    g_free(trait);
-}
-
 static LcColumnChoices choices_of(const json_t *parameters)
 {
     LcColumnChoices choices;
@@ -91,7 +83,7 @@ static GArray *join_files(const LcRequest *request, const LcGenotypes *panel, Lc
 
 /* Takes over the file's matches. Of two files that the user has given one trait, the first keeps a
  * variant that both have. */
-static void add_file(LcMatchedTrait *trait, const LcTraitFile *file, LcInflation *inflation)
+static void add_file(LcGeneTrait *trait, const LcTraitFile *file, LcInflation *inflation)
 {
     LcReport *section = lc_report_section(trait->report, "sumstats");
     lc_report_append(section, "files", file->name);
@@ -108,7 +100,7 @@ static void add_file(LcMatchedTrait *trait, const LcTraitFile *file, LcInflation
     lc_report_drop_more(section, "variants_in_an_earlier_file", n_repeated);
 }
 
-static void report_lambda(const LcMatchedTrait *trait, const LcInflation *inflation)
+static void report_lambda(const LcGeneTrait *trait, const LcInflation *inflation)
 {
     double lambda = lc_inflation_lambda(inflation);
     lc_report_number(trait->report, "lambda", round(1e3 * lambda) / 1e3);
@@ -121,13 +113,8 @@ static void report_lambda(const LcMatchedTrait *trait, const LcInflation *inflat
                        trait->name, lambda);
 }
 
-static bool fill_trait(LcMatchedTrait *trait, uint32_t index, const GArray *files,
-                       uint32_t n_variants, GError **error)
+static bool fill_trait(LcGeneTrait *trait, uint32_t index, const GArray *files, GError **error)
 {
-    if (!(trait->chi_squares = LC_NEW(float, n_variants, error)))
-        return false;
-    for (uint32_t i = 0; i < n_variants; i++)
-        trait->chi_squares[i] = NAN;
     g_autofree LcInflation *inflation = g_new0(LcInflation, 1);
     const LcJoinedFile *last = NULL;
     uint64_t n_rows = 0;
@@ -147,23 +134,22 @@ static bool fill_trait(LcMatchedTrait *trait, uint32_t index, const GArray *file
     return inflation->count > 0 || lc_joined_file_check(last, error);
 }
 
-GPtrArray *lc_match_sumstats(LcRequest *request, const LcGenotypes *panel, LcReport *report,
+GPtrArray *lc_match_sumstats(LcRequest *request, LcSampleSubset panel, LcReport *report,
                              const LcStop *stop, GError **error)
 {
     g_auto(GStrv) given = lc_parameter_list(request->parameters, "trait_names");
-    g_autoptr(GArray) files =
-        check_names(request, given, error) ? join_files(request, panel, report, stop, error) : NULL;
+    g_autoptr(GArray) files = check_names(request, given, error)
+                                  ? join_files(request, panel.genotypes, report, stop, error)
+                                  : NULL;
     if (!files)
         return NULL;
     g_autoptr(LcNames) names = lc_group_trait_files((LcTraitFile *)files->data, files->len,
                                                     given && *given ? given : NULL, report);
-    g_autoptr(GPtrArray) traits = g_ptr_array_new_with_free_func(free_trait);
+    g_autoptr(GPtrArray) traits = lc_gene_traits_new();
     for (uint32_t i = 0; i < lc_names_count(names); i++) {
-        LcMatchedTrait *trait = g_new0(LcMatchedTrait, 1);
-        g_ptr_array_add(traits, trait);
-        trait->name = g_strdup(lc_names_get(names, i));
-        trait->report = lc_report_section(lc_report_section(report, "traits"), trait->name);
-        if (!fill_trait(trait, i, files, panel->n_variants, error))
+        LcGeneTrait *trait =
+            lc_gene_traits_add(traits, lc_names_get(names, i), panel, report, error);
+        if (!trait || !fill_trait(trait, i, files, error))
             return NULL;
     }
     return g_steal_pointer(&traits);

@@ -1,12 +1,10 @@
 #include "analyses/genes/panel_study.h"
 
 #include "analyses/genes/window.h"
-#include "locinet/builds.h"
 #include "locinet/memory.h"
 #include "study/regions.h"
 #include "study/variant_filters.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum {
@@ -15,7 +13,6 @@ enum {
     BYTES_PER_GENE = 256,
     MISSING_SAMPLE = 200, /* variants */
     SMALL_PANEL = 100,    /* samples */
-    SMALL_WINDOW = 100,   /* bases */
 };
 static const double MAX_MISSING_SHARE = 0.03;
 
@@ -31,69 +28,6 @@ void lc_panel_study_free(LcPanelStudy *study)
     lc_variant_genes_free(study->variant_genes);
     lc_aliases_free(study->aliases);
     g_free(study);
-}
-
-static bool choose_window(LcRequest *request, const LcGenes *genes, LcReport *report,
-                          LcWindow *window, GError **error)
-{
-    int64_t usual = lc_default_window(genes);
-    const char *given = lc_text_at(request->parameters, "window");
-    *window = (LcWindow){usual, usual};
-    if (!given) {
-        lc_parameter_settle(request->parameters, "window", json_sprintf("%" PRId64, usual));
-        return true;
-    }
-    if (!lc_window_parse(given, window, error))
-        return false;
-    /* MAGMA's windows are in kb, and its users bring them along. */
-    int64_t wider = MAX(window->upstream, window->downstream);
-    if (wider > 0 && wider <= SMALL_WINDOW && usual == LC_MAX_DEFAULT_WINDOW &&
-        !strpbrk(given, "bB"))
-        lc_report_warn(report, "window_in_bases",
-                       "the window '%s' is in bases, which is tiny for this genome; for kilobases, "
-                       "write as in 35kb,10kb",
-                       given);
-    return true;
-}
-
-static const char *guess_panel_build(const LcGenotypes *panel)
-{
-    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(panel->chromosomes) + 1);
-    for (const LcVariant *at = panel->variants; at < panel->variants + panel->n_variants; at++)
-        if (at->chromosome != LC_NONE)
-            last[at->chromosome] = MAX(last[at->chromosome], at->position);
-    return lc_build_of_positions(panel->chromosomes, last);
-}
-
-static const char *guess_genes_build(const LcGenes *genes)
-{
-    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genes->chromosomes) + 1);
-    for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++)
-        if (gene->chromosome != LC_NONE)
-            last[gene->chromosome] = MAX(last[gene->chromosome], gene->end);
-    return lc_build_of_positions(genes->chromosomes, last);
-}
-
-static bool can_be_guessed(const char *build)
-{
-    return build && (lc_builds_agree(build, "GRCh37") || lc_builds_agree(build, "GRCh38"));
-}
-
-/* A PLINK panel never states its build, and on the wrong one genes still get plausible p-values. */
-static bool check_builds(const LcPanelStudy *study, const LcRequest *request, GError **error)
-{
-    const char *of_panel = lc_request_dataset(request, "panel", 0)->build;
-    const char *of_genes = lc_request_dataset(request, "genes", 0)->build;
-    of_panel = of_panel ? of_panel : guess_panel_build(study->panel);
-    of_genes = of_genes ? of_genes : guess_genes_build(study->genes);
-    return !can_be_guessed(of_panel) || !can_be_guessed(of_genes) ||
-           lc_builds_agree(of_panel, of_genes) ||
-           lc_fail(error, LC_ERROR_INPUT,
-                   "by where their chromosomes end, the panel is on %s and %s on %s, so genes "
-                   "would get "
-                   "the wrong variants; use an annotation on the panel's build or, if they are on "
-                   "one, state that build for both",
-                   of_panel, study->genes->source, of_genes);
 }
 
 /* A missing call counts as the mean, which weakens LD by about the share of such calls. An even
@@ -135,13 +69,17 @@ static bool apply_filters(LcPanelStudy *study, const LcRequest *request,
         return false;
     for (uint32_t v = 0; v < panel->n_variants; v++) {
         guint t = 0;
-        while (t < study->traits->len && isnan(lc_panel_trait(study, t)->chi_squares[v]))
+        while (t < study->traits->len &&
+               isnan(((LcGeneTrait *)study->traits->pdata[t])->chi_squares[v]))
             t++;
         excluded[v] = t < study->traits->len ? excluded[v] : "not_in_sumstats";
     }
-    LcVariantFilters filters = {excluded, lc_parameter_number(request->parameters, "min_maf"),
+    LcVariantFilters filters = {excluded,
+                                lc_parameter_number(request->parameters, "min_maf"),
                                 lc_parameter_number(request->parameters, "max_missing"),
-                                .prune_r2 = NAN};
+                                .prune_r2 = NAN,
+                                .min_info = lc_parameter_number(request->parameters, "min_info"),
+                                .uses_dosages = true};
     LcReport *section = lc_report_section(report, "panel_variants");
     g_autofree bool *is_usable =
         lc_filter_variants(study->map, study->samples, filters, section, stop, error);
@@ -152,7 +90,7 @@ static bool apply_filters(LcPanelStudy *study, const LcRequest *request,
         n_usable += is_usable[v];
     lc_report_count(section, "used", n_usable);
     for (guint t = 0; t < study->traits->len; t++) {
-        const LcMatchedTrait *trait = lc_panel_trait(study, t);
+        const LcGeneTrait *trait = study->traits->pdata[t];
         size_t n_used = 0;
         for (uint32_t v = 0; v < panel->n_variants; v++) {
             trait->chi_squares[v] = is_usable[v] ? trait->chi_squares[v] : NAN;
@@ -174,9 +112,9 @@ LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcS
     study->aliases = lc_request_read(request, "aliases", 0, report, error);
     study->panel = lc_request_read(request, "panel", 0, report, error);
     LcGeneMapInputs inputs = {study->panel, study->genes, study->variant_genes, study->aliases};
-    if (!study->panel || (!study->variant_genes &&
-                          (!check_builds(study, request, error) ||
-                           !choose_window(request, study->genes, report, &inputs.window, error))))
+    if (!study->panel ||
+        (!study->variant_genes && !lc_place_genes(request, "panel", study->panel, study->genes,
+                                                  report, &inputs.window, error)))
         return NULL;
 
     uint32_t n_samples = study->panel->samples.count;
@@ -191,7 +129,8 @@ LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcS
                        n_samples);
 
     /* The match comes first, so that its index of the panel is gone before the map is made. */
-    study->traits = samples ? lc_match_sumstats(request, study->panel, report, stop, error) : NULL;
+    study->traits =
+        samples ? lc_match_sumstats(request, study->samples, report, stop, error) : NULL;
     study->map = study->traits ? lc_gene_map_new(inputs, report, error) : NULL;
     if (!study->map || !apply_filters(study, request, extract, report, stop, error))
         return NULL;
@@ -203,26 +142,4 @@ size_t lc_panel_study_bytes(const LcPanelStudy *study)
     return BASE_BYTES +
            study->panel->n_variants * (BYTES_PER_VARIANT + study->traits->len * sizeof(float)) +
            (size_t)study->map->genes->count * BYTES_PER_GENE;
-}
-
-uint32_t lc_gene_variants_of_trait(const LcPanelStudy *study, size_t trait, uint32_t gene,
-                                   uint32_t *variants)
-{
-    const float *chi_squares = lc_panel_trait(study, trait)->chi_squares;
-    uint32_t count = 0;
-    for (size_t i = 0; i < lc_gene_n_variants(study->map, gene); i++) {
-        uint32_t variant = lc_gene_variant(study->map, gene, i);
-        if (variants)
-            variants[count] = variant;
-        count += isnan(chi_squares[variant]) ? 0 : 1;
-    }
-    return count;
-}
-
-double lc_sum_chi_squares(const LcMatchedTrait *trait, const uint32_t *variants, uint32_t count)
-{
-    double sum = 0;
-    for (uint32_t i = 0; i < count; i++)
-        sum += trait->chi_squares[variants[i]];
-    return sum;
 }

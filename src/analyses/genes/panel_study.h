@@ -9,7 +9,7 @@ typedef struct {
     LcGenotypes *panel;
     LcSampleSubset samples; /* all of the panel's */
     LcGeneMap *map;
-    /* Of LcMatchedTrait. A variant that lies in no gene or fails a filter has NAN in all. */
+    /* Of LcGeneTrait. A variant that lies in no gene or fails a filter has NAN in all. */
     GPtrArray *traits;
 
     /* The map's inputs; each may be NULL. */
@@ -26,16 +26,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPanelStudy, lc_panel_study_free)
 
 /* Roughly the memory that it holds. */
 size_t lc_panel_study_bytes(const LcPanelStudy *study);
-
-static inline const LcMatchedTrait *lc_panel_trait(const LcPanelStudy *study, size_t trait)
-{
-    return study->traits->pdata[trait];
-}
-
-/* Writes the panel's indexes of the gene's variants that the trait has, in genome order, and
- * returns their number. `variants` has room for all of the gene's, or is NULL. */
-uint32_t lc_gene_variants_of_trait(const LcPanelStudy *study, size_t trait, uint32_t gene,
-                                   uint32_t *variants);
-
-/* The gene test's statistic. */
-double lc_sum_chi_squares(const LcMatchedTrait *trait, const uint32_t *variants, uint32_t count);

@@ -1,6 +1,6 @@
 #include "analyses/genes/tables.h"
 
-#include "analyses/genes/loci.h"
+#include "locinet/loci.h"
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
 
@@ -44,14 +44,14 @@ static const LcColumn VARIANTS[] = {
 /* A gene's row, in one trait's ranking. */
 typedef struct {
     const LcGeneScore *score;
-    double q, statistic;
+    double q;
     uint32_t top_variant;
     uint32_t locus;  /* from 1; 0 unless the gene is significant */
     uint32_t leader; /* the rank, from 0, of the best gene of that locus */
 } Row;
 
 typedef struct {
-    const LcPanelStudy *study;
+    const LcGeneStudy *study;
     LcTable *genes, *variants;
     uint32_t *gene_variants; /* room for those of any gene */
     GString *name;
@@ -109,25 +109,25 @@ static uint32_t select_strongest(const float *chi_squares, uint32_t *variants, u
     return n_kept;
 }
 
-/* Lists the gene's strongest variants, and sets the row's `statistic` and `top_variant`. */
+/* Lists the gene's strongest variants, and sets the row's `top_variant`. */
 static bool add_variants(const Writer *writer, size_t t, Row *row, uint32_t n_wanted,
                          GError **error)
 {
-    const LcPanelStudy *study = writer->study;
-    const LcMatchedTrait *trait = lc_panel_trait(study, t);
+    const LcGeneStudy *study = writer->study;
+    const LcGeneTrait *trait = lc_gene_trait(study, t);
     uint32_t *variants = writer->gene_variants;
     uint32_t count = lc_gene_variants_of_trait(study, t, row->score->gene, variants);
-    row->statistic = lc_sum_chi_squares(trait, variants, count);
     count = select_strongest(trait->chi_squares, variants, count, n_wanted);
     row->top_variant = variants[0];
     for (const uint32_t *variant = variants; variant < variants + count; variant++) {
-        const LcVariant *site = &study->panel->variants[*variant];
+        const LcVariant *site = &study->map->genotypes->variants[*variant];
         bool is_placed = site->chromosome != LC_NONE;
         LcCell cells[G_N_ELEMENTS(VARIANTS)] = {
             {.text = trait->name},
             {.text = study->map->genes->genes[row->score->gene].id},
-            {.text = lc_variant_name(study->panel, *variant, writer->name)},
-            {.text = is_placed ? lc_names_get(study->panel->chromosomes, site->chromosome) : NULL},
+            {.text = lc_variant_name(study->map->genotypes, *variant, writer->name)},
+            {.text = is_placed ? lc_names_get(study->map->genotypes->chromosomes, site->chromosome)
+                               : NULL},
             {.integer = is_placed ? site->position : LC_MISSING_INTEGER},
             {.number = trait->chi_squares[*variant]},
             {.number = variant_p(trait->chi_squares[*variant])},
@@ -139,7 +139,7 @@ static bool add_variants(const Writer *writer, size_t t, Row *row, uint32_t n_wa
 }
 
 /* Sets `locus` and `leader` in the first `n_significant` rows, and reports both counts. */
-static bool number_loci(const LcPanelStudy *study, size_t t, Row *rows, uint32_t n_significant,
+static bool number_loci(const LcGeneStudy *study, size_t t, Row *rows, uint32_t n_significant,
                         const LcStop *stop, GError **error)
 {
     g_autofree uint32_t *tops = LC_NEW(uint32_t, n_significant, error);
@@ -148,7 +148,7 @@ static bool number_loci(const LcPanelStudy *study, size_t t, Row *rows, uint32_t
     for (uint32_t rank = 0; rank < n_significant; rank++)
         tops[rank] = rows[rank].top_variant;
     g_autofree uint32_t *leaders =
-        lc_find_locus_leaders(study->samples, tops, n_significant, stop, error);
+        lc_find_locus_leaders(lc_gene_trait(study, t)->samples, tops, n_significant, stop, error);
     if (!leaders)
         return false;
     uint32_t n_loci = 0;
@@ -156,7 +156,7 @@ static bool number_loci(const LcPanelStudy *study, size_t t, Row *rows, uint32_t
         rows[rank].leader = leaders[rank];
         rows[rank].locus = leaders[rank] == rank ? ++n_loci : rows[leaders[rank]].locus;
     }
-    LcReport *report = lc_report_section(lc_panel_trait(study, t)->report, "genes");
+    LcReport *report = lc_report_section(lc_gene_trait(study, t)->report, "genes");
     lc_report_count(report, "significant", n_significant);
     lc_report_count(report, "loci", n_loci);
     return true;
@@ -164,7 +164,7 @@ static bool number_loci(const LcPanelStudy *study, size_t t, Row *rows, uint32_t
 
 static bool add_gene(const Writer *writer, size_t t, const Row *rows, uint32_t rank, GError **error)
 {
-    const LcMatchedTrait *trait = lc_panel_trait(writer->study, t);
+    const LcGeneTrait *trait = lc_gene_trait(writer->study, t);
     const LcGenes *genes = writer->study->map->genes;
     const Row *row = &rows[rank];
     const LcGene *gene = &genes->genes[row->score->gene];
@@ -179,11 +179,11 @@ static bool add_gene(const Writer *writer, size_t t, const Row *rows, uint32_t r
         {.integer = is_placed ? gene->end : LC_MISSING_INTEGER},
         {.integer = (int64_t)row->score->n_variants},
         {.number = row->score->effective_size},
-        {.number = row->statistic},
+        {.number = row->score->statistic},
         {.number = shown_p(row->score->log_p)},
         {.number = row->q},
         {.integer = is_significant},
-        {.text = lc_variant_name(writer->study->panel, row->top_variant, writer->name)},
+        {.text = lc_variant_name(writer->study->map->genotypes, row->top_variant, writer->name)},
         {.number = variant_p(trait->chi_squares[row->top_variant])},
         {.integer = is_significant ? row->locus : LC_MISSING_INTEGER},
         {.text = is_significant && row->leader != rank
@@ -215,9 +215,10 @@ static bool add_trait(const Writer *writer, size_t t, Row *rows, uint32_t n_rows
     return lc_may_continue(stop, error);
 }
 
-bool lc_add_gene_tables(const LcPanelStudy *study, const LcScoredTrait *traits,
-                        LcGeneTableOptions options, GPtrArray *tables, GError **error)
+bool lc_add_gene_tables(const LcGeneStudy *study, LcGeneTableOptions options, GPtrArray *tables,
+                        GError **error)
 {
+    const LcScoredTrait *traits = study->scored;
     size_t n_traits = study->traits->len;
     g_autoptr(GPtrArray) rankings = g_ptr_array_new_with_free_func(g_free);
     g_autofree double *simes_p = g_new(double, n_traits), *max_q = g_new(double, n_traits);
@@ -230,10 +231,7 @@ bool lc_add_gene_tables(const LcPanelStudy *study, const LcScoredTrait *traits,
     }
     lc_hierarchical_fdr(simes_p, n_traits, options.fdr, options.trait_fdr, max_q);
 
-    size_t largest = 0;
-    for (uint32_t gene = 0; gene < study->map->genes->count; gene++)
-        largest = MAX(largest, lc_gene_n_variants(study->map, gene));
-    g_autofree uint32_t *gene_variants = LC_NEW(uint32_t, largest, error);
+    g_autofree uint32_t *gene_variants = LC_NEW(uint32_t, study->max_mapped, error);
     g_autoptr(GString) name = g_string_new(NULL);
     Writer writer = {study, lc_table_new(options.name, GENES, G_N_ELEMENTS(GENES)),
                      lc_table_new("variants", VARIANTS, G_N_ELEMENTS(VARIANTS)), gene_variants,

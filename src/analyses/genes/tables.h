@@ -1,8 +1,8 @@
 /* Ranks each trait's genes, decides which are significant, and writes the tables. */
 #pragma once
 
-#include "analyses/genes/panel_study.h"
-#include "locinet/gene_scores.h"
+#include "analyses/genes/gene_study.h"
+#include "locinet/table.h"
 
 enum {
     LC_LISTED_VARIANTS = 3,               /* a gene's strongest, in the table "variants" */
@@ -16,8 +16,7 @@ typedef struct {
     const LcStop *stop;
 } LcGeneTableOptions;
 
-/* Adds the table of genes and the table "variants", and completes each trait's summary. `traits`
- * has the complete scores of each of the study's traits, in genome order. */
-bool lc_add_gene_tables(const LcPanelStudy *study, const LcScoredTrait *traits,
-                        LcGeneTableOptions options, GPtrArray *tables,
+/* Adds the table of genes and the table "variants", and completes each trait's summary. The
+ * scores are complete. */
+bool lc_add_gene_tables(const LcGeneStudy *study, LcGeneTableOptions options, GPtrArray *tables,
                         GError **error) LC_MUST_CHECK;

@@ -1,9 +1,15 @@
 #include "analyses/genes/window.h"
 
+#include "locinet/builds.h"
 #include "locinet/variants.h"
 
+#include <inttypes.h>
 #include <math.h>
 
+enum {
+    MAX_DEFAULT_WINDOW = 10000,
+    SMALL_WINDOW = 100
+};
 static const double MAX_WINDOW = 1e8;
 
 static bool parse_bases(const char *text, int64_t *bases)
@@ -44,7 +50,8 @@ static int compare_uint64(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-int64_t lc_default_window(const LcGenes *genes)
+/* Half the median distance between the midpoints of neighboring genes. */
+static int64_t default_window(const LcGenes *genes)
 {
     g_autoptr(GArray) midpoints = g_array_new(false, false, sizeof(LcSite));
     for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++) {
@@ -62,8 +69,79 @@ int64_t lc_default_window(const LcGenes *genes)
             g_array_append_val(distances, distance);
     }
     if (distances->len == 0)
-        return LC_MAX_DEFAULT_WINDOW;
+        return MAX_DEFAULT_WINDOW;
     g_array_sort(distances, compare_uint64);
     return (int64_t)MIN(g_array_index(distances, uint64_t, distances->len / 2) / 2,
-                        LC_MAX_DEFAULT_WINDOW);
+                        MAX_DEFAULT_WINDOW);
+}
+
+static bool choose_window(LcRequest *request, const LcGenes *genes, LcReport *report,
+                          LcWindow *window, GError **error)
+{
+    int64_t usual = default_window(genes);
+    const char *given = lc_text_at(request->parameters, "window");
+    *window = (LcWindow){usual, usual};
+    if (!given) {
+        lc_parameter_settle(request->parameters, "window", json_sprintf("%" PRId64, usual));
+        return true;
+    }
+    if (!lc_window_parse(given, window, error))
+        return false;
+    /* MAGMA's windows are in kb, and its users bring them along. */
+    int64_t wider = MAX(window->upstream, window->downstream);
+    if (wider > 0 && wider <= SMALL_WINDOW && usual == MAX_DEFAULT_WINDOW && !strpbrk(given, "bB"))
+        lc_report_warn(report, "window_in_bases",
+                       "the window '%s' is in bases, which is tiny for this genome; for kilobases, "
+                       "write as in 35kb,10kb",
+                       given);
+    return true;
+}
+
+static const char *guess_variants_build(const LcGenotypes *genotypes)
+{
+    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genotypes->chromosomes) + 1);
+    for (const LcVariant *at = genotypes->variants;
+         at < genotypes->variants + genotypes->n_variants; at++)
+        if (at->chromosome != LC_NONE)
+            last[at->chromosome] = MAX(last[at->chromosome], at->position);
+    return lc_build_of_positions(genotypes->chromosomes, last);
+}
+
+static const char *guess_genes_build(const LcGenes *genes)
+{
+    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genes->chromosomes) + 1);
+    for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++)
+        if (gene->chromosome != LC_NONE)
+            last[gene->chromosome] = MAX(last[gene->chromosome], gene->end);
+    return lc_build_of_positions(genes->chromosomes, last);
+}
+
+static bool can_be_guessed(const char *build)
+{
+    return build && (lc_builds_agree(build, "GRCh37") || lc_builds_agree(build, "GRCh38"));
+}
+
+/* A PLINK set never states its build, and on the wrong one genes still get plausible p-values. */
+static bool check_builds(const LcRequest *request, const char *input, const LcGenotypes *genotypes,
+                         const LcGenes *genes, GError **error)
+{
+    const char *of_variants = lc_request_dataset(request, input, 0)->build;
+    const char *of_genes = lc_request_dataset(request, "genes", 0)->build;
+    of_variants = of_variants ? of_variants : guess_variants_build(genotypes);
+    of_genes = of_genes ? of_genes : guess_genes_build(genes);
+    return !can_be_guessed(of_variants) || !can_be_guessed(of_genes) ||
+           lc_builds_agree(of_variants, of_genes) ||
+           lc_fail(error, LC_ERROR_INPUT,
+                   "by where their chromosomes end, the input '%s' is on %s and %s on %s, so genes "
+                   "would get the wrong variants; use an annotation on the variants' build or, if "
+                   "they are on "
+                   "one, state that build for both",
+                   input, of_variants, genes->source, of_genes);
+}
+
+bool lc_place_genes(LcRequest *request, const char *input, const LcGenotypes *genotypes,
+                    const LcGenes *genes, LcReport *report, LcWindow *window, GError **error)
+{
+    return check_builds(request, input, genotypes, genes, error) &&
+           choose_window(request, genes, report, window, error);
 }

@@ -3,6 +3,7 @@
 #include "locinet/memory.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     STATISTICS_BYTES = 160 << 20,
@@ -22,6 +23,7 @@ struct LcBatch {
     const LcRounds *rounds;
     const LcCalls *calls;
     const LcGroupFit *fit;
+    const LcNullModel *mixed; /* or NULL */
     size_t first_trait;
     size_t n_sets;
 
@@ -31,7 +33,7 @@ struct LcBatch {
     double rewired_sum;
 
     Pass pass;
-    LcTestContext *test_context; /* with a response for each shuffle and trait */
+    LcTestContext *test_context; /* with a response for each shuffle and trait, and each fold */
     GArray *unit_ends; /* of uint32_t: the end of each unit's run of sets, in any one network */
 };
 
@@ -42,8 +44,12 @@ static size_t count_rounds(const LcRounds *rounds)
 
 static LcTestShape shape_of(const LcRounds *rounds, size_t n_variants, size_t n_responses)
 {
-    return (LcTestShape){rounds->options.kernel.kind, rounds->group->samples.count, n_variants,
-                         rounds->group->n_fixed_effects, n_responses};
+    return (LcTestShape){rounds->options.kernel.kind,
+                         rounds->group->samples.count,
+                         n_variants,
+                         rounds->group->n_fixed_effects,
+                         n_responses,
+                         lc_is_whitened(rounds->study, rounds->group)};
 }
 
 static Pass plan_pass(const LcRounds *rounds, size_t first_trait, size_t first_round)
@@ -52,7 +58,10 @@ static Pass plan_pass(const LcRounds *rounds, size_t first_trait, size_t first_r
     size_t response_bytes = lc_test_context_bytes(shape_of(rounds, 0, 1)) -
                             lc_test_context_bytes(shape_of(rounds, 0, 0));
     size_t max_responses = 1 + RESPONSES_BYTES / response_bytes;
-    size_t max_traits = 1 + STATISTICS_BYTES / (n_rounds * rounds->tested->n_genes * sizeof(float));
+    size_t max_traits =
+        rounds->study->options.has_kinship
+            ? 1
+            : 1 + STATISTICS_BYTES / (n_rounds * rounds->tested->n_genes * sizeof(float));
     size_t n_traits = MIN(rounds->group->traits->len - first_trait, MIN(max_traits, max_responses));
     if (rounds->is_competitive)
         return (Pass){n_traits, first_round, n_rounds - first_round, 1};
@@ -69,13 +78,22 @@ static size_t count_responses(Pass pass)
     return pass.n_traits * pass.n_shuffles;
 }
 
+/* Where the model has a residual for each fold of the genome, a set's observed statistic is that
+ * for the fold of its center. */
+static size_t count_folds(const LcBatch *batch)
+{
+    return batch->mixed && batch->mixed->fold_of && batch->pass.first_round == 0
+               ? batch->mixed->n_folds
+               : 0;
+}
+
 LcBatch *lc_batch_new(const LcRounds *rounds, const LcCalls *calls, const LcGroupFit *fit,
-                      size_t first_trait, GError **error)
+                      const LcNullModel *mixed, size_t first_trait, GError **error)
 {
     size_t n_sets = rounds->tested->n_genes;
     size_t n_traits = plan_pass(rounds, first_trait, 0).n_traits;
     g_autoptr(LcBatch) batch = g_new(LcBatch, 1);
-    *batch = (LcBatch){rounds, calls, fit, first_trait, n_sets, .pass.n_traits = n_traits};
+    *batch = (LcBatch){rounds, calls, fit, mixed, first_trait, n_sets, .pass.n_traits = n_traits};
     batch->unit_ends = g_array_new(false, false, sizeof(uint32_t));
     batch->observed = LC_NEW(LcFit, n_traits * n_sets, error);
     size_t n_statistics = n_traits * count_rounds(rounds) * n_sets;
@@ -99,6 +117,7 @@ void lc_batch_free(LcBatch *batch)
 typedef struct {
     LcRoundSets *sets;
     LcSetTester *tester;
+    LcFit *fits;
 } Scratch;
 
 static void *new_scratch(const void *context, GError **error)
@@ -107,7 +126,9 @@ static void *new_scratch(const void *context, GError **error)
     LcRoundSets *sets = lc_round_sets_new(batch->rounds, error);
     if (!sets)
         return NULL;
-    return g_memdup2(&(Scratch){sets, lc_set_tester_new(batch->test_context)}, sizeof(Scratch));
+    Scratch scratch = {sets, lc_set_tester_new(batch->test_context),
+                       g_new(LcFit, count_responses(batch->pass) + count_folds(batch))};
+    return g_memdup2(&scratch, sizeof scratch);
 }
 
 static void free_scratch(void *data)
@@ -115,6 +136,7 @@ static void free_scratch(void *data)
     Scratch *scratch = data;
     lc_round_sets_free(scratch->sets);
     lc_set_tester_free(scratch->tester);
+    g_free(scratch->fits);
     g_free(scratch);
 }
 
@@ -142,6 +164,13 @@ static size_t record_size(const LcBatch *batch)
     return sizeof(Record) + count_responses(batch->pass) * sizeof(LcFit);
 }
 
+static size_t fold_of_gene(const LcBatch *batch, uint32_t gene)
+{
+    const LcTestedGenes *tested = batch->rounds->tested;
+    return lc_null_model_fold(batch->mixed,
+                              tested->variants[*lc_sets_members(tested->gene_variants, gene)]);
+}
+
 static GBytes *run_unit(const void *context, void *data, size_t index, const LcStop *stop,
                         GError **error)
 {
@@ -157,9 +186,13 @@ static GBytes *run_unit(const void *context, void *data, size_t index, const LcS
         Record *record =
             (Record *)(void *)(output + (center - unit.first_set) * record_size(batch));
         double effective_size = 0;
-        if (!lc_set_test(scratch->tester, set->variants, set->n_variants, stop, record->fits,
+        if (!lc_set_test(scratch->tester, set->variants, set->n_variants, stop, scratch->fits,
                          &effective_size, error))
             return NULL;
+        size_t n_responses = count_responses(batch->pass);
+        memcpy(record->fits, scratch->fits, n_responses * sizeof(LcFit));
+        if (count_folds(batch) > 0)
+            record->fits[0] = scratch->fits[n_responses + fold_of_gene(batch, center)];
         record->size = (LcSetSize){set->n_variants, (float)effective_size};
         record->rewired = unit.network > 0 ? scratch->sets->rewired : 0;
     }
@@ -192,12 +225,20 @@ static void merge(void *context, size_t index, GBytes *output)
     }
 }
 
+static LcNullModel *new_plain_model(const LcBatch *batch, size_t trait, GError **error)
+{
+    const LcRounds *rounds = batch->rounds;
+    return lc_null_model_new(
+        batch->fit, lc_group_trait(rounds->study, rounds->group, batch->first_trait + trait),
+        error);
+}
+
 /* Gives the test context the trait's residual for each shuffle of the pass. */
 static bool set_responses(LcBatch *batch, size_t trait, GError **error)
 {
     const LcStudy *study = batch->rounds->study;
-    g_autoptr(LcNullModel) model = lc_null_model_new(
-        batch->fit, lc_group_trait(study, batch->rounds->group, batch->first_trait + trait), error);
+    g_autoptr(LcNullModel) plain = batch->mixed ? NULL : new_plain_model(batch, trait, error);
+    const LcNullModel *model = batch->mixed ? batch->mixed : plain;
     g_autofree double *permuted = LC_NEW(double, batch->calls->n_samples, error);
     if (!permuted)
         return false;
@@ -208,7 +249,14 @@ static bool set_responses(LcBatch *batch, size_t trait, GError **error)
                                    permuted, error))
             return false;
         lc_test_context_set_response(batch->test_context, shuffle * batch->pass.n_traits + trait,
-                                     round > 0 ? permuted : model->residual);
+                                     round > 0 ? permuted : model->residuals);
+    }
+    for (size_t fold = 0; fold < count_folds(batch); fold++) {
+        memcpy(permuted, model->residuals + fold * model->design->stride,
+               model->design->n_samples * sizeof *permuted);
+        lc_design_residualize(model->design, permuted);
+        lc_test_context_set_response(batch->test_context, count_responses(batch->pass) + fold,
+                                     permuted);
     }
     return lc_may_continue(study->stop, error);
 }
@@ -231,9 +279,12 @@ static void cut_units(LcBatch *batch)
 
 static bool make_test_context(LcBatch *batch, GError **error)
 {
-    batch->test_context =
-        lc_test_context_new(batch->calls, lc_group_fit_design(batch->fit),
-                            batch->rounds->options.kernel, count_responses(batch->pass), error);
+    const LcNullModel *mixed = batch->mixed;
+    batch->test_context = lc_test_context_new(
+        batch->calls, mixed ? mixed->design : batch->fit->design, batch->rounds->options.kernel,
+        count_responses(batch->pass) + count_folds(batch), error);
+    if (batch->test_context && mixed)
+        lc_test_context_whiten(batch->test_context, mixed->whitener);
     for (size_t trait = 0; batch->test_context && trait < batch->pass.n_traits; trait++) {
         if (!set_responses(batch, trait, error))
             return false;
@@ -280,6 +331,16 @@ LcNullPool lc_batch_pool(const LcBatch *batch, size_t trait)
 {
     return (LcNullPool){batch->statistics + trait * count_rounds(batch->rounds) * batch->n_sets,
                         batch->sizes, batch->n_sets, batch->rounds->n_permutations};
+}
+
+bool lc_batch_response(const LcBatch *batch, size_t trait, double *response, GError **error)
+{
+    g_autoptr(LcNullModel) plain = new_plain_model(batch, trait, error);
+    const double *decorrelated = batch->mixed ? batch->mixed->decorrelated : NULL;
+    if (plain)
+        memcpy(response, decorrelated ? decorrelated : plain->residuals,
+               plain->design->stride * sizeof *response);
+    return plain != NULL;
 }
 
 double lc_batch_rewired(const LcBatch *batch)

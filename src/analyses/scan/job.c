@@ -35,6 +35,7 @@ static const LcPlot *const PLOTS[] = {&lc_scan_manhattan_plot, &lc_scan_qq_plot,
 static const LcHighlight HIGHLIGHTS[] = {
     {"samples", "samples", "used"},
     {"variants", "variants", "used"},
+    {"h2", "kinship", "h2"},
     {"PCs", "fixed_effects", "principal_components"},
     {"neighborhoods", "sets", "tested"},
     {"lambda", NULL, "lambda"},
@@ -76,7 +77,12 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
         lc_report_warn(report, "unused_parameter",
                        "'rewire' has no effect: only the permutations of a network under the "
                        "null_model 'size_matched' or 'pooled' rewire it");
-    LcStudy *study = lc_study_from_request(request, is_self_contained, report, stop, error);
+    if (!is_self_contained && lc_text_is(request->parameters, "kinship", "genome"))
+        lc_report_warn(report, "unused_parameter",
+                       "'kinship' has no effect: under the null_model 'size_matched' or 'pooled', "
+                       "relatives raise the observed and the permuted sets alike");
+    LcUsualModel usual = {is_self_contained, is_self_contained};
+    LcStudy *study = lc_study_from_request(request, usual, report, stop, error);
     LcScan *scan = study ? lc_scan_new(study, options, estimate, error) : NULL;
     if (scan && request->only_merges)
         lc_scan_only_merge(scan);

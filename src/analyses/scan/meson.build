@@ -5,6 +5,7 @@ library_sources += files(
   'batch.c',
   'detail.c',
   'dominant_locus.c',
+  'hits_in_ld.c',
   'job.c',
   'manhattan_plot.c',
   'network_plot.c',

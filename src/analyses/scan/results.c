@@ -1,5 +1,6 @@
 #include "analyses/scan/results.h"
 
+#include "analyses/scan/hits_in_ld.h"
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
 
@@ -102,6 +103,30 @@ static bool rank_rows(const LcRounds *rounds, const LcOverlaps *overlaps, Column
     return true;
 }
 
+/* A competitive null with a network tests whether a neighborhood gathers signal, not a locus. */
+static bool join_hits_in_ld(const LcRounds *rounds, const LcBatch *batch, size_t trait,
+                            LcScanResults *results, GError **error)
+{
+    uint32_t n_hits = 0;
+    while (n_hits < results->n_rows && results->rows[n_hits].q <= rounds->options.fdr)
+        n_hits++;
+    if (n_hits < 2 || (rounds->is_competitive && rounds->tested->graph->n_edges > 0))
+        return true;
+    g_autofree uint32_t *centers = LC_NEW(uint32_t, n_hits, error);
+    g_autofree double *response =
+        LC_NEW(double, lc_padded_samples(rounds->group->samples.count), error);
+    if (!response || !lc_batch_response(batch, trait, response, error))
+        return false;
+    for (uint32_t rank = 0; rank < n_hits; rank++)
+        centers[rank] = rounds->tested->tested_as[results->rows[rank].gene];
+    g_autofree uint32_t *leaders = lc_find_hits_in_ld(rounds, response, centers, n_hits, error);
+    for (uint32_t rank = 0; leaders && rank < n_hits; rank++) {
+        if (leaders[rank] != rank)
+            results->rows[rank].redundant_with = results->rows[leaders[rank]].gene;
+    }
+    return leaders != NULL;
+}
+
 GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
                             const LcBatch *batch, size_t trait, GError **error)
 {
@@ -116,6 +141,7 @@ GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
                        room + 2 * pool.n_sets};
     if (!compute_p(rounds, pool, &columns, error) ||
         !rank_rows(rounds, overlaps, &columns, results, error) ||
+        !join_hits_in_ld(rounds, batch, trait, results, error) ||
         (rounds->is_competitive && !lc_find_dominant_locus(rounds, pool, &results->locus, error)))
         return NULL;
     results->rewired = lc_batch_rewired(batch);

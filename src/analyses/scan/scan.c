@@ -2,12 +2,13 @@
  * its traits is tested, and its sets are ranked. Only the ranked results outlast their group. */
 #include "analyses/scan/summary.h"
 #include "analyses/scan/tables.h"
+#include "model/null_fit.h"
 
 #include <math.h>
 
 /* A group's estimated time, by stage. */
 typedef struct {
-    double fitting, testing, ranking;
+    double fitting, mixed_model, testing, ranking;
 } Seconds;
 
 /* The state of the group that is being scanned. */
@@ -16,6 +17,7 @@ typedef struct {
     LcGroupFit *fit;
     LcCalls *calls;
     LcOverlaps overlaps;
+    LcNullFit *null_fit; /* of the batch's trait, if the study has kinship */
     LcBatch *batch;
     size_t first_trait; /* of the batch */
     bool is_ranking;
@@ -35,6 +37,7 @@ struct LcScan {
 static void clear_run(GroupRun *run)
 {
     lc_batch_free(run->batch);
+    lc_null_fit_free(run->null_fit);
     lc_overlaps_clear(&run->overlaps);
     lc_calls_free(run->calls);
     lc_group_fit_free(run->fit);
@@ -64,13 +67,19 @@ static bool plan_group(LcScan *scan, guint index, LcEstimate *estimate, size_t *
         return false;
     lc_summarize_plan(rounds);
     LcEstimate fitting = lc_group_fit_estimate(scan->study, group);
+    LcEstimate mixed = scan->study->options.has_kinship
+                           ? lc_null_fit_estimate(scan->study, group, false)
+                           : (LcEstimate){0};
+    fitting.shared_bytes += mixed.shared_bytes;
     LcEstimate ranking = lc_scan_results_estimate(rounds);
     size_t calls =
         rounds->tested->n_variants * (lc_calls_stride(group->samples.count) + sizeof(LcCallScores));
     size_t shared = fitting.shared_bytes + calls + testing.shared_bytes + ranking.shared_bytes;
     size_t thread = MAX(fitting.thread_bytes, MAX(testing.thread_bytes, ranking.thread_bytes));
-    scan->times[index] = (Seconds){fitting.seconds, testing.seconds, ranking.seconds};
-    estimate->seconds += fitting.seconds + testing.seconds + ranking.seconds;
+    scan->times[index] =
+        (Seconds){fitting.seconds, mixed.seconds, testing.seconds, ranking.seconds};
+    estimate->seconds +=
+        fitting.seconds + group->traits->len * mixed.seconds + testing.seconds + ranking.seconds;
     estimate->divisible_seconds += testing.seconds;
     estimate->shared_bytes = MAX(estimate->shared_bytes, shared);
     estimate->thread_bytes = MAX(estimate->thread_bytes, thread);
@@ -105,6 +114,7 @@ LcScan *lc_scan_new(LcStudy *study, LcScanOptions options, LcEstimate *estimate,
     estimate->shared_bytes += lasting_bytes;
     estimate->merge_shared_bytes += lasting_bytes;
     scan->total_seconds = estimate->seconds;
+    lc_warn_of_long_scan(study, options, estimate->seconds);
     return g_steal_pointer(&scan);
 }
 
@@ -143,8 +153,26 @@ static bool load_sets(LcScan *scan, const LcSampleGroup *group, GError **error)
            lc_overlaps_init(&run->overlaps, run->rounds, error);
 }
 
-/* For each batch: its passes, and then the ranking of its sets. The phase's share is left in
- * seconds, for the caller to divide by the total. */
+/* Makes the batch, unless its mixed model still has a phase to run. */
+static bool start_batch(GroupRun *run, LcPhase *phase, GError **error)
+{
+    const LcStudy *study = run->rounds->study;
+    if (study->options.has_kinship) {
+        const LcTrait *trait = lc_group_trait(study, run->rounds->group, run->first_trait);
+        if (!run->null_fit)
+            run->null_fit = lc_null_fit_new(run->fit, trait, false, error);
+        if (!run->null_fit || !lc_null_fit_next_phase(run->null_fit, phase, error))
+            return false;
+        if (phase->name)
+            return true;
+    }
+    const LcNullModel *mixed = run->null_fit ? lc_null_fit_model(run->null_fit) : NULL;
+    run->batch = lc_batch_new(run->rounds, run->calls, run->fit, mixed, run->first_trait, error);
+    return run->batch != NULL;
+}
+
+/* For each batch: its mixed model, its passes, and then the ranking of its sets. The phase's share
+ * is left in seconds, for the caller to divide by the total. */
 static bool next_batch_phase(LcScan *scan, Seconds times, LcPhase *phase, GError **error)
 {
     GroupRun *run = &scan->run;
@@ -152,12 +180,17 @@ static bool next_batch_phase(LcScan *scan, Seconds times, LcPhase *phase, GError
     if (run->is_ranking) {
         run->first_trait += lc_batch_n_traits(run->batch);
         g_clear_pointer(&run->batch, lc_batch_free);
+        g_clear_pointer(&run->null_fit, lc_null_fit_free);
+        run->is_ranking = false;
     }
     if (run->first_trait == n_traits)
         return true;
-    if (!run->batch)
-        run->batch = lc_batch_new(run->rounds, run->calls, run->fit, run->first_trait, error);
-    if (!run->batch || !lc_batch_next_phase(run->batch, phase, error))
+    if (!run->batch && !start_batch(run, phase, error))
+        return false;
+    phase->share *= times.mixed_model;
+    if (phase->name)
+        return true;
+    if (!lc_batch_next_phase(run->batch, phase, error))
         return false;
     phase->share *= times.testing;
     run->is_ranking = !phase->name;

@@ -52,6 +52,19 @@ void lc_summarize_plan(const LcRounds *rounds)
                        "ones; null_model 'size_matched' allows for that");
 }
 
+void lc_warn_of_long_scan(const LcStudy *study, LcScanOptions options, double seconds)
+{
+    enum {
+        HOUR = 3600
+    };
+    /* Only the scan has the poly kernel. */
+    if (seconds >= HOUR && options.kernel.kind == LC_KERNEL_LINEAR)
+        lc_report_warn(study->report, "long_scan",
+                       "this scan is estimated at %.1f hours on one thread; '%s' takes the same "
+                       "inputs, needs no permutations, and is mostly far quicker",
+                       seconds / HOUR, study->network ? "enrich" : "genes");
+}
+
 /* The genes that hold the variant, as " in A, B". */
 static void append_genes(const LcRounds *rounds, uint32_t variant, GString *text)
 {
@@ -84,7 +97,8 @@ static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcDomina
     lc_report_warn(rounds->study->report, "locus_fills_null_tail",
                    "%s: one locus, around %s, is in %u of the %u highest null sets, which "
                    "raises the bar for every neighborhood, its own too. To see past it, use "
-                   "'condition_on' or 'exclude_regions'",
+                   "'condition_on' or 'exclude_regions', or run 'enrich' on the same inputs, where "
+                   "one locus cannot hide the others",
                    trait->column->name, name->str, locus.n_holding, locus.n_sets);
 }
 

@@ -6,6 +6,9 @@
 /* Reports the sets and permutations that the group's traits will get, and warns of too few. */
 void lc_summarize_plan(const LcRounds *rounds);
 
+/* `seconds` is the estimate for the whole scan. */
+void lc_warn_of_long_scan(const LcStudy *study, LcScanOptions options, double seconds);
+
 /* Reports what the permutations of one trait showed. */
 void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcScanResults *results);
 

@@ -1,4 +1,4 @@
-#include "analyses/genes/loci.h"
+#include "locinet/loci.h"
 
 #include "locinet/ld.h"
 #include "locinet/memory.h"

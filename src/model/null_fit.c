@@ -16,7 +16,7 @@
 
 enum {
     MAX_ROUNDS = 60,
-    MAX_WHITENERS = 6,
+    FEW_SAMPLES = 500, /* that can afford more random vectors, and need them most */
     USUAL_STEPS = 25,
     USUAL_LOGISTIC_ROUNDS = 6,
     USUAL_LEAVE_OUT_STRIPS = 5,
@@ -39,10 +39,11 @@ struct LcNullFit {
     LcNullModel *model;
 
     LcWorkingModel *working; /* NULL once the fit is complete */
-    double tau, trace_factor;
+    double tau;
+    LcExactTraces exact_traces;
     LcSolver *solver;
     LcReml *reml;
-    size_t n_rounds, n_whiteners;
+    size_t n_rounds;
     bool is_leaving_out;
     double share_left;
 };
@@ -128,10 +129,9 @@ LcNullFit *lc_null_fit_new(const LcGroupFit *group_fit, const LcTrait *trait, bo
                            GError **error)
 {
     g_autoptr(LcNullFit) fit = g_new(LcNullFit, 1);
-    *fit = (LcNullFit){group_fit,      trait,
-                       is_logistic,    lc_null_model_new(group_fit, trait, error),
-                       .tau = 1,       .trace_factor = 1,
-                       .share_left = 1};
+    *fit = (LcNullFit){group_fit,   trait,
+                       is_logistic, lc_null_model_new(group_fit, trait, error),
+                       .tau = 1,    .share_left = 1};
     if (fit->model)
         fit->working = lc_working_model_new(group_fit, trait, fit->model, is_logistic, error);
     if (!fit->working)
@@ -223,6 +223,14 @@ static bool is_close(const LcNullFit *fit, double tau)
     return fabs(tau - fit->tau) <= tolerances_of(fit).change * (fit->tau + 0.01);
 }
 
+static void warn_unsettled(const LcNullFit *fit)
+{
+    lc_report_warn(fit->group_fit->study->report, "model_unsettled",
+                   "%s: the mixed model did not settle, so its p-values are approximate; there may "
+                   "be too few samples or cases to estimate the kinship's share",
+                   fit->trait->column->name);
+}
+
 /* Completes the fit, unless the corrected tau calls for another round. */
 static bool correct_tau(LcNullFit *fit, double max_tau, GError **error)
 {
@@ -230,10 +238,14 @@ static bool correct_tau(LcNullFit *fit, double max_tau, GError **error)
         double trace = 0;
         if (!make_whitener(fit, &trace, error))
             return false;
-        fit->trace_factor = trace / lc_reml_trace(fit->reml, fit->tau);
-        double tau = lc_reml_solve(fit->reml, fit->trace_factor, max_tau);
-        if (is_close(fit, tau) || ++fit->n_whiteners == MAX_WHITENERS)
+        lc_reml_add_exact_trace(fit->reml, fit->tau, trace, &fit->exact_traces);
+        double tau = lc_reml_solve(fit->reml, &fit->exact_traces, max_tau);
+        if (is_close(fit, tau))
             break;
+        if (fit->exact_traces.count == LC_MAX_EXACT_TRACES || fit->n_rounds >= MAX_ROUNDS) {
+            warn_unsettled(fit);
+            break;
+        }
         fit->tau = tau;
         if (fit->is_logistic || (tau == max_tau && tau < LC_MAX_TAU))
             return true;
@@ -251,7 +263,7 @@ static bool conclude_round(LcNullFit *fit, GError **error)
     if (!fit->reml)
         return false;
     double max_tau = fmin(REACH * fit->tau, LC_MAX_TAU), step = 0;
-    double tau = lc_reml_solve(fit->reml, fit->trace_factor, max_tau);
+    double tau = lc_reml_solve(fit->reml, &fit->exact_traces, max_tau);
     if (fit->is_logistic &&
         !lc_working_model_update(fit->working, fit->solver->systems[0].solution, &step, error))
         return false;
@@ -261,10 +273,7 @@ static bool conclude_round(LcNullFit *fit, GError **error)
     if (!is_settled && ++fit->n_rounds < MAX_ROUNDS)
         return true;
     if (!is_settled)
-        lc_report_warn(fit->group_fit->study->report, "model_unsettled",
-                       "%s: the mixed model had not settled after %d rounds, so its p-values are "
-                       "approximate; there may be too few cases to estimate the kinship's share",
-                       fit->trait->column->name, MAX_ROUNDS);
+        warn_unsettled(fit);
     if (fit->group_fit->kinship->matrix)
         return correct_tau(fit, max_tau, error);
     fit->is_leaving_out = tau > LC_MIN_TAU;
@@ -280,7 +289,9 @@ static LcSolver *start_solver(const LcNullFit *fit, GError **error)
     if (fit->is_leaving_out)
         return lc_leave_out_solver(covariance_of(fit), fit->working->response, seed, tolerance,
                                    error);
-    LcSolver *solver = lc_solver_new(covariance_of(fit), LC_STRIP_WIDTH, tolerance, error);
+    bool is_small = fit->working->design->n_samples <= FEW_SAMPLES;
+    LcSolver *solver = lc_solver_new(
+        covariance_of(fit), is_small ? 4 * LC_STRIP_WIDTH : LC_STRIP_WIDTH, tolerance, error);
     if (!solver)
         return NULL;
     memcpy(solver->systems[0].residual, fit->working->response,

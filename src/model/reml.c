@@ -73,37 +73,89 @@ void lc_reml_free(LcReml *reml)
     g_free(reml);
 }
 
-/* r' A^a V^-v r */
-static double quadratic_form(const GArray *points, double tau, int a, int v)
+/* r'r, r'V^-1 r, r'A V^-1 r and r'A V^-2 r */
+typedef struct {
+    double plain, solved, with_a, with_a_twice_solved;
+} Forms;
+
+static Forms forms_at(const GArray *points, double tau)
 {
-    double sum = 0;
+    Forms forms = {0};
     for (guint j = 0; j < points->len; j++) {
         Point point = g_array_index(points, Point, j);
-        sum += point.weight * pow(point.eigenvalue, a) / pow(1 + tau * point.eigenvalue, v);
+        double inverse = 1 / (1 + tau * point.eigenvalue);
+        forms.plain += point.weight;
+        forms.solved += point.weight * inverse;
+        forms.with_a += point.weight * inverse * point.eigenvalue;
+        forms.with_a_twice_solved += point.weight * inverse * inverse * point.eigenvalue;
     }
-    return sum;
+    return forms;
 }
 
-double lc_reml_trace(const LcReml *reml, double tau)
+static double estimate_trace(const LcReml *reml, double tau)
 {
-    return reml->freedom * quadratic_form(reml->of_probes, tau, 1, 1) /
-           quadratic_form(reml->of_probes, tau, 0, 0);
+    Forms forms = forms_at(reml->of_probes, tau);
+    return reml->freedom * forms.with_a / forms.plain;
 }
 
-static bool likelihood_rises(const LcReml *reml, double trace_factor, double tau)
+void lc_reml_add_exact_trace(const LcReml *reml, double tau, double trace, LcExactTraces *exact)
 {
-    double variance =
-        reml->is_logistic ? 1 : quadratic_form(reml->of_trait, tau, 0, 1) / reml->freedom;
-    return quadratic_form(reml->of_trait, tau, 1, 2) / variance >
-           trace_factor * lc_reml_trace(reml, tau);
+    double estimate = estimate_trace(reml, tau);
+    exact->taus[exact->count] = tau;
+    exact->ratios[exact->count++] = estimate > 0 ? trace / estimate : 1;
 }
 
-double lc_reml_solve(const LcReml *reml, double trace_factor, double max_tau)
+/* Interpolates in log tau between the nearest exact traces on each side. */
+static double trace_ratio(const LcExactTraces *exact, double tau)
 {
-    double low = LC_MIN_TAU, high = max_tau;
+    double below = 0, above = INFINITY, at_below = 1, at_above = 1;
+    for (size_t i = 0; i < exact->count; i++) {
+        if (exact->taus[i] <= tau && exact->taus[i] >= below) {
+            below = exact->taus[i];
+            at_below = exact->ratios[i];
+        } else if (exact->taus[i] > tau && exact->taus[i] <= above) {
+            above = exact->taus[i];
+            at_above = exact->ratios[i];
+        }
+    }
+    if (below == 0 || isinf(above))
+        return below == 0 ? at_above : at_below;
+    return at_below + (at_above - at_below) * log(tau / below) / log(above / below);
+}
+
+/* Twice the derivative of the restricted log-likelihood by log tau. */
+static double slope_at(const LcReml *reml, const LcExactTraces *exact, double tau)
+{
+    Forms forms = forms_at(reml->of_trait, tau);
+    double variance = reml->is_logistic ? 1 : forms.solved / reml->freedom;
+    return tau * (forms.with_a_twice_solved / variance -
+                  trace_ratio(exact, tau) * estimate_trace(reml, tau));
+}
+
+/* A few large families can give the likelihood two maxima, so the slope is first summed along a
+ * grid. */
+double lc_reml_solve(const LcReml *reml, const LcExactTraces *exact, double max_tau)
+{
+    enum {
+        GRID_STEPS = 100
+    };
+    double step = pow(max_tau / LC_MIN_TAU, 1.0 / GRID_STEPS);
+    double best = LC_MIN_TAU, tau = best, gain = 0, best_gain = 0;
+    double slope_before = slope_at(reml, exact, tau);
+    for (size_t i = 0; i < GRID_STEPS; i++) {
+        tau *= step;
+        double slope = slope_at(reml, exact, tau);
+        gain += slope + slope_before;
+        slope_before = slope;
+        if (gain > best_gain) {
+            best_gain = gain;
+            best = tau;
+        }
+    }
+    double low = fmax(best / step, LC_MIN_TAU), high = fmin(best * step, max_tau);
     while (high > low * (1 + 1e-6)) {
         double middle = sqrt(low * high);
-        *(likelihood_rises(reml, trace_factor, middle) ? &low : &high) = middle;
+        *(slope_at(reml, exact, middle) > 0 ? &low : &high) = middle;
     }
     return high == max_tau ? high : low;
 }

@@ -21,9 +21,19 @@ void lc_reml_add_probes(LcSolver *solver, uint64_t seed);
 LcReml *lc_reml_new(const LcSolver *solver, bool is_logistic, GError **error);
 void lc_reml_free(LcReml *reml);
 
-/* The estimate of tr(A V^-1). */
-double lc_reml_trace(const LcReml *reml, double tau);
+enum {
+    LC_MAX_EXACT_TRACES = 30
+};
 
-/* The solution, from LC_MIN_TAU to `max_tau`, with the traces multiplied by `trace_factor`. It is
- * precise up to about four times the solver's tau. */
-double lc_reml_solve(const LcReml *reml, double trace_factor, double max_tau);
+/* The exact tr(A V^-1) over its estimate, at some values of tau. */
+typedef struct {
+    size_t count;
+    double taus[LC_MAX_EXACT_TRACES], ratios[LC_MAX_EXACT_TRACES];
+} LcExactTraces;
+
+/* There must be room for it. */
+void lc_reml_add_exact_trace(const LcReml *reml, double tau, double trace, LcExactTraces *exact);
+
+/* The tau from LC_MIN_TAU to `max_tau` with the highest likelihood, once the estimated traces are
+ * corrected by the `exact` ones. It is precise up to about four times the solver's tau. */
+double lc_reml_solve(const LcReml *reml, const LcExactTraces *exact, double max_tau);

@@ -122,7 +122,7 @@ void lc_scorer_free(LcScorer *scorer)
 
 /* Writes a variant's values before the projection. */
 static void fill_unprojected(const LcScorer *scorer, const Transform *transform, size_t variant,
-                             LcRun samples, float *row)
+                             LcSpan samples, float *row)
 {
     if (transform->whitener) {
         memcpy(row, scorer->whitened + variant * transform->stride + samples.first,
@@ -134,14 +134,14 @@ static void fill_unprojected(const LcScorer *scorer, const Transform *transform,
         row[i] *= transform->weights[samples.first + i];
 }
 
-static void add_loadings(const Transform *transform, LcRun samples, const float *row,
+static void add_loadings(const Transform *transform, LcSpan samples, const float *row,
                          float *loadings)
 {
     cblas_sgemv(CblasRowMajor, CblasNoTrans, (int)transform->rank, (int)samples.count, 1,
                 transform->basis + samples.first, (int)transform->stride, row, 1, 1, loadings, 1);
 }
 
-static void project(const Transform *transform, const float *loadings, double scale, LcRun samples,
+static void project(const Transform *transform, const float *loadings, double scale, LcSpan samples,
                     float *row)
 {
     cblas_sgemv(CblasRowMajor, CblasTrans, (int)transform->rank, (int)samples.count, (float)-scale,
@@ -151,7 +151,7 @@ static void project(const Transform *transform, const float *loadings, double sc
 
 /* Adds to each variant's loadings, and to its score's two sums as they are before the projection.
  */
-static void add_block(const LcScorer *scorer, const uint32_t *variants, LcRun samples)
+static void add_block(const LcScorer *scorer, const uint32_t *variants, LcSpan samples)
 {
     const LcScoreModel *model = scorer->model;
     const Transform *full = &model->full;
@@ -170,7 +170,7 @@ static void add_block(const LcScorer *scorer, const uint32_t *variants, LcRun sa
 static LcCorrectedScore correct(const LcScorer *scorer, size_t variant, double z)
 {
     const Transform *transform = &scorer->model->unwhitened;
-    LcRun all = {0, transform->stride};
+    LcSpan all = {0, transform->stride};
     const float *loadings = scorer->loadings + variant * scorer->model->full.rank;
     fill_unprojected(scorer, transform, variant, all, scorer->row);
     if (scorer->model->full.whitener) {
@@ -213,19 +213,19 @@ const LcVariantScore *lc_score_variants(LcScorer *scorer, const LcCalls *calls,
     scorer->calls = calls;
     if (full->whitener) {
         for (size_t v = 0; v < count; v++)
-            lc_fill_standardized(calls, v, 1, (LcRun){0, stride}, scorer->whitened + v * stride);
+            lc_fill_standardized(calls, v, 1, (LcSpan){0, stride}, scorer->whitened + v * stride);
         lc_whiten_rows(full->whitener, scorer->whitened, count, scorer->whitening_work, stop);
     }
     memset(scorer->scores, 0, count * sizeof *scorer->scores);
     memset(scorer->loadings, 0, count * full->rank * sizeof *scorer->loadings);
     for (size_t first = 0; first < stride && lc_may_continue(stop, NULL); first += BLOCK_SAMPLES)
-        add_block(scorer, variants, (LcRun){first, MIN(BLOCK_SAMPLES, stride - first)});
+        add_block(scorer, variants, (LcSpan){first, MIN(BLOCK_SAMPLES, stride - first)});
     for (uint32_t v = 0; v < count && lc_may_continue(stop, NULL); v++)
         scorer->scores[v] = finish_score(scorer, v, variants[v]);
     return lc_may_continue(stop, error) ? scorer->scores : NULL;
 }
 
-static void fill_members(const void *context, LcRun members, LcRun samples, float *rows)
+static void fill_members(const void *context, LcSpan members, LcSpan samples, float *rows)
 {
     const LcScorer *scorer = context;
     const Transform *full = &scorer->model->full;

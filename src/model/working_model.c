@@ -90,8 +90,10 @@ static bool fit_fixed_effects(LcWorkingModel *working, const LcGroupFit *fit, co
             !lc_working_model_update(working, working->response, &step, error))
             return false;
     }
-    /* A single case that cannot be told apart makes this about 1. */
-    return cblas_dnrm2((int)samples.count, working->weights, 1) > 0.1 ||
+    bool are_separated = true;
+    for (size_t i = 0; i < samples.count; i++)
+        are_separated &= fabs(working->is_case[i] - lc_risk(working->log_odds[i])) < 0.5;
+    return !are_separated ||
            lc_fail(error, LC_ERROR_INPUT,
                    "the fixed effects tell all cases of the trait '%s' from its controls, which "
                    "leaves nothing to test; choose among them with 'covariate_columns'",

@@ -39,7 +39,7 @@ static size_t band_width(size_t stride)
 }
 
 typedef struct {
-    LcRun rows, columns;
+    LcSpan rows, columns;
 } Tile;
 
 /* The tiles of the lower triangle, row by row. */
@@ -96,14 +96,14 @@ static void *new_scratch(const void *context, GError **error)
     return g_steal_pointer(&scratch);
 }
 
-static void fill_variants(const void *calls, LcRun variants, LcRun samples, float *rows)
+static void fill_variants(const void *calls, LcSpan variants, LcSpan samples, float *rows)
 {
     for (size_t j = 0; j < variants.count; j++)
         lc_fill_standardized(calls, variants.first + j, 1, samples, rows + j * samples.count);
 }
 
 /* A sample is rounded alike in every tile, so K is a Gram matrix and has no negative eigenvalue. */
-static void fill_band(const LcCalls *calls, const float *dither, LcRun variants, LcRun samples,
+static void fill_band(const LcCalls *calls, const float *dither, LcSpan variants, LcSpan samples,
                       Band *band)
 {
     const LcSimd *simd = lc_chosen_simd();
@@ -115,7 +115,7 @@ static void fill_band(const LcCalls *calls, const float *dither, LcRun variants,
     band->shorts.n_rows = samples.count;
     band->shorts.n_columns = variants.count;
     for (size_t first = 0; first < samples.count; first += CACHED_SAMPLES) {
-        LcRun some = {samples.first + first, MIN(CACHED_SAMPLES, samples.count - first)};
+        LcSpan some = {samples.first + first, MIN(CACHED_SAMPLES, samples.count - first)};
         lc_fill_by_sample(&source, variants, some, band->floats);
         for (size_t i = 0; i < some.count; i++)
             simd->fill_shorts(band->floats + i * variants.count,
@@ -123,7 +123,7 @@ static void fill_band(const LcCalls *calls, const float *dither, LcRun variants,
     }
 }
 
-static void add_block(const LcCalls *calls, Scratch *scratch, Tile tile, LcRun variants,
+static void add_block(const LcCalls *calls, Scratch *scratch, Tile tile, LcSpan variants,
                       float *sums)
 {
     const LcSimd *simd = lc_chosen_simd();
@@ -160,7 +160,7 @@ static GBytes *run_unit(const void *context, void *scratch, size_t unit, const L
         if (!lc_may_continue(stop, error))
             return NULL;
         add_block(matrix->calls, scratch, tile,
-                  (LcRun){first, MIN(LC_BLOCK_COLUMNS, n_padded - first)}, sums);
+                  (LcSpan){first, MIN(LC_BLOCK_COLUMNS, n_padded - first)}, sums);
     }
     return sums ? g_bytes_new_take(g_steal_pointer(&sums), size * sizeof(float)) : NULL;
 }

@@ -130,11 +130,11 @@ void lc_ld_matrix_form_from_rows(LcLdMatrix *ld, const LcSimd *simd, const LcVar
     size_t n_terms = is_by_variant ? padded : lc_padded_samples(source->n_variants);
     size_t block = is_by_variant ? LC_BLOCK_COLUMNS : BLOCK_VARIANTS;
     for (size_t first = 0; first < n_terms && lc_may_continue(stop, NULL); first += block) {
-        LcRun terms = {first, MIN(block, n_terms - first)};
+        LcSpan terms = {first, MIN(block, n_terms - first)};
         if (is_by_variant)
-            source->fill(source->context, (LcRun){0, source->n_variants}, terms, ld->floats);
+            source->fill(source->context, (LcSpan){0, source->n_variants}, terms, ld->floats);
         else
-            lc_fill_by_sample(source, terms, (LcRun){0, padded}, ld->floats);
+            lc_fill_by_sample(source, terms, (LcSpan){0, padded}, ld->floats);
         add_row_products(ld, simd, (LcFloatRows){ld->floats, terms.count}, terms.count, matrix);
     }
     /* Restoring the exact trace takes out the part of the rounding that all entries share. */
@@ -151,7 +151,7 @@ typedef struct {
     const double *scales;
 } ScaledCalls;
 
-static void fill_scaled(const void *context, LcRun variants, LcRun samples, float *rows)
+static void fill_scaled(const void *context, LcSpan variants, LcSpan samples, float *rows)
 {
     const ScaledCalls *scaled = context;
     for (size_t v = variants.first; v < variants.first + variants.count; v++, rows += samples.count)

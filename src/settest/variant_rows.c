@@ -5,7 +5,7 @@
 #include <cblas.h>
 #include <string.h>
 
-void lc_fill_standardized(const LcCalls *calls, size_t variant, double scale, LcRun samples,
+void lc_fill_standardized(const LcCalls *calls, size_t variant, double scale, LcSpan samples,
                           float *row)
 {
     if (lc_has_fractions(calls, variant)) {
@@ -37,7 +37,7 @@ static inline void transpose_four(LcFloatRows from, LcFloatRows to)
     *(Four *)lc_row(to, 3) = __builtin_shufflevector(high_ab, high_cd, 2, 3, 6, 7);
 }
 
-void lc_fill_by_sample(const LcVariantRows *source, LcRun variants, LcRun samples, float *rows)
+void lc_fill_by_sample(const LcVariantRows *source, LcSpan variants, LcSpan samples, float *rows)
 {
     enum {
         TILE_VARIANTS = 16, /* a cache line of each sample's row */
@@ -51,8 +51,8 @@ void lc_fill_by_sample(const LcVariantRows *source, LcRun variants, LcRun sample
             size_t first = MIN(variants.first + j, source->n_variants);
             size_t count = MIN(TILE_VARIANTS, source->n_variants - first);
             if (count > 0)
-                source->fill(source->context, (LcRun){first, count},
-                             (LcRun){samples.first + i, tile.stride}, values);
+                source->fill(source->context, (LcSpan){first, count},
+                             (LcSpan){samples.first + i, tile.stride}, values);
             memset(lc_row(tile, count), 0, (TILE_VARIANTS - count) * tile.stride * sizeof(float));
             for (size_t s = 0; s < tile.stride; s += 4) {
                 for (size_t v = 0; v < TILE_VARIANTS; v += 4)

@@ -1,18 +1,34 @@
 #include "study/from_request.h"
 
 enum {
-    USUAL_PCS = 10
+    USUAL_PCS = 10,
+    /* Fewer say little of who is related, and a kinship or components made of them would absorb
+     * most of their own signal. */
+    FEWEST_FOR_ANCESTRY = 200,
 };
 
-/* Settles `kinship` and `pcs`, and reads the options that any study has. */
-static LcStudyOptions read_options(LcRequest *request, LcUsualModel usual)
+static void settle_model(json_t *parameters, LcUsualModel usual, const LcGenotypes *genotypes,
+                         LcReport *report)
 {
-    json_t *parameters = request->parameters;
-    if (usual.has_kinship)
-        lc_parameter_settle(parameters, "kinship", json_string("genome"));
-    bool has_kinship = usual.has_kinship && lc_text_is(parameters, "kinship", "genome");
-    lc_parameter_settle(parameters, "pcs",
-                        json_integer(usual.has_pcs && !has_kinship ? USUAL_PCS : 0));
+    if (usual.has_kinship && json_is_null(json_object_get(parameters, "kinship"))) {
+        bool has_enough = genotypes->n_variants >= FEWEST_FOR_ANCESTRY;
+        lc_parameter_settle(parameters, "kinship", json_string(has_enough ? "genome" : "none"));
+        usual.has_pcs = false;
+        if (!has_enough)
+            lc_report_warn(
+                report, "no_kinship",
+                "%u variants cannot show relatives or ancestry, so the p-values take the "
+                "samples as unrelated; give the whole genome, or the ancestry as covariates",
+                genotypes->n_variants);
+    }
+    bool has_pcs = usual.has_pcs && !lc_text_is(parameters, "kinship", "genome");
+    lc_parameter_settle(parameters, "pcs", json_integer(has_pcs ? USUAL_PCS : 0));
+}
+
+/* Those that any study has, once `kinship` and `pcs` are settled. */
+static LcStudyOptions read_options(const LcRequest *request, LcUsualModel usual)
+{
+    const json_t *parameters = request->parameters;
     return (LcStudyOptions){
         .traits = lc_parameter_list(parameters, "traits"),
         .trait_coding = lc_parameter_choice(request->type->parameters, parameters, "trait_coding"),
@@ -21,7 +37,7 @@ static LcStudyOptions read_options(LcRequest *request, LcUsualModel usual)
         .covariate_columns = lc_parameter_list(parameters, "covariate_columns"),
         .categorical = lc_parameter_list(parameters, "categorical"),
         .condition_on = lc_parameter_list(parameters, "condition_on"),
-        .has_kinship = has_kinship,
+        .has_kinship = usual.has_kinship && lc_text_is(parameters, "kinship", "genome"),
         .pcs = (size_t)lc_integer_at(parameters, "pcs"),
         .exclude_regions = lc_parameter_list(parameters, "exclude_regions"),
         .min_maf = lc_parameter_number(parameters, "min_maf"),
@@ -100,6 +116,7 @@ LcStudy *lc_study_from_request(LcRequest *request, LcUsualModel usual, LcReport 
         return NULL;
     if (inputs.network && !isnan(inputs.network->usual_min_score))
         lc_parameter_settle(parameters, "min_score", json_real(inputs.network->usual_min_score));
+    settle_model(parameters, usual, inputs.genotypes, report);
     LcStudyOptions options = read_options(request, usual);
     options.window.upstream = options.window.downstream = lc_integer_at(parameters, "window");
     options.min_score = lc_parameter_number(parameters, "min_score");
@@ -111,7 +128,9 @@ LcStudy *lc_study_from_request(LcRequest *request, LcUsualModel usual, LcReport 
 LcStudy *lc_study_of_genes(LcRequest *request, LcStudyInputs *inputs, LcWindow window,
                            LcReport *report, const LcStop *stop, GError **error)
 {
-    LcStudyOptions options = read_options(request, (LcUsualModel){true, true});
+    LcUsualModel usual = {.has_kinship = true, .has_pcs = true};
+    settle_model(request->parameters, usual, inputs->genotypes, report);
+    LcStudyOptions options = read_options(request, usual);
     options.window = window;
     options.is_of_single_genes = true;
     return make_study(request, inputs, &options, report, stop, error);

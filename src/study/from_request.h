@@ -46,7 +46,7 @@
     {"kinship", LC_PARAMETER_CHOICE, LC_CHOICES("genome", "none"), \
      .help = "Whether a mixed model allows for relatives and ancestry; by default it does"}, \
     {"pcs", LC_PARAMETER_INTEGER, NULL, 0, 100, \
-     .help = "Principal components to adjust for; by default 0, or 10 if nothing else allows for ancestry"}, \
+     .help = "Principal components to adjust for; by default 0, or 10 where kinship is set to none"}, \
     {"prune_r2", LC_PARAMETER_NUMBER, NULL, 0, 1, \
      .help = "Thin each gene's variants until none has a higher r2 with another; by default off"}, \
     {"seed", LC_PARAMETER_INTEGER, "1", 0, INFINITY, .help = "Decides every random choice"}
@@ -80,7 +80,7 @@ bool lc_study_check_request(const LcRequest *request, GError **error) LC_MUST_CH
 /* What guards a job's p-values against relatives and ancestry, where the request does not say. */
 typedef struct {
     bool has_kinship;
-    bool has_pcs; /* if it ends up without kinship */
+    bool has_pcs; /* if the request turns the kinship off */
 } LcUsualModel;
 
 /* Reads the inputs, and makes a study of neighborhoods. */

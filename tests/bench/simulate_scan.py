@@ -130,7 +130,7 @@ def scan(locinet: Path, cohort: Cohort, n_traits: int, flags: Sequence[str]) -> 
     """Each gene's statistic, by trait; 0 for a gene that was not tested."""
     command = [str(locinet.resolve()), "scan", "--genotypes", "cohort", "--genes", "genes.tsv"]
     command += ["--phenotypes", "simulated.tsv", "--covariates", "covariates.tsv", "--pcs", "0"]
-    command += ["--permutations", "0", *flags]
+    command += ["--kinship", "none", "--permutations", "0", *flags]
     done = subprocess.run(command, cwd=cohort.folder, capture_output=True, text=True)
     if done.returncode != 0:
         sys.exit(done.stderr)

@@ -24,18 +24,24 @@ class Wait:
 
 
 OBSERVED: dict[str, object] = {"permutations": 0}
-SELF_CONTAINED: dict[str, object] = {"pcs": 0, "permutations": 300}
+SELF_CONTAINED: dict[str, object] = {"kinship": "none", "pcs": 0, "permutations": 300}
 PAIRS: dict[str, object] = {"epistasis": True, "max_pairs": 50_000}
 WAITS = [
-    Wait("Principal components", PLANT, {**OBSERVED, "pcs": 10}),
-    Wait("Principal components", MANY_SAMPLES, {**OBSERVED, "pcs": 10}),
-    Wait("`prune_r2` of 0.8", PLANT, {**OBSERVED, "pcs": 0, "prune_r2": 0.8}),
-    Wait("`prune_r2` of 0.8", IMPUTED, {**OBSERVED, "pcs": 0, "prune_r2": 0.8}),
+    Wait("Principal components", PLANT, {**OBSERVED, "kinship": "none", "pcs": 10}),
+    Wait("Principal components", MANY_SAMPLES, {**OBSERVED, "kinship": "none", "pcs": 10}),
+    Wait("`prune_r2` of 0.8", PLANT, {**OBSERVED, "kinship": "none", "pcs": 0, "prune_r2": 0.8}),
+    Wait("`prune_r2` of 0.8", IMPUTED, {**OBSERVED, "kinship": "none", "pcs": 0, "prune_r2": 0.8}),
     Wait("Neighborhoods of imputed genes", IMPUTED_SLICE, OBSERVED, True),
     Wait("Self-contained null, 300 permutations", PLANT, SELF_CONTAINED),
     Wait("Self-contained null, 300 permutations", MANY_SAMPLES, SELF_CONTAINED),
-    Wait("500,000 null statistics", FEW_SAMPLES, {"pcs": 0, "permutations": 100}),
-    Wait("5 million null statistics", FEW_SAMPLES, {"pcs": 0, "permutations": 1000}),
+    Wait(
+        "500,000 null statistics", FEW_SAMPLES, {"kinship": "none", "pcs": 0, "permutations": 100}
+    ),
+    Wait(
+        "5 million null statistics",
+        FEW_SAMPLES,
+        {"kinship": "none", "pcs": 0, "permutations": 1000},
+    ),
     Wait("10 permutations that rewire 8,000 edges", FEW_SAMPLES, {"permutations": 10}, True),
     Wait("10 permutations that rewire 200,000 edges", MANY_EDGES, {"permutations": 10}, True),
     Wait("`explain`, with pairs", PLANT, PAIRS, True, "explain"),

@@ -61,7 +61,7 @@ def test_a_ranking_and_an_explanation(told):
 
     result, blocks = told("explain", *STUDY, "--traits=growth", "--centers=EXG0350")
     [line] = records(blocks["Result"])
-    assert list(line)[4:-2] == ["genes", "tested", "in Lasso", "CV R2"]
+    assert list(line)[3:-2] == ["h2", "PCs", "genes", "tested", "in Lasso", "CV R2"]
     assert line["top variant"].startswith(result["rows"][0]["variant"])
 
 

@@ -40,7 +40,7 @@ def test_it_takes_over_the_inputs_parameters_and_hits(served, root, tmp_path):
     served.upload("sets", "pathways", tmp_path / "sets.gmt")
     followed = served.run("explain", {"scan": scan["id"], "pathways": "sets"})
     assert followed["parameters"]["centers"] == hits
-    spelled = served.run("explain", {**inputs, "pathways": "sets"}, centers=hits, pcs=10, **study)
+    spelled = served.run("explain", {**inputs, "pathways": "sets"}, centers=hits, **study)
     for table in ("results", "lasso", "genes", "pathways"):
         assert served.tsv(followed, table) == served.tsv(spelled, table)
 

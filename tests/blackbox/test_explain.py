@@ -254,9 +254,10 @@ def test_sign_of_a_trait_of_two_labels(scan, one, zero, file_starts_with_one):
 
 def test_without_a_network_the_components_are_those_of_the_scan(scan):
     study = make_study(11, edges=0)
-    rows = scan.explain(study, centers="G0")["rows"]
-    assert rows == scan.explain(study, centers="G0", pcs=10)["rows"]
-    assert rows != scan.explain(study, centers="G0", pcs=0)["rows"]
+    plain = {"centers": "G0", "kinship": "none"}
+    rows = scan.explain(study, **plain)["rows"]
+    assert rows == scan.explain(study, **plain, pcs=10)["rows"]
+    assert rows != scan.explain(study, **plain, pcs=0)["rows"]
 
 
 def test_a_refusal_names_the_trait_that_was_picked(scan):

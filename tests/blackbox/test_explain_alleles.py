@@ -37,7 +37,7 @@ def test_effects_name_their_alleles(locinet, server, tiny_cohort, tmp_path, monk
 
     line = ["explain", "--genotypes", FORMATS[form], "--phenotypes=traits.tsv", "--genes=genes.tsv"]
     line += ["--centers", *Path("causal_genes.txt").read_text().split()]
-    line += ["--pcs=0", "--epistasis", "--max-pairs=20"]
+    line += ["--kinship=none", "--pcs=0", "--epistasis", "--max-pairs=20"]
     rows = locinet(*line, "--tables", "tables").rows
     for row in (row for row in rows if row["beta"] != "NA"):
         expected = oracle[row["variant"]]

@@ -62,11 +62,11 @@ def test_scan_and_explain_take_the_nearest_call(scan, imputed, form):
     result = scan(study, genotypes=genotypes)
     assert_agrees(result["rows"], study.solve("y"))
     assert result["summary"]["inputs"]["genotypes"]["rounded_to_nearest_call"]
-    centers = [result["rows"][0]["gene"]]
-    explained = scan.explain(study, genotypes=genotypes, centers=centers)
+    plain = {"centers": [result["rows"][0]["gene"]], "kinship": "none"}
+    explained = scan.explain(study, genotypes=genotypes, **plain)
     effects = [
         [(row["variant"], row["p"]) for row in each["rows"]]
-        for each in (explained, scan.explain(study, centers=centers))
+        for each in (explained, scan.explain(study, **plain))
     ]
     assert [name for name, _ in effects[0]] == [name for name, _ in effects[1]]
     assert [p for _, p in effects[0]] == pytest.approx([p for _, p in effects[1]])

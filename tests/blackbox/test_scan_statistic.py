@@ -69,7 +69,7 @@ def test_odd_shapes(scan, shape, seed):
     study.traits["huge"] = genetic + 1e-3 * rng.normal(size=len(genetic))
     study.traits["noise"] = rng.normal(size=len(genetic))
     study.covariates["age"] = rng.normal(50, 10, len(genetic))
-    rows = scan(study, pcs=0)["rows"]
+    rows = scan(study, kinship="none", pcs=0)["rows"]
     for trait in study.traits:
         assert_agrees([row for row in rows if row["trait"] == trait], study.solve(trait))
     assert any(row["lrt"] == 0 and row["h2"] == 0 for row in rows)

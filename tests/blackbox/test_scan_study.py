@@ -40,9 +40,11 @@ def test_shape_of_the_sets(scan, shape):
 
 def test_gene_based_scan(scan, study):
     study.edges = []
-    assert_agrees(scan(study, pcs=0)["rows"], study.solve("y"))
-    parameters = scan(study)["provenance"]["parameters"]
-    assert (parameters["null_model"], parameters["pcs"]) == ("self_contained", 10)
+    assert_agrees(scan(study, kinship="none", pcs=0)["rows"], study.solve("y"))
+    for given, settled in ("genome", ("genome", 0)), ("none", ("none", 10)), (None, ("none", 0)):
+        parameters = scan(study, kinship=given)["provenance"]["parameters"]
+        assert parameters["null_model"] == "self_contained"
+        assert (parameters["kinship"], parameters["pcs"]) == settled
 
 
 @pytest.mark.parametrize("has_annotation", [True, False])

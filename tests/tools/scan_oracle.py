@@ -55,13 +55,22 @@ def eigenpairs(matrix: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def spectrum(
-    z: Numbers, basis: Numbers, r: Numbers, kernel: str = "linear", poly_scale: float | None = None
+    z: Numbers,
+    basis: Numbers,
+    r: Numbers,
+    kernel: str = "linear",
+    poly_scale: float | None = None,
+    whitening: Numbers | None = None,
 ) -> tuple[Numbers, Numbers]:
-    """The eigenvalues of the projected unit-diagonal kernel, and r's energy on each."""
+    """The eigenvalues of the projected unit-diagonal kernel, and r's energy on each.
+
+    In a mixed model, `basis` and `r` have been multiplied by `whitening` already.
+    """
     n, k = z.shape
     if kernel == "linear":
         norm = np.linalg.norm(z, axis=1, keepdims=True)
         v = z / np.where(norm > 0, norm, np.inf)
+        v = v if whitening is None else whitening @ v
         v -= basis @ (basis.T @ v)
         if k < n:
             values, vectors = eigenpairs(v.T @ v)
@@ -72,6 +81,7 @@ def spectrum(
         gram = (1 + z @ z.T * (poly_scale or 1 / k)) ** 2
         scale = np.diag(gram) ** -0.5
         gram *= np.outer(scale, scale)
+        gram = gram if whitening is None else whitening @ gram @ whitening.T
         gram -= basis @ (basis.T @ gram)
         gram -= (gram @ basis) @ basis.T
     values, vectors = eigenpairs(gram)

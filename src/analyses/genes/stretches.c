@@ -112,10 +112,10 @@ static void *new_scratch(const void *context, GError **error)
     return scratch;
 }
 
-static LcRun genes_of(const LcStretches *stretches, size_t unit)
+static LcSpan genes_of(const LcStretches *stretches, size_t unit)
 {
     uint32_t first = unit > 0 ? g_array_index(stretches->ends, uint32_t, unit - 1) : 0;
-    return (LcRun){first, g_array_index(stretches->ends, uint32_t, unit) - first};
+    return (LcSpan){first, g_array_index(stretches->ends, uint32_t, unit) - first};
 }
 
 static uint32_t list_variants(const LcStretches *stretches, size_t score, uint32_t *variants)
@@ -125,7 +125,7 @@ static uint32_t list_variants(const LcStretches *stretches, size_t score, uint32
 }
 
 static const LcVariantScore *score_stretch(const LcStretches *stretches, Scratch *scratch,
-                                           LcRun genes, const LcStop *stop, GError **error)
+                                           LcSpan genes, const LcStop *stop, GError **error)
 {
     size_t count = 0;
     for (size_t g = genes.first; g < genes.first + genes.count; g++)
@@ -165,7 +165,7 @@ static GBytes *run_unit(const void *context, void *data, size_t unit, const LcSt
 {
     const LcStretches *stretches = context;
     Scratch *scratch = data;
-    LcRun genes = genes_of(stretches, unit);
+    LcSpan genes = genes_of(stretches, unit);
     const LcVariantScore *scores = score_stretch(stretches, scratch, genes, stop, error);
     size_t size = genes.count * sizeof(GeneOutcome) + scratch->n_variants * sizeof(VariantOutcome);
     g_autofree GeneOutcome *outcomes = scores ? lc_allocate(size, 1, error) : NULL;
@@ -187,7 +187,7 @@ static GBytes *run_unit(const void *context, void *data, size_t unit, const LcSt
 static void merge(void *context, size_t unit, GBytes *output)
 {
     LcStretches *stretches = context;
-    LcRun genes = genes_of(stretches, unit);
+    LcSpan genes = genes_of(stretches, unit);
     size_t size = 0;
     const GeneOutcome *outcomes = g_bytes_get_data(output, &size);
     for (size_t g = 0; g < genes.count; g++) {

@@ -80,7 +80,7 @@ static void make_problem(Problem *problem, uint64_t seed, size_t n_samples, uint
     problem->adjusted = lc_allocate(n_variants, stride * sizeof(double), NULL);
     adjust_variants(problem);
     problem->regression = (LcRegression){problem->calls, problem->design, response, 1};
-    problem->association = lc_association_new(&problem->regression, NULL);
+    problem->association = lc_association_new(&problem->regression, &(LcNullModel){0}, NULL, NULL);
     run_phase(lc_association_phase(problem->association));
     problem->folds = lc_folds_new(problem->association, N_FOLDS, seed, NULL);
     run_phase(lc_folds_phase(problem->folds));

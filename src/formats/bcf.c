@@ -1,9 +1,12 @@
 #include "formats/fields.h"
+#include "formats/records.h"
 #include "formats/vcf_decoding.h"
 
 #include <fcntl.h>
 #include <htslib/hfile.h>
 #include <unistd.h>
+
+static const char MAGIC[] = "BCF\2\2";
 
 static bool fail_damaged(LcVcf *vcf)
 {
@@ -58,14 +61,40 @@ static bool check_lengths(LcVcf *vcf, size_t offset, size_t n_lengths)
     return lc_lines_check_limit(vcf->lines, size, LC_MAX_LINE_BYTES, "bytes in a header or record");
 }
 
+/* htslib makes a table as long as the highest IDX. No header within the limit has this many lines.
+ */
+static bool has_sound_indexes(const char *header)
+{
+    for (const char *at = header; (at = strstr(at, "IDX"));) {
+        at += strlen("IDX");
+        at += strspn(at, " ");
+        if (*at == '=' &&
+            g_ascii_strtoull(at + strspn(at, "= \"["), NULL, 10) > LC_MAX_LINE_BYTES / 16)
+            return false;
+    }
+    return true;
+}
+
+/* What bcf_hdr_read() does, with a look at the text before it is parsed. */
+static bool parse_header(LcVcf *vcf)
+{
+    BGZF *bgzf = vcf->binary->fp.bgzf;
+    uint8_t start[sizeof MAGIC - 1 + 4];
+    if (bgzf_read(bgzf, start, sizeof start) != sizeof start ||
+        memcmp(start, MAGIC, strlen(MAGIC)) != 0)
+        return false;
+    size_t size = lc_load_number(start + strlen(MAGIC), 4);
+    g_autofree char *text = g_malloc0(size + 1);
+    return bgzf_read(bgzf, text, size) == (ssize_t)size && has_sound_indexes(text) &&
+           (vcf->header = bcf_hdr_init("r")) && bcf_hdr_parse(vcf->header, text) == 0;
+}
+
 bool lc_vcf_read_binary_header(LcVcf *vcf)
 {
     vcf->lines->unit = "record";
     vcf->binary = open_binary(vcf->lines->stream->descriptor);
-    if (!vcf->binary || !check_lengths(vcf, strlen("BCF\2\2"), 1))
-        return fail_damaged(vcf);
-    vcf->header = bcf_hdr_read(vcf->binary);
-    if (!vcf->header || bcf_hdr_format(vcf->header, false, &vcf->text) != 0)
+    if (!vcf->binary || !check_lengths(vcf, strlen(MAGIC), 1) || !parse_header(vcf) ||
+        bcf_hdr_format(vcf->header, false, &vcf->text) != 0)
         return fail_damaged(vcf);
     char *rest = NULL;
     for (char *line = strtok_r(vcf->text.s, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))

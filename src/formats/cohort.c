@@ -137,8 +137,8 @@ void lc_cohort_report_counts(const LcCohort *cohort)
             lc_report_count(cohort->report, KEYS[i], counts[i]);
     if (counts[LC_RECORDS_WITH_INVALID_DS] > 0)
         lc_report_warn(cohort->report, "invalid_dosages",
-                       "%ju records of the genotypes were read from GT, since not every DS of "
-                       "theirs has " LC_EXPECTED_DS,
+                       "GT was read in %ju of the genotypes' records, where a DS does not "
+                       "have " LC_EXPECTED_DS,
                        (uintmax_t)counts[LC_RECORDS_WITH_INVALID_DS]);
     if (counts[LC_FILTERED_RECORDS] > 0)
         lc_report_warn(cohort->report, "filtered_records",

@@ -46,7 +46,10 @@ export function sizeText(report) {
   const sizes = SIZES.filter(([key]) => report[key] > 0).map(([key, singular]) =>
     plural(report[key], singular, key),
   );
-  return [report.format, ...sizes].filter(Boolean).join(' · ');
+  const dosages = report.rounded_to_nearest_call
+    ? 'dosages rounded to the nearest call'
+    : 'dosages';
+  return [report.format, ...sizes, report.has_dosages && dosages].filter(Boolean).join(' · ');
 }
 
 /**

@@ -1,7 +1,9 @@
 // From files to downloads, as a user would go.
 
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
+import { execFileSync } from 'node:child_process';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { settled } from './browser.js';
 import {
   assertAccessible,
@@ -79,6 +81,28 @@ pageTests('analyses', (test) => {
     await shows(page, new RegExp(`^${total} rows$`));
     const { text } = await download(page, /^TSV/);
     assert.equal(text, await user.send('GET', `jobs/${id}/results?max_p=0.01&format=tsv`));
+  });
+
+  test('a scan of a BGEN says that it rounds the dosages', async ({ page, open }) => {
+    const folder = await mkdtemp(`${tmpdir()}/bgen-`);
+    try {
+      const flags = '--export bgen-1.3 --allow-extra-chr --memory 700 --threads 1'.split(' ');
+      execFileSync('plink2', ['--bfile', exampleFile('cohort'), ...flags, '--out', `${folder}/a`]);
+      await open('new/scan');
+      await uploadFor(page, 'Genotypes', `${folder}/a.bgen`, `${folder}/a.sample`);
+    } finally {
+      await rm(folder, { recursive: true });
+    }
+    await uploadFor(page, 'Phenotypes', 'traits.tsv');
+    await uploadFor(page, 'Gene annotation', 'genes.tsv');
+    await page.getByLabel('growth').check();
+    await page.getByLabel('Permutations').fill('0');
+    await page.getByText('More settings').click();
+    await page.getByLabel('Lowest imputation quality').fill('0.3');
+    await press(page, 'Run the scan');
+    await shows(page, 'Statistics without p-values');
+    await press(page, 'Inputs', 'link');
+    await shows(page, /^BGEN · 1,200 samples · .* · dosages rounded to the nearest call/);
   });
 
   test('a ranking goes from a pasted list to download, on a phone', async ({

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import axe from 'axe-core';
 import { newPage, settled, signIn, startBrowser } from './browser.js';
@@ -11,7 +11,7 @@ import { ROOT, startDaemon } from './daemon.js';
 export const PHONE = { width: 360, height: 740 };
 
 export function exampleFile(name) {
-  return join(ROOT, 'docs/example', name);
+  return resolve(ROOT, 'docs/example', name);
 }
 
 /** Collects what the page must never do. */

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import genes_oracle as oracle
 import numpy as np
 import pytest
 from clients import on, without_notes
@@ -10,6 +11,7 @@ from daemon import PATIENCE_SECONDS
 from imputed import HEADER, plink2
 from inputs import vcf
 from make_cohort import MISSING, write_rows
+from scipy import special
 from studies import as_flags, assert_agrees, dropped, make_study, warnings_of
 
 # The suffixes of each format's files, and how plink2 writes them.
@@ -103,15 +105,55 @@ def assert_same_genes(rows, expected, form):
     assert p_values[0] == pytest.approx(p_values[1], rel=1e-3)
 
 
-def test_a_panel_gives_the_same_genes_in_each_format(locinet, imputed, tmp_path):
-    rng = np.random.default_rng(6)
-    rows = [[name, c, p, rng.random()] for name, c, p in imputed.study.variants]
+@pytest.fixture
+def p_values(imputed):
+    return np.random.default_rng(6).random(len(imputed.dosages)) ** 2
+
+
+@pytest.fixture
+def line(imputed, p_values, tmp_path):
+    rows = [[*variant, p] for variant, p in zip(imputed.study.variants, p_values)]
     write_rows(tmp_path / "y.tsv", [["SNP", "CHR", "BP", "P"], *rows])
-    line = ["genes", "--sumstats", tmp_path / "y.tsv", "--genes", imputed.inputs["genes"]]
+    genes = ["--genes", imputed.inputs["genes"], "--window=0"]
+    return ["genes", "--sumstats", tmp_path / "y.tsv", *genes]
+
+
+@pytest.mark.numerical
+@pytest.mark.parametrize("min_info", [0, 0.6])
+def test_a_panels_ld_is_that_of_its_dosages(locinet, imputed, p_values, line, min_info):
+    dosages = imputed.dosages
+    mean, variance = np.nanmean(dosages, 1), np.nanvar(dosages, 1)
+    is_good = (variance >= min_info * mean * (1 - mean / 2)) | (np.nansum(dosages % 1, 1) == 0)
+    rows = locinet(*line, "--panel", imputed.files["bgen"][0], "--min-info", min_info).rows
+    assert len(rows) > 20
+    for row in rows:
+        variants = [v for v in imputed.study.variants_of(row["gene"]) if is_good[v] and variance[v]]
+        centered = np.nan_to_num(dosages[variants].T - mean[variants])
+        weights = oracle.spectrum_of(centered / np.linalg.norm(centered, axis=0))
+        expected = oracle.gene_test(weights, special.ndtri(p_values[variants] / 2) ** 2)
+        assert int(row["n_variants"]) == len(variants)
+        assert float(row["effective_size"]) == pytest.approx(expected.effective_size, rel=1e-3)
+        exact = -expected.log_p / np.log(10)
+        assert abs(-np.log10(float(row["p"])) - exact) <= oracle.allowed_error(exact)
+
+
+def test_a_panel_gives_the_same_genes_in_each_format(locinet, imputed, line):
     expected = locinet(*line, "--panel", imputed.source).rows
     assert len(expected) > 20
     for form, files in imputed.files.items():
         assert_same_genes(locinet(*line, "--panel", files[0]).rows, expected, form)
+
+
+def test_a_cohort_gives_the_same_genes_in_each_format(locinet, imputed):
+    def run(genotypes):
+        flags = as_flags({**imputed.inputs, "genotypes": genotypes, "network": None})
+        return locinet("genes", *flags)
+
+    expected = run(imputed.source)
+    assert len(expected.rows) > 20 and "variants, dosages\n" in expected.stderr
+    assert expected.rows != run(imputed.inputs["genotypes"]).rows  # the nearest calls
+    for form, files in imputed.files.items():
+        assert_same_genes(run(files[0]).rows, expected.rows, form)
 
 
 @each_format

@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import resource
 import shutil
 import struct
 import zlib
@@ -223,6 +224,17 @@ FORMATS = [
 ]
 
 
+def processor_time(bench: Bench, command: list[str]) -> Timed:
+    """Not the time on the clock, since plink2 starts threads even when told to use one."""
+    runs = []
+    for _ in range(3):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        run = bench.time(command)
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        runs.append(Timed(seconds, run.output, run.megabytes))
+    return Timed.median(runs)
+
+
 def dosages(bench: Bench) -> None:
     """Reading every dosage of each format, beside `plink2 --freq`"""
     program = str(bench.build / "tests/bench/frequencies")
@@ -235,9 +247,9 @@ def dosages(bench: Bench) -> None:
             n_variants = bench.scaled(int(size * N_IMPUTED_VARIANTS))
             source = write_imputed(folder / "source", n_variants, bench.seed)
             output_of([*plink2, *source, *writing.split()])
-            runs.append(Timed.median(bench.time([program, f"{prefix}.{suffix}"]) for _ in range(3)))
+            runs.append(processor_time(bench, [program, f"{prefix}.{suffix}"]))
         words = [word.replace("{}", str(prefix)) for word in reading.split()]
-        peer = Timed.median(bench.time([*plink2, *words, "--freq"]) for _ in range(3))
+        peer = processor_time(bench, [*plink2, *words, "--freq"])
         rows = Path(f"{prefix}.afreq").read_text().splitlines()[1:]
         expected = sum(float(row.split("\t")[-2]) for row in rows) / len(rows)
         bench.check(abs(float(runs[1].output) / expected - 1) < 1e-5, f"{label}: not plink2's")
@@ -249,10 +261,10 @@ def dosages(bench: Bench) -> None:
             {
                 "Format": label,
                 "Variants": f"{n_variants:,}",
-                "Seconds": f"{runs[1].seconds:.2f}",
-                "plink2, seconds": f"{peer.seconds:.2f}",
+                "Processor seconds": f"{runs[1].seconds:.2f}",
+                "plink2's": f"{peer.seconds:.2f}",
                 "Peak MB": f"{runs[1].megabytes:.0f}",
-                "At a tenth of the size": f"{runs[0].megabytes:.0f}",
+                "MB at a tenth of the size": f"{runs[0].megabytes:.0f}",
             },
         )
         shutil.rmtree(folder)

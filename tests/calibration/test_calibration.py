@@ -19,7 +19,7 @@ COMMANDS = [
     "enrich_calibration.py shuffled --runs 100",
     "enrich_calibration.py null --runs 50",
     "kinship_calibration.py mice scan explain",
-    "kinship_calibration.py families",
+    "kinship_calibration.py families --scale 0.25",
     "kinship_calibration.py rare",
     pytest.param(
         "scan_calibration.py --only sizes --polygenic-traits 20",

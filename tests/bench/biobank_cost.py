@@ -1,38 +1,65 @@
-"""Measures one test of a set at 400,000 samples, and works out the cost of a whole study.
+"""Measures one test at 400,000 samples, and works out the cost of a whole study.
 
-A test's time is the CPU time that permutations add to a scan on one thread, over their tests.
+A set's time is the CPU time that permutations add to a scan on one thread, over their tests. A
+gene's is that of `genes` without a kinship term, which at this size changes only the null model.
 """
 
 import resource
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import common
+from common import Row
 from make_cohort import Shape, make_cohort
 
 SLICE = Shape(samples=400_000, genes=120, variants_per_gene=12, edges=1200)
+IMPUTED_SLICE = Shape(samples=400_000, genes=8, variants_per_gene=435, edges=8)
 MEASURED_PERMUTATIONS = 2
 GENES, PERMUTATIONS = 18_000, 300
 
 
-def cpu_seconds(build: Path, folder: Path, permutations: int) -> float:
+def cpu_seconds(
+    build: Path, job_type: str, values: Mapping[str, object]
+) -> tuple[float, list[Row]]:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    common.scan(build, {**common.cohort_inputs(folder), "permutations": permutations, "threads": 1})
+    done = common.output_of(common.job_command(build, job_type, {**values, "threads": 1}))
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return seconds, common.read_tsv(done.stdout)
+
+
+def print_cost(what: str, seconds: float, rows: list[Row], n_tests: int) -> None:
+    size = sum(int(row["n_variants"]) for row in rows) / len(rows)
+    hours = n_tests * seconds / 3600
+    print(f"{what} of {size:.0f} variants: {seconds:.3f} s, or {hours:.2f} hours for {n_tests}")
+
+
+def time_sets(build: Path, folder: Path) -> None:
+    (without, rows), (measured, _) = (
+        cpu_seconds(build, "scan", {**common.cohort_inputs(folder), "permutations": n})
+        for n in (0, MEASURED_PERMUTATIONS)
+    )
+    seconds = (measured - without) / (MEASURED_PERMUTATIONS * len(rows))
+    print_cost("A scan's set", seconds, rows, GENES * (1 + PERMUTATIONS))
+
+
+def time_genes(build: Path, folder: Path) -> None:
+    values = {"covariates": folder / "covariates.tsv", "kinship": "none", "pcs": 0, "window": 0}
+    inputs = {**common.gene_inputs(folder), **values}
+    (planning, _), (whole, rows) = (
+        cpu_seconds(build, "genes", inputs | more) for more in ({"dry_run": True}, {})
+    )
+    print_cost("A gene", (whole - planning) / len(rows), rows, GENES)
 
 
 def main() -> None:
     build = common.argument_parser(__doc__).parse_args().build
-    with tempfile.TemporaryDirectory() as folder:
-        sizes = make_cohort(SLICE, Path(folder))
-        without, measured = (
-            cpu_seconds(build, Path(folder), n) for n in (0, MEASURED_PERMUTATIONS)
-        )
-    seconds = (measured - without) / (MEASURED_PERMUTATIONS * SLICE.genes)
-    hours = GENES * (1 + PERMUTATIONS) * seconds / 3600
-    print(f"t = {seconds:.3f} s, at {sizes.mean():.0f} variants a set")
-    print(f"{hours:.0f} CPU hours for {GENES} genes and {PERMUTATIONS} permutations")
+    for shape, steps in (SLICE, [time_sets, time_genes]), (IMPUTED_SLICE, [time_genes]):
+        with tempfile.TemporaryDirectory() as folder:
+            make_cohort(shape, Path(folder))
+            for step in steps:
+                step(build, Path(folder))
 
 
 if __name__ == "__main__":

@@ -127,7 +127,7 @@ static void find_id_columns(Parser *parser, bool is_list)
         lc_rows_guess_header(rows);
     /* Oxford's ID_1 and ID_2 mark no line as the header, since samples have such names too. */
     parser->family = lc_rows_column(rows, LC_FAMILY_NAMES "|id1");
-    parser->individual = lc_rows_column(rows, "iid|id2|" LC_INDIVIDUAL_NAMES "|taxa");
+    parser->individual = lc_rows_column(rows, "iid|id2|" LC_INDIVIDUAL_NAMES);
     if (parser->individual != LC_NO_COLUMN)
         return;
     /* An FID alone stands for the IID too. But a bare list of FIDs may mean whole families. */

@@ -8,7 +8,7 @@ enum {
     FEWEST_BESIDE_A_DIGIT = 8, /* among fewer values, one digit may lie apart by chance */
 };
 
-/* Nines (999, -99, 99.9), their neighbors (998, 97), sevens, eights, zero, and -1 to -9. */
+/* Nines (999, -99, 99.9), their neighbors (998, 97), sevens, eights, 555, zero, and -1 to -9. */
 static bool is_usual_code(double value)
 {
     if (value == floor(value) && fabs(value) <= 9)
@@ -17,8 +17,9 @@ static bool is_usual_code(double value)
     size_t length = strlen(g_ascii_formatd(text, sizeof text, "%.15g", fabs(value)));
     if (strchr(text, '.'))
         return strspn(text, "9.") == length;
+    bool is_one_digit = strspn(text, (char[]){*text, '\0'}) == length;
     return (strspn(text, "9") >= length - 1 && text[length - 1] >= '6') ||
-           strspn(text, "8") == length || strspn(text, "7") == length;
+           (is_one_digit && (*text >= '7' || length > 2));
 }
 
 /* The values with their signs turned so that the end in question is the high one. */
@@ -62,8 +63,11 @@ static bool lies_apart(End end, double code, double edge)
     double gap = code - edge;
     if (fabs(code) <= 9 && n_others < FEWEST_BESIDE_A_DIGIT)
         return false;
-    /* Counts and amounts have real zeros. A measure such as height keeps well away from 0. */
-    if (code == 0 && (share_within(end, edge, 2 * gap) < 0.9 || (!has_fractions && gap <= 9)))
+    /* -999 needs no wide gap: beside incomes it has none. */
+    if (end.sign < 0 && code > 9 && edge < code / 2)
+        return true;
+    /* Counts and amounts have real zeros and small values, unlike a measure such as height. */
+    if (code <= 0 && (share_within(end, edge, 2 * gap) < 0.9 || (!has_fractions && gap <= 9)))
         return false;
     if (code != 0 && gap < 1)
         return false;
@@ -89,19 +93,25 @@ static size_t find_at_end(End end, double *codes)
     return n_found;
 }
 
-/* A few of -1 beside cases and controls, or beside counts that pile up at 0, leave no gap. */
-static bool has_stray_minus_one(const double *values, uint32_t count, double highest)
+/* Counts, amounts, and cases and controls start at 0, so -1 or -3 leaves no gap. Returns such a
+ * code, or 0. With -2 or other negative values, the column may well run on below 0. */
+static double find_stray_negative(const double *values, uint32_t count, double highest)
 {
-    size_t n_all = 0, n_zeros = 0, n_coded = 0;
+    size_t n_all = 0, n_zeros = 0, n_ones = 0, n_coded = 0;
+    double code = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (values[i] > floor(values[i]) || values[i] == -2)
-            return false;
+        if (values[i] < 0 && (values[i] == -2 || !is_usual_code(values[i])))
+            return 0;
         n_all += isnan(values[i]) ? 0 : 1;
         n_zeros += values[i] == 0;
-        n_coded += values[i] == -1;
+        n_ones += values[i] == 1;
+        n_coded += values[i] < 0;
+        code = fmin(code, values[i]);
     }
-    bool are_counts = highest >= 5 && 4 * n_zeros >= n_all;
-    return n_coded > 0 && 6 * n_coded < n_all && n_zeros > n_coded && (highest == 1 || are_counts);
+    bool are_amounts = highest >= 5 && highest != -code && 2 * n_coded < n_all;
+    bool are_cases = n_ones > 0 && n_zeros + n_ones + n_coded == n_all && 6 * n_coded < n_all &&
+                     n_zeros > n_coded;
+    return are_amounts || are_cases ? code : 0;
 }
 
 size_t lc_find_missing_codes(const double *values, uint32_t count,
@@ -115,9 +125,8 @@ size_t lc_find_missing_codes(const double *values, uint32_t count,
         n_found = find_at_end(high, codes);
         n_found += find_at_end(low, codes + n_found);
     }
-    if (has_stray_minus_one(values, count, highest))
-        codes[n_found++] = -1;
-    return n_found;
+    codes[n_found] = find_stray_negative(values, count, highest);
+    return n_found + (codes[n_found] < 0);
 }
 
 static void clear_code(void *data)

@@ -31,7 +31,7 @@ MEASURES = {
     "count": lambda rng, n: rng.poisson(4, n),
 }
 CODES = {
-    "height": [999, 9999, 999.9, 888, 998, 99, -88, -99, -1, -3, 0],
+    "height": [999, 9999, 999.9, 888, 998, 555, 99, -666, -88, -99, -1, -3, 0],
     "whole height": [999, 9999, -88, -1, 0],
     "bmi": [999, -1, 0],
     "z-score": [99, 999, -77],
@@ -57,6 +57,19 @@ def test_a_few_of_minus_one_beside_zeros(inputs, others):
     assert "line 2: column c0 holds -1 apart" in read
 
 
+@pytest.mark.parametrize("code", [-1, -3, -88, -999])
+def test_a_negative_code_beside_counts_and_amounts(inputs, code):
+    rng = np.random.default_rng(1)
+    columns = [rng.poisson(4, 300), rng.lognormal(10, 0.7, 300).round(2), rng.integers(0, 999, 300)]
+    for read in read_columns(inputs, [[code, *column] for column in columns]):
+        assert "line 2: column" in read and f"holds {code} apart" in read
+
+
+def test_minus_999_beside_large_gains_and_small_losses(inputs):
+    (read,) = read_columns(inputs, [[-999, *range(-40, 30_000, 100)]])
+    assert "holds -999 apart" in read
+
+
 HONEST = {
     **MEASURES,
     "counts with zeros": lambda rng, n: rng.poisson(6, n) * (rng.random(n) < 0.4),
@@ -71,6 +84,9 @@ HONEST = {
     "two signs": lambda rng, n: rng.choice([-1, 1], n),
     "no middle": lambda rng, n: rng.choice([-2, -1, 1, 2], n),
     "odd scores": lambda rng, n: rng.choice([1, 3, 5, 7, 9], n),
+    "years at school": lambda rng, n: rng.choice([8, 12, 12, 13, 14, 16], n),
+    "true as -1": lambda rng, n: -(np.arange(n) % 10 == 0).astype(int),
+    "five each way": lambda rng, n: rng.choice([-5, 0, 5], n),
     "percent": lambda rng, n: (99 * rng.beta(5, 1, n)).round().astype(int),
     "quarters": lambda rng, n: rng.choice([0, 25, 50, 75, 100], n),
 }
@@ -188,6 +204,11 @@ def test_tassel_s_types_tell_traits_from_covariates(study, tag):
         text = tag + (types + table).replace(" ", "\t")
         study.files.update(phenotypes=text, covariates=text)
         assert study.statistics() == expected
+
+
+def test_taxa_are_ids_only_in_tassel_s_layout(inputs):
+    table = inputs.parse("table", "line taxa y\na indica 1.5\nb indica 2.5\nc japonica 3.5\n")
+    assert list(table["columns"]) == ["taxa", "y"]
 
 
 def test_a_column_without_one_of_tassel_s_types(inputs):

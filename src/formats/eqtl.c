@@ -66,8 +66,8 @@ char *lc_tissue_of_file(const char *name)
     static const char PIECE[] = "(^|[._-])(chr([0-9]+|[XYM]|MT)|(part|chunk)[0-9]+)(?=[._-]|$)";
     static const char FILLER[] =
         "^(txt|tsv|csv|tab|bed|dat|out|b?gz|zst|v?[0-9]*|[XY]|(hg|b|GRCh)[0-9]+|head|sorted|"
-        "filtered|((GTEx|Analysis|v[0-9]+|cis|e?QTLs?|egenes|sig|signif|significant|variant|gene|"
-        "all|pairs)[_-]?)+)$";
+        "filtered|((GTEx|Analysis|v[0-9]+p?|cis|e?QTLs?|e?genes?|sig|signif|significant|variant|"
+        "snp|all|pairs)[_-]?)+)$";
     g_autoptr(GRegex) piece = g_regex_new(PIECE, G_REGEX_CASELESS, 0, NULL);
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *whole = g_regex_replace_literal(piece, valid, -1, 0, "", 0, NULL);

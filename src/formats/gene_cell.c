@@ -60,12 +60,21 @@ static bool continues_name(const char *name, const char *mark)
            name + strspn(name, DIGITS) < mark;
 }
 
+/* The only human symbols with a slash are those of immune genes, as TRAV14/DV4 and IGHV1/OR15-1. */
+static bool continues_immune_gene(const char *name, const char *mark)
+{
+    return (g_str_has_prefix(mark, "/DV") || g_str_has_prefix(mark, "/OR")) &&
+           g_regex_match_simple("^(IG[HKL][VD]|TR[AB]V)", name, G_REGEX_RAW, 0);
+}
+
 /* The GWAS Catalog writes the genes on both sides of a variant as `A - B`. */
 static bool separates(const char *name, const char *mark)
 {
     if (*mark == '-')
         return mark > name && mark[-1] == ' ' && mark[1] == ' ';
-    return *mark == ':' ? starts_with_effect(mark + 1) : !continues_name(name, mark);
+    if (*mark == ':')
+        return starts_with_effect(mark + 1);
+    return !continues_name(name, mark) && !continues_immune_gene(name, mark);
 }
 
 static char *cut_item(char **cell)

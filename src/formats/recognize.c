@@ -81,10 +81,10 @@ static bool lacks_genes(LcRows *rows)
     return !lc_shows_genes(rows);
 }
 
-/* A network may have the columns gene, partner and p. */
-static bool has_numbers_second(LcRows *rows)
+/* A network may have the columns gene, partner and p, and phenotypes line, yield, P and gene. */
+static bool starts_with_gene_and_number(LcRows *rows)
 {
-    return lc_rows_mostly(rows, 1, lc_is_number);
+    return lc_rows_column(rows, SURE_GENE_NAMES) == 0 && lc_rows_mostly(rows, 1, lc_is_number);
 }
 
 static bool starts_with_samples(LcRows *rows)
@@ -167,7 +167,7 @@ static const Type TYPES[] = {
     {PLAIN, LC_KIND_VARIANT_GENES, LISTS | LINKS | KIND(SUMSTATS), "a table of variants and genes",
      .rows = lc_shows_variants_and_genes},
     {PLAIN, LC_KIND_GENE_SCORES, 0, "a table of results for genes", .one = SURE_GENE_NAMES,
-     .other = LC_GENE_SCORE_NAMES, .rows = has_numbers_second},
+     .other = LC_GENE_SCORE_NAMES, .rows = starts_with_gene_and_number},
     {HINT, LC_KIND_GENE_SCORES, .one = LC_GENE_NAMES, .other = LC_GENE_SCORE_NAMES},
     {PLAIN, LC_KIND_TABLE, 0, "a table of samples", .rows = starts_with_samples},
     {HINT, LC_KIND_TABLE, .one = LC_INDIVIDUAL_NAMES "|" LC_FAMILY_NAMES "|id2"},

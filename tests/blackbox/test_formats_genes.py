@@ -221,7 +221,7 @@ def test_variant_genes(inputs, text):
 
 WHOLE_NAMES = (
     "ARG5,6 PIP1;2 PIP2;1A Su(H) l(2)gl tA(AGC)D Gt(ROSA)26Sor HLA-A zgc:153 LOF1 nan chr1:100-200"
-).split() + ["set 1"]
+).split() + ["set 1", "TRAV14/DV4", "TRAV38-2/DV8", "IGHV1/OR15-1"]
 
 
 @pytest.mark.parametrize(
@@ -233,6 +233,7 @@ WHOLE_NAMES = (
         *((f"A{note}", ["A"]) for note in (" LoF", " domain missense_variant", ":intron", "|LoF")),
         *((f"A{mark}B", ["A", "B"]) for mark in (",", ", ", ";", "|", "&", " /// ", " - ")),
         ("1,2", ["1", "2"]),
+        ("OR4F5/OR4F29", ["OR4F5", "OR4F29"]),
         ("7157,672", ["7157", "672"]),
         ("ARG5,6,PIP1;2;7SK", ["ARG5,6", "PIP1;2", "7SK"]),
         ("NONE(dist=NONE),B(dist=4567)", ["B"]),

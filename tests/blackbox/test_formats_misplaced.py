@@ -114,6 +114,7 @@ def test_made_up_files_in_every_slot(inputs, verdicts, text, what, kinds):
         ("table", rows("s{i} 12:30:45 male", "line time sex")),
         ("table", rows("s{i},{x},{p}", "name,N,P")),
         ("table", rows("s{i},G{i},{p}", "line,gene,P")),
+        ("table", rows("s{i},{x},{p},G{i}", "line,yield,P,gene")),
         ("table", rows("s{i},{x},{p}", "accession,marker,P")),
         ("table", rows("s{i},{x},{p}", "id,gene1,gene2")),
         ("table", rows("s{i},1,{i}00,{x}", "id,chr,pos,height")),

@@ -1,6 +1,7 @@
 """What the ranking's readers make of files as people have them."""
 
 import gzip
+import json
 
 import pytest
 from inputs import dropped, vcf
@@ -218,6 +219,7 @@ def test_layouts_of_eqtl_tables(inputs, text):
         ("GTEx_v8.Liver.cis_eQTLs.txt", "Liver"),
         ("Liver.v10.eQTLs.signif_pairs.txt", "Liver"),
         ("Brain_Spinal_cord_cervical_c-1.v8.egenes.txt", "Brain_Spinal_cord_cervical_c-1"),
+        ("Liver_Analysis.v6p.signif_snpgene_pairs.txt", "Liver_Analysis"),
         ("Liver.chr1.txt", "Liver"),
         ("Liver_chrX.txt", "Liver"),
         ("chr2_Liver.txt", "Liver"),
@@ -335,6 +337,23 @@ def test_vep_text_has_indels_where_their_vcf_does(inputs, id_, location, alleles
     rows += [f"{id_} | 1:{location} | {one} | G{one} | stop_gained" for one in alleles.split()]
     links = inputs.parse("coding", "\n".join([VEP, *rows]))["links"]
     assert [link[1] for link in links] == [50] + [100] * len(alleles.split())
+
+
+def test_vep_s_text_links_each_indel_of_a_query(inputs, locinet):
+    alleles = [("ATG", "A"), ("ATTT", "A,ATT"), ("AT", "AGC"), ("A" + "T" * 61, "A"), ("A", "AG")]
+    query = "##fileformat=VCFv4.2\n#CHROM | POS | ID | REF | ALT | QUAL | FILTER | INFO\n"
+    for i, (ref, alt) in enumerate(alleles, 1):
+        query += f"1 | {i}00 | v{i} | {ref} | {alt} | . | . | .\n"
+    rows = ["1:101-102 | -", "1:201-203 | -", "1:201-203 | TT", "1:301 | GC", "1:401-461 | -"]
+    rows = [f"v{row[2]} | {row} | G{row[2]} | stop_gained" for row in [*rows, "1:500-501 | G"]]
+    done = locinet(
+        "rank",
+        *("--variants", inputs.write("query.vcf", query)),
+        *("--coding", inputs.write("vep.txt", "\n".join([VEP, *rows]))),
+        *("--pathways", inputs.write("a.gmt", "P1 | na | G1 | G2 | G3\nP2 | na | G4 | G5\n")),
+        *"--links none --min-pathway-size 1 --random-sets 0 --format json".split(),
+    )
+    assert json.loads(done.stdout)["summary"]["query"]["linked_variants"] == 5
 
 
 def test_many_vep_records_in_any_order(inputs):

@@ -26,8 +26,7 @@ void lc_aliases_add(LcAliases *aliases, LcLines *lines, LcAlias alias)
     aliases->pairs[aliases->count++] = alias;
 }
 
-/* What a name is by its sources. Up to v11.0, STRING lists them in one cell, with spaces between.
- */
+/* What a name is by its sources. Up to v11.0, one cell lists several, with spaces between. */
 typedef struct {
     bool is_current, is_entrez;
 } Standing;
@@ -70,8 +69,7 @@ static Columns find_columns(LcRows *rows)
     if (protein != LC_NO_COLUMN)
         return (Columns){source == LC_NO_COLUMN ? "STRING info" : "STRING aliases", protein,
                          lc_rows_require(rows, LC_ALIAS_NAMES, "the protein's other name"), source};
-    /* Up to v11.0 the header is a comment, and the oldest files have the taxon in a first column.
-     */
+    /* Up to v11.0 the header is a comment, and the oldest files start with the taxon. */
     size_t name = lc_rows_mostly(rows, 0, lc_is_digits) ? 1 : 0;
     if ((name == 1 || lc_rows_mostly(rows, 0, lc_is_string_protein)) &&
         holds_string_sources(rows, name + 2))

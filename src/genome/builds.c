@@ -33,8 +33,7 @@ static char *close_gaps(const char *name)
     return g_regex_replace_literal(gaps, name, -1, 0, "", 0, NULL);
 }
 
-/* The first name in the build's row, or NULL. A name may say more, as GRCh38/hg38 and R64-1-1 do.
- */
+/* The first name in the build's row, or NULL. `name` may say more, as GRCh38/hg38 does. */
 static const char *usual_name(const char *name)
 {
     g_autofree char *closed = close_gaps(name);

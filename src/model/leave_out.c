@@ -90,8 +90,10 @@ LcSolver *lc_leave_out_solver(LcCovariance covariance, const double *response, u
 static double product_with_solution(const LcSystem *system)
 {
     double sum = 0, left = system->squares;
-    for (size_t step = 0; step < system->n_steps; left *= system->beta[step++])
+    for (size_t step = 0; step < system->n_steps; step++) {
         sum += system->alpha[step] * left;
+        left *= system->beta[step];
+    }
     return sum;
 }
 

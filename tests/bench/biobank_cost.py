@@ -14,7 +14,7 @@ from common import Row
 from make_cohort import Shape, make_cohort
 
 SLICE = Shape(samples=400_000, genes=120, variants_per_gene=12, edges=1200)
-IMPUTED_SLICE = Shape(samples=400_000, genes=8, variants_per_gene=435, edges=8)
+IMPUTED_SLICE = Shape(samples=400_000, genes=8, variants_per_gene=435, edges=20)
 MEASURED_PERMUTATIONS = 2
 GENES, PERMUTATIONS = 18_000, 300
 
@@ -45,11 +45,10 @@ def time_sets(build: Path, folder: Path) -> None:
 
 
 def time_genes(build: Path, folder: Path) -> None:
-    values = {"covariates": folder / "covariates.tsv", "kinship": "none", "pcs": 0, "window": 0}
-    inputs = {**common.gene_inputs(folder), **values}
-    (planning, _), (whole, rows) = (
-        cpu_seconds(build, "genes", inputs | more) for more in ({"dry_run": True}, {})
-    )
+    values: dict[str, object] = {"kinship": "none", "pcs": 0, "window": 0}
+    values.update(common.gene_inputs(folder), covariates=folder / "covariates.tsv")
+    planning, _ = cpu_seconds(build, "genes", {**values, "dry_run": True})
+    whole, rows = cpu_seconds(build, "genes", values)
     print_cost("A gene", (whole - planning) / len(rows), rows, GENES)
 
 

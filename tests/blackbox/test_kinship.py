@@ -1,4 +1,4 @@
-"""Mixed models in `genes`, `enrich`, `scan` and `explain`, against the oracles and known biology."""
+"""Mixed models in `genes`, `enrich`, `scan` and `explain`, against oracles and known biology."""
 
 import json
 from dataclasses import replace

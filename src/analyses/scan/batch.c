@@ -63,6 +63,7 @@ static Pass plan_pass(const LcRounds *rounds, size_t first_trait, size_t first_r
             ? 1
             : 1 + STATISTICS_BYTES / (n_rounds * rounds->tested->n_genes * sizeof(float));
     size_t n_traits = MIN(rounds->group->traits->len - first_trait, MIN(max_traits, max_responses));
+    g_assert(n_traits > 0);
     if (rounds->is_competitive)
         return (Pass){n_traits, first_round, n_rounds - first_round, 1};
     return (Pass){n_traits, first_round, 1, MIN(n_rounds - first_round, max_responses / n_traits)};

@@ -11,7 +11,7 @@ enum {
     PIECES = 8, /* of a genome that is mostly one chromosome */
 };
 /* For one call and one strip of rows. */
-static const double PASS_SECONDS = 3e-10;
+static const double PASS_SECONDS = 4e-10;
 
 /* One product of a large group's K = Z'Z / m, where Z has a row for each of the m variants. */
 typedef struct LcKinshipPass {

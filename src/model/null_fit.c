@@ -1,5 +1,5 @@
 /* A round solves the working model at the current tau (solver.h), and takes a better tau from that
- * (reml.h). A linear model mostly needs one round, and a logistic one about ten.
+ * (reml.h). A linear model mostly needs one round, and a logistic one several.
  *
  * With a kinship matrix, the whitener then gives the exact trace that the rounds only estimated,
  * and tau is corrected until the two agree. Without one, leave_out.h finishes the model. */
@@ -17,8 +17,8 @@
 enum {
     MAX_ROUNDS = 60,
     FEW_SAMPLES = 500, /* that can afford more random vectors, and need them most */
-    USUAL_STEPS = 25,
-    USUAL_LOGISTIC_ROUNDS = 6,
+    USUAL_STEPS = 30,
+    USUAL_LOGISTIC_ROUNDS = 4,
     USUAL_LEAVE_OUT_STRIPS = 5,
 };
 /* How far above the solver's tau its quadrature is trusted. */

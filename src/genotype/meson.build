@@ -1,1 +1,10 @@
-library_sources += files('call_products.c', 'calls.c', 'dosages.c', 'krylov.c', 'ld.c', 'loci.c', 'pca.c')
+library_sources += files(
+  'call_products.c',
+  'calls.c',
+  'dosages.c',
+  'identical.c',
+  'krylov.c',
+  'ld.c',
+  'loci.c',
+  'pca.c',
+)

@@ -1,5 +1,6 @@
 #include "model/group_fit.h"
 
+#include "locinet/call_products.h"
 #include "locinet/memory.h"
 #include "locinet/pca.h"
 #include "study/fixed_effects.h"
@@ -17,6 +18,7 @@ void lc_group_fit_free(LcGroupFit *fit)
         return;
     lc_pca_free(fit->pca);
     lc_design_free(fit->design);
+    lc_ancestry_free(fit->ancestry);
     lc_kinship_free(fit->kinship);
     g_free(fit->variants);
     g_free(fit);
@@ -73,6 +75,38 @@ static bool next_design_phase(LcGroupFit *fit, LcPhase *phase, GError **error)
     return phase->name || complete_design(fit, error);
 }
 
+static bool next_kinship_phase(LcGroupFit *fit, LcPhase *phase, GError **error)
+{
+    if (!fit->kinship) {
+        fit->kinship = lc_kinship_new(fit->study, fit->group, error);
+        if (fit->kinship && !fit->kinship->matrix)
+            fit->ancestry =
+                lc_ancestry_new(fit->kinship, fit->design, fit->study->options.seed, error);
+        if (!fit->kinship || (!fit->kinship->matrix && !fit->ancestry))
+            return false;
+    }
+    if (!fit->ancestry) {
+        lc_kinship_next_phase(fit->kinship, phase);
+        return true;
+    }
+    size_t rank = fit->design->rank;
+    if (!lc_ancestry_next_phase(fit->ancestry, phase, error))
+        return false;
+    fit->n_ancestry_axes = fit->design->rank - rank;
+    if (!phase->name)
+        g_clear_pointer(&fit->ancestry, lc_ancestry_free);
+    return true;
+}
+
+static LcEstimate estimate_kinship(const LcSampleGroup *group)
+{
+    LcEstimate estimate = lc_kinship_estimate(group);
+    if (!lc_has_kinship_matrix(group))
+        estimate.seconds += lc_kinship_product_seconds(group) * LC_ANCESTRY_PASSES *
+                            LC_MAX_ANCESTRY_AXES / LC_STRIP_WIDTH;
+    return estimate;
+}
+
 static LcEstimate estimate_pca(const LcStudy *study, const LcSampleGroup *group)
 {
     return lc_pca_estimate(group->samples.count, group->n_usable, study->options.pcs);
@@ -91,11 +125,8 @@ bool lc_group_fit_next_phase(LcGroupFit *fit, LcPhase *phase, GError **error)
         phase->share *= pca_share;
         return true;
     }
-    if (!fit->kinship)
-        fit->kinship = lc_kinship_new(study, fit->group, error);
-    if (!fit->kinship)
+    if (!next_kinship_phase(fit, phase, error))
         return false;
-    lc_kinship_next_phase(fit->kinship, phase);
     phase->share *= 1 - pca_share;
     return true;
 }
@@ -103,7 +134,7 @@ bool lc_group_fit_next_phase(LcGroupFit *fit, LcPhase *phase, GError **error)
 LcEstimate lc_group_fit_estimate(const LcStudy *study, const LcSampleGroup *group)
 {
     LcEstimate pca = estimate_pca(study, group);
-    LcEstimate kinship = study->options.has_kinship ? lc_kinship_estimate(group) : (LcEstimate){0};
+    LcEstimate kinship = study->options.has_kinship ? estimate_kinship(group) : (LcEstimate){0};
     return (LcEstimate){
         .seconds = pca.seconds + kinship.seconds,
         .shared_bytes =

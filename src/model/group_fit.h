@@ -1,10 +1,9 @@
 /* What the null models of all traits of a sample group share: the fixed effects X, which are the
- * intercept, the covariates, the variants to condition on and the principal components; and the
- * kinship. Both take passes over the genotypes, so the fit runs as phases. */
+ * intercept, the covariates, the variants to condition on, the principal components and any axes of
+ * ancestry.h; and the kinship. Both take passes over the genotypes, so the fit runs as phases. */
 #pragma once
 
-#include "locinet/design.h"
-#include "model/kinship.h"
+#include "model/ancestry.h"
 
 typedef struct {
     const LcStudy *study;
@@ -13,9 +12,11 @@ typedef struct {
     /* Once the fit is complete. */
     LcDesign *design;
     LcKinship *kinship; /* NULL where the study has none */
+    size_t n_ancestry_axes;
 
     uint32_t *variants; /* that the principal components are computed from */
     struct LcPca *pca;
+    LcAncestry *ancestry;
 } LcGroupFit;
 
 /* Both arguments outlive the fit. */

@@ -40,20 +40,6 @@ void lc_kinship_free(LcKinship *kinship)
     g_free(kinship);
 }
 
-/* In genome order. */
-static uint32_t *choose_variants(const LcGeneMap *map, const LcSampleGroup *group, GError **error)
-{
-    size_t n_wanted = lc_count_kinship_variants(group), count = 0, n_seen = 0;
-    uint32_t *variants = LC_NEW(uint32_t, n_wanted, error);
-    for (uint32_t ordinal = 0; variants && ordinal < map->genotypes->n_variants; ordinal++) {
-        uint32_t variant = map->sorted_variants[ordinal];
-        if (group->is_usable[variant] && n_seen++ * n_wanted >= count * group->n_usable &&
-            count < n_wanted)
-            variants[count++] = variant;
-    }
-    return variants;
-}
-
 static void cut_folds(LcKinship *kinship, const LcVariant *sites, const uint32_t *variants)
 {
     uint32_t count = kinship->calls->n_variants, longest = 0, *starts = kinship->fold_starts;
@@ -101,11 +87,9 @@ static bool assign_folds(LcKinship *kinship, const LcGeneMap *map, const uint32_
 LcKinship *lc_kinship_new(const LcStudy *study, const LcSampleGroup *group, GError **error)
 {
     g_autoptr(LcKinship) kinship = g_new0(LcKinship, 1);
-    g_autofree uint32_t *variants = choose_variants(study->map, group, error);
-    if (variants)
-        kinship->calls =
-            lc_read_block(group->samples, variants, (uint32_t)lc_count_kinship_variants(group),
-                          study->stop, error);
+    const uint32_t *variants = group->kinship_variants;
+    kinship->calls = lc_read_block(group->samples, variants, (uint32_t)group->n_kinship_variants,
+                                   study->stop, error);
     if (!kinship->calls)
         return NULL;
     if (!lc_has_kinship_matrix(group))
@@ -178,23 +162,24 @@ static void merge(void *context, G_GNUC_UNUSED size_t unit, GBytes *output)
     }
 }
 
-static void load_row(Pass *pass, size_t row, size_t left_out)
+static void load_row(Pass *pass, size_t row, LcFoldSet left_out)
 {
     const LcKinship *kinship = pass->kinship;
     size_t strip = row / LC_STRIP_WIDTH, lane = row % LC_STRIP_WIDTH;
-    size_t n_variants = kinship->calls->n_variants;
-    if (left_out < kinship->n_folds)
-        n_variants -= kinship->fold_starts[left_out + 1] - kinship->fold_starts[left_out];
+    size_t n_variants = 0;
     for (size_t fold = 0; fold < kinship->n_folds; fold++)
-        pass->shares[fold][strip].lane[lane] = fold == left_out ? 0 : 1 / (double)n_variants;
+        n_variants +=
+            left_out >> fold & 1 ? 0 : kinship->fold_starts[fold + 1] - kinship->fold_starts[fold];
+    for (size_t fold = 0; fold < kinship->n_folds; fold++)
+        pass->shares[fold][strip].lane[lane] = left_out >> fold & 1 ? 0 : 1 / (double)n_variants;
     double *values = pass->products + row * pass->stride;
     for (size_t i = 0; i < pass->stride; i++)
         pass->factors[strip * pass->stride + i].lane[lane] = values[i];
     memset(values, 0, pass->stride * sizeof *values);
 }
 
-bool lc_kinship_multiply(LcKinship *kinship, double *vectors, size_t count, const uint8_t *left_out,
-                         LcPhase *phase, GError **error)
+bool lc_kinship_multiply(LcKinship *kinship, double *vectors, size_t count,
+                         const LcFoldSet *left_out, LcPhase *phase, GError **error)
 {
     if (kinship->matrix)
         return lc_kinship_matrix_multiply(kinship->matrix, vectors, count, error);
@@ -214,7 +199,7 @@ bool lc_kinship_multiply(LcKinship *kinship, double *vectors, size_t count, cons
     if (!pass->factors)
         return false;
     for (size_t row = 0; row < count; row++)
-        load_row(pass, row, left_out ? left_out[row] : LC_WHOLE_GENOME);
+        load_row(pass, row, left_out[row]);
     *phase = (LcPhase){
         .name = "mixed model",
         .n_units = (n_variants + pass->unit_variants - 1) / pass->unit_variants,
@@ -231,7 +216,7 @@ bool lc_kinship_multiply(LcKinship *kinship, double *vectors, size_t count, cons
 
 LcEstimate lc_kinship_estimate(const LcSampleGroup *group)
 {
-    size_t n_samples = group->samples.count, n_variants = lc_count_kinship_variants(group);
+    size_t n_samples = group->samples.count, n_variants = group->n_kinship_variants;
     size_t rows_bytes = LC_MAX_KINSHIP_ROWS * lc_padded_samples(n_samples) * sizeof(double);
     LcEstimate estimate = {
         .shared_bytes = rows_bytes,
@@ -247,5 +232,5 @@ double lc_kinship_product_seconds(const LcSampleGroup *group)
 {
     size_t n = group->samples.count;
     return PASS_SECONDS *
-           (double)(n * (lc_has_kinship_matrix(group) ? n : lc_count_kinship_variants(group)));
+           (double)(n * (lc_has_kinship_matrix(group) ? n : group->n_kinship_variants));
 }

@@ -7,11 +7,11 @@
 
 enum {
     LC_MAX_MATRIX_SAMPLES = 10000,
-    LC_MAX_KINSHIP_VARIANTS = 100000, /* of more, an even subset is taken */
     LC_MAX_FOLDS = 33,
-    LC_WHOLE_GENOME = LC_MAX_FOLDS, /* in place of a fold to leave out */
-    LC_MAX_KINSHIP_ROWS = 56,       /* that are multiplied at once */
+    LC_MAX_KINSHIP_ROWS = 56, /* that are multiplied at once */
 };
+
+typedef uint64_t LcFoldSet; /* a bit for each fold */
 
 typedef struct {
     LcKinshipMatrix *matrix; /* NULL for a large group, which has all of the following instead */
@@ -38,11 +38,6 @@ static inline bool lc_is_whitened(const LcStudy *study, const LcSampleGroup *gro
     return study->options.has_kinship && lc_has_kinship_matrix(group);
 }
 
-static inline size_t lc_count_kinship_variants(const LcSampleGroup *group)
-{
-    return MIN(group->n_usable, LC_MAX_KINSHIP_VARIANTS);
-}
-
 /* Reads the variants. */
 LcKinship *lc_kinship_new(const LcStudy *study, const LcSampleGroup *group, GError **error);
 void lc_kinship_free(LcKinship *kinship);
@@ -52,10 +47,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcKinship, lc_kinship_free)
 void lc_kinship_next_phase(LcKinship *kinship, LcPhase *phase);
 
 /* Replaces each of `count` padded rows with K times it: at once, or else by the time that `phase`,
- * which then has a name, has run. `count` is a multiple of LC_STRIP_WIDTH. `left_out` is NULL or,
- * for a large group, has for each row the fold that its K is made without. */
-bool lc_kinship_multiply(LcKinship *kinship, double *vectors, size_t count, const uint8_t *left_out,
-                         LcPhase *phase, GError **error) LC_MUST_CHECK;
+ * which then has a name, has run. `count` is a multiple of LC_STRIP_WIDTH. `left_out` has for each
+ * row the folds that its K is made without, which are none in a small group. */
+bool lc_kinship_multiply(LcKinship *kinship, double *vectors, size_t count,
+                         const LcFoldSet *left_out, LcPhase *phase, GError **error) LC_MUST_CHECK;
 
 /* The cost of making and holding K, and the seconds of a product with LC_STRIP_WIDTH rows. */
 LcEstimate lc_kinship_estimate(const LcSampleGroup *group);

@@ -49,7 +49,7 @@ static void fill_probe(LcSolver *solver, size_t system, const uint8_t *classes, 
         start = (start + 1) % n_variants;
     while (kinship->fold_starts[fold + 1] <= start)
         fold++;
-    solver->left_out[system] = (uint8_t)fold;
+    solver->left_out[system] = (LcFoldSet)1 << fold;
     uint32_t first = kinship->fold_starts[fold], size = kinship->fold_starts[fold + 1] - first;
     int stride = (int)covariance->design->stride;
     double *probe = solver->systems[system].residual;
@@ -76,7 +76,7 @@ LcSolver *lc_leave_out_solver(LcCovariance covariance, const double *response, u
     LcSolver *solver = lc_solver_new(covariance, n_strips * LC_STRIP_WIDTH, tolerance, error);
     for (size_t s = 0; solver && s < solver->count; s++) {
         if (s < kinship->n_folds)
-            solver->left_out[s] = (uint8_t)s;
+            solver->left_out[s] = (LcFoldSet)1 << s;
         if (s < first_probe(kinship))
             memcpy(solver->systems[s].residual, response,
                    covariance.design->stride * sizeof(double));

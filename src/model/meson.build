@@ -1,4 +1,5 @@
 library_sources += files(
+  'ancestry.c',
   'group_fit.c',
   'kinship.c',
   'leave_out.c',

@@ -90,11 +90,13 @@ static void report_kinship(const LcNullFit *fit)
     const LcKinship *kinship = fit->group_fit->kinship;
     double tau = fit->model->tau;
     LcReport *report = lc_report_section(fit->trait->report, "kinship");
-    lc_report_count(report, "variants", lc_count_kinship_variants(fit->group_fit->group));
+    lc_report_count(report, "variants", fit->group_fit->group->n_kinship_variants);
     /* On the scale of a liability, whose logistic noise has the variance pi^2 / 3. */
     double heritability = tau / (tau + (fit->is_logistic ? G_PI * G_PI / 3 : 1));
     lc_report_number(report, "h2", round(1000 * heritability) / 1000);
     lc_report_flag(report, "leaves_chromosome_out", !kinship->matrix);
+    if (!kinship->matrix)
+        lc_report_count(report, "ancestry_axes", fit->group_fit->n_ancestry_axes);
 }
 
 /* The model takes over what it needs of the working model. */

@@ -1,5 +1,5 @@
 /* The null model of a trait, against which variants are tested: y = Xb + u + e, where the
- * covariance of u is the kinship times `tau` times the variance of e. docs/methods.md has more.
+ * covariance of u is the kinship times `tau` times the variance of e. docs/kinship.md has more.
  *
  * Whatever the model, it is held as an ordinary regression of transformed vectors. With P the
  * model's projection and Tg a variant after the whitener, or else the weights, and projected off

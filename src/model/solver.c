@@ -3,7 +3,6 @@
 #include "locinet/memory.h"
 
 #include <cblas.h>
-#include <string.h>
 
 enum {
     ROWS_PER_SYSTEM = 4
@@ -22,7 +21,6 @@ LcSolver *lc_solver_new(LcCovariance covariance, size_t count, double tolerance,
         systems[s].direction = rows + (3 * count + s) * stride;
     }
     LcSolver solver = {covariance, tolerance, count, systems, .products = g_steal_pointer(&rows)};
-    memset(solver.left_out, LC_WHOLE_GENOME, sizeof solver.left_out);
     return g_memdup2(&solver, sizeof solver);
 }
 
@@ -43,7 +41,8 @@ size_t lc_solver_bytes(size_t n_samples, size_t count)
 
 static bool is_solved(const LcSolver *solver, const LcSystem *system)
 {
-    return system->left <= solver->tolerance * solver->tolerance * system->squares;
+    /* A right side that the fixed effects explain is left as rounding error. */
+    return system->left <= solver->tolerance * solver->tolerance * system->squares + 1e-20;
 }
 
 static void start(LcSystem *system, int n)

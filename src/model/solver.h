@@ -37,7 +37,7 @@ typedef struct {
     double tolerance;
     size_t count;
     LcSystem *systems;
-    uint8_t left_out[LC_MAX_KINSHIP_ROWS]; /* the fold that each system's K lacks; the caller's */
+    LcFoldSet left_out[LC_MAX_KINSHIP_ROWS]; /* what each system's K lacks; the caller sets it */
 
     double *products; /* of the step that is under way, followed by all the systems' rows */
     size_t n_steps;

@@ -1,17 +1,14 @@
 #include "study/from_request.h"
 
 enum {
-    USUAL_PCS = 10,
-    /* Fewer say little of who is related, and a kinship or components made of them would absorb
-     * most of their own signal. */
-    FEWEST_FOR_ANCESTRY = 200,
+    USUAL_PCS = 10
 };
 
 static void settle_model(json_t *parameters, LcUsualModel usual, const LcGenotypes *genotypes,
                          LcReport *report)
 {
     if (usual.has_kinship && json_is_null(json_object_get(parameters, "kinship"))) {
-        bool has_enough = genotypes->n_variants >= FEWEST_FOR_ANCESTRY;
+        bool has_enough = genotypes->n_variants >= LC_FEWEST_FOR_ANCESTRY;
         lc_parameter_settle(parameters, "kinship", json_string(has_enough ? "genome" : "none"));
         usual.has_pcs = false;
         if (!has_enough)

@@ -2,6 +2,7 @@ library_sources += files(
   'fixed_effects.c',
   'from_request.c',
   'gene_map.c',
+  'kinship_variants.c',
   'neighborhood.c',
   'regions.c',
   'study.c',

@@ -1,6 +1,8 @@
 #include "study/study.h"
 
+#include "locinet/memory.h"
 #include "study/fixed_effects.h"
+#include "study/kinship_variants.h"
 #include "study/regions.h"
 #include "study/tested_genes.h"
 #include "study/traits.h"
@@ -9,7 +11,6 @@
 enum {
     BASE_BYTES = 10 << 20, /* buffers, and the parts of the libraries that get used */
     BYTES_PER_NAME = 64,   /* with the record and the indexes that it has */
-    FEW_KINSHIP_VARIANTS = 1000,
 };
 
 void lc_study_inputs_clear(LcStudyInputs *inputs)
@@ -44,6 +45,7 @@ static void free_group(void *data)
     g_free((void *)group->samples.indexes);
     g_array_unref(group->traits);
     g_free(group->is_usable);
+    g_free(group->kinship_variants);
     g_free(group);
 }
 
@@ -99,6 +101,10 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
                           GError **error)
 {
     const LcStudyOptions *options = &study->options;
+    g_autofree float *frequencies =
+        options->has_kinship ? LC_NEW(float, study->inputs.genotypes->n_variants, error) : NULL;
+    if (options->has_kinship && !frequencies)
+        return false;
     LcVariantFilters filters = {
         .excluded = excluded,
         .min_maf = options->min_maf,
@@ -107,6 +113,7 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
         .prune_r2 = options->prune_r2,
         .also_outside_genes = options->pcs > 0 || options->has_kinship,
         .uses_dosages = options->is_of_single_genes,
+        .frequencies = frequencies,
     };
     if (study->inputs.genotypes->read_dosages && !filters.uses_dosages)
         lc_report_flag(lc_input_report(study->report, "genotypes"), "rounded_to_nearest_call",
@@ -118,14 +125,9 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
                                lc_report_section(report, "variants"), study->stop, error);
     for (uint32_t v = 0; group->is_usable && v < study->inputs.genotypes->n_variants; v++)
         group->n_usable += group->is_usable[v];
-    if (!group->is_usable || !count_used(study, group, report, error))
+    if (!group->is_usable || !count_used(study, group, report, error) ||
+        (options->has_kinship && !lc_choose_kinship_variants(study, group, filters, error)))
         return false;
-    if (options->has_kinship && group->n_usable < FEW_KINSHIP_VARIANTS)
-        lc_report_warn(study->report, "few_kinship_variants",
-                       "the kinship comes from fewer than %d variants, so it may miss relatives, "
-                       "and it absorbs part of their own signal; give the whole genome or, for "
-                       "unrelated samples, set 'kinship' to none",
-                       FEW_KINSHIP_VARIANTS);
     for (size_t t = 0; t < group->traits->len; t++)
         lc_report_include(lc_group_trait(study, group, t)->report, report);
     return true;

@@ -24,6 +24,12 @@ typedef struct {
 void lc_study_inputs_clear(LcStudyInputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcStudyInputs, lc_study_inputs_clear)
 
+/* Fewer variants say little of who is related, and a kinship or components made of them would
+ * absorb most of their own signal. */
+enum {
+    LC_FEWEST_FOR_ANCESTRY = 200
+};
+
 /* What a trait with exactly the values 0, 1 and 2 means. */
 typedef enum {
     LC_CODING_NUMERIC,
@@ -79,6 +85,8 @@ typedef struct {
     bool *is_usable;        /* for each genotyped variant: whether it passes every filter */
     size_t n_usable;        /* includes variants outside genes only if kinship or PCs need them */
     size_t n_fixed_effects; /* an upper bound, since a principal component may prove redundant */
+    uint32_t *kinship_variants; /* in genome order; NULL where the study has no kinship */
+    size_t n_kinship_variants;
 } LcSampleGroup;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "study/traits.h"
 
 #include "formats/sample_table.h"
+#include "locinet/identical.h"
 #include "locinet/memory.h"
 #include "locinet/missing_codes.h"
 
@@ -273,7 +274,42 @@ static size_t count_values(const LcStudy *study, const LcTrait *trait, const uin
     return count;
 }
 
-static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons, GError **error)
+/* Identical samples that nearly all have one value too, as when each plant is given its line's
+ * mean, are one observation. A mixed model would take them for a trait without noise, and find
+ * false genes. This keeps the first of each. `identical` is from lc_find_identical_samples(). */
+static bool drop_copies(const LcStudy *study, const LcTrait *trait, const uint32_t *identical,
+                        uint32_t *samples, size_t *n_samples, GError **error)
+{
+    const LcSamples *genotyped = &study->inputs.genotypes->samples;
+    g_autofree uint32_t *first_used = LC_NEW(uint32_t, genotyped->count, error);
+    g_autofree bool *is_copy = LC_NEW(bool, *n_samples, error);
+    if (!is_copy)
+        return false;
+    for (size_t i = *n_samples; i-- > 0;)
+        first_used[identical[samples[i]]] = samples[i];
+    size_t n_repeats = 0, n_copies = 0, n_kept = 0;
+    for (size_t i = 0; i < *n_samples; i++) {
+        uint32_t first = first_used[identical[samples[i]]];
+        is_copy[i] = first != samples[i] && lc_trait_value(study, trait, first) ==
+                                                lc_trait_value(study, trait, samples[i]);
+        n_repeats += first != samples[i];
+        n_copies += is_copy[i];
+    }
+    if (10 * n_copies < 9 * n_repeats)
+        return true;
+    for (size_t i = 0; i < *n_samples; i++) {
+        if (is_copy[i])
+            lc_report_drop(lc_report_section(trait->report, "samples"), "same_genome_and_trait",
+                           "%s", genotyped->ids[samples[i]].individual);
+        else
+            samples[n_kept++] = samples[i];
+    }
+    *n_samples = n_kept;
+    return true;
+}
+
+static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons,
+                           const uint32_t *identical, GError **error)
 {
     const LcSamples *genotyped = &study->inputs.genotypes->samples;
     const LcTrait *trait = &study->traits[index];
@@ -290,6 +326,8 @@ static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons, GErr
         else
             samples[n_samples++] = i;
     }
+    if (identical && !drop_copies(study, trait, identical, samples, &n_samples, error))
+        return false;
     lc_report_count(report, "used", n_samples);
     if (n_samples < MIN_SAMPLES)
         return lc_fail(error, LC_ERROR_INPUT,
@@ -334,8 +372,13 @@ bool lc_choose_traits(LcStudy *study, GError **error)
         return false;
     for (uint32_t i = 0; i < genotyped->count; i++)
         reasons[i] = reasons[i] ? reasons[i] : reason_to_drop(study, i);
+    g_autofree uint32_t *identical = NULL;
+    if (study->options.has_kinship &&
+        !(identical = lc_find_identical_samples(study->inputs.genotypes, study->stop, error)))
+        return false;
     for (uint32_t t = 0; t < study->n_traits; t++) {
-        if (!lc_may_continue(study->stop, error) || !choose_samples(study, t, reasons, error))
+        if (!lc_may_continue(study->stop, error) ||
+            !choose_samples(study, t, reasons, identical, error))
             return false;
     }
     return true;

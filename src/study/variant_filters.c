@@ -41,7 +41,7 @@ static bool apply_extract(const LcGenotypes *genotypes, const LcVariantList *lis
     for (uint32_t v = 0; v < genotypes->n_variants; v++) {
         if (!g_hash_table_contains(listed, g_hash_table_lookup(ids, genotypes->variants[v].id)) &&
             !g_hash_table_contains(listed, g_hash_table_lookup(positions, &sites[v])))
-            excluded[v] = "not_extracted";
+            excluded[v] = LC_NOT_EXTRACTED;
     }
     return g_hash_table_size(listed) > 0 ||
            lc_fail(
@@ -110,12 +110,12 @@ static void drop(const Pass *pass, const char *reason, uint32_t variant)
 }
 
 /* NULL for a variant that passes. */
-static const char *reason_to_drop(const Pass *pass, const LcCalls *block, uint32_t variant)
+static const char *reason_to_drop(const Pass *pass, const LcCalls *block, uint32_t variant,
+                                  LcCallCounts counts)
 {
     const uint8_t *row = lc_calls_row(block, variant);
     const LcDosageSums *sums = block->dosages ? &block->dosage_sums[variant] : NULL;
     bool by_dosages = sums && pass->filters.uses_dosages;
-    LcCallCounts counts = lc_count_calls(row, block->n_samples);
     if (by_dosages ? lc_dosage_variance(*sums) == 0 : !lc_calls_vary(counts))
         return "constant";
     if (counts.of[LC_CALL_MISSING] / (double)block->n_samples > pass->filters.max_missing)
@@ -137,7 +137,10 @@ static bool filter_block(const Pass *pass, uint32_t count, bool is_in_genes, GEr
             ? lc_block_reader_read_dosages(pass->reader, pass->pending, count, pass->stop, error)
             : lc_block_reader_read_unscored(pass->reader, pass->pending, count, pass->stop, error);
     for (uint32_t j = 0; block && j < count; j++) {
-        const char *reason = reason_to_drop(pass, block, j);
+        LcCallCounts counts = lc_count_calls(lc_calls_row(block, j), block->n_samples);
+        const char *reason = reason_to_drop(pass, block, j, counts);
+        if (pass->filters.frequencies && !reason && lc_calls_vary(counts))
+            pass->filters.frequencies[pass->pending[j]] = (float)lc_minor_allele_frequency(counts);
         pass->is_usable[pass->pending[j]] = !reason;
         if (reason && is_in_genes)
             drop(pass, reason, pass->pending[j]);

@@ -5,6 +5,8 @@
 #include "locinet/variants.h"
 #include "study/gene_map.h"
 
+#define LC_NOT_EXTRACTED "not_extracted"
+
 /* For each genotyped variant, why `extract` or `exclude_regions` leaves it out, or NULL. Either
  * list may be NULL. `report` is the job's. Free the array with g_free(). */
 const char **lc_find_excluded_variants(const LcGenotypes *genotypes, const LcVariantList *extract,
@@ -19,6 +21,9 @@ typedef struct {
     bool also_outside_genes; /* kinship and principal components need those filtered too */
     double min_info;         /* of lc_imputation_quality() */
     bool uses_dosages;       /* judge a variant by its dosages, if any, not by its nearest calls */
+
+    /* Optional, and zeroed. It gets the minor allele frequency of each usable variant's calls. */
+    float *frequencies;
 } LcVariantFilters;
 
 /* For each genotyped variant, whether it varies in the samples and passes the filters. `report`

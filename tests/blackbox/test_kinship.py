@@ -16,7 +16,7 @@ from make_families import draw_odd_traits, make_families
 from make_mice import make_mice
 from null_oracle import linear_model, logistic_model
 from scipy import linalg, special, stats
-from studies import Study, as_flags, make_study, warnings_of
+from studies import Study, as_flags, dropped, make_study, warnings_of
 
 pytestmark = pytest.mark.numerical
 
@@ -266,6 +266,63 @@ def test_defaults_follow_the_number_of_variants(genes, families):
     assert genes(study, traits="y", kinship="none")["provenance"]["parameters"]["pcs"] == 10
 
 
+def unlinked(counts, trait, per_gene=5, chromosomes=20) -> Study:
+    """A study whose genes are runs of the variants."""
+    size = len(counts) // chromosomes
+    variants = [(f"v{v}", str(1 + v // size), 100 * (v + 1)) for v in range(len(counts))]
+    firsts = enumerate(variants[::per_gene])
+    places = {f"G{g}": (c, p, p + 100 * (per_gene - 1)) for g, (_, c, p) in firsts}
+    samples = [f"s{i}" for i in range(len(trait))]
+    return Study(samples, variants, counts.astype(np.uint8), places, [], {"y": trait})
+
+
+def test_samples_that_are_given_their_lines_mean_count_once(genes, scan):
+    rng = np.random.default_rng(1)
+    lines, means = 2 * rng.binomial(1, 0.3, (1000, 80)), rng.normal(size=80)
+    plants = np.tile(lines, 3)
+    plants[:, 80:][rng.random((1000, 160)) < 0.02] = MISSING
+    for trait in means, 1.0 * (means > 0):
+        for run in genes, scan:
+            result = run(unlinked(plants, np.tile(trait, 3)))
+            assert result["rows"] == run(unlinked(lines, trait))["rows"]
+            samples = result["summary"]["traits"]["y"]["samples"]
+            assert dropped(samples) == {"same_genome_and_trait": 160}
+    measured = np.tile(means, 3) + rng.normal(size=240)
+    for trait in measured, 1.0 * (measured > 0):
+        assert genes(unlinked(plants, trait))["summary"]["traits"]["y"]["samples"]["used"] == 240
+
+
+def test_a_narrow_extract_leaves_the_kinship_whole(genes, families, tmp_path):
+    study = families()
+    best = genes(study, traits="y")["rows"][0]
+    write_rows(
+        tmp_path / "few.txt", [study.variants[v][:1] for v in study.variants_of(best["gene"])]
+    )
+    [row] = genes(study, traits="y", extract=tmp_path / "few.txt")["rows"]
+    assert row["statistic"] == pytest.approx(best["statistic"], rel=1e-3)
+    write_rows(tmp_path / "half.txt", [variant[:1] for variant in study.variants[::2]])
+    half = genes(study, traits="y", extract=tmp_path / "half.txt")
+    assert half["summary"]["traits"]["y"]["kinship"]["variants"] == len(study.variants[::2])
+
+
+def test_rare_variants_do_not_drown_the_kinship(genes, families):
+    study, rng = families(), np.random.default_rng(5)
+    singletons = np.eye(len(study.samples), dtype=np.uint8)[rng.integers(300, size=2000)]
+    rare = [(f"rare{v}", "21", v + 1) for v in range(len(singletons))]
+    sequenced = replace(
+        study, variants=study.variants + rare, counts=np.r_[study.counts, singletons]
+    )
+    copies = np.ma.masked_equal(study.counts, MISSING).mean(1)
+    common = study.with_variants(np.array(np.minimum(copies, 2 - copies) > 0.02))
+    assert_genes_agree(genes(sequenced, traits="y")["rows"], study, fit(common, "y"))
+
+
+@pytest.mark.parametrize("samples", [3, 4, 6])
+def test_a_handful_of_samples(genes, families, samples):
+    study = replace(families(missing=0), covariates={}).with_samples(slice(0, 50 * samples, 50))
+    assert all(0 < row["p"] <= 1 for row in genes(study, traits="y")["rows"])
+
+
 # The scan and its explanation.
 
 
@@ -332,7 +389,7 @@ def test_explain_fits_each_variant_by_generalized_least_squares(scan, families, 
     for row in rows:
         beta, se = effect(study.counts[ids.index(row["variant"])])
         assert (row["beta"], row["se"]) == pytest.approx((beta, se), abs=0.005 * se), row
-    # The pairs' tests are approximate: they follow the exact ones, and are not more liberal.
+    # The pairs' tests are approximate, but follow the exact ones.
     shown, exact = [], []
     for pair in scan_oracle.read_rows(tables / "epistasis.tsv")[1:]:
         a, b = (1.0 * study.counts[ids.index(pair[column])] for column in (2, 5))
@@ -340,7 +397,25 @@ def test_explain_fits_each_variant_by_generalized_least_squares(scan, families, 
         shown.append(float(pair[11]))
         exact.append(beta / se)
     assert np.corrcoef(shown, exact)[0, 1] > 0.97
-    assert 0.8 < np.std(shown) / np.std(exact) < 1.05
+    assert np.std(shown) == pytest.approx(np.std(exact), rel=0.1)
+
+
+def test_pairs_keep_their_power_where_lines_are_replicated(scan, tmp_path):
+    rng = np.random.default_rng(7)
+    lines = 2 * rng.binomial(1, 0.5, (1000, 150))
+    genetic = stats.zscore(rng.normal(size=1000) @ lines) + 0.7 * (lines[1] - 1) * (lines[7] - 1)
+    study = unlinked(np.tile(lines, 4), np.tile(genetic, 4) + 0.3 * rng.normal(size=600))
+    options = {
+        "centers": ["G0", "G1"],
+        "lasso_folds": 0,
+        "epistasis": True,
+        "tables": tmp_path / "out",
+    }
+    scan.run(study, command="explain", **options)
+    header, best, *_ = scan_oracle.read_rows(tmp_path / "out/epistasis.tsv")
+    pair = dict(zip(header, best))
+    assert (pair["variant1"], pair["variant2"]) == ("v1", "v7")
+    assert float(pair["p"]) < 1e-8 and float(pair["beta"]) == pytest.approx(0.7, abs=0.2)
 
 
 def test_the_scan_joins_hits_that_are_in_ld(scan):
@@ -390,7 +465,7 @@ def test_a_large_cohort_leaves_each_chromosome_out(genes, scan, families, chromo
     result = genes(study, traits="y")
     assert result["rows"] == genes(study, traits="y", threads=1)["rows"]
     kinship = result["summary"]["traits"]["y"]["kinship"]
-    assert kinship["leaves_chromosome_out"]
+    assert kinship["leaves_chromosome_out"] and kinship["ancestry_axes"] == 0
 
     z, basis = columns_of(study), linalg.orth(design_of(study))
     r, freedom = scan_oracle.residual(study.traits["y"], basis), len(z) - 2
@@ -418,6 +493,19 @@ def test_a_large_cohort_leaves_each_chromosome_out(genes, scan, families, chromo
     assert top["t"] ** 2 == pytest.approx(stats.chi2.isf(best["top_p"], 1), rel=0.1)
     lrt = {row["gene"]: row["lrt"] for row in scan(study, traits="y")["rows"]}
     assert stats.spearmanr([(lrt[row["gene"]], -row["p"]) for row in result["rows"]])[0] > 0.7
+
+
+@pytest.mark.long
+def test_ancestry_becomes_a_fixed_effect_in_a_large_cohort(genes):
+    """Every other gene differs greatly between two peoples, and so does the trait."""
+    rng, people = np.random.default_rng(4), np.arange(10_001) % 2
+    differs = np.arange(600)[:, None] % 2 == 0
+    counts = rng.binomial(2, np.where(differs, 0.05 + 0.9 * people, 0.4))
+    result = genes(unlinked(counts, people + rng.normal(size=len(people)), per_gene=1))
+    assert result["summary"]["traits"]["y"]["kinship"]["ancestry_axes"] == 1
+    for parity in 0, 1:
+        own = [row["statistic"] for row in result["rows"] if int(row["gene"][1:]) % 2 == parity]
+        assert np.mean(own) == pytest.approx(1, abs=0.25)
 
 
 # Real data.

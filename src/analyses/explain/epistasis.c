@@ -11,7 +11,8 @@
 #include <math.h>
 
 enum {
-    UNIT_VARIANTS = LC_STRIP_WIDTH
+    UNIT_VARIANTS = LC_STRIP_WIDTH,
+    RATIO_PAIRS = 48,
 };
 
 static const double SECONDS_FOR_A_SUM = 3e-11; /* for each sample */
@@ -69,6 +70,58 @@ static bool choose_response(LcEpistasis *epistasis, GError **error)
     return epistasis->with_response != NULL;
 }
 
+/* Writes the product of two of the paired variants, projected off both and the fixed effects, and
+ * scaled to length 1. Returns false if nothing is left of it. `terms` has room for two columns. */
+static bool residualize_product(const LcEpistasis *epistasis, size_t a, size_t b, LcDesign *terms,
+                                double *values, double *product)
+{
+    const LcRegression *regression = &epistasis->regression;
+    terms->rank = 0;
+    for (size_t term = 0; term < 2; term++) {
+        lc_calls_standardize(regression->calls, epistasis->variants[term ? b : a], 0, terms->stride,
+                             values);
+        for (size_t i = 0; i < terms->stride; i++)
+            product[i] = term ? product[i] * values[i] : values[i];
+        lc_design_project(regression->design, values);
+        lc_design_add(terms, values);
+    }
+    return lc_design_residualize(regression->design, product) &&
+           lc_design_residualize(terms, product);
+}
+
+/* Measures the ratio on some pairs. A product follows the kinship less than a variant does, but
+ * wholly where samples are replicates of lines. */
+static bool measure_variance_ratio(LcEpistasis *epistasis, GError **error)
+{
+    const LcNullModel *mixed = epistasis->association->mixed;
+    epistasis->variance_ratio = 1;
+    if (!mixed || !mixed->whitener || epistasis->n_pairs == 0)
+        return true;
+    g_autoptr(LcDesign) terms = lc_design_new_empty(mixed->design->n_samples, 2, error);
+    g_autofree double *values = LC_NEW(double, mixed->design->stride, error);
+    g_autofree double *product = LC_NEW(double, mixed->design->stride, error);
+    if (!product)
+        return false;
+    LcRandom random = lc_random_new(0, "pairs", 0);
+    double sum = 0, count = 0;
+    for (size_t probe = 0; probe < RATIO_PAIRS; probe++) {
+        size_t a = lc_random_below(&random, epistasis->n_variants);
+        size_t b =
+            (a + 1 + lc_random_below(&random, epistasis->n_variants - 1)) % epistasis->n_variants;
+        if (!residualize_product(epistasis, a, b, terms, values, product))
+            continue;
+        if (!lc_whiten_vector(mixed->whitener, false, product, error))
+            return false;
+        sum += pow(lc_design_project(mixed->design, product), 2);
+        count++;
+    }
+    /* The tests would otherwise take |Py|^2 / y'Py for the ratio. */
+    if (count > 0)
+        epistasis->variance_ratio =
+            sum / count * pow(epistasis->regression.scale / mixed->residual_norms[0], 2);
+    return true;
+}
+
 LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs, GError **error)
 {
     size_t n_all = association->regression->calls->n_variants;
@@ -85,7 +138,8 @@ LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs
     epistasis->tests = LC_NEW(LcTermTest, epistasis->n_pairs, error);
     if (epistasis->tests)
         lc_sort_distinct(epistasis->variants, epistasis->n_variants);
-    if (!epistasis->tests || !choose_response(epistasis, error))
+    if (!epistasis->tests || !choose_response(epistasis, error) ||
+        !measure_variance_ratio(epistasis, error))
         g_clear_pointer(&epistasis, lc_epistasis_free);
     return epistasis;
 }
@@ -222,8 +276,8 @@ static Outcome test_pair(const LcEpistasis *epistasis, const Unit *unit, size_t 
     eliminate(sums, B);
     if (sums[PRODUCT][PRODUCT] <= LC_EXPLAINED * product_squares)
         return (Outcome){pair, LC_NO_TEST};
-    LcTermSums left = {sums[PRODUCT][PRODUCT], sums[PRODUCT][RESPONSE], sums[RESPONSE][RESPONSE],
-                       .n_terms = 3};
+    LcTermSums left = {epistasis->variance_ratio * sums[PRODUCT][PRODUCT], sums[PRODUCT][RESPONSE],
+                       sums[RESPONSE][RESPONSE], .n_terms = 3};
     const LcCalls *calls = regression->calls;
     double step = lc_allele_step(calls, pair.a) * lc_allele_step(calls, pair.b);
     return (Outcome){pair, lc_test_term(regression, left, step)};

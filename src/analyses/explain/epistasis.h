@@ -1,7 +1,7 @@
 /* Tests of the product of two variants, beside both of them and the fixed effects.
  *
- * Whitening every product would take n times as long. So in a mixed model the response is Py, whose
- * entries no longer follow the kinship (GRAMMAR-gamma; Svishcheva et al. 2012). */
+ * Whitening every product would take n times as long. So in a mixed model the response is Py, and
+ * a product's variance is taken from its sum of squares and one ratio for all (GRAMMAR-gamma). */
 #pragma once
 
 #include "analyses/explain/association.h"
@@ -15,6 +15,7 @@ typedef struct {
     const LcAssociation *association;
     LcRegression regression;
     double *with_response; /* the product of each paired variant with that response */
+    double variance_ratio; /* multiplies a product's sum of squares; 1 without a whitener */
     uint32_t *variants;    /* those that are paired, increasing */
     size_t n_variants;
     size_t n_unpaired; /* left out for `max_pairs` */

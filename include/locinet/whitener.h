@@ -17,8 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcWhitener, lc_whitener_free)
 
 LcEstimate lc_whitener_estimate(size_t n_samples);
 
-/* W itself, with rows lc_padded_samples() apart and zeros above the diagonal. */
+/* W itself, with rows lc_padded_samples() apart. W' is above the diagonal. */
 const float *lc_whitener_matrix(const LcWhitener *whitener);
+
+/* W times a vector of ones, padded. */
+const float *lc_whitened_ones(const LcWhitener *whitener);
 
 /* tr (I + tau DKD)^-1 */
 double lc_whitener_inverse_trace(const LcWhitener *whitener);
@@ -39,6 +42,11 @@ enum {
  * Ends early, with nothing of use, once `stop` is set. */
 void lc_whiten_rows(const LcWhitener *whitener, float *rows, size_t n_rows, void *work,
                     const LcStop *stop);
+
+/* The same for the standardized dosages or calls of each variant, which it writes to `rows`. Rare
+ * variants, and those in strong LD with the one before, take far less time. */
+void lc_whiten_variants(const LcWhitener *whitener, const LcCalls *calls, float *rows, void *work,
+                        const LcStop *stop);
 
 /* The size of that `work`, and roughly the time for one row. */
 size_t lc_whitening_bytes(void);

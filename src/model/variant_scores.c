@@ -211,11 +211,8 @@ const LcVariantScore *lc_score_variants(LcScorer *scorer, const LcCalls *calls,
     const Transform *full = &scorer->model->full;
     size_t count = calls->n_variants, stride = full->stride;
     scorer->calls = calls;
-    if (full->whitener) {
-        for (size_t v = 0; v < count; v++)
-            lc_fill_standardized(calls, v, 1, (LcSpan){0, stride}, scorer->whitened + v * stride);
-        lc_whiten_rows(full->whitener, scorer->whitened, count, scorer->whitening_work, stop);
-    }
+    if (full->whitener)
+        lc_whiten_variants(full->whitener, calls, scorer->whitened, scorer->whitening_work, stop);
     memset(scorer->scores, 0, count * sizeof *scorer->scores);
     memset(scorer->loadings, 0, count * full->rank * sizeof *scorer->loadings);
     for (size_t first = 0; first < stride && lc_may_continue(stop, NULL); first += BLOCK_SAMPLES)

@@ -179,14 +179,7 @@ void lc_ld_matrix_form(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *calls,
 void lc_ld_matrix_square(LcLdMatrix *ld, const LcSimd *simd, const LcStop *stop)
 {
     LcFloatRows rows = {ld->matrix.values, ld->matrix.stride};
-    size_t size = ld->matrix.size;
-    /* Mirrors the lower triangle, a cache line's width of columns at a time. */
-    for (size_t first = 0; first < size; first += LC_MATRIX_PADDING) {
-        for (size_t j = 0; j < MIN(first + LC_MATRIX_PADDING, size); j++) {
-            for (size_t i = MAX(first, j + 1); i < MIN(first + LC_MATRIX_PADDING, size); i++)
-                lc_row(rows, j)[i] = lc_row(rows, i)[j];
-        }
-    }
+    lc_mirror_lower_triangle(rows, ld->matrix.size);
     memset(ld->square.values, 0, rows.stride * rows.stride * sizeof(float));
     for (size_t first = 0; first < rows.stride && lc_may_continue(stop, NULL);
          first += LC_BLOCK_COLUMNS)

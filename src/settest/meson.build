@@ -13,6 +13,7 @@ library_sources += files(
   'simd.c',
   'test_context.c',
   'variant_rows.c',
+  'whitened_variants.c',
 )
 
 # In C11 mode the compiler would not fuse multiplications and additions, and it would not vectorize

@@ -33,3 +33,14 @@ void lc_fill_dither(float *dither)
     for (size_t i = 0; i < LC_DITHER_SIZE; i++)
         dither[i] = (float)(0.9999 * (lc_random_uniform(&random) - 0.5));
 }
+
+void lc_mirror_lower_triangle(LcFloatRows rows, size_t size)
+{
+    /* A cache line's width of columns at a time. */
+    for (size_t first = 0; first < size; first += LC_MATRIX_PADDING) {
+        for (size_t j = 0; j < MIN(first + LC_MATRIX_PADDING, size); j++) {
+            for (size_t i = MAX(first, j + 1); i < MIN(first + LC_MATRIX_PADDING, size); i++)
+                lc_row(rows, j)[i] = lc_row(rows, i)[j];
+        }
+    }
+}

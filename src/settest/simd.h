@@ -180,6 +180,8 @@ static inline LcFloatRows lc_rows_from(LcFloatRows rows, size_t row, size_t colu
     return (LcFloatRows){lc_row(rows, row) + column, rows.stride};
 }
 
+void lc_mirror_lower_triangle(LcFloatRows rows, size_t size);
+
 /* A sample's position in a row of bytes. One vector of packed calls is unpacked to four vectors, of
  * which the first has the first call of every byte, the second the second, and so on. */
 static inline size_t lc_byte_place(size_t vector_bytes, size_t sample)

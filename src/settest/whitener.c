@@ -17,7 +17,7 @@ enum {
 struct LcWhitener {
     const LcSimd *simd;
     size_t stride;
-    float *matrix;
+    float *matrix; /* followed by a row of its row sums */
     double inverse_trace, gain;
 
     /* W again, where the processor multiplies 16-bit integers. The diagonal would decide each row's
@@ -127,7 +127,7 @@ LcWhitener *lc_whitener_new(const LcKinshipMatrix *kinship, const double *weight
     g_autoptr(LcWhitener) whitener = g_new0(LcWhitener, 1);
     whitener->simd = lc_chosen_simd();
     whitener->stride = stride;
-    whitener->matrix = lc_allocate(stride, stride * sizeof(float), error);
+    whitener->matrix = lc_allocate(stride + 1, stride * sizeof(float), error);
     if (!whitener->matrix)
         return NULL;
     LcFloatRows matrix = {whitener->matrix, stride};
@@ -143,13 +143,17 @@ LcWhitener *lc_whitener_new(const LcKinshipMatrix *kinship, const double *weight
         float *row = lc_row(matrix, i);
         whitener->inverse_trace += cblas_dsdot((int)i + 1, row, 1, row, 1);
         whitener->gain = MAX(whitener->gain, weights[i] * weights[i]);
+        double sum = 0;
         for (size_t j = 0; j <= i; j++)
-            row[j] *= (float)weights[j];
+            sum += row[j] *= (float)weights[j];
+        lc_row(matrix, stride)[i] = (float)sum;
     }
     for (size_t i = n; i < stride; i++)
         lc_row(matrix, i)[i] = 0;
-    return !whitener->simd->fill_shorts || quantize(whitener, error) ? g_steal_pointer(&whitener)
-                                                                     : NULL;
+    if (whitener->simd->fill_shorts && !quantize(whitener, error))
+        return NULL;
+    lc_mirror_lower_triangle(matrix, n);
+    return g_steal_pointer(&whitener);
 }
 
 LcEstimate lc_whitener_estimate(size_t n_samples)
@@ -164,6 +168,11 @@ LcEstimate lc_whitener_estimate(size_t n_samples)
 const float *lc_whitener_matrix(const LcWhitener *whitener)
 {
     return whitener->matrix;
+}
+
+const float *lc_whitened_ones(const LcWhitener *whitener)
+{
+    return whitener->matrix + whitener->stride * whitener->stride;
 }
 
 double lc_whitener_inverse_trace(const LcWhitener *whitener)

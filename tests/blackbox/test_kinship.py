@@ -292,6 +292,19 @@ def test_samples_that_are_given_their_lines_mean_count_once(genes, scan):
         assert genes(unlinked(plants, trait))["summary"]["traits"]["y"]["samples"]["used"] == 240
 
 
+@pytest.mark.parametrize("trait", ["y", "ill"])
+def test_rare_variants_and_strong_ld(genes, families, trait):
+    """Both are whitened from their few exceptions, in either allele's favour."""
+    study, rng = families(samples=640, missing=0), np.random.default_rng(9)
+    counts = study.counts.copy()
+    for v in np.flatnonzero(rng.random(len(counts)) < 0.7)[1:]:
+        pattern = counts[v - 1] % 3 if rng.random() < 0.8 else np.zeros_like(counts[v])
+        counts[v] = pattern if rng.random() < 0.5 else 2 - pattern
+        counts[v, rng.choice(640, 8, replace=False)] = [0, 1, 1, 1, 2, 2, MISSING, MISSING]
+    study = replace(study, counts=counts)
+    assert_genes_agree(genes(study, traits=trait)["rows"], study, fit(study, trait))
+
+
 def test_a_narrow_extract_leaves_the_kinship_whole(genes, families, tmp_path):
     study = families()
     best = genes(study, traits="y")["rows"][0]

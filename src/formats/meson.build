@@ -16,6 +16,7 @@ library_sources += files(
   'eqtl.c',
   'fields.c',
   'gene_cell.c',
+  'gene_list.c',
   'gene_scores.c',
   'gene_table.c',
   'genes.c',

@@ -38,6 +38,9 @@ LcGenes *lc_read_genes(const LcFile *file, LcReport *report, GError **error);
  * list of top hits, unless `genes` wrote it. */
 LcGeneScores *lc_read_gene_scores(const LcFile *file, LcReport *report, GError **error);
 
+/* The distinct names of a list of genes, or of a table's column of genes. Never empty. */
+LcNames *lc_read_gene_names(const LcFile *file, LcReport *report, GError **error);
+
 /* An edge list, STRING's links, BioGRID's tab2 and tab3, or SIF. */
 LcNetwork *lc_read_network(const LcFile *file, LcReport *report, GError **error);
 

@@ -17,6 +17,7 @@ typedef enum {
     LC_KIND_VARIANT_IDS,
     LC_KIND_GENE_SCORES,
     LC_KIND_SUMSTATS,
+    LC_KIND_GENE_LIST,
     LC_N_KINDS,
 } LcKind;
 

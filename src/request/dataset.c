@@ -57,6 +57,8 @@ static const Kind KINDS[LC_N_KINDS] = {
     [LC_KIND_SUMSTATS] = {"sumstats", .read_files = (ReadFiles)lc_read_sumstats,
                           .free_content = g_free, POSITIONS_IN(LcSumstatsFacts),
                           .may_differ_in_build = true},
+    [LC_KIND_GENE_LIST] = {"gene_list", .read_file = (LcReadFile)lc_read_gene_names,
+                           .free_content = (GDestroyNotify)lc_names_free},
 };
 
 const char *lc_kind_name(LcKind kind)
@@ -173,8 +175,7 @@ bool lc_dataset_add_path(LcDataset *dataset, const char *path, GError **error)
     return true;
 }
 
-/* The user's word stands, unless the file plainly contradicts it. */
-static bool settle_build(LcDataset *dataset, const char *in_file, GError **error)
+bool lc_dataset_settle_build(LcDataset *dataset, const char *in_file, GError **error)
 {
     if (!in_file)
         return true;
@@ -201,7 +202,8 @@ void *lc_dataset_read(LcDataset *dataset, LcReadFile read_file, LcReport *report
                               : kind->read_files(dataset->files, dataset->n_files, report, error);
     if (!content || !kind->has_positions)
         return content;
-    if (!settle_build(dataset, G_STRUCT_MEMBER(const char *, content, kind->build_offset), error)) {
+    if (!lc_dataset_settle_build(
+            dataset, G_STRUCT_MEMBER(const char *, content, kind->build_offset), error)) {
         kind->free_content(content);
         return NULL;
     }

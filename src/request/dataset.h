@@ -22,7 +22,13 @@ typedef struct {
     LcFile *files;
     size_t n_files;
     char *build; /* the genome build as the user states it or, once read, the file; or NULL */
+    bool
+        lends_positions; /* the job uses them as they are, though its kind need not share a build */
 } LcDataset;
+
+/* Takes the build that its files state, if they do. The user's word stands, unless that plainly
+ * contradicts it, which is a failure. */
+bool lc_dataset_settle_build(LcDataset *dataset, const char *in_file, GError **error) LC_MUST_CHECK;
 
 /* `build` may be NULL. */
 LcDataset *lc_dataset_new(LcKind kind, const char *build);

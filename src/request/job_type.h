@@ -46,6 +46,11 @@ const LcDataset *lc_request_dataset(const LcRequest *request, const char *input,
 void *lc_request_read(LcRequest *request, const char *input, size_t index, LcReport *report,
                       GError **error);
 
+/* For an input that the job reads itself, and whose positions must meet those of the others: checks
+ * its genome build as lc_request_read() does. `build_in_file` may be NULL. */
+bool lc_request_use_positions(LcRequest *request, const char *input, const char *build_in_file,
+                              GError **error) LC_MUST_CHECK;
+
 /* The section of `report` that lc_request_read() fills for a dataset that was given: `inputs.NAME`
  * or, for an input that takes several, `inputs.NAME.FILE`. */
 LcReport *lc_request_section(const LcRequest *request, const char *input, size_t index,

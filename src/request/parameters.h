@@ -30,6 +30,13 @@ typedef struct {
 
 #define LC_CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
+/* An entry that names a column of summary statistics. */
+/* clang-format off */
+#define LC_COLUMN_PARAMETER(role, what) \
+    {role "_column", LC_PARAMETER_TEXT, .placeholder = "NAME", \
+     .help = "The column of " what ", where it cannot be told"}
+/* clang-format on */
+
 /* The entry of `table` for `name`. Else fails with LC_ERROR_USAGE, and calls it an unknown `what`.
  */
 const LcParameter *lc_parameter_find(const char *what, const char *name, const LcParameter *table,

@@ -69,13 +69,18 @@ LcReport *lc_request_section(const LcRequest *request, const char *input, size_t
     return lc_report_section(section, key);
 }
 
+static bool shares_build(const LcDataset *dataset)
+{
+    return dataset->lends_positions || lc_kind_shares_build(dataset->kind);
+}
+
 static bool check_builds(const LcRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) datasets = lc_request_datasets(request);
     const LcDataset *first = NULL;
     for (guint i = 0; i < datasets->len; i++) {
         const LcDataset *dataset = datasets->pdata[i];
-        if (!lc_kind_shares_build(dataset->kind) || !dataset->build)
+        if (!shares_build(dataset) || !dataset->build)
             continue;
         first = first ? first : dataset;
         if (lc_builds_agree(first->build, dataset->build))
@@ -105,6 +110,14 @@ void *lc_request_read(LcRequest *request, const char *input, size_t index, LcRep
     return content;
 }
 
+bool lc_request_use_positions(LcRequest *request, const char *input, const char *build_in_file,
+                              GError **error)
+{
+    LcDataset *dataset = dataset_at(request, input, 0);
+    dataset->lends_positions = true;
+    return lc_dataset_settle_build(dataset, build_in_file, error) && check_builds(request, error);
+}
+
 void lc_request_warn_of_builds(const LcRequest *request, LcReport *report)
 {
     g_autoptr(GString) unstated = g_string_new(NULL);
@@ -113,8 +126,8 @@ void lc_request_warn_of_builds(const LcRequest *request, LcReport *report)
         bool is_stated = true;
         const LcDataset *dataset = NULL;
         for (size_t i = 0; (dataset = dataset_at(request, input->name, i)); i++) {
-            n_with_positions += lc_kind_shares_build(dataset->kind);
-            is_stated &= !lc_kind_shares_build(dataset->kind) || dataset->build;
+            n_with_positions += shares_build(dataset);
+            is_stated &= !shares_build(dataset) || dataset->build;
         }
         if (!is_stated)
             g_string_append_printf(unstated, "%s%s", unstated->len ? ", " : "", input->name);

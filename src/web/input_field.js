@@ -102,26 +102,29 @@ function severalDatasets(form, input, initial) {
 
 /**
  * @param {string} name The input's, in words
+ * @param {Input} input
  * @param {Pasted} [earlier]
  */
-function pastedList(name, earlier) {
+function pastedList(name, { kind, required }, earlier) {
+  const isOfGenes = kind === 'gene_list';
+  const examples = isOfGenes ? 'NOD2\nIL23R' : 'chr16:50729867\n1:67240275\nrs2066847';
   const box = html(
     'textarea',
     {
       rows: 6,
       spellcheck: 'false',
       'aria-label': `${name}, one on each line`,
-      placeholder: 'One on each line, such as\nchr16:50729867\n1:67240275\nrs2066847',
+      placeholder: `One on each line, such as\n${examples}`,
     },
     earlier?.lines.join('\n'),
   );
   const build = buildField('Build of these positions', { value: earlier?.build });
-  const node = html('div', { class: 'stack' }, box, build.node);
+  const node = html('div', { class: 'stack' }, box, !isOfGenes && build.node);
   return {
     node,
     show(/** @type {boolean} */ isShown) {
       node.hidden = !isShown;
-      box.required = isShown;
+      box.required = isShown && required;
     },
     value() {
       if (!box.value.trim()) return undefined;
@@ -140,7 +143,7 @@ function pastedList(name, earlier) {
  */
 function oneDataset(form, input, initial, pasted) {
   const select = html('select', { required: input.required });
-  const list = pastedList(nameInWords(input.name, form.analysis), pasted);
+  const list = pastedList(nameInWords(input.name, form.analysis), input, pasted);
   const showList = () => list.show(select.value === PASTED);
   const show = (/** @type {string} */ chosen) => {
     fill(
@@ -176,10 +179,11 @@ function oneDataset(form, input, initial, pasted) {
 export function inputField(form, input, earlier) {
   if (input.several) return severalDatasets(form, input, [earlier ?? []].flat());
   if (typeof earlier === 'string') return oneDataset(form, input, earlier);
+  const isUsual = input.required || input.name === form.analysis.mainFields?.[0];
   return oneDataset(
     form,
     input,
-    input.inline && (input.required || earlier) ? PASTED : '',
+    input.inline && (isUsual || earlier) ? PASTED : '',
     earlier?.pasted,
   );
 }

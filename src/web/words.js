@@ -61,6 +61,7 @@ export const KIND_HELP = {
   variant_ids: 'The positions of rsIDs: a VCF, a .bim, or the GWAS Catalog',
   sumstats: 'The results of a GWAS for all variants, as its program wrote them, or GWAS-VCF',
   gene_scores: 'The .genes.out of MAGMA or FUMA, or a table of genes with p-values or z-scores',
+  gene_list: 'Gene symbols or ids, one on each line, or a table with a column of them',
 };
 
 /** @type {Record<string, string>} */

@@ -26,13 +26,25 @@ class Ranker:
     def __init__(self, server: Daemon) -> None:
         self.server = server
 
-    def run(self, variants: list[str], inputs: dict[str, str], **parameters: Any) -> Any:
+    def run(
+        self,
+        query: list[str],
+        inputs: dict[str, str],
+        given_as: str = "variants",
+        **parameters: Any,
+    ) -> Any:
         """The finished job. `inputs` are those beside the pathways and the network."""
-        fixed = {"variants": variants, "pathways": "pathways", "network": "network"}
+        fixed = {given_as: query, "pathways": "pathways", "network": "network"}
         return self.server.run("rank", {**fixed, **inputs}, **parameters)
 
-    def rank(self, variants: list[str], inputs: dict[str, str], **parameters: Any) -> list[Row]:
-        job = self.run(variants, inputs, detail_rows=0, **parameters)
+    def rank(
+        self,
+        query: list[str],
+        inputs: dict[str, str],
+        given_as: str = "variants",
+        **parameters: Any,
+    ) -> list[Row]:
+        job = self.run(query, inputs, given_as, detail_rows=0, **parameters)
         rows = read_tsv(self.server.tsv(job))
         self.server.delete(f"/v1/jobs/{job['id']}")
         return rows

@@ -1,6 +1,6 @@
 """Repeats the two evaluations of the VarSAn paper on real human data, for three ways to rank.
 
-    python3 tests/bench/rank_evaluations.py [--seeds 2] [--links gene|tss|eqtl] [--background]
+    python3 tests/bench/rank_evaluations.py [--seeds 4] [--links gene|tss|eqtl] [--background]
 
 CC ratio: for each of 12 diseases, 10 pairs of disjoint 100-variant subsets are ranked. Consistency
 is the mean overlap of the two top-20 lists of a pair. Confusion is that of 10 pairs with each other
@@ -118,7 +118,7 @@ def print_ranks(ranks: dict[tuple[str, int], list[int]]) -> None:
 
 def main() -> None:
     parser = common.argument_parser(__doc__)
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--links", choices=LINKS, default="gene")
     parser.add_argument("--background", action="store_true", help="the GWAS Catalog's variants")
     arguments = parser.parse_args()

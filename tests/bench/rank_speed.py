@@ -13,7 +13,7 @@ from rank_oracle import Pair, Problem
 from timing import ALLOWED_MEGABYTES, Bench, Target, Timed, time_job
 
 QUERY_SIZE, RANDOM_SETS = 800, 10_000
-TARGET = Target(50, 200)
+TARGET = Target(100, 200)
 BASELINE_WALKS = 50
 PUBLISHED_TOLERANCE = 1e-6  # where the published program stops its walk
 ALLOWED_ERROR = 1e-5  # of a probability, which is printed to six digits
@@ -85,7 +85,7 @@ def write_gene_sets(bench: Bench, count: int) -> Path:
 
 
 def links(bench: Bench) -> None:
-    """cold rankings with every kind of link, and at the largest sizes"""
+    """cold rankings with every kind of link, and at the largest sizes, at the default settings"""
     bench.require(bench.human)
     catalog = human.DATASETS["catalog"][1]
     tissues = {"eqtl": sorted(bench.human.glob(human.DATASETS["lead"][1]))}
@@ -95,7 +95,7 @@ def links(bench: Bench) -> None:
         "49 tissues": {**tissues},
         "Proximity": {**nearby},
         "Proximity, with a background": {**nearby, "background": bench.human / catalog},
-        "49 tissues and proximity": {**tissues, **nearby, "links": "both"},
+        "49 tissues and proximity": {**tissues, **nearby},
         "Proximity, 19,000 variants": {
             **nearby,
             "variants": draw_query(bench, catalog, bench.scaled(19_000)),
@@ -110,7 +110,7 @@ def links(bench: Bench) -> None:
         "variants": draw_query(bench, TISSUE, QUERY_SIZE),
     }
     for label, values in cases.items():
-        timed = bench.run("rank", **{**usual, **values}, random_sets=bench.scaled(RANDOM_SETS))
+        timed = bench.run("rank", **{**usual, **values})
         cells = {"Seconds": f"{timed.seconds:.2f}", "Peak MB": f"{timed.megabytes:.0f}"}
         bench.add_row("Cold rankings", {"Links": label, **cells})
 

@@ -5,9 +5,12 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
+from pytest import approx
 from rank_oracle import Problem
 
 WINDOW = 30
+N_SETS = 40000
 
 
 def write_rows(path: Path, rows) -> Path:
@@ -87,7 +90,7 @@ class Study:
             flags += ["--coding", write_rows(folder / "coding.tsv", sorted(problem.coding))]
         if self.anchor:
             flags += ["--genes", self.write_genes(folder), "--anchor", self.anchor]
-            flags += ["--window", WINDOW, "--links", "both" if problem.tissues else "proximity"]
+            flags += ["--window", WINDOW]
         return flags
 
 
@@ -107,3 +110,17 @@ class Outcome:
 
     def column(self, name):
         return {pathway: float(row[name]) for pathway, row in self.by_pathway.items()}
+
+
+def check_against(outcome, problem, query, all_sets, weights=None):
+    """`all_sets` are all that the null can draw; each is as likely as its weight."""
+    names = list(problem.pathways)
+    null = np.array([list(problem.probabilities(one).values()) for one in all_sets])
+    observed = np.array(list(problem.probabilities(query).values()))
+    p = np.average(null >= observed * (1 - 1e-9), axis=0, weights=weights)
+    mean = np.average(null, axis=0, weights=weights)
+    z = (observed - mean) / np.sqrt(np.average((null - mean) ** 2, axis=0, weights=weights))
+    found_p, found_z = outcome.column("p"), outcome.column("z")
+    for i, name in enumerate(names):
+        assert found_p[name] == approx(p[i], abs=4.5 * (p[i] * (1 - p[i]) / N_SETS) ** 0.5 + 1e-4)
+        assert found_z[name] == approx(z[i], rel=0.05, abs=0.03)

@@ -135,7 +135,7 @@ def test_what_does_not_go_together_is_refused_at_submission(loaded):
         (bare, {}, "nothing links variants to genes"),
         ({**bare, "genes": "genes"}, {"links": "eqtl"}, "needs the input 'eqtl'"),
         ({**bare, "genes": "genes"}, {"tissue": "liver"}, "'tissue' needs eQTL links"),
-        (INPUTS, {"window": 50000}, "'window' needs proximity links"),
+        (INPUTS, {"links": "eqtl", "window": 50000}, "'window' needs proximity links"),
         (INPUTS, {"max_pathway_size": 9}, "below 'min_pathway_size', which is 10"),
     ]:
         request = {"type": "rank", "inputs": inputs, "parameters": parameters}
@@ -143,3 +143,16 @@ def test_what_does_not_go_together_is_refused_at_submission(loaded):
     first = loaded.run("rank", INPUTS, random_sets=20)
     again = loaded.run("rank", INPUTS, **first["provenance"]["parameters"])
     assert loaded.tsv(again) == loaded.tsv(first)
+
+
+def test_genes_may_be_uploaded_or_stand_in_the_job(loaded, root, tmp_path):
+    genes = (root / "docs/example/pathways.gmt").read_text().splitlines()[0].split("\t")[2:]
+    (tmp_path / "mine.txt").write_text("\n".join(genes))
+    loaded.upload("mine", "gene_list", tmp_path / "mine.txt")
+    inputs = {name: INPUTS[name] for name in ("pathways", "network", "genes")}
+    stored, inline = (loaded.run("rank", {**inputs, "query_genes": q}) for q in ("mine", genes))
+    assert loaded.tsv(stored) == loaded.tsv(inline)
+    top = loaded.get(f"/v1/jobs/{inline['id']}/results", limit=1).json["rows"][0]
+    assert top["n_hit_genes"] == top["n_genes"] == len(genes) and top["significant"]
+    detail = loaded.get(f"/v1/jobs/{inline['id']}/results/detail", id=top["pathway"]).json
+    assert detail["genes"][0]["is_member"]

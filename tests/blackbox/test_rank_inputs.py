@@ -96,7 +96,7 @@ def test_the_summary_accounts_for_all_that_is_left_out(locinet, flags, tmp_path)
         eqtl=PLAIN["eqtl"] + "chr1_8 | LONE\n",
         genes=GENES,
     )
-    outcome = Outcome(locinet, tmp_path, *flags(**files))
+    outcome = Outcome(locinet, tmp_path, *flags(**files), "--links", "eqtl")
     query, matching = outcome.summary["query"], outcome.summary["gene_matching"]
     assert dropped(query) == dict(repeated=1, unplaced=2, on_unknown_chromosomes=1, without_link=1)
     assert (query["linked_variants"], query["linked_genes_without_edge_or_pathway"]) == (4, 1)
@@ -132,8 +132,8 @@ REFUSED = [
     ({}, ["--links", "both"], "needs the input 'genes'"),
     ({}, ["--max-pathway-size", 1], "its sets have 2 to 3 genes"),
     ({}, ["--links", "none"], "needs the input 'coding'"),
-    (dict(genes=GENES), ["--window", 50000], "'window' needs proximity links"),
-    (dict(genes=GENES), ["--anchor", "tss"], "'anchor' needs proximity links"),
+    (dict(genes=GENES), ["--links", "eqtl", "--window", 50000], "'window' needs proximity links"),
+    ({}, ["--anchor", "tss"], "'anchor' needs proximity links"),
     ({}, ["--polyphen", "probably"], "'polyphen' needs the input 'coding'"),
     (
         dict(eqtl=None, genes="gene | chr | start | end\nABC | 1 | 90 | 110\n"),
@@ -162,6 +162,31 @@ def test_known_biology_is_in_the_top_ten_on_real_data(locinet, shared_data, quer
         *("--genes", human / "ensembl_genes_grch38.tsv.gz"),
     ).rows
     assert any(row["name"].startswith(name) for row in rows[:10])
+
+
+def test_eqtls_add_to_the_proximity_links(locinet, flags, tmp_path):
+    words = flags(variants=PLAIN["variants"] + "chr1_5300\n", genes=GENES)
+    for more, links, count in ([], "both", 4), (["--links", "eqtl"], "eqtl", 3):
+        outcome = Outcome(locinet, tmp_path, *words, *more)
+        assert outcome.parameters["links"] == links
+        assert outcome.summary["query"]["linked_variants"] == count
+
+
+@pytest.mark.release_only
+@pytest.mark.long
+def test_all_evidence_together_keeps_most_of_crohns(locinet, shared_data, tmp_path):
+    human = shared_data / "human"
+    outcome = Outcome(
+        *(locinet, tmp_path, "rank", "--variants", human / "queries/crohns.txt"),
+        *("--pathways", human / "reactome_min30.gmt", "--network", human / "network.tsv"),
+        *("--genes", human / "ensembl_genes_grch38.tsv.gz"),
+        *("--eqtl", *sorted(human.glob("eqtl-lead/*.gz"))),
+    )
+    query = outcome.summary["query"]
+    assert query["linked_variants"] >= 0.9 * query["variants"] and query["tissues"] == 49
+    significant = [row["name"] for row in outcome.rows if row["significant"] == "true"]
+    assert "Cytokine-Signaling-in-Immune-system" in significant
+    assert "Eukaryotic-Translation-Termination" not in significant
 
 
 def test_warns_where_hardly_any_variant_is_linked(locinet, flags, tmp_path):

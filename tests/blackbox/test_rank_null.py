@@ -7,25 +7,9 @@ import numpy as np
 import pytest
 from pytest import approx
 from random_queries import Queries
-from ranking import Outcome, Study, position_of, write_rows
+from ranking import N_SETS, Outcome, Study, check_against, position_of, write_rows
 
 pytestmark = pytest.mark.numerical
-
-N_SETS = 40000
-
-
-def check_against(outcome, problem, query, all_sets, weights=None):
-    """`all_sets` are all that the null can draw; each is as likely as its weight."""
-    names = list(problem.pathways)
-    null = np.array([list(problem.probabilities(one).values()) for one in all_sets])
-    observed = np.array(list(problem.probabilities(query).values()))
-    p = np.average(null >= observed * (1 - 1e-9), axis=0, weights=weights)
-    mean = np.average(null, axis=0, weights=weights)
-    z = (observed - mean) / np.sqrt(np.average((null - mean) ** 2, axis=0, weights=weights))
-    found_p, found_z = outcome.column("p"), outcome.column("z")
-    for i, name in enumerate(names):
-        assert found_p[name] == approx(p[i], abs=4.5 * (p[i] * (1 - p[i]) / N_SETS) ** 0.5 + 1e-4)
-        assert found_z[name] == approx(z[i], rel=0.05, abs=0.03)
 
 
 def linked(problem, variants):
@@ -58,14 +42,22 @@ def test_variant_null_draws_from_the_background_without_repeats(locinet, tmp_pat
     check_against(outcome, study.problem, query, itertools.combinations(pool, 2))
 
 
-def test_a_locus_keeps_its_offsets_around_the_circle(locinet, tmp_path):
+def moved(locus, pools, anchor):
+    """Each variant goes to the one of its pool that is nearest to its distance from the first."""
+    shift = position_of(anchor) - position_of(locus[0])
+    return [
+        min(pool, key=lambda other: abs(position_of(other) - position_of(variant) - shift))
+        for variant, pool in zip(locus, pools)
+    ]
+
+
+def test_a_locus_keeps_its_distances_in_bases(locinet, tmp_path):
     study = Study(5, n_variants=120)
     pool = linked(study.problem, study.variants)
-    rotations = [[pool[(i + offset) % len(pool)] for offset in (0, 1, 4)] for i in range(len(pool))]
-    flags = study.flags(tmp_path, rotations[7]) + ["--random-sets", N_SETS]
-    outcome = Outcome(locinet, tmp_path, *flags)
+    query = [pool[7], pool[8], pool[11]]
+    outcome = Outcome(locinet, tmp_path, *study.flags(tmp_path, query), "--random-sets", N_SETS)
     assert outcome.summary["query"]["loci"] == 1
-    check_against(outcome, study.problem, rotations[7], rotations)
+    check_against(outcome, study.problem, query, [moved(query, [pool] * 3, a) for a in pool])
 
 
 def test_a_locus_follows_its_coding_variant(locinet, tmp_path):
@@ -73,14 +65,11 @@ def test_a_locus_follows_its_coding_variant(locinet, tmp_path):
     study.add_coding(15)
     coding = sorted({variant for variant, _ in study.problem.coding}, key=position_of)
     others = [v for v in linked(study.problem, study.variants) if v not in coding]
-
-    def locus_at(anchor):
-        n_before = sum(position_of(v) < position_of(anchor) for v in others)
-        return [others[n_before - 1], anchor, others[(n_before + 1) % len(others)]]
-
-    query = locus_at(coding[7])
+    n_before = sum(position_of(v) < position_of(coding[7]) for v in others)
+    query = [coding[7], others[n_before - 1], others[n_before + 1]]
     outcome = Outcome(locinet, tmp_path, *study.flags(tmp_path, query), "--random-sets", N_SETS)
-    check_against(outcome, study.problem, query, map(locus_at, coding))
+    all_sets = [moved(query, [coding, others, others], anchor) for anchor in coding]
+    check_against(outcome, study.problem, query, all_sets)
 
 
 def test_without_a_background_a_locus_moves_over_all_linked_positions(locinet, tmp_path):
@@ -88,11 +77,27 @@ def test_without_a_background_a_locus_moves_over_all_linked_positions(locinet, t
     study.variants = [f"chr1_{position}" for position in range(1, 1400)]
     study.add_proximity()
     pool = linked(study.problem, study.variants)
-    rotations = [[pool[i], pool[(i + 25) % len(pool)]] for i in range(len(pool))]
-    query = rotations[300]
+    query = [pool[300], pool[325]]
     outcome = Outcome(locinet, tmp_path, *study.flags(tmp_path, query), "--random-sets", N_SETS)
     assert outcome.summary["null"]["universe"]["nearby"]["pool"] == len(pool)
-    check_against(outcome, study.problem, query, rotations)
+    check_against(outcome, study.problem, query, [moved(query, [pool] * 2, a) for a in pool])
+
+
+def test_excluded_regions_hold_for_the_query_and_the_random_sets(locinet, tmp_path):
+    study = Study(5, n_variants=120)
+    pool = linked(study.problem, study.variants)
+    kept = next(
+        v
+        for v, gene in sorted(study.problem.links(set(pool[21:])))
+        if gene in study.problem.pathways["P0"]
+    )
+    flags = study.flags(tmp_path, [pool[3], kept]) + ["--random-sets", N_SETS]
+    region = f"1:1-{position_of(pool[20]):,}"
+    outcome = Outcome(locinet, tmp_path, *flags, "--exclude-regions", region)
+    assert [row["left_out"] for row in outcome.table("variants")] == ["NA", "in_excluded_regions"]
+    check_against(outcome, study.problem, [kept], zip(pool[21:]))
+    assert "leaves no variant" in locinet(*flags, "--exclude-regions", "chr1", status=2).stderr
+    assert "on none of" in locinet(*flags, "--exclude-regions", "7:1-5", status=2).stderr
 
 
 def test_a_pool_that_is_the_query_gives_way_to_gene_lengths(locinet, tmp_path):
@@ -196,9 +201,28 @@ def test_pathways_with_the_same_genes_tie_and_keep_their_order(locinet, tmp_path
     assert len({(row["probability"], row["z"], row["p"]) for row in rows}) == 1
 
 
+def test_waves_draw_the_same_sets_and_reach_the_same_verdicts(locinet, tmp_path, genome):
+    planted = genome.problem.pathways["P7"]
+    query = [f"chr1_{genome.spans[gene][0] + 1}" for gene in planted] + genome.variants[:30]
+    flags = [*genome.flags(tmp_path, query), "--fdr", 0.2, "--detail-rows", 0, "--random-sets"]
+    early = Outcome(locinet, tmp_path, *flags, 30000, "--stop-early")
+    counts = early.column("n_random_sets")
+    assert statistics.median(counts.values()) == 1000 and len(set(counts.values())) > 2
+    assert counts["P7"] == early.summary["null"]["random_sets"] < 30000
+    for count in {*map(int, counts.values()), 30000}:
+        fixed = Outcome(locinet, tmp_path, *flags, count)
+        assert set(fixed.column("n_random_sets").values()) == {count}
+        for name, row in early.by_pathway.items():
+            if counts[name] == count:
+                assert row["p"] == fixed.by_pathway[name]["p"]
+                assert float(row["z"]) == approx(float(fixed.by_pathway[name]["z"]))
+            if count == 30000:
+                assert row["significant"] == fixed.by_pathway[name]["significant"]
+
+
 @pytest.mark.threads
 def test_threads_do_not_matter_and_seeds_do(locinet, tmp_path, genome):
-    flags = genome.flags(tmp_path, genome.variants[:150]) + ["--random-sets", 4500]
+    flags = genome.flags(tmp_path, genome.variants[:150]) + ["--random-sets", 6500, "--stop-early"]
     one = locinet(*flags, "--threads", 1).stdout
     assert locinet(*flags, "--threads", 5).stdout == one
     assert locinet(*flags, "--seed", 2).stdout != one

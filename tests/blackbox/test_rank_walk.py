@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from pytest import approx
-from ranking import Outcome, Study, read_rows, write_rows
+from ranking import Outcome, Study, position_of, read_rows, write_rows
 from scipy import stats
 
 pytestmark = pytest.mark.numerical
@@ -104,6 +104,13 @@ def test_shares_and_paths_agree_with_a_matrix_inverse(locinet, tmp_path, seed):
             errors[row["pathway"], row[column]] -= float(row["share"]) * (row["pathway"] in shares)
         assert max(map(abs, errors.values())) < 2e-4
 
+    for pathway, links in shares.items():
+        row, by_gene = outcome.by_pathway[pathway], defaultdict(float)
+        for (_, gene), share in links.items():
+            by_gene[gene] += share
+        assert by_gene[row["top_gene"]] == approx(max(by_gene.values()), abs=2e-4)
+        assert float(row["top_gene_share"]) == approx(max(by_gene.values()), abs=2e-4)
+
     onward = 1 - study.problem.restart
     paths = [row for row in outcome.table("paths") if row["pathway"] in shares]
     for row in paths:
@@ -151,6 +158,18 @@ def test_overlap_test_and_redundancy(locinet, tmp_path, has_background):
         above = ((r["pathway"], problem.pathways[r["pathway"]]) for r in outcome.rows[:rank])
         like = (name for name, other in above if 2 * len(genes & other) >= len(genes | other))
         assert row["redundant_with"] == next(like, "NA")
+
+
+def test_counts_the_loci_that_reach_a_pathways_own_genes(locinet, tmp_path):
+    study, query = random_study(2)
+    flags = study.flags(tmp_path, query) + ["--random-sets", 0, "--locus-gap", 60]
+    links = study.problem.links(set(query))
+    places = sorted({position_of(variant) for variant, _ in links})
+    locus = dict(zip(places, np.cumsum(np.diff(places, prepend=places[0]) > 60)))
+    assert Outcome(locinet, tmp_path, *flags).column("n_loci") == {
+        pathway: len({locus[position_of(variant)] for variant, gene in links if gene in genes})
+        for pathway, genes in study.problem.pathways.items()
+    }
 
 
 def test_tissues(locinet, tmp_path):

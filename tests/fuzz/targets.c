@@ -116,6 +116,15 @@ static bool genes(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *re
     return true;
 }
 
+static bool gene_list(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
+                      GError **error)
+{
+    g_autoptr(LcNames) names = lc_read_gene_names(file, report, error);
+    if (names)
+        check_names(names);
+    return names != NULL;
+}
+
 static bool gene_scores(const LcFile *file, size_t n_files G_GNUC_UNUSED, LcReport *report,
                         GError **error)
 {
@@ -261,6 +270,7 @@ const FuzzTarget FUZZ_TARGETS[] = {
     {"table", "a.txt", table},
     {"gff", "a.gff", genes},
     {"gene_table", "a.txt", genes},
+    {"gene_list", "a.txt", gene_list},
     {"gene_scores", "a.txt", gene_scores},
     {"network", "a.txt", network},
     {"sif", "a.sif", network},

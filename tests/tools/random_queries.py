@@ -5,8 +5,9 @@ product's null does neither, and shares no code with this.
 """
 
 import bisect
+import heapq
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 CLUMP_SPAN = 100_000
 LARGEST_CLUMP = 8
@@ -34,6 +35,11 @@ class Queries:
             n_others = min(self.random.randrange(LARGEST_CLUMP), len(others))
             chosen.update([lead, *self.random.sample(others, n_others)])
         return spelled(sorted(chosen))
+
+
+def toward_hubs(degrees: Mapping[str, int], size: int, rng: random.Random) -> list[str]:
+    """Distinct genes, each drawn in proportion to its number of edges."""
+    return heapq.nsmallest(size, sorted(degrees), key=lambda gene: rng.expovariate(degrees[gene]))
 
 
 def spelled(places: Iterable[tuple[str, int]]) -> list[str]:

@@ -118,5 +118,21 @@ class Problem:
         return {pathway: x[walk.index["pathway", pathway]] for pathway in self.pathways}
 
 
+class GeneProblem(Problem):
+    """Its queries are genes, at which the walk restarts."""
+
+    def probabilities(self, query: Iterable[str]) -> dict[str, float]:
+        out = self.steps(set())
+        index = {node: i for i, node in enumerate(out)}
+        steps = np.zeros((len(index), len(index)))
+        for node, weights in out.items():
+            for other, weight in weights.items():
+                steps[index[other], index[node]] = weight / sum(weights.values())
+        start = np.zeros(len(index))
+        start[[index["gene", gene] for gene in query]] = 1
+        x = np.linalg.solve(np.eye(len(index)) - (1 - self.restart) * steps, start / start.sum())
+        return {pathway: self.restart * x[index["pathway", pathway]] for pathway in self.pathways}
+
+
 def of_query(links: set[Pair], query: set[str]) -> list[Pair]:
     return [link for link in links if link[0] in query]

@@ -149,6 +149,21 @@ pageTests('analyses', (test) => {
     await shows(page, 'Give these again: Variants');
   });
 
+  test('a ranking starts from a pasted list of genes', async ({ page, open }) => {
+    const sets = await readFile(exampleFile('pathways.gmt'), 'utf8');
+    const genes = sets.split('\n')[0].split('\t').slice(2);
+    await open('new/rank');
+    await page.getByRole('combobox', { name: /^List of genes/ }).selectOption('Paste a list');
+    await page.getByRole('textbox', { name: /^List of genes/ }).fill(genes.join(', '));
+    await uploadFor(page, 'Pathways', 'pathways.gmt');
+    await shows(page, 'The inputs fit together');
+    await press(page, 'Run the ranking');
+    await firstRow(page, 'Amber synthesis');
+    await shows(page, `${genes.length} of ${genes.length}`);
+    await shows(page, 'Top gene');
+    await assertAccessible(page);
+  });
+
   test('rows page, sort and search, and their address brings all of it back', async ({
     page,
     open,

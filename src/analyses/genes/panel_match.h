@@ -6,10 +6,6 @@
 
 /* Entries for a job type's table of parameters: those that name columns and traits. */
 /* clang-format off */
-#define LC_COLUMN_PARAMETER(role, what) \
-    {role "_column", LC_PARAMETER_TEXT, .placeholder = "NAME", \
-     .help = "The column of " what ", where it cannot be told"}
-
 #define LC_SUMSTATS_PARAMETERS \
     {"trait_names", LC_PARAMETER_LIST, \
      .help = "A trait for each file of summary statistics, or one for all; by default from the files' names"}, \

@@ -28,13 +28,18 @@ static json_t *add_links(const LcTableSource *result, json_t *genes, GError **er
     return g_steal_pointer(&by_gene);
 }
 
-/* A stored path starts at a gene; this makes one of it for each variant of that gene. */
+/* A stored path starts at a gene; this makes one of it for each variant of that gene. In a
+ * query of genes there is none, and its variant is null. */
 static json_t *start_at_variants(const json_t *paths, const json_t *links_by_gene)
 {
     json_t *whole_paths = json_array();
     for (size_t i = 0; i < json_array_size(paths); i++) {
         json_t *path = json_array_get(paths, i);
         const json_t *links = json_object_get(links_by_gene, lc_text_at(path, "gene"));
+        if (json_array_size(links) == 0) {
+            json_object_set_new(path, "variant", json_null());
+            json_array_append(whole_paths, path);
+        }
         for (size_t j = 0; j < json_array_size(links); j++) {
             const json_t *link = json_array_get(links, j);
             json_t *whole = json_pack("{s:O}", "variant", json_object_get(link, "variant"));

@@ -2,7 +2,7 @@
  * cached for later jobs. */
 #include "analyses/rank/job.h"
 
-#include "analyses/rank/reference.h"
+#include "analyses/rank/hits.h"
 #include "formats/readers.h"
 
 #include <math.h>
@@ -21,8 +21,10 @@ static const char *chosen_links(const LcRequest *request)
     const char *given = lc_text_at(request->parameters, "links");
     if (given)
         return given;
+    if (has_input(request, "query_genes"))
+        return "none";
     if (has_input(request, "eqtl"))
-        return "eqtl";
+        return has_input(request, "genes") ? "both" : "eqtl";
     return has_input(request, "genes") ? "proximity" : "none";
 }
 
@@ -39,7 +41,8 @@ static bool check_links(const LcRequest *request, GError **error)
         return lc_fail(error, LC_ERROR_USAGE, "nothing links variants to genes; %s",
                        lc_text_at(request->parameters, "links")
                            ? "links is 'none', which needs the input 'coding'"
-                           : "give one or more of the inputs 'eqtl', 'coding' and 'genes'");
+                           : "give one or more of the inputs 'eqtl', 'coding' and 'genes', or give "
+                             "a list of genes as 'query_genes'");
     if (uses_links(request, "eqtl") && !has_input(request, "eqtl"))
         return lc_fail(error, LC_ERROR_USAGE, "links is '%s', which needs the input 'eqtl'", links);
     if (uses_links(request, "proximity") && !has_input(request, "genes"))
@@ -48,11 +51,37 @@ static bool check_links(const LcRequest *request, GError **error)
     return true;
 }
 
+static bool check_query(const LcRequest *request, GError **error)
+{
+    static const char *const OF_VARIANTS[] = {"eqtl", "coding", "background", "variant_ids"};
+    bool has_genes = has_input(request, "query_genes");
+    if (has_input(request, "variants") + has_input(request, "sumstats") + has_genes != 1)
+        return lc_fail(
+            error, LC_ERROR_USAGE,
+            "a ranking needs one query: give the input 'variants', 'sumstats' or 'query_genes'");
+    if (!has_genes && has_input(request, "background_genes"))
+        return lc_fail(
+            error, LC_ERROR_USAGE,
+            "'background_genes' goes with 'query_genes'; for variants, give 'background'");
+    for (size_t i = 0; has_genes && i < G_N_ELEMENTS(OF_VARIANTS); i++) {
+        if (has_input(request, OF_VARIANTS[i]))
+            return lc_fail(
+                error, LC_ERROR_USAGE,
+                "the input '%s' is for a query of variants, and has no use with 'query_genes'",
+                OF_VARIANTS[i]);
+    }
+    if (has_genes && !g_str_equal(chosen_links(request), "none"))
+        return lc_fail(error, LC_ERROR_USAGE, "'links' needs a query of variants");
+    return has_genes || check_links(request, error);
+}
+
 /* Refuses a parameter that would have no effect, unless it has its default value, which front ends
  * send anyway. */
 static bool check_effects(const LcRequest *request, GError **error)
 {
     const char *proximity = "proximity links: the input 'genes', and links 'proximity' or 'both'";
+    const char *variants = "a query of variants";
+    bool has_variants = !has_input(request, "query_genes");
     const struct {
         const char *name, *need;
         bool is_met;
@@ -62,6 +91,10 @@ static bool check_effects(const LcRequest *request, GError **error)
         {"anchor", proximity, uses_links(request, "proximity")},
         {"polyphen", "the input 'coding'", has_input(request, "coding")},
         {"min_score", "the input 'network'", has_input(request, "network")},
+        {"p_threshold", variants, has_variants},
+        {"weighting", variants, has_variants},
+        {"null_model", variants, has_variants},
+        {"locus_gap", variants, has_variants},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
         const char *name = needs[i].name;
@@ -78,7 +111,7 @@ bool lc_rank_check_request(const LcRequest *request, GError **error)
     if (min_size > lc_parameter_number(request->parameters, "max_pathway_size"))
         return lc_fail(error, LC_ERROR_USAGE,
                        "'max_pathway_size' is below 'min_pathway_size', which is %.0f", min_size);
-    return check_links(request, error) && check_effects(request, error);
+    return check_query(request, error) && check_effects(request, error);
 }
 
 static LcShared *make_variant_ids(LcRequest *request, const void *context G_GNUC_UNUSED,
@@ -98,8 +131,8 @@ static const LcDerived VARIANT_IDS = {
     .make = make_variant_ids,
 };
 
-/* Looks up the positions of the variants of `list` that have only an id. `input` is "variants" or
- * "background". Does nothing if `list` or `ids` is NULL. */
+/* Looks up the positions of the variants of `list` that have only an id. `input` is the one
+ * that it came from. Does nothing if `list` or `ids` is NULL. */
 static void place_by_ids(LcVariantList *list, const LcVariantList *ids, const LcRequest *request,
                          const char *input, LcReport *report)
 {
@@ -191,7 +224,8 @@ static LcShared *make_reference(LcRequest *request, const void *ids, LcReport *r
         return NULL;
     g_autoptr(LcVariantList) background = lc_request_read(request, "background", 0, report, error);
     place_by_ids(background, ids, request, "background", report);
-    if (*error || !lc_rank_reference_finish(reference, background, report, error))
+    if (*error || !lc_rank_reference_finish(reference, background,
+                                            !has_input(request, "query_genes"), report, error))
         return NULL;
     size_t bytes = lc_rank_reference_bytes(reference);
     return lc_shared_new(g_steal_pointer(&reference), bytes,
@@ -213,18 +247,30 @@ static LcShared *derive_reference(LcRequest *request, const LcVariantList *ids, 
     return lc_request_derive(request, &reference, report, error);
 }
 
-LcShared *lc_rank_read_inputs(LcRequest *request, LcVariantList **query, LcReport *report,
-                              GError **error)
+static const char *file_name(const LcRequest *request, const char *input)
+{
+    return has_input(request, input) ? lc_request_dataset(request, input, 0)->files->name : NULL;
+}
+
+LcShared *lc_rank_read_inputs(LcRequest *request, LcGivenQuery *query, LcReport *report,
+                              const LcStop *stop, GError **error)
 {
     lc_parameter_settle(request->parameters, "links", json_string(chosen_links(request)));
     if (has_input(request, "eqtl") && !uses_links(request, "eqtl"))
         lc_report_warn(report, "unused_input", "links is '%s', so the input 'eqtl' is not used",
                        chosen_links(request));
-    *query = lc_request_read(request, "variants", 0, report, error);
+    query->exclude_regions = lc_parameter_list(request->parameters, "exclude_regions");
+    query->genes = lc_request_read(request, "query_genes", 0, report, error);
+    query->genes_source = file_name(request, "query_genes");
+    query->background_genes = lc_request_read(request, "background_genes", 0, report, error);
+    query->background_source = file_name(request, "background_genes");
+    const char *input = has_input(request, "sumstats") ? "sumstats" : "variants";
+    if (has_input(request, input))
+        query->variants = lc_rank_read_hits(request, input, report, stop, error);
     g_autoptr(LcShared) shared_ids = NULL;
-    if (*query && has_input(request, "variant_ids"))
+    if (query->variants && has_input(request, "variant_ids"))
         shared_ids = lc_request_derive(request, &VARIANT_IDS, report, error);
     const LcVariantList *ids = shared_ids ? shared_ids->value : NULL;
-    place_by_ids(*query, ids, request, "variants", report);
+    place_by_ids(query->variants, ids, request, input, report);
     return *error ? NULL : derive_reference(request, ids, report, error);
 }

@@ -1,12 +1,12 @@
 /* The job type `rank`: the pathways behind a set of variants. */
 #pragma once
 
-#include "locinet/variants.h"
+#include "analyses/rank/ranking.h"
 #include "request/job_type.h"
 
 bool lc_rank_check_request(const LcRequest *request, GError **error) LC_MUST_CHECK;
 
-/* Returns a hold on an LcRankReference, and gives `query` a list for the caller to free, even after
- * a failure. Settles the parameter `links`. */
-LcShared *lc_rank_read_inputs(LcRequest *request, LcVariantList **query, LcReport *report,
-                              GError **error);
+/* Returns a hold on an LcRankReference, and fills the zeroed `query`, which the caller clears even
+ * after a failure. Settles the parameters `links` and `p_threshold`. */
+LcShared *lc_rank_read_inputs(LcRequest *request, LcGivenQuery *query, LcReport *report,
+                              const LcStop *stop, GError **error);

@@ -5,6 +5,9 @@ library_sources += files(
   'detail.c',
   'flow.c',
   'gene_frames.c',
+  'gene_query.c',
+  'gene_strata.c',
+  'hits.c',
   'inputs.c',
   'job.c',
   'network_plot.c',
@@ -27,4 +30,5 @@ library_sources += files(
   'top_k.c',
   'walk.c',
   'walk_solvers.c',
+  'waves.c',
 )

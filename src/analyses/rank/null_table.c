@@ -1,5 +1,5 @@
 /* The table "pathway_nulls": the null distribution of each top pathway's probability. The mean and
- * standard deviation are over all random sets, and the percentiles over the stored ones. */
+ * standard deviation are over all its random sets, and the percentiles over the stored ones. */
 #include "analyses/rank/tables.h"
 
 #include "analyses/rank/random_sets.h"
@@ -42,11 +42,10 @@ static bool add_pathway(const LcRanking *ranking, uint32_t pathway, LcTable *tab
     qsort(stored, n_stored, sizeof *stored, compare_floats);
 
     const LcNullTally *tally = &ranking->tallies[pathway];
-    double n_sets = ranking->options.random_sets;
     LcCell row[G_N_ELEMENTS(COLUMNS)] = {
         {.text = lc_names_get(ranking->reference->pathway_ids, pathway)},
-        {.number = ranking->observed[block].column[column] + tally->sum / n_sets},
-        {.number = lc_null_tally_sd(tally, n_sets)},
+        {.number = ranking->observed[block].column[column] + tally->sum / (double)tally->n_sets},
+        {.number = lc_null_tally_sd(tally)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(PERCENTS); i++)
         row[FIRST_PERCENTILE_COLUMN + i].number = stored[(PERCENTS[i] * n_stored - 1) / 100];

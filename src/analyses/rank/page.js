@@ -9,9 +9,20 @@ import { disclosure } from '../../web/widgets.js';
 /** @import { Analysis, Figure, Verdict } from '../../web/analysis.js' */
 /** @import { Job, Json, Row } from '../../web/types.js' */
 
-/** @param {Json} query The summary's section on the user's variants */
-function linkedText({ linked_variants, variants }) {
-  return `${countText(linked_variants)} of ${countText(variants)}`;
+/**
+ * @param {Json} query The summary's section on the user's variants or genes
+ * @param {string} linked The heading for the variants that are used
+ * @returns {Figure[]}
+ */
+function queryFigures(query, linked) {
+  /** @type {(part: number, whole: number) => string} */
+  const partText = (part, whole) => `${countText(part)} of ${countText(whole)}`;
+  if (query.genes) return [['Genes used', partText(query.used_genes, query.genes)]];
+  /** @type {Figure[]} */
+  const figures = [[linked, partText(query.linked_variants, query.variants)]];
+  if (query.tested_variants)
+    figures.unshift(['Hits of the GWAS', partText(query.variants, query.tested_variants)]);
+  return figures;
 }
 
 /**
@@ -19,14 +30,10 @@ function linkedText({ linked_variants, variants }) {
  * @param {Json} parameters
  * @returns {Verdict}
  */
-function verdict({ query, pathways }, { random_sets, fdr }) {
-  /** @type {Figure[]} */
-  const figures = [
-    ['Variants linked to genes', linkedText(query)],
-    ['Loci', query.loci],
-    ['Pathways tested', pathways.tested],
-    ['Random sets', random_sets],
-  ];
+function verdict({ query, pathways, null: drawn }, { random_sets, fdr }) {
+  const figures = queryFigures(query, 'Variants linked to genes');
+  if (query.loci) figures.push(['Loci', query.loci]);
+  figures.push(['Pathways tested', pathways.tested], ['Random sets', drawn?.random_sets ?? 0]);
   if (random_sets === 0)
     return {
       figures,
@@ -40,8 +47,13 @@ function verdict({ query, pathways }, { random_sets, fdr }) {
     title: significantText(pathways.significant, 'pathway'),
     advice:
       `At a false discovery rate of ${percentText(fdr)}. Pathways with p ≤ ${max_p}: ` +
-      `${countText(n_hits)}, where random variants give ${expected.toFixed(1)} on average.`,
+      `${countText(n_hits)}, where random ${query.genes ? 'genes' : 'variants'} give ${expected.toFixed(1)} on average.`,
   };
+}
+
+/** @param {Row} path In a query of genes it starts at no variant */
+function withoutNoVariant({ variant, ...path }) {
+  return variant ? { variant, ...path } : path;
 }
 
 /**
@@ -51,7 +63,7 @@ function verdict({ query, pathways }, { random_sets, fdr }) {
 function detail({ genes, variants, paths }, job) {
   const linked = genes.map((/** @type {Row} */ { links, ...gene }) => ({
     ...gene,
-    n_variants: links.length,
+    ...(links.length > 0 && { n_variants: links.length }),
   }));
   return [
     html('h3', {}, 'Genes that contribute most'),
@@ -61,8 +73,9 @@ function detail({ genes, variants, paths }, job) {
       'A pathway that owes most of its probability to one gene says no more than that gene does.',
     ),
     rowList(job, 'Genes', linked),
-    disclosure('Variants that contribute most', rowList(job, 'Variants', variants)),
-    disclosure('Paths from the variants into the pathway', rowList(job, 'Paths', paths)),
+    variants.length > 0 &&
+      disclosure('Variants that contribute most', rowList(job, 'Variants', variants)),
+    disclosure('Paths into the pathway', rowList(job, 'Paths', paths.map(withoutNoVariant))),
   ];
 }
 
@@ -71,7 +84,10 @@ export default {
   noun: 'Ranking',
   names: {
     background: 'Background variants',
-    query: 'Variants',
+    query: 'Query',
+    query_genes: 'List of genes',
+    p_threshold: 'Keep variants with p under',
+    stop_early: 'Stop once a pathway is settled',
     anchor: 'Measure distance from',
     detail_rows: 'Rows behind each pathway',
     links: 'Link variants to genes by',
@@ -98,9 +114,11 @@ export default {
     background_mostly_unplaced: 'Most of the background could not be placed',
     few_genes_in_common: 'The inputs have few genes in common',
     few_variants_linked: 'Few variants are linked to a gene',
-    pool_is_mostly_query: 'Too few other variants to draw random sets from',
+    hits_were_filtered: 'A list of hits was cut by p-value',
+    pool_is_mostly_query: 'Too few others to draw random sets from',
   },
   reasons: {
+    not_under_p_threshold: 'Not under the p-value threshold',
     repeated: 'Listed more than once',
     too_large: 'Too many genes',
     too_small: 'Too few genes',
@@ -111,17 +129,17 @@ export default {
     n_hit_genes: {
       heading: 'Hit genes',
       meaning:
-        'Its genes that one of the variants is linked to. A pathway can also rank high through their neighbors.',
+        'Its genes that are in the query, or linked to one of its variants. A pathway can also rank high through their neighbors.',
       isMinor: true,
     },
     probability: {
       meaning:
-        'The share of time that a random walk from the variants spends in the pathway. It grows with size, so do not compare pathways by it.',
+        'The share of time that a random walk from the query spends in the pathway. It grows with size, so do not compare pathways by it.',
       isRare: true,
     },
     z: {
       heading: 'z',
-      meaning: 'Standard deviations above what random variant sets give.',
+      meaning: 'Standard deviations above what random sets give.',
       isMinor: true,
     },
     p_hypergeometric: {
@@ -149,7 +167,28 @@ export default {
   mainColumns: {
     n_genes: { meaning: 'Genes in the pathway.' },
     p: {
-      meaning: 'The share of random variant sets that point to the pathway at least as strongly.',
+      meaning: 'The share of random sets that point to the pathway at least as strongly.',
+    },
+    n_loci: {
+      heading: 'Loci',
+      meaning: 'The loci that are linked to one of its genes. One locus is weak evidence.',
+      isMinor: true,
+    },
+    top_gene: {
+      meaning: 'The gene that gives the pathway most of its probability.',
+      isMinor: true,
+    },
+    top_gene_share: {
+      heading: 'Its share',
+      meaning:
+        'How much comes from the top gene. Near 100%, the pathway says no more than that gene does.',
+      isPercent: true,
+      isMinor: true,
+    },
+    n_random_sets: {
+      heading: 'Random sets',
+      meaning: 'How many the pathway was compared with. A large p needs few.',
+      isRare: true,
     },
     redundant_with: {
       meaning:
@@ -158,7 +197,7 @@ export default {
   },
   captions: {
     pathways:
-      'The further a point lies to the right of its box, the less random sets of variants can explain it.',
+      'The further a point lies to the right of its box, the less random sets can explain it.',
     tissues:
       'Tissues whose eQTLs hold more of the variants than chance would. Relevance weighs the links, and is not corrected for the number of tissues.',
     network: 'The variants and genes that carry most weight into the top pathways.',
@@ -166,11 +205,13 @@ export default {
 
   homeCard: {
     title: 'Rank the pathways behind variants',
-    text: 'From a list of variants, such as GWAS hits. Follows them to their genes, and through the network into pathways.',
+    text: 'From GWAS hits, a whole GWAS or a list of genes. Follows them through the network into pathways.',
   },
   hasExample: true,
   mainFields: [
     'variants',
+    'sumstats',
+    'query_genes',
     'pathways',
     'genes',
     'network',
@@ -178,12 +219,13 @@ export default {
     'coding',
     'variant_ids',
     'background',
+    'background_genes',
     'links',
     'window',
     'min_pathway_size',
     'fdr',
   ],
-  planFigures: ({ query }) => [['Variants linked', linkedText(query)]],
+  planFigures: ({ query }) => queryFigures(query, 'Variants linked'),
 
   verdict,
   detail,

@@ -14,6 +14,51 @@ static const double FEW_LINKED = 0.05;
 static const char UNPLACED[] = "unplaced";
 static const char UNKNOWN_CHROMOSOME[] = "on_unknown_chromosomes";
 static const char UNLINKED[] = "without_link";
+static const char EXCLUDED[] = "in_excluded_regions";
+
+void lc_given_query_clear(LcGivenQuery *given)
+{
+    lc_variant_list_free(given->variants);
+    lc_names_free(given->genes);
+    lc_names_free(given->background_genes);
+    g_strfreev(given->exclude_regions);
+}
+
+LcQuery *lc_query_start(const LcRankReference *reference, const LcGivenQuery *given, uint32_t count,
+                        GError **error)
+{
+    g_autoptr(LcQuery) query = g_new0(LcQuery, 1);
+    query->strings = g_string_chunk_new(4096);
+    query->excluded = g_array_new(false, false, sizeof(LcRegion));
+    g_auto(GStrv) texts = g_strdupv(given->exclude_regions);
+    lc_rejoin_positions(texts, reference->genes->chromosomes);
+    for (size_t i = 0; texts && texts[i]; i++) {
+        LcRegion region;
+        if (!lc_region_parse(texts[i], reference->genes->chromosomes, "other inputs'", &region,
+                             error)) {
+            g_prefix_error(error, "exclude_regions: ");
+            return NULL;
+        }
+        g_array_append_val(query->excluded, region);
+    }
+    query->variants = LC_NEW(LcQueryVariant, count, error);
+    query->links_of = LC_NEW(LcVariantLinks, count, error);
+    query->locus_of = LC_NEW(uint32_t, count, error);
+    return query->locus_of ? g_steal_pointer(&query) : NULL;
+}
+
+bool lc_query_excludes(const LcQuery *query, LcSite site, int64_t length)
+{
+    for (guint i = 0; i < query->excluded->len; i++) {
+        LcRegion region = g_array_index(query->excluded, LcRegion, i);
+        region.start -= length - 1;
+        LcVariant first = {.chromosome = lc_site_chromosome(site),
+                           .position = lc_site_position(site)};
+        if (lc_region_holds(region, &first))
+            return true;
+    }
+    return false;
+}
 
 void lc_query_free(LcQuery *query)
 {
@@ -24,6 +69,8 @@ void lc_query_free(LcQuery *query)
     g_free(query->locus_of);
     lc_links_clear(&query->links);
     g_string_chunk_free(query->strings);
+    g_array_unref(query->excluded);
+    g_free(query->may_be_drawn);
     g_free(query);
 }
 
@@ -43,6 +90,8 @@ static void place_variants(LcQuery *query, const LcRankReference *reference,
             variant->left_out = UNKNOWN_CHROMOSOME;
         else
             variant->site = lc_site(chromosomes[given->chromosome], given->position);
+        if (!variant->left_out && lc_query_excludes(query, variant->site, 1))
+            variant->left_out = EXCLUDED;
     }
 }
 
@@ -120,11 +169,12 @@ static void report_query(const LcQuery *query, LcReport *report)
     lc_report_count(report, "linked_variants", query->n_linked);
     lc_report_count(report, "coding_variants", n_coding);
     lc_report_count(report, "loci", query->n_loci);
-    if (query->n_linked > 0 && query->n_linked < FEW_LINKED * query->count)
+    uint32_t n_wanted = query->count - (uint32_t)lc_report_dropped(report, EXCLUDED);
+    if (query->n_linked > 0 && query->n_linked < FEW_LINKED * n_wanted)
         lc_report_warn(report, "few_variants_linked",
                        "only %u of the query's %u variants are linked to a gene; the tables may be "
                        "sparse, or on another genome build",
-                       query->n_linked, query->count);
+                       query->n_linked, n_wanted);
 }
 
 static const LcQueryVariant *first_left_out(const LcQuery *query, const char *left_out)
@@ -133,6 +183,26 @@ static const LcQueryVariant *first_left_out(const LcQuery *query, const char *le
     while (variant->left_out != left_out)
         variant++;
     return variant;
+}
+
+/* Most genes of a list are known to some input, and hardly any variant's id is. */
+static bool check_is_no_gene_list(const LcQuery *query, const LcRankReference *reference,
+                                  const char *source, GError **error)
+{
+    uint32_t n_genes = 0;
+    const char *example = NULL;
+    for (uint32_t v = query->count; v-- > query->n_linked;) {
+        const LcQueryVariant *variant = &query->variants[v];
+        if (variant->left_out == UNPLACED &&
+            lc_gene_index_find(reference->index, variant->id) != LC_NONE) {
+            example = variant->id;
+            n_genes++;
+        }
+    }
+    return 3 * n_genes <= query->count || lc_fail(error, LC_ERROR_INPUT,
+                                                  "%s lists genes, such as '%.60s'; give it as the "
+                                                  "input 'query_genes' in place of 'variants'",
+                                                  source, example);
 }
 
 /* Without an annotation, a variant on an unknown chromosome counts as placed, because a table of
@@ -164,7 +234,7 @@ static bool check_placed(const LcQuery *query, const LcRankReference *reference,
 }
 
 static bool check_linked(const LcQuery *query, const LcRankReference *reference, const char *source,
-                         GError **error)
+                         const LcReport *report, GError **error)
 {
     for (size_t i = 0; i < query->links.count; i++) {
         if (reference->walk->node_of_gene[query->links.at[i].gene] != LC_NONE)
@@ -176,6 +246,9 @@ static bool check_linked(const LcQuery *query, const LcRankReference *reference,
                        "no pathway and no network; the query may be too small, or the inputs may "
                        "name genes in different ways",
                        source, reference->genes->genes[query->links.at->gene].id);
+    if (lc_report_dropped(report, EXCLUDED) > lc_report_dropped(report, UNLINKED))
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "exclude_regions leaves no variant of %s that is linked to a gene", source);
     return lc_fail(error, LC_ERROR_INPUT,
                    "none of the %u variants of %s is linked to a gene; most likely their positions "
                    "are on another genome build than the other inputs, or else %s",
@@ -185,9 +258,10 @@ static bool check_linked(const LcQuery *query, const LcRankReference *reference,
                        : "the tables are too sparse, and proximity links from genes would help");
 }
 
-LcQuery *lc_query_new(const LcRankReference *reference, const LcVariantList *list,
+LcQuery *lc_query_new(const LcRankReference *reference, const LcGivenQuery *given,
                       const LcRankOptions *options, LcReport *report, GError **error)
 {
+    const LcVariantList *list = given->variants;
     if (list->count > MAX_QUERY_VARIANTS) {
         lc_fail(error, LC_ERROR_LIMIT,
                 "%s has %u variants, and the limit for a query is %d; give the associated "
@@ -195,12 +269,8 @@ LcQuery *lc_query_new(const LcRankReference *reference, const LcVariantList *lis
                 list->source, list->count, MAX_QUERY_VARIANTS);
         return NULL;
     }
-    g_autoptr(LcQuery) query = g_new0(LcQuery, 1);
-    query->strings = g_string_chunk_new(4096);
-    query->variants = LC_NEW(LcQueryVariant, list->count, error);
-    query->links_of = LC_NEW(LcVariantLinks, list->count, error);
-    query->locus_of = LC_NEW(uint32_t, list->count, error);
-    if (!query->locus_of)
+    g_autoptr(LcQuery) query = lc_query_start(reference, given, list->count, error);
+    if (!query)
         return NULL;
     place_variants(query, reference, list);
     remove_repeats(query, report);
@@ -208,7 +278,8 @@ LcQuery *lc_query_new(const LcRankReference *reference, const LcVariantList *lis
         return NULL;
     group_into_loci(query, options->locus_gap);
     report_query(query, report);
-    bool ok = check_placed(query, reference, list->source, options->min_matched, report, error) &&
-              check_linked(query, reference, list->source, error);
+    bool ok = check_is_no_gene_list(query, reference, list->source, error) &&
+              check_placed(query, reference, list->source, options->min_matched, report, error) &&
+              check_linked(query, reference, list->source, report, error);
     return ok ? g_steal_pointer(&query) : NULL;
 }

@@ -1,4 +1,4 @@
-/* The tables that describe the query: its variants, links, loci and tissues. */
+/* The tables that describe the query: its variants, links, loci and tissues, or its genes. */
 #include "analyses/rank/tables.h"
 
 #include "analyses/rank/top_k.h"
@@ -33,6 +33,13 @@ static const LcColumn TISSUE_COLUMNS[] = {
     {"expected", LC_CELL_NUMBER}, {"relevance", LC_CELL_NUMBER},
 };
 
+static const LcColumn GENE_COLUMNS[] = {
+    {"id", LC_CELL_TEXT},
+    {"gene", LC_CELL_TEXT},
+    {"symbol", LC_CELL_TEXT},
+    {"left_out", LC_CELL_TEXT},
+};
+
 static char *site_name(const LcRanking *ranking, LcSite site)
 {
     const LcNames *chromosomes = ranking->reference->genes->chromosomes;
@@ -44,7 +51,7 @@ static char *site_name(const LcRanking *ranking, LcSite site)
 GStrv lc_ranking_variant_names(const LcRanking *ranking)
 {
     GStrv names = g_new0(char *, ranking->query->n_linked + 1);
-    for (uint32_t v = 0; v < ranking->query->n_linked; v++)
+    for (uint32_t v = 0; !ranking->query->is_of_genes && v < ranking->query->n_linked; v++)
         names[v] = site_name(ranking, ranking->query->variants[v].site);
     return names;
 }
@@ -189,8 +196,34 @@ static bool add_tissues(const LcRanking *ranking, LcTable *table, GError **error
     return true;
 }
 
+/* The tables of variants stay empty, so that all rankings can be read alike. */
+static bool add_gene_query(const LcRanking *ranking, GPtrArray *tables, GError **error)
+{
+    const LcQuery *query = ranking->query;
+    LC_ADD_TABLE(tables, "tissues", TISSUE_COLUMNS);
+    LC_ADD_TABLE(tables, "variants", VARIANT_COLUMNS);
+    LC_ADD_TABLE(tables, "links", LINK_COLUMNS);
+    LC_ADD_TABLE(tables, "loci", LOCUS_COLUMNS);
+    LcTable *table = LC_ADD_TABLE(tables, "query_genes", GENE_COLUMNS);
+    for (uint32_t v = 0; v < query->count; v++) {
+        const LcQueryVariant *given = &query->variants[v];
+        uint32_t found = lc_gene_index_find(ranking->reference->index, given->id);
+        const LcGene *gene =
+            found == LC_NONE ? &(LcGene){0} : &ranking->reference->genes->genes[found];
+        LcCell row[] = {{.text = given->id},
+                        {.text = gene->id},
+                        {.text = gene->symbol},
+                        {.text = given->left_out}};
+        if (!lc_table_add(table, row, error))
+            return false;
+    }
+    return true;
+}
+
 bool lc_add_query_tables(const LcRanking *ranking, GPtrArray *tables, GError **error)
 {
+    if (ranking->query->is_of_genes)
+        return add_gene_query(ranking, tables, error);
     g_autofree Locus *loci = LC_NEW(Locus, ranking->query->n_loci, error);
     if (!loci)
         return false;

@@ -1,10 +1,11 @@
-/* A unit of this phase is a batch of random sets. It computes the seed vectors of all its sets, and
+/* A unit of a wave is a batch of random sets. It computes the seed vectors of all its sets, and
  * then multiplies them by the influence matrix. The product goes block by block, so that a batch
  * reads each block from memory once. Within a block it goes by tiles of ROWS_PER_TILE genes, which
  * fit in the core's own cache. */
 #include "analyses/rank/random_sets.h"
 
 #include "analyses/rank/top_k.h"
+#include "analyses/rank/waves.h"
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
 
@@ -21,6 +22,7 @@ static const double NOMINAL_P = 0.05;
 /* For the time estimate. */
 static const double SECONDS_PER_LINK = 3e-8;
 static const double SECONDS_PER_ROW = 2e-9;
+static const double SETS_WITH_ALL = 3000; /* as much work as all waves have with their pathways */
 
 enum {
     /* A unit's limits: on its sets, on their links in all, and on the matrix rows that they add. */
@@ -28,8 +30,8 @@ enum {
     LINKS_PER_UNIT = 2000000,
     ROWS_PER_UNIT = 400000000,
     ROWS_PER_TILE = 2048,
-    MAX_STORED_SETS = 1000,
-    BYTES_PER_LINK = 320, /* in a thread's workspace */
+    MAX_STORED_SETS = LC_FIRST_WAVE, /* later waves may lack pathways */
+    BYTES_PER_LINK = 320,            /* in a thread's workspace */
 };
 
 /* The entries of a batch's seed vectors that fall in one tile. */
@@ -72,9 +74,12 @@ void lc_random_sets_estimate(const LcRanking *ranking, LcEstimate *estimate)
     size_t n_rows = ranking->seeds->n_targets * n_blocks_of(ranking);
     size_t stored_bytes =
         lc_random_sets_n_stored(ranking) * n_blocks_of(ranking) * sizeof(LcBlockRow);
-    estimate->seconds += ranking->options.random_sets *
-                         ((double)n_links * SECONDS_PER_LINK + (double)n_rows * SECONDS_PER_ROW);
-    estimate->shared_bytes += lc_sampler_bytes(ranking->sampler) + 2 * stored_bytes;
+    double n_sets = ranking->options.random_sets;
+    double n_with_all_pathways = ranking->options.stops_early ? MIN(n_sets, SETS_WITH_ALL) : n_sets;
+    estimate->seconds += n_sets * (double)n_links * SECONDS_PER_LINK +
+                         n_with_all_pathways * (double)n_rows * SECONDS_PER_ROW;
+    estimate->shared_bytes +=
+        lc_sampler_bytes(ranking->sampler) + 2 * stored_bytes + lc_wave_bytes(ranking);
     estimate->thread_bytes +=
         n_links * (BYTES_PER_LINK + 2 * sets_per_unit(ranking) * sizeof(LcNodeWeight)) +
         ranking->model.n_genes * (sizeof(LcTargetGene) + sizeof(uint32_t));
@@ -108,7 +113,7 @@ static void *new_scratch(const void *context, GError **error)
     return scratch;
 }
 
-/* The sets of one unit. The unit's output is an LcNullTally for each column of each block, followed
+/* The sets of one unit. The unit's output is an LcNullTally for each column of the wave, followed
  * by the pathway probabilities of its first `n_stored` sets. */
 typedef struct {
     size_t first, count, n_stored;
@@ -116,8 +121,8 @@ typedef struct {
 
 static Batch batch_of(const LcRanking *ranking, size_t unit)
 {
-    size_t first = unit * sets_per_unit(ranking);
-    size_t count = MIN(sets_per_unit(ranking), ranking->options.random_sets - first);
+    size_t first = ranking->wave.first + unit * sets_per_unit(ranking);
+    size_t count = MIN(sets_per_unit(ranking), ranking->wave.end - first);
     size_t stored_end = MIN(first + count, lc_random_sets_n_stored(ranking));
     return (Batch){first, count, stored_end > first ? stored_end - first : 0};
 }
@@ -146,9 +151,9 @@ static void tally_block(const LcRanking *ranking, Scratch *scratch, Batch batch,
 {
     memset(scratch->sums, 0, batch.count * sizeof *scratch->sums);
     for (Tile *tile = scratch->tiles; tile < scratch->tiles + scratch->n_tiles; tile++)
-        lc_add_weighted_rows(lc_ranking_block(ranking, block), tile->terms, tile->ends, batch.count,
+        lc_add_weighted_rows(lc_wave_block(ranking, block), tile->terms, tile->ends, batch.count,
                              scratch->sums);
-    LcBlockRow observed = ranking->observed[block];
+    LcBlockRow observed = lc_wave_observed(ranking, block);
     double n_at_least[LC_BLOCK_WIDTH] = {0}, sums[LC_BLOCK_WIDTH] = {0},
            squares[LC_BLOCK_WIDTH] = {0};
     for (size_t s = 0; s < batch.count; s++) {
@@ -163,7 +168,7 @@ static void tally_block(const LcRanking *ranking, Scratch *scratch, Batch batch,
         stored[s * n_blocks_of(ranking) + block] = scratch->sums[s];
     for (uint32_t i = 0; i < LC_BLOCK_WIDTH; i++)
         tallies[block * LC_BLOCK_WIDTH + i] =
-            (LcNullTally){(uint64_t)n_at_least[i], sums[i], squares[i]};
+            (LcNullTally){batch.count, (uint64_t)n_at_least[i], sums[i], squares[i]};
 }
 
 static GBytes *run_batch(const void *context, void *thread_scratch, size_t unit, const LcStop *stop,
@@ -172,7 +177,7 @@ static GBytes *run_batch(const void *context, void *thread_scratch, size_t unit,
     const LcRanking *ranking = context;
     Scratch *scratch = thread_scratch;
     Batch batch = batch_of(ranking, unit);
-    size_t n_blocks = n_blocks_of(ranking);
+    size_t n_blocks = lc_wave_n_blocks(ranking);
     size_t size =
         n_blocks * (LC_BLOCK_WIDTH * sizeof(LcNullTally) + batch.n_stored * sizeof(LcBlockRow));
     g_autofree LcNullTally *tallies = lc_allocate(size, 1, error);
@@ -198,12 +203,16 @@ static void merge_batch(void *context, size_t unit, GBytes *output)
 {
     LcRanking *ranking = context;
     Batch batch = batch_of(ranking, unit);
-    size_t n_blocks = n_blocks_of(ranking);
+    size_t n_blocks = lc_wave_n_blocks(ranking);
+    const LcWave *wave = &ranking->wave;
     const LcNullTally *tallies = g_bytes_get_data(output, NULL);
-    for (size_t i = 0; i < n_blocks * LC_BLOCK_WIDTH; i++) {
-        ranking->tallies[i].n_at_least += tallies[i].n_at_least;
-        ranking->tallies[i].sum += tallies[i].sum;
-        ranking->tallies[i].sum_of_squares += tallies[i].sum_of_squares;
+    for (uint32_t i = 0; i < wave->n_pathways; i++) {
+        const LcNullTally *part = &tallies[wave->packed ? i : wave->pathways[i]];
+        LcNullTally *whole = &ranking->tallies[wave->pathways[i]];
+        whole->n_sets += part->n_sets;
+        whole->n_at_least += part->n_at_least;
+        whole->sum += part->sum;
+        whole->sum_of_squares += part->sum_of_squares;
     }
     if (batch.n_stored > 0)
         memcpy(ranking->stored + batch.first * n_blocks, tallies + n_blocks * LC_BLOCK_WIDTH,
@@ -212,24 +221,32 @@ static void merge_batch(void *context, size_t unit, GBytes *output)
 
 bool lc_random_sets_phase(LcRanking *ranking, LcPhase *phase, GError **error)
 {
-    ranking->tallies = LC_NEW(LcNullTally, n_blocks_of(ranking) * LC_BLOCK_WIDTH, error);
-    ranking->stored =
-        LC_NEW(LcBlockRow, n_blocks_of(ranking) * lc_random_sets_n_stored(ranking), error);
+    if (!ranking->tallies) {
+        ranking->tallies = LC_NEW(LcNullTally, ranking->reference->pathways->count, error);
+        ranking->stored =
+            LC_NEW(LcBlockRow, n_blocks_of(ranking) * lc_random_sets_n_stored(ranking), error);
+    }
+    if (!ranking->stored || !lc_wave_next(ranking, error))
+        return false;
+    uint32_t n_sets = ranking->wave.end - ranking->wave.first;
+    if (n_sets == 0)
+        return true;
     *phase = (LcPhase){
         .name = "random sets",
-        .n_units = (ranking->options.random_sets - 1) / sets_per_unit(ranking) + 1,
-        .share = 1 - ranking->influence_time_fraction,
+        .n_units = (n_sets - 1) / sets_per_unit(ranking) + 1,
+        .share = (1 - ranking->influence_time_fraction) * n_sets / ranking->options.random_sets,
         .context = ranking,
         .new_scratch = new_scratch,
         .free_scratch = free_scratch,
         .run_unit = run_batch,
         .merge = merge_batch,
     };
-    return ranking->stored != NULL;
+    return true;
 }
 
-double lc_null_tally_sd(const LcNullTally *tally, double n_sets)
+double lc_null_tally_sd(const LcNullTally *tally)
 {
+    double n_sets = (double)tally->n_sets;
     double centered_squares = tally->sum_of_squares - tally->sum / n_sets * tally->sum;
     bool varies = n_sets > 1 && centered_squares > 1e-10 * tally->sum_of_squares;
     return varies ? sqrt(centered_squares / (n_sets - 1)) : NAN;

@@ -16,11 +16,13 @@ enum {
     BYTES_PER_TABLE_ROW = 160 /* including its text */
 };
 
-static bool link_query(LcRanking *ranking, const LcVariantList *list, GError **error)
+static bool link_query(LcRanking *ranking, const LcGivenQuery *given, GError **error)
 {
     const LcRankReference *reference = ranking->reference;
     LcReport *section = lc_report_section(ranking->report, "query");
-    ranking->query = lc_query_new(reference, list, &ranking->options, section, error);
+    ranking->query = given->genes
+                         ? lc_gene_query_new(reference, given, &ranking->options, section, error)
+                         : lc_query_new(reference, given, &ranking->options, section, error);
     if (!ranking->query)
         return false;
     ranking->model = (LcSeedModel){
@@ -28,6 +30,7 @@ static bool link_query(LcRanking *ranking, const LcVariantList *list, GError **e
         .n_genes = reference->genes->count,
         .restart = ranking->options.restart,
         .is_uniform = ranking->options.is_uniform,
+        .starts_at_genes = ranking->query->is_of_genes,
         .n_tissues = lc_names_count(reference->tissues),
         .tissue_sizes = reference->tissue_sizes,
         .n_eqtl_variants = reference->n_eqtl_variants,
@@ -36,6 +39,8 @@ static bool link_query(LcRanking *ranking, const LcVariantList *list, GError **e
     if (!ranking->seeds ||
         !lc_seed_vector_compute(ranking->seeds, ranking->query->links_of, QUERY_TOLERANCE, error))
         return false;
+    if (ranking->query->is_of_genes)
+        return true;
 
     const LcSeedVector *seeds = ranking->seeds;
     uint32_t n_isolated = 0;
@@ -49,7 +54,7 @@ static bool link_query(LcRanking *ranking, const LcVariantList *list, GError **e
     return true;
 }
 
-LcRanking *lc_ranking_new(const LcRankReference *reference, const LcVariantList *query,
+LcRanking *lc_ranking_new(const LcRankReference *reference, const LcGivenQuery *query,
                           const LcRankOptions *options, LcReport *report, const LcStop *stop,
                           GError **error)
 {
@@ -76,6 +81,8 @@ void lc_ranking_free(LcRanking *ranking)
     g_free(ranking->observed);
     g_free(ranking->tallies);
     g_free(ranking->stored);
+    g_free(ranking->wave.pathways);
+    g_free(ranking->wave.packed);
     g_free(ranking);
 }
 
@@ -170,17 +177,13 @@ static bool compute_observed(LcRanking *ranking, GError **error)
 
 bool lc_ranking_next_phase(LcRanking *ranking, LcPhase *phase, GError **error)
 {
-    switch (ranking->n_phases_begun++) {
-    case 0:
+    if (ranking->n_phases_begun++ == 0) {
         *phase = influence_phase(ranking);
         ranking->influence_time_fraction = phase->share;
         return true;
-    case 1:
-        return compute_observed(ranking, error) &&
-               (!ranking->sampler || lc_random_sets_phase(ranking, phase, error));
-    default:
-        return true;
     }
+    return (ranking->observed || compute_observed(ranking, error)) &&
+           (!ranking->sampler || lc_random_sets_phase(ranking, phase, error));
 }
 
 bool lc_ranking_finish(LcRanking *ranking, GPtrArray *tables, GError **error)

@@ -6,13 +6,14 @@
  *
  *   1. inputs.c        reads the datasets into a reference (reference.h), which is all that does
  *                      not depend on the query: genes, links, and the walk's graph (walk.h).
- *   2. query.c         links the query's variants to genes, and groups them into loci.
+ *   2. query.c         links the query's variants to genes, and groups them into loci. For a
+ *                      list of genes, gene_query.c and gene_strata.c stand in for it and sampler.c.
  *   3. seed_vector.c   turns a set of variants into the probability mass that enters at each gene.
  *   4. walk_solvers.c  computes the influence matrix: what a unit of mass at each gene adds to the
  *                      probability of each pathway. This is the first phase.
- *   5. random_sets.c   builds the null, in the second phase. It draws random sets (sampler.c, from
- *                      sampling_frame.h), multiplies the seed vector of each by that matrix, and
- *                      compares the products with the query's.
+ *   5. random_sets.c   builds the null, with a phase for each wave (waves.c). It draws random sets
+ *                      (sampler.c, from sampling_frame.h), multiplies the seed vector of each by
+ *                      that matrix, and compares the products with the query's.
  *   6. tables.h        lists the files that write the p-values and the other tables.
  *
  * ranking.c runs steps 2 to 6 for the job type in job.c. */
@@ -27,6 +28,7 @@ typedef struct {
     bool is_uniform;      /* restart weights are 1 for each variant, and not 1 for each gene */
     double min_matched;   /* the fraction of the query that must have a known position */
     uint32_t random_sets; /* how many make up the null; 0 for no test */
+    bool stops_early;     /* `random_sets` is then only the most that are drawn */
     bool keeps_loci;      /* random sets move whole loci, and not each variant on its own */
     int64_t locus_gap;    /* variants at most this many bases apart are in one locus */
     uint64_t seed;        /* of the random number generator */
@@ -34,11 +36,22 @@ typedef struct {
     uint32_t detail_rows; /* how many genes, variants and paths are listed for each pathway */
 } LcRankOptions;
 
+/* The query as the user gives it: variants, or else genes. */
+typedef struct {
+    LcVariantList *variants;
+    LcNames *genes, *background_genes;            /* the background is optional */
+    const char *genes_source, *background_source; /* their files' names; not owned */
+    char **exclude_regions;                       /* as typed; or NULL */
+} LcGivenQuery;
+
+void lc_given_query_clear(LcGivenQuery *given);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcGivenQuery, lc_given_query_clear)
+
 typedef struct LcRanking LcRanking;
 
 /* Links the query and plans the random sets. `reference`, `report` and `stop` outlive the ranking;
  * `stop` may be NULL. */
-LcRanking *lc_ranking_new(const LcRankReference *reference, const LcVariantList *query,
+LcRanking *lc_ranking_new(const LcRankReference *reference, const LcGivenQuery *query,
                           const LcRankOptions *options, LcReport *report, const LcStop *stop,
                           GError **error);
 void lc_ranking_free(LcRanking *ranking);

@@ -1,7 +1,8 @@
 #include "analyses/rank/reference_internal.h"
 
 enum {
-    BYTES_PER_GENE = 128 /* with its names */
+    BYTES_PER_GENE = 320, /* with its names, and those in the index */
+    BYTES_PER_ALIAS = 128,
 };
 
 LcRankReference *lc_rank_reference_new(LcGenes *annotation, LcAliases *aliases)
@@ -27,8 +28,6 @@ LcRankReference *lc_rank_reference_new(LcGenes *annotation, LcAliases *aliases)
 
 static void free_build_state(LcRankReference *reference)
 {
-    g_clear_pointer(&reference->index, lc_gene_index_free);
-    g_clear_pointer(&reference->aliases, lc_aliases_free);
     g_clear_pointer(&reference->networks, g_ptr_array_unref);
     g_clear_pointer(&reference->skipped_tissues, lc_names_free);
     g_clear_pointer(&reference->wanted_tissue, g_free);
@@ -39,6 +38,8 @@ void lc_rank_reference_free(LcRankReference *reference)
     if (!reference)
         return;
     free_build_state(reference);
+    lc_gene_index_free(reference->index);
+    lc_aliases_free(reference->aliases);
     lc_genes_free(reference->genes);
     g_byte_array_unref(reference->roles);
     for (int role = 0; role < LC_N_ROLES; role++)
@@ -141,10 +142,10 @@ bool lc_rank_add_network(LcRankReference *reference, const LcNetwork *network, d
 }
 
 bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *background,
-                              LcReport *report, GError **error)
+                              bool needs_links, LcReport *report, GError **error)
 {
     if (!lc_reference_finish_links(reference, background, report, error) ||
-        !lc_reference_check_roles(reference, report, error))
+        !lc_reference_check_roles(reference, needs_links, report, error))
         return false;
     reference->pathways->universe = reference->genes->count;
     reference->walk = lc_walk_new(reference->networks, reference->pathways, error);
@@ -166,6 +167,7 @@ size_t lc_rank_reference_bytes(const LcRankReference *reference)
     size_t bytes = n_links * sizeof(LcLink) + n_steps * (sizeof(LcNodeWeight) + sizeof(double)) +
                    reference->pathways->members_capacity * sizeof(uint32_t) +
                    ((size_t)reference->genes->count + reference->pathways->count) * BYTES_PER_GENE;
+    bytes += reference->aliases ? reference->aliases->count * BYTES_PER_ALIAS : 0;
     for (LcPoolKind pool = 0; pool < LC_N_POOLS; pool++)
         bytes += lc_frame_bytes(lc_reference_pool(reference, pool));
     return bytes + lc_frame_bytes(&reference->gene_bodies.frame);

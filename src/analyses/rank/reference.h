@@ -41,9 +41,9 @@ bool lc_rank_add_proximity(LcRankReference *reference, int64_t window, bool is_f
                            GError **error) LC_MUST_CHECK;
 
 /* Fails where an input has no gene in common with the inputs that it must join. `background` may be
- * NULL. */
+ * NULL. Without `needs_links` it serves only queries of genes. */
 bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *background,
-                              LcReport *report, GError **error) LC_MUST_CHECK;
+                              bool needs_links, LcReport *report, GError **error) LC_MUST_CHECK;
 
 uint32_t lc_rank_n_pathways(const LcRankReference *reference);
 

@@ -113,9 +113,12 @@ static bool check_role(const LcRankReference *reference, LcRole role, LcReport *
     return true;
 }
 
-bool lc_reference_check_roles(const LcRankReference *reference, LcReport *report, GError **error)
+bool lc_reference_check_roles(const LcRankReference *reference, bool needs_links, LcReport *report,
+                              GError **error)
 {
-    if (reference->table_links.count == 0 && reference->nearby.links.count == 0)
+    if (!needs_links && !reference->sources[LC_ROLE_NETWORK])
+        return true; /* the pathways have only the query to meet */
+    if (needs_links && reference->table_links.count == 0 && reference->nearby.links.count == 0)
         return lc_fail(error, LC_ERROR_INPUT,
                        "the inputs link no variant to any gene; give eqtl, coding with damaging "
                        "calls, or genes with their positions");

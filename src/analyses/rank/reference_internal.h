@@ -28,6 +28,8 @@ struct LcRankReference {
      * inputs name are appended. */
     LcGenes *genes;
     uint32_t n_annotated;
+    LcAliases *aliases; /* or NULL */
+    LcGeneIndex *index;
     GByteArray *roles;         /* for each gene, a bit for each LcRole */
     char *sources[LC_N_ROLES]; /* the name of the first file in each role, or NULL */
 
@@ -51,8 +53,6 @@ struct LcRankReference {
     bool *is_in_universe;
 
     /* Needed only while it is being built, and NULL afterwards. */
-    LcAliases *aliases;
-    LcGeneIndex *index;
     GPtrArray *networks;
     LcNames *skipped_tissues;
     char *wanted_tissue;
@@ -87,7 +87,7 @@ void lc_reference_add_role(LcRankReference *reference, uint32_t gene, LcRole rol
 
 /* Reports how many genes of each input occur in the inputs that it must join, such as linked genes
  * in the pathways or networks. Warns if few do. Fails if none does, except for the coding table. */
-bool lc_reference_check_roles(const LcRankReference *reference, LcReport *report,
+bool lc_reference_check_roles(const LcRankReference *reference, bool needs_links, LcReport *report,
                               GError **error) LC_MUST_CHECK;
 
 /* reference_links.c */

@@ -1,5 +1,6 @@
 #include "analyses/rank/sampler.h"
 
+#include "analyses/rank/gene_strata.h"
 #include "locinet/memory.h"
 #include "locinet/random.h"
 
@@ -30,7 +31,7 @@ typedef struct {
     uint32_t variant, locus; /* a locus is labeled by its first variant */
     LcPoolKind pool;
     uint32_t locus_size;
-    uint64_t offset; /* from the anchor, in indexes of this member's frame, modulo its size */
+    int64_t offset; /* from the anchor, in bases */
 } Member;
 
 struct LcSampler {
@@ -38,7 +39,8 @@ struct LcSampler {
     const LcQuery *query;
     uint64_t seed;
     Pool pools[LC_N_POOLS];
-    Member *members; /* sorted by compare_members(); the first of each locus is its anchor */
+    Member *members;      /* sorted by compare_members(); the first of each locus is its anchor */
+    LcGeneStrata *strata; /* for a query of genes, in place of pools and members */
 };
 
 struct LcSamplerScratch {
@@ -57,6 +59,7 @@ void lc_sampler_free(LcSampler *sampler)
     for (LcPoolKind kind = 0; kind < LC_N_POOLS; kind++)
         lc_frame_clear(&sampler->pools[kind].with_query);
     g_free(sampler->members);
+    lc_gene_strata_free(sampler->strata);
     g_free(sampler);
 }
 
@@ -160,19 +163,6 @@ static int compare_members(const void *left, const void *right)
     return (a->variant > b->variant) - (a->variant < b->variant);
 }
 
-/* Where genes are drawn by length, an index is a base of a gene body, so the offset is in bases. */
-static uint64_t offset_from(const LcSampler *sampler, const Member *anchor, const Member *member)
-{
-    const Pool *pool = &sampler->pools[member->pool];
-    LcSite from = sampler->query->variants[anchor->variant].site;
-    LcSite to = sampler->query->variants[member->variant].site;
-    int64_t offset = pool->is_by_length ? lc_site_position(to) - lc_site_position(from)
-                                        : (int64_t)lc_frame_lower_bound(pool->frame, to) -
-                                              (int64_t)lc_frame_lower_bound(pool->frame, from);
-    int64_t size = (int64_t)pool->frame->size;
-    return (uint64_t)((offset % size + size) % size);
-}
-
 /* Without `keeps_loci`, each variant is a locus of its own. */
 static void arrange_members(LcSampler *sampler, bool keeps_loci)
 {
@@ -190,7 +180,8 @@ static void arrange_members(LcSampler *sampler, bool keeps_loci)
     qsort(members, query->n_linked, sizeof *members, compare_members);
     for (Member *anchor = members; anchor < members + query->n_linked; anchor += anchor->locus_size)
         for (Member *member = anchor; member < anchor + anchor->locus_size; member++)
-            member->offset = offset_from(sampler, anchor, member);
+            member->offset = lc_site_position(query->variants[member->variant].site) -
+                             lc_site_position(query->variants[anchor->variant].site);
 }
 
 LcSampler *lc_sampler_new(const LcRankReference *reference, const LcQuery *query,
@@ -198,6 +189,10 @@ LcSampler *lc_sampler_new(const LcRankReference *reference, const LcQuery *query
 {
     g_autoptr(LcSampler) sampler = g_new(LcSampler, 1);
     *sampler = (LcSampler){reference, query, options->seed};
+    if (query->is_of_genes) {
+        sampler->strata = lc_gene_strata_new(reference, query, report);
+        return g_steal_pointer(&sampler);
+    }
     for (LcPoolKind kind = 0; kind < LC_N_POOLS; kind++) {
         if (!init_pool(sampler, kind, error) ||
             (sampler->pools[kind].n_query > 0 && !choose_how_to_draw(sampler, kind, report, error)))
@@ -255,24 +250,50 @@ static uint64_t *taken_slot(const LcSamplerScratch *scratch, uint64_t key)
     return &scratch->taken[slot];
 }
 
+/* Where a member goes if its anchor goes to `site`. Genes that are drawn by length lie end to end
+ * in their frame, so there the offset counts along them. `from` is as for lc_frame_nearest(). */
+static uint64_t follow_anchor(const Pool *pool, LcSite site, int64_t offset,
+                              const LcFrameInterval **from)
+{
+    if (pool->is_by_length) {
+        int64_t size = (int64_t)pool->frame->size;
+        int64_t index = (int64_t)lc_frame_lower_bound(pool->frame, site) + offset;
+        return (uint64_t)((index % size + size) % size);
+    }
+    int64_t position = CLAMP(lc_site_position(site) + offset, 1, LC_MAX_POSITION);
+    return lc_frame_nearest(pool->frame, lc_site(lc_site_chromosome(site), position), from);
+}
+
+static bool collides(const LcSamplerScratch *scratch, const Member *member, uint64_t index)
+{
+    const LcQuery *query = scratch->sampler->query;
+    const Pool *pool = &scratch->sampler->pools[member->pool];
+    return (pool->avoids_collisions && *taken_slot(scratch, position_key(member, index))) ||
+           (query->excluded->len > 0 &&
+            lc_query_excludes(query, lc_frame_site(pool->frame, index), 1));
+}
+
 /* Draws a position for the locus whose members start at `anchor`, and writes their `indexes`.
  * Unless `may_overlap`, returns false as soon as a member lands on a position of an earlier
- * locus. */
+ * locus, or in an excluded region. */
 static bool try_place(const LcSamplerScratch *scratch, const Member *anchor, bool may_overlap,
                       LcRandom *random, uint64_t *indexes)
 {
-    const Pool *pools = scratch->sampler->pools;
-    uint64_t start = lc_random_below(random, pools[anchor->pool].frame->size);
-    uint64_t base = start; /* the anchor's new site, as an index of the member's frame */
-    for (uint32_t m = 0; m < anchor->locus_size; m++) {
-        const Pool *pool = &pools[anchor[m].pool];
-        if (m > 0 && anchor[m].pool != anchor[m - 1].pool)
-            base =
-                lc_frame_lower_bound(pool->frame, lc_frame_site(pools[anchor->pool].frame, start));
-        uint64_t index = base + anchor[m].offset;
-        indexes[m] = index < pool->frame->size ? index : index - pool->frame->size;
-        if (!may_overlap && pool->avoids_collisions &&
-            *taken_slot(scratch, position_key(&anchor[m], indexes[m])))
+    const Pool *pool = &scratch->sampler->pools[anchor->pool];
+    indexes[0] = lc_random_below(random, pool->frame->size);
+    if (!may_overlap && collides(scratch, anchor, indexes[0]))
+        return false;
+    if (anchor->locus_size == 1)
+        return true;
+    LcSite site = lc_frame_site(pool->frame, indexes[0]);
+    const LcFrameInterval *from = lc_frame_interval(pool->frame, indexes[0]);
+    for (uint32_t m = 1; m < anchor->locus_size; m++) {
+        if (anchor[m].pool != anchor[m - 1].pool) {
+            pool = &scratch->sampler->pools[anchor[m].pool];
+            from = pool->frame->intervals;
+        }
+        indexes[m] = follow_anchor(pool, site, anchor[m].offset, &from);
+        if (!may_overlap && collides(scratch, &anchor[m], indexes[m]))
             return false;
     }
     return true;
@@ -317,6 +338,10 @@ const LcVariantLinks *lc_sampler_draw(LcSamplerScratch *scratch, uint64_t set)
     const LcSampler *sampler = scratch->sampler;
     uint32_t n_members = sampler->query->n_linked;
     LcRandom random = lc_random_new(sampler->seed, "random set", set);
+    if (sampler->strata) {
+        lc_gene_strata_draw(sampler->strata, &random, scratch->links_of);
+        return scratch->links_of;
+    }
     memset(scratch->taken, 0, sizeof *scratch->taken << scratch->taken_bits);
     for (uint32_t m = 0; m < n_members; m += sampler->members[m].locus_size)
         place_locus(scratch, &sampler->members[m], &random);

@@ -5,8 +5,10 @@
  *
  * A locus is shifted as a whole, which keeps the clustering of its variants. Its anchor, the first
  * of its variants in the order of LcPoolKind, goes to a uniformly random index of its pool. Each
- * other member keeps its offset from the anchor, counted in indexes of the member's own pool, and
- * wraps around at the pool's end.
+ * other member goes to the position of its own pool that is nearest to its old distance from the
+ * anchor, in bases. Where the pool is sparse, several members may so meet at one position. Were
+ * distances counted in variants, a locus would spread over more genes there than a real one can,
+ * and the null's tail would be too light.
  *
  * If the query is more than a tenth of a pool, sets from that pool would resemble the query too
  * much. Its variants then keep the number and kinds of their links, and the genes at the other end

@@ -79,6 +79,23 @@ uint64_t lc_frame_lower_bound(const LcSamplingFrame *frame, LcSite site)
            MIN(site - interval->start, interval[1].first_index - interval->first_index);
 }
 
+uint64_t lc_frame_nearest(const LcSamplingFrame *frame, LcSite site, const LcFrameInterval **from)
+{
+    /* Steps double and then halve. One past the end meets the sentinel, which is after any site. */
+    size_t at = (size_t)(*from - frame->intervals), step = 1;
+    for (; frame->intervals[MIN(at + step, frame->count)].start <= site; step *= 2)
+        at += step;
+    while (step /= 2)
+        at += frame->intervals[MIN(at + step, frame->count)].start <= site ? step : 0;
+    const LcFrameInterval *interval = *from = frame->intervals + at;
+    if (site < interval->start)
+        return interval->first_index;
+    uint64_t within =
+        MIN(site - interval->start, interval[1].first_index - interval->first_index - 1);
+    bool is_next_nearer = interval[1].start - site < site - (interval->start + within);
+    return interval->first_index + within + is_next_nearer;
+}
+
 LcVariantLinks lc_frame_links_at(const LcSamplingFrame *frame, LcSite site)
 {
     uint64_t index = lc_frame_lower_bound(frame, site);

@@ -68,5 +68,10 @@ LcSite lc_frame_site(const LcSamplingFrame *frame, uint64_t index);
 /* The index of the first position at or after `site`; `size` if there is none. */
 uint64_t lc_frame_lower_bound(const LcSamplingFrame *frame, LcSite site);
 
+/* The index of the position that is nearest to `site`; of two, the first. The frame must not be
+ * empty. The search goes forward from the interval `*from`, which is the first or starts at or
+ * before `site`, and leaves it ready for any later site. So it is fast for sites that are close. */
+uint64_t lc_frame_nearest(const LcSamplingFrame *frame, LcSite site, const LcFrameInterval **from);
+
 /* The links at `site`; their count is 0 if it is not in the frame. */
 LcVariantLinks lc_frame_links_at(const LcSamplingFrame *frame, LcSite site);

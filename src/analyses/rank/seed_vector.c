@@ -153,7 +153,8 @@ static void add_pairs(LcSeedVector *seeds, uint32_t v, LcVariantLinks links)
     bool counts_once = seeds->model->is_uniform && links.kinds & LC_LINK_REGULATORY;
     seeds->variants[v] = (LcSeedVariant){
         .restart_weight = counts_once + ((links.kinds & LC_LINK_CODING) != 0),
-        .step_per_weight = (1 - seeds->model->restart) / total_weight,
+        .step_per_weight =
+            (seeds->model->starts_at_genes ? 1 : 1 - seeds->model->restart) / total_weight,
     };
 }
 

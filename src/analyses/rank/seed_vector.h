@@ -20,6 +20,8 @@ typedef struct {
     uint32_t n_genes; /* including the isolated ones */
     double restart;
     bool is_uniform; /* as in LcRankOptions */
+    /* Each variant only stands for its one gene, so no step leads there, and b[g] = c * r[v]. */
+    bool starts_at_genes;
     /* With more than one tissue, an eQTL link's weight is the sum of its tissues' relevance. */
     uint32_t n_tissues;
     const uint64_t *tissue_sizes; /* the number of eQTL variants in each */

@@ -180,7 +180,8 @@ static bool add_pathway(Shares *shares, uint32_t pathway, GError **error)
         shares->total += seeds->targets[t].mass * shares->influence[t];
     }
     mark_members(shares, pathway, true);
-    bool ok = add_genes(shares, error) && add_paths(shares, error) && add_variants(shares, error);
+    bool ok = add_genes(shares, error) && add_paths(shares, error) &&
+              (shares->ranking->query->is_of_genes || add_variants(shares, error));
     mark_members(shares, pathway, false);
     return ok && lc_may_continue(shares->ranking->stop, error);
 }

@@ -7,10 +7,11 @@
 bool lc_add_results_table(const LcRanking *ranking, GPtrArray *tables, uint32_t *order,
                           GError **error) LC_MUST_CHECK;
 
-/* query_tables.c: "tissues", "variants", "links" and "loci". */
+/* query_tables.c: "tissues", "variants", "links", "loci" and, for genes, "query_genes". */
 bool lc_add_query_tables(const LcRanking *ranking, GPtrArray *tables, GError **error) LC_MUST_CHECK;
 
-/* The name of each linked variant of the query in the tables, such as "7:117559590". */
+/* The name of each linked variant of the query in the tables, such as "7:117559590". A query of
+ * genes has none. */
 GStrv lc_ranking_variant_names(const LcRanking *ranking);
 
 /* share_tables.c: "gene_shares", "variant_shares" and "paths", with the pathways in `order`. */

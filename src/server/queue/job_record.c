@@ -7,7 +7,7 @@
 
 bool lc_input_may_be_inline(const LcInput *input)
 {
-    return input->kind == LC_KIND_VARIANTS;
+    return input->kind == LC_KIND_VARIANTS || input->kind == LC_KIND_GENE_LIST;
 }
 
 char *lc_inline_file_name(const char *input)

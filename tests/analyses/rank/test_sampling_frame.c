@@ -26,6 +26,16 @@ static void check_frame(uint32_t n_intervals, uint64_t longest)
             g_assert_cmpuint(lc_frame_site(&frame, index++), ==, site);
     }
     g_assert_cmpuint(frame.size, ==, index);
+    const LcFrameInterval *from = frame.intervals;
+    for (LcSite site = 0; frame.size > 0 && site < owners->len; site += 1 + site % 7 * longest) {
+        int64_t offset = 0; /* 0, -1, 1, -2, 2 and so on */
+        LcSite nearest = site;
+        while (nearest >= owners->len || !g_array_index(owners, uint32_t, nearest)) {
+            offset = offset < 0 ? -offset : -offset - 1;
+            nearest = site + (LcSite)offset;
+        }
+        g_assert_cmpuint(lc_frame_site(&frame, lc_frame_nearest(&frame, site, &from)), ==, nearest);
+    }
     lc_frame_clear(&frame);
 }
 

@@ -22,6 +22,7 @@
  * @property {{ title: string, text: string }} [homeCard] By default, the noun and the type's help
  * @property {boolean} [hasExample] Whether POST /v1/example gives a request of this type
  * @property {FollowUp} [follows] How it starts from a finished job
+ * @property {Source[]} [sources] The kinds of data that it can start from, one at a time
  * @property {string} [inputHelp] Says above the form which inputs go together
  * @property {string[]} [mainFields] The inputs and parameters that the form shows at once, in
  *   this order; the rest is a click away. By default, all are shown.
@@ -46,6 +47,15 @@
  *   with the one to open first. By default, the keys of `summary.traits`.
  * @property {(report: Json) => number | undefined} [countSignificant]
  * @property {TraitColumn[]} [traitColumns] Of the table that compares the traits
+ */
+
+/**
+ * The form has an input or parameter that some source names only while such a source is chosen.
+ * @typedef {object} Source
+ * @property {string} title
+ * @property {string} help
+ * @property {string[]} needs The inputs that it requires, which no other source has
+ * @property {string[]} [takes] Its further inputs and parameters
  */
 
 /**

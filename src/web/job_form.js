@@ -5,14 +5,15 @@ import { analysisOf } from './analysis.js';
 import { get, post, Problem } from './api.js';
 import { labelled, nameInput } from './controls.js';
 import { whileBusy } from './dialogs.js';
-import { html } from './dom.js';
+import { fill, html } from './dom.js';
 import { estimatePanel } from './estimate.js';
 import { inputField } from './input_field.js';
 import { columnsField, parameterField } from './parameter_field.js';
+import { goesWith, sourceChooser } from './sources.js';
 import { card, disclosure, failInto, pageHeading } from './widgets.js';
 import { nameInWords, nounOf } from './words.js';
 
-/** @import { Analysis, FollowUp } from './analysis.js' */
+/** @import { Analysis, FollowUp, Source } from './analysis.js' */
 /** @import { Dataset, Field, JobType, Json, Visit } from './types.js' */
 
 /** @type {Map<string, Json>} By job, since the server does not give a pasted list back */
@@ -39,14 +40,21 @@ async function readyDatasets({ service, signal }) {
  * @param {Visit} visit
  * @param {string} name
  * @param {FollowUp | undefined} followed If there is such a job
+ * @param {Source[]} sources What these need is marked as required.
  * @returns {JobType}
  */
-function jobTypeFor({ service }, name, followed) {
+function jobTypeFor({ service }, name, followed, sources) {
   const [type, earlier] = [name, followed?.type].map((sought) =>
     service.job_types.find((each) => each.name === sought),
   );
   if (!type) throw new Problem(404);
-  if (!followed || !earlier) return type;
+  if (!followed || !earlier) {
+    const needed = sources.flatMap(({ needs }) => needs);
+    const inputs = type.inputs.map((input) =>
+      needed.includes(input.name) ? { ...input, required: true } : input,
+    );
+    return { ...type, inputs };
+  }
   const { asks = [], omits = [] } = followed;
   const omitted = [...earlier.inputs, ...earlier.parameters].map((each) => each.name).concat(omits);
   const isOwn = (/** @type {{ name: string }} */ each) =>
@@ -184,12 +192,25 @@ export async function jobForm(visit, typeName) {
   const analysis = analysisOf(typeName);
   const { follows } = analysis;
   const followed = follows && visit.query.has(follows.input) ? follows : undefined;
-  const type = jobTypeFor(visit, typeName, followed);
+  const sources = (!followed && analysis.sources) || [];
+  const type = jobTypeFor(visit, typeName, followed, sources);
   const [start, datasets] = await Promise.all([
     startingPoint(visit, followed),
     readyDatasets(visit),
   ]);
   const { inputs, parameters, offerColumns } = makeFields(visit, type, start, datasets);
+  const chooser = sourceChooser(sources, start.inputs);
+  const inUse = (/** @type {Field[]} */ fields) =>
+    fields.filter(({ name }) => goesWith(name, chooser.chosen(), sources));
+  const cards = html('div', { class: 'stack' });
+  const showFields = () =>
+    fill(
+      cards,
+      fieldCard('Inputs', analysis, inUse(inputs)),
+      fieldCard('Settings', analysis, inUse(parameters)),
+    );
+  chooser.node.onchange = showFields;
+  showFields();
   // Null keeps an input that is left empty from being inherited.
   const earlier = followed && {
     [followed.input]: visit.query.get(followed.input),
@@ -197,12 +218,12 @@ export async function jobForm(visit, typeName) {
   };
   const request = () => ({
     type: type.name,
-    inputs: { ...earlier, ...valuesOf(inputs) },
-    parameters: valuesOf(parameters),
+    inputs: { ...earlier, ...valuesOf(inUse(inputs)) },
+    parameters: valuesOf(inUse(parameters)),
   });
   const isComplete = () =>
     Object.keys(request().inputs).length > 0 &&
-    type.inputs.every((input, index) => !input.required || inputs[index].value());
+    inUse(inputs.filter((_, index) => type.inputs[index].required)).every(({ value }) => value());
   const estimate = estimatePanel(() => (isComplete() ? request() : null), visit.signal);
   const update = () => {
     offerColumns();
@@ -234,8 +255,8 @@ export async function jobForm(visit, typeName) {
       html(
         'div',
         { class: 'stack' },
-        fieldCard('Inputs', analysis, inputs),
-        fieldCard('Settings', analysis, parameters),
+        sources.length > 0 && html('div', { class: 'card' }, chooser.node),
+        cards,
       ),
       card('Check and run', estimate.nodes, labelled('Name (optional)', name), button),
     ),

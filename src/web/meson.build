@@ -36,6 +36,7 @@ page_files += files(
   'rows_view.js',
   'session.js',
   'sign_in.js',
+  'sources.js',
   'study.js',
   'summary.js',
   'table.js',

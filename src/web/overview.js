@@ -46,7 +46,7 @@ async function topRows(job, table, trait, signal) {
     html(
       'p',
       { class: 'help' },
-      distinct ? 'The top rows, without those that overlap a better one. ' : 'The top rows. ',
+      distinct ? 'The top rows, without those that repeat a better one. ' : 'The top rows. ',
       html('a', { href: changed({ view: 'table' }) }, 'See all rows'),
     ),
   ];

@@ -3,6 +3,7 @@
 import { analysisOf } from './analysis.js';
 import { html } from './dom.js';
 import { valueText } from './format.js';
+import { goesWith, sourceOf } from './sources.js';
 import { dropsOf, dropTable, summaryTree, jobDrops, sizeText } from './summary.js';
 import { table } from './table.js';
 import { card, factList } from './widgets.js';
@@ -84,7 +85,10 @@ export function inputsView(_visit, job, trait) {
  */
 export function settingsView(_visit, job) {
   const { parameters, inputs, version } = job.provenance;
-  const used = Object.entries(parameters).filter(([, value]) => value !== null);
+  const { sources = [] } = analysisOf(job.type);
+  const used = Object.entries(parameters).filter(
+    ([name, value]) => value !== null && goesWith(name, sourceOf(sources, job.inputs), sources),
+  );
   // Numbers keep all their digits here, since this is what people copy into a paper.
   const exact = (/** @type {unknown} */ value) =>
     typeof value === 'number' ? String(value) : valueText(value);

@@ -112,7 +112,7 @@ function switches({ table, idColumn, change }, query) {
     'div',
     { class: 'switches' },
     hasColumn(table, 'significant') && toggle('Significant only', 'significant'),
-    hasColumn(table, 'redundant_with') && toggle('Hide overlapping', 'distinct'),
+    hasColumn(table, 'redundant_with') && toggle('Hide redundant', 'distinct'),
     idColumn && toggle('All columns', 'all_columns'),
   );
 }

@@ -16,13 +16,21 @@ export const SAMPLES_COLUMN = {
   of: (report) => report.samples?.used,
 };
 
+/** @type {TraitColumn} */
+export const HERITABILITY_COLUMN = {
+  heading: 'Heritability',
+  isMinor: true,
+  of: (report) => report.kinship?.h2,
+};
+
 /**
  * @param {Json} report A trait's
  * @returns {Figure[]}
  */
-export function studyFigures({ samples, variants }) {
+export function studyFigures({ samples, variants, kinship }) {
   return [
     ['Samples', samples?.used],
     ['Variants', variants?.used],
+    ['Heritability', kinship?.h2],
   ];
 }

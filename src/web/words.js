@@ -31,6 +31,7 @@ const NAMES = {
   exclude_regions: 'Regions to leave out',
   fdr: 'False discovery rate',
   hops: 'Neighborhood radius',
+  kinship: 'Kinship, for relatives and ancestry',
   lone_genes: 'Keep genes without edges',
   max_missing: 'Most missing calls',
   min_info: 'Lowest imputation quality',
@@ -42,6 +43,7 @@ const NAMES = {
   value_codes: 'Codes for missing values',
   window: 'Window around genes (bp)',
 
+  genome: 'From the whole genome',
   plink: 'PLINK',
 };
 
@@ -71,9 +73,12 @@ const WARNINGS = {
   components_unsettled: 'The principal components are approximate',
   empty_region: 'A region to leave out has no variants',
   few_genes_on_genotyped_chromosomes: 'Few genes are on the genotyped chromosomes',
+  few_kinship_variants: 'The kinship rests on few variants',
   few_shared_samples: 'The inputs have few samples in common',
   gene_names_are_dates: 'A spreadsheet has turned gene names into dates',
   invalid_dosages: 'Some dosages could not be used',
+  model_unsettled: 'The mixed model did not converge',
+  no_kinship: 'The samples were taken as unrelated',
   nothing_removed: 'The samples to remove matched nobody',
   over_memory_budget: 'The job needs more memory than the server has',
   p_values_disagree: 'The p-values do not fit the effects',
@@ -113,6 +118,7 @@ const REASONS = {
   pruned: 'In LD with a variant that was kept',
   rows_of_other_tests: 'Rows of covariates or other tests',
   rows_without_variant: 'Neither an id nor a position',
+  same_genome_and_trait: 'The same genome and trait value as another sample',
   second_places: 'Further places of a gene',
   unplaced: 'No known position',
 };

@@ -90,6 +90,7 @@ pageTests('summary statistics', (test) => {
     const edges = names.slice(1).map((name, g) => `${names[g < 5 ? 0 : g]}\t${name}\n`);
     await user.upload('edges', 'network', 'edges.tsv', edges.join(''));
     await open('new/enrich');
+    await press(page, /^Gene results/, 'radio');
     await press(page, 'Upload Gene results');
     await page.getByLabel('Files').setInputFiles({
       name: 'mine.tsv',

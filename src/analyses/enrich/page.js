@@ -4,7 +4,8 @@ import { html } from '../../web/dom.js';
 import { countText, percentText, plural } from '../../web/format.js';
 import { MOST_DRAWN_GENES, neighborhoodDrawing } from '../../web/neighborhood.js';
 import { rowList } from '../../web/result_table.js';
-import geneTest from '../genes/page.js';
+import { HERITABILITY_COLUMN, SAMPLES_COLUMN, STUDY_COLUMN_SOURCES } from '../../web/study.js';
+import geneTest, { GENE_TEST_SOURCES } from '../genes/page.js';
 
 /** @import { Analysis, Verdict } from '../../web/analysis.js' */
 /** @import { Job, Json, Row } from '../../web/types.js' */
@@ -44,6 +45,8 @@ function verdict(report, { fdr }) {
         ? `None passes ${rate}. The ranking below can still suggest where to look.`
         : `Found ${rate}.${overlap ? ` Without those that overlap a better one: ${counts('not_redundant')}.` : ''}`,
     figures: [
+      ['Samples', report.samples?.used],
+      ['Heritability', report.kinship?.h2],
       ['Genes', report.scores.genes],
       ['Neighborhoods tested', report.neighborhoods?.tested],
       ['Pathways tested', report.pathways?.tested],
@@ -191,7 +194,7 @@ export default {
 
   homeCard: {
     title: 'Find neighborhoods and pathways in a GWAS',
-    text: 'From summary statistics, or from the gene results of MAGMA or FUMA. Tests which sets of genes gather more signal than random ones.',
+    text: 'From summary statistics, genotypes and traits, or the gene results of MAGMA or FUMA. Tests which sets of genes gather more signal than random ones.',
   },
   hasExample: true,
   follows: {
@@ -201,22 +204,36 @@ export default {
     asks: ['genes', 'aliases'],
     omits: ['gene_scores'],
   },
+  sources: [
+    ...GENE_TEST_SOURCES,
+    {
+      title: 'Gene results',
+      help: 'a p-value for each gene, as from MAGMA or FUMA',
+      needs: ['gene_scores'],
+    },
+  ],
   inputHelp:
-    'Give summary statistics with an LD panel and an annotation, or else gene results; and a network, pathways, or both.',
+    'Give a network, pathways, or both; and an annotation, unless you start from gene results that have positions.',
   mainFields: [
     'sumstats',
     'panel',
+    'genotypes',
+    'phenotypes',
     'gene_scores',
     'genes',
     'network',
     'pathways',
+    'covariates',
+    'traits',
     'window',
     'exclude_regions',
     'hops',
     'min_score',
     'fdr',
   ],
-  planFigures: ({ scores, neighborhoods, pathways }) => [
+  columnSources: STUDY_COLUMN_SOURCES,
+  planFigures: ({ samples, scores, neighborhoods, pathways }) => [
+    ['Samples', samples?.used],
     ['Genes', scores?.genes],
     ['Neighborhoods', neighborhoods?.tested],
     ['Pathways', pathways?.tested],
@@ -229,6 +246,8 @@ export default {
   traits: traitsByEvidence,
   countSignificant: (report) => kindsIn(report).reduce((sum, kind) => sum + kind.significant, 0),
   traitColumns: [
+    SAMPLES_COLUMN,
+    HERITABILITY_COLUMN,
     { heading: 'Genes', isMinor: true, of: (report) => report.scores?.genes },
     { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
   ],

@@ -1,7 +1,12 @@
 // What the web page says of an explanation.
 
 import { plural } from '../../web/format.js';
-import { SAMPLES_COLUMN, STUDY_COLUMN_SOURCES, studyFigures } from '../../web/study.js';
+import {
+  HERITABILITY_COLUMN,
+  SAMPLES_COLUMN,
+  STUDY_COLUMN_SOURCES,
+  studyFigures,
+} from '../../web/study.js';
 
 /** @import { Analysis, Verdict } from '../../web/analysis.js' */
 /** @import { Job, Json } from '../../web/types.js' */
@@ -10,13 +15,14 @@ import { SAMPLES_COLUMN, STUDY_COLUMN_SOURCES, studyFigures } from '../../web/st
  * @param {Json} report
  * @returns {Verdict}
  */
-function verdict({ neighborhoods, samples, lasso }) {
+function verdict({ neighborhoods, samples, kinship, lasso }) {
   return {
     title: `${plural(neighborhoods.variants, 'variant')} in ${plural(neighborhoods.genes, 'gene')}`,
     advice:
       'These p-values follow selection on the same data. Use them to rank candidates within the hit, and not as further evidence for it.',
     figures: [
       ['Samples', samples.used],
+      ['Heritability', kinship?.h2],
       ['Kept by the Lasso', lasso?.variants],
       ['Cross-validated R²', lasso?.cv_r2],
     ],
@@ -102,5 +108,5 @@ export default {
   dropCounts: ['explained_by_fixed_effects', 'pairs_untestable'],
 
   traits: explainedTraits,
-  traitColumns: [SAMPLES_COLUMN],
+  traitColumns: [SAMPLES_COLUMN, HERITABILITY_COLUMN],
 };

@@ -3,17 +3,71 @@
 import { html } from '../../web/dom.js';
 import { countText, percentText, plural } from '../../web/format.js';
 import { rowList } from '../../web/result_table.js';
+import {
+  HERITABILITY_COLUMN,
+  SAMPLES_COLUMN,
+  STUDY_COLUMN_SOURCES,
+  studyFigures,
+} from '../../web/study.js';
 import { significantText } from '../../web/verdict.js';
 
-/** @import { Analysis, Verdict } from '../../web/analysis.js' */
+/** @import { Analysis, Source, Verdict } from '../../web/analysis.js' */
 /** @import { Job, Json } from '../../web/types.js' */
+
+/** The inputs and parameters of a gene test from either source, which gene results do not take. */
+const VARIANT_FIELDS = ['variant_genes', 'extract', 'window', 'min_maf', 'max_missing', 'min_info'];
+
+/** @type {Record<string, string>} The parameters that name a column of summary statistics */
+const COLUMN_NAMES = {
+  allele_column: 'Column of one allele',
+  chrom_column: 'Column of chromosomes',
+  effect_column: 'Column of effects',
+  id_column: 'Column of variant ids',
+  neg_log10_p_column: 'Column of −log₁₀ p',
+  other_allele_column: 'Column of the other allele',
+  p_column: 'Column of p-values',
+  pos_column: 'Column of positions',
+  se_column: 'Column of standard errors',
+  z_column: 'Column of z-scores',
+};
+
+/** @type {Source[]} */
+export const GENE_TEST_SOURCES = [
+  {
+    title: 'Summary statistics',
+    help: 'the results of a GWAS, with genotypes of its ancestry for LD',
+    needs: ['sumstats', 'panel'],
+    takes: [...VARIANT_FIELDS, 'trait_names', ...Object.keys(COLUMN_NAMES)],
+  },
+  {
+    title: 'Genotypes and phenotypes',
+    help: 'your own samples, related or not',
+    needs: ['genotypes', 'phenotypes'],
+    takes: [
+      ...VARIANT_FIELDS,
+      ...Object.keys(STUDY_COLUMN_SOURCES),
+      'covariates',
+      'keep',
+      'remove',
+      'trait_coding',
+      'value_codes',
+      'complete_cases',
+      'condition_on',
+      'kinship',
+      'pcs',
+      'prune_r2',
+      'seed',
+    ],
+  },
+];
 
 /**
  * @param {Json} report
  * @param {Json} parameters
  * @returns {Verdict}
  */
-function verdict({ genes, variants, lambda }, { fdr }) {
+function verdict(report, { fdr }) {
+  const { genes, lambda } = report;
   const rate = `at a false discovery rate of ${percentText(fdr)}`;
   return {
     title: significantText(genes.significant, 'gene'),
@@ -21,7 +75,8 @@ function verdict({ genes, variants, lambda }, { fdr }) {
       ? `Found ${rate}, in ${plural(genes.loci, 'locus', 'loci')}. The genes of a locus are in LD, and the best need not be the causal one.`
       : `None passes ${rate}. A neighborhood or pathway can still gather many weak signals.`,
     figures: [
-      ['Variants', variants.used],
+      ...studyFigures(report),
+      ['Variants that covariates explain', report.explained_by_fixed_effects || null],
       ['Genes tested', genes.tested],
       ['Inflation λ', lambda],
     ],
@@ -44,19 +99,7 @@ function detail({ row, variants }, job) {
 /** @type {Analysis} */
 const analysis = {
   noun: 'Gene test',
-  names: {
-    allele_column: 'Column of one allele',
-    chrom_column: 'Column of chromosomes',
-    effect_column: 'Column of effects',
-    id_column: 'Column of variant ids',
-    neg_log10_p_column: 'Column of −log₁₀ p',
-    other_allele_column: 'Column of the other allele',
-    panel_variants: 'The panel’s variants',
-    p_column: 'Column of p-values',
-    pos_column: 'Column of positions',
-    se_column: 'Column of standard errors',
-    z_column: 'Column of z-scores',
-  },
+  names: { ...COLUMN_NAMES, panel_variants: 'The panel’s variants' },
   tables: { variants: 'Each gene’s strongest variants' },
   warnings: {
     ancestry_differs: 'The panel seems to be of another ancestry',
@@ -85,7 +128,7 @@ const analysis = {
     top_variant: { meaning: 'The gene’s variant with the smallest p.', isMinor: true },
     top_p: {
       heading: 'Top p',
-      meaning: 'That variant’s p in the study, not corrected for the number of variants.',
+      meaning: 'That variant’s own p, not corrected for the number of variants.',
       isMinor: true,
     },
     locus: { meaning: 'Significant genes that are in LD share a number.', isRare: true },
@@ -97,7 +140,7 @@ const analysis = {
     z2: { heading: 'z²', meaning: 'The variant’s part of the gene’s statistic.' },
   },
   mainColumns: {
-    n_variants: { meaning: 'Variants of the gene that are in both the study and the panel.' },
+    n_variants: { meaning: 'The gene’s variants that were tested.' },
     p: { meaning: 'The chance of a statistic this large without association, given the LD.' },
     redundant_with: {
       heading: 'In LD with',
@@ -115,20 +158,32 @@ const analysis = {
 
   homeCard: {
     title: 'Test genes for association',
-    text: 'From GWAS summary statistics and an LD panel. Gives each gene one p-value for all its variants.',
+    text: 'From GWAS summary statistics, or from genotypes and traits. Gives each gene one p-value for all its variants.',
   },
   hasExample: true,
-  mainFields: ['sumstats', 'panel', 'genes', 'window', 'exclude_regions', 'fdr'],
-  planFigures: ({ variants, genes }) => [
-    ['Variants', variants?.used],
-    ['Genes', genes?.tested],
+  sources: GENE_TEST_SOURCES,
+  mainFields: [
+    'sumstats',
+    'panel',
+    'genotypes',
+    'phenotypes',
+    'genes',
+    'covariates',
+    'traits',
+    'window',
+    'exclude_regions',
+    'fdr',
   ],
+  columnSources: STUDY_COLUMN_SOURCES,
+  planFigures: (report) => [...studyFigures(report), ['Genes', report.genes?.tested]],
 
   verdict,
   detail,
 
   countSignificant: (report) => report.genes?.significant,
   traitColumns: [
+    SAMPLES_COLUMN,
+    HERITABILITY_COLUMN,
     { heading: 'Variants', isMinor: true, of: (report) => report.variants?.used },
     { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
     { heading: 'Loci', of: (report) => report.genes?.loci },

@@ -5,7 +5,12 @@ import { html } from '../../web/dom.js';
 import { percentText, plural } from '../../web/format.js';
 import { neighborhoodDrawing } from '../../web/neighborhood.js';
 import { rowList } from '../../web/result_table.js';
-import { SAMPLES_COLUMN, STUDY_COLUMN_SOURCES, studyFigures } from '../../web/study.js';
+import {
+  HERITABILITY_COLUMN,
+  SAMPLES_COLUMN,
+  STUDY_COLUMN_SOURCES,
+  studyFigures,
+} from '../../web/study.js';
 import { significantText } from '../../web/verdict.js';
 import { disclosure } from '../../web/widgets.js';
 
@@ -91,6 +96,7 @@ export default {
   warnings: {
     fewer_permutations: 'Fewer permutations were possible',
     locus_fills_null_tail: 'One strong locus may hide other hits',
+    long_scan: 'This scan will take long',
     pooled_null_is_conservative: 'These p-values are conservative',
     rewiring_fell_short: 'The network could be rewired only in part',
   },
@@ -127,11 +133,12 @@ export default {
     n_genes: { meaning: 'Genes in the neighborhood.' },
     p: {
       meaning:
-        'How often the null gives a statistic this large. Under the default null: a random neighborhood of the same size.',
+        'How often the null gives a statistic this large. With a network, the default null is a random neighborhood of the same size.',
     },
     redundant_with: {
+      heading: 'Same finding as',
       meaning:
-        'A better-ranked neighborhood that shares at least half of the variants. The two are one finding.',
+        'A better-ranked neighborhood that shares at least half of the variants. Under the self-contained null or without a network, also a better hit whose strongest variant is in LD with this one’s.',
     },
     significant: {
       meaning:
@@ -173,6 +180,7 @@ export default {
   countSignificant: (report) => report.significant?.neighborhoods,
   traitColumns: [
     SAMPLES_COLUMN,
+    HERITABILITY_COLUMN,
     { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
     { heading: 'p of any hit', of: (report) => report.simes_p },
   ],

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from daemon import PATIENCE_SECONDS, eventually
 from make_cohort import Shape, make_cohort, write_rows
-from served_cohort import ENDLESS, INPUTS, under_way, upload_cohort
+from make_families import make_families
+from served_cohort import ENDLESS, FILES, INPUTS, under_way, upload_cohort
 
 pytestmark = pytest.mark.long
 
@@ -101,6 +102,45 @@ def test_gene_tests_go_on_after_a_restart_and_can_be_cancelled(
     server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
     server.wait(job, "cancelled")
     server.run(job_type, inputs, window="0")
+
+
+@pytest.mark.release_only
+@pytest.mark.parametrize(
+    "samples, variants, phases",
+    [
+        (1700, 40_000, ["kinship", "testing genes"]),
+        (10_001, 3000, ["mixed model", "testing genes"]),
+    ],
+)
+def test_a_mixed_model_goes_on_after_a_kill_in_each_phase(
+    samples, variants, phases, start_server, tmp_path
+):
+    make_families(tmp_path, samples, variants, traits=2)
+    server = start_server(workers=1)
+    inputs = {name: name for name in ("genotypes", "phenotypes", "genes")}
+    for name in inputs:
+        kind, files = FILES[name]
+        server.upload(name, kind, *(tmp_path / file for file in files))
+    undisturbed = server.run("genes", inputs)
+    kinship = undisturbed["summary"]["traits"]["trait1"]["kinship"]
+    assert kinship["leaves_chromosome_out"] == (samples > 10_000)
+
+    job = server.submit("genes", inputs)
+    log = outlast_grace(server, job, "lasting")
+    (tmp_path / "log").hardlink_to(log)
+    saved = log.read_bytes()[:3000]
+    for phase in phases:
+        eventually(lambda: under_way(server, job)["phase"] == phase)
+        size = log.stat().st_size
+        eventually(lambda: log.stat().st_size > size)
+        server.kill()
+        assert not (server.state / "results" / job["id"]).exists()
+        server.start()
+    job = server.wait(job)
+    for table in "results", "variants":
+        assert server.tsv(job, table) == server.tsv(undisturbed, table)
+    assert job["summary"] == undisturbed["summary"]
+    assert (tmp_path / "log").read_bytes().startswith(saved)
 
 
 def test_a_checkpoint_serves_one_processor_and_ends_with_its_job(server, tiny_cohort, monkeypatch):

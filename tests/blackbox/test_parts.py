@@ -3,7 +3,10 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
+from make_cohort import BED_MAGIC, pack, unpack, write_rows
+from make_families import draw_odd_traits, make_families, write_traits
 
 pytestmark = pytest.mark.numerical
 
@@ -36,6 +39,33 @@ def test_merged_parts_give_the_bytes_of_one_run(locinet, root, tmp_path, null):
     merged = locinet("merge", "3", "1", "2", "--tables", "merged", cwd=tmp_path)
     assert (merged.stdout, merged.stderr) == (whole.stdout, whole.stderr)
     assert contents(tmp_path / "merged") == contents(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("samples", [500, pytest.param(10_001, marks=pytest.mark.long)])
+def test_parts_with_a_kinship_give_the_bytes_of_one_run(locinet, tmp_path, samples):
+    """Each variant is a gene. The first three are causal and in LD, which the merge has to find."""
+    make_families(tmp_path, samples, 320)
+    bed = tmp_path / "cohort.bed"
+    counts = unpack(bed.read_bytes(), samples).copy()
+    counts[:3] = np.random.default_rng(1).binomial(2, 0.4, samples)
+    bed.write_bytes(BED_MAGIC + pack(counts))
+    traits = draw_odd_traits(np.random.default_rng(2), bed, 2) + counts[:1].T
+    write_traits(tmp_path / "traits.tsv", bed, traits)
+    variants = [line.split() for line in (tmp_path / "cohort.bim").open()]
+    write_rows(
+        tmp_path / "genes.tsv",
+        [("gene", "chrom", "start", "end"), *((v, c, p, p) for c, v, _, p, *_ in variants)],
+    )
+    scan = ["scan", *flags_for(tmp_path), "--permutations=20", "--format=json"]
+    whole = locinet(*scan).stdout
+    for number in 1, 2:
+        locinet(*scan[:-1], f"--part={number}/2", f"--output={tmp_path}/{number}")
+    assert locinet("merge", "2", "1", "--format=json", cwd=tmp_path).stdout == whole
+    result = json.loads(whole)
+    for report in result["summary"]["traits"].values():
+        assert report["kinship"]["h2"] > 0
+        assert report["kinship"]["leaves_chromosome_out"] == (samples > 10_000)
+    assert any(row["redundant_with"] for row in result["rows"])
 
 
 @pytest.fixture

@@ -85,8 +85,9 @@ def main() -> None:
         names = [f"t{t}" for t in range(len(traits))]
         write_sample_table(inputs["phenotypes"], names, np.array([y for _, y in traits]).T)
         outcomes = {}
-        for job, settings in ("scan", {"permutations": given.permutations}), ("enrich", {}):
-            done = common.output_of(common.job_command(given.build, job, {**inputs, **settings}))
+        jobs = {"scan": {**inputs, "permutations": given.permutations}, "enrich": {**inputs}}
+        for job, values in jobs.items():
+            done = common.output_of(common.job_command(given.build, job, values))
             rows = defaultdict(list)
             for row in common.read_tsv(done.stdout):
                 rows[row["trait"]].append(row)
@@ -96,8 +97,8 @@ def main() -> None:
     print("| Planted | Job | It is significant | It is in the top ten | A stray hit |")
     print("|---|---|---|---|---|")
     for index, name in enumerate(SETTINGS):
-        for job, values in outcomes.items():
-            print("|", " | ".join([name, f"`{job}`", *map(mean_and_error, values[index].T)]), "|")
+        for job, found in outcomes.items():
+            print("|", " | ".join([name, f"`{job}`", *map(mean_and_error, found[index].T)]), "|")
 
 
 if __name__ == "__main__":

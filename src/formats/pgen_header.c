@@ -64,7 +64,8 @@ static bool list_block(LcRecords *records, const uint8_t *types, Layout layout, 
     const uint8_t *lengths = types + size_of_types(layout, count);
     uint64_t mask = (UINT64_C(1) << 8 * layout.length_bytes) - 1;
     for (size_t i = 0; i < count; i++) {
-        uint8_t type = layout.type_bits == 8 ? types[i] : types[i / 2] >> 4 * (i % 2) & 0xf;
+        uint8_t type =
+            (uint8_t)(layout.type_bits == 8 ? types[i] : types[i / 2] >> 4 * (i % 2) & 0xf);
         uint64_t size = lc_load_number(lengths + i * layout.length_bytes, 4) & mask;
         if (!lc_records_add(records, type, offset, size, error))
             return false;

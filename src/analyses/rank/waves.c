@@ -6,8 +6,10 @@
 #include <math.h>
 
 enum {
-    /* A p-value that rests on this many sets is known to a tenth of itself. */
-    ENOUGH_AT_LEAST = 100,
+    /* A p-value that rests on this many sets is known to a tenth of itself. In the late waves,
+     * where all sets are drawn for a few pathways, an eighth will do. */
+    ENOUGH_EARLY = 100,
+    ENOUGH_LATE = 64,
     /* The pathways at the top, and any at the threshold, get at least this many sets. */
     FEWEST_SETS = 10000,
 };
@@ -42,12 +44,12 @@ static bool drop_settled(LcRanking *ranking)
     LcWave *wave = &ranking->wave;
     g_autofree double *lowest = q_at_end(ranking, -1), *highest = q_at_end(ranking, 1);
     bool is_early = wave->end < FEWEST_SETS, is_any_open = false;
-    uint32_t n_kept = 0;
+    uint32_t enough = is_early ? ENOUGH_EARLY : ENOUGH_LATE, n_kept = 0;
     for (uint32_t i = 0; i < wave->n_pathways; i++) {
         uint32_t pathway = wave->pathways[i];
         bool is_open =
             lowest[pathway] <= ranking->options.fdr && highest[pathway] > ranking->options.fdr;
-        if (ranking->tallies[pathway].n_at_least < ENOUGH_AT_LEAST || (is_open && is_early)) {
+        if (ranking->tallies[pathway].n_at_least < enough || (is_open && is_early)) {
             wave->pathways[n_kept++] = pathway;
             is_any_open |= is_open;
         }

@@ -80,6 +80,9 @@ LAYOUTS = {
     "from R": '"","x"\n"1","G1"\n"2","G2"\n"3","G3"\n',
     "with values": "G1\t12\nG2\t-3\nG3\t4\n",
     "a table": "logFC,symbol,note\n1.5,G1,up\n-2,G2,down\n3,G3,up\n4,,up\n",
+    "top genes": "gene\tpvalue\nG1\t0.001\nG2\t2e-5\nG3\t0.004\n",
+    "with places": "gene chrom start end\nG1 1 10 90\nG2 1 200 290\nG3 2 10 50\n",
+    "with measurements": "G1\t1.5\t0.25\nG2\t-2.1\t0.5\nG3\t0.7\t0.75\n",
     "from Windows": "\ufeffG1\r\n\r\nG2 \r\nG3\r\nG1",
 }
 

@@ -43,7 +43,7 @@ def in_order(rows: list[Row], key: Callable[[Row], tuple[float, ...]]) -> list[s
 def three_orders(
     ranker: human.Ranker, variants: list[str], inputs: dict[str, str], parameters: dict[str, Any]
 ) -> Orders:
-    paper = {**parameters, "null_model": "variant", "random_sets": 100}
+    paper: dict[str, Any] = {**parameters, "null_model": "variant", "random_sets": 100}
     paper_rows = ranker.rank(variants, inputs, **paper)
     rows = ranker.rank(variants, inputs, **parameters)
     orders = (

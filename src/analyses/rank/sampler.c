@@ -273,14 +273,13 @@ static bool collides(const LcSamplerScratch *scratch, const Member *member, uint
             lc_query_excludes(query, lc_frame_site(pool->frame, index), 1));
 }
 
-/* Draws a position for the locus whose members start at `anchor`, and writes their `indexes`.
+/* Moves the locus whose members start at `anchor` to indexes[0], and writes the other `indexes`.
  * Unless `may_overlap`, returns false as soon as a member lands on a position of an earlier
  * locus, or in an excluded region. */
 static bool try_place(const LcSamplerScratch *scratch, const Member *anchor, bool may_overlap,
-                      LcRandom *random, uint64_t *indexes)
+                      uint64_t *indexes)
 {
     const Pool *pool = &scratch->sampler->pools[anchor->pool];
-    indexes[0] = lc_random_below(random, pool->frame->size);
     if (!may_overlap && collides(scratch, anchor, indexes[0]))
         return false;
     if (anchor->locus_size == 1)
@@ -302,12 +301,30 @@ static bool try_place(const LcSamplerScratch *scratch, const Member *anchor, boo
 static void place_locus(LcSamplerScratch *scratch, const Member *anchor, LcRandom *random)
 {
     uint64_t *indexes = scratch->indexes + (anchor - scratch->sampler->members);
-    for (int tries = 1; !try_place(scratch, anchor, tries == MAX_TRIES, random, indexes);)
-        tries++;
+    for (int tries = 1; !try_place(scratch, anchor, tries == MAX_TRIES, indexes); tries++)
+        indexes[0] = lc_random_below(random, scratch->sampler->pools[anchor->pool].frame->size);
     for (uint32_t m = 0; m < anchor->locus_size; m++) {
         uint64_t key = position_key(&anchor[m], indexes[m]);
         if (scratch->sampler->pools[anchor[m].pool].avoids_collisions)
             *taken_slot(scratch, key) = key;
+    }
+}
+
+/* Each locus's first place is drawn ahead, so that it can be fetched from memory in time. */
+static void place_loci(LcSamplerScratch *scratch, LcRandom *random)
+{
+    const Member *members = scratch->sampler->members;
+    const Pool *pools = scratch->sampler->pools;
+    uint32_t n_members = scratch->sampler->query->n_linked;
+    for (uint32_t m = 0; m < n_members; m += members[m].locus_size) {
+        scratch->indexes[m] = lc_random_below(random, pools[members[m].pool].frame->size);
+        lc_frame_prefetch_bucket(pools[members[m].pool].frame, scratch->indexes[m]);
+    }
+    for (uint32_t m = 0, ahead = 0; m < n_members; m += members[m].locus_size) {
+        for (; ahead < MIN(m + 2 * LOOK_AHEAD, n_members); ahead += members[ahead].locus_size)
+            lc_frame_prefetch_stretch(pools[members[ahead].pool].frame, scratch->indexes[ahead],
+                                      members[ahead].locus_size);
+        place_locus(scratch, &members[m], random);
     }
 }
 
@@ -343,8 +360,7 @@ const LcVariantLinks *lc_sampler_draw(LcSamplerScratch *scratch, uint64_t set)
         return scratch->links_of;
     }
     memset(scratch->taken, 0, sizeof *scratch->taken << scratch->taken_bits);
-    for (uint32_t m = 0; m < n_members; m += sampler->members[m].locus_size)
-        place_locus(scratch, &sampler->members[m], &random);
+    place_loci(scratch, &random);
     for (uint32_t m = 0; m < n_members; m++) {
         const Member *member = &sampler->members[m];
         if (m + 2 * LOOK_AHEAD < n_members) {

@@ -62,6 +62,16 @@ static inline void lc_frame_prefetch_interval(const LcSamplingFrame *frame, uint
     __builtin_prefetch(&frame->intervals[interval + 1].links.kinds);
 }
 
+/* The same for the intervals from there on that a locus of `n_variants` is likely to reach. */
+static inline void lc_frame_prefetch_stretch(const LcSamplingFrame *frame, uint64_t index,
+                                             uint32_t n_variants)
+{
+    size_t first = frame->buckets ? frame->buckets[index >> frame->bucket_shift] : index;
+    size_t last = MIN(first + 4 * (size_t)MIN(n_variants, 8) - 3, frame->count);
+    for (size_t interval = first; interval <= last; interval += 2) /* two fill a cache line */
+        __builtin_prefetch(frame->intervals + interval);
+}
+
 /* The position numbered `index`. */
 LcSite lc_frame_site(const LcSamplingFrame *frame, uint64_t index);
 

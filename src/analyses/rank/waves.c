@@ -102,10 +102,10 @@ static bool start_first_wave(LcRanking *ranking, GError **error)
     return wave->pathways != NULL;
 }
 
-/* The waves end at 1,000, 4,000 and 10,000 sets, and from there each adds a half. */
+/* The waves end at 1,000, 4,000 and 10,000 sets, and from there each adds a quarter. */
 static uint32_t next_end(uint32_t end)
 {
-    return end < FEWEST_SETS ? 2 * (end + LC_FIRST_WAVE) : end + end / 2;
+    return end < FEWEST_SETS ? 2 * (end + LC_FIRST_WAVE) : end + end / 4;
 }
 
 bool lc_wave_next(LcRanking *ranking, GError **error)

@@ -3,7 +3,7 @@
     python3 tests/bench/rank_calibration.py [--queries 200] [CASE...]
 
 Prints the share of pathways with a small p-value, with its standard error over the queries, and
-marks one that is above its bound with `!`. It fails if there is one.
+marks one that is outside its bounds with `!`. It fails if there is one.
 """
 
 import random
@@ -20,7 +20,7 @@ from random_queries import Queries, toward_hubs
 
 QUERY_SIZE = 400
 RANDOM_SETS = 1999  # so that each threshold is a p-value that can occur
-BOUNDS = {0.05: 0.06, 0.01: 0.013, 0.002: 0.003}
+BOUNDS = {0.05: (0.04, 0.06), 0.01: (0, 0.013), 0.002: (0, 0.003)}
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Case:
     inputs: dict[str, str]
     is_clumped: bool = False
     query: str = "variants"
+    is_conservative: bool = False  # if so, only the upper bounds hold
 
 
 PROXIMITY = {"genes": "genes", "background": "catalog"}
@@ -41,6 +42,9 @@ CASES = {
         ("inferred", "coding"),
         {"eqtl": "inferred", "coding": "coding"},
         is_clumped=True,
+        # A moved clump's variants often meet at one variant of these sparse tables, which is the
+        # likely reason that its p-values are too large.
+        is_conservative=True,
     ),
     "hubs": Case(("network",), {}, query="query_genes"),
 }
@@ -74,14 +78,15 @@ def main() -> int:
             )
             p_values = [[float(row["p"]) for row in rows] for rows in runs]
             cells = []
-            for threshold, bound in BOUNDS.items():
+            for threshold, (low, high) in BOUNDS.items():
                 shares = [statistics.fmean(p <= threshold for p in run) for run in p_values]
                 share, error = (
                     statistics.fmean(shares),
                     statistics.stdev(shares) / len(shares) ** 0.5,
                 )
-                n_outside += share > bound
-                cells.append(f"{share:.4f} ± {error:.4f}{' ' if share <= bound else '!'}")
+                is_inside = share <= high and (share >= low or case.is_conservative)
+                n_outside += not is_inside
+                cells.append(f"{share:.4f} ± {error:.4f}{' ' if is_inside else '!'}")
             print(f"{name:18} ", *(f"{cell:>17}" for cell in cells), flush=True)
     return n_outside > 0
 

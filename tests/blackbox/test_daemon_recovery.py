@@ -64,6 +64,24 @@ def test_a_restart_goes_on_from_the_checkpoint(start_server, tiny_cohort, tmp_pa
     eventually(lambda: not log.parent.exists())
 
 
+def test_a_ranking_goes_on_amid_its_waves(start_server, root):
+    """No random set beats a pathway's own genes, so with an fdr of 0 it never settles."""
+    server = start_server(workers=1)
+    pathways = root / "docs/example/pathways.gmt"
+    server.upload("pathways", "pathways", pathways)
+    genes = pathways.read_text().splitlines()[-1].split("\t")[2:]
+    inputs = {"pathways": "pathways", "query_genes": genes}
+    undisturbed, parameters = run_for_a_while(
+        server, "rank", inputs, lambda n: {"random_sets": 20000 * n, "stop_early": True, "fdr": 0}
+    )
+    job = server.submit("rank", inputs, **parameters)
+    outlast_grace(server, job, "lasting")
+    server.kill()
+    server.start()
+    job = server.wait(job)
+    assert server.tsv(job) == server.tsv(undisturbed) and job["summary"] == undisturbed["summary"]
+
+
 @pytest.fixture(scope="module")
 def gwas(tmp_path_factory):
     """A panel with genes 50 kb apart, whose tests take longer the wider their windows are."""

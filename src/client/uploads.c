@@ -1,49 +1,20 @@
 #include "client/uploads.h"
 
 #include "client/records.h"
-#include "formats/index_file.h" /* for g_autoptr(FILE) */
 #include "request/checksums.h"
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     STEM_LENGTH = 60,
     DIGEST_LENGTH = 12,
-    CHUNK_BYTES = 1 << 16,
 };
-
-static bool copy_stream(FILE *from, FILE *to)
-{
-    char chunk[CHUNK_BYTES];
-    for (size_t size = 0; (size = fread(chunk, 1, sizeof chunk, from)) > 0;)
-        if (fwrite(chunk, 1, size, to) != size)
-            return false;
-    return !ferror(from) && fflush(to) == 0;
-}
-
-/* A pipe can be read only once, so its bytes go to a file that has no name and ends with the
- * process. */
-static bool spool(LcFile *file, GError **error)
-{
-    g_autofree char *name = NULL;
-    int descriptor = g_file_open_tmp(NULL, &name, error);
-    if (descriptor < 0)
-        return false;
-    unlink(name);
-    g_autofree char *source = file->path;
-    file->path = g_strdup_printf("/proc/self/fd/%d", descriptor);
-    g_autoptr(FILE) pipe = fopen(source, "rbe");
-    g_autoptr(FILE) copy = pipe ? fopen(file->path, "wbe") : NULL;
-    return (copy && copy_stream(pipe, copy)) ||
-           lc_fail_errno(error, "cannot copy %s to %s", file->name, g_get_tmp_dir());
-}
 
 static bool take_checksums(const LcClient *client, LcDataset *dataset, GError **error)
 {
     for (LcFile *file = dataset->files; file < dataset->files + dataset->n_files; file++)
-        if (!g_file_test(file->path, G_FILE_TEST_IS_REGULAR) && !spool(file, error))
+        if (!g_file_test(file->path, G_FILE_TEST_IS_REGULAR) && !lc_file_spool(file, error))
             return false;
     g_autoptr(GPtrArray) datasets = g_ptr_array_new();
     g_ptr_array_add(datasets, dataset);

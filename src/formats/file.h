@@ -10,3 +10,7 @@ typedef struct {
     const LcStop *stop; /* readers give up soon after it is set; may be NULL */
     char *index_folder; /* where a reader may keep an index, given `sha256`; or NULL */
 } LcFile;
+
+/* A pipe can be read only once. This copies it to a temporary file, which has no name and ends with
+ * the process, and points `path` there. */
+bool lc_file_spool(LcFile *file, GError **error) LC_MUST_CHECK;

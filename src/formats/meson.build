@@ -15,6 +15,7 @@ library_sources += files(
   'decimal_mark.c',
   'eqtl.c',
   'fields.c',
+  'file.c',
   'gene_cell.c',
   'gene_list.c',
   'gene_scores.c',

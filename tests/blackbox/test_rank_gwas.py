@@ -51,6 +51,14 @@ def test_a_list_of_hits_is_cut_only_on_request_and_with_a_warning(locinet, tmp_p
         assert "only 12 of its 20" in cut.warnings["hits_were_filtered"]
 
 
+@pytest.mark.parametrize("largest_p, threshold", [(1, 5e-8), (1e-5, 1e-5)])
+def test_a_pipe_is_cut_only_if_it_is_a_whole_study(locinet, gwas, largest_p, threshold):
+    rows = [HEADER, *(row for row in gwas.rows if row[3] < largest_p)]
+    text = write_rows(gwas.path, rows).read_text()
+    found = locinet(*gwas.flags, "--variants", "/dev/stdin", input=text).rows
+    assert {row["pathway"]: float(row["probability"]) for row in found} == gwas.expected(threshold)
+
+
 def test_ids_and_z_scores_in_a_named_column(locinet, tmp_path, gwas):
     scores = [(row[0], -stats.norm.isf(row[3] / 2)) for row in gwas.rows]
     path = write_rows(tmp_path / "z.tsv", [("SNP", "mine"), *scores])

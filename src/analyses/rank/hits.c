@@ -3,6 +3,7 @@
 #include "formats/sumstats.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 static const double GENOME_WIDE_P = 5e-8;
 
@@ -89,8 +90,7 @@ static bool select_from(Selection *selection, const LcFile *file, LcReport *repo
     return true;
 }
 
-static LcVariantList *select_hits(Selection *selection, LcReport *report, const LcStop *stop,
-                                  GError **error)
+static LcVariantList *select_hits(Selection *selection, LcReport *report, GError **error)
 {
     const LcDataset *dataset = lc_request_dataset(selection->request, selection->input, 0);
     LcReport *section = lc_request_section(selection->request, selection->input, 0, report);
@@ -99,9 +99,7 @@ static LcVariantList *select_hits(Selection *selection, LcReport *report, const 
     *hits = (LcVariantList){g_strdup(dataset->files->name), .chromosomes = lc_names_new(),
                             .strings = g_string_chunk_new(1 << 16)};
     for (size_t i = 0; i < dataset->n_files; i++) {
-        LcFile file = dataset->files[i];
-        file.stop = stop;
-        if (!select_from(selection, &file,
+        if (!select_from(selection, &dataset->files[i],
                          lc_sumstats_section(section, dataset->files, dataset->n_files, i), error))
             return NULL;
     }
@@ -117,23 +115,26 @@ static LcVariantList *select_hits(Selection *selection, LcReport *report, const 
     return NULL;
 }
 
-/* A pipe can be read only once, so it cannot be looked at first. */
-static bool is_whole_study(const LcFile *file)
+static bool is_pipe(const LcFile *file)
 {
-    return g_file_test(file->path, G_FILE_TEST_IS_REGULAR) && lc_is_sumstats(file);
+    struct stat status;
+    return stat(file->path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
 LcVariantList *lc_rank_read_hits(LcRequest *request, const char *input, LcReport *report,
-                                 const LcStop *stop, GError **error)
+                                 GError **error)
 {
     Selection selection = {request, input};
     const LcDataset *dataset = lc_request_dataset(request, input, 0);
     bool is_asked = choose_columns(request->parameters, &selection.choices) ||
                     dataset->kind == LC_KIND_SUMSTATS ||
                     !isnan(lc_parameter_number(request->parameters, "p_threshold"));
-    if (!is_asked && !is_whole_study(dataset->files))
+    /* To tell a whole study from a list of hits, the file is read twice. */
+    if (!is_asked && is_pipe(dataset->files) && !lc_file_spool(dataset->files, error))
+        return NULL;
+    if (!is_asked && !lc_is_sumstats(dataset->files))
         return lc_request_read(request, input, 0, report, error);
     lc_parameter_settle(request->parameters, "p_threshold", json_real(GENOME_WIDE_P));
     selection.threshold = lc_parameter_number(request->parameters, "p_threshold");
-    return select_hits(&selection, report, stop, error);
+    return select_hits(&selection, report, error);
 }

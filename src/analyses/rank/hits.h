@@ -8,4 +8,4 @@
  * only if it is a whole study or the request names a threshold or a column. Settles `p_threshold`
  * where it cuts. The result is never empty. */
 LcVariantList *lc_rank_read_hits(LcRequest *request, const char *input, LcReport *report,
-                                 const LcStop *stop, GError **error);
+                                 GError **error);

@@ -253,7 +253,7 @@ static const char *file_name(const LcRequest *request, const char *input)
 }
 
 LcShared *lc_rank_read_inputs(LcRequest *request, LcGivenQuery *query, LcReport *report,
-                              const LcStop *stop, GError **error)
+                              GError **error)
 {
     lc_parameter_settle(request->parameters, "links", json_string(chosen_links(request)));
     if (has_input(request, "eqtl") && !uses_links(request, "eqtl"))
@@ -266,7 +266,7 @@ LcShared *lc_rank_read_inputs(LcRequest *request, LcGivenQuery *query, LcReport 
     query->background_source = file_name(request, "background_genes");
     const char *input = has_input(request, "sumstats") ? "sumstats" : "variants";
     if (has_input(request, input))
-        query->variants = lc_rank_read_hits(request, input, report, stop, error);
+        query->variants = lc_rank_read_hits(request, input, report, error);
     g_autoptr(LcShared) shared_ids = NULL;
     if (query->variants && has_input(request, "variant_ids"))
         shared_ids = lc_request_derive(request, &VARIANT_IDS, report, error);

@@ -169,7 +169,7 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
 {
     g_auto(LcGivenQuery) query = {0};
     g_autoptr(State) state = g_new0(State, 1);
-    state->reference = lc_rank_read_inputs(request, &query, report, stop, error);
+    state->reference = lc_rank_read_inputs(request, &query, report, error);
     if (!state->reference)
         return NULL;
     const LcRankReference *reference = state->reference->value;

@@ -9,4 +9,4 @@ bool lc_rank_check_request(const LcRequest *request, GError **error) LC_MUST_CHE
 /* Returns a hold on an LcRankReference, and fills the zeroed `query`, which the caller clears even
  * after a failure. Settles the parameters `links` and `p_threshold`. */
 LcShared *lc_rank_read_inputs(LcRequest *request, LcGivenQuery *query, LcReport *report,
-                              const LcStop *stop, GError **error);
+                              GError **error);

@@ -45,12 +45,16 @@ LcNames *lc_read_gene_names(const LcFile *file, LcReport *report, GError **error
     g_autoptr(LcRows) rows = lc_rows_open(file, &FORMAT, report, error);
     if (!rows)
         return NULL;
+    bool has_known_header = rows->header != NULL;
     if (rows->layout.n_required > 1)
         lc_rows_guess_header(rows);
     size_t column = find_gene_column(rows);
     rows->format.is_ragged = column == LC_NO_COLUMN;
     lc_report_text(report, "format", column == LC_NO_COLUMN ? "list" : "table");
     g_autoptr(LcNames) names = lc_names_new();
+    /* A guessed header may be a gene whose value is missing. If not, it matches no gene later. */
+    if (rows->header && !has_known_header && column < g_strv_length(rows->header))
+        add_names(names, rows, rows->header[column]);
     while (lc_rows_next(rows)) {
         for (size_t i = 0; column == LC_NO_COLUMN && i < rows->fields.count; i++)
             add_names(names, rows, rows->fields.at[i]);

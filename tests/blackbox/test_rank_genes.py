@@ -79,6 +79,8 @@ LAYOUTS = {
     "from Python": "['G1', 'G2', 'G3']\n",
     "from R": '"","x"\n"1","G1"\n"2","G2"\n"3","G3"\n',
     "with values": "G1\t12\nG2\t-3\nG3\t4\n",
+    "without the first value": "G1,\nG2,-3.5\nG3,4.5\n",
+    "with a spreadsheet's error": "G1\t#DIV/0!\nG2\t-3.5\nG3\t4.5\n",
     "a table": "logFC,symbol,note\n1.5,G1,up\n-2,G2,down\n3,G3,up\n4,,up\n",
     "top genes": "gene\tpvalue\nG1\t0.001\nG2\t2e-5\nG3\t0.004\n",
     "with places": "gene chrom start end\nG1 1 10 90\nG2 1 200 290\nG3 2 10 50\n",
@@ -125,5 +127,18 @@ def test_refusals(locinet, tmp_path):
     flags = flags_of(study, tmp_path, ["G1", "ENSG01", "ENSG02"])
     assert "only 1 of the 3 names" in refusal(*flags)
     assert "needs a query of variants" in refusal(*flags, "--null-model", "variant")
+    assert "every row of 'query_genes' counts" in refusal(*flags, "--p-column", "padj")
     assert "has no use with 'query_genes'" in refusal(*flags, "--background", flags[2])
     assert "in a pathway or a network" in refusal(*flags_of(study, tmp_path, ["G23"]), *annotation)
+
+
+def test_a_table_of_all_tested_genes_is_no_query(locinet, tmp_path):
+    genes = [f"G{i}" for i in range(6000)]
+    sets = write_rows(tmp_path / "sets.gmt", [(f"P{i}", "", *genes[i::20]) for i in range(20)])
+    rows = [("gene", "pvalue"), *((gene, (i + 1) / 6001) for i, gene in enumerate(genes))]
+    whole = write_rows(tmp_path / "whole.tsv", rows)
+    flags = ["rank", "--pathways", sets, "--random-sets", 0, "--query-genes"]
+    assert "has 6000 of the 6000 genes" in locinet(*flags, whole, status=2).stderr
+    most = write_rows(tmp_path / "most.tsv", rows[:5501])
+    outcome = Outcome(locinet, tmp_path, *flags, most, "--background-genes", whole)
+    assert outcome.summary["query"]["used_genes"] == 5500

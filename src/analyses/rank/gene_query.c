@@ -3,6 +3,10 @@
 
 #include "locinet/memory.h"
 
+enum {
+    LONGEST_LIKELY_SELECTION = 5000 /* genes */
+};
+
 static const char UNKNOWN[] = "unknown_or_ambiguous";
 static const char ISOLATED[] = "without_edge_or_pathway";
 
@@ -100,6 +104,19 @@ static bool take_background(LcQuery *query, const LcRankReference *reference,
     return check_matched(names, given->background_source, n_used, min_matched, report, error);
 }
 
+/* A small network may be mostly in a real selection, so the list must also be long. */
+static bool check_is_selection(const LcQuery *query, const LcRankReference *reference,
+                               const char *source, GError **error)
+{
+    return query->count <= LONGEST_LIKELY_SELECTION ||
+           2 * query->n_linked <= reference->walk->n_genes ||
+           lc_fail(error, LC_ERROR_INPUT,
+                   "%s has %u of the %u genes that are in a pathway or a network, so it seems to "
+                   "list all that were tested; keep only the significant ones, or run `enrich` on "
+                   "their p-values. If it is a selection, give background_genes",
+                   source, query->n_linked, reference->walk->n_genes);
+}
+
 LcQuery *lc_gene_query_new(const LcRankReference *reference, const LcGivenQuery *given,
                            const LcRankOptions *options, LcReport *report, GError **error)
 {
@@ -107,7 +124,9 @@ LcQuery *lc_gene_query_new(const LcRankReference *reference, const LcGivenQuery 
         lc_query_start(reference, given, lc_names_count(given->genes), error);
     if (!query || !take_genes(query, reference, given->genes, report, error) ||
         !check_matched(given->genes, given->genes_source, query->n_linked, options->min_matched,
-                       report, error))
+                       report, error) ||
+        (!given->background_genes &&
+         !check_is_selection(query, reference, given->genes_source, error)))
         return NULL;
     query->is_of_genes = true;
     query->may_be_drawn = LC_NEW(bool, reference->genes->count, error);

@@ -70,6 +70,12 @@ static bool check_query(const LcRequest *request, GError **error)
                 "the input '%s' is for a query of variants, and has no use with 'query_genes'",
                 OF_VARIANTS[i]);
     }
+    for (const LcParameter *at = request->type->parameters; has_genes && at->name; at++) {
+        if (g_str_has_suffix(at->name, "_column") && lc_text_at(request->parameters, at->name))
+            return lc_fail(error, LC_ERROR_USAGE,
+                           "'%s' needs a query of variants; every row of 'query_genes' counts",
+                           at->name);
+    }
     if (has_genes && !g_str_equal(chosen_links(request), "none"))
         return lc_fail(error, LC_ERROR_USAGE, "'links' needs a query of variants");
     return has_genes || check_links(request, error);

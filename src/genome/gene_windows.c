@@ -125,7 +125,7 @@ static uint32_t *rank_as_annotated(const LcNames *names, const uint32_t *annotat
     lc_names_add(letters, "Y");
     lc_names_add(letters, "MT");
     g_autofree uint32_t *letter = lc_chromosomes_match(genes->chromosomes, letters);
-    g_autofree uint32_t *ranks = g_new(uint32_t, lc_names_count(names) + 1);
+    g_autofree uint32_t *ranks = g_new0(uint32_t, lc_names_count(names) + 1);
     for (uint32_t c = 0; c < lc_names_count(names); c++) {
         uint32_t partner = annotated[c];
         const char *name = lc_names_get(names, partner == LC_NONE ? c : genotyped[partner]);

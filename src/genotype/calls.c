@@ -136,7 +136,7 @@ static void select_samples(const LcBlockReader *reader, const uint8_t *all, uint
         if (filled >= 64) {
             memcpy(row, &word, sizeof word);
             row += sizeof word;
-            filled -= 64;
+            filled %= 64;
             word = bits >> (n_bits - filled);
         }
     }

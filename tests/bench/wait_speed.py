@@ -25,7 +25,7 @@ class Wait:
 
 OBSERVED: dict[str, object] = {"permutations": 0}
 SELF_CONTAINED: dict[str, object] = {"kinship": "none", "pcs": 0, "permutations": 300}
-PAIRS: dict[str, object] = {"epistasis": True, "max_pairs": 50_000}
+PAIRS: dict[str, object] = {"kinship": "none", "epistasis": True, "max_pairs": 50_000}
 WAITS = [
     Wait("Principal components", PLANT, {**OBSERVED, "kinship": "none", "pcs": 10}),
     Wait("Principal components", MANY_SAMPLES, {**OBSERVED, "kinship": "none", "pcs": 10}),

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -221,9 +222,9 @@ def test_cancelling_ends_all_tasks(cluster, serve, monkeypatch):
     job = server.submit("scan", INPUTS, **ENDLESS)
     (process,) = eventually(cluster.processes)
     assert b"SECRET" not in Path(f"/proc/{process}/environ").read_bytes()
-    assert not [
-        file for file in Path(f"/proc/{process}/fd").iterdir() if ".db" in str(file.resolve())
-    ]
+    for descriptor in Path(f"/proc/{process}/fd").iterdir():
+        with suppress(FileNotFoundError):  # the task has closed it meanwhile
+            assert ".db" not in str(descriptor.readlink())
     eventually(lambda: phase_of(server, job) == "running on the cluster")
     assert server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)["status"] == "cancelled"
 

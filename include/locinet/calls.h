@@ -10,6 +10,9 @@ enum {
     LC_CALLS_OVERREAD = 64 /* bytes after any row that may be read, and ignored */
 };
 
+/* The low bit of each of the 32 calls in a word. As calls, they are all missing. */
+#define LC_LOW_BITS UINT64_C(0x5555555555555555)
+
 /* How many samples have each LcGenotypeCall. */
 typedef struct {
     uint32_t of[4];
@@ -54,6 +57,12 @@ static inline size_t lc_calls_stride(size_t n_samples)
 static inline uint8_t *lc_calls_row(const LcCalls *calls, uint32_t variant)
 {
     return calls->packed + variant * calls->stride;
+}
+
+/* What one more copy of the counted allele adds to a variant's standardized value. */
+static inline double lc_allele_step(const LcCalls *calls, uint32_t variant)
+{
+    return calls->scores[variant].of[LC_CALL_ONE] - calls->scores[variant].of[LC_CALL_ZERO];
 }
 
 /* Whether a variant has a dosage other than 0, 1 and 2, so that its calls cannot stand for it. */

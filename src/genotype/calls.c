@@ -13,7 +13,6 @@ enum {
     CALLS_PER_WORD = 32,
     READ_BYTES = 1 << 18
 };
-static const uint64_t LOW_BITS = 0x5555555555555555; /* also 32 missing calls */
 
 /* Consecutive samples that a subset keeps. */
 typedef struct {
@@ -141,7 +140,7 @@ static void select_samples(const LcBlockReader *reader, const uint8_t *all, uint
         }
     }
     if (filled > 0) {
-        word |= LOW_BITS << filled;
+        word |= LC_LOW_BITS << filled;
         memcpy(row, &word, sizeof word);
     }
 }
@@ -279,9 +278,9 @@ LcCallCounts lc_count_calls(const uint8_t *row, size_t n_samples)
     uint32_t n_low = 0, n_high = 0, n_both = 0;
     for (size_t w = 0; w < n_words; w++) {
         uint64_t word = load_word(row + w * sizeof word);
-        n_low += (uint32_t)__builtin_popcountll(word & LOW_BITS);
-        n_high += (uint32_t)__builtin_popcountll(word & ~LOW_BITS);
-        n_both += (uint32_t)__builtin_popcountll(word & word >> 1 & LOW_BITS);
+        n_low += (uint32_t)__builtin_popcountll(word & LC_LOW_BITS);
+        n_high += (uint32_t)__builtin_popcountll(word & ~LC_LOW_BITS);
+        n_both += (uint32_t)__builtin_popcountll(word & word >> 1 & LC_LOW_BITS);
     }
     uint32_t n_padding = (uint32_t)(n_words * CALLS_PER_WORD - n_samples);
     LcCallCounts counts = {0};

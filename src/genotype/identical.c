@@ -12,7 +12,6 @@ enum {
     ROUNDS = 16, /* over the genome, each with up to VARIANTS candidates */
 };
 static const double MIN_FREQUENCY = 0.05, MAX_DIFFERING = 0.005;
-static const uint64_t LOW_BITS = 0x5555555555555555;
 
 typedef struct {
     uint64_t words[WORDS]; /* of calls; neighboring variants go to different words */
@@ -50,7 +49,7 @@ static bool take_fingerprints(const LcGenotypes *genotypes, Fingerprint *prints,
 
 static uint64_t missing_in(uint64_t word)
 {
-    return word & ~(word >> 1) & LOW_BITS;
+    return word & ~(word >> 1) & LC_LOW_BITS;
 }
 
 static bool are_identical(const Fingerprint *a, const Fingerprint *b, size_t n_variants)
@@ -60,7 +59,7 @@ static bool are_identical(const Fingerprint *a, const Fingerprint *b, size_t n_v
         uint64_t missing = missing_in(a->words[w]) | missing_in(b->words[w]);
         uint64_t bits = a->words[w] ^ b->words[w];
         n_compared -= (size_t)__builtin_popcountll(missing);
-        n_differing += (size_t)__builtin_popcountll((bits | bits >> 1) & LOW_BITS & ~missing);
+        n_differing += (size_t)__builtin_popcountll((bits | bits >> 1) & LC_LOW_BITS & ~missing);
     }
     return 2 * n_compared > n_variants && (double)n_differing <= MAX_DIFFERING * (double)n_compared;
 }

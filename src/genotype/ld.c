@@ -11,7 +11,6 @@ enum {
     SAMPLES_PER_GROUP = 64,
     N_SLOTS = LC_PRUNE_WINDOW + 1 /* the window and the candidate */
 };
-static const uint64_t LOW_BITS = 0x5555555555555555; /* as packed calls, 32 missing ones */
 
 /* Rounding must not decide a correlation that equals the threshold. */
 static const double TIE_TOLERANCE = 1e-12;
@@ -109,10 +108,10 @@ void lc_pruner_reset(LcPruner *pruner)
  * which does no harm, since every row gets the same order. */
 static BitPlanes split_bits(const uint8_t *calls, size_t n_bytes)
 {
-    uint64_t words[2] = {LOW_BITS, LOW_BITS};
+    uint64_t words[2] = {LC_LOW_BITS, LC_LOW_BITS};
     memcpy(words, calls, MIN(n_bytes, sizeof words));
-    uint64_t low = (words[0] & LOW_BITS) | (words[1] & LOW_BITS) << 1;
-    uint64_t high = (words[0] >> 1 & LOW_BITS) | (words[1] & ~LOW_BITS);
+    uint64_t low = (words[0] & LC_LOW_BITS) | (words[1] & LC_LOW_BITS) << 1;
+    uint64_t high = (words[0] >> 1 & LC_LOW_BITS) | (words[1] & ~LC_LOW_BITS);
     return (BitPlanes){.called = ~low | high, .nonzero = ~(low ^ high), .negative = high};
 }
 

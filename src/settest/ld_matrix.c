@@ -88,7 +88,7 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
     }
     for (uint32_t v = 0; v < calls->n_variants; v++) {
         const double *score = calls->scores[v].of;
-        double step = score[LC_CALL_ONE] - score[LC_CALL_ZERO];
+        double step = lc_allele_step(calls, v);
         ld->means[v] = -score[LC_CALL_ONE] / step;
         ld->scales[v] *= step;
     }

@@ -13,7 +13,6 @@ enum {
      * exception in this many samples. */
     SAMPLES_PER_EXCEPTION = 32,
 };
-static const uint64_t LOW_BITS = 0x5555555555555555;
 
 typedef enum {
     ALL_ZERO,
@@ -38,20 +37,15 @@ static uint64_t find_exceptions(const LcCalls *calls, uint32_t variant, Pattern 
     if (pattern >= AS_BEFORE)
         expected = word_at(calls, variant - 1, index);
     if (pattern == OPPOSITE_TO_BEFORE)
-        expected ^= 3 * (~(expected ^ expected >> 1) & LOW_BITS);
+        expected ^= 3 * (~(expected ^ expected >> 1) & LC_LOW_BITS);
     uint64_t differing = own ^ expected;
-    return (differing | differing >> 1 | (own & ~(own >> 1))) & LOW_BITS;
-}
-
-static double allele_step(const LcCalls *calls, uint32_t variant)
-{
-    return calls->scores[variant].of[LC_CALL_ONE] - calls->scores[variant].of[LC_CALL_ZERO];
+    return (differing | differing >> 1 | (own & ~(own >> 1))) & LC_LOW_BITS;
 }
 
 static Pattern choose_pattern(const LcCalls *calls, uint32_t variant)
 {
-    bool may_follow =
-        variant > 0 && !lc_has_fractions(calls, variant - 1) && allele_step(calls, variant - 1) > 0;
+    bool may_follow = variant > 0 && !lc_has_fractions(calls, variant - 1) &&
+                      lc_allele_step(calls, variant - 1) > 0;
     size_t n_words = calls->stride / sizeof(uint64_t);
     size_t fewest = calls->n_samples / SAMPLES_PER_EXCEPTION;
     Pattern best = NO_PATTERN;
@@ -80,8 +74,8 @@ static void whiten_by_pattern(const LcWhitener *whitener, const LcCalls *calls, 
     double slope = 0, offset = scores[pattern == ALL_ZERO ? LC_CALL_ZERO : LC_CALL_TWO];
     memset(row, 0, stride * sizeof *row);
     if (pattern >= AS_BEFORE) {
-        slope = (pattern == AS_BEFORE ? 1 : -1) * allele_step(calls, variant) /
-                allele_step(calls, variant - 1);
+        slope = (pattern == AS_BEFORE ? 1 : -1) * lc_allele_step(calls, variant) /
+                lc_allele_step(calls, variant - 1);
         offset = scores[LC_CALL_ONE] - slope * calls->scores[variant - 1].of[LC_CALL_ONE];
         cblas_saxpy((int)stride, (float)slope, row - stride, 1, row, 1);
     }

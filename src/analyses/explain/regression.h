@@ -37,12 +37,6 @@ typedef struct {
 /* `beta` is the change in the trait, in its own units, for a change of `step` in the term. */
 LcTermTest lc_test_term(const LcRegression *regression, LcTermSums sums, double step);
 
-/* What one more copy of the counted allele adds to a variant's standardized value. */
-static inline double lc_allele_step(const LcCalls *calls, uint32_t variant)
-{
-    return calls->scores[variant].of[LC_CALL_ONE] - calls->scores[variant].of[LC_CALL_ZERO];
-}
-
 /* The indexes of the tests by falling |t|, with untestable terms last. Free it with g_free(). */
 uint32_t *lc_order_tests(const LcTermTest *tests, size_t count, GError **error);
 

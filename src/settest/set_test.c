@@ -23,8 +23,9 @@
  *   4. Accept the fit if rounding cannot have moved it too far: error_bound.c.
  *
  * A response whose fit is not accepted takes the fast path again in 16 bits, if it was in 8, and
- * then the exact path (exact_path.c), which does steps 1 to 3 in doubles. simd.h lists the inner
- * loops, and arena.h provides the working memory. */
+ * then the exact path (exact_path.c), which does steps 1 to 3 in doubles. That is usual only for
+ * nearly perfect fits, very rare variants, and sets that the fixed effects nearly explain. simd.h
+ * lists the inner loops, and arena.h provides the working memory. */
 #include "locinet/set_test.h"
 
 #include "settest/byte_gram.h"

@@ -28,15 +28,18 @@ class Workload:
     traits: tuple[str, ...] = ("trait1",)
     kernel: str = "linear"
     is_sampled: bool = False  # the baseline tests only SAMPLED_SETS
+    missing: float = 0  # the share of the calls
 
 
 WORKLOADS = {
-    "plant": Workload("plant", Target(20, 40), 30),
+    "plant": Workload("plant", Target(25, 40), 30),
+    "plant-missing": Workload("plant", Target(25, 40), 30, missing=0.02),
     "yeast": Workload("yeast", Target(20, 50), 10, ("ManganeseSulfate",)),
-    "dense": Workload("dense", Target(15, 65)),
-    "biobank": Workload("biobank", Target(20, 50), is_sampled=True),
-    "poly": Workload("plant", Target(15, 100), kernel="poly", is_sampled=True),
-    "traits": Workload("plant", Target(60, 200), 10, tuple(f"trait{t + 1}" for t in range(20))),
+    "dense": Workload("dense", Target(20, 65)),
+    "biobank": Workload("biobank", Target(28, 50), is_sampled=True),
+    "biobank-missing": Workload("biobank", Target(28, 50), is_sampled=True, missing=0.02),
+    "poly": Workload("plant", Target(20, 100), kernel="poly", is_sampled=True),
+    "traits": Workload("plant", Target(170, 400), 10, tuple(f"trait{t + 1}" for t in range(20))),
 }
 
 
@@ -46,7 +49,7 @@ def memory_limit(inputs: dict[str, Path]) -> float:
 
 def inputs_of(bench: Bench, workload: Workload) -> dict[str, Path]:
     if workload.shape != "yeast":
-        return bench.cohort(SHAPES[workload.shape], len(workload.traits))
+        return bench.cohort(SHAPES[workload.shape], len(workload.traits), workload.missing)
     bench.require(bench.yeast)
     inputs = yeast_inputs(bench.yeast)
     inputs["network"] = bench.scaled_copy(inputs["network"])

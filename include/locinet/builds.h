@@ -13,6 +13,9 @@ bool lc_build_is_known(const char *name);
  * number do not count. */
 bool lc_builds_agree(const char *name, const char *other_name);
 
+/* Whether both are known builds, and differ. */
+bool lc_builds_contradict(const char *name, const char *other_name);
+
 /* The usual name of the known build that `text` mentions, such as "GRCh37" for "/ref/hg19.fa"; NULL
  * if it mentions none, or several. The result is a constant. */
 const char *lc_build_find(const char *text);

@@ -46,6 +46,7 @@ json_t *lc_client_call(LcClient *client, const LcClientRequest *request, GError 
 json_t *lc_client_get(LcClient *client, const char *path, json_t *query, GError **error);
 
 enum {
+    LC_HTTP_OK = 200,
     LC_HTTP_NOT_FOUND = 404,
     LC_HTTP_CONFLICT = 409,
 };

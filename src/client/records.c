@@ -51,7 +51,7 @@ static json_t *find_of_owner(LcClient *client, const char *reference, bool among
 static bool check_reference(const char *reference, GError **error)
 {
     return (*reference && *reference != '/' && !g_str_has_suffix(reference, "/") &&
-            g_str_is_ascii(reference)) ||
+            g_utf8_validate(reference, -1, NULL)) ||
            lc_fail(error, LC_ERROR_USAGE, "'%s' is not a dataset's id, name or OWNER/NAME",
                    reference);
 }

@@ -103,8 +103,8 @@ static json_t *find_named(LcClient *client, const char *name, const LcDataset *d
     if (!record || lc_text_is(record, "status", "failed"))
         return NULL;
     g_autofree char *derived = derived_name(dataset);
-    if (has_same_content(record, dataset, false) &&
-        (g_str_equal(name, derived) || has_same_build(record, dataset)))
+    if (has_same_content(record, dataset, lc_kind_uses_file_names(dataset->kind)) &&
+        ((g_str_equal(name, derived) && !dataset->build) || has_same_build(record, dataset)))
         return g_steal_pointer(&record);
     lc_fail(error, LC_ERROR_USAGE,
             "you already have another dataset named %s; delete it, or choose another name", name);
@@ -118,17 +118,13 @@ static json_t *send_files(LcClient *client, const char *name, const LcDataset *d
                                          lc_kind_name(dataset->kind), "build", dataset->build);
     LcClientRequest request = {"POST", "/v1/datasets", .body = fields, .files = dataset,
                                .is_repeatable = true};
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) record = lc_client_call(client, &request, &cause);
-    /* An attempt whose answer was lost has taken the name, or another run has. */
-    if (!record && lc_client_last_status(client) == LC_HTTP_CONFLICT)
-        record = find_named(client, name, dataset, NULL);
+    g_autoptr(json_t) record = lc_client_call(client, &request, error);
     if (!record) {
-        g_propagate_prefixed_error(error, g_steal_pointer(&cause),
-                                   "cannot upload %s: ", dataset->files[0].name);
+        g_prefix_error(error, "cannot upload %s: ", dataset->files[0].name);
         return NULL;
     }
-    if (all_files_match(record, dataset, false)) {
+    /* A dataset that was there already may have the files in another order, and must stay. */
+    if (lc_client_last_status(client) == LC_HTTP_OK || all_files_match(record, dataset, false)) {
         lc_client_note(client, "uploaded %s as dataset:%s", dataset->files[0].name, name);
         return g_steal_pointer(&record);
     }

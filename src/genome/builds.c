@@ -108,3 +108,9 @@ const char *lc_build_of_positions(const LcNames *chromosomes, const int64_t *las
     }
     return fits_37 == fits_38 ? NULL : fits_37 ? "GRCh37" : "GRCh38";
 }
+
+bool lc_builds_contradict(const char *name, const char *other_name)
+{
+    return lc_build_is_known(name) && lc_build_is_known(other_name) &&
+           !lc_builds_agree(name, other_name);
+}

@@ -17,7 +17,7 @@ typedef struct {
     ReadFiles read_files;
     GDestroyNotify free_content;
     char **(*expand_path)(const char *path); /* optional */
-    bool has_positions, may_differ_in_build;
+    bool has_positions, may_differ_in_build, uses_file_names;
     size_t build_offset; /* with positions: where the content has its `const char *build` */
 } Kind;
 
@@ -40,8 +40,8 @@ static const Kind KINDS[LC_N_KINDS] = {
     [LC_KIND_PATHWAYS] = {"pathways", .read_file = (LcReadFile)lc_read_pathways,
                           .free_content = (GDestroyNotify)lc_pathways_free},
     [LC_KIND_EQTL] = {"eqtl", .read_files = (ReadFiles)lc_read_eqtl,
-                      .free_content = (GDestroyNotify)lc_link_table_free,
-                      POSITIONS_IN(LcLinkTable)},
+                      .free_content = (GDestroyNotify)lc_link_table_free, POSITIONS_IN(LcLinkTable),
+                      .uses_file_names = true},
     [LC_KIND_CODING] = {"coding", .read_file = (LcReadFile)lc_read_coding,
                         .free_content = (GDestroyNotify)lc_link_table_free,
                         POSITIONS_IN(LcLinkTable)},
@@ -53,10 +53,11 @@ static const Kind KINDS[LC_N_KINDS] = {
                              POSITIONS_IN(LcVariantList)},
     /* Its positions never meet those of another input, so its build does not matter. */
     [LC_KIND_GENE_SCORES] = {"gene_scores", .read_file = (LcReadFile)lc_read_gene_scores,
-                             .free_content = (GDestroyNotify)lc_gene_scores_free},
+                             .free_content = (GDestroyNotify)lc_gene_scores_free,
+                             .uses_file_names = true},
     [LC_KIND_SUMSTATS] = {"sumstats", .read_files = (ReadFiles)lc_read_sumstats,
                           .free_content = g_free, POSITIONS_IN(LcSumstatsFacts),
-                          .may_differ_in_build = true},
+                          .may_differ_in_build = true, .uses_file_names = true},
     [LC_KIND_GENE_LIST] = {"gene_list", .read_file = (LcReadFile)lc_read_gene_names,
                            .free_content = (GDestroyNotify)lc_names_free},
 };
@@ -94,6 +95,11 @@ bool lc_kind_shares_build(LcKind kind)
     return KINDS[kind].has_positions && !KINDS[kind].may_differ_in_build;
 }
 
+bool lc_kind_uses_file_names(LcKind kind)
+{
+    return KINDS[kind].uses_file_names;
+}
+
 LcDataset *lc_dataset_new(LcKind kind, const char *build)
 {
     LcDataset *dataset = g_new0(LcDataset, 1);
@@ -114,6 +120,7 @@ void lc_dataset_free(LcDataset *dataset)
     }
     g_free(dataset->files);
     g_free(dataset->build);
+    g_free(dataset->build_in_files);
     g_free(dataset);
 }
 
@@ -181,8 +188,9 @@ bool lc_dataset_settle_build(LcDataset *dataset, const char *in_file, GError **e
         return true;
     if (!dataset->build)
         dataset->build = g_strdup(in_file);
-    if (lc_build_is_known(in_file) && lc_build_is_known(dataset->build) &&
-        !lc_builds_agree(in_file, dataset->build))
+    if (!dataset->build_in_files)
+        dataset->build_in_files = g_strdup(in_file);
+    if (lc_builds_contradict(in_file, dataset->build))
         return lc_fail(error, LC_ERROR_INPUT,
                        "%s says that its genome build is %s, but it was given as %s",
                        dataset->files[0].name, in_file, dataset->build);

@@ -17,11 +17,15 @@ bool lc_kind_has_positions(LcKind kind);
  * since they meet the panel by id. */
 bool lc_kind_shares_build(LcKind kind);
 
+/* Whether its files' names are part of the data, as the names of tissues or traits. */
+bool lc_kind_uses_file_names(LcKind kind);
+
 typedef struct {
     LcKind kind;
     LcFile *files;
     size_t n_files;
     char *build; /* the genome build as the user states it or, once read, the file; or NULL */
+    char *build_in_files; /* once they are read, if they state one */
     bool
         lends_positions; /* the job uses them as they are, though its kind need not share a build */
 } LcDataset;

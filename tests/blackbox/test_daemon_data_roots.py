@@ -48,6 +48,7 @@ def test_a_scan_is_that_of_an_upload_and_outlives_changes(rooted, folder, tiny_c
     (event,) = rooted.get("/v1/audit", object=by_prefix["id"]).json["events"]
     assert event["detail"]["paths"] == [str(folder / "lab" / n) for n in FILES["genotypes"][1]]
     assert "already have" in take(ana, "hits.txt").problem(409)
+    assert take(ana, "lab/cohort", kind="genotypes").expect(200)["id"] == by_prefix["id"]
 
     with (folder / "lab" / "cohort.bed").open("r+b") as bed:
         bed.write(bytes(5000))

@@ -69,11 +69,30 @@ def test_list_and_delete(server, tiny_cohort):
     assert stored_files(server) == []
 
 
-def test_name_is_taken_once(server):
+def test_uploading_again_gives_the_same_dataset(server):
     created = server.post_form([NAME, KIND, TABLE], wait=60)
-    assert server.get(created.headers["Location"]).json == created.expect(201)
-    assert "named t" in server.post_form([NAME, KIND, TABLE]).problem(409)
-    assert stored_files(server) == [f"datasets/{created.json['id']}"]
+    dataset = created.expect(201)
+    assert server.get(created.headers["Location"]).json == dataset
+    content = TABLE[1][1]
+    assert server.post_form([NAME, KIND, TABLE]).expect(200) == dataset
+    assert server.post_form([NAME, KIND, ("file", ("copy", content))]).expect(200) == dataset
+    for others in [KIND, ("file", ("t", content + b"\n"))], [("kind", "genes"), TABLE]:
+        assert "another dataset named t" in server.post_form([NAME, *others]).problem(409)
+    assert "another dataset" in server.post_form([NAME, KIND, TABLE, TABLE]).problem(409)
+    assert stored_files(server) == [f"datasets/{dataset['id']}"]
+
+
+def test_tissues_and_builds_tell_uploads_apart(server, root):
+    def upload(names, build=""):
+        contents = ((root / f"docs/example/eqtl/{n}.tsv").read_bytes() for n in ("blood", "liver"))
+        files = sorted(("file", file) for file in zip(names, contents, strict=True))
+        return server.post_form([NAME, ("kind", "eqtl"), ("build", build), *files], wait=60)
+
+    dataset = upload(["blood.tsv", "liver.tsv"], "GRCh38").expect(201)
+    for build in "", "hg38":
+        assert upload(["blood.tsv", "liver.tsv"], build).expect(200) == dataset
+    assert "build is GRCh38" in upload(["blood.tsv", "liver.tsv"], "hg19").problem(409)
+    assert "another dataset" in upload(["liver.tsv", "blood.tsv"], "GRCh38").problem(409)
 
 
 def test_truncated_bed_fails_and_leaves_its_name_free(server, tiny_cohort, tmp_path):

@@ -79,7 +79,7 @@ def test_bad_requests_are_named_and_queue_nothing(loaded):
         ({**SCAN, "parameter": {}}, "did you mean 'parameters'"),
         ({**SCAN, "parameters": {"permutatoins": 5}}, "permutatoins"),
         ({**SCAN, "parameters": {"permutations": -1}}, "permutations"),
-        ({**SCAN, "name": "two words"}, "two words"),
+        ({**SCAN, "name": "two\nlines"}, "U+000A"),
         ({**SCAN, "inputs": ["genes"]}, "'inputs'"),
         ({**SCAN, "inputs": {"genes": "genes"}}, "genotypes"),
         ({**SCAN, "inputs": {**INPUTS, "netwrok": "network"}}, "netwrok"),

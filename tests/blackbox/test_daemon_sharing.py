@@ -36,7 +36,7 @@ def test_sharing_reaches_its_audience_and_no_further(lab):
     assert cleo.get("/v1/datasets").json["total"] == 2
 
     for fields, words in [
-        ({}, "'sharing' is missing"),
+        ({}, "a field to change"),
         ({"sharing": "public"}, "private, groups, everyone"),
         ({"sharing": "groups"}, "at least one"),
         ({"sharing": "private", "groups": ["lab"]}, "must name none"),

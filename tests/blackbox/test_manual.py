@@ -36,7 +36,7 @@ def test_every_command_has_its_flags(read, locinet):
 
     def check(*words):
         text = locinet("help", *words).stdout
-        for name in re.findall(r"(?m)^  (\w+)", text.partition("\nCommands:")[2]):
+        for name in re.findall(r"(?m)^  ([\w-]+)", text.partition("\nCommands:")[2]):
             check(*words, name)
         own = next(
             part for part in ["locinet ", *sections] if part.split()[1:][: len(words)] == [*words]

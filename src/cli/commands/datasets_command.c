@@ -126,13 +126,30 @@ static json_t *change(LcClient *client, const char *method, const char *referenc
     return path ? lc_client_call(client, &request, error) : NULL;
 }
 
-static bool share(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+/* Takes over `changes`, which is NULL if they could not be made. */
+static bool patch(const LcFlags *flags, json_t *changes, GError **error)
 {
-    g_autoptr(json_t) body = lc_sharing_request(flags->options, error);
+    g_autoptr(json_t) body = changes;
     g_autoptr(LcClient) client = body ? lc_connect(flags->options, error) : NULL;
     g_autoptr(json_t) dataset =
         client ? change(client, "PATCH", flags->operands[0], body, error) : NULL;
     return dataset && lc_print_record(dataset, FIELDS, NULL, flags->options, error);
+}
+
+static bool share(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+{
+    return patch(flags, lc_sharing_request(flags->options, error), error);
+}
+
+static bool rename_dataset(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags,
+                           GError **error)
+{
+    return patch(flags, lc_change_request("name", flags->operands[1], error), error);
+}
+
+static bool set_build(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+{
+    return patch(flags, lc_change_request("build", flags->operands[1], error), error);
 }
 
 static json_t *delete_dataset(LcClient *client, const char *reference, GError **error)
@@ -183,6 +200,10 @@ static const LcCommand COMMANDS[] = {
      LC_SERVER_FLAGS(.operands = "NAME PATH...", .parameters = DESCRIPTION,
                      .options = IMPORT_OPTIONS),
      add},
+    {"rename", "Give a dataset another name",
+     LC_SERVER_FLAGS(.operands = "NAME NEW", .options = lc_format_options), rename_dataset},
+    {"set-build", "Correct a dataset's genome build",
+     LC_SERVER_FLAGS(.operands = "NAME BUILD", .options = lc_format_options), set_build},
     {"share", "Choose who may see and analyse a dataset",
      LC_SERVER_FLAGS(.operands = "NAME", .options = lc_sharing_options), share},
     {"delete", "Remove datasets; the results of their jobs stay",

@@ -98,11 +98,22 @@ static bool cancel(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GE
     return lc_act_on_operands(flags, lc_cancel_remote_job, error);
 }
 
-static bool share(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+/* Takes over `changes`, which is NULL if they could not be made. */
+static bool patch(const LcFlags *flags, json_t *changes, GError **error)
 {
-    g_autoptr(json_t) body = lc_sharing_request(flags->options, error);
+    g_autoptr(json_t) body = changes;
     g_autoptr(json_t) job = body ? lc_ask_server(flags, "PATCH", "/v1/jobs/*", body, error) : NULL;
     return job && lc_print_record(job, FIELDS, NULL, flags->options, error);
+}
+
+static bool share(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+{
+    return patch(flags, lc_sharing_request(flags->options, error), error);
+}
+
+static bool rename_job(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, GError **error)
+{
+    return patch(flags, lc_change_request("name", flags->operands[1], error), error);
 }
 
 static json_t *delete_job(LcClient *client, const char *id, GError **error)
@@ -137,6 +148,8 @@ const LcCommand lc_jobs_commands[] = {
     {"results", "Write the result of a job that has ended",
      LC_SERVER_FLAGS(.operands = "ID", .options = DELIVERY_OPTIONS), results},
     {"cancel", "Stop jobs", LC_SERVER_FLAGS(.operands = "ID..."), cancel},
+    {"rename", "Give a job another name",
+     LC_SERVER_FLAGS(.operands = "ID NAME", .options = lc_format_options), rename_job},
     {"share", "Choose who may see a job and its result",
      LC_SERVER_FLAGS(.operands = "ID", .options = lc_sharing_options), share},
     {"delete", "Stop jobs, and remove them with their results",

@@ -70,3 +70,9 @@ json_t *lc_operand_as_json(const char *word, GError **error)
         lc_fail(error, LC_ERROR_USAGE, "'%s' is not UTF-8 text", word);
     return text;
 }
+
+json_t *lc_change_request(const char *field, const char *word, GError **error)
+{
+    json_t *value = lc_operand_as_json(word, error);
+    return value ? json_pack("{s:o}", field, value) : NULL;
+}

@@ -38,3 +38,6 @@ bool lc_act_on_operands(const LcFlags *flags,
 
 /* `word` as JSON; it fails with LC_ERROR_USAGE unless it is UTF-8. */
 json_t *lc_operand_as_json(const char *word, GError **error);
+
+/* The body of a PATCH that sets `field` to an operand. */
+json_t *lc_change_request(const char *field, const char *word, GError **error);

@@ -59,7 +59,7 @@ static bool check(const LcJobInputs *inputs, const LcFlags *flags, GError **erro
     return job != NULL;
 }
 
-/* A dataset never changes, so --build can only be held against it. */
+/* --build is only held against a stored dataset, and does not correct it. */
 static bool check_reference(const LcGivenInput *given, const json_t *dataset, GError **error)
 {
     const char *kind = lc_kind_name(given->input->kind);

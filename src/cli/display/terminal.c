@@ -1,5 +1,7 @@
 #include "cli/display/terminal.h"
 
+#include "base/unicode.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -8,7 +10,7 @@ static void append_without_controls(GString *out, const char *text, const char *
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
         gunichar character = g_utf8_get_char(c);
-        bool is_barred = g_unichar_iscntrl(character) && !strchr(allowed, *c);
+        bool is_barred = lc_is_control(character) && !strchr(allowed, *c);
         g_string_append_unichar(out, is_barred ? '?' : character);
     }
 }

@@ -39,9 +39,16 @@ void lc_text_table_begin_row(LcTextTable *table)
     g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free));
 }
 
+/* In a terminal's columns. */
 static int width_of(const char *text)
 {
-    return (int)g_utf8_strlen(text, -1);
+    int width = 0;
+    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
+        gunichar character = g_utf8_get_char(c);
+        if (!g_unichar_iszerowidth(character))
+            width += g_unichar_iswide(character) ? 2 : 1;
+    }
+    return width;
 }
 
 static void add_cell(LcTextTable *table, const char *text, bool is_number)

@@ -16,15 +16,16 @@ bool lc_handle_get_dataset(LcCall *call, GError **error)
 
 static bool add_dataset(LcCall *call, const json_t *fields, LcStaging *files, GError **error)
 {
-    bool is_added = lc_datasets_add(call->api->store, &call->user, fields, files, error);
+    call->id = lc_datasets_add(call->api->store, &call->user, fields, files, error);
     lc_body_release_quota(call);
-    if (!is_added)
+    if (!call->id)
         return false;
-    call->id = g_strdup(lc_staging_id(files));
-    call->created = g_strconcat("/v1/datasets/", call->id, NULL);
     call->audit_detail = json_deep_copy(fields);
-    lc_log("dataset %s uploaded: %s", call->id, lc_text_at(fields, "kind"));
-    lc_queue_wake(call->api->queue);
+    if (g_str_equal(call->id, lc_staging_id(files))) {
+        call->created = g_strconcat("/v1/datasets/", call->id, NULL);
+        lc_log("dataset %s uploaded: %s", call->id, lc_text_at(fields, "kind"));
+        lc_queue_wake(call->api->queue);
+    }
     return lc_handle_get_dataset(call, error);
 }
 
@@ -81,15 +82,16 @@ static bool begin_copy(LcCall *call, GError **error)
     g_autoptr(json_t) fields = read_copy_fields(call, error);
     g_autoptr(json_t) user = fields ? lc_users_find(api->store, call->user.name, error) : NULL;
     LcKind kind = 0;
-    if (!user || !lc_kind_parse(lc_text_at(fields, "kind"), &kind, error) ||
-        !lc_datasets_check_name(api->store, &call->user, fields, error))
+    if (!user || !lc_kind_parse(lc_text_at(fields, "kind"), &kind, error))
         return false;
     GArray *files =
         lc_data_roots_open(api->data_roots, user, kind, json_object_get(fields, "paths"), error);
     call->root_copy = files ? lc_root_copy_new(api->store, files, error) : NULL;
-    return call->root_copy &&
-           lc_body_claim_quota(call, lc_root_copy_size(call->root_copy), error) &&
-           lc_body_check_disk(call, lc_root_copy_size(call->root_copy), error) &&
+    if (!call->root_copy)
+        return false;
+    uint64_t size = lc_root_copy_size(call->root_copy);
+    return lc_datasets_check_name(api->store, &call->user, fields, size, error) &&
+           lc_body_claim_quota(call, size, error) && lc_body_check_disk(call, size, error) &&
            continue_copy(call, error);
 }
 
@@ -117,7 +119,7 @@ bool lc_handle_delete_dataset(LcCall *call, GError **error)
 {
     const LcStore *store = call->api->store;
     g_autoptr(json_t) dataset = lc_datasets_find_to_change(store, &call->user, call->id, error);
-    if (!dataset || !lc_datasets_delete(store, lc_text_at(dataset, "id"), error))
+    if (!dataset || !lc_datasets_delete(store, &call->user, lc_text_at(dataset, "id"), error))
         return false;
     lc_call_set_id(call, lc_text_at(dataset, "id"));
     call->audit_detail = json_pack("{s:s, s:s}", "owner", lc_text_at(dataset, "owner"), "name",

@@ -27,7 +27,7 @@ static const ExampleDataset DATASETS[] = {
     {"example-stature", "sumstats", {"stature.tsv"}},
 };
 
-static bool add_dataset(const LcCall *call, const ExampleDataset *example, GError **error)
+static char *add_dataset(const LcCall *call, const ExampleDataset *example, GError **error)
 {
     g_autoptr(LcStaging) staging = lc_staging_new(call->api->store);
     for (size_t i = 0; example->files[i]; i++) {
@@ -35,41 +35,19 @@ static bool add_dataset(const LcCall *call, const ExampleDataset *example, GErro
         g_autofree char *stored_name = g_strdup_printf("%zu", i);
         if (!lc_staging_begin_file(staging, stored_name, file->name, error) ||
             !lc_staging_write(staging, file->bytes, file->size, error))
-            return false;
+            return NULL;
     }
     g_autoptr(json_t) fields = json_pack("{s:s, s:s, s:s}", "name", example->name, "kind",
                                          example->kind, "build", "example");
-    if (!lc_datasets_add(call->api->store, &call->user, fields, staging, error))
-        return false;
-    lc_queue_wake(call->api->queue);
-    return true;
+    return lc_datasets_add(call->api->store, &call->user, fields, staging, error);
 }
 
-static bool is_example(const json_t *dataset, const ExampleDataset *example)
-{
-    const json_t *files = json_object_get(dataset, "files");
-    size_t i = 0;
-    for (; example->files[i]; i++) {
-        const LcEmbeddedFile *file = lc_embedded_find(lc_example_files, example->files[i]);
-        g_autofree char *checksum =
-            g_compute_checksum_for_string(G_CHECKSUM_SHA256, file->bytes, (gssize)file->size);
-        if (!lc_text_is(json_array_get(files, i), "sha256", checksum))
-            return false;
-    }
-    return json_array_size(files) == i && lc_text_is(dataset, "kind", example->kind);
-}
-
-/* The caller's record of it. Adding comes first, so that two calls at once both succeed. */
+/* The caller's record of it. */
 static json_t *provide_dataset(const LcCall *call, const ExampleDataset *example, GError **error)
 {
-    g_autoptr(GError) refusal = NULL;
-    bool is_new = add_dataset(call, example, &refusal);
-    g_autoptr(json_t) dataset =
-        lc_datasets_find(call->api->store, &call->user, example->name, is_new ? error : NULL);
-    if (is_new || (!lc_text_is(dataset, "status", "failed") && is_example(dataset, example)))
-        return g_steal_pointer(&dataset);
-    g_propagate_error(error, g_steal_pointer(&refusal));
-    return NULL;
+    g_autofree char *id = add_dataset(call, example, error);
+    lc_queue_wake(call->api->queue);
+    return id ? lc_datasets_find(call->api->store, &call->user, id, error) : NULL;
 }
 
 /* The example has a request for a job type if it has the file TYPE.json. */

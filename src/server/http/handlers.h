@@ -39,9 +39,9 @@ bool lc_handle_list_tables(LcCall *call, GError **error);
 bool lc_handle_list_plots(LcCall *call, GError **error);
 bool lc_handle_get_plot(LcCall *call, GError **error);
 
-/* sharing_handlers.c */
-bool lc_handle_share_dataset(LcCall *call, GError **error);
-bool lc_handle_share_job(LcCall *call, GError **error);
+/* change_handlers.c */
+bool lc_handle_change_dataset(LcCall *call, GError **error);
+bool lc_handle_change_job(LcCall *call, GError **error);
 
 /* Tells the queue to stop the jobs in `failed`, a result of lc_sharing_enforce(), which it takes
  * over. Returns false if that is NULL. */

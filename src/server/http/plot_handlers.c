@@ -1,6 +1,7 @@
 #include "request/plotting.h"
 
 #include "analyses/list.h"
+#include "server/http/file_names.h"
 #include "server/http/handlers.h"
 #include "server/http/results.h"
 #include "server/store/result_source.h"
@@ -104,5 +105,6 @@ bool lc_handle_get_plot(LcCall *call, GError **error)
                    MHD_create_response_from_buffer_with_free_callback(
                        size, g_string_free(content, false), g_free));
     lc_call_add_header(call, MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY, INERT_POLICY);
+    lc_call_name_file(call, "inline", job, trait, call->name);
     return true;
 }

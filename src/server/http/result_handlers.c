@@ -4,6 +4,7 @@
 #include "request/plotting.h"
 #include "result/table_format.h"
 #include "server/http/download.h"
+#include "server/http/file_names.h"
 #include "server/http/handlers.h"
 #include "server/http/results.h"
 #include "server/store/result_source.h"
@@ -45,6 +46,7 @@ LcResult *lc_call_open_result(const LcCall *call, GError **error)
 }
 
 typedef struct {
+    json_t *job;
     LcResult *result;
     const LcStoredTable *table;
     LcSelection *selection;
@@ -56,6 +58,7 @@ static void free_rows(Rows *rows)
 {
     lc_selection_free(rows->selection);
     lc_result_close(rows->result);
+    json_decref(rows->job);
     g_free(rows);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, free_rows)
@@ -66,6 +69,7 @@ static Rows *open_rows(const LcCall *call, GError **error)
     if (!job || !lc_call_check_trait(call, job, error))
         return NULL;
     g_autoptr(Rows) rows = g_new0(Rows, 1);
+    rows->job = g_steal_pointer(&job);
     rows->result = lc_call_open_result(call, error);
     if (rows->result)
         rows->table = lc_result_table(rows->result, call->name ? call->name : LC_MAIN_TABLE, error);
@@ -103,7 +107,12 @@ static bool answer_text(LcCall *call, LcTextFormat format, GError **error)
         .free_state = (GDestroyNotify)free_rows,
         .produce = produce_line,
     };
-    return lc_call_answer_download(call, source, error);
+    if (!lc_call_answer_download(call, source, error))
+        return false;
+    g_autofree char *ending =
+        g_strjoin(".", rows->table->name, lc_text_at(call->query, "format"), NULL);
+    lc_call_name_file(call, "attachment", rows->job, lc_text_at(call->query, "trait"), ending);
+    return true;
 }
 
 static bool answer_page(LcCall *call, GError **error)

@@ -2,6 +2,7 @@
 
 #include "request/dataset.h"
 #include "server/service/fields.h"
+#include "server/service/labels.h"
 #include "server/service/limits.h"
 #include "server/service/problem.h"
 
@@ -9,7 +10,7 @@
 
 enum {
     PARSER_BYTES = 1 << 16,
-    MAX_TEXT_BYTES = 255, /* of a field's value or a file's name */
+    MAX_TEXT_BYTES = 255, /* of a build or a file's name */
 };
 
 struct LcUpload {
@@ -25,14 +26,21 @@ struct LcUpload {
     GString *value; /* unless it is a file */
 };
 
-static bool check_text(const char *what, const char *text, size_t size, GError **error)
+static bool check_text(const char *what, const char *text, size_t size, size_t max_size,
+                       GError **error)
 {
-    bool is_text = size <= MAX_TEXT_BYTES && g_utf8_validate_len(text, size, NULL);
+    bool is_text = size <= max_size && g_utf8_validate_len(text, size, NULL);
     for (size_t i = 0; is_text && i < size; i++)
         is_text = !g_ascii_iscntrl(text[i]);
     return is_text ||
-           lc_fail(error, LC_ERROR_USAGE, "%s must be one line of UTF-8 text, of at most %d bytes",
-                   what, MAX_TEXT_BYTES);
+           lc_fail(error, LC_ERROR_USAGE, "%s must be one line of UTF-8 text, of at most %zu bytes",
+                   what, max_size);
+}
+
+static bool check_value(const LcUpload *upload, GError **error)
+{
+    return check_text(upload->field, upload->value->str, upload->value->len, LC_MAX_LABEL_BYTES,
+                      error);
 }
 
 static bool is_in_file(const LcUpload *upload)
@@ -51,7 +59,7 @@ static bool begin_file(LcUpload *upload, const char *given_name, GError **error)
                          LC_MAX_UPLOAD_FILES);
     g_autofree char *name = g_path_get_basename(given_name);
     g_autofree char *stored_name = g_strdup_printf("%zu", index);
-    return check_text("a file's name", name, strlen(name), error) &&
+    return check_text("a file's name", name, strlen(name), MAX_TEXT_BYTES, error) &&
            lc_staging_begin_file(upload->files, stored_name, name, error);
 }
 
@@ -61,7 +69,7 @@ static bool end_part(LcUpload *upload, GError **error)
         return true;
     if (json_object_get(upload->fields, upload->field))
         return lc_fail(error, LC_ERROR_USAGE, "the field '%s' is given twice", upload->field);
-    if (!check_text(upload->field, upload->value->str, upload->value->len, error))
+    if (!check_value(upload, error))
         return false;
     if (upload->value->len > 0) /* a browser also sends the fields that were left empty */
         json_object_set_new(upload->fields, upload->field, json_string(upload->value->str));
@@ -90,8 +98,7 @@ static bool continue_part(LcUpload *upload, const char *bytes, size_t size, GErr
     if (is_in_file(upload))
         return lc_staging_write(upload->files, bytes, size, error);
     g_string_append_len(upload->value, bytes, (gssize)size);
-    return upload->size <= MAX_TEXT_BYTES ||
-           check_text(upload->field, upload->value->str, upload->value->len, error);
+    return upload->size <= LC_MAX_LABEL_BYTES || check_value(upload, error);
 }
 
 static enum MHD_Result take_piece(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED,
@@ -180,14 +187,21 @@ static bool check_whole(LcUpload *upload, GError **error)
             lc_fail(error, LC_ERROR_USAGE, "the field 'file' is missing"));
 }
 
+bool lc_check_build_field(json_t *fields, GError **error)
+{
+    if (lc_text_is(fields, "build", ""))
+        json_object_set_new(fields, "build", json_null());
+    const char *build = lc_text_at(fields, "build");
+    return !build || check_text("build", build, strlen(build), MAX_TEXT_BYTES, error);
+}
+
 bool lc_check_dataset_fields(json_t *fields, GError **error)
 {
-    const char *name = lc_require_text(fields, "name", error);
-    const char *kind_name = name ? lc_require_text(fields, "kind", error) : NULL;
-    const char *build = lc_text_at(fields, "build");
     LcKind kind = 0;
-    return kind_name && lc_check_name(name, error) && lc_kind_parse(kind_name, &kind, error) &&
-           (!build || check_text("build", build, strlen(build), error));
+    return lc_require_text(fields, "name", error) && lc_require_text(fields, "kind", error) &&
+           lc_dataset_label_settle(fields, error) &&
+           lc_kind_parse(lc_text_at(fields, "kind"), &kind, error) &&
+           lc_check_build_field(fields, error);
 }
 
 json_t *lc_upload_finish(LcUpload *upload, GError **error)

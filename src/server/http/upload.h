@@ -25,3 +25,6 @@ LcStaging *lc_upload_files(const LcUpload *upload);
 
 /* Checks a new dataset's `{name, kind, build}`, however they have come. */
 bool lc_check_dataset_fields(json_t *fields, GError **error) LC_MUST_CHECK;
+
+/* The same for `build` alone. An empty one becomes null. */
+bool lc_check_build_field(json_t *fields, GError **error) LC_MUST_CHECK;

@@ -79,6 +79,8 @@ static json_t *import(LcDataset *dataset)
     g_autoptr(LcReport) report = lc_report_new();
     g_autoptr(GError) error = NULL;
     lc_import_job.plan(&request, report, NULL, NULL, &error);
+    if (dataset->build_in_files) /* a later correction of the build must not contradict it */
+        lc_report_text(report, "build_in_files", dataset->build_in_files);
     json_t *answer = json_pack("{s:o, s:s?, s:o*}", "report", lc_report_record(report), "build",
                                dataset->build, "error", error ? error_to_json(error) : NULL);
     lc_request_clear(&request);

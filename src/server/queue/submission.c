@@ -4,6 +4,7 @@
 #include "server/queue/follow_up.h"
 #include "server/queue/job_record.h"
 #include "server/service/fields.h"
+#include "server/service/labels.h"
 #include "server/service/limits.h"
 #include "server/service/problem.h"
 #include "server/store/datasets.h"
@@ -155,7 +156,7 @@ static bool check_shape(json_t *request, GError **error)
     const json_t *name = json_object_get(request, "name");
     if (!name || json_is_null(name))
         return true;
-    return json_is_string(name) ? lc_check_name(json_string_value(name), error)
+    return json_is_string(name) ? lc_label_settle(request, error)
                                 : lc_fail(error, LC_ERROR_USAGE, "'name' must be a text");
 }
 

@@ -24,7 +24,8 @@ enum {
     LC_MEGABYTE = 1000 * 1000,
 
     /* These are fixed. */
-    LC_MAX_NAME_LENGTH = 128,
+    LC_MAX_NAME_LENGTH = 128,  /* in characters */
+    LC_MAX_LABEL_BYTES = 2048, /* of a job's or dataset's name, before it is normalized */
     LC_MAX_UPLOAD_FILES = 256,
     LC_MAX_INPUT_DATASETS = 256,
     LC_MAX_WAIT_SECONDS = 3600,
@@ -41,5 +42,5 @@ LcLimits lc_limits_from_json(const json_t *values);
 /* With the fixed limits too. */
 json_t *lc_limits_to_json(const LcLimits *limits);
 
-/* Fails with LC_ERROR_USAGE unless `name` can name a dataset or a job. */
+/* Fails with LC_ERROR_USAGE unless `name` can name a user or a group. */
 bool lc_check_name(const char *name, GError **error) LC_MUST_CHECK;

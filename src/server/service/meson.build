@@ -3,6 +3,7 @@ server_sources += files(
   'child.c',
   'executor.c',
   'fields.c',
+  'labels.c',
   'limits.c',
   'log.c',
   'meters.c',

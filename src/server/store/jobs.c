@@ -28,7 +28,7 @@
 
 #define FILTERS                                                                                    \
     "(:status IS NULL OR status = :status) AND (:type IS NULL OR type = :type)"                    \
-    " AND (:name IS NULL OR name = :name) AND " LC_SQL_OWNER_FILTER " AND " LC_SQL_SEARCH_FILTER
+    " AND " LC_SQL_NAME_FILTER " AND " LC_SQL_OWNER_FILTER " AND " LC_SQL_SEARCH_FILTER
 
 static bool check_admission(sqlite3 *sql, json_t *job, GError **error)
 {
@@ -141,6 +141,24 @@ json_t *lc_jobs_list(const LcStore *store, const LcUser *user, const json_t *fil
     return lc_redact_page(lc_database_page(store->database, "jobs", COLUMNS, "jobs", condition,
                                            lc_sharing_arguments(user, filter), error),
                           "jobs");
+}
+
+static json_t *change_job(sqlite3 *sql, json_t *changes, GError **error)
+{
+    if (!lc_sharing_set(sql, LC_SHARED_JOB, changes, error))
+        return NULL;
+    return json_object_get(changes, "name")
+               ? lc_sql_rows(sql, "UPDATE jobs SET name = :name WHERE id = :id",
+                             json_incref(changes), error)
+               : json_array();
+}
+
+bool lc_jobs_change(const LcStore *store, const LcUser *user, const char *id, const json_t *changes,
+                    GError **error)
+{
+    g_autoptr(json_t) rows = lc_store_transact_with_reserve(
+        store, change_job, lc_change_arguments(user, id, changes), error);
+    return rows != NULL;
 }
 
 static json_t *cancel_job(sqlite3 *sql, json_t *job, GError **error)

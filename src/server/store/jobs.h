@@ -29,6 +29,10 @@ json_t *lc_jobs_find_to_change(const LcStore *store, const LcUser *user, const c
 json_t *lc_jobs_list(const LcStore *store, const LcUser *user, const json_t *filter,
                      GError **error);
 
+/* Sets those of `{name, sharing, groups}` that `changes` has, for a `user` who may. */
+bool lc_jobs_change(const LcStore *store, const LcUser *user, const char *id, const json_t *changes,
+                    GError **error) LC_MUST_CHECK;
+
 /* Fails with LC_CONFLICT if the job has succeeded or failed. */
 bool lc_jobs_cancel(const LcStore *store, const char *id, GError **error) LC_MUST_CHECK;
 

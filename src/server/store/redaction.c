@@ -100,9 +100,10 @@ static void redact_messages(json_t *record)
  * Without `label_coded_1`, the sign of an effect could not be read. */
 static void redact_text(json_t *text, const char *key)
 {
-    static const char *const HARMLESS[] = {"format",    "build",         "type",      "ids",
-                                           "joined_on", "label_coded_1", "centers",   "components",
-                                           "genes",     "files",         "read_from", NULL};
+    static const char *const HARMLESS[] = {
+        "format",        "build",          "type",       "ids",   "joined_on",
+        "label_coded_1", "centers",        "components", "genes", "files",
+        "read_from",     "build_in_files", NULL};
     static const char *const FIXED_EFFECTS[] = {"used", "reference_levels", NULL};
     const char *category = strchr(json_string_value(text), '='); /* as in COLUMN=VALUE */
     if (!g_strv_contains(FIXED_EFFECTS, key) && !g_strv_contains(HARMLESS, key))

@@ -1,11 +1,11 @@
 #include "server/store/sharing.h"
 
 #include "server/service/problem.h"
-#include "server/store/redaction.h"
 
 #define SET_SHARING(table)                                                                         \
     "UPDATE " table " SET sharing = :sharing, shared_with = (SELECT json_group_array(value) FROM"  \
-    " (SELECT DISTINCT value FROM json_each(:groups) ORDER BY value)) WHERE id = :id"
+    " (SELECT DISTINCT value FROM json_each(:groups) ORDER BY value))"                             \
+    " WHERE id = :id AND :sharing IS NOT NULL"
 
 #define FORGET_EMPTY_GROUPS(table)                                                                 \
     "UPDATE " table " SET shared_with = (SELECT json_group_array(value)"                           \
@@ -18,6 +18,13 @@ json_t *lc_sharing_arguments(const LcUser *user, const json_t *others)
     json_t *arguments = others ? json_deep_copy(others) : json_object();
     json_object_set_new(arguments, "user", json_integer(user->id));
     json_object_set_new(arguments, "is_admin", json_boolean(user->is_admin));
+    return arguments;
+}
+
+json_t *lc_change_arguments(const LcUser *user, const char *id, const json_t *changes)
+{
+    json_t *arguments = lc_sharing_arguments(user, changes);
+    json_object_set_new(arguments, "id", json_string(id));
     return arguments;
 }
 
@@ -53,33 +60,12 @@ static bool check_groups(sqlite3 *sql, json_t *choice, GError **error)
                    lc_text_at(json_array_get(unknown, 0), "value"));
 }
 
-static json_t *share_dataset(sqlite3 *sql, json_t *choice, GError **error)
+bool lc_sharing_set(sqlite3 *sql, LcSharedType type, json_t *choice, GError **error)
 {
-    bool is_set = check_groups(sql, choice, error) &&
-                  lc_sql_run(sql, SET_SHARING("datasets"), json_incref(choice), error);
-    return is_set ? lc_sharing_enforce(sql, error) : NULL;
-}
-
-static json_t *share_job(sqlite3 *sql, json_t *choice, GError **error)
-{
-    return check_groups(sql, choice, error)
-               ? lc_sql_rows(sql, SET_SHARING("jobs"), json_incref(choice), error)
-               : NULL;
-}
-
-json_t *lc_sharing_set(const LcStore *store, const LcUser *user, LcSharedType type,
-                       const json_t *record, const json_t *choice, GError **error)
-{
-    if (lc_text_is(choice, "sharing", "everyone") && lc_holds_samples(record) && !user->is_admin) {
-        lc_refuse(error, LC_FORBIDDEN,
-                  "only an administrator may open genotypes or a sample table to everyone, since "
-                  "who can analyse them can infer them; share with a group instead");
-        return NULL;
-    }
-    json_t *arguments = lc_sharing_arguments(user, choice);
-    json_object_set_new(arguments, "id", json_string(lc_text_at(record, "id")));
-    return lc_store_transact_with_reserve(
-        store, type == LC_SHARED_DATASET ? share_dataset : share_job, arguments, error);
+    return check_groups(sql, choice, error) &&
+           lc_sql_run(sql,
+                      type == LC_SHARED_DATASET ? SET_SHARING("datasets") : SET_SHARING("jobs"),
+                      json_incref(choice), error);
 }
 
 json_t *lc_sharing_enforce(sqlite3 *sql, GError **error)

@@ -28,6 +28,9 @@
  * NULL), with :user and :is_admin added. */
 json_t *lc_sharing_arguments(const LcUser *user, const json_t *others);
 
+/* The same, with :id too. */
+json_t *lc_change_arguments(const LcUser *user, const char *id, const json_t *changes);
+
 typedef enum {
     LC_SHARED_DATASET,
     LC_SHARED_JOB,
@@ -40,12 +43,11 @@ json_t *lc_sharing_if_may_change(const LcUser *user, json_t *record, GError **er
 /* Fails with LC_FORBIDDEN unless `user` is an administrator. */
 bool lc_sharing_check_may_list_all(const LcUser *user, GError **error) LC_MUST_CHECK;
 
-/* Gives `record`, which `user` may change, the checked `choice` of `{sharing, groups}`. Returns
- * what lc_sharing_enforce() does. */
-json_t *lc_sharing_set(const LcStore *store, const LcUser *user, LcSharedType type,
-                       const json_t *record, const json_t *choice, GError **error);
+/* For a transaction that may take access away. */
 
-/* For a transaction that may have taken access away. */
+/* `choice` is from lc_change_arguments(), with the checked `{sharing,
+ * groups}`. Without `sharing`, nothing changes. */
+bool lc_sharing_set(sqlite3 *sql, LcSharedType type, json_t *choice, GError **error) LC_MUST_CHECK;
 
 /* Fails the unfinished jobs that need a dataset which their owner may no longer use, and returns
  * `[{id}]` of them, for the queue to drop. */

@@ -1,5 +1,8 @@
 #include "server/store/sql.h"
 
+#include "server/service/labels.h"
+#include "server/service/limits.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -35,10 +38,42 @@ bool lc_sql_fail(sqlite3 *sql, GError **error)
     return lc_fail(error, LC_ERROR_SYSTEM, "database error: %s", sqlite3_errmsg(sql));
 }
 
+static char *fold(const char *text)
+{
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+}
+
+typedef struct {
+    const char *name;
+    char *(*convert)(const char *text);
+} TextFunction;
+
+static void call_text_function(sqlite3_context *context, int n_values G_GNUC_UNUSED,
+                               sqlite3_value **values)
+{
+    const TextFunction *function = sqlite3_user_data(context);
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    if (text && strlen(text) <= LC_MAX_LABEL_BYTES && g_utf8_validate(text, -1, NULL))
+        sqlite3_result_text(context, function->convert(text), -1, g_free);
+}
+
+static bool add_functions(sqlite3 *sql)
+{
+    static const TextFunction functions[] = {{"label", lc_label_normalize}, {"folded", fold}};
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+        if (sqlite3_create_function(sql, functions[i].name, 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                    (void *)&functions[i], call_text_function, NULL,
+                                    NULL) != SQLITE_OK)
+            return false;
+    return true;
+}
+
 sqlite3 *lc_sql_open(const char *path, int flags, GError **error)
 {
     g_autoptr(sqlite3) sql = NULL;
-    if (sqlite3_open_v2(path, &sql, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(path, &sql, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+        !add_functions(sql)) {
         lc_sql_fail(sql, error);
         return NULL;
     }

@@ -26,7 +26,8 @@ char *lc_sql_time(GDateTime *time);
 /* `{total, KEY: rows}`. Takes over `rows`, and gives NULL for NULL. */
 json_t *lc_sql_whole_list(const char *key, json_t *rows);
 
-/* A connection for one thread at a time. `flags` are those of sqlite3_open_v2(). */
+/* A connection for one thread at a time. `flags` are those of sqlite3_open_v2(). It has two
+ * functions for names: label() is lc_label_normalize(), and folded() ignores case in any script. */
 sqlite3 *lc_sql_open(const char *path, int flags, GError **error);
 
 /* Fills `error` from the connection's last failure, and returns false. */

@@ -21,9 +21,12 @@ typedef struct {
 #define LC_SQL_OWNER_FILTER                                                                        \
     "(:owner IS NULL OR owner = (SELECT users.id FROM users WHERE users.name = :owner))"
 
+#define LC_SQL_NAME_FILTER "(:name IS NULL OR name = label(:name))"
+
 /* Whether :search, if it is given, is part of its name or its owner's, or starts its id. */
 #define LC_SQL_SEARCH_FILTER                                                                       \
-    "(:search IS NULL OR instr(lower(name), lower(:search)) OR instr(id, lower(:search)) = 1"      \
+    "(:search IS NULL OR instr(folded(name), folded(:search))"                                     \
+    " OR instr(id, lower(:search)) = 1"                                                            \
     " OR owner IN (SELECT users.id FROM users WHERE instr(lower(users.name), lower(:search))))"
 
 /* Adds a user together with `token`, which is from lc_token_new(). `fields` is `{name, admin,

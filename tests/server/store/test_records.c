@@ -14,8 +14,9 @@ static char *add_dataset(const LcStore *store, const char *name)
     g_autoptr(LcStaging) files = lc_staging_new(store);
     g_autoptr(json_t) fields = json_pack("{s:s, s:s}", "name", name, "kind", "genes");
     g_assert_true(lc_staging_begin_file(files, "0", "genes.tsv", NULL));
-    g_assert_true(lc_datasets_add(store, &admin, fields, files, NULL));
-    return g_strdup(lc_staging_id(files));
+    char *id = lc_datasets_add(store, &admin, fields, files, NULL);
+    g_assert_cmpstr(id, ==, lc_staging_id(files));
+    return id;
 }
 
 static char *add_job(const LcStore *store, const char *dataset, GError **error)
@@ -81,7 +82,7 @@ static void test_cancellation_stands(void)
     g_assert_cmpuint(count_rows(lc_jobs_finish(store, late, &SUCCESS, NULL)), ==, 0);
     g_assert_false(has_files(store, LC_AREA_RESULTS, late));
     g_assert_cmpuint(count_rows(lc_jobs_requeue(store, NULL)), ==, 0);
-    g_assert_true(lc_datasets_delete(store, dataset, NULL));
+    g_assert_true(lc_datasets_delete(store, &admin, dataset, NULL));
 }
 
 /* A quick job can end before the call that submitted it has cleaned up. */

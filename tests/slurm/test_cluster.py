@@ -15,6 +15,7 @@ from served_cohort import ENDLESS, FILES, INPUTS, under_way, upload_cohort
 
 SCAN = {"permutations": 12, "pcs": 2}
 HELD = "--hold"
+WAITING_HELD = "waiting for the cluster: the tasks are held (JobHeldUser)"
 
 
 def configuration(shared, **settings):
@@ -94,7 +95,7 @@ def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared, monke
         server = serve(cpus_per_task=2, sbatch_options=HELD)
     next(shared.iterdir()).rmdir()  # as a purge of old files would
     job = submit_held(cluster, server)
-    assert phase_of(server, job) == "waiting for the cluster"
+    eventually(lambda: phase_of(server, job) == WAITING_HELD)
     assert set(cluster.tasks(field="%C,%l")) == {"2,11:00"}
     assert 470 < int(cluster.tasks(field="%m")[0].rstrip("M")) < 1000
     assert all(path.stat().st_mode & 0o077 == 0 for path in shared.rglob("*"))
@@ -172,7 +173,7 @@ def test_a_restart_finds_the_array_again(cluster, serve, local):
     under_way(server, job)
     server.kill()
     server.start()
-    eventually(lambda: phase_of(server, job) == "waiting for the cluster")
+    eventually(lambda: phase_of(server, job) == WAITING_HELD)
     server.stop()
     assert sorted(cluster.tasks()) == tasks[1:]
 
@@ -188,7 +189,7 @@ def test_new_settings_leave_no_array_unattended(cluster, serve, shared, local, t
     job = submit_held(cluster, server)
     tasks = cluster.tasks()
     restart(server, configuration(shared, min_cpu_seconds=1000))
-    eventually(lambda: phase_of(server, job) == "waiting for the cluster")
+    eventually(lambda: phase_of(server, job) == WAITING_HELD)
     assert cluster.tasks() == tasks
 
     restart(server, configuration(tmp_path / "other", sbatch_options=HELD))
@@ -213,7 +214,7 @@ def test_a_daemon_on_a_copy_leaves_the_array_alone(cluster, serve, shared, build
     copy.stop()
     assert cluster.tasks() == tasks
     server.start()
-    eventually(lambda: phase_of(server, job) == "waiting for the cluster")
+    eventually(lambda: phase_of(server, job) == WAITING_HELD)
 
 
 def test_cancelling_ends_all_tasks(cluster, serve, monkeypatch):
@@ -268,6 +269,18 @@ def test_tasks_that_could_never_start_fail_their_job(serve):
     server = serve(sbatch_options="--partition=short")
     detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
     assert "more time than the cluster allows" in detail
+
+
+def test_tasks_wait_for_the_one_partition_that_suits_them(serve, local):
+    server = serve(sbatch_options="--partition=main,short")
+    run("scontrol", "update", "PartitionName=main", "State=DOWN")
+    try:
+        job = server.submit("scan", INPUTS, **SCAN)
+        eventually(lambda: "(Partition" in (phase_of(server, job) or ""))
+        assert server.get(f"/v1/jobs/{job['id']}", wait=3).json["status"] == "running"
+    finally:
+        run("scontrol", "update", "PartitionName=main", "State=UP")
+    assert everything(server, job) == local
 
 
 def test_a_node_that_would_give_other_bytes_refuses(cluster, serve, shared):

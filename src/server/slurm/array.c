@@ -5,6 +5,7 @@
 #include "server/service/log.h"
 #include "server/slurm/commands.h"
 #include "server/slurm/folder.h"
+#include "server/slurm/reasons.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,7 +21,8 @@ static const double MEBIBYTE = 1 << 20; /* Slurm's megabyte */
 static const double SHARE_BEFORE_MERGE = 0.98;
 
 enum {
-    SLEEP_MICROSECONDS = 50000
+    SLEEP_MICROSECONDS = 50000,
+    POLLS_BEFORE_HOPELESS = 5, /* at the default pace, two of Slurm's rounds of scheduling */
 };
 
 typedef struct {
@@ -30,6 +32,8 @@ typedef struct {
     size_t n_parts;
     int64_t start;
     unsigned n_failed_polls; /* in a row */
+    unsigned n_stuck_polls;  /* in a row, that gave a lasting reason */
+    const char *hindrance;   /* why the cluster takes no tasks for now, or NULL */
     GError *refusal;         /* of the last try, if sbatch refused it */
 
     int64_t pace_start; /* when progress was first seen, or 0 */
@@ -155,7 +159,7 @@ static GString *find_unfinished(const ArrayRun *run)
     return tasks;
 }
 
-static void show_progress(ArrayRun *run, LcArrayState state)
+static void show_progress(ArrayRun *run, const LcArrayStatus *status)
 {
     double fraction = 0;
     for (size_t task = 1; task <= run->n_parts; task++) {
@@ -169,11 +173,12 @@ static void show_progress(ArrayRun *run, LcArrayState state)
     }
     double elapsed = (double)(now - run->pace_start) / G_USEC_PER_SEC;
     double gained = fraction - run->pace_fraction;
-    if (state == LC_ARRAY_RUNNING)
+    const char *reason = status->state == LC_ARRAY_GONE ? run->hindrance : status->reason;
+    if (status->state == LC_ARRAY_RUNNING)
         show(run, "running on the cluster", fraction,
              gained > 0 ? elapsed * fmax(1 - fraction, 0) / gained : NAN);
     else
-        show(run, "waiting for the cluster", fraction, NAN);
+        show(run, lc_waiting_phase(reason), fraction, NAN);
 }
 
 /* Tries. */
@@ -213,41 +218,91 @@ static bool give_up(const ArrayRun *run, const char *tasks, unsigned n_tries, GE
                    last_line);
 }
 
-/* The try is recorded before it is submitted, so that the limit holds even if the daemon
- * crashes. */
-static bool try_tasks(ArrayRun *run, const char *tasks, GError **error)
+/* Those of the `unfinished` tasks that the present try has yet to submit. */
+static GString *find_deferred(const ArrayRun *run, const char *unfinished)
 {
-    const LcArray *array = run->array;
-    unsigned try = count_tries(run) + 1;
-    if (try > setting(run, "tries"))
-        return give_up(run, tasks, try - 1, error);
-    g_autofree char *count = g_strdup_printf("%u\n", try);
-    if (!lc_folder_write(array->folder, LC_TRIES_FILE, count, -1, error))
-        return false;
-    LcArrayRequest request = request_for(run, tasks, try);
+    g_autofree char *text = lc_folder_read(run->array->folder, LC_TRIES_FILE);
+    const char *line = text ? strchr(text, '\n') : NULL;
+    g_auto(GStrv) deferred = g_strsplit(line ? line + 1 : "", ",", -1);
+    g_auto(GStrv) candidates = g_strsplit(unfinished, ",", -1);
+    GString *tasks = g_string_new(NULL);
+    for (char **task = candidates; *task; task++)
+        if (g_strv_contains((const char *const *)deferred, *task))
+            g_string_append_printf(tasks, "%s%s", tasks->len ? "," : "", *task);
+    return tasks;
+}
+
+static bool record_try(const ArrayRun *run, unsigned try, const char *deferred, GError **error)
+{
+    g_autofree char *text = g_strdup_printf("%u\n%s", try, deferred);
+    return lc_folder_write(run->array->folder, LC_TRIES_FILE, text, -1, error);
+}
+
+/* Submits the tasks in the first `length` characters of `tasks`. They stay deferred unless the
+ * cluster takes them or refuses them for good. */
+static bool submit(ArrayRun *run, unsigned try, const char *tasks, size_t length, GError **error)
+{
+    const char *id = run->array->id, *former_hindrance = run->hindrance;
+    g_autofree char *batch = g_strndup(tasks, length);
+    LcArrayRequest request = request_for(run, batch, try);
     g_clear_error(&run->refusal);
-    if (lc_sbatch(&request, run->stop, &run->refusal))
+    bool is_taken = lc_sbatch(&request, run->stop, &run->refusal);
+    if (!is_taken && !lc_may_continue(run->stop, error))
+        return false;
+    run->hindrance = is_taken ? NULL : lc_passing_refusal(run->refusal->message);
+    if (is_taken)
         lc_log(
             "job %s: try %u on the cluster, with %zu MiB and %zu minutes for each of tasks %.200s",
-            array->id, try, request.megabytes, request.minutes, tasks);
-    else
-        lc_log_warning("job %s: try %u: %s", array->id, try, run->refusal->message);
-    return true;
+            id, try, request.megabytes, request.minutes, batch);
+    else if (!run->hindrance || run->hindrance != former_hindrance)
+        lc_log_warning("job %s: try %u: %s", id, try, run->refusal->message);
+    return run->hindrance || record_try(run, try, tasks[length] ? tasks + length + 1 : "", error);
+}
+
+/* Where the cluster limits the tasks in its queue, the list is halved until it fits. The rest
+ * follow when those have ended, in the same try. */
+static bool try_tasks(ArrayRun *run, const char *unfinished, GError **error)
+{
+    g_autoptr(GString) deferred = find_deferred(run, unfinished);
+    const char *tasks = deferred->len > 0 ? deferred->str : unfinished;
+    unsigned try = count_tries(run) + (deferred->len == 0);
+    if (try > setting(run, "tries"))
+        return give_up(run, tasks, try - 1, error);
+    if (!record_try(run, try, tasks, error)) /* first, as the sign that tasks may exist */
+        return false;
+    size_t first_length = strcspn(tasks, ",");
+    for (size_t length = strlen(tasks); submit(run, try, tasks, length, error);) {
+        if (!run->hindrance || !lc_reason_limits_tasks(run->hindrance) || length == first_length)
+            return true;
+        for (length = MAX(length / 2, first_length); tasks[length] != ',';)
+            length--;
+    }
+    return false;
+}
+
+/* Fails if the tasks can never start. Slurm gives one reason for all of a task's partitions, so
+ * with several it proves nothing. Nor would `sbatch --test-only`, which ignores their limits. */
+static bool check_may_start(ArrayRun *run, const LcArrayStatus *status, GError **error)
+{
+    const char *advice = lc_lasting_reason_advice(status->reason);
+    bool is_stuck = advice && status->state == LC_ARRAY_WAITING && !status->has_several_partitions;
+    run->n_stuck_polls = is_stuck ? run->n_stuck_polls + 1 : 0;
+    return run->n_stuck_polls < POLLS_BEFORE_HOPELESS ||
+           lc_fail(error, LC_ERROR_SYSTEM, "the job's tasks can never start (%s): they ask for %s",
+                   status->reason, advice);
 }
 
 static bool poll_once(ArrayRun *run, bool *is_done, GError **error)
 {
-    LcArrayState state = LC_ARRAY_GONE;
+    LcArrayStatus status;
     g_autoptr(GError) outage = NULL;
-    if (!lc_squeue(run->array->folder, &state, run->stop, &outage))
+    if (!lc_squeue(run->array->folder, &status, run->stop, &outage))
         return tolerate_outage(run, outage, error);
     run->n_failed_polls = 0;
-    if (state == LC_ARRAY_TOO_LONG)
-        return lc_fail(error, LC_ERROR_SYSTEM,
-                       "the job's tasks ask for more time than the cluster allows; the "
-                       "administrator can lower task_seconds, or set --time in sbatch_options");
-    show_progress(run, state);
-    if (state != LC_ARRAY_GONE) {
+    if (!check_may_start(run, &status, error))
+        return false;
+    show_progress(run, &status);
+    if (status.state != LC_ARRAY_GONE) {
         g_clear_error(&run->refusal); /* sbatch may time out and still succeed */
         return true;
     }

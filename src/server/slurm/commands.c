@@ -2,6 +2,7 @@
 
 #include "server/service/child.h"
 #include "server/slurm/folder.h"
+#include "server/slurm/reasons.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -103,27 +104,43 @@ static GPtrArray *new_command_for_array(const char *program, const char *folder)
     return words;
 }
 
-bool lc_squeue(const char *folder, LcArrayState *state, const LcStop *stop, GError **error)
+/* `line` is "STATE REASON|PARTITIONS". A reason may have spaces and commas. */
+static void add_task_status(LcArrayStatus *status, char *line)
+{
+    char *partitions = strrchr(line, '|');
+    if (partitions)
+        *partitions++ = '\0';
+    const char *reason = strchr(line, ' ') ? strchr(line, ' ') + 1 : "";
+    bool is_running = g_str_has_prefix(line, "RUNNING") || g_str_has_prefix(line, "COMPLETING");
+    if (status->state == LC_ARRAY_GONE || lc_lasting_reason_advice(status->reason))
+        g_strlcpy(status->reason, reason, sizeof status->reason);
+    if (status->state != LC_ARRAY_RUNNING)
+        status->state = is_running ? LC_ARRAY_RUNNING : LC_ARRAY_WAITING;
+    status->has_several_partitions |= partitions && strchr(partitions, ',');
+}
+
+bool lc_squeue(const char *folder, LcArrayStatus *status, const LcStop *stop, GError **error)
 {
     g_autoptr(GPtrArray) words = new_command_for_array("squeue", folder);
     ADD(words, "--all"); /* hidden partitions too */
     ADD(words, "--noheader");
-    ADD(words, "--format=%%T %%r");
-    g_autofree char *states = run(words, stop, error);
-    if (!states)
+    ADD(words, "--format=%%T %%r|%%P");
+    g_autofree char *output = run(words, stop, error);
+    if (!output)
         return false;
-    *state = *states ? LC_ARRAY_WAITING : LC_ARRAY_GONE;
-    if (strstr(states, "PartitionTimeLimit") || strstr(states, "MaxWallDurationPerJob"))
-        *state = LC_ARRAY_TOO_LONG;
-    if (strstr(states, "RUNNING") || strstr(states, "COMPLETING"))
-        *state = LC_ARRAY_RUNNING;
+    *status = (LcArrayStatus){LC_ARRAY_GONE};
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(output), "\n", -1);
+    for (char **line = lines; *line; line++)
+        add_task_status(status, *line);
     return true;
 }
 
 bool lc_scancel(const char *folder, LcArrayState *state, const LcStop *stop, GError **error)
 {
-    if (!lc_squeue(folder, state, stop, error))
+    LcArrayStatus status;
+    if (!lc_squeue(folder, &status, stop, error))
         return false;
+    *state = status.state;
     if (*state == LC_ARRAY_GONE)
         return true;
     g_autoptr(GPtrArray) words = new_command_for_array("scancel", folder);

@@ -21,10 +21,15 @@ typedef enum {
     LC_ARRAY_GONE, /* no task waits, runs or is being cleared away */
     LC_ARRAY_WAITING,
     LC_ARRAY_RUNNING,
-    LC_ARRAY_TOO_LONG, /* it would wait for ever, since it asks for more time than is allowed */
 } LcArrayState;
 
-bool lc_squeue(const char *folder, LcArrayState *state, const LcStop *stop,
+typedef struct {
+    LcArrayState state;
+    char reason[200]; /* why it waits: a lasting one (see reasons.h) only if all tasks have such */
+    bool has_several_partitions; /* the reason is then that of whichever Slurm tried last */
+} LcArrayStatus;
+
+bool lc_squeue(const char *folder, LcArrayStatus *status, const LcStop *stop,
                GError **error) LC_MUST_CHECK;
 
 /* Cancels whatever tasks there are. They take a while to go, so `state` is from before. */

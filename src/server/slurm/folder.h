@@ -6,8 +6,8 @@
  *     inputs/        the datasets' files and indexes
  *     plan.json      `{order, identity, parts, threads, memory_bytes, poll_seconds}`, written last;
  *                    `order` is the job spec
- *     tries          how many arrays have been submitted
- *     part-I, progress-I, log-I     of task I */
+ *     tries          the number of the present try, and on a second line those of its tasks that
+ * the cluster has not yet had room for part-I, progress-I, log-I     of task I */
 #pragma once
 
 #include "base/json.h"

@@ -1,0 +1,117 @@
+"""What the daemon makes of Slurm's answers. The commands are mocks, since these limits need Slurm's
+accounting database; tests/slurm has a real cluster."""
+
+import os
+
+import pytest
+from daemon import eventually
+from served_cohort import INPUTS, upload_cohort
+
+pytestmark = pytest.mark.threads
+
+SCAN = {"permutations": 0, "pcs": 0}
+SETTINGS = """min_cpu_seconds = 0
+task_seconds = 1e-6
+max_tasks = 5
+cpus_per_task = 1
+poll_seconds = 0.1
+tries = 1
+"""
+# sbatch takes as many tasks as the file `room` says. It queues the lines of `pending`, and without
+# that file runs the tasks at once.
+SBATCH = """
+tasks=$(tr , ' ' <<<"${1#--array=}")
+if (($(wc -w <<<"$tasks") > $(cat room))); then
+    echo "$tasks" >>refused
+    echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2
+    echo "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy" >&2
+    exit 1
+fi
+echo "$tasks" >>taken
+[[ -e pending ]] && exec cp pending queue
+for task in $tasks; do SLURM_ARRAY_TASK_ID=$task sh "${@: -2}"; done
+"""
+COMMANDS = {"sbatch": SBATCH, "squeue": "echo >>polls; cat queue", "scancel": ": >queue"}
+
+
+@pytest.fixture
+def slurm(tmp_path, monkeypatch):
+    """The folder of the mocks."""
+    for name, script in COMMANDS.items():
+        (tmp_path / name).write_text(f'#!/bin/bash\ncd "$(dirname "$0")"\n{script}\n')
+        (tmp_path / name).chmod(0o700)
+    for name, text in {"room": "5", "queue": "", "polls": "", "refused": ""}.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.defpath}")
+    return tmp_path
+
+
+@pytest.fixture
+def server(slurm, start_server, tiny_cohort):
+    server = start_server(config=f"[slurm]\nshared_dir = {slurm / 'shared'}\n{SETTINGS}")
+    upload_cohort(server, tiny_cohort)
+    return server
+
+
+def phase_after_many_polls(slurm, server, job):
+    enough = (slurm / "polls").stat().st_size + 8
+    eventually(lambda: (slurm / "polls").stat().st_size >= enough or phase_of(server, job) is None)
+    return phase_of(server, job)
+
+
+def phase_of(server, job):
+    job = server.get(f"/v1/jobs/{job['id']}").json
+    return None if job["status"] == "failed" else job["phase"] or ""
+
+
+def await_cleanup(slurm):
+    eventually(lambda: not list(slurm.glob("shared/*/*")))
+    assert (slurm / "queue").read_text() == ""
+
+
+def test_a_limit_on_each_job_fails_it(slurm, server):
+    for reason, advice in [
+        ("QOSMaxMemoryPerJob", "more memory"),
+        ("QOSMaxCpuPerJobLimit", "lower cpus_per_task"),
+        ("AssocMaxCpuMinutesPerJobLimit", "lower task_seconds"),
+        ("Job's QOS not permitted to use this partition (a allows b,c not d)", "sbatch_options"),
+    ]:
+        (slurm / "pending").write_text(f"PENDING {reason}|main\n")
+        detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
+        assert f"can never start ({reason})" in detail and advice in detail
+        await_cleanup(slurm)
+
+
+def test_any_other_reason_is_shown_and_waited_out(slurm, server):
+    (slurm / "pending").write_text("PENDING None|main\n")
+    job = server.submit("scan", INPUTS, **SCAN)
+    eventually((slurm / "queue").read_text)
+    for lines, phase in [
+        ("PartitionTimeLimit|short,long", " (PartitionTimeLimit)"),
+        ("QOSMaxMemoryPerUser|a", ": the server has used up its share (QOSMaxMemoryPerUser)"),
+        ("MaxMemPerLimit|a\nPENDING Priority|a", ": other jobs come first (Priority)"),
+        ("ReqNodeNotAvail, UnavailableNodes:n[1-4]|a", "reserved (ReqNodeNotAvail)"),
+    ]:
+        (slurm / "next").write_text(f"PENDING {lines}\n")
+        (slurm / "next").replace(slurm / "queue")
+        shown = phase_after_many_polls(slurm, server, job)
+        assert shown.startswith("waiting for the cluster") and shown.endswith(phase)
+    server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
+    await_cleanup(slurm)
+
+
+def test_a_full_queue_costs_no_try(slurm, server, start_server, tiny_cohort):
+    (slurm / "room").write_text("0")
+    job = server.submit("scan", INPUTS, **SCAN)
+    eventually((slurm / "refused").read_text)
+    assert phase_after_many_polls(slurm, server, job).endswith("(QOSMaxSubmitJobPerUserLimit)")
+    server.stop()
+    (slurm / "room").write_text("2")
+    server.start()
+    result = server.tsv(server.wait(job))
+    assert (slurm / "taken").read_text().split() == list("12345")
+    await_cleanup(slurm)
+
+    local = start_server()
+    upload_cohort(local, tiny_cohort)
+    assert result == local.tsv(local.run("scan", INPUTS, **SCAN))

@@ -102,6 +102,14 @@ static bool check_room(const Checkpoint *checkpoint, GError **error)
     return lc_fail(error, LC_ERROR_NO_SPACE, "the disk is nearly full");
 }
 
+static bool is_too_large(const Checkpoint *checkpoint)
+{
+    uint64_t size = 0;
+    for (LogKind kind = 0; kind < N_LOGS; kind++)
+        size += checkpoint->logs[kind] ? lc_unit_log_bytes(checkpoint->logs[kind]) : 0;
+    return checkpoint->options.max_bytes > 0 && size > checkpoint->options.max_bytes;
+}
+
 static bool sync_logs(Checkpoint *checkpoint, GError **error)
 {
     for (LogKind kind = 0; kind < N_LOGS; kind++)
@@ -142,6 +150,8 @@ static bool save(Checkpoint *checkpoint, const LcPhase *phase, size_t unit, GByt
         !lc_add_to_log(checkpoint->logs[checkpoint->kind], checkpoint->key, phase, unit, output,
                        error))
         return false;
+    if (is_too_large(checkpoint))
+        return lc_fail(error, LC_ERROR_NO_SPACE, "it has outgrown the disk quota");
     checkpoint->next_sums = time_for_sums(phase);
     bool is_obsolete = is_working_log_obsolete(checkpoint, phase);
     if ((is_obsolete || g_get_monotonic_time() >= checkpoint->next_sync) &&

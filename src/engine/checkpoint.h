@@ -9,6 +9,8 @@ typedef struct {
 
     /* Optional. Told why the checkpoint was removed; the job goes on without it. */
     void (*given_up)(const char *folder, const GError *cause);
+
+    uint64_t max_bytes; /* a checkpoint that grows past this is removed too; 0 for no limit */
 } LcCheckpointOptions;
 
 /* Resumes from `folder` if a job with the same lc_job_identity() left a checkpoint there, and

@@ -1,8 +1,10 @@
 """Quotas, the rate limit, and requests that are repeated."""
 
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from daemon import eventually, form
 from people import add_user, patch, with_token
 from served_cohort import ENDLESS, INPUTS, stored_files, under_way, upload_cohort
@@ -61,6 +63,47 @@ def test_results_count_against_the_quota(server, tiny_cohort):
     assert ana.tsv(job)
     ana.delete(f"/v1/jobs/{job['id']}").expect(204)
     assert usage(ana)["disk_bytes"] == before
+
+
+@pytest.mark.threads
+def test_queued_jobs_cannot_outgrow_the_quota(start_server, tiny_cohort):
+    server = start_server(config="[limits]\nrunning_jobs = 2")
+    ana = add_user(server, "ana", disk_mb=1)
+    upload_cohort(ana, tiny_cohort)
+    ana.post_form(variants("ballast", 700_000), wait=60).expect(201)
+    blockers = [ana.submit("scan", INPUTS, **ENDLESS) for _ in range(2)]
+    jobs = [ana.submit("scan", INPUTS, permutations=0) for _ in range(8)]
+    for job in blockers:
+        ana.delete(f"/v1/jobs/{job['id']}").expect(204)
+    jobs = [ana.get(f"/v1/jobs/{job['id']}", wait=60).json for job in jobs]
+    kept = [job["id"] for job in jobs if job["status"] == "succeeded"]
+    errors = [job["error"] for job in jobs if job["id"] not in kept]
+    assert kept and errors and sorted(kept) == sorted(os.listdir(server.state / "results"))
+    assert all(e["status"] == 507 and "disk quota of 1 MB" in e["detail"] for e in errors)
+    files = (path for path in server.state.glob("*/**/*") if path.is_file())
+    assert sum(path.stat().st_size for path in files) <= 1_000_000
+
+
+def test_a_job_does_not_start_over_the_quota(start_server, tiny_cohort):
+    server = start_server(config="[limits]\nrunning_jobs = 1")
+    ana = add_user(server, "ana")
+    upload_cohort(ana, tiny_cohort)
+    first, second = (ana.submit("scan", INPUTS, **ENDLESS) for _ in range(2))
+    under_way(ana, first)
+    patch(server, "/v1/users/ana", disk_mb=0).expect(200)
+    ana.post(f"/v1/jobs/{first['id']}/cancel").expect(200)
+    second = ana.wait(second, "failed")
+    assert second["error"]["status"] == 507 and second["started_at"] is None
+
+
+def test_a_checkpoint_cannot_outgrow_the_quota(server, tiny_cohort):
+    ana = add_user(server, "ana", disk_mb=1)
+    upload_cohort(ana, tiny_cohort)
+    ana.post_form(variants("ballast", 997_000 - usage(ana)["disk_bytes"]), wait=60).expect(201)
+    job = ana.submit("scan", INPUTS, **ENDLESS)
+    eventually(lambda: "without a checkpoint: it has outgrown the disk quota" in server.log)
+    assert ana.get(f"/v1/jobs/{job['id']}").json["status"] == "running"
+    assert not os.listdir(server.state / "checkpoints")
 
 
 def test_a_jobs_parameters_count_against_the_quota(server, tiny_cohort):

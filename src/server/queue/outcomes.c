@@ -47,6 +47,11 @@ bool lc_record_job_outcome(const LcStore *store, LcAlarms *alarms, const char *i
     if (!recorded.error && !write_result(store, id, recorded.tables, &unstored))
         recorded.error = unstored;
     g_autoptr(json_t) finished = lc_jobs_finish(store, id, &recorded, error);
+    if (!finished && g_error_matches(*error, LC_REFUSAL, LC_OVER_QUOTA)) {
+        g_prefix_error(error, "cannot store the result: ");
+        recorded.error = unstored = g_steal_pointer(error);
+        finished = lc_jobs_finish(store, id, &recorded, error);
+    }
     lc_store_remove(store, LC_AREA_CHECKPOINTS, id);
     if (json_array_size(finished) > 0)
         announce(alarms, "job", id, recorded.error);

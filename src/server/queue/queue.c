@@ -12,6 +12,7 @@
 #include "server/slurm/home.h"
 #include "server/store/datasets.h"
 #include "server/store/dispatch.h"
+#include "server/store/quotas.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -41,9 +42,11 @@ static LcJob *load_job(const LcStore *store, const json_t *record, GError **erro
     const char *id = lc_text_at(record, "id");
     g_autofree char *inline_folder = lc_store_path(store, LC_AREA_INLINE, id);
     g_autofree char *checkpoint = lc_store_path(store, LC_AREA_CHECKPOINTS, id);
+    uint64_t room = lc_quotas_room_for_result(store, id, 0, error);
+    g_prefix_error(error, "cannot start the job: ");
     LcCheckpointOptions options = {CHECKPOINT_GRACE_SECONDS, CHECKPOINT_MIN_FREE_BYTES,
-                                   log_lost_checkpoint};
-    LcJob *job = lc_job_from_record(store, record, inline_folder, error);
+                                   log_lost_checkpoint, room};
+    LcJob *job = room > 0 ? lc_job_from_record(store, record, inline_folder, error) : NULL;
     if (job)
         lc_job_set_unit_store(job, lc_checkpoint_new(checkpoint, options));
     return job;

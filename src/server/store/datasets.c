@@ -23,10 +23,8 @@
     " AND (:sha256 IS NULL OR EXISTS (SELECT 1 FROM json_each(files)"                              \
     "  WHERE value ->> 'sha256' = lower(:sha256)))"
 
-#define NAMESAKE                                                                                   \
-    "SELECT id, kind, build, " LC_SQL_JSON(                                                        \
-        "files") " FROM datasets"                                                                  \
-                 " WHERE owner = :user AND name = :name AND status != 'failed'"
+#define IS_NAMESAKE "owner = :user AND name = :name AND status != 'failed'"
+#define NAMESAKE "SELECT id, kind, build, " LC_SQL_JSON("files") " FROM datasets WHERE " IS_NAMESAKE
 
 enum {
     MAX_NAMED_JOBS = 3

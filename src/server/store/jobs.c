@@ -212,19 +212,26 @@ static json_int_t result_size(const LcStore *store, const char *id)
     return stat(path, &status) == 0 ? status.st_size : 0;
 }
 
+static json_t *finish_job(sqlite3 *sql, json_t *job, GError **error)
+{
+    if (!json_is_object(json_object_get(job, "error")) && !lc_quotas_admit_result(sql, job, error))
+        return NULL;
+    return lc_sql_rows(
+        sql,
+        "UPDATE jobs SET status = iif(:error IS NULL, 'succeeded', 'failed'), summary = :summary,"
+        " warnings = coalesce(:warnings, '[]'), provenance = :provenance, error = :error,"
+        " disk_bytes = disk_bytes + :result_bytes,"
+        " finished_at = " LC_SQL_NOW " WHERE id = :id AND finished_at IS NULL RETURNING id",
+        json_incref(job), error);
+}
+
 json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
                        GError **error)
 {
     json_t *arguments = lc_outcome_arguments(id, outcome);
     json_object_set_new(arguments, "result_bytes",
                         json_integer(result_size(store, id) + size_as_text(arguments)));
-    json_t *rows = lc_database_write(
-        store->database,
-        "UPDATE jobs SET status = iif(:error IS NULL, 'succeeded', 'failed'), summary = :summary,"
-        " warnings = coalesce(:warnings, '[]'), provenance = :provenance, error = :error,"
-        " disk_bytes = disk_bytes + :result_bytes,"
-        " finished_at = " LC_SQL_NOW " WHERE id = :id AND finished_at IS NULL RETURNING id",
-        arguments, error);
+    json_t *rows = lc_database_transact(store->database, finish_job, arguments, error);
     if (json_array_size(rows) == 0)
         lc_store_remove(store, LC_AREA_RESULTS, id);
     return rows;

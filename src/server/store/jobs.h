@@ -40,7 +40,8 @@ bool lc_jobs_cancel(const LcStore *store, const char *id, GError **error) LC_MUS
 bool lc_jobs_delete(const LcStore *store, const char *id, GError **error) LC_MUST_CHECK;
 
 /* Records how a job ended. A successful one's result is in place by now, and is removed again
- * unless this is recorded. Returns `[{id}]`, or `[]` if it has been cancelled or deleted. */
+ * unless this is recorded. Returns `[{id}]`, or `[]` if it has been cancelled or deleted. A
+ * success fails with LC_OVER_QUOTA if its result does not fit. */
 json_t *lc_jobs_finish(const LcStore *store, const char *id, const LcOutcome *outcome,
                        GError **error);
 

@@ -4,7 +4,8 @@
 #include "locinet/table.h"
 #include "server/store/store.h"
 
-/* Writes the LcTables in `tables` as the durable result of job `id`. */
+/* Writes the LcTables in `tables` as the durable result of job `id`. Stops with LC_OVER_QUOTA
+ * soon after it has outgrown its owner's quota. */
 bool lc_result_write(const LcStore *store, const char *id, const GPtrArray *tables,
                      GError **error) LC_MUST_CHECK;
 

@@ -1,5 +1,24 @@
+#include "server/store/quotas.h"
 #include "server/store/result.h"
 #include "server/store/result_format.h"
+
+enum {
+    ROWS_BETWEEN_CHECKS = 4096
+};
+
+typedef struct {
+    const LcStore *store;
+    const char *id;
+} Job;
+
+static bool check_quota(sqlite3 *sql, Job job, GError **error)
+{
+    int64_t size = 0;
+    return lc_sql_integer(sql,
+                          "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+                          NULL, &size, error) &&
+           lc_quotas_room_for_result(job.store, job.id, (uint64_t)size, error) > 0;
+}
 
 static bool describe_table(sqlite3 *sql, const LcTable *table, GError **error)
 {
@@ -37,7 +56,7 @@ static int bind_cell(sqlite3_stmt *insert, int index, LcCell cell, LcCellType ty
     return sqlite3_bind_int64(insert, index, cell.integer);
 }
 
-static bool insert_rows(sqlite3 *sql, const LcTable *table, GError **error)
+static bool insert_rows(sqlite3 *sql, Job job, const LcTable *table, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     lc_sql_append(text, "INSERT INTO \"%w\" VALUES (?", table->name);
@@ -55,6 +74,8 @@ static bool insert_rows(sqlite3 *sql, const LcTable *table, GError **error)
         if (sqlite3_step(insert) != SQLITE_DONE)
             return lc_sql_fail(sql, error);
         sqlite3_reset(insert);
+        if (r % ROWS_BETWEEN_CHECKS == 0 && !check_quota(sql, job, error))
+            return false;
     }
     return true;
 }
@@ -72,7 +93,7 @@ static bool index_keys(sqlite3 *sql, const LcTable *table, GError **error)
 }
 
 /* Nothing reads the file before it is whole and synced, so it needs no journal. */
-static bool write_file(const char *path, const GPtrArray *tables, GError **error)
+static bool write_file(const char *path, Job job, const GPtrArray *tables, GError **error)
 {
     g_autofree char *opening = g_strdup_printf(
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
@@ -86,7 +107,7 @@ static bool write_file(const char *path, const GPtrArray *tables, GError **error
     for (size_t t = 0; t < tables->len; t++) {
         const LcTable *table = tables->pdata[t];
         if (!describe_table(sql, table, error) || !create_table(sql, table, error) ||
-            !insert_rows(sql, table, error) || !index_keys(sql, table, error))
+            !insert_rows(sql, job, table, error) || !index_keys(sql, table, error))
             return false;
     }
     /* The statistics let a look-up by trait and gene choose the gene's index. */
@@ -98,7 +119,7 @@ bool lc_result_write(const LcStore *store, const char *id, const GPtrArray *tabl
     /* Not the job's id, which its submission may still be using for inline inputs. */
     g_autofree char *temporary = lc_new_id();
     g_autofree char *path = lc_store_path(store, LC_AREA_TEMPORARY, temporary);
-    if (write_file(path, tables, error) &&
+    if (write_file(path, (Job){store, id}, tables, error) &&
         lc_store_publish(store, temporary, LC_AREA_RESULTS, id, error))
         return true;
     lc_store_remove(store, LC_AREA_TEMPORARY, temporary);

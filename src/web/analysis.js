@@ -1,7 +1,8 @@
 // What an analysis may tell the page about its job type, in src/analyses/NAME/page.js.
 
 /** @import { Content } from './dom.js' */
-/** @import { Job, Json, Plot, Service } from './types.js' */
+/** @import { STARTING_POINTS } from './sources.js' */
+/** @import { Job, JobType, Json, Plot, Service } from './types.js' */
 
 /**
  * The default export of a page.js. The page makes do without any member, and without the file.
@@ -19,11 +20,11 @@
  * @property {Record<string, string>} [captions] By plot
  *
  * Starting a job.
- * @property {{ title: string, text: string }} [homeCard] By default, the noun and the type's help
  * @property {boolean} [hasExample] Whether POST /v1/example gives a request of this type
  * @property {FollowUp} [follows] How it starts from a finished job
  * @property {Source[]} [sources] The kinds of data that it can start from, one at a time
- * @property {string} [inputHelp] Says above the form which inputs go together
+ * @property {string[][]} [needsOneOf] Lists of inputs, one from each of which is required
+ * @property {Record<string, string>} [inputHelp] By input, in place of the server's help
  * @property {string[]} [mainFields] The inputs and parameters that the form shows at once, in
  *   this order; the rest is a click away. By default, all are shown.
  * @property {Record<string, string>} [columnSources] For each parameter that lists columns of a
@@ -50,23 +51,27 @@
  */
 
 /**
- * The form has an input or parameter that some source names only while such a source is chosen.
+ * The form has an input or parameter that some source names only while such a source is chosen. On
+ * the first page, each starting point leads to the first job type that has it, and links the others.
  * @typedef {object} Source
- * @property {string} title
- * @property {string} help
+ * @property {keyof typeof STARTING_POINTS} kind
+ * @property {string} aim What the job type does with it, such as `Test genes`
  * @property {string[]} needs The inputs that it requires, which no other source has
+ * @property {string[][]} [needsOneOf] Further ones, as in an `Analysis`
  * @property {string[]} [takes] Its further inputs and parameters
  */
 
 /**
  * The address `new/NAME?INPUT=ID` opens the form without the inputs and parameters that the
- * finished job's type has too.
+ * finished job's type has too. A `subject` in it becomes part of the new job's name.
  * @typedef {object} FollowUp
  * @property {string} type Of the finished job
  * @property {string} input The member of `inputs` that takes its id
- * @property {boolean} [isRequired] The type is then not on the home page or in the masthead.
+ * @property {boolean} [isRequired] The type is then not on the first page.
  * @property {string} [link] The text of a link to the form, in the finished job's overview
  * @property {string[]} [asks] Inputs that the form has all the same, filled from the finished job
+ * @property {boolean} [usesDatasets] It reads the finished job's datasets again, so the form asks
+ *   for any that is gone.
  * @property {string[]} [omits] Further inputs and parameters that the form leaves out
  */
 
@@ -88,6 +93,8 @@
 
 /** @type {Map<string, Analysis>} */
 const analyses = new Map();
+/** @type {JobType[]} */
+let jobTypes = [];
 
 /**
  * The server answers for each of its job types, with an empty module if there is no page.js.
@@ -97,6 +104,7 @@ export async function loadAnalyses({ job_types }) {
   const load = async (/** @type {{ name: string }} */ { name }) =>
     analyses.set(name, (await import(`../analyses/${name}/page.js`)).default);
   await Promise.all(job_types.map(load));
+  jobTypes = job_types;
 }
 
 /**
@@ -105,6 +113,15 @@ export async function loadAnalyses({ job_types }) {
  */
 export function analysisOf(type) {
   return analyses.get(type) ?? {};
+}
+
+/**
+ * The names of a job type's inputs and parameters.
+ * @param {string} type
+ */
+export function fieldNames(type) {
+  const { inputs = [], parameters = [] } = jobTypes.find(({ name }) => name === type) ?? {};
+  return [...inputs, ...parameters].map(({ name }) => name);
 }
 
 /**

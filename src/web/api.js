@@ -3,7 +3,7 @@
 
 import { endSession, storedToken } from './session.js';
 
-/** @import { Dataset, Json } from './types.js' */
+/** @import { Dataset, Json, Visit } from './types.js' */
 
 /**
  * @typedef {object} Options
@@ -16,8 +16,9 @@ import { endSession, storedToken } from './session.js';
 
 const UNREACHABLE = 0;
 const UNAUTHORIZED = 401;
+const NOT_FOUND = 404;
 export const TOO_MANY_REQUESTS = 429;
-const PASSING_TROUBLES = [UNREACHABLE, TOO_MANY_REQUESTS, 502, 503, 504];
+const PASSING_TROUBLES = [UNREACHABLE, 502, 503, 504];
 export const RETRY_SECONDS = 2;
 
 export class Problem extends Error {
@@ -30,6 +31,25 @@ export class Problem extends Error {
     super(body?.detail ?? fallback);
     this.status = status;
   }
+}
+
+/**
+ * Whether the request failed on its way there or back, so that it may have been carried out.
+ * @param {unknown} error
+ */
+export function isPassing(error) {
+  return error instanceof Problem && PASSING_TROUBLES.includes(error.status);
+}
+
+/**
+ * Null for what has been deleted or is not shared.
+ * @param {Promise<any>} answer
+ */
+export function orNull(answer) {
+  return answer.catch((error) => {
+    if (error instanceof Problem && error.status === NOT_FOUND) return null;
+    throw error;
+  });
 }
 
 /** @param {number} seconds */
@@ -74,19 +94,49 @@ export async function send(method, path, options = {}) {
 }
 
 /**
+ * @param {string} method
  * @param {string} path
  * @param {Options} [options]
  */
-export async function get(path, options) {
-  return (await send('GET', path, options)).json();
+async function answerTo(method, path, options) {
+  const response = await send(method, path, options);
+  return response.json().catch((error) => {
+    throw options?.signal?.aborted ? error : new Problem(UNREACHABLE);
+  });
 }
 
 /**
  * @param {string} path
  * @param {Options} [options]
  */
-export async function post(path, options) {
-  return (await send('POST', path, options)).json();
+export function get(path, options) {
+  return answerTo('GET', path, options);
+}
+
+/**
+ * @param {string} path
+ * @param {Options} [options]
+ */
+export function post(path, options) {
+  return answerTo('POST', path, options);
+}
+
+/**
+ * All pages of a list, such as `datasets`.
+ * @param {Visit} visit
+ * @param {string} path
+ * @param {Json} [filters]
+ * @returns {Promise<any[]>}
+ */
+export async function getAll({ service, signal }, path, filters) {
+  const records = [];
+  for (let total = Infinity; records.length < total;) {
+    const query = { ...filters, limit: service.limits.page_records, offset: records.length };
+    const page = await get(path, { query, signal });
+    records.push(...page[path.replace(/.*\//, '')]);
+    total = page.total;
+  }
+  return records;
 }
 
 /**
@@ -100,7 +150,7 @@ export async function poll(path, options, onTrouble) {
     try {
       return await get(path, options);
     } catch (error) {
-      if (!(error instanceof Problem && PASSING_TROUBLES.includes(error.status))) throw error;
+      if (!isPassing(error)) throw error;
       onTrouble?.();
       await pause(RETRY_SECONDS);
     }
@@ -133,7 +183,7 @@ export function upload(form, onProgress, signal) {
     request.responseType = 'json';
     request.upload.onprogress = (event) => onProgress(event.loaded, event.total);
     request.onload = () => {
-      if (request.status === 201) resolve(request.response);
+      if ([200, 201].includes(request.status)) resolve(request.response);
       else reject(new Problem(request.status, request.response));
       if (request.status === UNAUTHORIZED) endSession(token);
     };

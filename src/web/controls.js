@@ -1,8 +1,10 @@
 // Labelled form controls.
 
+import { actionButton } from './dialogs.js';
 import { html, newId } from './dom.js';
 
 /** @import { Attributes, Content } from './dom.js' */
+/** @import { Service } from './types.js' */
 
 const TYPING_PAUSE_MS = 200;
 
@@ -75,21 +77,20 @@ export function ticked(area) {
     .map((input) => input.value);
 }
 
-/** @param {Element} area */
-export function tickedIfAny(area) {
-  const values = ticked(area);
-  return values.length > 0 ? values : undefined;
-}
-
 /**
  * @param {string | null} value
  * @param {string} placeholder
- * @param {(search: string | null) => void} onSearch Called when the typing pauses
+ * @param {(search: string | null) => void} onSearch Called when the typing pauses, and at the
+ *   latest when the user turns to something else
  */
 export function searchField(value, placeholder, onSearch) {
   const input = html('input', { type: 'search', value, placeholder });
-  const search = () => input.isConnected && onSearch(input.value.trim() || null);
-  let timer = 0;
+  let [timer, searched] = [0, value];
+  const search = () => {
+    const sought = input.value.trim() || null;
+    if (input.isConnected && sought !== searched) onSearch((searched = sought));
+  };
+  input.onchange = search;
   input.oninput = () => {
     clearTimeout(timer);
     timer = setTimeout(search, TYPING_PAUSE_MS);
@@ -98,19 +99,17 @@ export function searchField(value, placeholder, onSearch) {
 }
 
 /**
- * For the name of a job or a dataset. Characters that the server would refuse are replaced.
+ * @param {Service} service
  * @param {Attributes} attributes
  */
-export function nameInput(attributes) {
-  const input = html('input', {
+export function nameInput({ limits }, attributes) {
+  return html('input', {
     type: 'text',
-    maxlength: 128,
+    maxlength: limits.name_length,
     spellcheck: 'false',
     autocomplete: 'off',
     ...attributes,
   });
-  input.addEventListener('change', () => (input.value = asName(input.value)));
-  return input;
 }
 
 /**
@@ -120,14 +119,21 @@ export function nameInput(attributes) {
 export function buildField(label, attributes) {
   const input = html('input', { type: 'text', placeholder: 'Such as GRCh38', ...attributes });
   const help = 'With it, a job can refuse inputs whose positions are on different builds.';
-  return { input, node: labelled(`${label} (optional)`, input, help) };
+  return labelled(`${label} (optional)`, input, help);
 }
 
-/** @param {string} text */
-export function asName(text) {
-  return text
-    .trim()
-    .normalize('NFD')
-    .replace(/\p{M}/gu, '')
-    .replace(/[^\w.-]+/g, '-');
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {string} help
+ */
+export function copyField(label, value, help) {
+  const input = html('input', { type: 'text', readonly: true, value });
+  input.onfocus = () => input.select();
+  const copy = actionButton('Copy', async () => {
+    await navigator.clipboard.writeText(value);
+    copy.textContent = 'Copied';
+  });
+  // Browsers offer the clipboard only over HTTPS and on loopback.
+  return labelled(label, input, help, isSecureContext && copy);
 }

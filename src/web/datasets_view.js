@@ -4,7 +4,7 @@ import { get, imported } from './api.js';
 import { html } from './dom.js';
 import { bytesText, timeText } from './format.js';
 import { listing, recordLink } from './listing.js';
-import { deleteButton, shareButton, sharingText } from './ownership.js';
+import { deleteButton, editButton, shareButton, sharingText } from './ownership.js';
 import { importOutcome, sizeText } from './summary.js';
 import { table } from './table.js';
 import { openUpload } from './upload_dialog.js';
@@ -95,13 +95,9 @@ export async function datasetView(visit, id) {
     pageHeading(
       dataset.name,
       [statusBadge(dataset.status), ' ', facts.filter(Boolean).join(' · ')],
-      shareButton(visit, 'dataset', dataset),
-      isOwn &&
-        deleteButton(
-          'dataset',
-          dataset,
-          'Its files are removed for good. Results made from it stay.',
-        ),
+      shareButton(visit, dataset),
+      isOwn && editButton(visit, dataset),
+      isOwn && deleteButton(dataset, 'Its files are removed for good. Results made from it stay.'),
     ),
     card('What was read', outcome(visit, dataset)),
     dataset.files.length > 0 && card('Files', table('Files', FILE_COLUMNS, dataset.files)),

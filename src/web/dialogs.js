@@ -1,6 +1,7 @@
 // Modal dialogs, and actions whose failure opens one.
 
 import { html, newId } from './dom.js';
+import { failInto } from './widgets.js';
 
 /** @import { Attributes, Content } from './dom.js' */
 
@@ -83,4 +84,28 @@ export function actionButton(label, work, attributes = {}) {
     }),
   );
   return button;
+}
+
+/**
+ * It closes when `work` has succeeded. Otherwise it says why, and keeps what was typed.
+ * @param {string} title
+ * @param {Content[]} fields
+ * @param {string} label Of the button
+ * @param {(values: Record<string, string>) => Promise<unknown>} work Takes them by field name
+ */
+export function formDialog(title, fields, label, work) {
+  const area = html('div', { class: 'stack' });
+  const button = html('button', { class: 'primary' }, label);
+  const actions = html('div', { class: 'actions' }, button);
+  const form = html('form', { class: 'stack' }, ...fields, area, actions);
+  const dialog = openDialog(title, form);
+  const submit = async () => {
+    const values = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+    await work(Object.fromEntries(values));
+    dialog.close();
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    whileBusy(button, submit).catch(failInto(area, 'That did not work'));
+  };
 }

@@ -46,14 +46,19 @@ export function svg(tag, attributes = {}, ...content) {
 }
 
 /**
- * Replaces what `area` holds. The keyboard's focus passes to the new element with the same id.
+ * Replaces what `area` holds. The keyboard's focus and the caret pass to the new element with the
+ * same id.
  * @param {Element} area
  * @param {Content[]} content
  */
 export function fill(area, ...content) {
-  const focused = area.contains(document.activeElement) && document.activeElement?.id;
+  const old = /** @type {HTMLInputElement} */ (document.activeElement);
+  const id = area.contains(old) && old.id;
+  const { selectionStart, selectionEnd } = id ? old : {};
   area.replaceChildren(...nodesOf(content));
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  const heir = /** @type {HTMLInputElement | null} */ (id ? document.getElementById(id) : null);
+  heir?.focus({ preventScroll: true });
+  if (selectionStart != null) heir?.setSelectionRange(selectionStart, selectionEnd ?? null);
 }
 
 let lastId = 0;

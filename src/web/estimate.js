@@ -1,14 +1,17 @@
 // Has the server check the job form as it is filled in, and shows what the job would take.
 
 import { analysisOf } from './analysis.js';
-import { pause, post, Problem, RETRY_SECONDS, TOO_MANY_REQUESTS } from './api.js';
+import { isPassing, pause, post, RETRY_SECONDS, TOO_MANY_REQUESTS } from './api.js';
 import { fill, html } from './dom.js';
 import { bytesText, durationText, plural } from './format.js';
 import { dropTable, jobDrops } from './summary.js';
 import { reportOf, traitsOf } from './traits.js';
 import { disclosure, figureList, warningNotices } from './widgets.js';
+import { messageInWords } from './words.js';
 
-/** @import { Json } from './types.js' */
+/** @import { Problem } from './api.js' */
+/** @import { Content } from './dom.js' */
+/** @import { Json, Visit } from './types.js' */
 
 const LEAST_SETTLING_SECONDS = 0.5;
 const MOST_SETTLING_SECONDS = 10;
@@ -34,7 +37,7 @@ function planView(type, { summary, warnings, provenance }) {
       ...(analysis.planFigures?.(reportOf(summary, trait) ?? {}) ?? []),
     ]),
     others.length > 0 && html('p', { class: 'help' }, `The counts are those of ${trait}.`),
-    warningNotices(warnings, analysis),
+    warningNotices(warnings, type),
     drops.length > 0 &&
       disclosure(
         `${plural(drops.length, 'kind')} of input would be dropped`,
@@ -44,40 +47,48 @@ function planView(type, { summary, warnings, provenance }) {
 }
 
 /**
- * Null if the server has no room for the check now.
- * @param {Json | null} body
+ * `isFinal` is false where another try may turn out otherwise.
+ * @param {string} type
+ * @param {Json} body
+ * @returns {Promise<{ words: string, content?: Content, isFinal: boolean }>}
  */
-async function outcomeOf(body) {
-  if (!body) return { words: 'Choose the required inputs.', content: null };
+async function outcomeOf(type, body) {
   try {
     const plan = await post('jobs', { query: { dry_run: true }, body });
-    return { words: 'The inputs fit together.', content: planView(body.type, plan) };
+    return { words: 'The inputs fit together.', content: planView(type, plan), isFinal: true };
   } catch (error) {
-    if (error instanceof Problem && error.status === TOO_MANY_REQUESTS)
-      return pause(RETRY_SECONDS).then(() => null);
-    const cause = html('p', { class: 'notice warning' }, /** @type {Error} */ (error).message);
-    return { words: 'Not ready to run yet.', content: cause };
+    const { message, status } = /** @type {Problem} */ (error);
+    if (status === TOO_MANY_REQUESTS || isPassing(error)) {
+      await pause(RETRY_SECONDS);
+      const trouble = isPassing(error) ? 'does not answer' : 'is busy';
+      return { words: `The server ${trouble}. Trying again…`, isFinal: false };
+    }
+    const cause = html('p', { class: 'notice warning' }, messageInWords(message, type));
+    return { words: 'Not ready to run yet.', content: cause, isFinal: true };
   }
 }
 
 /**
  * A check reads the inputs, so only one is under way at a time, and the next waits until the form
  * has been left alone for as long as the last one took.
- * @param {() => Json | null} currentRequest Null while a required input is missing
- * @param {AbortSignal} signal
+ * @param {Visit} visit
+ * @param {string} type
+ * @param {() => Json | string} current The request, or else why there is none to check
  */
-export function estimatePanel(currentRequest, signal) {
+export function estimatePanel({ signal }, type, current) {
   const state = html('p', { class: 'quiet', role: 'status' });
   const area = html('div', { class: 'stack' });
   let checked = '';
   let settlingSeconds = LEAST_SETTLING_SECONDS;
-  const isStale = () => JSON.stringify(currentRequest()) !== checked;
+  const isStale = () => JSON.stringify(current()) !== checked;
 
   async function check() {
+    const request = current();
+    if (typeof request === 'string') return { words: request, content: null, isFinal: true };
     const start = Date.now();
-    const outcome = outcomeOf(currentRequest());
+    const outcome = outcomeOf(type, request);
     await (lastCheck = outcome);
-    const seconds = (Date.now() - start) / 1000;
+    const seconds = (await outcome).isFinal ? (Date.now() - start) / 1000 : 0;
     settlingSeconds = Math.min(MOST_SETTLING_SECONDS, Math.max(LEAST_SETTLING_SECONDS, seconds));
     return outcome;
   }
@@ -88,16 +99,16 @@ export function estimatePanel(currentRequest, signal) {
     area.setAttribute('aria-busy', 'true');
     fill(state, 'Checking… You need not wait for it.');
     while (isStale() && !signal.aborted) {
-      checked = JSON.stringify(currentRequest());
-      if (currentRequest()) await Promise.all([pause(settlingSeconds), lastCheck]);
+      checked = JSON.stringify(current());
+      if (typeof current() !== 'string') await Promise.all([pause(settlingSeconds), lastCheck]);
       const outcome = !isStale() && !signal.aborted && (await check());
-      if (outcome && !isStale()) {
-        fill(state, outcome.words);
-        fill(area, outcome.content);
-      } else checked = '';
+      const isCurrent = outcome && !isStale();
+      if (isCurrent) fill(state, outcome.words);
+      if (isCurrent && outcome.isFinal) fill(area, outcome.content);
+      else checked = '';
     }
     area.removeAttribute('aria-busy');
   }
 
-  return { nodes: [state, area], area, update };
+  return { nodes: [state, area], update };
 }

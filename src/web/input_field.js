@@ -1,40 +1,29 @@
 // The job form's field for one input: a choice among datasets, a new upload, or a pasted list.
 
-import {
-  buildField,
-  fieldGroup,
-  labelled,
-  options,
-  ticked,
-  tickedIfAny,
-  ticks,
-} from './controls.js';
-import { fill, html } from './dom.js';
+import { analysisOf } from './analysis.js';
+import { buildField, fieldGroup, labelled, options, ticked, ticks } from './controls.js';
+import { html } from './dom.js';
+import { PASTED } from './draft.js';
 import { capitalized } from './format.js';
 import { openUpload } from './upload_dialog.js';
-import { nameInWords } from './words.js';
+import { messageInWords, nameInWords } from './words.js';
 
-/** @import { Analysis } from './analysis.js' */
-/** @import { Dataset, Field, Input, Visit } from './types.js' */
+/** @import { Form } from './draft.js' */
+/** @import { Dataset, Input } from './types.js' */
 
 /**
- * @typedef {object} FormContext What all inputs of a form share
- * @property {Visit} visit
- * @property {Analysis} analysis
- * @property {Dataset[]} datasets
- * @property {EventTarget} events Sends `upload` when `datasets` has grown
+ * @typedef {object} Asking
+ * @property {Form} form
+ * @property {Input} input
+ * @property {string[]} [oneOf] If it is required: the inputs of which one will do, itself included
+ * @property {(dataset: Dataset) => void} onUploaded Called when the draft has the new dataset
  */
 
-/** @typedef {{ lines: string[], build?: string }} Pasted */
-
-const PASTED = 'pasted list'; // no id has a space
-
 /**
- * @param {FormContext} form
- * @param {Input} input
+ * @param {Asking} asking
  * @returns {[string, string][]}
  */
-function choicesFor({ visit, datasets }, input) {
+function choicesFor({ form: { visit, datasets }, input }) {
   const label = (/** @type {Dataset} */ { owner, name, build }) =>
     (owner === visit.user.name ? name : `${owner}/${name}`) + (build ? ` (${build})` : '');
   return datasets
@@ -42,148 +31,116 @@ function choicesFor({ visit, datasets }, input) {
     .map((dataset) => [dataset.id, label(dataset)]);
 }
 
-/**
- * @param {FormContext} form
- * @param {Input} input
- * @param {(id: string) => void} choose
- */
-function uploadButton(form, input, choose) {
-  const label = `Upload ${nameInWords(input.name, form.analysis)}`;
-  const button = html('button', { type: 'button', 'aria-label': label }, 'Upload');
-  button.onclick = async () => {
+/** @param {Asking} asking */
+function titleOf({ form, input }) {
+  return nameInWords(input.name, analysisOf(form.type.name));
+}
+
+/** @param {Asking} asking */
+function labelOf(asking) {
+  const { form, input, oneOf } = asking;
+  const others = (oneOf ?? [])
+    .filter((name) => name !== input.name)
+    .map((name) => nameInWords(name, analysisOf(form.type.name)));
+  const mark = others.length > 0 ? ` required, or ${others.join(' or ')}` : ' required';
+  return [titleOf(asking), oneOf && html('span', { class: 'aside', 'aria-hidden': 'true' }, mark)];
+}
+
+/** @param {Asking} asking */
+function helpOf({ form, input: { name, help } }) {
+  const own = analysisOf(form.type.name).inputHelp?.[name];
+  return own ?? capitalized(messageInWords(help, form.type.name));
+}
+
+/** @param {Asking} asking */
+function uploadButton(asking) {
+  const { form, input, onUploaded } = asking;
+  const { inputs } = form.draft;
+  const onclick = async () => {
     const dataset = await openUpload(form.visit, input.kind);
-    if (!dataset || dataset.status === 'failed') return;
-    form.datasets.unshift(dataset);
-    form.events.dispatchEvent(new Event('upload'));
-    choose(dataset.id);
-    button.dispatchEvent(new Event('change', { bubbles: true }));
+    if (!dataset || dataset.status === 'failed' || form.visit.signal.aborted) return;
+    const chosen = [inputs[input.name] ?? [], dataset.id].flat();
+    inputs[input.name] = input.several ? [...new Set(chosen)] : dataset.id;
+    onUploaded(dataset);
   };
-  return button;
+  const label = `Upload ${titleOf(asking)}`;
+  return html('button', { id: `upload-${input.name}`, 'aria-label': label, onclick }, 'Upload');
 }
 
-/**
- * @param {FormContext} form
- * @param {Input} input
- */
-function labelOf({ analysis }, { name, required }) {
-  return [
-    nameInWords(name, analysis),
-    required && html('span', { class: 'aside', 'aria-hidden': 'true' }, ' required'),
-  ];
-}
-
-/**
- * @param {FormContext} form
- * @param {Input} input
- * @param {string[]} initial
- * @returns {Field}
- */
-function severalDatasets(form, input, initial) {
-  const list = html('div', { class: 'ticks' });
-  const show = (/** @type {string[]} */ chosen) => {
-    const choices = choicesFor(form, input);
-    fill(
-      list,
-      choices.length > 0
-        ? ticks(choices, chosen)
-        : html('span', { class: 'quiet' }, 'None uploaded yet'),
-    );
-  };
-  show(initial);
-  form.events.addEventListener('upload', () => show(ticked(list)));
-  const button = uploadButton(form, input, (id) => show([...ticked(list), id]));
-  const node = fieldGroup(
-    labelOf(form, input),
-    html('div', { class: 'joined' }, list, button),
-    html('p', { class: 'help' }, capitalized(input.help)),
+/** @param {Asking} asking */
+function severalDatasets(asking) {
+  const { inputs } = asking.form.draft;
+  const { name } = asking.input;
+  const choices = choicesFor(asking);
+  const list = html(
+    'div',
+    { class: 'ticks' },
+    choices.length > 0
+      ? ticks(choices, [inputs[name] ?? []].flat())
+      : html('span', { class: 'quiet' }, 'None uploaded yet'),
   );
-  return { name: input.name, node, value: () => tickedIfAny(list) };
+  list.onchange = () => (inputs[name] = ticked(list));
+  return fieldGroup(
+    labelOf(asking),
+    html('div', { class: 'joined' }, list, uploadButton(asking)),
+    html('p', { class: 'help' }, helpOf(asking)),
+  );
 }
 
-/**
- * @param {string} name The input's, in words
- * @param {Input} input
- * @param {Pasted} [earlier]
- */
-function pastedList(name, { kind, required }, earlier) {
+/** @param {Asking} asking */
+function pastedList(asking) {
+  const { name, kind } = asking.input;
+  const list = (asking.form.draft.lists[name] ??= { text: '', build: '' });
   const isOfGenes = kind === 'gene_list';
   const examples = isOfGenes ? 'NOD2\nIL23R' : 'chr16:50729867\n1:67240275\nrs2066847';
   const box = html(
     'textarea',
     {
+      id: `list-${name}`,
       rows: 6,
       spellcheck: 'false',
-      'aria-label': `${name}, one on each line`,
+      'aria-label': `${titleOf(asking)}, one on each line`,
       placeholder: `One on each line, such as\n${examples}`,
+      oninput: ({ target }) => (list.text = target.value),
     },
-    earlier?.lines.join('\n'),
+    list.text,
   );
-  const build = buildField('Build of these positions', { value: earlier?.build });
-  const node = html('div', { class: 'stack' }, box, !isOfGenes && build.node);
-  return {
-    node,
-    show(/** @type {boolean} */ isShown) {
-      node.hidden = !isShown;
-      box.required = isShown && required;
-    },
-    value() {
-      if (!box.value.trim()) return undefined;
-      const lines = box.value.trimEnd().split('\n');
-      return { lines, build: build.input.value.trim() || undefined };
-    },
-  };
+  const build = buildField('Build of these positions', {
+    id: `build-${name}`,
+    value: list.build,
+    oninput: ({ target }) => (list.build = target.value),
+  });
+  return html('div', { class: 'stack' }, box, !isOfGenes && build);
 }
 
-/**
- * @param {FormContext} form
- * @param {Input} input
- * @param {string} initial
- * @param {Pasted} [pasted]
- * @returns {Field}
- */
-function oneDataset(form, input, initial, pasted) {
-  const select = html('select', { required: input.required });
-  const list = pastedList(nameInWords(input.name, form.analysis), input, pasted);
-  const showList = () => list.show(select.value === PASTED);
-  const show = (/** @type {string} */ chosen) => {
-    fill(
-      select,
-      html('option', { value: '' }, input.required ? 'Choose…' : 'None'),
-      input.inline && options([[PASTED, 'Paste a list']], chosen),
-      options(choicesFor(form, input), chosen),
-    );
+/** @param {Asking} asking */
+function oneDataset(asking) {
+  const { form, input, oneOf } = asking;
+  const { inputs } = form.draft;
+  const [chosen] = [inputs[input.name]].flat();
+  const isRequired = oneOf?.length === 1;
+  const select = html(
+    'select',
+    { id: `input-${input.name}`, required: isRequired },
+    html('option', { value: '' }, oneOf ? 'Choose…' : 'None'),
+    input.inline && options([[PASTED, 'Paste a list']], chosen),
+    options(choicesFor(asking), chosen),
+  );
+  const node = labelled(labelOf(asking), select, helpOf(asking), uploadButton(asking));
+  const list = input.inline ? node.appendChild(pastedList(asking)) : null;
+  const showList = () => list?.toggleAttribute('hidden', select.value !== PASTED);
+  select.onchange = () => {
+    inputs[input.name] = select.value;
     showList();
   };
-  show(initial);
-  select.onchange = showList;
-  form.events.addEventListener('upload', () => show(select.value));
-  const node = labelled(
-    labelOf(form, input),
-    select,
-    capitalized(input.help),
-    uploadButton(form, input, show),
-  );
-  if (input.inline) node.append(list.node);
-  return {
-    name: input.name,
-    node,
-    value: () => (select.value === PASTED ? list.value() : select.value || undefined),
-  };
+  showList();
+  return node;
 }
 
 /**
- * @param {FormContext} form
- * @param {Input} input
- * @param {any} earlier As a job's `inputs` has it, if the form repeats one
+ * It shows what the draft holds, and writes each change to the draft.
+ * @param {Asking} asking
  */
-export function inputField(form, input, earlier) {
-  if (input.several) return severalDatasets(form, input, [earlier ?? []].flat());
-  if (typeof earlier === 'string') return oneDataset(form, input, earlier);
-  const isUsual = input.required || input.name === form.analysis.mainFields?.[0];
-  return oneDataset(
-    form,
-    input,
-    input.inline && (isUsual || earlier) ? PASTED : '',
-    earlier?.pasted,
-  );
+export function inputField(asking) {
+  return (asking.input.several ? severalDatasets : oneDataset)(asking);
 }

@@ -1,6 +1,6 @@
 // Follows a job until it ends.
 
-import { poll } from './api.js';
+import { orNull, poll } from './api.js';
 import { fill, html } from './dom.js';
 import { durationText, keyInWords } from './format.js';
 import { failInto } from './widgets.js';
@@ -21,7 +21,7 @@ function stateText(job) {
 }
 
 /**
- * Loads the view again when the job's status changes.
+ * Loads the view again when the job's status changes, or the job is gone.
  * @param {Visit} visit
  * @param {Job} job
  */
@@ -30,10 +30,10 @@ export function progressCard({ signal, refresh }, job) {
   const state = html('div');
   const onTrouble = () => fill(state, 'The server does not answer. Trying again…');
   const follow = async () => {
-    for (let now = job; now.status === job.status;) {
+    for (let now = job; now?.status === job.status;) {
       if (now.status === 'running') bar.value = now.progress;
       fill(state, stateText(now));
-      now = await poll(`jobs/${job.id}`, { query: { wait: 1 }, signal }, onTrouble);
+      now = await orNull(poll(`jobs/${job.id}`, { query: { wait: 1 }, signal }, onTrouble));
     }
     // Loading the view again would close a dialog that the user has open.
     const dialog = document.querySelector('dialog');

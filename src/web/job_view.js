@@ -8,14 +8,14 @@ import { html } from './dom.js';
 import { durationText, timeText } from './format.js';
 import { progressCard } from './job_progress.js';
 import { overview } from './overview.js';
-import { deleteButton, shareButton, sharingText } from './ownership.js';
+import { deleteButton, editButton, shareButton, sharingText } from './ownership.js';
 import { inputsView, settingsView } from './provenance_view.js';
 import { followRowInAddress } from './row_detail.js';
 import { rowsView } from './rows_view.js';
 import { summaryTree } from './summary.js';
 import { chosenTrait, traitChooser } from './traits.js';
 import { emptyState, failure, pageHeading, statusBadge, warningNotices } from './widgets.js';
-import { jobTitle, nounOf } from './words.js';
+import { jobTitle, messageInWords, nounOf } from './words.js';
 
 /** @import { Job, Visit } from './types.js' */
 
@@ -32,9 +32,8 @@ const TABS = [
  */
 function cancelButton({ refresh }, job) {
   const cancel = async () => {
-    if (
-      !(await confirmed('Cancel this job?', 'The work that it has done is lost.', 'Cancel the job'))
-    )
+    const question = `Cancel “${jobTitle(job)}”?`;
+    if (!(await confirmed(question, 'The work that it has done is lost.', 'Cancel the job')))
       return;
     await post(`jobs/${job.id}/cancel`);
     refresh();
@@ -70,12 +69,11 @@ function heading(visit, job) {
   return pageHeading(
     jobTitle(job),
     [statusBadge(job.status), ' ', facts.filter(Boolean).join(' · ')],
-    shareButton(visit, 'job', job),
+    shareButton(visit, job),
+    isOwn && editButton(visit, job),
     html('a', { class: 'button', href: formAddress(job) }, 'Edit and run again'),
     isOwn &&
-      (end
-        ? deleteButton('job', job, 'Its results go with it, for good.')
-        : cancelButton(visit, job)),
+      (end ? deleteButton(job, 'Its results go with it, for good.') : cancelButton(visit, job)),
   );
 }
 
@@ -125,8 +123,8 @@ function body(visit, job) {
   return html(
     'div',
     { class: 'stack' },
-    failure('The job failed', job.error?.detail),
-    warningNotices(job.warnings, analysisOf(job.type)),
+    failure('The job failed', messageInWords(job.error?.detail ?? '', job.type)),
+    warningNotices(job.warnings, job.type),
     job.summary &&
       html('section', { class: 'card' }, summaryTree('What was read until then', job.summary)),
   );

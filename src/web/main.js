@@ -6,12 +6,14 @@ import { get, Problem } from './api.js';
 import { datasetsView, datasetView } from './datasets_view.js';
 import { closeDialogs } from './dialogs.js';
 import { fill, html } from './dom.js';
-import { homeView } from './home_view.js';
 import { jobForm } from './job_form.js';
 import { jobView } from './job_view.js';
+import { jobsView } from './jobs_view.js';
 import { masthead } from './masthead.js';
-import { session, signOut, storedToken } from './session.js';
+import { belongTo, session, signOut, storedToken } from './session.js';
 import { signInView } from './sign_in.js';
+import { startView } from './start_view.js';
+import { usersView, userView } from './users_view.js';
 import { failure, pageHeading } from './widgets.js';
 
 /** @import { Content } from './dom.js' */
@@ -19,11 +21,14 @@ import { failure, pageHeading } from './widgets.js';
 
 /** @type {[RegExp, (visit: Visit, part: string) => Promise<Content>][]} */
 const VIEWS = [
-  [/^(?:jobs)?$/, homeView],
+  [/^$/, startView],
+  [/^jobs$/, jobsView],
   [/^jobs\/(\w+)$/, jobView],
   [/^datasets$/, datasetsView],
   [/^datasets\/(\w+)$/, datasetView],
   [/^new\/(\w+)$/, jobForm],
+  [/^users$/, usersView],
+  [/^users\/([\w.-]+)$/, userView],
 ];
 
 const [header, main, footer] = ['header', 'main', 'footer'].map(
@@ -93,6 +98,7 @@ async function view(signal) {
     ]);
     await loadAnalyses(service);
     signal.throwIfAborted();
+    belongTo(user.name);
     known = { service, user };
     fill(footer, `locinet ${service.version}`);
   }

@@ -1,23 +1,15 @@
 // The bar at the top of every view.
 
 import { addressOf } from './address.js';
-import { offeredTypes } from './analysis.js';
 import { html } from './dom.js';
-import { nounOf } from './words.js';
 
 /** @import { Service, User } from './types.js' */
 
-/** @param {Service} service */
-function places(service) {
-  return [
-    ['jobs', 'Jobs'],
-    ['datasets', 'Datasets'],
-    ...offeredTypes(service).map(({ name }) => [
-      `new/${name}`,
-      `New ${nounOf(name).toLowerCase()}`,
-    ]),
-  ];
-}
+const PLACES = [
+  ['', 'Start'],
+  ['jobs', 'Jobs'],
+  ['datasets', 'Datasets'],
+];
 
 /**
  * @param {{ service: Service, user: User } | null} known Null until signed in
@@ -27,17 +19,18 @@ function places(service) {
 export function masthead(known, path, signOut) {
   const brand = html(
     'a',
-    { class: 'brand', href: addressOf('jobs') },
+    { class: 'brand', href: addressOf('') },
     html('img', { src: 'static/web/icon.svg', alt: '' }),
     'locinet',
   );
   if (!known) return brand;
-  const links = places(known.service).map(([place, label]) =>
+  const places = known.user.admin ? [...PLACES, ['users', 'Users']] : PLACES;
+  const links = places.map(([place, label]) =>
     html(
       'a',
       {
         href: addressOf(place),
-        'aria-current': `${path || 'jobs'}/`.startsWith(`${place}/`) && 'page',
+        'aria-current': path.split('/')[0] === place && 'page',
       },
       label,
     ),

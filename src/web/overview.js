@@ -83,7 +83,7 @@ function summaryCard(report) {
 export async function overview(visit, job, trait) {
   const analysis = analysisOf(job.type);
   if (job.summary.traits && trait === null)
-    return [warningNotices(job.warnings, analysis), traitComparison(job)];
+    return [warningNotices(job.warnings, job.type), traitComparison(job)];
   const report = reportOf(job.summary, trait);
   const [table] = await tablesOf(job, visit.signal);
   const traitOfRows = hasColumn(table, 'trait') ? trait : null;
@@ -100,7 +100,7 @@ export async function overview(visit, job, trait) {
       rows,
       followUpLinks(visit, job),
     ),
-    warningNotices(warningsFor(job, trait), analysis),
+    warningNotices(warningsFor(job, trait), job.type),
     !analysis.verdict && summaryCard(report),
     later(plotFigures(job, trait, visit.signal)),
   ];

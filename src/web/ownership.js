@@ -1,19 +1,33 @@
-// What an owner does with a dataset or a job: share it, or delete it.
+// What an owner does with a dataset or a job: share, rename or delete it. Each dialog starts from
+// the record as it is when the dialog opens.
 
 import { addressOf, go } from './address.js';
-import { get, send } from './api.js';
-import { fieldGroup, labelled, tick, ticked, ticks } from './controls.js';
-import { actionButton, confirmed, openDialog } from './dialogs.js';
+import { get, getAll, send } from './api.js';
+import { buildField, copyField, fieldGroup, labelled, nameInput } from './controls.js';
+import { tick, ticked, ticks } from './controls.js';
+import { actionButton, confirmed, formDialog, openDialog } from './dialogs.js';
 import { html } from './dom.js';
+import { notice } from './widgets.js';
+import { jobTitle } from './words.js';
 
-/** @import { Owned, User, Visit } from './types.js' */
-/** @typedef {'job' | 'dataset'} Noun */
+/** @import { Dataset, Job, Owned, User, Visit } from './types.js' */
 
-const CAUTIONS = {
-  job: 'Others then see its results and what was read, but get no access to its datasets.',
-  dataset:
-    'Others can then use it in their jobs. Who can analyse genotypes or phenotypes can infer them.',
-};
+const KINDS_WITH_SAMPLES = ['genotypes', 'table'];
+
+/** @param {Job | Dataset} record */
+function nounOfRecord(record) {
+  return 'kind' in record ? 'dataset' : 'job';
+}
+
+/** @param {Job | Dataset} record */
+function pathOf(record) {
+  return `${nounOfRecord(record)}s/${record.id}`;
+}
+
+/** @param {Job | Dataset} record */
+function titleOf(record) {
+  return 'kind' in record ? record.name : jobTitle(record);
+}
 
 /** @param {Owned} record */
 export function sharingText({ sharing, groups }) {
@@ -21,35 +35,34 @@ export function sharingText({ sharing, groups }) {
   return sharing === 'everyone' ? 'Shared with everyone' : 'Private';
 }
 
+/** @param {Job | Dataset} record */
+function holdsSamples(record) {
+  return 'kind' in record && KINDS_WITH_SAMPLES.includes(record.kind);
+}
+
+/** @param {Job | Dataset} record */
+function caution(record) {
+  if (holdsSamples(record))
+    return notice(
+      'warning',
+      'Sharing this discloses it',
+      'Whoever may analyse these data can recover them, sample by sample, from the results of ' +
+        'their own jobs. Share them only with those to whom you could hand the files.',
+    );
+  const text =
+    'kind' in record
+      ? 'Others can then use it in their jobs.'
+      : 'Others then see its results and what was read, but get no access to its datasets.';
+  return html('p', { class: 'help' }, text);
+}
+
 /**
+ * @param {Job | Dataset} record
  * @param {User} user
- * @returns {Promise<string[]>}
+ * @param {string[]} offered The groups that the user may share with
  */
-async function groupsFor(user) {
-  if (!user.admin) return user.groups;
-  const { groups } = await get('groups');
-  return groups.map((/** @type {{ name: string }} */ group) => group.name);
-}
-
-function addressField() {
-  const input = html('input', { type: 'text', readonly: true, value: location.href });
-  input.onfocus = () => input.select();
-  const copy = actionButton('Copy', async () => {
-    await navigator.clipboard.writeText(input.value);
-    copy.textContent = 'Copied';
-  });
-  const help = 'It opens what you see now, for those who may see it. It holds no token.';
-  // Browsers offer the clipboard only over HTTPS and on loopback.
-  return labelled('Address', input, help, isSecureContext && copy);
-}
-
-/**
- * @param {Visit} visit
- * @param {Noun} noun
- * @param {Owned} record
- */
-async function audienceForm({ user, refresh }, noun, record) {
-  const known = [...new Set([...(await groupsFor(user)), ...record.groups])];
+function audienceField(record, user, offered) {
+  const known = [...new Set([...offered, ...record.groups])];
   const groups = html(
     'div',
     { class: 'nested' },
@@ -65,47 +78,90 @@ async function audienceForm({ user, refresh }, noun, record) {
     level('These groups', 'groups'),
     level('Everyone on this server', 'everyone'),
   ];
-  groups.onchange = () => levels[1].click();
-  const save = async () => {
+  groups.onchange = () => levels[ticked(groups).length > 0 ? 1 : 0].click();
+  const mayOpen = user.admin || !holdsSamples(record) || record.sharing === 'everyone';
+  const node = fieldGroup(
+    'Who may see it',
+    levels[0],
+    known.length > 0 && [levels[1], groups],
+    mayOpen
+      ? levels[2]
+      : html('p', { class: 'help' }, 'Only an administrator can open it to everyone.'),
+  );
+  const value = () => {
     const [sharing] = levels.flatMap(ticked);
-    const body = sharing === 'groups' ? { sharing, groups: ticked(groups) } : { sharing };
-    await send('PATCH', `${noun}s/${record.id}`, { body });
-    refresh();
+    if (sharing !== 'groups') return { sharing };
+    if (ticked(groups).length === 0) throw new Error('Tick a group, or choose “Only me”.');
+    return { sharing, groups: ticked(groups) };
   };
-  return [
-    fieldGroup(
-      'Who may see it',
-      levels[0],
-      known.length > 0 && [levels[1], groups],
-      levels[2],
-      html('p', { class: 'help' }, CAUTIONS[noun]),
-    ),
-    html('div', { class: 'actions' }, actionButton('Save', save, { class: 'primary' })),
-  ];
+  return { node, value };
 }
 
 /**
  * @param {Visit} visit
- * @param {Noun} noun
- * @param {Owned} record
+ * @param {Job | Dataset} shown
  */
-export function shareButton(visit, noun, record) {
+export function shareButton(visit, shown) {
+  const { signal, refresh } = visit;
   const open = async () => {
-    const audience = record.owner === visit.user.name && (await audienceForm(visit, noun, record));
-    openDialog(`Share this ${noun}`, addressField(), audience);
+    /** @type {[Job | Dataset, User]} */
+    const [record, user] = await Promise.all([
+      get(pathOf(shown), { signal }),
+      get('me', { signal }),
+    ]);
+    const title = `Share “${titleOf(record)}”`;
+    const help = 'It opens what you see now, for those who may see it. It holds no token.';
+    const address = copyField('Address', location.href, help);
+    if (record.owner !== user.name) return openDialog(title, address);
+    const groups = user.admin
+      ? (await getAll(visit, 'groups')).map(({ name }) => name)
+      : user.groups;
+    const audience = audienceField(record, user, groups);
+    formDialog(title, [address, audience.node, caution(record)], 'Save', async () => {
+      await send('PATCH', pathOf(record), { body: audience.value() });
+      refresh();
+    });
   };
   return actionButton('Share', open, { id: 'share' });
 }
 
 /**
- * @param {Noun} noun
- * @param {Owned} record
+ * Changes the name, and a dataset's build.
+ * @param {Visit} visit
+ * @param {Job | Dataset} shown
+ */
+export function editButton({ service, signal, refresh }, shown) {
+  const label = 'kind' in shown ? 'Change name or build' : 'Rename';
+  const open = async () => {
+    /** @type {Job | Dataset} */
+    const record = await get(pathOf(shown), { signal });
+    const attributes = { name: 'name', value: record.name, autofocus: true };
+    const fields = [
+      labelled('Name', nameInput(service, { ...attributes, required: 'kind' in record })),
+      'kind' in record && buildField('Genome build', { name: 'build', value: record.build }),
+    ];
+    formDialog(`${label}: “${titleOf(record)}”`, fields, 'Save', async (values) => {
+      const changes = Object.entries(values)
+        .map(([key, text]) => [key, text.trim() || null])
+        .filter(([key, value]) => value !== record[/** @type {'name'} */ (key)]);
+      if (changes.length > 0)
+        await send('PATCH', pathOf(record), { body: Object.fromEntries(changes) });
+      refresh();
+    });
+  };
+  return actionButton(label, open, { id: 'rename' });
+}
+
+/**
+ * @param {Job | Dataset} shown
  * @param {string} consequence
  */
-export function deleteButton(noun, record, consequence) {
+export function deleteButton(shown, consequence) {
+  const noun = nounOfRecord(shown);
   return actionButton('Delete', async () => {
-    if (!(await confirmed(`Delete this ${noun}?`, consequence, `Delete the ${noun}`))) return;
-    await send('DELETE', `${noun}s/${record.id}`);
+    const question = `Delete “${titleOf(await get(pathOf(shown)))}”?`;
+    if (!(await confirmed(question, consequence, `Delete the ${noun}`))) return;
+    await send('DELETE', pathOf(shown));
     go(addressOf(`${noun}s`));
   });
 }

@@ -1,136 +1,118 @@
 // The job form's field for one parameter, made from the server's description of it.
 
-import { fieldGroup, labelled, options, tick, ticked, tickedIfAny, ticks } from './controls.js';
-import { fill, html } from './dom.js';
+import { analysisOf } from './analysis.js';
+import { fieldGroup, labelled, options, tick, ticked, ticks } from './controls.js';
+import { html } from './dom.js';
+import { parameterValue } from './draft.js';
 import { capitalized } from './format.js';
-import { parseList, parseNumber } from './typed_values.js';
-import { nameInWords } from './words.js';
+import { messageInWords, nameInWords } from './words.js';
 
-/** @import { Analysis } from './analysis.js' */
-/** @import { Dataset, Field, Parameter } from './types.js' */
+/** @import { Content } from './dom.js' */
+/** @import { Form } from './draft.js' */
+/** @import { Parameter } from './types.js' */
 
 /**
- * The server's messages and the manual use the name as it is.
- * @param {{ name: string, help: string }} described
+ * @typedef {object} Setting
+ * @property {Form} form
+ * @property {Parameter} parameter
+ * @property {string} id
+ * @property {string} label
+ * @property {Content} help
+ * @property {any} held By the draft
+ * @property {(value: string | string[] | boolean) => void} hold
  */
-function helpWithName({ name, help }) {
-  return [`${capitalized(help)}. `, html('code', {}, name)];
+
+/** @param {Setting} setting */
+function flagField({ parameter, id, label, help, held, hold }) {
+  const checked = held ?? parameter.default;
+  const box = tick(label, { id, checked, onchange: ({ target }) => hold(target.checked) });
+  return html('div', { class: 'field' }, box, html('p', { class: 'help' }, help));
 }
 
 /**
- * @param {Parameter} parameter
- * @param {any} initial
- * @param {Analysis} analysis
- * @returns {Field}
+ * A flag whose default depends on the inputs has three states.
+ * @param {Setting} setting
  */
-function flagField({ name, help, default: fallback }, initial, analysis) {
-  const box = tick(nameInWords(name, analysis), { checked: initial ?? fallback });
-  const node = html(
-    'div',
-    { class: 'field' },
-    box,
-    html('p', { class: 'help' }, helpWithName({ name, help })),
-  );
-  const isTicked = () => ticked(box).length > 0;
-  return { name, node, value: () => (isTicked() === fallback ? undefined : isTicked()) };
-}
-
-/**
- * @param {Parameter} parameter
- * @param {any} initial
- * @param {Analysis} analysis
- * @returns {Field}
- */
-function choiceField({ name, help, choices = [], default: fallback }, initial, analysis) {
+function choiceField({ form, parameter, id, label, help, held, hold }) {
+  const { type, choices = ['true', 'false'], default: usual } = parameter;
   const select = html(
     'select',
-    {},
-    fallback === null && html('option', { value: '' }, 'Automatic'),
+    { id },
+    usual === null && html('option', { value: '' }, 'Automatic'),
     options(
-      choices.map((choice) => [choice, nameInWords(choice, analysis)]),
-      initial ?? fallback,
+      choices.map((choice) => [choice, nameInWords(choice, analysisOf(form.type.name))]),
+      String(held ?? usual),
     ),
   );
-  const value = () => (select.value === (fallback ?? '') ? undefined : select.value);
-  return {
-    name,
-    node: labelled(nameInWords(name, analysis), select, helpWithName({ name, help })),
-    value,
-  };
+  select.onchange = () =>
+    hold(type === 'flag' && select.value ? select.value === 'true' : select.value);
+  return labelled(label, select, help);
 }
 
 /**
  * Numbers are typed as text too: a browser's number box makes 5 of `0,05` without a word.
- * @param {Parameter} parameter
- * @param {any} initial
- * @param {Analysis} analysis
- * @returns {Field}
+ * @param {Setting} setting
  */
-function typedField({ name, help, type, default: fallback }, initial, analysis) {
+function typedField({ parameter, id, label, help, held, hold }) {
   const input = html('input', {
+    id,
     type: 'text',
     spellcheck: 'false',
-    value: initial === fallback ? null : [initial ?? []].flat().join(', '),
-    placeholder: fallback ?? (type === 'list' ? 'With commas between' : null),
+    value: [held ?? []].flat().join(', '),
+    placeholder: parameter.default ?? (parameter.type === 'list' ? 'With commas between' : null),
+    oninput: ({ target }) => hold(target.value),
   });
-  const value = () => {
-    const text = input.value.trim();
-    if (text === '' || type === 'text') return text || undefined;
-    return type === 'list' ? parseList(text) : parseNumber(text, type);
-  };
-  return {
+  return labelled(label, input, help);
+}
+
+/**
+ * For a list of a table's columns, which are offered once the table is chosen. If its summary does
+ * not name them all, the user types them instead. A ticked column that the table lacks stays
+ * ticked, since no tick at all would mean every column.
+ * @param {Setting} setting
+ * @param {string} input The table's
+ */
+function columnsField(setting, input) {
+  const { form, parameter, label, help, hold } = setting;
+  const table = form.datasets.find(({ id }) => id === form.draft.inputs[input]);
+  if (!table) return null;
+  const columns = Object.keys(table.summary?.by_column ?? {});
+  if (columns.length !== table.summary?.columns || table.summary.columns_may_be_samples)
+    return html('div', { class: 'columns' }, typedField(setting));
+  /** @type {string[]} */
+  const chosen = parameterValue(form, parameter) ?? [];
+  /** @type {[string, string][]} */
+  const choices = [...new Set([...columns, ...chosen])].map((name) => [
     name,
-    node: labelled(nameInWords(name, analysis), input, helpWithName({ name, help })),
-    value,
-  };
+    columns.includes(name) ? name : `${name} (not in this table)`,
+  ]);
+  const list = html('div', { class: 'ticks' }, ticks(choices, chosen));
+  list.onchange = () => hold(ticked(list));
+  const group = fieldGroup(label, list, html('p', { class: 'help' }, help));
+  return html('div', { class: 'columns' }, group);
 }
 
 /**
- * For a list of a table's columns, which are offered once the table is chosen. If the table's
- * summary does not name them all, the user types them instead.
+ * It shows what the draft holds, and writes each change to the draft.
+ * @param {Form} form
  * @param {Parameter} parameter
- * @param {string[] | null | undefined} initial
- * @param {Analysis} analysis
- * @returns {Field}
  */
-export function columnsField(parameter, initial, analysis) {
-  const { name, help } = parameter;
-  const list = html('div', { class: 'ticks' });
-  const listed = fieldGroup(
-    nameInWords(name, analysis),
-    list,
-    html('p', { class: 'help' }, helpWithName({ name, help })),
-  );
-  const typed = typedField(parameter, initial, analysis);
-  const node = html('div', { class: 'columns', hidden: true });
-  /** @type {Dataset | undefined} */
-  let offered;
-  const offer = (/** @type {Dataset | undefined} */ table) => {
-    if (table === offered) return;
-    offered = table;
-    const columns = Object.keys(table?.summary?.by_column ?? {});
-    fill(
-      list,
-      ticks(
-        columns.map((column) => [column, column]),
-        initial ?? [],
-      ),
-    );
-    const areKnown =
-      columns.length === table?.summary?.columns && !table.summary.columns_may_be_samples;
-    fill(node, table && (areKnown ? listed : typed.node));
-    node.hidden = !table;
+export function parameterField(form, parameter) {
+  const { name, type, help } = parameter;
+  const analysis = analysisOf(form.type.name);
+  /** @type {Setting} */
+  const setting = {
+    form,
+    parameter,
+    id: `parameter-${name}`,
+    label: nameInWords(name, analysis),
+    // The manual uses the name as it is.
+    help: [`${capitalized(messageInWords(help, form.type.name))}. `, html('code', {}, name)],
+    held: form.draft.parameters[name],
+    hold: (value) => (form.draft.parameters[name] = value),
   };
-  const value = () => (node.contains(typed.node) ? typed.value() : tickedIfAny(list));
-  return { name, node, offer, value };
-}
-
-/**
- * @param {Parameter} parameter
- * @param {any} initial
- * @param {Analysis} analysis
- */
-export function parameterField(parameter, initial, analysis) {
-  if (parameter.type === 'flag') return flagField(parameter, initial, analysis);
-  return (parameter.type === 'choice' ? choiceField : typedField)(parameter, initial, analysis);
+  const table = analysis.columnSources?.[name];
+  if (table) return columnsField(setting, table);
+  if (type === 'flag' && parameter.default !== null) return flagField(setting);
+  return type === 'flag' || type === 'choice' ? choiceField(setting) : typedField(setting);
 }

@@ -53,10 +53,9 @@ function enlargeButton({ title }, frame) {
  */
 function figure(job, plot, trait, signal) {
   const query = { trait: plot.per_trait ? trait : null };
-  const buttons = plot.formats.map((format) => {
-    const file = `${plot.name}.${format}`;
-    return downloadButton(job, FORMATS[format] ?? format, `plots/${file}`, query, file);
-  });
+  const buttons = plot.formats.map((format) =>
+    downloadButton(job, FORMATS[format] ?? format, `plots/${plot.name}.${format}`, () => query),
+  );
   const caption = analysisOf(job.type).captions?.[plot.name];
   const frame = later(image(job, plot, query, signal));
   return html(

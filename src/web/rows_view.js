@@ -5,7 +5,7 @@ import { analysisOf } from './analysis.js';
 import { get } from './api.js';
 import { labelled, options, searchField, tick } from './controls.js';
 import { fill, html } from './dom.js';
-import { downloadButton } from './download.js';
+import { downloadButton, TEXT_FORMATS } from './download.js';
 import { countText, keyInWords, plural } from './format.js';
 import { hasColumn, idColumnOf, tablesOf } from './job_tables.js';
 import { glossary, resultTable } from './result_table.js';
@@ -126,20 +126,17 @@ function filtersOf({ trait }, query) {
 }
 
 /**
+ * They take the filters as they are at the click, which the rows may not show yet.
  * @param {Browsing} browsing
- * @param {URLSearchParams} query
  */
-function downloads(browsing, query) {
+function downloads(browsing) {
   const { job, table } = browsing;
-  const button = (/** @type {string} */ label, /** @type {string} */ format) =>
-    downloadButton(
-      job,
-      label,
-      `tables/${table.name}`,
-      { ...filtersOf(browsing, query), format },
-      `${table.name}.${format}`,
-    );
-  return [button('TSV', 'tsv'), button('CSV for spreadsheets', 'csv')];
+  return Object.entries(TEXT_FORMATS).map(([format, label]) =>
+    downloadButton(job, label, `tables/${table.name}`, () => ({
+      ...filtersOf(browsing, parse().query),
+      format,
+    })),
+  );
 }
 
 /**
@@ -174,7 +171,6 @@ export async function rowsView({ query, signal }, job, trait) {
   const tables = await tablesOf(job, signal);
   const table = tables.find(({ name }) => name === query.get('table')) ?? tables[0];
   const count = html('span', { role: 'status' });
-  const buttons = html('div', { class: 'actions' });
   const area = html('div', { class: 'stack' });
   let latest = 0;
 
@@ -191,6 +187,8 @@ export async function rowsView({ query, signal }, job, trait) {
     },
   };
 
+  const buttons = html('div', { class: 'actions' }, downloads(browsing));
+
   async function load() {
     const turn = ++latest;
     const now = parse().query;
@@ -202,7 +200,7 @@ export async function rowsView({ query, signal }, job, trait) {
     if (turn !== latest) return;
     area.removeAttribute('aria-busy');
     fill(count, page && plural(page.total, 'row'));
-    fill(buttons, page?.total > 0 && downloads(browsing, now));
+    buttons.hidden = !(page?.total > 0);
     if (page) fill(area, pageOfRows(browsing, now, page));
   }
 

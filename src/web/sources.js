@@ -1,10 +1,31 @@
-// The choice among the kinds of data that a job type can start from.
-
-import { fieldGroup, tick, ticked } from './controls.js';
-import { html } from './dom.js';
+// What a user can start from, and which of a job type's inputs and parameters go with each.
 
 /** @import { Source } from './analysis.js' */
 /** @import { Json } from './types.js' */
+
+/** By the kind of dataset, in the order of the first page. */
+export const STARTING_POINTS = {
+  sumstats: {
+    title: 'Summary statistics',
+    help: 'The results of a GWAS for all its variants.',
+  },
+  gene_scores: {
+    title: 'Gene results',
+    help: 'A p-value for each gene, as from MAGMA or FUMA.',
+  },
+  genotypes: {
+    title: 'Genotypes and traits',
+    help: 'Your own samples, related or not.',
+  },
+  variants: {
+    title: 'A list of variants',
+    help: 'Such as the hits of a GWAS, by position or rsID.',
+  },
+  gene_list: {
+    title: 'A list of genes',
+    help: 'Such as the hits of a screen, by symbol or id.',
+  },
+};
 
 /**
  * The one that a job with these inputs starts from, or else the first.
@@ -25,24 +46,4 @@ export function sourceOf(sources, inputs) {
 export function goesWith(name, chosen, sources) {
   const owners = sources.filter(({ needs, takes = [] }) => [...needs, ...takes].includes(name));
   return owners.length === 0 || owners.some((owner) => owner === chosen);
-}
-
-/**
- * @param {Source[]} sources
- * @param {Json} inputs Those that the form starts with
- */
-export function sourceChooser(sources, inputs) {
-  const initial = sourceOf(sources, inputs);
-  const node = fieldGroup(
-    'Start from',
-    sources.map((source, value) =>
-      tick([source.title, html('span', { class: 'quiet' }, ` – ${source.help}`)], {
-        type: 'radio',
-        name: 'source',
-        value,
-        checked: source === initial,
-      }),
-    ),
-  );
-  return { node, chosen: () => sources[Number(ticked(node)[0])] };
 }

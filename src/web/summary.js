@@ -3,7 +3,7 @@
 import { html } from './dom.js';
 import { countText, keyInWords, plural, valueText } from './format.js';
 import { table } from './table.js';
-import { disclosure, factList, failure, warningNotices } from './widgets.js';
+import { disclosure, factList, failure, notice, warningNotices } from './widgets.js';
 import { nameInWords, reasonInWords } from './words.js';
 
 /** @import { Analysis } from './analysis.js' */
@@ -192,12 +192,7 @@ export function importOutcome({ status, summary, warnings, error }) {
   return html(
     'div',
     { class: 'stack' },
-    html(
-      'div',
-      { class: 'notice success', role: 'status' },
-      html('strong', {}, 'Ready to use'),
-      html('p', {}, sizeText(summary)),
-    ),
+    notice('success', 'Ready to use', sizeText(summary)),
     warningNotices(warnings),
     html('h3', {}, 'Dropped'),
     dropTable(dropsOf([{ '': summary }])),

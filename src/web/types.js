@@ -40,7 +40,10 @@
  * @typedef {{ name: string, help: string, inputs: Input[], parameters: Parameter[] }} JobType
  * @typedef {{ version: string, limits: Json, dataset_kinds: string[],
  *   job_types: JobType[] }} Service
- * @typedef {{ name: string, admin: boolean, groups: string[], quotas: Json, usage: Json }} User
+ * @typedef {{ name: string, admin: boolean, disabled: boolean, created_at: string,
+ *   groups: string[], quotas: Json, usage: Json }} User
+ * @typedef {{ id: string, label: string | null, created_at: string,
+ *   expires_at: string | null }} Token
  */
 
 /**
@@ -51,15 +54,6 @@
  * @property {URLSearchParams} query As it was on arrival
  * @property {AbortSignal} signal Aborted on leaving
  * @property {() => void} refresh Loads the same view again
- */
-
-/**
- * A part of the job form. Its value is undefined while the server's default applies.
- * @typedef {object} Field
- * @property {string} name
- * @property {HTMLElement} node
- * @property {() => any} value
- * @property {(table: Dataset | undefined) => void} [offer] Offers that table's columns as choices
  */
 
 export {};

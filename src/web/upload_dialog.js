@@ -1,7 +1,7 @@
 // Uploads a dataset, and says what the server read in it.
 
-import { imported, upload } from './api.js';
-import { asName, buildField, labelled, nameInput, options } from './controls.js';
+import { get, imported, upload } from './api.js';
+import { buildField, labelled, nameInput, options } from './controls.js';
 import { openDialog, whileBusy } from './dialogs.js';
 import { fill, html } from './dom.js';
 import { bytesText } from './format.js';
@@ -32,11 +32,36 @@ function kindField(service, fixed) {
 }
 
 /**
- * The form's names are the API's.
- * @param {Service} service
+ * @param {Visit} visit
+ * @param {string} name
+ */
+async function isTaken({ user, signal }, name) {
+  const query = { name: name.trim().normalize(), owner: user.name };
+  /** @type {{ datasets: Dataset[] }} */
+  const { datasets } = await get('datasets', { query, signal });
+  return datasets.some(({ status }) => status !== 'failed');
+}
+
+/**
+ * The first that is free of "cross", "cross.pheno", "cross.pheno (2)" and so on.
+ * @param {Visit} visit
+ * @param {string} file
+ */
+async function suggestedName(visit, file) {
+  const stem = file.replace(/(?<=.)\.[a-z]\w*(\.(gz|bgz|zst))?$/i, '');
+  for (let tries = 0; ; tries++) {
+    const name = [stem, file][tries] ?? `${file} (${tries})`;
+    if (!(await isTaken(visit, name))) return name;
+  }
+}
+
+/**
+ * The fields' names are the API's. `settleName` refuses a taken name, which the server would do
+ * only after the whole upload.
+ * @param {Visit} visit
  * @param {string | null} kind
  */
-function fields(service, kind) {
+function uploadFields(visit, kind) {
   const files = html('input', {
     type: 'file',
     name: 'file',
@@ -44,15 +69,28 @@ function fields(service, kind) {
     required: true,
     autofocus: Boolean(kind),
   });
-  const name = nameInput({ name: 'name', required: true });
-  // A default value shows only until the user has typed a name.
-  files.onchange = () => (name.defaultValue = asName(files.files?.[0]?.name.split('.')[0] ?? ''));
-  return [
-    kindField(service, kind),
+  const name = nameInput(visit.service, { name: 'name' });
+  const suggest = async () => {
+    const [file] = files.files ?? [];
+    const suggestion = file ? await suggestedName(visit, file.name) : '';
+    if (file === files.files?.[0]) name.placeholder = suggestion;
+    return suggestion;
+  };
+  files.onchange = () => suggest().catch(() => (name.placeholder = ''));
+  const settleName = async () => {
+    const typed = name.value.trim();
+    if (typed.includes('/')) throw new Error('A dataset’s name cannot hold a slash.');
+    if (typed && (await isTaken(visit, typed)))
+      throw new Error(`You already have a dataset named “${typed}”. Give this one another name.`);
+    return typed || suggest();
+  };
+  const nodes = [
+    kindField(visit.service, kind),
     labelled('Files', files, 'Choose them or drop them here, plain or gzipped.'),
-    labelled('Name', name),
-    buildField('Genome build', { name: 'build' }).node,
+    labelled('Name (optional)', name),
+    buildField('Genome build', { name: 'build' }),
   ];
+  return { nodes, settleName };
 }
 
 /**
@@ -97,16 +135,17 @@ async function sendWithProgress(form, area, signal) {
  * @param {string | null} kind If it is already known
  * @returns {Promise<Dataset | null>} On closing: the last that reached the server, in any state
  */
-export function openUpload({ service }, kind) {
+export function openUpload(visit, kind) {
   /** @type {Dataset | null} */
   let dataset = null;
   const closing = new AbortController();
   const area = html('div', { class: 'stack' });
   const button = html('button', { class: 'primary' }, 'Upload');
+  const fields = uploadFields(visit, kind);
   const form = html(
     'form',
     { class: 'stack' },
-    fields(service, kind),
+    fields.nodes,
     area,
     html('div', { class: 'actions' }, button),
   );
@@ -114,7 +153,9 @@ export function openUpload({ service }, kind) {
 
   const submit = async () => {
     const data = new FormData(form);
-    checkSize(data, service);
+    checkSize(data, visit.service);
+    data.set('name', await fields.settleName());
+    closing.signal.throwIfAborted();
     dataset = await sendWithProgress(data, area, closing.signal);
     dataset = await imported(dataset, closing.signal);
     if (dataset.status === 'failed') return fill(area, importOutcome(dataset));

@@ -1,10 +1,11 @@
 // Small parts that many views show.
 
+import { analysisOf } from './analysis.js';
 import { fill, html } from './dom.js';
 import { capitalized, countText, valueText } from './format.js';
-import { warningInWords } from './words.js';
+import { warningDetail, warningInWords } from './words.js';
 
-/** @import { Analysis, Figure } from './analysis.js' */
+/** @import { Figure } from './analysis.js' */
 /** @import { Content } from './dom.js' */
 /** @import { Warning } from './types.js' */
 
@@ -52,17 +53,25 @@ export function emptyState(title, advice) {
 }
 
 /**
- * The detail keeps its letter case, since it may start with a file's name.
+ * @param {'success' | 'warning' | 'failure'} tone
  * @param {string} title
- * @param {string | undefined} detail
+ * @param {Content} detail It keeps its letter case, since it may start with a file's name.
  */
-export function failure(title, detail) {
+export function notice(tone, title, detail) {
   return html(
     'div',
-    { class: 'notice failure', role: 'alert' },
+    { class: `notice ${tone}`, role: tone === 'failure' ? 'alert' : 'status' },
     html('strong', {}, title),
     html('p', {}, detail),
   );
+}
+
+/**
+ * @param {string} title
+ * @param {Content} detail
+ */
+export function failure(title, detail) {
+  return notice('failure', title, detail);
 }
 
 /**
@@ -89,16 +98,18 @@ export function later(content) {
 /**
  * One notice for each kind of warning, as a job with many traits repeats them.
  * @param {Warning[] | null} warnings
- * @param {Analysis} [analysis] If they are a job's
+ * @param {string} [type] If they are a job's
  */
-export function warningNotices(warnings, analysis) {
+export function warningNotices(warnings, type = '') {
   return [...new Set(warnings?.map((warning) => warning.code))].map((code) => {
     const details = (warnings ?? []).filter((warning) => warning.code === code);
-    const [first, ...others] = details.map((warning) => html('p', {}, warning.detail));
+    const [first, ...others] = details.map((warning) =>
+      html('p', {}, warningDetail(warning, type)),
+    );
     return html(
       'div',
       { class: 'notice warning' },
-      html('strong', {}, warningInWords(code, analysis)),
+      html('strong', {}, warningInWords(code, analysisOf(type))),
       first,
       others.length > 0 && disclosure(`${others.length} more like this`, others),
     );

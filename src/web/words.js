@@ -1,16 +1,17 @@
 // Plain words for the API's names: an analysis's own, else those here, which come from code that
 // analyses share, else the name with spaces for underscores.
 
-import { analysisOf } from './analysis.js';
+import { analysisOf, fieldNames } from './analysis.js';
 import { keyInWords } from './format.js';
 
 /** @import { Analysis } from './analysis.js' */
-/** @import { Job } from './types.js' */
+/** @import { Job, Warning } from './types.js' */
 
 /** @type {Record<string, string>} Kinds, inputs, parameters and their choices */
 const NAMES = {
   table: 'Sample table',
   genes: 'Gene annotation',
+  gene_list: 'List of genes',
   variant_genes: 'Variant-to-gene table',
   network: 'Gene network',
   aliases: 'Gene aliases',
@@ -43,9 +44,25 @@ const NAMES = {
   value_codes: 'Codes for missing values',
   window: 'Window around genes (bp)',
 
+  allele_column: 'Column of one allele',
+  chrom_column: 'Column of chromosomes',
+  effect_column: 'Column of effects',
+  id_column: 'Column of variant ids',
+  neg_log10_p_column: 'Column of −log₁₀ p',
+  other_allele_column: 'Column of the other allele',
+  p_column: 'Column of p-values',
+  pos_column: 'Column of positions',
+  se_column: 'Column of standard errors',
+  z_column: 'Column of z-scores',
+
+  true: 'Yes',
+  false: 'No',
   genome: 'From the whole genome',
   plink: 'PLINK',
 };
+
+/** The parameters that name a column of summary statistics. */
+export const COLUMN_PARAMETERS = Object.keys(NAMES).filter((name) => name.endsWith('_column'));
 
 /** @type {Record<string, string>} What a file of each kind looks like */
 export const KIND_HELP = {
@@ -138,6 +155,35 @@ export const nameInWords = translator('names', NAMES);
 export const tableInWords = translator('tables', {});
 export const warningInWords = translator('warnings', WARNINGS);
 export const reasonInWords = translator('reasons', REASONS);
+
+/** A word in single quotes, unless it is said to be the user's own, or one with an underscore. */
+const API_NAME =
+  /(?<!(?:trait|column|gene|variant|tissue|sample|is) )'([a-z][a-z0-9_]*)'|(?<=^|[ (])([a-z][a-z0-9]*(?:_[a-z0-9]+)+)(?=[ ,:;)]|$)/g;
+
+/**
+ * A message of the server's, with the form's labels for the inputs and parameters that it names.
+ * @param {string} message
+ * @param {string} type
+ * @param {string[]} names Those to replace
+ */
+export function messageInWords(message, type, names = fieldNames(type)) {
+  return message.replace(API_NAME, (whole, quoted, bare) =>
+    names.includes(quoted ?? bare) ? `“${nameInWords(quoted ?? bare, analysisOf(type))}”` : whole,
+  );
+}
+
+/**
+ * A warning may advise the job type 'genes', which is not the input of that name.
+ * @param {Warning} warning
+ * @param {string} type
+ */
+export function warningDetail({ detail }, type) {
+  return messageInWords(
+    detail,
+    type,
+    fieldNames(type).filter((name) => analysisOf(name).noun === undefined),
+  );
+}
 
 /**
  * What one job of the type is called, with a capital.

@@ -68,7 +68,7 @@ pageTests('analyses', (test) => {
     const { id, parameters } = await onlyJob(user);
     assert.deepEqual([parameters.traits, parameters.permutations], [['growth'], 40]);
     const plot = await download(page, 'SVG: download manhattan.svg');
-    assert.equal(plot.name, 'my-first-scan-growth-manhattan.svg');
+    assert.equal(plot.name, 'my first scan-growth-manhattan.svg');
     assert.equal(plot.text, await user.send('GET', `jobs/${id}/plots/manhattan.svg`));
     assert.match((await download(page, /GraphML/)).text, /<graphml[^]*DIMI8/);
 
@@ -119,7 +119,7 @@ pageTests('analyses', (test) => {
     await uploadFor(page, 'Pathways', 'pathways.gmt');
     await uploadFor(page, 'eQTLs', 'eqtl/blood.tsv', 'eqtl/liver.tsv', 'eqtl/muscle.tsv');
     await page.getByLabel('False discovery rate').fill('a little');
-    await shows(page, /fdr.*a little/);
+    await shows(page, /False discovery rate.*a little/);
     await page.getByLabel('False discovery rate').fill('0,1');
     await shows(page, 'The inputs fit together');
     await assertAccessible(page);
@@ -145,15 +145,13 @@ pageTests('analyses', (test) => {
     await press(page, 'Edit and run again', 'link');
     await shows(page, / of 59$/); // the estimate's linked variants
     assert.equal(await page.getByLabel('False discovery rate').inputValue(), '0.1');
-    await page.reload();
-    await shows(page, 'Give these again: Variants');
   });
 
   test('a ranking starts from a pasted list of genes', async ({ page, open }) => {
     const sets = await readFile(exampleFile('pathways.gmt'), 'utf8');
     const genes = sets.split('\n')[0].split('\t').slice(2);
-    await open('new/rank');
-    await page.getByRole('combobox', { name: /^List of genes/ }).selectOption('Paste a list');
+    await open();
+    await press(page, 'I have a list of genes', 'link');
     await page.getByRole('textbox', { name: /^List of genes/ }).fill(genes.join(', '));
     await uploadFor(page, 'Pathways', 'pathways.gmt');
     await shows(page, 'The inputs fit together');
@@ -257,7 +255,7 @@ pageTests('analyses', (test) => {
     };
     await page.goto(daemon.url);
     await type('Token', `${user.token}\n`);
-    await enter('link', 'New ranking');
+    await enter('link', 'I have a list of variants');
     await enter('button', 'Upload Variants');
     const [chooser] = await Promise.all([page.waitForEvent('filechooser'), type('Files', ' ')]);
     await chooser.setFiles(exampleFile('hits.txt'));

@@ -40,7 +40,7 @@ pageTests('genotypes and phenotypes', (test) => {
     const scores = await user.upload('scores', 'gene_scores', 'scores.tsv', 'gene\tp\nA\t0.5\n');
     const sources = {
       'Summary statistics': { sumstats: 'example-stature', panel: 'example-genotypes' },
-      'Genotypes and phenotypes': { genotypes: 'example-genotypes', phenotypes: 'example-traits' },
+      'Genotypes and traits': { genotypes: 'example-genotypes', phenotypes: 'example-traits' },
       'Gene results': { gene_scores: scores.id },
     };
     const unusual = ({ type, choices, default: usual, min }) =>
@@ -64,7 +64,7 @@ pageTests('genotypes and phenotypes', (test) => {
       }
       assert.deepEqual([...shown, ...refused].sort(), tried.map(({ name }) => name).sort(), title);
       const uploads = await page.locator('.job-form button', { hasText: 'Upload' }).count();
-      const others = { 'Summary statistics': 6, 'Genotypes and phenotypes': 3, 'Gene results': 9 };
+      const others = { 'Summary statistics': 6, 'Genotypes and traits': 3, 'Gene results': 9 };
       assert.equal(uploads, inputs.length - others[title], title);
     }
   });
@@ -74,8 +74,8 @@ pageTests('genotypes and phenotypes', (test) => {
     await page.setViewportSize(PHONE);
     await open('new/genes');
     await page.getByRole('checkbox', { name: /example-stature/ }).check();
-    await press(page, /^Genotypes and phenotypes/, 'radio');
-    await shows(page, 'Choose the required inputs');
+    await press(page, /^Genotypes and traits/, 'radio');
+    await shows(page, 'Still needed: Genotypes; Phenotypes; Gene annotation');
     await choose(page, COHORT);
     await page.getByRole('checkbox', { name: 'growth' }).check();
     await shows(page, 'The inputs fit together');
@@ -112,7 +112,7 @@ pageTests('genotypes and phenotypes', (test) => {
   test('an enrichment of a cohort compares its traits', async ({ page, open, user }) => {
     await user.send('POST', 'example');
     await open('new/enrich');
-    await press(page, /^Genotypes and phenotypes/, 'radio');
+    await press(page, /^Genotypes and traits/, 'radio');
     await choose(page, { ...COHORT, 'Gene network': 'example-network' });
     await press(page, 'Run the enrichment');
     await shows(page, /significant neighborhoods? for/);

@@ -33,7 +33,7 @@ function defineTests(test) {
     await shows(page, 'Rank the nodes of a network by their degree.');
     assert.equal(await page.getByRole('button', { name: 'Run the example toy' }).count(), 0);
     await assertAccessible(page);
-    await press(page.getByRole('navigation', { name: 'Main' }), 'New toy', 'link');
+    await press(page, 'New toy', 'link');
     await uploadFor(page, 'Gene network', 'network.tsv');
     await page.getByLabel('Min degree').fill('3');
     await shows(page, 'The inputs fit together');

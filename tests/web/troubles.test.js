@@ -94,7 +94,8 @@ pageTests('troubles', (test) => {
     await daemon.admin.send('DELETE', `users/${user.name}/tokens`);
     await press(page, 'Tables', 'link');
     await shows(page, 'You have been signed out');
-    assert.equal(await page.evaluate(() => sessionStorage.length + localStorage.length), 0);
+    const stored = await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]));
+    assert.ok(!stored.includes(user.token));
     await assertAccessible(page);
     await page.getByLabel('Token').fill(user.token);
     await press(page, 'Sign in');

@@ -113,6 +113,8 @@ function traitsByEvidence({ summary }) {
   return Object.keys(summary.traits ?? {}).sort((a, b) => p(a) - p(b));
 }
 
+const AIM = 'Find the network neighborhoods and pathways that gather the signal';
+
 const SCORE_MEANING =
   'The gene’s rank as a score of mean 0 and variance 1, adjusted for its size and for the number of sets that hold it.';
 
@@ -192,10 +194,6 @@ export default {
     network: 'A convincing hit has many dark genes.',
   },
 
-  homeCard: {
-    title: 'Find neighborhoods and pathways in a GWAS',
-    text: 'From summary statistics, genotypes and traits, or the gene results of MAGMA or FUMA. Tests which sets of genes gather more signal than random ones.',
-  },
   hasExample: true,
   follows: {
     type: 'genes',
@@ -205,15 +203,15 @@ export default {
     omits: ['gene_scores'],
   },
   sources: [
-    ...GENE_TEST_SOURCES,
-    {
-      title: 'Gene results',
-      help: 'a p-value for each gene, as from MAGMA or FUMA',
-      needs: ['gene_scores'],
-    },
+    ...GENE_TEST_SOURCES.map((source) => ({ ...source, aim: AIM, needsOneOf: [['genes']] })),
+    { kind: 'gene_scores', aim: AIM, needs: ['gene_scores'] },
   ],
-  inputHelp:
-    'Give a network, pathways, or both; and an annotation, unless you start from gene results that have positions.',
+  needsOneOf: [['network', 'pathways']],
+  inputHelp: {
+    ...geneTest.inputHelp,
+    gene_scores: 'The .genes.out of MAGMA or FUMA, or a table of genes with p-values',
+    genes: 'Where the genes lie, on the same genome build. It also matches ids with symbols.',
+  },
   mainFields: [
     'sumstats',
     'panel',

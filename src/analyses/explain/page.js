@@ -89,7 +89,8 @@ export default {
     },
   },
 
-  follows: { type: 'scan', input: 'scan', isRequired: true },
+  follows: { type: 'scan', input: 'scan', isRequired: true, usesDatasets: true },
+  needsOneOf: [['genes', 'variant_genes']],
   mainFields: [
     'genotypes',
     'phenotypes',

@@ -10,6 +10,7 @@ import {
   studyFigures,
 } from '../../web/study.js';
 import { significantText } from '../../web/verdict.js';
+import { COLUMN_PARAMETERS } from '../../web/words.js';
 
 /** @import { Analysis, Source, Verdict } from '../../web/analysis.js' */
 /** @import { Job, Json } from '../../web/types.js' */
@@ -17,31 +18,17 @@ import { significantText } from '../../web/verdict.js';
 /** The inputs and parameters of a gene test from either source, which gene results do not take. */
 const VARIANT_FIELDS = ['variant_genes', 'extract', 'window', 'min_maf', 'max_missing', 'min_info'];
 
-/** @type {Record<string, string>} The parameters that name a column of summary statistics */
-const COLUMN_NAMES = {
-  allele_column: 'Column of one allele',
-  chrom_column: 'Column of chromosomes',
-  effect_column: 'Column of effects',
-  id_column: 'Column of variant ids',
-  neg_log10_p_column: 'Column of −log₁₀ p',
-  other_allele_column: 'Column of the other allele',
-  p_column: 'Column of p-values',
-  pos_column: 'Column of positions',
-  se_column: 'Column of standard errors',
-  z_column: 'Column of z-scores',
-};
-
 /** @type {Source[]} */
 export const GENE_TEST_SOURCES = [
   {
-    title: 'Summary statistics',
-    help: 'the results of a GWAS, with genotypes of its ancestry for LD',
+    kind: 'sumstats',
+    aim: 'Test each gene',
     needs: ['sumstats', 'panel'],
-    takes: [...VARIANT_FIELDS, 'trait_names', ...Object.keys(COLUMN_NAMES)],
+    takes: [...VARIANT_FIELDS, 'trait_names', ...COLUMN_PARAMETERS],
   },
   {
-    title: 'Genotypes and phenotypes',
-    help: 'your own samples, related or not',
+    kind: 'genotypes',
+    aim: 'Test each gene',
     needs: ['genotypes', 'phenotypes'],
     takes: [
       ...VARIANT_FIELDS,
@@ -99,7 +86,7 @@ function detail({ row, variants }, job) {
 /** @type {Analysis} */
 const analysis = {
   noun: 'Gene test',
-  names: { ...COLUMN_NAMES, panel_variants: 'The panel’s variants' },
+  names: { panel_variants: 'The panel’s variants' },
   tables: { variants: 'Each gene’s strongest variants' },
   warnings: {
     ancestry_differs: 'The panel seems to be of another ancestry',
@@ -156,12 +143,15 @@ const analysis = {
     qq: 'Without signal, the genes follow the diagonal. A polygenic trait lifts most of them above it, and so does confounding.',
   },
 
-  homeCard: {
-    title: 'Test genes for association',
-    text: 'From GWAS summary statistics, or from genotypes and traits. Gives each gene one p-value for all its variants.',
-  },
   hasExample: true,
   sources: GENE_TEST_SOURCES,
+  needsOneOf: [['genes', 'variant_genes']],
+  inputHelp: {
+    sumstats: 'The results of a GWAS as its program wrote them, whole or by chromosome',
+    panel: 'Genotypes of the study’s ancestry, such as from 1000 Genomes, to tell LD from',
+    genotypes: 'PLINK, BGEN, VCF or BCF',
+    genes: 'Where the genes lie, on the variants’ genome build',
+  },
   mainFields: [
     'sumstats',
     'panel',

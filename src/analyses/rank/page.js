@@ -5,9 +5,20 @@ import { countText, percentText } from '../../web/format.js';
 import { rowList } from '../../web/result_table.js';
 import { significantText } from '../../web/verdict.js';
 import { disclosure } from '../../web/widgets.js';
+import { COLUMN_PARAMETERS } from '../../web/words.js';
 
 /** @import { Analysis, Figure, Verdict } from '../../web/analysis.js' */
 /** @import { Job, Json, Row } from '../../web/types.js' */
+
+/** What goes with a query of variants, whether they are listed or taken from a GWAS. */
+const OF_VARIANTS = {
+  needsOneOf: [['genes', 'eqtl', 'coding']],
+  takes: [
+    ...['eqtl', 'coding', 'background', 'variant_ids', 'p_threshold', 'links', 'tissue'],
+    ...['window', 'anchor', 'polyphen', 'weighting', 'null_model', 'locus_gap'],
+    ...COLUMN_PARAMETERS,
+  ],
+};
 
 /**
  * @param {Json} query The summary's section on the user's variants or genes
@@ -203,11 +214,26 @@ export default {
     network: 'The variants and genes that carry most weight into the top pathways.',
   },
 
-  homeCard: {
-    title: 'Rank the pathways behind variants',
-    text: 'From GWAS hits, a whole GWAS or a list of genes. Follows them through the network into pathways.',
-  },
   hasExample: true,
+  sources: [
+    { kind: 'variants', aim: 'Rank the pathways behind them', needs: ['variants'], ...OF_VARIANTS },
+    { kind: 'sumstats', aim: 'Rank pathways by its hits', needs: ['sumstats'], ...OF_VARIANTS },
+    {
+      kind: 'gene_list',
+      aim: 'Rank the pathways behind them',
+      needs: ['query_genes'],
+      takes: ['background_genes'],
+    },
+  ],
+  inputHelp: {
+    variants: 'Positions or rsIDs, a VCF, or rows of the GWAS Catalog',
+    sumstats: 'The results of a GWAS, whose hits are taken',
+    query_genes: 'Symbols or ids',
+    genes: 'Where the genes lie, and their names. Variants are linked to the genes near them.',
+    network: 'With one, genes also count for the pathways of their neighbors',
+    variant_ids: 'Needed if your variants are rsIDs: a VCF, a .bim, or the GWAS Catalog',
+    background_genes: 'The genes that could have been on your list, such as those of the screen',
+  },
   mainFields: [
     'variants',
     'sumstats',
@@ -216,9 +242,7 @@ export default {
     'genes',
     'network',
     'eqtl',
-    'coding',
     'variant_ids',
-    'background',
     'background_genes',
     'links',
     'window',

@@ -52,7 +52,12 @@ function verdict(report, { permutations, fdr }) {
  * @param {Job} job
  */
 function detail({ row, genes, edges, variants }, job) {
-  const explain = addressOf('new/explain', { scan: job.id, trait: row.trait, centers: row.gene });
+  const explain = addressOf('new/explain', {
+    scan: job.id,
+    trait: row.trait,
+    centers: row.gene,
+    subject: row.symbol ?? row.gene,
+  });
   const symbols = new Map(
     genes.map((/** @type {Row} */ gene) => [gene.gene, gene.symbol ?? gene.gene]),
   );
@@ -153,11 +158,15 @@ export default {
     network: 'The genes of the top neighborhoods, and the edges between them.',
   },
 
-  homeCard: {
-    title: 'Scan a network for association',
-    text: 'From genotypes and traits. Tests each gene together with its network neighbors, to find signal that no single gene shows.',
-  },
   hasExample: true,
+  sources: [
+    {
+      kind: 'genotypes',
+      aim: 'Scan the network by permutation',
+      needs: ['genotypes', 'phenotypes'],
+    },
+  ],
+  needsOneOf: [['genes', 'variant_genes']],
   mainFields: [
     'genotypes',
     'phenotypes',

@@ -27,6 +27,7 @@ bool lc_handle_delete_dataset(LcCall *call, GError **error);
 bool lc_handle_create_job(LcCall *call, GError **error);
 bool lc_handle_list_jobs(LcCall *call, GError **error);
 bool lc_handle_get_job(LcCall *call, GError **error);
+bool lc_handle_get_lists(LcCall *call, GError **error);
 bool lc_handle_cancel_job(LcCall *call, GError **error);
 bool lc_handle_delete_job(LcCall *call, GError **error);
 

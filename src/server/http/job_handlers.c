@@ -2,6 +2,7 @@
 
 #include "analyses/list.h"
 #include "server/http/handlers.h"
+#include "server/queue/job_record.h"
 #include "server/service/log.h"
 #include "server/store/redaction.h"
 
@@ -29,6 +30,24 @@ bool lc_handle_get_job(LcCall *call, GError **error)
         return true;
     add_progress(job, running);
     return lc_call_answer_json(call, g_steal_pointer(&job));
+}
+
+/* A list may hold its owner's notes, so sharing the job does not show it. */
+bool lc_handle_get_lists(LcCall *call, GError **error)
+{
+    g_autoptr(json_t) job = lc_jobs_find(call->api->store, &call->user, call->id, error);
+    if (!job)
+        return false;
+    bool is_own = lc_text_is(job, "owner", call->user.name);
+    json_t *listed = json_object(), *input = NULL;
+    const char *name = NULL;
+    json_object_foreach (json_object_get(job, "inputs"), name, input) {
+        if (is_own && json_is_object(input) && !json_object_get(input, "job"))
+            json_object_set(listed, name, input);
+    }
+    json_object_set_new(job, "inputs", listed);
+    json_t *lists = lc_inputs_from_record(call->api->store, job, error);
+    return lists && lc_call_answer_json(call, json_pack("{s:o}", "lists", lists));
 }
 
 bool lc_handle_list_jobs(LcCall *call, GError **error)

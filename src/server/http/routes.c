@@ -160,6 +160,8 @@ static const LcRoute routes[] = {
      .takes = "JobChanges", LC_GIVES({200, "Job"})},
     {"DELETE", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_delete_job, .operation = "deleteJob",
      .summary = "Stop a job, and remove it with its result", LC_GIVES({204})},
+    {"GET", "/v1/jobs/{id}/lists", LC_ACCESS_USER, lc_handle_get_lists, .operation = "getJobLists",
+     .summary = "Give a job's inline lists back to its owner", LC_GIVES({200, "JobLists"})},
     {"POST", "/v1/jobs/{id}/cancel", LC_ACCESS_USER, lc_handle_cancel_job, .operation = "cancelJob",
      .summary = "Stop a job", LC_GIVES({200, "Job"})},
 

@@ -1,4 +1,5 @@
-/* Allocation of sizes that an input controls, where GLib's allocator would end the process. */
+/* Allocation of sizes that an input controls, where GLib's allocator would end the process.
+ * While a job is planned, these also fail where its memory budget has no room. */
 #pragma once
 
 #include "locinet/error.h"
@@ -9,6 +10,11 @@
 void *lc_allocate(size_t count, size_t item_size, GError **error) LC_MUST_CHECK;
 
 #define LC_NEW(type, count, error) ((type *)lc_allocate((count), sizeof(type), (error)))
+
+/* Gives an array room for `count` items, and leaves it as it was on failure. The new items are not
+ * zeroed, and the array loses its alignment. */
+#define LC_RESIZE(array, count, error) lc_resize(&(array), (count), sizeof *(array), (error))
+bool lc_resize(void *array_address, size_t count, size_t item_size, GError **error) LC_MUST_CHECK;
 
 /* Makes room for item `count` in an array that starts as NULL and grows one item at a time. */
 #define LC_MAKE_ROOM(array, count, error) lc_make_room(&(array), (count), sizeof *(array), (error))

@@ -14,8 +14,8 @@
 /* Set by another thread to ask long work to end early. */
 typedef atomic_bool LcStop;
 
-/* True while work may go on; otherwise fills `error` with LC_ERROR_CANCELLED. `stop` may be NULL.
- */
+/* True while work may go on. Otherwise fills `error`: with LC_ERROR_CANCELLED, or with
+ * LC_ERROR_LIMIT in a plan that has outgrown its memory. `stop` may be NULL. */
 bool lc_may_continue(const LcStop *stop, GError **error) LC_MUST_CHECK;
 
 /* Which later work needs a phase's results. This lets a job be split into parts, and keeps
@@ -54,7 +54,12 @@ typedef struct {
     size_t sums_bytes;
 } LcPhase;
 
-/* What a planned job will cost. */
+/* For a job's `shared_bytes`: its buffers, and the parts of the libraries that it uses. */
+enum {
+    LC_BASE_BYTES = 10 << 20
+};
+
+/* What a planned job will cost, beside the memory that its plan holds already. */
 typedef struct {
     double seconds;           /* on one thread */
     size_t shared_bytes;      /* held for as long as the job runs */

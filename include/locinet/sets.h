@@ -18,6 +18,9 @@ LcSets *lc_sets_new(uint32_t universe);
 void lc_sets_free(LcSets *sets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSets, lc_sets_free)
 
+/* Makes room for this many sets and members in all, so that too many fail before any is added. */
+bool lc_sets_reserve(LcSets *sets, size_t n_sets, size_t n_members, GError **error) LC_MUST_CHECK;
+
 /* Adds a set at the end; its members are distinct. */
 bool lc_sets_add(LcSets *sets, const uint32_t *members, size_t size, GError **error) LC_MUST_CHECK;
 

@@ -1,5 +1,8 @@
 #include "locinet/memory.h"
 
+#include "base/allowance.h"
+
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,33 +23,47 @@ static void ask_for_huge_pages(char *memory, size_t size)
         madvise(memory + n_before, (size - n_before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
+static void *fail_for_memory(size_t count, size_t item_size, GError **error)
+{
+    lc_fail(error, LC_ERROR_LIMIT, "out of memory: another %.0f MB were needed",
+            (double)count * (double)item_size / 1e6);
+    return NULL;
+}
+
 void *lc_allocate(size_t count, size_t item_size, GError **error)
 {
     if (error && *error)
         return NULL;
     size_t size = 0;
-    void *memory = NULL;
-    if (!g_size_checked_mul(&size, count, item_size) ||
-        posix_memalign(&memory, CACHE_LINE, MAX(size, 1)) != 0) {
-        lc_fail(error, LC_ERROR_LIMIT, "out of memory: another %.0f MB were needed",
-                (double)count * (double)item_size / 1e6);
+    if (!g_size_checked_mul(&size, count, item_size))
+        return fail_for_memory(count, item_size, error);
+    if (!lc_allowance_check(size, error))
         return NULL;
-    }
+    void *memory = NULL;
+    if (posix_memalign(&memory, CACHE_LINE, MAX(size, 1)) != 0)
+        return fail_for_memory(count, item_size, error);
     ask_for_huge_pages(memory, size);
     return memset(memory, 0, size);
+}
+
+bool lc_resize(void *array_address, size_t count, size_t item_size, GError **error)
+{
+    void *array = NULL;
+    memcpy(&array, array_address, sizeof array);
+    size_t size = 0, before = malloc_usable_size(array);
+    if (!g_size_checked_mul(&size, count, item_size))
+        return fail_for_memory(count, item_size, error);
+    if (!lc_allowance_check(size - MIN(size, before), error))
+        return false;
+    array = g_try_realloc(array, MAX(size, 1));
+    if (!array)
+        return fail_for_memory(count, item_size, error);
+    memcpy(array_address, &array, sizeof array);
+    return true;
 }
 
 bool lc_make_room(void *array_address, size_t count, size_t item_size, GError **error)
 {
     bool is_full = count == 0 || (count >= FIRST_CAPACITY && (count & (count - 1)) == 0);
-    if (!is_full)
-        return true;
-    void *array = NULL;
-    memcpy(&array, array_address, sizeof array);
-    array = g_try_realloc_n(array, MAX(FIRST_CAPACITY, 2 * count), item_size);
-    if (!array)
-        return lc_fail(error, LC_ERROR_LIMIT, "out of memory: another %.0f MB were needed",
-                       (double)count * (double)item_size / 1e6);
-    memcpy(array_address, &array, sizeof array);
-    return true;
+    return !is_full || lc_resize(array_address, MAX(FIRST_CAPACITY, 2 * count), item_size, error);
 }

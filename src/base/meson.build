@@ -1,4 +1,5 @@
 library_sources += files(
+  'allowance.c',
   'error.c',
   'loopback.c',
   'memory.c',

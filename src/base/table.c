@@ -1,5 +1,7 @@
 #include "locinet/table.h"
 
+#include "locinet/memory.h"
+
 #include <math.h>
 
 LcTable *lc_table_new(const char *name, const LcColumn *columns, size_t n_columns)
@@ -26,11 +28,8 @@ void lc_table_free(LcTable *table)
 static bool grow(LcTable *table, GError **error)
 {
     size_t capacity = MAX(64, 2 * table->capacity);
-    LcCell *cells = g_try_renew(LcCell, table->cells, capacity * table->n_columns);
-    if (!cells)
-        return lc_fail(error, LC_ERROR_LIMIT, "out of memory at row %zu of the table %s",
-                       table->n_rows, table->name);
-    table->cells = cells;
+    if (!LC_RESIZE(table->cells, capacity * table->n_columns, error))
+        return false;
     table->capacity = capacity;
     return true;
 }

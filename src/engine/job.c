@@ -12,6 +12,7 @@ static const double MIN_FRACTION_TO_FORECAST = 0.02;
 
 struct LcJob {
     LcRequest request;
+    json_t *given_parameters; /* before a plan has settled any */
     bool is_dry_run;
     double handover_seconds;
     int64_t owner;
@@ -34,6 +35,13 @@ struct LcJob {
     LcProgress progress;
 };
 
+static void start_report(LcJob *job)
+{
+    job->report = lc_report_new();
+    job->outcome.summary = lc_report_summary(job->report);
+    job->outcome.warnings = lc_report_warnings(job->report);
+}
+
 LcJob *lc_job_new(const LcJobType *type, const json_t *parameters, GError **error)
 {
     json_t *resolved = lc_parameters_resolve(type->parameters, parameters, error);
@@ -42,12 +50,9 @@ LcJob *lc_job_new(const LcJobType *type, const json_t *parameters, GError **erro
     LcJob *job = g_new0(LcJob, 1);
     lc_request_init(&job->request, type, resolved);
     job->handover_seconds = INFINITY;
-    job->report = lc_report_new();
-    job->outcome = (LcOutcome){
-        .tables = g_ptr_array_new_with_free_func((GDestroyNotify)lc_table_free),
-        .summary = lc_report_summary(job->report),
-        .warnings = lc_report_warnings(job->report),
-    };
+    job->given_parameters = json_deep_copy(resolved);
+    job->outcome.tables = g_ptr_array_new_with_free_func((GDestroyNotify)lc_table_free);
+    start_report(job);
     pthread_mutex_init(&job->progress_lock, NULL);
     job->progress = (LcProgress){.phase = "queued", .seconds_left = NAN};
     return job;
@@ -78,6 +83,7 @@ void lc_job_free(LcJob *job)
     json_decref(job->outcome.provenance);
     g_clear_pointer(&job->files_to_checksum, g_ptr_array_unref);
     lc_report_free(job->report);
+    json_decref(job->given_parameters);
     lc_request_clear(&job->request);
     pthread_mutex_destroy(&job->progress_lock);
     g_free(job);
@@ -177,9 +183,9 @@ const LcStop *lc_job_stop(const LcJob *job)
     return &job->stop;
 }
 
-bool lc_job_reserves_memory(const LcJob *job)
+bool lc_job_only_plans(const LcJob *job)
 {
-    return !job->is_dry_run && job->request.type->next_phase;
+    return job->is_dry_run || !job->request.type->next_phase;
 }
 
 const LcOutcome *lc_job_outcome(const LcJob *job)
@@ -227,11 +233,11 @@ static bool check_budget(const LcEstimate *estimate, size_t memory_budget, GErro
         estimate->thread_bytes <= memory_budget - estimate->shared_bytes)
         return true;
     double needed = (double)estimate->shared_bytes + (double)estimate->thread_bytes;
-    return lc_fail(
-        error, LC_ERROR_LIMIT,
-        "the job needs %.0f MB of memory even on one thread, but the budget is %.0f MB%s%s",
-        ceil(needed / 1e6), floor((double)memory_budget / 1e6), estimate->advice ? "; " : "",
-        estimate->advice ? estimate->advice : "");
+    return lc_fail(error, LC_ERROR_LIMIT,
+                   "the job needs %.0f MB of memory even on one thread, but the budget of a job is "
+                   "%.0f MB%s%s",
+                   ceil(needed / 1e6), floor((double)memory_budget / 1e6),
+                   estimate->advice ? "; " : "", estimate->advice ? estimate->advice : "");
 }
 
 /* The job's cost in this process, which is smaller if its parts are computed elsewhere. */
@@ -245,12 +251,12 @@ static LcEstimate own_estimate(const LcJob *job)
     return own;
 }
 
-static void report_estimate(LcReport *report, const LcEstimate *estimate, unsigned n_workers,
-                            size_t memory_budget)
+static void report_estimate(LcReport *report, const LcEstimate *estimate, LcResources resources)
 {
-    size_t room = memory_budget - lc_small_job_bytes(memory_budget);
-    size_t threads = n_workers;
-    while (threads > 1 && estimate->shared_bytes + threads * estimate->thread_bytes > room)
+    size_t threads = resources.n_workers;
+    while (threads > 1 && estimate->shared_bytes + threads * estimate->thread_bytes +
+                                  (threads - 1) * resources.worker_bytes >
+                              resources.memory_budget)
         threads--;
     LcReport *section = lc_report_section(report, "estimate");
     lc_report_count(section, "threads", threads);
@@ -260,30 +266,74 @@ static void report_estimate(LcReport *report, const LcEstimate *estimate, unsign
                     estimate->shared_bytes + threads * estimate->thread_bytes);
 }
 
-bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *cache,
+/* So that the allocator's whims seldom change an estimate. */
+static size_t rounded_to_slack(int64_t bytes)
+{
+    return (size_t)MAX(bytes, 0) / LC_ALLOWANCE_SLACK * LC_ALLOWANCE_SLACK;
+}
+
+/* A job needs its plan's memory beside that of its work, and at least what the plan took at its
+ * peak. */
+static void add_plan(size_t *shared_bytes, size_t thread_bytes, const LcAllowance *allowance)
+{
+    size_t peak = rounded_to_slack((int64_t)allowance->peak);
+    *shared_bytes =
+        MAX(*shared_bytes + rounded_to_slack(allowance->held), peak - MIN(peak, thread_bytes));
+}
+
+static bool plan_within(LcJob *job, LcAllowance *allowance, GError **error)
+{
+    LcEstimate *estimate = &job->estimate;
+    lc_allowance_swap(allowance);
+    job->state = job->request.type->plan(&job->request, job->report, &job->stop, estimate, error);
+    /* A loop that was cut short for memory may have left the plan incomplete, and no error. */
+    bool ok = job->state && lc_allowance_check(0, error);
+    lc_allowance_swap(NULL);
+    add_plan(&estimate->shared_bytes, estimate->thread_bytes, allowance);
+    add_plan(&estimate->merge_shared_bytes, estimate->merge_thread_bytes, allowance);
+    return ok;
+}
+
+bool lc_job_plan(LcJob *job, LcResources resources, LcCache *cache, LcAllowance *allowance,
                  LcEstimate *estimate, GError **error)
 {
     job->request.cache = cache;
-    job->request.memory_budget = memory_budget;
+    job->request.memory_budget = resources.memory_budget;
     show_phase(job, "reading inputs");
-    if (!lc_job_check_inputs(job, error))
-        return false;
-    job->state =
-        job->request.type->plan(&job->request, job->report, &job->stop, &job->estimate, error);
-    if (!job->state)
+    if (!lc_job_check_inputs(job, error) || !plan_within(job, allowance, error))
         return false;
     lc_request_warn_of_builds(&job->request, job->report);
     show_phase(job, "waiting");
     LcEstimate own = own_estimate(job);
-    *estimate = job->is_dry_run || lc_job_handover(job) ? (LcEstimate){0} : own;
+    LcEstimate of_plan = {.shared_bytes =
+                              rounded_to_slack(MIN(allowance->held, (int64_t)allowance->granted))};
+    *estimate = job->is_dry_run || lc_job_handover(job) ? of_plan : own;
     if (!job->is_dry_run)
-        return check_budget(&own, memory_budget, error);
+        return check_budget(&own, resources.memory_budget, error);
     g_autoptr(GError) refusal = NULL;
-    if (!check_budget(&own, memory_budget, &refusal))
+    if (!check_budget(&own, resources.memory_budget, &refusal))
         lc_report_warn(job->report, "over_memory_budget", "%s", refusal->message);
-    report_estimate(job->report, &job->estimate, n_workers, memory_budget);
+    report_estimate(job->report, &job->estimate, resources);
     job->estimate = (LcEstimate){0}; /* so that it is not handed over */
     return true;
+}
+
+static void free_state(LcJob *job)
+{
+    if (job->state && job->request.type->free_state)
+        job->request.type->free_state(job->state);
+    job->state = NULL;
+}
+
+void lc_job_drop_plan(LcJob *job)
+{
+    free_state(job);
+    job->estimate = (LcEstimate){0};
+    lc_report_free(job->report);
+    start_report(job);
+    json_decref(job->request.parameters);
+    job->request.parameters = json_deep_copy(job->given_parameters);
+    show_phase(job, "waiting");
 }
 
 static bool next_phase_of_type(LcJob *job, GError **error)
@@ -365,9 +415,7 @@ bool lc_job_merge(LcJob *job, size_t unit, GBytes *output, GError **error)
 
 void lc_job_end(LcJob *job, GError *error)
 {
-    if (job->state && job->request.type->free_state)
-        job->request.type->free_state(job->state);
-    job->state = NULL;
+    free_state(job);
     g_clear_pointer(&job->unit_store, lc_unit_store_free);
     job->outcome.error = error;
     job->outcome.provenance = lc_request_provenance(&job->request);

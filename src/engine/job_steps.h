@@ -2,21 +2,21 @@
  */
 #pragma once
 
+#include "base/allowance.h"
 #include "engine/job.h"
+#include "engine/resources.h"
 
-/* The part of a memory budget that is kept for small jobs: no job may use it for extra threads. */
-static inline size_t lc_small_job_bytes(size_t memory_budget)
-{
-    return memory_budget / 10;
-}
+/* True for a dry run or an import, which ends soon after its plan. */
+bool lc_job_only_plans(const LcJob *job);
 
-/* False for a dry run or an import, which never waits for memory. */
-bool lc_job_reserves_memory(const LcJob *job);
-
-/* Plans the job for a pool of this size, and refuses it if it can never fit. `estimate` is what the
- * rest of the job will take, which is nothing in a dry run or before a handover. */
-bool lc_job_plan(LcJob *job, unsigned n_workers, size_t memory_budget, LcCache *cache,
+/* Plans the job within `allowance`, and refuses it if it can never fit `resources`, whose budget is
+ * the most that one job may take. `estimate` is what the job will hold from here on, with its plan.
+ */
+bool lc_job_plan(LcJob *job, LcResources resources, LcCache *cache, LcAllowance *allowance,
                  LcEstimate *estimate, GError **error) LC_MUST_CHECK;
+
+/* Forgets a plan, or what a failed one has reported, so that the job can be planned again. */
+void lc_job_drop_plan(LcJob *job);
 
 /* Gives the next phase, and those of its units that the pool must go through. Where none is left,
  * makes the result and gives a phase without a name. */

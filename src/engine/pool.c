@@ -4,19 +4,16 @@
 
 #include "base/threads.h"
 
+#include <malloc.h>
+#include <math.h>
 #include <signal.h>
 
 enum {
-    SPARE_WORKERS = 4,
     LONG_STEP_MICROSECONDS = G_USEC_PER_SEC / 4,
 
     /* The most that one step adds to its owner's `time_used`. Otherwise a step of an hour, such as
      * reading a large file, would put its owner last for the next hour. */
     MAX_CHARGE_MICROSECONDS = 2 * G_USEC_PER_SEC,
-
-    /* Few planned jobs may wait, since the inputs that a plan has read count against the budget
-     * only once its job is admitted. */
-    MAX_WAITING_PER_OWNER = 3,
 
     SIGNAL_STACK_BYTES = 64 << 10,
 };
@@ -39,37 +36,91 @@ void *lc_pool_current_data(void)
 
 /* Steps. */
 
+static bool is_stopped(const LcEntry *entry)
+{
+    return atomic_load(lc_job_stop(entry->job));
+}
+
 /* Keeps `error` unless the job has been told to stop. The stop itself can cause errors, such as a
  * file that seems cut short, and keeping those would make a shutdown of the daemon fail jobs that
  * should run again. */
 static void fail(LcEntry *entry, GError *error)
 {
     g_assert(error);
-    if (atomic_load(lc_job_stop(entry->job)))
+    if (is_stopped(entry))
         g_error_free(error);
     else
         entry->error = error;
     lc_job_cancel(entry->job); /* ends its other units */
 }
 
+static bool waits_for_threads(LcMemoryWait waiting, const LcEntry *entry)
+{
+    return entry == waiting.first && waiting.needs_threads_back;
+}
+
+typedef struct {
+    LcPool *pool;
+    LcEntry *entry;
+    size_t lacked; /* what it asked for in vain, if that would fit once other jobs have ended */
+} Planner;
+
+static bool grow_plan(void *data, size_t bytes, GError **error)
+{
+    Planner *planner = data;
+    LcPool *pool = planner->pool;
+    LcEntry *entry = planner->entry;
+    size_t most = pool->budget - pool->kept;
+    if (bytes > most)
+        return lc_fail(error, LC_ERROR_LIMIT,
+                       "the job needs at least %.0f MB of memory just to read and join its inputs, "
+                       "but the budget of a job is %.0f MB",
+                       ceil((double)bytes / 1e6), floor((double)most / 1e6));
+    LC_LOCKED(&pool->lock);
+    entry->needed = MAX(bytes, entry->reserved);
+    LcMemoryWait waiting = lc_pool_reclaim(pool);
+    for (; waits_for_threads(waiting, entry) && !is_stopped(entry); waiting = lc_pool_reclaim(pool))
+        lc_cond_wait_until(&pool->changed, &pool->lock, lc_time_in(0.01));
+    if (lc_pool_can_admit(pool, waiting, entry)) {
+        lc_pool_hold(pool, entry, entry->needed);
+        return true;
+    }
+    /* It asks for more next time, so that it seldom has to start a third time. */
+    planner->lacked = MIN(bytes + bytes / 2, bytes <= pool->kept ? pool->kept : most);
+    return lc_fail(error, LC_ERROR_LIMIT, "other jobs have the memory");
+}
+
+static void drop_plan(LcPool *pool, LcEntry *entry)
+{
+    entry->is_planned = false;
+    pthread_mutex_unlock(&pool->lock);
+    lc_job_drop_plan(entry->job);
+    pthread_mutex_lock(&pool->lock);
+    lc_pool_hold(pool, entry, 0);
+}
+
 static void plan(LcPool *pool, LcEntry *entry)
 {
     GError *error = NULL;
     LcEstimate estimate = {0};
+    LcResources resources = {pool->n_workers, pool->budget - pool->kept,
+                             .worker_bytes = pool->worker_bytes};
+    Planner planner = {pool, entry};
+    LcAllowance allowance = {grow_plan, &planner};
+    lc_pool_hold(pool, entry, entry->needed);
     pthread_mutex_unlock(&pool->lock);
-    bool ok =
-        lc_job_plan(entry->job, pool->n_workers, pool->budget, pool->cache, &estimate, &error);
+    bool ok = lc_job_plan(entry->job, resources, pool->cache, &allowance, &estimate, &error);
+    g_clear_error(&allowance.refusal);
     pthread_mutex_lock(&pool->lock);
     entry->estimate = estimate;
     entry->is_planned = ok;
-    entry->owner->n_waiting += ok;
-    if (!ok)
+    entry->needed = ok ? estimate.shared_bytes + estimate.thread_bytes : planner.lacked;
+    if (planner.lacked > 0) {
+        g_clear_error(&error);
+        drop_plan(pool, entry);
+    } else if (!ok) {
         fail(entry, error);
-}
-
-static void stop_waiting(LcEntry *entry)
-{
-    entry->owner->n_waiting -= entry->is_planned && entry->n_threads == 0;
+    }
 }
 
 static void advance(LcPool *pool, LcEntry *entry)
@@ -77,7 +128,7 @@ static void advance(LcPool *pool, LcEntry *entry)
     GError *error = NULL;
     LcPhase phase;
     LcUnitRange units = {0};
-    stop_waiting(entry);
+    entry->needed = 0;
     lc_pool_reserve(pool, entry, MAX(entry->n_threads, 1));
     LcPhaseRun *previous = g_steal_pointer(&entry->run);
     pthread_mutex_unlock(&pool->lock);
@@ -123,7 +174,6 @@ static void merge(LcPool *pool, LcEntry *entry)
 
 static void end(LcPool *pool, LcEntry *entry)
 {
-    stop_waiting(entry);
     g_ptr_array_remove(pool->entries, entry);
     pthread_mutex_unlock(&pool->lock);
     if (!entry->is_finished && !entry->error)
@@ -132,24 +182,24 @@ static void end(LcPool *pool, LcEntry *entry)
     lc_job_end(entry->job, entry->error);
     entry->ended(entry->job, entry->data);
     pthread_mutex_lock(&pool->lock);
-    lc_pool_reserve(pool, entry, 0);
+    lc_pool_hold(pool, entry, 0);
 }
 
-static bool may_plan(const LcEntry *entry)
+static Step step_before_admission(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry)
 {
-    return entry->owner->n_waiting < MAX_WAITING_PER_OWNER || !lc_job_reserves_memory(entry->job);
+    if (lc_pool_can_admit(pool, waiting, entry))
+        return entry->is_planned ? advance : plan;
+    return entry->is_planned && !waits_for_threads(waiting, entry) ? drop_plan : NULL;
 }
 
 /* What a free worker could do for this job now, or NULL. */
 static Step next_step(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry)
 {
     bool is_idle = entry->n_busy == 0;
-    if (entry->is_finished || atomic_load(lc_job_stop(entry->job)))
+    if (entry->is_finished || is_stopped(entry))
         return is_idle ? end : NULL;
-    if (!entry->is_planned)
-        return is_idle && may_plan(entry) ? plan : NULL;
     if (entry->n_threads == 0)
-        return lc_pool_can_admit(pool, waiting, entry) ? advance : NULL;
+        return is_idle ? step_before_admission(pool, waiting, entry) : NULL;
     if (!entry->run || lc_phase_run_is_done(entry->run))
         return is_idle ? advance : NULL;
     if (lc_phase_run_has_merge(entry->run))
@@ -189,11 +239,7 @@ static Step choose(LcPool *pool, LcEntry **chosen)
     bool is_spare = pool->n_busy >= pool->n_workers;
     if (is_spare && !is_stalled(pool))
         return NULL;
-    LcMemoryWait waiting = lc_pool_memory_wait(pool);
-    if (waiting.needs_threads_back) {
-        lc_pool_reclaim(pool);
-        waiting = lc_pool_memory_wait(pool);
-    }
+    LcMemoryWait waiting = lc_pool_reclaim(pool);
     Step chosen_step = NULL;
     for (guint i = 0; i < pool->entries->len && chosen_step != end; i++) {
         LcEntry *entry = pool->entries->pdata[i];
@@ -284,24 +330,40 @@ static bool start_worker(LcPool *pool, GError **error)
     return is_started;
 }
 
+/* Where a limit on threads allows fewer, the pool makes do with those. */
 static bool start_workers(LcPool *pool, GError **error)
 {
     LC_LOCKED(&pool->lock);
-    while (pool->n_started < pool->n_workers)
-        if (!start_worker(pool, error))
-            return false;
+    if (!start_worker(pool, error))
+        return false;
+    while (pool->n_started < pool->n_workers && start_worker(pool, NULL))
+        continue;
+    pool->n_workers = pool->n_started;
     return true;
 }
 
-LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error)
+LcPool *lc_pool_new(LcResources wanted, GError **error)
 {
+    LcSystemLimits limits = lc_system_limits();
+    LcResources resources = lc_fit_resources(wanted, limits);
+    if (resources.memory_budget == 0) {
+        lc_fail(error, LC_ERROR_LIMIT,
+                "the limit on this process's memory leaves none for a job; raise `ulimit -v`, or "
+                "that of its container or service");
+        return NULL;
+    }
+    if (limits.address_bytes != SIZE_MAX)
+        mallopt(M_ARENA_MAX, 1); /* or each thread's first malloc() maps 64 MB */
     g_autoptr(LcPool) pool = g_new0(LcPool, 1);
     pthread_mutex_init(&pool->lock, NULL);
     lc_cond_init(&pool->changed);
     pool->entries = g_ptr_array_new();
     pool->owners = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    pool->n_workers = n_workers ? MIN(n_workers, LC_MAX_WORKERS) : lc_usable_cores();
-    pool->budget = memory_budget ? memory_budget : lc_usable_memory() / 10 * 8;
+    pool->n_workers = resources.n_workers;
+    pool->max_workers = resources.max_workers;
+    pool->worker_bytes = resources.worker_bytes;
+    pool->budget = resources.memory_budget;
+    pool->kept = resources.is_shared ? pool->budget / 10 : 0;
     pool->cache = lc_cache_new(lc_pool_cache_limit(pool));
     return start_workers(pool, error) ? g_steal_pointer(&pool) : NULL;
 }
@@ -333,8 +395,8 @@ static LcOwner *find_owner(LcPool *pool, int64_t id)
     LcOwner *owner = g_hash_table_lookup(pool->owners, &id);
     if (owner)
         return owner;
-    unsigned n_spare = MIN(g_hash_table_size(pool->owners), SPARE_WORKERS);
-    if (!pool->is_closing && pool->n_started < MIN(pool->n_workers + n_spare, LC_MAX_WORKERS))
+    unsigned n_spare = g_hash_table_size(pool->owners);
+    if (!pool->is_closing && pool->n_started < MIN(pool->n_workers + n_spare, pool->max_workers))
         start_worker(pool, NULL);
     owner = g_new(LcOwner, 1);
     *owner = (LcOwner){.id = id};

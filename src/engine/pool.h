@@ -10,13 +10,12 @@ typedef struct LcPool LcPool;
  * not touch the job again, so the callback may store its outcome and free it. */
 typedef void (*LcJobEnded)(LcJob *job, void *data);
 
-/* `n_workers` is at most LC_MAX_WORKERS, and 0 stands for lc_usable_cores(). A `memory_budget` of 0
- * bytes stands for most of lc_usable_memory().
+/* Has as much of `wanted` as lc_fit_resources() gives.
  *
  * A job runs on as many threads as the budget has room for, waits while other jobs leave too little
- * memory for even one thread, and fails with LC_ERROR_LIMIT if even the whole budget is too
- * small. */
-LcPool *lc_pool_new(unsigned n_workers, size_t memory_budget, GError **error);
+ * memory for even one thread, and fails with LC_ERROR_LIMIT if it could not even fit alone. A
+ * shared pool keeps the last tenth of its budget for small jobs. */
+LcPool *lc_pool_new(LcResources wanted, GError **error);
 
 /* Cancels the jobs that are still in the pool, waits for their callbacks, and ends the threads. */
 void lc_pool_free(LcPool *pool);

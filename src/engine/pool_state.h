@@ -16,8 +16,7 @@
 typedef struct {
     int64_t id;
     unsigned n_jobs;
-    unsigned n_busy;    /* the threads that are in a step of one of them */
-    unsigned n_waiting; /* the jobs that are planned and not yet admitted */
+    unsigned n_busy; /* the threads that are in a step of one of them */
     size_t reserved;
     int64_t time_used; /* in microseconds; comparable with the pool's `fair_time` */
     int64_t fair_time; /* the `time_used` of its job that last had a turn */
@@ -34,6 +33,8 @@ typedef struct {
     LcPhaseRun *run; /* NULL between phases */
     unsigned n_busy; /* the threads that are in one of its steps */
 
+    size_t reserved;
+    size_t needed; /* in all, to plan on or to be admitted; 0 once it is admitted */
     LcEstimate estimate;
     unsigned n_threads; /* that memory is reserved for; 0 until the job is admitted */
     int64_t time_used;  /* comparable with its owner's `fair_time` */
@@ -49,7 +50,7 @@ struct LcPool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     LcWorker workers[LC_MAX_WORKERS]; /* `n_workers` of them, and the spare ones */
-    unsigned n_workers, n_started, n_busy;
+    unsigned n_workers, max_workers, n_started, n_busy;
     bool is_closing;
 
     GPtrArray *entries; /* oldest first */
@@ -57,12 +58,17 @@ struct LcPool {
     int64_t fair_time;  /* the `time_used` of the owner that last had a turn */
 
     size_t budget, reserved;
+    size_t kept;         /* the part of the budget that only small jobs may take */
+    size_t worker_bytes; /* as in LcResources */
     LcCache *cache;
 };
 
-/* Memory. A job is admitted once memory is reserved for one thread, and reserves more as workers
- * come free. It gives the extra back after each phase, or sooner if that lets another job in, and
- * the rest when it ends. */
+/* Memory. A job reserves what its plan takes, as that grows. It is admitted once memory is reserved
+ * for one thread, and reserves more as workers come free. It gives the extra back after each phase,
+ * or sooner if that lets another job in, and the rest when it ends.
+ *
+ * A job that must wait for others to end drops its plan, and waits with nothing. So no two jobs can
+ * each hold what the other needs. */
 
 /* The job that is next to get memory. */
 typedef struct {
@@ -74,11 +80,14 @@ LcMemoryWait lc_pool_memory_wait(const LcPool *pool);
 
 size_t lc_pool_cache_limit(const LcPool *pool);
 
-/* With 0 threads, releases all that the entry holds. */
+/* These replace what the entry has reserved: with `bytes`, or with what its estimate says. */
+void lc_pool_hold(LcPool *pool, LcEntry *entry, size_t bytes);
 void lc_pool_reserve(LcPool *pool, LcEntry *entry, unsigned n_threads);
 
+/* Whether the entry may have what it needs now. */
 bool lc_pool_can_admit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry);
 bool lc_pool_has_room_for_unit(const LcPool *pool, LcMemoryWait waiting, const LcEntry *entry);
 
-/* Takes back the memory of the extra threads that are not running a unit. */
-void lc_pool_reclaim(LcPool *pool);
+/* Where the first in line needs it, takes back the memory of the extra threads that are not running
+ * a unit. Returns lc_pool_memory_wait(). */
+LcMemoryWait lc_pool_reclaim(LcPool *pool);

@@ -22,7 +22,7 @@ const LcOutcome *lc_run_single_job(LcJob *job, const LcSingleRun *run, GError **
 {
     if (!lc_numerics_start(error))
         return NULL;
-    LcPool *pool = lc_pool_new(run->n_threads, run->memory_budget, error);
+    LcPool *pool = lc_pool_new((LcResources){run->n_threads, run->memory_budget}, error);
     if (!pool)
         return NULL;
     sem_t ended;

@@ -4,7 +4,7 @@
 #include "engine/job.h"
 
 typedef struct {
-    unsigned n_threads; /* as lc_pool_new() takes these two */
+    unsigned n_threads; /* these two as in LcResources */
     size_t memory_budget;
 
     /* Optional. Called now and then, on the caller's thread. */

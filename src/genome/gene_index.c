@@ -316,15 +316,6 @@ bool lc_gene_index_check_overlap(const LcGeneIndex *index, const LcNames *names,
                    genes->genes[0].id);
 }
 
-static bool make_room(LcGenes *genes, uint32_t n_more, GError **error)
-{
-    LcGene *grown = g_try_renew(LcGene, genes->genes, (size_t)genes->count + n_more + 1);
-    if (!grown)
-        return lc_fail(error, LC_ERROR_LIMIT, "out of memory for %u genes", n_more);
-    genes->genes = grown;
-    return true;
-}
-
 /* There must be room for it. `symbol` may be NULL. */
 static uint32_t add_unplaced(LcGeneIndex *index, LcGenes *genes, const char *id, const char *symbol)
 {
@@ -339,7 +330,7 @@ bool lc_gene_index_adopt(LcGeneIndex *index, LcGenes *genes, const LcNames *name
                          const LcAliases *further, GError **error)
 {
     g_autofree uint32_t *found = find_all(index, names, further, error);
-    if (!found || !make_room(genes, lc_names_count(names), error))
+    if (!found || !LC_RESIZE(genes->genes, (size_t)genes->count + lc_names_count(names) + 1, error))
         return false;
     index->has_adopted = true;
     for (uint32_t i = 0; i < lc_names_count(names); i++) {
@@ -359,7 +350,7 @@ uint32_t *lc_gene_index_merge(LcGeneIndex *index, LcGenes *genes, const LcGenes 
                               GError **error)
 {
     g_autofree uint32_t *found = LC_NEW(uint32_t, other->count, error);
-    if (!found || !make_room(genes, other->count, error))
+    if (!found || !LC_RESIZE(genes->genes, (size_t)genes->count + other->count + 1, error))
         return NULL;
     for (uint32_t g = 0; g < other->count; g++) {
         const LcGene *gene = &other->genes[g];

@@ -85,10 +85,8 @@ static bool make_room(LcLinks *links, GError **error)
     size_t capacity = MAX(FIRST_CAPACITY, links->count + links->count / 2);
     if (capacity <= links->capacity)
         return true;
-    LcLink *grown = g_try_renew(LcLink, links->at, capacity);
-    if (!grown)
-        return lc_fail(error, LC_ERROR_LIMIT, "out of memory for %zu links", links->count);
-    links->at = grown;
+    if (!LC_RESIZE(links->at, capacity, error))
+        return false;
     links->capacity = capacity;
     return true;
 }

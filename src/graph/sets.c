@@ -28,27 +28,27 @@ void lc_sets_free(LcSets *sets)
     g_free(sets);
 }
 
-static bool reserve(LcSets *sets, size_t n_offsets, size_t n_members, GError **error)
+bool lc_sets_reserve(LcSets *sets, size_t n_sets, size_t n_members, GError **error)
 {
-    if (n_offsets > sets->offsets_capacity) {
-        sets->offsets_capacity = MAX(n_offsets, 2 * sets->offsets_capacity);
-        sets->offsets = g_renew(size_t, sets->offsets, sets->offsets_capacity);
+    if (n_sets >= sets->offsets_capacity) {
+        size_t capacity = MAX(n_sets + 1, 2 * sets->offsets_capacity);
+        if (!LC_RESIZE(sets->offsets, capacity, error))
+            return false;
+        sets->offsets_capacity = capacity;
     }
-    if (n_members <= sets->members_capacity)
-        return true;
-    size_t capacity = MAX(n_members, 2 * sets->members_capacity);
-    uint32_t *members = g_try_renew(uint32_t, sets->members, capacity);
-    if (!members)
-        return lc_fail(error, LC_ERROR_LIMIT, "out of memory for sets of %zu members", n_members);
-    sets->members = members;
-    sets->members_capacity = capacity;
+    if (n_members > sets->members_capacity) {
+        size_t capacity = MAX(n_members, sets->members_capacity + sets->members_capacity / 2);
+        if (!LC_RESIZE(sets->members, capacity, error))
+            return false;
+        sets->members_capacity = capacity;
+    }
     return true;
 }
 
 bool lc_sets_add(LcSets *sets, const uint32_t *members, size_t size, GError **error)
 {
     size_t start = sets->offsets[sets->count];
-    if (!reserve(sets, (size_t)sets->count + 2, start + size, error))
+    if (!lc_sets_reserve(sets, (size_t)sets->count + 1, start + size, error))
         return false;
     if (size > 0)
         memcpy(sets->members + start, members, size * sizeof *members);
@@ -60,7 +60,7 @@ LcSets *lc_sets_invert(const LcSets *sets, GError **error)
 {
     size_t total = sets->offsets[sets->count];
     g_autoptr(LcSets) inverse = lc_sets_new(sets->count);
-    if (!reserve(inverse, (size_t)sets->universe + 1, total, error))
+    if (!lc_sets_reserve(inverse, sets->universe, total, error))
         return NULL;
     inverse->count = sets->universe;
     memset(inverse->offsets, 0, ((size_t)inverse->count + 1) * sizeof *inverse->offsets);
@@ -106,7 +106,7 @@ LcSets *lc_sets_partition(const LcSets *sets, GError **error)
     size_t n_labels = labels ? refine_labels(sets, labels, error) : 0;
     g_autofree uint32_t *part_of_label = n_labels ? LC_NEW(uint32_t, n_labels, error) : NULL;
     g_autoptr(LcSets) parts = lc_sets_new(sets->universe);
-    if (!part_of_label || !reserve(parts, n_labels + 1, sets->universe, error))
+    if (!part_of_label || !lc_sets_reserve(parts, n_labels, sets->universe, error))
         return NULL;
     memset(parts->offsets, 0, (n_labels + 1) * sizeof *parts->offsets);
     parts->count = 1;
@@ -125,7 +125,7 @@ LcSets *lc_sets_partition(const LcSets *sets, GError **error)
 static LcSets *reorder(const LcSets *sets, const uint32_t *order, GError **error)
 {
     g_autoptr(LcSets) ordered = lc_sets_new(sets->universe);
-    if (!reserve(ordered, (size_t)sets->count + 1, sets->offsets[sets->count], error))
+    if (!lc_sets_reserve(ordered, sets->count, sets->offsets[sets->count], error))
         return NULL;
     for (uint32_t i = 0; i < sets->count; i++) {
         if (!lc_sets_add(ordered, lc_sets_members(sets, order[i]), lc_sets_size(sets, order[i]),

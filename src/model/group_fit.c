@@ -46,7 +46,7 @@ static bool complete_design(LcGroupFit *fit, GError **error)
     const LcStudy *study = fit->study;
     size_t n_components = fit->pca ? lc_pca_count(fit->pca) : 0;
     g_autoptr(LcDesign) design = lc_design_without_pcs(study, fit->group, error);
-    if (!design || !lc_design_reserve(design, n_components, error))
+    if (!design)
         return false;
     size_t n_added = 0;
     for (size_t c = 0; c < n_components; c++)

@@ -1,5 +1,7 @@
 #include "request/cache.h"
 
+#include "base/allowance.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -61,8 +63,10 @@ static void drop_oldest(LcCache *cache)
     Entry oldest = g_array_index(cache->entries, Entry, 0);
     g_array_remove_index(cache->entries, 0);
     cache->bytes -= oldest.shared->bytes;
+    LcAllowance *allowance = lc_allowance_swap(NULL); /* this thread never held it */
     g_free(oldest.key);
     lc_shared_release(oldest.shared);
+    lc_allowance_swap(allowance);
 }
 
 void lc_cache_free(LcCache *cache)

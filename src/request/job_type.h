@@ -63,7 +63,7 @@ typedef struct {
     const char *const *parameters;
 
     /* For lc_request_derive(): makes it, changing no parameter and keeping no pointer to its
-     * arguments. */
+     * arguments. Its `bytes` are measured, and may be left 0. */
     LcShared *(*make)(LcRequest *request, const void *context, LcReport *report, GError **error);
     const void *context; /* optional: what has been made of the same inputs already */
 } LcDerived;
@@ -126,7 +126,8 @@ struct LcJobType {
     bool (*check)(const LcRequest *request, GError **error);
 
     /* Reads the inputs, checks that they fit together, and estimates the cost, without the large
-     * allocations of the work itself. */
+     * allocations of the work itself. What it holds is measured (base/allowance.h), and added to
+     * the estimate. It starts again from the beginning if the job has to wait for memory. */
     void *(*plan)(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
                   GError **error);
 

@@ -1,5 +1,6 @@
 #include "request/request.h"
 
+#include "base/allowance.h"
 #include "locinet/builds.h"
 #include "locinet/numerics.h"
 #include "request/checksums.h"
@@ -236,11 +237,18 @@ LcShared *lc_request_derive(LcRequest *request, const LcDerived *derived, LcRepo
 {
     g_autofree char *key = lc_request_key(request, derived);
     g_autoptr(LcShared) found = lc_cache_find(request->cache, key);
-    if (found)
-        return replay_notes(request, derived, found->notes, report, error) ? g_steal_pointer(&found)
-                                                                           : NULL;
-    LcShared *made = make_with_notes(request, derived, report, error);
-    if (made)
-        lc_cache_offer(request->cache, key, made);
-    return made;
+    if (found) {
+        lc_allowance_count((int64_t)found->bytes);
+        return lc_allowance_check(0, error) &&
+                       replay_notes(request, derived, found->notes, report, error)
+                   ? g_steal_pointer(&found)
+                   : NULL;
+    }
+    int64_t held = lc_allowance_held();
+    g_autoptr(LcShared) made = make_with_notes(request, derived, report, error);
+    if (!made || !lc_allowance_check(0, error)) /* it may have been cut short */
+        return NULL;
+    made->bytes = (size_t)MAX(lc_allowance_held() - held, 0);
+    lc_cache_offer(request->cache, key, made);
+    return g_steal_pointer(&made);
 }

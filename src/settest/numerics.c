@@ -8,11 +8,13 @@
 
 #include <cblas.h>
 #include <math.h>
+#include <sys/mman.h>
 
 enum {
     N_SAMPLES = 96,
     N_VARIANTS = 120,
-    N_CAUSAL = 8
+    N_CAUSAL = 8,
+    SELF_TEST_BYTES = 16 << 20,
 };
 
 static LcCalls *make_calls(GError **error)
@@ -88,10 +90,24 @@ static bool refuse_isa(GError **error)
                    g_getenv("LOCINET_ISA"), names->str);
 }
 
+/* Where OpenBLAS cannot map a buffer, it tries again for ever. */
+static bool check_room_for_buffer(GError **error)
+{
+    size_t size = LC_BLAS_BUFFER_BYTES + SELF_TEST_BYTES;
+    void *room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return lc_fail(error, LC_ERROR_LIMIT,
+                       "there is no room for the %zu MB of addresses that OpenBLAS takes; raise "
+                       "`ulimit -v` or `ulimit -d`",
+                       size / 1000000);
+    munmap(room, size);
+    return true;
+}
+
 bool lc_numerics_start(GError **error)
 {
     openblas_set_num_threads(1);
-    return lc_chosen_simd() ? self_test(error) : refuse_isa(error);
+    return lc_chosen_simd() ? check_room_for_buffer(error) && self_test(error) : refuse_isa(error);
 }
 
 const char *lc_numerics_isa(void)

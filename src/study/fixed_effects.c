@@ -167,9 +167,12 @@ static GArray *find_levels(const Builder *builder, const LcSampleColumn *column,
     return NULL;
 }
 
-static void add_indicators(Builder *builder, const LcSampleColumn *column, const GArray *levels)
+static bool add_indicators(Builder *builder, const LcSampleColumn *column, const GArray *levels,
+                           GError **error)
 {
     for (guint l = 0; l < levels->len; l++) {
+        if (!lc_may_continue(builder->study->stop, error))
+            return false;
         double level = g_array_index(levels, double, l);
         g_autofree char *name = column->levels
                                     ? g_strdup_printf("%s=%s", column->name,
@@ -182,19 +185,17 @@ static void add_indicators(Builder *builder, const LcSampleColumn *column, const
         else if (builder->report)
             lc_report_append(builder->report, "reference_levels", name);
     }
+    return true;
 }
 
 static bool add_covariate(Builder *builder, const LcSampleColumn *column, GError **error)
 {
     bool has_levels = is_categorical(builder->study, column);
     g_autoptr(GArray) levels = has_levels ? find_levels(builder, column, error) : NULL;
-    if ((has_levels && !levels) || !lc_may_continue(builder->study->stop, error) ||
-        !lc_design_reserve(builder->design, has_levels ? levels->len : 1, error))
+    if ((has_levels && !levels) || !lc_may_continue(builder->study->stop, error))
         return false;
-    if (has_levels) {
-        add_indicators(builder, column, levels);
-        return true;
-    }
+    if (has_levels)
+        return add_indicators(builder, column, levels, error);
     for (size_t i = 0; i < builder->group->samples.count; i++)
         builder->values[i] = covariate_at(builder, column, i);
     add_column(builder, column->name, builder->values);
@@ -215,10 +216,12 @@ static bool add_conditions(Builder *builder, GError **error)
                                 ? lc_block_reader_read_dosages
                                 : lc_block_reader_read)(reader, variants, conditions->len,
                                                         builder->study->stop, error);
-    if (!calls || !lc_design_reserve(builder->design, conditions->len, error))
+    if (!calls)
         return false;
     g_autoptr(GString) name = g_string_new(NULL);
     for (uint32_t c = 0; c < conditions->len; c++) {
+        if (!lc_may_continue(builder->study->stop, error))
+            return false;
         lc_calls_standardize(calls, c, 0, builder->design->stride, builder->values);
         if (lc_has_fractions(calls, c)) {
             lc_calls_standardize_dosages(calls, c, 0, builder->design->stride, dosages);
@@ -231,11 +234,30 @@ static bool add_conditions(Builder *builder, GError **error)
     return true;
 }
 
-/* Names the columns in `report`, unless that is NULL. */
-static LcDesign *build_design(const LcStudy *study, const LcSampleGroup *group, LcReport *report,
+/* The intercept, with room for all columns that follow it. */
+static LcDesign *start_design(const LcStudy *study, const LcSampleGroup *group, size_t n_more,
                               GError **error)
 {
-    g_autoptr(LcDesign) design = lc_design_new(group->samples.count, 0, error);
+    size_t n_columns = study->conditions->len + n_more;
+    for (guint c = 0; c < study->covariates->len; c++) {
+        const LcSampleColumn *column = study->covariates->pdata[c];
+        bool has_levels = is_categorical(study, column);
+        g_autoptr(GArray) levels =
+            has_levels ? find_levels(&(Builder){study, group}, column, error) : NULL;
+        if ((has_levels && !levels) || !lc_may_continue(study->stop, error))
+            return NULL;
+        n_columns += has_levels ? levels->len : 1;
+    }
+    /* No more columns than samples can be independent. */
+    return lc_design_new(group->samples.count, MIN(n_columns, group->samples.count + n_more),
+                         error);
+}
+
+/* Has room for `n_more` columns. Names its own in `report`, unless that is NULL. */
+static LcDesign *build_design(const LcStudy *study, const LcSampleGroup *group, size_t n_more,
+                              LcReport *report, GError **error)
+{
+    g_autoptr(LcDesign) design = start_design(study, group, n_more, error);
     g_autofree double *values = LC_NEW(double, lc_padded_samples(group->samples.count), error);
     if (!values)
         return NULL;
@@ -251,7 +273,7 @@ static LcDesign *build_design(const LcStudy *study, const LcSampleGroup *group, 
 
 LcDesign *lc_design_without_pcs(const LcStudy *study, const LcSampleGroup *group, GError **error)
 {
-    return build_design(study, group, NULL, error);
+    return build_design(study, group, study->options.pcs, NULL, error);
 }
 
 bool lc_trait_residual(const LcStudy *study, const LcSampleGroup *group, const LcTrait *trait,
@@ -271,7 +293,7 @@ bool lc_trait_residual(const LcStudy *study, const LcSampleGroup *group, const L
 bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport *report,
                             GError **error)
 {
-    g_autoptr(LcDesign) design = build_design(study, group, report, error);
+    g_autoptr(LcDesign) design = build_design(study, group, 0, report, error);
     g_autofree double *residual = LC_NEW(double, group->samples.count, error);
     if (!residual)
         return false;
@@ -285,7 +307,8 @@ bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport
             lc_group_trait(study, group, 0)->column->name, group->samples.count,
             group->n_fixed_effects, study->options.pcs);
     for (size_t t = 0; t < group->traits->len; t++) {
-        if (!lc_trait_residual(study, group, lc_group_trait(study, group, t), design, residual,
+        if (!lc_may_continue(study->stop, error) ||
+            !lc_trait_residual(study, group, lc_group_trait(study, group, t), design, residual,
                                error))
             return false;
     }

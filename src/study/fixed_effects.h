@@ -12,7 +12,7 @@ bool lc_choose_fixed_effects(LcStudy *study, GError **error) LC_MUST_CHECK;
 bool lc_check_fixed_effects(const LcStudy *study, LcSampleGroup *group, LcReport *report,
                             GError **error) LC_MUST_CHECK;
 
-/* The group's intercept, covariates and conditioning variants. */
+/* The group's intercept, covariates and conditioning variants, with room for the components. */
 LcDesign *lc_design_without_pcs(const LcStudy *study, const LcSampleGroup *group, GError **error);
 
 /* Writes lc_design_residualize() of the trait's values. Fails where nothing is left of them. */

@@ -47,6 +47,14 @@ static bool map_by_position(LcGeneMap *map, LcWindow window, LcReport *report, G
     for (uint32_t ordinal = 0; ordinal < map->genotypes->n_variants; ordinal++)
         ordinals[ordinal] = ordinal;
     map->gene_ordinals = lc_sets_new(map->genotypes->n_variants);
+    size_t n_members = 0;
+    for (uint32_t gene = 0; gene < genes->count; gene++)
+        n_members += ranges[gene].end - ranges[gene].first;
+    if (!lc_sets_reserve(map->gene_ordinals, genes->count, n_members, error)) {
+        g_prefix_error(error, "with this 'window', a gene holds %zu variants on average: ",
+                       n_members / genes->count);
+        return false;
+    }
     uint32_t n_on_genotyped = 0;
     for (uint32_t gene = 0; gene < genes->count; gene++) {
         LcVariantRange range = ranges[gene];

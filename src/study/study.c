@@ -8,11 +8,6 @@
 #include "study/traits.h"
 #include "study/variant_filters.h"
 
-enum {
-    BASE_BYTES = 10 << 20, /* buffers, and the parts of the libraries that get used */
-    BYTES_PER_NAME = 64,   /* with the record and the indexes that it has */
-};
-
 void lc_study_inputs_clear(LcStudyInputs *inputs)
 {
     lc_genotypes_free(inputs->genotypes);
@@ -166,22 +161,4 @@ LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *
             return NULL;
     }
     return g_steal_pointer(&study);
-}
-
-static size_t table_bytes(const LcSampleTable *table)
-{
-    return table ? table->samples.count * (BYTES_PER_NAME + table->n_columns * sizeof(double)) : 0;
-}
-
-size_t lc_study_bytes(const LcStudy *study)
-{
-    const LcStudyInputs *inputs = &study->inputs;
-    size_t n_variants = inputs->genotypes->n_variants;
-    size_t n_samples = inputs->genotypes->samples.count;
-    size_t n_edges = inputs->network ? inputs->network->n_edges : 0;
-    size_t n_names = n_variants + n_samples + 4 * (size_t)study->map->genes->count +
-                     (inputs->aliases ? inputs->aliases->count : 0);
-    return BASE_BYTES + n_names * BYTES_PER_NAME + n_edges * (sizeof(LcEdge) + sizeof(float)) +
-           table_bytes(inputs->phenotypes) + table_bytes(inputs->covariates) +
-           study->groups->len * (n_variants + n_samples * sizeof(uint32_t));
 }

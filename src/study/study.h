@@ -114,9 +114,6 @@ LcStudy *lc_study_new(LcStudyInputs *inputs, LcStudyOptions *options, LcReport *
 void lc_study_free(LcStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcStudy, lc_study_free)
 
-/* Roughly the memory that the study and its inputs hold. */
-size_t lc_study_bytes(const LcStudy *study);
-
 static inline const LcTrait *lc_group_trait(const LcStudy *study, const LcSampleGroup *group,
                                             size_t index)
 {

@@ -156,7 +156,14 @@ static bool assign_variants(const Builder *builder, LcTestedGenes *tested, GErro
     if (!tested->variants)
         return false;
     number_variants(builder, tested, number_of);
+    size_t n_members = 0;
+    for (uint32_t index = 0; index < tested->n_genes; index++)
+        for (size_t at = gene_ordinals->offsets[tested->genes[index]];
+             at < gene_ordinals->offsets[tested->genes[index] + 1]; at++)
+            n_members += number_of[gene_ordinals->members[at]] != LC_NONE;
     tested->gene_variants = lc_sets_new(tested->n_variants);
+    if (!lc_sets_reserve(tested->gene_variants, tested->n_genes, n_members, error))
+        return false;
     for (uint32_t index = 0; index < tested->n_genes; index++) {
         uint32_t gene = tested->genes[index];
         size_t count = 0;

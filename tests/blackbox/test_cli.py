@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -150,8 +151,10 @@ def test_dry_run_estimates_and_writes_nothing(locinet):
 
 def test_a_job_past_the_memory_budget_is_refused(locinet):
     make_cohort(Shape(20000, 80, 6, 120), Path())
-    run = locinet(*SCAN, "--memory-gb", "0.001", status=2)
+    run = locinet(*SCAN, "--memory-gb", "0.015", status=2)
     assert re.search(r"needs \d+ MB of memory even on one thread", run.stderr)
+    run = locinet(*SCAN, "--memory-gb", "0.001", status=2)
+    assert re.search(r"needs at least \d+ MB of memory just to read", run.stderr)
 
 
 def test_output_replaces_a_file_and_keeps_its_mode_and_links(locinet, table):
@@ -248,3 +251,24 @@ def test_all_cores_stay_usable_and_blas_starts_no_threads(build, monkeypatch):
     assert cores == os.sched_getaffinity(0)
     is_under_tsan = b"__tsan_init" in (build / "locinet").read_bytes()
     assert n_threads == 2 + is_under_tsan  # which has a thread of its own
+
+
+def within_addresses(megabytes):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (megabytes * 10**6,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    return limit
+
+
+@pytest.mark.release_only  # a sanitizer maps terabytes
+def test_a_limit_on_addresses_gives_fewer_threads_or_a_refusal(build, table):
+    statuses = []
+    for megabytes in [*range(120, 400, 20), 600, 1000, 2000]:
+        command = [build / "locinet", *SCAN, "--threads=16"]
+        run = subprocess.run(
+            command, capture_output=True, text=True, preexec_fn=within_addresses(megabytes)
+        )
+        assert run.stdout == table or re.search("ulimit -v|budget", run.stderr), run.stderr
+        statuses.append(run.returncode)
+    assert statuses == sorted(statuses, reverse=True) and set(statuses) == {0, 2}

@@ -1,2 +1,2 @@
-unit_tests += {'engine': ['checkpoint', 'job', 'parts', 'pool', 'unit_log']}
+unit_tests += {'engine': ['checkpoint', 'job', 'parts', 'pool', 'resources', 'unit_log']}
 unit_test_helpers += {'engine': files('staged_job.c', 'toy_job.c')}

@@ -114,8 +114,9 @@ bool staged_run(Staged *staged, LcUnitStore *unit_store, size_t max_merges, GErr
     g_autoptr(LcJob) job = lc_job_new(&TYPE, parameters, NULL);
     lc_job_set_unit_store(job, unit_store);
     LcEstimate estimate;
-    bool ok =
-        lc_job_plan(job, 1, SIZE_MAX, NULL, &estimate, error) && run_phases(job, max_merges, error);
+    bool ok = lc_job_plan(job, (LcResources){1, SIZE_MAX}, NULL,
+                          &(LcAllowance){.granted = SIZE_MAX / 2}, &estimate, error) &&
+              run_phases(job, max_merges, error);
     lc_job_end(job, NULL);
     return ok;
 }

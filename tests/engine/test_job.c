@@ -68,7 +68,7 @@ static const LcOutcome *run(LcJob *job)
 {
     sem_t ended;
     sem_init(&ended, 0, 0);
-    LcPool *pool = lc_pool_new(2, 0, NULL);
+    LcPool *pool = lc_pool_new((LcResources){2}, NULL);
     lc_pool_submit(pool, job, on_ended, &ended);
     sem_wait(&ended);
     lc_pool_free(pool);

@@ -1,5 +1,7 @@
 #include "toy_job.h"
 
+#include "base/allowance.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,6 +10,11 @@
 enum {
     SETTLE_MICROSECONDS = 30000 /* in which a pool that wrongly went on would show it */
 };
+
+static LcPool *new_pool(unsigned n_workers, size_t budget)
+{
+    return lc_pool_new((LcResources){n_workers, budget, .is_shared = true}, NULL);
+}
 
 static void await_units(Toy *toy, size_t n_units)
 {
@@ -47,7 +54,7 @@ static bool has_started(LcProgress progress)
 static void test_any_number_of_workers_gives_one_result(void)
 {
     for (unsigned n_workers = 1; n_workers <= 8; n_workers *= 2) {
-        g_autoptr(LcPool) pool = lc_pool_new(n_workers, 0, NULL);
+        g_autoptr(LcPool) pool = new_pool(n_workers, 0);
         for (size_t n_units = 0; n_units < 1000; n_units = 8 * n_units + 1) {
             g_auto(Toy) toy = {.n_phases = 2, .n_units = n_units, .unit_microseconds = 5};
             toy_submit(&toy, pool);
@@ -59,7 +66,7 @@ static void test_any_number_of_workers_gives_one_result(void)
 
 static void test_a_failure_keeps_its_cause(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(4, 0, NULL);
+    g_autoptr(LcPool) pool = new_pool(4, 0);
     for (ToyFailure failure = FAIL_IN_PLAN; failure < N_FAILURES; failure++) {
         g_auto(Toy) toy = {.n_phases = 1, .n_units = 50, .failure = failure};
         toy.is_held = failure == FAIL_IN_UNIT;
@@ -74,7 +81,7 @@ static void test_look_ahead_is_bounded(void)
     static const struct {
         size_t n_units, output_bytes, at_least, at_most;
     } CASES[] = {{2000, 0, 100, 200}, {20, 10 * MB, 3, 6}};
-    g_autoptr(LcPool) pool = lc_pool_new(2, 0, NULL);
+    g_autoptr(LcPool) pool = new_pool(2, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_auto(Toy) toy = {1, CASES[i].n_units, .output_bytes = CASES[i].output_bytes};
         toy.is_held = true;
@@ -89,7 +96,7 @@ static void test_look_ahead_is_bounded(void)
 
 static void test_a_quick_job_passes_a_long_one(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(1, 0, NULL);
+    g_autoptr(LcPool) pool = new_pool(1, 0);
     g_auto(Toy) slow = {.n_phases = 1, .n_units = 100000, .unit_microseconds = 10000};
     g_auto(Toy) quick = {.n_phases = 1, .n_units = 1000};
     toy_submit(&slow, pool);
@@ -113,7 +120,7 @@ static void cancel_all(Toy *toys, size_t count)
 
 static void test_owners_get_equal_shares_however_many_jobs_they_have(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(1, 0, NULL);
+    g_autoptr(LcPool) pool = new_pool(1, 0);
     Toy many[20];
     for (size_t i = 0; i < G_N_ELEMENTS(many); i++) {
         many[i] = (Toy){1, 100000, .owner = 1, .unit_microseconds = 500};
@@ -131,7 +138,7 @@ static void test_owners_get_equal_shares_however_many_jobs_they_have(void)
 
 static void test_endless_steps_hold_up_no_other_owner(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(2, 0, NULL);
+    g_autoptr(LcPool) pool = new_pool(2, 0);
     Toy stuck[4];
     for (size_t i = 0; i < G_N_ELEMENTS(stuck); i++) {
         stuck[i] = (Toy){1, 1, .owner = i < 3 ? 1 : 2, .is_held = true};
@@ -148,7 +155,7 @@ static void test_endless_steps_hold_up_no_other_owner(void)
 
 static void test_many_small_jobs_leave_memory_for_another_owner(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(2, 100 * MB, NULL);
+    g_autoptr(LcPool) pool = new_pool(2, 100 * MB);
     Toy many[30];
     for (size_t i = 0; i < G_N_ELEMENTS(many); i++) {
         many[i] = (Toy){1, 100000, {1, 5 * MB}, .owner = 1, .unit_microseconds = 200};
@@ -159,24 +166,21 @@ static void test_many_small_jobs_leave_memory_for_another_owner(void)
     g_auto(Toy) small = {1, 10, {1, 5 * MB}, .owner = 2};
     toy_submit(&small, pool);
     assert_succeeds(&small);
-    size_t n_unread = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(many); i++)
-        n_unread += !has_started(lc_job_progress(many[i].job));
-    g_assert_cmpuint(n_unread, >=, 30 - 19 - 5); /* few wait with their inputs in memory */
     cancel_all(many, G_N_ELEMENTS(many));
 }
 
 static void test_a_job_gives_back_threads_to_let_another_in(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(4, 100 * MB, NULL);
+    g_autoptr(LcPool) pool = new_pool(4, 100 * MB);
     toy_most_bytes = 0;
     Toy wide = {1, 1000000, {1, 10 * MB, 20 * MB}, .owner = 1, .unit_microseconds = 1000};
     toy_submit(&wide, pool);
     while (wide.n_scratches < 4)
         g_usleep(200);
-    g_auto(Toy) large = {1, 10, {1, 50 * MB}, .owner = 2};
+    g_auto(Toy) large = {1, 10, {1, 30 * MB}, .owner = 2, .plan_bytes = 20 * MB};
     toy_submit(&large, pool);
     assert_succeeds(&large);
+    g_assert_cmpuint(large.n_plans, ==, 1);
     g_assert_cmpuint(toy_most_bytes, <=, 100 * MB);
     while (wide.n_scratches < 4)
         g_usleep(200);
@@ -185,7 +189,7 @@ static void test_a_job_gives_back_threads_to_let_another_in(void)
 
 static void test_progress_never_falls(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(3, 0, NULL);
+    g_autoptr(LcPool) pool = new_pool(3, 0);
     g_auto(Toy) toy = {.n_phases = 3, .n_units = 100, .unit_microseconds = 100};
     toy_init(&toy);
     LcProgress before = lc_job_progress(toy.job);
@@ -203,7 +207,7 @@ static void test_progress_never_falls(void)
 
 static void test_freeing_the_pool_cancels_its_jobs(void)
 {
-    LcPool *pool = lc_pool_new(1, 0, NULL);
+    LcPool *pool = new_pool(1, 0);
     g_auto(Toy) running = {.n_phases = 1, .n_units = 5, .is_held = true};
     g_auto(Toy) queued = {.n_phases = 1, .n_units = 5};
     toy_submit(&running, pool);
@@ -218,7 +222,7 @@ static void test_freeing_the_pool_cancels_its_jobs(void)
 
 static void test_a_failure_after_a_stop_is_a_cancellation(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(1, 0, NULL);
+    g_autoptr(LcPool) pool = new_pool(1, 0);
     g_auto(Toy) toy = {.n_phases = 1, .n_units = 1, .failure = FAIL_IN_UNIT, .is_held = true};
     toy_submit(&toy, pool);
     await_units(&toy, 1);
@@ -228,7 +232,7 @@ static void test_a_failure_after_a_stop_is_a_cancellation(void)
 
 static void test_a_job_runs_on_the_threads_that_fit(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(8, 100 * MB, NULL);
+    g_autoptr(LcPool) pool = new_pool(8, 100 * MB);
     g_auto(Toy) toy = {1, 100, {1, 40 * MB, 20 * MB}, .unit_microseconds = 50, .is_held = true};
     toy_submit(&toy, pool);
     await_units(&toy, toy.n_units);
@@ -239,19 +243,76 @@ static void test_a_job_runs_on_the_threads_that_fit(void)
 
 static void test_a_job_that_can_never_fit_is_refused(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(2, 100 * MB, NULL);
-    g_auto(Toy) fitting = {1, 5, {1, 70 * MB, 30 * MB}};
-    g_auto(Toy) large = {1, 5, {1, 70 * MB, 31 * MB}};
-    toy_submit(&fitting, pool);
-    toy_submit(&large, pool);
-    assert_succeeds(&fitting);
-    g_assert_nonnull(strstr(assert_fails(&large, LC_ERROR_LIMIT)->error->message, "101 MB"));
-    g_assert_cmpuint(large.phase, ==, 0);
+    for (int is_shared = 0; is_shared < 2; is_shared++) {
+        g_autoptr(LcPool) pool = lc_pool_new((LcResources){2, 100 * MB, is_shared}, NULL);
+        size_t shared_bytes = is_shared ? 60 * MB : 70 * MB;
+        g_auto(Toy) fitting = {1, 5, {1, shared_bytes, 30 * MB}};
+        g_auto(Toy) large = {1, 5, {1, shared_bytes, 31 * MB}};
+        toy_submit(&fitting, pool);
+        toy_submit(&large, pool);
+        assert_succeeds(&fitting);
+        const char *message = assert_fails(&large, LC_ERROR_LIMIT)->error->message;
+        g_assert_nonnull(strstr(message, is_shared ? "91 MB" : "101 MB"));
+        g_assert_cmpuint(large.phase, ==, 0);
+    }
+}
+
+static void test_a_small_job_runs_beside_the_largest(void)
+{
+    g_autoptr(LcPool) pool = new_pool(2, 100 * MB);
+    g_auto(Toy) largest = {1, 1, {1, 90 * MB}, .owner = 1, .is_held = true};
+    g_auto(Toy) small = {1, 1, {1, 5 * MB}, .owner = 2, .plan_bytes = 5 * MB};
+    toy_submit(&largest, pool);
+    await_units(&largest, 1);
+    toy_submit(&small, pool);
+    assert_succeeds(&small);
+    largest.is_held = false;
+    assert_succeeds(&largest);
+}
+
+static void test_a_plan_stops_at_the_budget(void)
+{
+    g_autoptr(LcPool) pool = new_pool(2, 20 * MB);
+    for (int is_dry_run = 0; is_dry_run < 2; is_dry_run++) {
+        toy_most_bytes = 0;
+        g_auto(Toy) toy = {1, 1, .plan_bytes = 1000 * MB};
+        toy_init(&toy);
+        if (is_dry_run)
+            lc_job_set_dry_run(toy.job);
+        toy_submit(&toy, pool);
+        g_assert_nonnull(strstr(assert_fails(&toy, LC_ERROR_LIMIT)->error->message, "is 18 MB"));
+        g_assert_cmpuint(toy_most_bytes, <=, 20 * MB);
+    }
+}
+
+/* The first is cut short within its plan, and the second after it. */
+static void test_a_job_waits_without_its_plan(void)
+{
+    g_autoptr(LcPool) pool = new_pool(2, 100 * MB);
+    g_auto(Toy) holder = {1, 1, {1, 70 * MB}, .is_held = true};
+    g_auto(Toy) large_plan = {1, 1, .plan_bytes = 30 * MB};
+    g_auto(Toy) large_work = {1, 1, {1, 30 * MB}, .plan_bytes = 5 * MB};
+    toy_submit(&holder, pool);
+    await_units(&holder, 1);
+    toy_submit(&large_plan, pool);
+    toy_submit(&large_work, pool);
+    await_phase(&large_plan, "waiting");
+    await_phase(&large_work, "waiting");
+    while (toy_bytes > 70 * MB)
+        g_usleep(200);
+    holder.is_held = false;
+    assert_succeeds(&holder);
+    assert_succeeds(&large_plan);
+    assert_succeeds(&large_work);
+    g_assert_cmpuint(large_plan.n_plans, >=, 2);
+    g_assert_cmpuint(large_work.n_plans, ==, 2);
+    json_t *plans = json_object_get(lc_job_outcome(large_work.job)->summary, "plans");
+    g_assert_cmpuint(json_array_size(plans), ==, 1);
 }
 
 static void test_jobs_wait_for_memory_in_order(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(3, 100 * MB, NULL);
+    g_autoptr(LcPool) pool = new_pool(3, 100 * MB);
     g_auto(Toy) holder = {1, 1, {1, 60 * MB}, .is_held = true};
     g_auto(Toy) large = {1, 1, {1, 90 * MB}};
     g_auto(Toy) medium = {1, 1, {1, 30 * MB}};
@@ -276,7 +337,7 @@ static void test_jobs_wait_for_memory_in_order(void)
 
 static void test_a_dry_run_only_estimates(void)
 {
-    g_autoptr(LcPool) pool = lc_pool_new(4, 100 * MB, NULL);
+    g_autoptr(LcPool) pool = new_pool(4, 100 * MB);
     static const struct {
         size_t shared_bytes, threads, n_warnings;
     } CASES[] = {{0, 4, 0}, {50 * MB, 2, 0}, {500 * MB, 1, 1}};
@@ -320,12 +381,14 @@ static void stress(GRand *random, bool closes_early)
 {
     Toy toys[40] = {0};
     toy_most_bytes = 0;
-    LcPool *pool = lc_pool_new(1 + (unsigned)draw(random, 8), 100 * MB, NULL);
+    unsigned n_workers = 1 + (unsigned)draw(random, 8);
+    LcPool *pool = new_pool(n_workers, 100 * MB);
     for (size_t i = 0; i < G_N_ELEMENTS(toys); i++) {
         toys[i].n_phases = 1 + draw(random, 3);
         toys[i].n_units = 1 + draw(random, 100);
-        toys[i].estimate.shared_bytes = draw(random, 60) * MB >> draw(random, 5);
-        toys[i].estimate.thread_bytes = draw(random, 40) * MB >> draw(random, 5);
+        toys[i].estimate.shared_bytes = draw(random, 45) * MB >> draw(random, 5);
+        toys[i].estimate.thread_bytes = draw(random, 30) * MB >> draw(random, 5);
+        toys[i].plan_bytes = draw(random, 15) * MB;
         toys[i].owner = (int64_t)draw(random, 4);
         toys[i].failure = draw(random, 3) == 0 ? draw(random, N_FAILURES) : FAIL_NOWHERE;
         toys[i].unit_microseconds = draw(random, 8) == 0;
@@ -343,7 +406,7 @@ static void stress(GRand *random, bool closes_early)
     for (size_t i = 0; i < G_N_ELEMENTS(toys); i++)
         toy_clear(&toys[i]);
     g_assert_cmpuint(toy_bytes, ==, 0);
-    g_assert_cmpuint(toy_most_bytes, <=, 100 * MB);
+    g_assert_cmpuint(toy_most_bytes, <=, 100 * MB + n_workers * LC_ALLOWANCE_SLACK);
 }
 
 static void test_stress(void)
@@ -371,6 +434,9 @@ int main(int argc, char **argv)
     g_test_add_func("/pool/memory/threads", test_a_job_runs_on_the_threads_that_fit);
     g_test_add_func("/pool/memory/refusal", test_a_job_that_can_never_fit_is_refused);
     g_test_add_func("/pool/memory/waiting", test_jobs_wait_for_memory_in_order);
+    g_test_add_func("/pool/memory/small", test_a_small_job_runs_beside_the_largest);
+    g_test_add_func("/pool/memory/plans/refusal", test_a_plan_stops_at_the_budget);
+    g_test_add_func("/pool/memory/plans/waiting", test_a_job_waits_without_its_plan);
     g_test_add_func("/pool/dry-run", test_a_dry_run_only_estimates);
     g_test_add_func("/pool/stress", test_stress);
     return g_test_run();

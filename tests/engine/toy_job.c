@@ -72,13 +72,35 @@ static void merge(void *context, size_t unit, GBytes *output)
     toy->digest = fold(toy->digest, toy->phase, *(const size_t *)g_bytes_get_data(output, NULL));
 }
 
-static void *plan(LcRequest *request, LcReport *report, const LcStop *stop G_GNUC_UNUSED,
-                  LcEstimate *estimate, GError **error)
+enum {
+    BLOCK_BYTES = 1000000
+};
+
+static void free_block(void *block)
+{
+    toy_bytes -= BLOCK_BYTES;
+    g_free(block);
+}
+
+static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEstimate *estimate,
+                  GError **error)
 {
     Toy *toy = (Toy *)((char *)request->type - offsetof(Toy, type));
+    toy->n_plans++;
     lc_report_count(report, "units", toy->n_units);
+    lc_report_append(report, "plans", "one");
     *estimate = toy->estimate;
-    return survives(toy, FAIL_IN_PLAN, error) ? toy : NULL;
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
+    while ((size_t)blocks->len * BLOCK_BYTES < toy->plan_bytes) {
+        g_ptr_array_add(blocks, g_malloc(BLOCK_BYTES));
+        raise_by(&toy_bytes, &toy_most_bytes, BLOCK_BYTES);
+        if (!lc_may_continue(stop, error))
+            return NULL;
+    }
+    if (!survives(toy, FAIL_IN_PLAN, error))
+        return NULL;
+    toy->plan_blocks = g_steal_pointer(&blocks);
+    return toy;
 }
 
 static bool next_phase(void *state, LcPhase *phase, GError **error)
@@ -107,6 +129,7 @@ static void free_state(void *state)
 {
     Toy *toy = state;
     g_assert_cmpuint(toy->n_scratches, ==, 0);
+    g_ptr_array_unref(toy->plan_blocks);
     if (toy->phase > 0)
         toy_bytes -= toy->estimate.shared_bytes;
 }

@@ -23,10 +23,12 @@ typedef struct {
     ToyFailure failure;
     unsigned unit_microseconds;
     size_t output_bytes;
+    size_t plan_bytes;   /* whole megabytes, which its plan allocates one by one and keeps */
     atomic_bool is_held; /* unit 0 does not return while this is set, unless the job is stopped */
 
     /* What it did. */
-    atomic_size_t n_units_begun, n_scratches, most_scratches;
+    GPtrArray *plan_blocks;
+    atomic_size_t n_plans, n_units_begun, n_scratches, most_scratches;
     size_t phase, n_merged;
     uint64_t digest; /* of all outputs, in the order of their merges */
 
@@ -35,7 +37,8 @@ typedef struct {
     sem_t ended;
 } Toy;
 
-/* The memory that toys hold now by their estimates, and the most that they ever held. */
+/* The memory that toys hold now, in plans and by their estimates, and the most that they ever held.
+ */
 extern atomic_size_t toy_bytes, toy_most_bytes;
 
 /* Makes `toy->job`; toy_submit() does so where the test has not. */

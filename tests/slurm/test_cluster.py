@@ -106,7 +106,7 @@ def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared, monke
 
 def test_a_job_may_be_too_large_for_the_server(serve, shared):
     server = serve()
-    limit = "[limits]\njob_memory_mb = 11\n"
+    limit = "[limits]\njob_memory_mb = 12\n"
     scan = {"kernel": "poly", "permutations": 0, "pcs": 0}
     request = {"type": "scan", "inputs": INPUTS, "parameters": scan}
     for config, status in (limit, "failed"), (limit + configuration(shared), "succeeded"):

@@ -69,25 +69,23 @@ static void plan_family(LcEnrichment *enrichment, size_t index, LcNeighborSearch
     enrichment->seconds[TESTING] += to_test * family->n_sets;
     enrichment->seconds[RANKING] += SECONDS_PER_COMPARED_MEMBER * n_compared;
     size_t n_rows = (size_t)family->n_sets + family->trait->count;
-    size_t n_links =
-        family->graph ? 2 * family->graph->n_edges : family->members->offsets[family->n_sets];
     estimate->seconds += SECONDS_PER_ROW * (double)n_rows;
-    estimate->shared_bytes += n_rows * BYTES_PER_ROW + n_links * sizeof(uint32_t);
+    estimate->shared_bytes += n_rows * BYTES_PER_ROW;
     /* The compared sets are held by rank, once more, and by member. */
     estimate->thread_bytes = MAX(estimate->thread_bytes, 5 * sizeof(uint32_t) * (size_t)n_compared +
                                                              12 * sizeof(double) * family->n_genes);
 }
 
-/* The annotation with its index, and the sets both as they were read and as lists of ids. */
-static size_t input_bytes(const LcGeneSets *sets)
+/* The table of edges or members, which lists them by their ids. */
+static size_t link_table_bytes(const LcGeneSets *sets)
 {
     enum {
-        BYTES_PER_GENE = 300,
-        BYTES_PER_LINK = 40,
+        BYTES_PER_LINK = 32
     };
-    size_t n_links = (sets->graph ? 2 * sets->graph->n_edges : 0) +
-                     (sets->pathways ? sets->pathway_genes->members_capacity : 0);
-    return (size_t)sets->annotation->count * BYTES_PER_GENE + n_links * BYTES_PER_LINK;
+    size_t n_links =
+        (sets->graph ? 2 * sets->graph->n_edges : 0) +
+        (sets->pathways ? sets->pathway_genes->offsets[sets->pathway_genes->count] : 0);
+    return n_links * BYTES_PER_LINK;
 }
 
 static bool plan_work(LcEnrichment *enrichment, LcEstimate *estimate, GError **error)
@@ -99,7 +97,7 @@ static bool plan_work(LcEnrichment *enrichment, LcEstimate *estimate, GError **e
         plan_family(enrichment, f, search, estimate);
     for (Step step = 0; step < N_PHASES; step++)
         estimate->seconds += enrichment->seconds[step];
-    estimate->shared_bytes += input_bytes(enrichment->sets);
+    estimate->shared_bytes += link_table_bytes(enrichment->sets);
     return true;
 }
 

@@ -133,6 +133,7 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
 {
     g_autoptr(State) state = g_new0(State, 1);
     state->has_scores = lc_request_dataset(request, "gene_scores", 0) != NULL;
+    estimate->shared_bytes = LC_BASE_BYTES; /* which an estimate of gene tests has too */
     state->traits = state->has_scores
                         ? lc_enrich_traits_read(request, report, error)
                         : plan_gene_tests(state, request, report, stop, estimate, error);

@@ -173,7 +173,7 @@ static bool plan_tasks(LcExplanation *explanation, LcEstimate *estimate, GError 
         if (!plan_group(explanation, study->groups->pdata[g], estimate, error))
             return false;
     }
-    estimate->shared_bytes += lc_study_bytes(study) + explanation->table_bytes;
+    estimate->shared_bytes += LC_BASE_BYTES + explanation->table_bytes;
     explanation->seconds = estimate->seconds;
     if (explanation->tasks->len > 0)
         return true;

@@ -104,7 +104,6 @@ static bool plan_panel(LcGeneTests *tests, LcRequest *request, LcReport *report,
     if (!tests->study)
         return false;
     tests->panel_tests = lc_panel_tests_new(tests->study, estimate);
-    estimate->shared_bytes += lc_panel_study_bytes(tests->panel);
     return true;
 }
 
@@ -124,9 +123,6 @@ static bool plan_cohort(LcGeneTests *tests, LcRequest *request, LcReport *report
     if (!tests->study)
         return false;
     tests->cohort_tests = lc_cohort_tests_new(cohort, tests->study, estimate);
-    estimate->shared_bytes += lc_study_bytes(cohort) + cohort->n_traits *
-                                                           cohort->inputs.genotypes->n_variants *
-                                                           sizeof(float);
     return true;
 }
 
@@ -139,9 +135,9 @@ LcGeneTests *lc_gene_tests_new(LcRequest *request, LcReport *report, const LcSto
     bool has_panel = lc_request_dataset(request, "sumstats", 0) != NULL;
     if (!(has_panel ? plan_panel : plan_cohort)(tests, request, report, estimate, error))
         return NULL;
+    estimate->shared_bytes += LC_BASE_BYTES;
     for (guint t = 0; t < tests->study->traits->len; t++)
-        estimate->shared_bytes +=
-            tests->study->scored[t].count * (sizeof(LcGeneScore) + LC_TABLE_BYTES_PER_GENE);
+        estimate->shared_bytes += tests->study->scored[t].count * LC_TABLE_BYTES_PER_GENE;
     return g_steal_pointer(&tests);
 }
 

@@ -8,9 +8,6 @@
 #include <math.h>
 
 enum {
-    BASE_BYTES = 10 << 20,  /* buffers, and the parts of the libraries that get used */
-    BYTES_PER_VARIANT = 56, /* its record, id and places in the map */
-    BYTES_PER_GENE = 256,
     MISSING_SAMPLE = 200, /* variants */
     SMALL_PANEL = 100,    /* samples */
 };
@@ -135,11 +132,4 @@ LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcS
     if (!study->map || !apply_filters(study, request, extract, report, stop, error))
         return NULL;
     return g_steal_pointer(&study);
-}
-
-size_t lc_panel_study_bytes(const LcPanelStudy *study)
-{
-    return BASE_BYTES +
-           study->panel->n_variants * (BYTES_PER_VARIANT + study->traits->len * sizeof(float)) +
-           (size_t)study->map->genes->count * BYTES_PER_GENE;
 }

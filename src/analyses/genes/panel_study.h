@@ -23,6 +23,3 @@ LcPanelStudy *lc_panel_study_new(LcRequest *request, LcReport *report, const LcS
                                  GError **error);
 void lc_panel_study_free(LcPanelStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPanelStudy, lc_panel_study_free)
-
-/* Roughly the memory that it holds. */
-size_t lc_panel_study_bytes(const LcPanelStudy *study);

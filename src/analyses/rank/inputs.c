@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-enum {
-    BYTES_PER_ID = 16
-};
-
 static bool has_input(const LcRequest *request, const char *input)
 {
     return lc_request_dataset(request, input, 0) != NULL;
@@ -126,8 +122,7 @@ static LcShared *make_variant_ids(LcRequest *request, const void *context G_GNUC
     LcVariantList *ids = lc_request_read(request, "variant_ids", 0, report, error);
     if (!ids)
         return NULL;
-    return lc_shared_new(ids, ids->count * (sizeof(LcVariant) + BYTES_PER_ID),
-                         (GDestroyNotify)lc_variant_list_free);
+    return lc_shared_new(ids, 0, (GDestroyNotify)lc_variant_list_free);
 }
 
 static const LcDerived VARIANT_IDS = {
@@ -233,9 +228,7 @@ static LcShared *make_reference(LcRequest *request, const void *ids, LcReport *r
     if (*error || !lc_rank_reference_finish(reference, background,
                                             !has_input(request, "query_genes"), report, error))
         return NULL;
-    size_t bytes = lc_rank_reference_bytes(reference);
-    return lc_shared_new(g_steal_pointer(&reference), bytes,
-                         (GDestroyNotify)lc_rank_reference_free);
+    return lc_shared_new(g_steal_pointer(&reference), 0, (GDestroyNotify)lc_rank_reference_free);
 }
 
 static LcShared *derive_reference(LcRequest *request, const LcVariantList *ids, LcReport *report,

@@ -78,8 +78,7 @@ void lc_random_sets_estimate(const LcRanking *ranking, LcEstimate *estimate)
     double n_with_all_pathways = ranking->options.stops_early ? MIN(n_sets, SETS_WITH_ALL) : n_sets;
     estimate->seconds += n_sets * (double)n_links * SECONDS_PER_LINK +
                          n_with_all_pathways * (double)n_rows * SECONDS_PER_ROW;
-    estimate->shared_bytes +=
-        lc_sampler_bytes(ranking->sampler) + 2 * stored_bytes + lc_wave_bytes(ranking);
+    estimate->shared_bytes += 2 * stored_bytes + lc_wave_bytes(ranking);
     estimate->thread_bytes +=
         n_links * (BYTES_PER_LINK + 2 * sets_per_unit(ranking) * sizeof(LcNodeWeight)) +
         ranking->model.n_genes * (sizeof(LcTargetGene) + sizeof(uint32_t));

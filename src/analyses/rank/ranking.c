@@ -124,8 +124,7 @@ LcEstimate lc_ranking_estimate(const LcRanking *ranking)
                     walk->n_pathways * (1 + 2 * n_details + ranking->options.detail_rows);
     LcEstimate estimate = {
         .seconds = influence_seconds(ranking),
-        .shared_bytes = lc_rank_reference_bytes(ranking->reference) + influence_bytes(walk) +
-                        n_rows * BYTES_PER_TABLE_ROW,
+        .shared_bytes = LC_BASE_BYTES + influence_bytes(walk) + n_rows * BYTES_PER_TABLE_ROW,
         .thread_bytes = walk->n_nodes * sizeof(LcBlockRow),
     };
     if (ranking->sampler)

@@ -1,10 +1,5 @@
 #include "analyses/rank/reference_internal.h"
 
-enum {
-    BYTES_PER_GENE = 320, /* with its names, and those in the index */
-    BYTES_PER_ALIAS = 128,
-};
-
 LcRankReference *lc_rank_reference_new(LcGenes *annotation, LcAliases *aliases)
 {
     g_autoptr(LcNames) no_names = lc_names_new();
@@ -157,18 +152,4 @@ bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *b
 uint32_t lc_rank_n_pathways(const LcRankReference *reference)
 {
     return reference->pathways->count;
-}
-
-size_t lc_rank_reference_bytes(const LcRankReference *reference)
-{
-    size_t n_links = reference->table_links.count + reference->background.count +
-                     reference->nearby.links.count + reference->gene_bodies.links.count;
-    size_t n_steps = reference->walk->offsets[reference->walk->n_nodes];
-    size_t bytes = n_links * sizeof(LcLink) + n_steps * (sizeof(LcNodeWeight) + sizeof(double)) +
-                   reference->pathways->members_capacity * sizeof(uint32_t) +
-                   ((size_t)reference->genes->count + reference->pathways->count) * BYTES_PER_GENE;
-    bytes += reference->aliases ? reference->aliases->count * BYTES_PER_ALIAS : 0;
-    for (LcPoolKind pool = 0; pool < LC_N_POOLS; pool++)
-        bytes += lc_frame_bytes(lc_reference_pool(reference, pool));
-    return bytes + lc_frame_bytes(&reference->gene_bodies.frame);
 }

@@ -46,6 +46,3 @@ bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *b
                               bool needs_links, LcReport *report, GError **error) LC_MUST_CHECK;
 
 uint32_t lc_rank_n_pathways(const LcRankReference *reference);
-
-/* The memory that it holds, roughly. */
-size_t lc_rank_reference_bytes(const LcRankReference *reference);

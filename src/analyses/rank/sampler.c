@@ -63,14 +63,6 @@ void lc_sampler_free(LcSampler *sampler)
     g_free(sampler);
 }
 
-size_t lc_sampler_bytes(const LcSampler *sampler)
-{
-    size_t bytes = sampler->query->n_linked * sizeof(Member);
-    for (LcPoolKind kind = 0; kind < LC_N_POOLS; kind++)
-        bytes += lc_frame_bytes(&sampler->pools[kind].with_query);
-    return bytes;
-}
-
 /* The query counts as part of the background. This merges its variants of one kind into a copy of
  * their pool. The extra last iteration copies the rest of the pool. */
 static bool add_query_to_pool(LcSampler *sampler, LcPoolKind kind, GError **error)

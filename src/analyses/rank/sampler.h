@@ -25,8 +25,6 @@ LcSampler *lc_sampler_new(const LcRankReference *reference, const LcQuery *query
 void lc_sampler_free(LcSampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSampler, lc_sampler_free)
 
-size_t lc_sampler_bytes(const LcSampler *sampler);
-
 /* One thread's workspace. */
 typedef struct LcSamplerScratch LcSamplerScratch;
 

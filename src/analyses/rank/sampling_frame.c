@@ -18,10 +18,8 @@ bool lc_frame_add(LcSamplingFrame *frame, LcSite start, uint64_t length, LcVaria
 {
     if (frame->count == frame->capacity) {
         size_t capacity = 64 + frame->capacity + frame->capacity / 2;
-        LcFrameInterval *grown = g_try_renew(LcFrameInterval, frame->intervals, capacity);
-        if (!grown)
-            return lc_fail(error, LC_ERROR_LIMIT, "out of memory for %zu variants", frame->count);
-        frame->intervals = grown;
+        if (!LC_RESIZE(frame->intervals, capacity, error))
+            return false;
         frame->capacity = capacity;
     }
     frame->intervals[frame->count++] = (LcFrameInterval){start, frame->size, links};
@@ -48,13 +46,6 @@ bool lc_frame_finish(LcSamplingFrame *frame, GError **error)
         frame->buckets[i] = interval;
     }
     return true;
-}
-
-size_t lc_frame_bytes(const LcSamplingFrame *frame)
-{
-    return frame->count *
-           (sizeof(LcFrameInterval) +
-            (frame->buckets ? MAX_BUCKETS_PER_INTERVAL * sizeof *frame->buckets : 0));
 }
 
 LcSite lc_frame_site(const LcSamplingFrame *frame, uint64_t index)

@@ -32,8 +32,6 @@ bool lc_frame_add(LcSamplingFrame *frame, LcSite start, uint64_t length, LcVaria
                   GError **error) LC_MUST_CHECK;
 bool lc_frame_finish(LcSamplingFrame *frame, GError **error) LC_MUST_CHECK;
 
-size_t lc_frame_bytes(const LcSamplingFrame *frame);
-
 /* The interval that holds the position numbered `index`. */
 static inline const LcFrameInterval *lc_frame_interval(const LcSamplingFrame *frame, uint64_t index)
 {

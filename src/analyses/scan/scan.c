@@ -110,7 +110,7 @@ LcScan *lc_scan_new(LcStudy *study, LcScanOptions options, LcEstimate *estimate,
             return NULL;
     }
     size_t lasting_bytes =
-        lc_study_bytes(study) + n_rows * sizeof(LcScanRow) + lc_tables_bytes(study, n_rows);
+        LC_BASE_BYTES + n_rows * sizeof(LcScanRow) + lc_tables_bytes(study, n_rows);
     estimate->shared_bytes += lasting_bytes;
     estimate->merge_shared_bytes += lasting_bytes;
     scan->total_seconds = estimate->seconds;

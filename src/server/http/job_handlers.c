@@ -81,9 +81,18 @@ static void answer_plan(LcCall *call, const LcOutcome *outcome)
     lc_call_answer_problem(call, error);
 }
 
+static bool has_client_left(void *call)
+{
+    return lc_call_has_client_left(call);
+}
+
 static void answer_dry_run(const LcOutcome *outcome, void *call)
 {
-    if (g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
+    bool is_cancelled = g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED);
+    if (is_cancelled && has_client_left(call))
+        lc_call_answer_problem(
+            call, &(GError){LC_ERROR, LC_ERROR_USAGE, "the client has closed its connection"});
+    else if (is_cancelled)
         lc_call_answer_problem(call, &(GError){LC_REFUSAL, LC_STOPPING, "the server is stopping"});
     else
         answer_plan(call, outcome);
@@ -111,8 +120,8 @@ static bool start_dry_run(LcCall *call, json_t *request, GError **error)
     call->audit_detail = describe_for_audit(submission);
     if (!lc_call_hold(call, error))
         return false;
-    if (lc_queue_dry_run(call->api->queue, g_steal_pointer(&submission), answer_dry_run, call,
-                         error))
+    if (lc_queue_dry_run(call->api->queue, g_steal_pointer(&submission),
+                         (LcDryRunCaller){answer_dry_run, has_client_left, call}, error))
         return true;
     lc_call_release(call);
     return false;

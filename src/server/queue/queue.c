@@ -142,6 +142,18 @@ static void check_crash_state(LcQueue *queue)
         lc_log("job %s is no longer suspected of a crash", id);
 }
 
+static void stop_abandoned_dry_runs(LcQueue *queue)
+{
+    LC_LOCKED(&queue->mutex);
+    GHashTableIter runs;
+    g_hash_table_iter_init(&runs, queue->runs);
+    for (void *value = NULL; g_hash_table_iter_next(&runs, NULL, &value);) {
+        LcRun *run = value;
+        if (run->caller.has_left && run->caller.has_left(run->caller.data))
+            lc_job_cancel(run->job);
+    }
+}
+
 /* Waits for WATCH_SECONDS at most, and returns whether there may be work to start. */
 static bool await_work(LcQueue *queue)
 {
@@ -166,6 +178,7 @@ static void *dispatch(void *data)
     LcQueue *queue = data;
     while (!lc_queue_is_stopping(queue)) {
         check_crash_state(queue);
+        stop_abandoned_dry_runs(queue);
         if (!await_work(queue))
             continue;
         g_autoptr(GError) error = NULL;
@@ -189,7 +202,9 @@ LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers
         .alarms = alarms,
         .slots_per_user = limits->running_jobs,
         .import_type = lc_import_in_child(),
-        .pool = lc_pool_new(n_workers, (size_t)limits->job_memory_mb * LC_MEGABYTE, error),
+        .pool = lc_pool_new((LcResources){n_workers, (size_t)limits->job_memory_mb * LC_MEGABYTE,
+                                          .is_shared = true},
+                            error),
         .runs = g_hash_table_new(g_str_hash, g_str_equal),
         .may_have_work = true,
     };
@@ -270,14 +285,13 @@ json_t *lc_queue_progress(LcQueue *queue)
     return all;
 }
 
-bool lc_queue_dry_run(LcQueue *queue, LcSubmission *submission, LcDryRunEnded ended, void *data,
+bool lc_queue_dry_run(LcQueue *queue, LcSubmission *submission, LcDryRunCaller caller,
                       GError **error)
 {
     LcRun *run = lc_run_new(queue, LC_LANE_DRY_RUN, lc_staging_id(submission->inline_files),
                             g_steal_pointer(&submission->job));
     run->submission = submission;
-    run->ended = ended;
-    run->data = data;
+    run->caller = caller;
     lc_job_set_dry_run(run->job);
     if (queue->slurm)
         lc_slurm_set_handover(queue->slurm, run->id, run->job);

@@ -13,7 +13,7 @@
 typedef struct LcQueue LcQueue;
 
 /* Resumes what the daemon's last run left unfinished. The id of each dataset or job that ends is
- * announced to `alarms`. `n_workers` is as for lc_pool_new(), and `slurm` as for lc_slurm_new(). */
+ * announced to `alarms`. `n_workers` is as in LcResources, and `slurm` as for lc_slurm_new(). */
 LcQueue *lc_queue_new(const LcStore *store, LcAlarms *alarms, unsigned n_workers,
                       const LcLimits *limits, const json_t *slurm, GError **error);
 
@@ -33,10 +33,14 @@ void lc_queue_drop(LcQueue *queue, const char *id);
 /* An object that maps the id of each running job to `{progress, phase, seconds_left}`. */
 json_t *lc_queue_progress(LcQueue *queue);
 
-/* Called on a worker thread. */
-typedef void (*LcDryRunEnded)(const LcOutcome *outcome, void *data);
+/* Who waits for a dry run. */
+typedef struct {
+    void (*ended)(const LcOutcome *outcome, void *data); /* on a worker thread */
+    bool (*has_left)(void *data); /* asked each second until then; true cancels the run */
+    void *data;
+} LcDryRunCaller;
 
 /* Plans the job of `submission`, which it takes over, and stores nothing. Calls `ended` unless it
  * fails: with LC_BUSY while too many dry runs are under way. */
-bool lc_queue_dry_run(LcQueue *queue, LcSubmission *submission, LcDryRunEnded ended, void *data,
+bool lc_queue_dry_run(LcQueue *queue, LcSubmission *submission, LcDryRunCaller caller,
                       GError **error) LC_MUST_CHECK;

@@ -115,11 +115,20 @@ bool lc_queue_is_stopping(LcQueue *queue)
     return queue->is_stopping;
 }
 
+static void answer_caller(LcRun *run, const LcOutcome *outcome)
+{
+    pthread_mutex_lock(&run->queue->mutex);
+    LcDryRunCaller caller = run->caller;
+    run->caller = (LcDryRunCaller){0};
+    pthread_mutex_unlock(&run->queue->mutex);
+    caller.ended(outcome, caller.data);
+}
+
 static void conclude(LcRun *run, const LcOutcome *outcome)
 {
     LcQueue *queue = run->queue;
     if (run->lane == LC_LANE_DRY_RUN)
-        run->ended(outcome, run->data);
+        answer_caller(run, outcome);
     else if (!g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
         lc_queue_record_outcome(queue, run->lane, run->id, outcome);
     else if (run->is_dropped)

@@ -46,8 +46,7 @@ typedef struct {
 
     /* Of a dry run. */
     LcSubmission *submission;
-    LcDryRunEnded ended;
-    void *data;
+    LcDryRunCaller caller; /* under the queue's lock; zeroed before it is answered */
 } LcRun;
 
 /* Takes over `job`. */

@@ -95,7 +95,7 @@ static json_t *make_plan(const ArrayRun *run)
     double n_cpus = setting(run, "cpus_per_task");
     double n_parts = ceil(estimate->divisible_seconds / n_cpus / setting(run, "task_seconds"));
     size_t bytes = estimate->shared_bytes + (size_t)n_cpus * estimate->thread_bytes;
-    size_t budget = bytes + bytes / 8; /* a pool keeps a tenth free */
+    size_t budget = bytes + bytes / 8; /* the task's plan may measure a little more */
     return json_pack("{s:o, s:o, s:i, s:i, s:I, s:f}", "order", json_deep_copy(array->spec),
                      "identity", lc_job_identity(array->job), "parts",
                      (int)fmin(n_parts, setting(run, "max_tasks")), "threads", (int)n_cpus,

@@ -40,6 +40,7 @@ static LcStudyOptions read_options(const LcRequest *request, LcUsualModel usual)
         .min_maf = lc_parameter_number(parameters, "min_maf"),
         .max_missing = lc_parameter_number(parameters, "max_missing"),
         .min_info = lc_parameter_number(parameters, "min_info"),
+        .min_carriers = (size_t)lc_integer_at(parameters, "min_carriers"),
         .prune_r2 = lc_parameter_number(parameters, "prune_r2"),
         .seed = (uint64_t)lc_integer_at(parameters, "seed"),
     };

@@ -49,6 +49,8 @@
      .help = "Principal components to adjust for; by default 0, or 10 where kinship is set to none"}, \
     {"prune_r2", LC_PARAMETER_NUMBER, NULL, 0, 1, \
      .help = "Thin each gene's variants until none has a higher r2 with another; by default off"}, \
+    {"min_carriers", LC_PARAMETER_INTEGER, "3", 1, 1000, \
+     .help = "Give no statistic that rests on fewer samples, since it would disclose their traits"}, \
     {"seed", LC_PARAMETER_INTEGER, "1", 0, INFINITY, .help = "Decides every random choice"}
 
 #define LC_FILTER_PARAMETERS \

@@ -1,4 +1,5 @@
 library_sources += files(
+  'carriers.c',
   'fixed_effects.c',
   'from_request.c',
   'gene_map.c',

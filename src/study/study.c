@@ -1,6 +1,7 @@
 #include "study/study.h"
 
 #include "locinet/memory.h"
+#include "study/carriers.h"
 #include "study/fixed_effects.h"
 #include "study/kinship_variants.h"
 #include "study/regions.h"
@@ -40,6 +41,7 @@ static void free_group(void *data)
     g_free((void *)group->samples.indexes);
     g_array_unref(group->traits);
     g_free(group->is_usable);
+    g_free(group->is_rare_gene);
     g_free(group->kinship_variants);
     g_free(group);
 }
@@ -76,11 +78,13 @@ static bool map_genes(LcStudy *study, GError **error)
 }
 
 /* Reports the variants, and in a study of neighborhoods also the genes and edges, that are used. */
-static bool count_used(const LcStudy *study, const LcSampleGroup *group, LcReport *report,
-                       GError **error)
+static bool count_used(const LcStudy *study, LcSampleGroup *group, const bool *is_rare,
+                       LcReport *report, GError **error)
 {
     if (!study->options.is_of_single_genes) {
-        g_autoptr(LcTestedGenes) tested = lc_tested_genes_new(study, group, report, error);
+        group->is_rare_gene = lc_find_rare_genes(study, group, is_rare, error);
+        g_autoptr(LcTestedGenes) tested =
+            group->is_rare_gene ? lc_tested_genes_new(study, group, report, error) : NULL;
         return tested != NULL;
     }
     const LcGeneMap *map = study->map;
@@ -98,7 +102,8 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
     const LcStudyOptions *options = &study->options;
     g_autofree float *frequencies =
         options->has_kinship ? LC_NEW(float, study->inputs.genotypes->n_variants, error) : NULL;
-    if (options->has_kinship && !frequencies)
+    g_autofree bool *is_rare = LC_NEW(bool, study->inputs.genotypes->n_variants, error);
+    if (!is_rare)
         return false;
     LcVariantFilters filters = {
         .excluded = excluded,
@@ -109,6 +114,8 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
         .also_outside_genes = options->pcs > 0 || options->has_kinship,
         .uses_dosages = options->is_of_single_genes,
         .frequencies = frequencies,
+        .min_carriers = options->min_carriers,
+        .is_rare = options->is_of_single_genes ? NULL : is_rare,
     };
     if (study->inputs.genotypes->read_dosages && !filters.uses_dosages)
         lc_report_flag(lc_input_report(study->report, "genotypes"), "rounded_to_nearest_call",
@@ -120,7 +127,7 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
                                lc_report_section(report, "variants"), study->stop, error);
     for (uint32_t v = 0; group->is_usable && v < study->inputs.genotypes->n_variants; v++)
         group->n_usable += group->is_usable[v];
-    if (!group->is_usable || !count_used(study, group, report, error) ||
+    if (!group->is_usable || !count_used(study, group, is_rare, report, error) ||
         (options->has_kinship && !lc_choose_kinship_variants(study, group, filters, error)))
         return false;
     for (size_t t = 0; t < group->traits->len; t++)

@@ -55,6 +55,7 @@ typedef struct {
     double min_maf;
     double max_missing;
     double min_info;
+    size_t min_carriers;
     double prune_r2; /* NAN: off */
 
     LcWindow window;
@@ -84,6 +85,7 @@ typedef struct {
     GArray *traits;         /* of uint32_t: indexes into the study's */
     bool *is_usable;        /* for each genotyped variant: whether it passes every filter */
     size_t n_usable;        /* includes variants outside genes only if kinship or PCs need them */
+    bool *is_rare_gene;     /* from lc_find_rare_genes(); NULL in a study of single genes */
     size_t n_fixed_effects; /* an upper bound, since a principal component may prove redundant */
     uint32_t *kinship_variants; /* in genome order; NULL where the study has no kinship */
     size_t n_kinship_variants;

@@ -1,6 +1,7 @@
 #include "study/tested_genes.h"
 
 #include "locinet/memory.h"
+#include "study/carriers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,19 +41,37 @@ static uint32_t find_first_usable(const Builder *builder, uint32_t gene)
     return LC_NONE;
 }
 
+/* Whether the gene or a neighbor in its set has enough carriers. */
+static bool has_carriers(const Builder *builder, uint32_t gene)
+{
+    const LcGraph *graph = builder->study->options.hops > 0 ? builder->study->network : NULL;
+    const bool *is_rare = builder->group->is_rare_gene;
+    bool has_enough = !is_rare[gene];
+    if (!graph)
+        return has_enough;
+    for (size_t at = graph->offsets[gene]; !has_enough && at < graph->offsets[gene + 1]; at++)
+        has_enough = !is_rare[graph->neighbors[at]];
+    return has_enough;
+}
+
+static bool has_edge(const Builder *builder, const LcGraph *graph, uint32_t gene)
+{
+    for (size_t at = graph->offsets[gene]; at < graph->offsets[gene + 1]; at++) {
+        if (builder->first_usable[graph->neighbors[at]] != LC_NONE)
+            return true;
+    }
+    return false;
+}
+
 /* NULL for a gene that is tested. */
 static const char *reason_to_drop(const Builder *builder, uint32_t gene)
 {
     const LcGraph *graph = builder->study->network;
     if (builder->first_usable[gene] == LC_NONE)
         return "no_variant";
-    if (!graph || builder->study->options.lone_genes)
-        return NULL;
-    for (size_t at = graph->offsets[gene]; at < graph->offsets[gene + 1]; at++) {
-        if (builder->first_usable[graph->neighbors[at]] != LC_NONE)
-            return NULL;
-    }
-    return "no_edge";
+    if (graph && !builder->study->options.lone_genes && !has_edge(builder, graph, gene))
+        return "no_edge";
+    return has_carriers(builder, gene) ? NULL : LC_TOO_FEW_CARRIERS;
 }
 
 /* Genome order, with ties broken by id, so that the order of the annotation's file cannot change
@@ -89,7 +108,9 @@ static bool choose_genes(Builder *builder, LcTestedGenes *tested, GError **error
         return true;
     return lc_fail(error, LC_ERROR_INPUT, "no gene is left to test for the trait '%s': %s",
                    lc_group_trait(builder->study, builder->group, 0)->column->name,
-                   lc_report_dropped(report, "no_edge") > 0
+                   lc_report_dropped(report, LC_TOO_FEW_CARRIERS) > 0
+                       ? "each has fewer carriers than 'min_carriers'"
+                   : lc_report_dropped(report, "no_edge") > 0
                        ? "no edge joins two genes that have variants; 'lone_genes' tests each alone"
                        : "every variant in a gene is constant in its samples, or filtered out");
 }
@@ -122,12 +143,17 @@ static void number_variants(const Builder *builder, LcTestedGenes *tested, uint3
     enum {
         IN_NO_GENE,
         IN_UNTESTED_GENE,
+        IN_RARE_GENE,
         IN_TESTED_GENE
     };
     const LcGeneMap *map = builder->study->map;
     const LcSets *gene_ordinals = map->gene_ordinals;
     for (uint32_t gene = 0; gene < gene_ordinals->count; gene++) {
-        uint32_t state = tested->tested_as[gene] == LC_NONE ? IN_UNTESTED_GENE : IN_TESTED_GENE;
+        uint32_t state = IN_TESTED_GENE;
+        if (tested->tested_as[gene] == LC_NONE)
+            state = g_strcmp0(reason_to_drop(builder, gene), LC_TOO_FEW_CARRIERS) == 0
+                        ? IN_RARE_GENE
+                        : IN_UNTESTED_GENE;
         for (size_t at = gene_ordinals->offsets[gene]; at < gene_ordinals->offsets[gene + 1]; at++)
             number_of[gene_ordinals->members[at]] =
                 MAX(number_of[gene_ordinals->members[at]], state);
@@ -140,9 +166,10 @@ static void number_variants(const Builder *builder, LcTestedGenes *tested, uint3
         number_of[ordinal] = state == IN_TESTED_GENE ? tested->n_variants : LC_NONE;
         if (state == IN_TESTED_GENE)
             tested->variants[tested->n_variants++] = variant;
-        if (state == IN_UNTESTED_GENE)
-            lc_report_drop(report, "in_genes_without_edge", "%s",
-                           lc_variant_name(builder->study->inputs.genotypes, variant, name));
+        else if (state != IN_NO_GENE)
+            lc_report_drop(report,
+                           state == IN_RARE_GENE ? LC_TOO_FEW_CARRIERS : "in_genes_without_edge",
+                           "%s", lc_variant_name(builder->study->inputs.genotypes, variant, name));
     }
     lc_report_count(report, "used", tested->n_variants);
 }

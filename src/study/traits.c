@@ -274,6 +274,23 @@ static size_t count_values(const LcStudy *study, const LcTrait *trait, const uin
     return count;
 }
 
+/* With one case, each variant's effect would be that person's call. */
+static bool check_cases(const LcStudy *study, const LcTrait *trait, const uint32_t *samples,
+                        size_t n_samples, GError **error)
+{
+    size_t n_like_first = 0;
+    for (size_t i = 0; i < n_samples; i++)
+        n_like_first +=
+            lc_trait_value(study, trait, samples[i]) == lc_trait_value(study, trait, samples[0]);
+    size_t n_rarer = MIN(n_like_first, n_samples - n_like_first);
+    return n_rarer >= study->options.min_carriers ||
+           lc_fail(
+               error, LC_ERROR_INPUT,
+               "the trait '%s' sets apart only %zu of its %zu samples, whose genotypes a result "
+               "would disclose; leave it out of 'traits', or lower 'min_carriers'",
+               trait->column->name, n_rarer, n_samples);
+}
+
 /* Identical samples that nearly all have one value too, as when each plant is given its line's
  * mean, are one observation. A mixed model would take them for a trait without noise, and find
  * false genes. This keeps the first of each. `identical` is from lc_find_identical_samples(). */
@@ -339,6 +356,8 @@ static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons,
         return lc_fail(error, LC_ERROR_INPUT,
                        "the trait '%s' is constant: all its %zu samples have the same value",
                        trait->column->name, n_samples);
+    if (n_values == 2 && !check_cases(study, trait, samples, n_samples, error))
+        return false;
     study->traits[index].is_binary = n_values == 2;
     lc_report_text(trait->report, "type", trait->is_binary ? "binary" : "quantitative");
     join_group(study, index, g_steal_pointer(&samples), n_samples);

@@ -3,6 +3,7 @@
 #include "locinet/chromosomes.h"
 #include "locinet/ld.h"
 #include "locinet/memory.h"
+#include "study/carriers.h"
 #include "study/regions.h"
 
 enum {
@@ -125,6 +126,14 @@ static const char *reason_to_drop(const Pass *pass, const LcCalls *block, uint32
         return "below_min_maf";
     if (sums && lc_imputation_quality(*sums) < pass->filters.min_info)
         return "below_min_info";
+    double min_carriers = (double)pass->filters.min_carriers;
+    bool is_rare =
+        lc_count_carriers(counts) < min_carriers &&
+        !(by_dosages && !sums->are_whole && lc_effective_carriers(block, variant) >= min_carriers);
+    if (pass->filters.is_rare)
+        pass->filters.is_rare[pass->pending[variant]] = is_rare;
+    else if (is_rare)
+        return LC_TOO_FEW_CARRIERS;
     /* Pruning goes by the calls, and those that do not vary are in LD with nothing. */
     return pass->pruner && lc_calls_vary(counts) && !lc_pruner_admit(pass->pruner, row) ? "pruned"
                                                                                         : NULL;
@@ -139,7 +148,8 @@ static bool filter_block(const Pass *pass, uint32_t count, bool is_in_genes, GEr
     for (uint32_t j = 0; block && j < count; j++) {
         LcCallCounts counts = lc_count_calls(lc_calls_row(block, j), block->n_samples);
         const char *reason = reason_to_drop(pass, block, j, counts);
-        if (pass->filters.frequencies && !reason && lc_calls_vary(counts))
+        bool serves_kinship = !reason || g_str_equal(reason, LC_TOO_FEW_CARRIERS);
+        if (pass->filters.frequencies && serves_kinship && lc_calls_vary(counts))
             pass->filters.frequencies[pass->pending[j]] = (float)lc_minor_allele_frequency(counts);
         pass->is_usable[pass->pending[j]] = !reason;
         if (reason && is_in_genes)

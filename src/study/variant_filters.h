@@ -22,8 +22,13 @@ typedef struct {
     double min_info;         /* of lc_imputation_quality() */
     bool uses_dosages;       /* judge a variant by its dosages, if any, not by its nearest calls */
 
-    /* Optional, and zeroed. It gets the minor allele frequency of each usable variant's calls. */
+    /* Optional, and zeroed. It gets the minor allele frequency of the calls of each variant that is
+     * usable, or would be with more carriers. */
     float *frequencies;
+
+    /* A variant with fewer carriers is left out or, if there is `is_rare`, only marked there. */
+    size_t min_carriers;
+    bool *is_rare;
 } LcVariantFilters;
 
 /* For each genotyped variant, whether it varies in the samples and passes the filters. `report`

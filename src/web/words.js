@@ -35,6 +35,7 @@ const NAMES = {
   kinship: 'Kinship, for relatives and ancestry',
   lone_genes: 'Keep genes without edges',
   max_missing: 'Most missing calls',
+  min_carriers: 'Fewest carriers behind a statistic',
   min_info: 'Lowest imputation quality',
   min_maf: 'Lowest minor allele frequency',
   min_score: 'Lowest edge score',
@@ -137,6 +138,7 @@ const REASONS = {
   rows_without_variant: 'Neither an id nor a position',
   same_genome_and_trait: 'The same genome and trait value as another sample',
   second_places: 'Further places of a gene',
+  too_few_carriers: 'So few carriers that their traits would show',
   unplaced: 'No known position',
 };
 

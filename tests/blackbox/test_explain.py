@@ -162,7 +162,12 @@ def check_pairs(job, cohort, variants):
         )
         for a, b in combinations(variants, 2)
     }
-    made = {pair: test for pair, test in tests.items() if test}
+    calls = dict(zip(cohort.ids, cohort.counts[:, cohort.samples]))
+    made = {
+        (a, b): test
+        for (a, b), test in tests.items()
+        if test and oracle.pair_has_carriers(calls[a], calls[b])
+    }
     q = dict(zip(made, oracle.adjusted([test.p for test in made.values()])))
     rows = job["epistasis"]
     pairs = [(row["variant1"], row["variant2"]) for row in rows]

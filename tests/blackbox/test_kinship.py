@@ -53,7 +53,8 @@ def families(tmp_path_factory):
 @pytest.fixture
 def genes(scan):
     def run(study, command="genes", **values):
-        return scan(study, command=command, **{"permutations": None, "window": 0, **values})
+        as_the_oracle = {"window": 0, "min_carriers": 1}
+        return scan(study, command=command, **{"permutations": None, **as_the_oracle, **values})
 
     return run
 

@@ -234,7 +234,9 @@ def test_detail(scan, hops):
     studies = {"y": study, "few": study.with_samples(slice(25))}
     sets = {trait: each.sets(hops) for trait, each in studies.items()}
     center = max(sets["few"], key=lambda gene: len(sets["y"][gene][1]))
-    details = json.loads(scan.run(study, permutations=0, hops=hops, detail=center).stdout)
+    details = json.loads(
+        scan.run(study, permutations=0, hops=hops, min_carriers=1, detail=center).stdout
+    )
     assert [detail["row"]["trait"] for detail in details] == ["y", "few"]
     for detail in details:
         members, variants = sets[detail["row"]["trait"]][center]

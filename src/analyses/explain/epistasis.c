@@ -6,6 +6,7 @@
 #include "locinet/call_products.h"
 #include "locinet/memory.h"
 #include "locinet/sets.h"
+#include "study/carriers.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -122,7 +123,8 @@ static bool measure_variance_ratio(LcEpistasis *epistasis, GError **error)
     return true;
 }
 
-LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs, GError **error)
+LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs,
+                              size_t min_carriers, GError **error)
 {
     size_t n_all = association->regression->calls->n_variants;
     size_t n_testable = 0;
@@ -130,6 +132,7 @@ LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs
         n_testable += isnan(association->tests[v].t) ? 0 : 1;
     LcEpistasis *epistasis = g_new0(LcEpistasis, 1);
     epistasis->association = association;
+    epistasis->min_carriers = min_carriers;
     epistasis->n_variants = count_paired(n_testable, max_pairs);
     epistasis->n_unpaired = n_testable - epistasis->n_variants;
     epistasis->n_pairs = count_pairs(epistasis->n_variants);
@@ -270,7 +273,10 @@ static Outcome test_pair(const LcEpistasis *epistasis, const Unit *unit, size_t 
     double product_squares = gather_sums(epistasis, unit, a, b, sums);
     LcVariantPair pair = {epistasis->variants[a], epistasis->variants[b],
                           .r2 = sums[A][B] * sums[A][B] / (sums[A][A] * sums[B][B])};
-    if (pair.r2 > 1 - LC_EXPLAINED)
+    const LcCalls *calls = regression->calls;
+    size_t min_carriers = epistasis->min_carriers;
+    if (pair.r2 > 1 - LC_EXPLAINED ||
+        (min_carriers > 1 && !lc_pair_has_carriers(calls, pair.a, pair.b, min_carriers)))
         return (Outcome){pair, LC_NO_TEST};
     eliminate(sums, A);
     eliminate(sums, B);
@@ -278,7 +284,6 @@ static Outcome test_pair(const LcEpistasis *epistasis, const Unit *unit, size_t 
         return (Outcome){pair, LC_NO_TEST};
     LcTermSums left = {epistasis->variance_ratio * sums[PRODUCT][PRODUCT], sums[PRODUCT][RESPONSE],
                        sums[RESPONSE][RESPONSE], .n_terms = 3};
-    const LcCalls *calls = regression->calls;
     double step = lc_allele_step(calls, pair.a) * lc_allele_step(calls, pair.b);
     return (Outcome){pair, lc_test_term(regression, left, step)};
 }

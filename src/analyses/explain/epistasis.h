@@ -20,13 +20,15 @@ typedef struct {
     size_t n_variants;
     size_t n_unpaired; /* left out for `max_pairs` */
     size_t n_pairs;
+    size_t min_carriers; /* for lc_pair_has_carriers(); at 1, it is not asked */
     LcVariantPair *pairs;
     LcTermTest *tests;
 } LcEpistasis;
 
-/* Pairs all variants that the fixed effects do not explain or, if that would exceed `max_pairs`,
+/* Pairs all variants that have a test of their own or, if that would exceed `max_pairs`,
  * those with the strongest tests of their own. `association` has run, and outlives the result. */
-LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs, GError **error);
+LcEpistasis *lc_epistasis_new(const LcAssociation *association, size_t max_pairs,
+                              size_t min_carriers, GError **error);
 void lc_epistasis_free(LcEpistasis *epistasis);
 
 /* The phase that fills the pairs and their tests. */

@@ -5,6 +5,7 @@
 #include "analyses/explain/enrichment.h"
 #include "locinet/memory.h"
 #include "locinet/spelling.h"
+#include "study/carriers.h"
 
 /* What a variant adds to the tables, with its texts. */
 enum {
@@ -210,6 +211,15 @@ LcExplanation *lc_explanation_new(LcStudy *study, LcExplainOptions options, LcPa
     return plan_tasks(explanation, estimate, error) ? g_steal_pointer(&explanation) : NULL;
 }
 
+/* They then count as constant, so that no regression sees them. */
+static void blank_rare_variants(LcCalls *calls, size_t min_carriers)
+{
+    for (uint32_t v = 0; v < calls->n_variants; v++)
+        if (lc_count_carriers(lc_count_calls(lc_calls_row(calls, v), calls->n_samples)) <
+            min_carriers)
+            calls->scores[v] = (LcCallScores){0};
+}
+
 static bool fit_group(LcExplanation *explanation, const Task *task, LcPhase *phase, GError **error)
 {
     const LcStudy *study = explanation->study;
@@ -222,6 +232,7 @@ static bool fit_group(LcExplanation *explanation, const Task *task, LcPhase *pha
                                    : NULL;
         if (!explanation->calls)
             return false;
+        blank_rare_variants(explanation->calls, study->options.min_carriers);
         explanation->fit = lc_group_fit_new(study, task->group);
     }
     return lc_group_fit_next_phase(explanation->fit, phase, error);
@@ -266,8 +277,8 @@ static bool fold(LcExplanation *explanation, LcPhase *phase, GError **error)
 static bool pair(LcExplanation *explanation, LcPhase *phase, GError **error)
 {
     LcTraitAnalyses *analyses = &explanation->analyses;
-    analyses->epistasis =
-        lc_epistasis_new(analyses->association, explanation->options.max_pairs, error);
+    analyses->epistasis = lc_epistasis_new(analyses->association, explanation->options.max_pairs,
+                                           explanation->study->options.min_carriers, error);
     if (analyses->epistasis)
         *phase = lc_epistasis_phase(analyses->epistasis);
     return analyses->epistasis != NULL;

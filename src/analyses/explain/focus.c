@@ -25,6 +25,15 @@ static bool has_usable_variant(const LcGeneMap *map, const LcSampleGroup *group,
     return false;
 }
 
+static const char *why_untested(const LcGeneMap *map, const LcSampleGroup *group, uint32_t gene)
+{
+    if (!has_usable_variant(map, group, gene))
+        return "it has no variant that varies and passes the filters";
+    return group->is_rare_gene[gene]
+               ? "it has fewer carriers than 'min_carriers', and no neighbor with more"
+               : "no edge joins it to a gene with a variant; 'lone_genes' keeps it";
+}
+
 static bool mark_center(LcFocus *focus, const LcSampleGroup *group, const LcTrait *trait,
                         const char *name, GError **error)
 {
@@ -37,10 +46,7 @@ static bool mark_center(LcFocus *focus, const LcSampleGroup *group, const LcTrai
                        name, map->genes->source);
     if (focus->tested->tested_as[gene] == LC_NONE)
         return lc_fail(error, LC_ERROR_INPUT, "centers: %s is not tested for the trait '%s': %s",
-                       name, trait->column->name,
-                       has_usable_variant(map, group, gene)
-                           ? "no edge joins it to a gene with a variant; 'lone_genes' keeps it"
-                           : "it has no variant that varies and passes the filters");
+                       name, trait->column->name, why_untested(map, group, gene));
     focus->is_center[focus->tested->tested_as[gene]] = true;
     return true;
 }

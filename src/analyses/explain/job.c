@@ -105,7 +105,7 @@ const LcJobType lc_explain_job = {
     .finish = finish,
     .free_state = (GDestroyNotify)lc_explanation_free,
     .highlights = HIGHLIGHTS,
-    .exclusion_counts =
-        (const char *const[]){"explained_by_fixed_effects", "pairs_untestable", NULL},
+    .exclusion_counts = (const char *const[]){"explained_by_fixed_effects", "too_few_carriers",
+                                              "pairs_untestable", NULL},
     .follow_up = &lc_explain_follow_up,
 };

@@ -106,7 +106,7 @@ export default {
   planFigures: studyFigures,
 
   verdict,
-  dropCounts: ['explained_by_fixed_effects', 'pairs_untestable'],
+  dropCounts: ['explained_by_fixed_effects', 'too_few_carriers', 'pairs_untestable'],
 
   traits: explainedTraits,
   traitColumns: [SAMPLES_COLUMN, HERITABILITY_COLUMN],

@@ -1,6 +1,7 @@
 #include "analyses/explain/tables.h"
 
 #include "locinet/memory.h"
+#include "study/carriers.h"
 
 #include <math.h>
 
@@ -137,15 +138,17 @@ bool lc_tabulate_variants(const LcTraitAnalyses *analyses, GPtrArray *tables, GE
     if (!q)
         return false;
     LcReport *report = lc_report_section(analyses->trait->report, "single_variants");
-    size_t n_tested = 0;
+    size_t n_tested = 0, n_rare = 0;
     for (size_t rank = 0; rank < count; rank++) {
         uint32_t variant = order[rank];
         if (!add_variant_row(analyses, table, rank, variant, tests[variant], q[variant], error))
             return false;
         n_tested += isnan(q[variant]) ? 0 : 1;
+        n_rare += lc_allele_step(analyses->regression.calls, variant) == 0;
     }
     lc_report_count(report, "tested", n_tested);
-    lc_report_count(report, "explained_by_fixed_effects", count - n_tested);
+    lc_report_count(report, "explained_by_fixed_effects", count - n_tested - n_rare);
+    lc_report_count(report, LC_TOO_FEW_CARRIERS, n_rare);
     return true;
 }
 

@@ -43,6 +43,7 @@ export const GENE_TEST_SOURCES = [
       'kinship',
       'pcs',
       'prune_r2',
+      'min_carriers',
       'seed',
     ],
   },

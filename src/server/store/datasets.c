@@ -259,7 +259,7 @@ json_t *lc_datasets_change(const LcStore *store, const LcUser *user, const json_
         !user->is_admin) {
         lc_refuse(error, LC_FORBIDDEN,
                   "only an administrator may open genotypes or a sample table to everyone, since "
-                  "who can analyse them can infer them; share with a group instead");
+                  "whoever may analyse them can recover them; share with a group instead");
         return NULL;
     }
     return lc_store_transact_with_reserve(

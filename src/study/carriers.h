@@ -1,0 +1,22 @@
+/* The parameter `min_carriers`. A statistic that rests on one or two samples gives away their
+ * traits, so no analysis reports one. A variant's "carriers" are the called samples that do not
+ * have its most common call. */
+#pragma once
+
+#include "study/study.h"
+
+#define LC_TOO_FEW_CARRIERS "too_few_carriers"
+
+uint32_t lc_count_carriers(LcCallCounts counts);
+
+/* The same for dosages: their sum of squares about the mean, over its largest term. */
+double lc_effective_carriers(const LcCalls *block, uint32_t variant);
+
+/* Whether two calls of one variant each occur with the same two calls of the other in at least
+ * `min_count` samples. If not, the effect of their product rests on fewer. */
+bool lc_pair_has_carriers(const LcCalls *calls, uint32_t a, uint32_t b, size_t min_count);
+
+/* For each annotated gene, whether its usable variants together have fewer than `min_carriers`.
+ * `is_rare` says that of each genotyped variant alone. Free the array with g_free(). */
+bool *lc_find_rare_genes(const LcStudy *study, const LcSampleGroup *group, const bool *is_rare,
+                         GError **error);

@@ -214,14 +214,10 @@ static LcGramError estimate_rounding(const LcSet *set, Source source, Magnitudes
     /* With D the quantization errors of V, the error of V'V is V'D + D'V + D'D. `entry_sd` covers
      * the part PV of V. C comes from unquantized values, so subtracting C'C leaves the error from
      * the other part, (I - P)V, whose trace has the variance 4 * cross_variance. D'D adds n s_j to
-     * each diagonal entry.
-     *
-     * Bytes round the two sides of a product independently. Their D'D has the mean 0, but their
-     * first-order error scales with all of V, whose sum of squares is n. */
-    double cross_variance =
-        fmax(sums.projected_variance, variance * (source == FROM_BYTES ? n : sums.projected));
+     * each diagonal entry. */
+    double cross_variance = fmax(sums.projected_variance, variance * sums.projected);
     rounding.quadratic_sd += 2 * sqrt(cross_variance / k);
-    rounding.trace_sd += 2 * sqrt(cross_variance) + (source == FROM_BYTES ? 0 : n * sums.variance);
+    rounding.trace_sd += 2 * sqrt(cross_variance) + n * sums.variance;
     /* A long sum of few distinct floats rounds the same way again and again, which is a bias. That
      * applies to C, and to V'V where BLAS sums it. */
     double bias = FLOAT_BIAS * (sums.projected + (source == FROM_FLOATS ? sums.norm : 0));
@@ -249,7 +245,7 @@ LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPr
     Source source = set->context->simd->add_short_products ? FROM_SHORTS : FROM_FLOATS;
     LcWeightError weights = {0};
     if (*precision == LC_GRAM_BYTES && source == FROM_SHORTS && lc_byte_gram_suits(set->shape) &&
-        lc_byte_gram_quantize_weights(&gram->bytes, set, gram->scales, &weights))
+        lc_byte_gram_form(&gram->bytes, set, gram->scales, matrix, &weights))
         source = FROM_BYTES;
     *precision = source == FROM_BYTES ? LC_GRAM_BYTES : LC_GRAM_SHORTS;
 
@@ -259,8 +255,6 @@ LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPr
     for (size_t first = 0; first < set->shape.n_samples && lc_may_continue(set->stop, NULL);
          first += LC_BLOCK_COLUMNS)
         add_block(gram, set, source, block_at(set, first, LC_BLOCK_COLUMNS), matrix);
-    if (source == FROM_BYTES)
-        lc_byte_gram_form(&gram->bytes, set, matrix, gram->variances);
     return estimate_rounding(set, source, project(gram, set, matrix), weights);
 }
 
@@ -273,7 +267,7 @@ double lc_feature_gram_weight_error(const LcFeatureGram *gram, const LcSet *set,
         sum_over_variants(set, x, block, sums);
         for (size_t i = 0; i < block.count; i++)
             sums[i] *= sums[i];
-        error += set->context->simd->dot(sums, gram->bytes.errors + first, block.count);
+        error += set->context->simd->dot(sums, gram->bytes.weights.errors + first, block.count);
     }
     return error;
 }

@@ -25,18 +25,15 @@ INLINE Four sum_each(const Floats sums[LC_ROW_GROUP])
     return FOLD(all);
 }
 
-INLINE Floats repeated(const float values[4])
+#define FIRST_FOUR(at) 0, 1, 2, 3
+
+INLINE Floats repeated(Four values)
 {
-    Floats table = {0};
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        table[lane] = values[lane % 4];
-    return table;
+    return __builtin_shufflevector(values, values, EACH_FOUR(FIRST_FOUR));
 }
 
 enum {
-    CALLS_PER_WORD = 16,
-    VECTORS_PER_WORD = CALLS_PER_WORD / LANES
+    VECTORS_PER_WORD = LC_WORD_CALLS / LANES
 };
 
 /* Looks up in `table` the calls from number part * LANES on, among the 16 of a 32-bit word. */
@@ -56,8 +53,8 @@ static void add_values(const LcCallGroup *group, size_t n_samples, float *sums)
     LcCallGroup own = *group;
     Floats tables[LC_ROW_GROUP];
     for (int r = 0; r < LC_ROW_GROUP; r++)
-        tables[r] = repeated(own.values[r]);
-    for (size_t i = 0; i < n_samples; i += CALLS_PER_WORD) {
+        tables[r] = repeated(*(const Four *)own.values[r]);
+    for (size_t i = 0; i < n_samples; i += LC_WORD_CALLS) {
         Floats *out = (Floats *)(sums + i);
         Floats totals[VECTORS_PER_WORD];
         UNROLLED
@@ -77,8 +74,8 @@ static void expand(const uint8_t *restrict calls, const LcCallScores *scores, co
                    size_t n_samples, float *row)
 {
     const double *of = scores->of;
-    Floats table = repeated((float[]){(float)of[0], (float)of[1], (float)of[2], (float)of[3]});
-    for (size_t i = 0; i < n_samples; i += CALLS_PER_WORD) {
+    Floats table = repeated((Four){(float)of[0], (float)of[1], (float)of[2], (float)of[3]});
+    for (size_t i = 0; i < n_samples; i += LC_WORD_CALLS) {
         UNROLLED
         for (int part = 0; part < VECTORS_PER_WORD; part++) {
             Floats values = decode(table, calls + i / 4, part);

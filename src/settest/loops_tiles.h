@@ -1,5 +1,5 @@
-/* Gram matrices of rows of 16-bit or 8-bit integers. simd.h has the contracts. The matrix is
- * computed in tiles of TILE_ROWS x LC_ROW_GROUP entries, whose sums stay in registers. */
+/* Gram matrices of rows of integers, and the loops for 16 bits. simd.h has the contracts. A matrix
+ * is computed in tiles of TILE_ROWS x LC_ROW_GROUP entries, whose sums stay in registers. */
 #pragma once
 
 #include "settest/loops_rows.h"
@@ -7,8 +7,6 @@
 #include <math.h>
 
 typedef float UnalignedFloats __attribute__((vector_size(4 * LANES), aligned(4)));
-typedef int8_t UnalignedBytes __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
-typedef VECTOR_OF(uint8_t) UnsignedBytes;
 
 typedef Words Tile[TILE_ROWS][LC_ROW_GROUP];
 typedef Words (*Multiply)(Words sums, Words left, Words right);
@@ -138,108 +136,4 @@ static void add_short_cross_products(const LcShortRows *left, const LcShortRows 
                 add_cross_tile(left, row, right, column, n_used, sums);
         }
     }
-}
-
-/* Bytes. */
-
-G_STATIC_ASSERT(LC_BYTE_BLOCK_SAMPLES / BYTE_RUN / sizeof(int32_t) <= LC_BYTE_STARTS);
-
-/* The MIN() changes nothing, but tells the compiler that with AVX-512 a block is a single run. */
-INLINE size_t count_vectors(const LcByteRows *rows)
-{
-    return MIN(rows->n_samples, LC_BYTE_BLOCK_SAMPLES) / sizeof(Bytes);
-}
-
-static void fill_bytes(const uint8_t *calls, size_t row, const LcByteRows *rows)
-{
-    size_t n_vectors = count_vectors(rows);
-    const Bytes *left_factors = (const Bytes *)rows->left_factors;
-    const Bytes *right_factors = (const Bytes *)rows->right_factors;
-    Words *left = first_vector(rows->left, row, n_vectors);
-    Words *right = first_vector(rows->right, row, n_vectors);
-    for (size_t first = 0; first < n_vectors; first += 4) {
-        UnsignedWords packed = (UnsignedWords)((const UnalignedBytes *)calls)[first / 4];
-        UNROLLED
-        for (size_t v = first; v < first + 4; v++, packed >>= 2) {
-            Bytes codes = (Bytes)packed & 3;
-            Bytes has_two = codes == LC_CALL_TWO;
-            Bytes has_none = codes == LC_CALL_ZERO;
-            Bytes a = left_factors[v];
-            Bytes b = right_factors[v];
-            left[v * LC_ROW_GROUP] =
-                (Words)((UnsignedBytes)(a & ~has_none) + (UnsignedBytes)(a & has_two));
-            right[v * LC_ROW_GROUP] = (Words)((b & has_two) - (b & has_none));
-        }
-    }
-}
-
-INLINE size_t count_runs(size_t n_vectors)
-{
-    return (n_vectors + BYTE_RUN - 1) / BYTE_RUN;
-}
-
-/* The instruction needs one unsigned side, so `left` holds a c where a (c - 1) is wanted, with a
- * the left factor and c the allele count. That adds sum(a * right) to each dot product, and doubles
- * its range. Each run's sum therefore starts at -sum(a * right): it may wrap around on the way, but
- * its final value fits. */
-static int32_t finish_bytes(size_t row, const LcByteRows *rows)
-{
-    size_t n_vectors = count_vectors(rows);
-    const Words *factors = (const Words *)rows->left_factors;
-    const Words *right = first_vector(rows->right, row, n_vectors);
-    Words *start = first_vector(rows->starts, row, count_runs(n_vectors));
-    Words total = {0};
-    for (size_t first = 0; first < n_vectors; first += BYTE_RUN, start += LC_ROW_GROUP) {
-        Words sums = {0};
-        for (size_t v = first; v < MIN(first + BYTE_RUN, n_vectors); v++)
-            sums = multiply_bytes(sums, factors[v], (Words)(-(Bytes)right[v * LC_ROW_GROUP]));
-        *start = sums;
-        total -= widen(sums);
-    }
-    FourWords folded = FOLD(total);
-    return folded[0] + folded[1] + folded[2] + folded[3];
-}
-
-INLINE void add_byte_run(const Words *left, const Words *right, const Words *starts,
-                         size_t n_vectors, Tile totals)
-{
-    Tile sums;
-    UNROLLED
-    for (size_t i = 0; i < (size_t)TILE_ROWS * LC_ROW_GROUP; i++)
-        sums[i / LC_ROW_GROUP][i % LC_ROW_GROUP] = starts[i % LC_ROW_GROUP];
-    multiply_tile(multiply_bytes, left, right, n_vectors, sums);
-    UNROLLED
-    for (size_t i = 0; i < (size_t)TILE_ROWS * LC_ROW_GROUP; i++)
-        totals[i / LC_ROW_GROUP][i % LC_ROW_GROUP] +=
-            widen(sums[i / LC_ROW_GROUP][i % LC_ROW_GROUP]);
-}
-
-INLINE FourWords sum_each_exactly(const Words sums[LC_ROW_GROUP])
-{
-    Words low = SUM_PAIRS(sums[0], sums[1]);
-    Words high = SUM_PAIRS(sums[2], sums[3]);
-    Words all = SUM_PAIRS(low, high);
-    return FOLD(all);
-}
-
-INLINE void add_byte_tile(const void *data, size_t row, size_t column, LcSymmetric gram)
-{
-    const LcByteRows *rows = data;
-    size_t n_vectors = count_vectors(rows);
-    const Words *left = first_vector(rows->left, row, n_vectors);
-    const Words *right = first_vector(rows->right, column, n_vectors);
-    const Words *starts = first_vector(rows->starts, column, count_runs(n_vectors));
-    Tile totals = {0};
-    for (size_t first = 0; first < n_vectors; first += BYTE_RUN, starts += LC_ROW_GROUP)
-        add_byte_run(left + first * LC_ROW_GROUP, right + first * LC_ROW_GROUP, starts,
-                     MIN(BYTE_RUN, n_vectors - first), totals);
-    UNROLLED
-    for (size_t r = 0; r < TILE_ROWS; r++)
-        *(FourWords *)(gram.values + (row + r) * gram.stride + column) +=
-            sum_each_exactly(totals[r]);
-}
-
-static void add_byte_products(const LcByteRows *rows, LcSymmetric gram)
-{
-    add_tiles(add_byte_tile, rows, rows->n_rows, gram);
 }

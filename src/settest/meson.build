@@ -1,6 +1,5 @@
 library_sources += files(
   'arena.c',
-  'byte_factors.c',
   'exact_path.c',
   'kernel_features.c',
   'kinship_matrix.c',
@@ -29,6 +28,8 @@ instruction_sets = {
       'band_quadrature.c',
       'band_reduction.c',
       'byte_gram.c',
+      'byte_weights.c',
+      'exceptions.c',
       'error_bound.c',
       'fast_path.c',
       'feature_gram.c',

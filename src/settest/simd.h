@@ -36,7 +36,7 @@ typedef struct {
 /* The packed calls of a group of variants, and for each variant a value for each LcGenotypeCall. */
 typedef struct {
     const uint8_t *calls[LC_ROW_GROUP];
-    float values[LC_ROW_GROUP][4];
+    _Alignas(16) float values[LC_ROW_GROUP][4];
 } LcCallGroup;
 
 /* Rows of 16-bit integers, two to a word, over one block of columns. */
@@ -55,11 +55,33 @@ enum {
      * 512 samples. Sample i goes to lane i / 8 % 16, so a lane sums 32 samples of a span. */
     LC_BYTE_LANES = 16,
     LC_BYTE_LANE_SPAN = 512,
+    LC_MAX_BYTE_WEIGHT = 90 * 91, /* the largest product of two bytes up to INT16_MAX / 4 */
 };
+
+typedef struct {
+    int8_t left, right; /* of all pairs with the same product, the closest */
+} LcByteFactors;
+
+typedef struct {
+    /* around[w][0] has the largest product that is at most w, and around[w][1] the smallest that is
+     * above w. The two products differ by at most 1 + w / 64. */
+    LcByteFactors around[LC_MAX_BYTE_WEIGHT][2];
+} LcByteFactorTable;
+
+/* The samples' integer weights, and the two factors of each at the sample's lc_byte_place(). */
+typedef struct {
+    float *products;
+    int8_t *left_factors, *right_factors;
+} LcRoundedWeights;
+
+/* Of the weights that are not 0. `max_variance` is the largest that an error was drawn with. */
+typedef struct {
+    float count, sum, squares, max, max_variance;
+} LcRelativeErrors;
 
 /* Rows of weighted allele counts, one for each variant, over one block of samples. A sample's
  * weight is its left factor times its right factor. For a count c, `left` holds c times the left
- * factor, and `right` holds c - 1 times the right factor. lc_byte_index() gives the layout. */
+ * factor, and `right` holds c - 1 times the right factor. */
 typedef struct {
     const int8_t *left_factors, *right_factors;
     uint8_t *left;
@@ -68,6 +90,26 @@ typedef struct {
     size_t n_rows;
     size_t n_samples;
 } LcByteRows;
+
+enum {
+    LC_WORD_CALLS = 16,
+    LC_PANEL_WORDS = 4,
+    LC_PANEL_VARIANTS = LC_PANEL_WORDS * LC_WORD_CALLS,
+};
+
+/* The calls of a few variants over one block of samples, by sample: words[w][lc_panel_place(i)] has
+ * sample i's calls of LC_WORD_CALLS variants. */
+typedef struct {
+    uint32_t words[LC_PANEL_WORDS][LC_BYTE_BLOCK_SAMPLES];
+    float offsets[LC_PANEL_VARIANTS]; /* each variant's mean allele count, less 1 */
+    size_t n_words;
+} LcCallPanel;
+
+/* One of the few entries of a vector over the samples that are not 0. */
+typedef struct {
+    uint32_t place; /* in an LcCallPanel */
+    float value;
+} LcSparseEntry;
 
 /* The factorization L D L' of T + I / g, for a band matrix T and the g of each grid point. */
 typedef struct {
@@ -80,6 +122,7 @@ typedef struct {
 typedef struct {
     const char *name;
     size_t vector_bytes;
+    bool has_narrow_sums; /* of products of bytes; see LC_BYTE_LANES */
 
     /* Adds to each sample's entry of `sums` the values of its calls at the group's variants. */
     void (*add_values)(const LcCallGroup *group, size_t n_samples, float *sums);
@@ -97,7 +140,7 @@ typedef struct {
     float (*dot)(const float *x, const float *y, size_t count);
     void (*add_scaled)(float factor, const float *x, size_t count, float *y);
 
-    /* The next six are NULL in the portable table, where BLAS is faster. */
+    /* The next nine are NULL in the portable table, where BLAS is faster. */
 
     /* Quantizes `values` into one of the `rows`, with the smallest step at which the sums of
      * products cannot overflow. `dither` is added before rounding. It is uniform on (-0.5, 0.5) and
@@ -113,6 +156,12 @@ typedef struct {
     void (*add_short_cross_products)(const LcShortRows *left, const LcShortRows *right,
                                      bool is_triangular, LcFloatRows sums);
 
+    /* Rounds each `scale` times scales[i]^2 to one of the two nearest products of bytes, at random
+     * and without bias, so that samples of equal weight get independent errors. Pads the factors
+     * with zeros to a multiple of LC_BYTE_PADDING. */
+    LcRelativeErrors (*round_weights)(const LcByteFactorTable *table, const float *scales,
+                                      float scale, size_t n_samples, LcRoundedWeights rounded);
+
     /* Writes one of the `rows` from packed calls. A missing call gets the allele count 1. */
     void (*fill_bytes)(const uint8_t *calls, size_t row, const LcByteRows *rows);
 
@@ -122,8 +171,19 @@ typedef struct {
 
     /* For all pairs of rows, adds the dot product of the one's (`left` - left factors) and the
      * other's `right` to `gram`, whose entries hold 32-bit integers here. No weight may exceed
-     * INT16_MAX / 4, and the weights of one lane in one span may add up to INT16_MAX at most. */
+     * INT16_MAX / 4. With narrow sums, the weights of one lane in one span may add up to INT16_MAX
+     * at most. */
     void (*add_byte_products)(const LcByteRows *rows, LcSymmetric gram);
+
+    /* Writes one of a panel's `words`, for a multiple of LC_BYTE_PADDING samples. */
+    void (*transpose_calls)(const uint8_t *const calls[LC_WORD_CALLS], size_t n_samples,
+                            uint32_t *words);
+
+    /* Adds to each variant's entry of `sums` the dot product of a sparse vector with its allele
+     * counts less their mean. A missing call has the mean count in the panel's first `n_imputed`
+     * variants, and the count 1 in the others. */
+    void (*add_sparse_dots)(const LcCallPanel *panel, const LcSparseEntry *entries, size_t count,
+                            int n_imputed, float *sums);
 
     /* Adds to each row r of `group` the sum of factors[t][r] times row t of `terms`. */
     void (*add_combination)(LcFloatRows terms, float factors[2 * LC_ROW_GROUP][LC_ROW_GROUP],
@@ -190,14 +250,10 @@ static inline size_t lc_byte_place(size_t vector_bytes, size_t sample)
     return sample - within + sample % 4 * vector_bytes + within / 4;
 }
 
-/* The index in `left` or `right` of one row's byte at `place`. The rows of a group are interleaved,
- * a vector at a time. */
-static inline size_t lc_byte_index(size_t vector_bytes, const LcByteRows *rows, size_t row,
-                                   size_t place)
+static inline uint32_t lc_panel_place(uint32_t sample)
 {
-    size_t within = place & (vector_bytes - 1);
-    return (row - row % LC_ROW_GROUP) * rows->n_samples + (place - within) * LC_ROW_GROUP +
-           row % LC_ROW_GROUP * vector_bytes + within;
+    return sample % LC_WORD_CALLS * (LC_BYTE_BLOCK_SAMPLES / LC_WORD_CALLS) +
+           sample / LC_WORD_CALLS;
 }
 
 /* An array over the grid's points: of 1 / D[row] for entry 0, and else of L[row][row - entry]. */

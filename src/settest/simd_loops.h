@@ -22,11 +22,14 @@
 #include "settest/loops_rows.h"
 
 #ifdef TILE_ROWS
-#include "settest/loops_tiles.h"
+#include "settest/loops_bytes.h"
 #define INTEGER_TILES                                                                              \
     .fill_shorts = fill_shorts, .add_short_products = add_short_products,                          \
     .add_short_cross_products = add_short_cross_products, .fill_bytes = fill_bytes,                \
-    .finish_bytes = finish_bytes, .add_byte_products = add_byte_products,
+    .finish_bytes = finish_bytes, .add_byte_products = add_byte_products,                          \
+    .round_weights = round_weights, .transpose_calls = transpose_calls,                            \
+    .add_sparse_dots = add_sparse_dots,                                                            \
+    .has_narrow_sums = BYTE_RUN * sizeof(Bytes) == LC_BYTE_LANE_SPAN,
 #else
 #define INTEGER_TILES
 #endif

@@ -3,7 +3,7 @@
 
 #include "locinet/set_test.h"
 #include "settest/arena.h"
-#include "settest/byte_factors.h"
+#include "settest/byte_weights.h"
 #include "settest/simd.h"
 
 struct LcTestContext {

@@ -3,6 +3,7 @@
  * is that of its pattern, plus a column of W for each sample that is an exception. */
 #include "locinet/variant_rows.h"
 #include "locinet/whitener.h"
+#include "settest/exceptions.h"
 
 #include <cblas.h>
 #include <string.h>
@@ -22,24 +23,14 @@ typedef enum {
     NO_PATTERN,
 } Pattern;
 
-static uint64_t word_at(const LcCalls *calls, uint32_t variant, size_t index)
-{
-    uint64_t word = 0;
-    memcpy(&word, lc_calls_row(calls, variant) + index * sizeof word, sizeof word);
-    return word;
-}
-
-/* The low bit of each call of a word that breaks the pattern, or is missing or padding. */
 static uint64_t find_exceptions(const LcCalls *calls, uint32_t variant, Pattern pattern,
                                 size_t index)
 {
-    uint64_t own = word_at(calls, variant, index), expected = pattern == ALL_ZERO ? UINT64_MAX : 0;
+    uint64_t expected = pattern == ALL_ZERO ? UINT64_MAX : 0;
     if (pattern >= AS_BEFORE)
-        expected = word_at(calls, variant - 1, index);
-    if (pattern == OPPOSITE_TO_BEFORE)
-        expected ^= 3 * (~(expected ^ expected >> 1) & LC_LOW_BITS);
-    uint64_t differing = own ^ expected;
-    return (differing | differing >> 1 | (own & ~(own >> 1))) & LC_LOW_BITS;
+        expected = lc_call_word(lc_calls_row(calls, variant - 1), index);
+    return lc_exceptions_among(lc_call_word(lc_calls_row(calls, variant), index), expected,
+                               pattern == OPPOSITE_TO_BEFORE);
 }
 
 static Pattern choose_pattern(const LcCalls *calls, uint32_t variant)

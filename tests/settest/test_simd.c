@@ -94,12 +94,14 @@ static void check_byte_products(const LcSimd *simd, Weigh weigh, size_t n_sample
     g_auto(LcArena) arena = {0};
     g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
     LcByteGram gram = lc_byte_gram_lay_out(problem_set(&problem).shape, &arena);
+    LcRoundedWeights factors = gram.weights.rounded;
+    gram.rows.n_rows = n_rows;
     for (size_t i = 0; i < n_samples; i++) {
-        gram.left_factors[lc_byte_place(simd->vector_bytes, i)] = weigh(i).left;
-        gram.right_factors[lc_byte_place(simd->vector_bytes, i)] = weigh(i).right;
+        factors.left_factors[lc_byte_place(simd->vector_bytes, i)] = weigh(i).left;
+        factors.right_factors[lc_byte_place(simd->vector_bytes, i)] = weigh(i).right;
     }
-    gram.rows.left_factors = gram.left_factors;
-    gram.rows.right_factors = gram.right_factors;
+    gram.rows.left_factors = factors.left_factors;
+    gram.rows.right_factors = factors.right_factors;
     gram.rows.n_samples = n_samples;
     for (uint32_t row = 0; row < n_rows; row++) {
         simd->fill_bytes(lc_calls_row(problem.calls, row), row, &gram.rows);
@@ -127,48 +129,112 @@ static void test_byte_products_at_their_limits(const void *simd)
     check_byte_products(simd, evenly_to_the_limit, LC_BYTE_PADDING, 104);
 }
 
-/* Quantizes weights that cycle through `n_kinds` values, and leaves their roots in `scales`. */
-static LcByteGram weigh_in_turns(const LcSet *set, size_t n_kinds, LcArena *arena,
-                                 LcWeightError *rounding, float **scales)
+/* The roots of weights that cycle through `n_kinds` values. */
+static float *weigh_in_turns(size_t n_samples, size_t n_kinds)
 {
-    size_t n_samples = set->shape.n_samples;
-    g_assert_true(lc_arena_reset(arena, (1 << 20) + 10 * n_samples, NULL));
-    *scales = LC_TAKE(arena, float, n_samples);
+    float *scales = LC_NEW(float, lc_padded_samples(n_samples), NULL);
     for (size_t i = 0; i < n_samples; i++)
-        (*scales)[i] = 1 + (float)(i % n_kinds) / 300;
-    LcByteGram gram = lc_byte_gram_lay_out(set->shape, arena);
-    g_assert_true(lc_byte_gram_quantize_weights(&gram, set, *scales, rounding));
-    return gram;
+        scales[i] = 1 + (float)(i % n_kinds) / 300;
+    return scales;
+}
+
+static double plain_product(const LcCalls *calls, const LcByteWeights *weights, uint32_t a,
+                            uint32_t b)
+{
+    double sum = 0;
+    for (size_t i = 0; i < calls->n_samples; i++)
+        sum += weights->rounded.products[i] *
+               calls->scores[a].of[lc_call_at(lc_calls_row(calls, a), i)] *
+               calls->scores[b].of[lc_call_at(lc_calls_row(calls, b), i)];
+    return sum / weights->scale;
+}
+
+/* Given the rounded weights, V'V has only the errors of floats. Returns the number of anchors, or 0
+ * if bytes are refused. */
+static size_t check_byte_gram(const Problem *problem, size_t n_kinds)
+{
+    LcSet set = problem_set(problem);
+    size_t n = set.shape.n_samples;
+    g_auto(LcArena) arena = {0};
+    g_assert_true(lc_arena_reset(&arena, (1 << 21) + 10 * n, NULL));
+    LcByteGram gram = lc_byte_gram_lay_out(set.shape, &arena);
+    g_autofree float *scales = weigh_in_turns(n, n_kinds);
+    LcSymmetric matrix = new_matrix(set.shape.n_variants);
+    bool is_formed = lc_byte_gram_form(&gram, &set, scales, matrix, &(LcWeightError){0});
+    for (uint32_t a = 0; a < matrix.size; a++) {
+        for (uint32_t b = 0; b < lc_round_up(a + 1, LC_MATRIX_PADDING); b++)
+            g_assert_cmpfloat_with_epsilon(
+                matrix.values[a * matrix.stride + b],
+                is_formed && b <= a ? plain_product(problem->calls, &gram.weights, a, b) : 0,
+                3e-7 * (double)n);
+    }
+    g_free(matrix.values);
+    return is_formed ? gram.exceptions.n_anchors : 0;
 }
 
 static void test_most_samples_fit_32_bits(const void *simd)
 {
     g_auto(Problem) problem = extreme_problem(simd, LC_MAX_BYTE_SAMPLES, 2);
-    LcSet set = problem_set(&problem);
-    g_auto(LcArena) arena = {0};
-    LcWeightError rounding;
-    float *scales = NULL;
-    LcByteGram gram = weigh_in_turns(&set, 1, &arena, &rounding, &scales);
-    LcSymmetric matrix = new_matrix(2);
-    double variances[2];
-    lc_byte_gram_form(&gram, &set, matrix, variances);
-    double n = LC_MAX_BYTE_SAMPLES;
-    double tolerance = n * (rounding.max + 1e-6);
-    g_assert_cmpfloat_with_epsilon(matrix.values[0], n, tolerance);
-    g_assert_cmpfloat_with_epsilon(matrix.values[matrix.stride], -n, tolerance);
-    g_assert_cmpfloat_with_epsilon(matrix.values[matrix.stride + 1], n, tolerance);
-    g_free(matrix.values);
+    g_assert_cmpuint(check_byte_gram(&problem, 1), ==, 1);
+    lc_calls_row(problem.calls, 0)[1] = 0xaa; /* too unlike the other for that to follow it */
+    lc_calls_row(problem.calls, 0)[2] = 0xaa;
+    problem.calls->scores[0] =
+        lc_call_scores(lc_count_calls(lc_calls_row(problem.calls, 0), LC_MAX_BYTE_SAMPLES));
+    g_assert_cmpuint(check_byte_gram(&problem, 1), ==, 2);
 }
 
-static void check_lane_limits(const LcByteGram *gram, const LcSet *set)
+/* Runs of variants that repeat the one before, or its opposite, in all but `recombining` of the
+ * samples. */
+static void draw_cross(LcCalls *calls, double recombining, double missing)
 {
-    for (size_t first = 0; first < set->shape.n_samples; first += LC_BYTE_LANE_SPAN) {
-        int lanes[LC_BYTE_LANES] = {0};
-        for (size_t i = first; i < MIN(first + LC_BYTE_LANE_SPAN, set->shape.n_samples); i++) {
-            size_t place = lc_byte_place(set->context->simd->vector_bytes, i);
-            lanes[i / 8 % LC_BYTE_LANES] += gram->left_factors[place] * gram->right_factors[place];
+    static const LcGenotypeCall CALLS[] = {LC_CALL_ZERO, LC_CALL_ONE, LC_CALL_TWO};
+    LcRandom random = lc_random_new(calls->n_samples, "cross", calls->n_variants);
+    g_autofree uint64_t *counts = g_new0(uint64_t, calls->n_samples);
+    for (uint32_t variant = 0; variant < calls->n_variants; variant++) {
+        uint8_t *row = memset(lc_calls_row(calls, variant), 0x55, calls->stride);
+        double renewed = variant % 7 == 0 ? 1 : recombining;
+        bool is_flipped = lc_random_below(&random, 3) == 0;
+        for (size_t i = 0; i < calls->n_samples; i++) {
+            if (lc_random_uniform(&random) < renewed)
+                counts[i] = lc_random_below(&random, 5) / 2;
+            LcGenotypeCall call = CALLS[is_flipped ? 2 - counts[i] : counts[i]];
+            if (lc_random_uniform(&random) >= missing)
+                row[i / 4] ^= (uint8_t)((call ^ LC_CALL_MISSING) << 2 * (i % 4));
         }
-        for (size_t lane = 0; lane < LC_BYTE_LANES; lane++)
+        calls->scores[variant] = lc_call_scores(lc_count_calls(row, calls->n_samples));
+    }
+}
+
+static void test_exceptions_are_exact(const void *simd)
+{
+    static const struct {
+        size_t n_samples;
+        uint32_t n_variants;
+        double recombining, missing;
+        size_t n_anchors;
+    } CASES[] = {
+        {770, 25, 1, 0, 25},       {1000, 33, 0, 0, 5},     {4101, 70, 0.003, 0, 10},
+        {2049, 130, 1, 0.02, 130}, {2047, 49, 1, 1e-5, 49}, {2500, 64, 0.003, 0.004, 10},
+        {4200, 30, 1, 0.05, 30},   {900, 24, 1, 0.1, 0},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
+        g_auto(Problem) problem = extreme_problem(simd, CASES[c].n_samples, CASES[c].n_variants);
+        draw_cross(problem.calls, CASES[c].recombining, CASES[c].missing);
+        g_assert_cmpuint(check_byte_gram(&problem, 50), ==, CASES[c].n_anchors);
+    }
+}
+
+static void check_lane_limits(LcRoundedWeights weights, const LcSimd *simd, size_t n_samples)
+{
+    for (size_t first = 0; first < n_samples; first += LC_BYTE_LANE_SPAN) {
+        int lanes[LC_BYTE_LANES] = {0};
+        for (size_t i = first; i < MIN(first + LC_BYTE_LANE_SPAN, n_samples); i++) {
+            size_t place = lc_byte_place(simd->vector_bytes, i);
+            int product = weights.left_factors[place] * weights.right_factors[place];
+            g_assert_cmpfloat(weights.products[i], ==, product);
+            lanes[i / 8 % LC_BYTE_LANES] += product;
+        }
+        for (size_t lane = 0; simd->has_narrow_sums && lane < LC_BYTE_LANES; lane++)
             g_assert_cmpint(lanes[lane], <=, INT16_MAX);
     }
 }
@@ -180,20 +246,23 @@ static void test_weights_err_independently(const void *simd)
         N_ALIKE = 64
     };
     static const size_t PERIODS[] = {55, 64, 89, 96, 128, 144, 233, 256};
+    g_autofree LcByteFactorTable *table = g_new(LcByteFactorTable, 1);
+    lc_byte_factor_table_fill(table);
     for (size_t p = 0; p < G_N_ELEMENTS(PERIODS); p++) {
         size_t period = PERIODS[p];
-        g_auto(Problem) problem = extreme_problem(simd, period * N_ALIKE, 1);
-        LcSet set = problem_set(&problem);
         g_auto(LcArena) arena = {0};
+        g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
+        g_autofree float *scales = weigh_in_turns(period * N_ALIKE, period);
+        LcByteWeights weights = lc_byte_weights_lay_out(period * N_ALIKE, &arena);
         LcWeightError rounding;
-        float *scales = NULL;
-        LcByteGram gram = weigh_in_turns(&set, period, &arena, &rounding, &scales);
-        check_lane_limits(&gram, &set);
+        g_assert_true(
+            lc_byte_weights_round(&weights, simd, table, scales, period * N_ALIKE, &rounding));
+        check_lane_limits(weights.rounded, simd, period * N_ALIKE);
         double squares = 0;
         for (size_t first = 0; first < period; first++) {
             double sum = 0;
             for (size_t i = first; i < period * N_ALIKE; i += period)
-                sum += gram.errors[i] / (scales[i] * scales[i]);
+                sum += weights.errors[i] / (scales[i] * scales[i]);
             squares += sum * sum;
         }
         g_assert_cmpfloat(sqrt(squares / rounding.n_samples), <, 1.5 * rounding.rms);
@@ -303,6 +372,7 @@ int main(int argc, char **argv)
             continue;
         add_test(simd, "byte-products", test_byte_products_at_their_limits);
         add_test(simd, "most-samples", test_most_samples_fit_32_bits);
+        add_test(simd, "exceptions", test_exceptions_are_exact);
         add_test(simd, "independent-weights", test_weights_err_independently);
         add_test(simd, "short-products", test_short_products_at_their_limits);
     }

@@ -4,7 +4,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from checks import running
 from daemon import Daemon
+from ledger import all_tables
 from make_fixture import FIXTURES, ONE_AT_A_TIME, archive_of, check_answers, format_of, unpack
 from served_cohort import under_way
 from tiny_study import RANK, SCAN, TinyStudy, with_inputs
@@ -60,8 +62,8 @@ def test_each_plot_that_is_offered_can_be_drawn(opened):
 
 def test_unfinished_jobs_end_as_they_would_on_a_new_server(opened, server, tmp_path):
     old = opened[0]
-    (running,) = named(old, "running")
-    old.post(f"/v1/jobs/{under_way(old, running)['id']}/cancel").expect(200)
+    (endless,) = named(old, "running")
+    old.post(f"/v1/jobs/{under_way(old, endless)['id']}/cancel").expect(200)
 
     study = TinyStudy(tmp_path / "study")
     study.upload(server)
@@ -74,3 +76,22 @@ def test_unfinished_jobs_end_as_they_would_on_a_new_server(opened, server, tmp_p
     (scan,) = named(old, "scan")
     again = old.run("explain", {"scan": scan["id"]}, trait="trait1")
     assert again["parameters"]["centers"] == named(old, "explain")[0]["parameters"]["centers"]
+
+
+@pytest.mark.parametrize("version", VERSIONS[1:])  # the first format had no checkpoints
+def test_another_versions_checkpoint_is_not_mixed_in(version, build, server, tmp_path):
+    """Its statistics may come from another method, so the scan starts over."""
+    unpack(version, tmp_path)
+    logs = {}
+    for number, log in enumerate(tmp_path.glob("state/checkpoints/*/working")):
+        logs[log.parent.name] = tmp_path / f"log{number}", log.read_bytes()
+        logs[log.parent.name][0].hardlink_to(log)
+    TinyStudy(tmp_path / "study").upload(server)
+    with running(Daemon(build, tmp_path, config=ONE_AT_A_TIME)) as old:
+        old.post(f"/v1/jobs/{named(old, 'running')[0]['id']}/cancel").expect(200)
+        jobs = named(old, "checkpointed") + named(old, "default")
+        for job in jobs:
+            fresh = server.run("scan", SCAN["inputs"], **job["parameters"])
+            assert all_tables(old, old.wait(job)) == all_tables(server, fresh)
+    link, saved = logs[jobs[0]["id"]]
+    assert len(jobs) == 2 and link.read_bytes() == saved

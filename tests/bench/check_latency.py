@@ -9,6 +9,7 @@ import copy
 import os
 import random
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,8 @@ N_TESTS = 15_000_000  # in each of them
 MOST_P99_MILLISECONDS = 20
 MOST_JOB_SECONDS = 5
 
+Clock = Callable[[Daemon], float]
+
 
 @dataclass
 class Times:
@@ -40,38 +43,49 @@ def as_new_user(server: Daemon, name: str) -> Daemon:
     return user
 
 
-def poll(user: Daemon, job: Json, moments: list[float]) -> list[float]:
+def wall_seconds(_server: Daemon) -> float:
+    return time.monotonic()
+
+
+def poll(user: Daemon, job: Json, moments: list[float], clock: Clock) -> list[float]:
     """Gives the seconds that each request took."""
     connection = user.open()
     seconds = []
     for moment in moments:
         time.sleep(max(0, moment - time.monotonic()))
-        began = time.monotonic()
+        began = clock(user)
         headers = {"Authorization": f"Bearer {user.token}"}
         connection.request("GET", f"/v1/jobs/{job['id']}", headers=headers)
         response = connection.getresponse()
         body = response.read()
-        seconds.append(time.monotonic() - began)
+        seconds.append(clock(user) - began)
         assert response.status == 200, body
     connection.close()
     return seconds
 
 
-def run_small_jobs(user: Daemon, permutations: int, until: float) -> list[float]:
+def run_small_jobs(user: Daemon, permutations: int, until: float, clock: Clock) -> list[float]:
     """Runs at least one, even if a busy machine has used up the time before it starts."""
     seconds: list[float] = []
-    while (began := time.monotonic()) < until or not seconds:
+    while time.monotonic() < until or not seconds:
+        began = clock(user)
         job = user.run(
             "scan", INPUTS, permutations=permutations, traits=["growth"], seed=len(seconds)
         )
         assert user.tsv(job)
-        seconds.append(time.monotonic() - began)
+        seconds.append(clock(user) - began)
         time.sleep(min(1, max(0, until - time.monotonic())))
     return seconds
 
 
 def measure(
-    build: Path, folder: Path, shape: Shape, small_permutations: int, duration: int, seed: int
+    build: Path,
+    folder: Path,
+    shape: Shape,
+    small_permutations: int,
+    duration: int,
+    seed: int,
+    clock: Clock = wall_seconds,
 ) -> Times:
     rng = random.Random(seed)
     make_cohort(shape, folder / "cohort", seed)
@@ -93,8 +107,8 @@ def measure(
                 first = began + rng.random()
                 moments = [first + second for second in range(duration)]
                 user = pollers[i % len(pollers)]
-                polls.append(threads.submit(poll, user, rng.choice(scans), moments))
-            small_jobs = run_small_jobs(other, small_permutations, began + duration)
+                polls.append(threads.submit(poll, user, rng.choice(scans), moments, clock))
+            small_jobs = run_small_jobs(other, small_permutations, began + duration, clock)
         busy_cores = (cpu_seconds(server) - used) / (time.monotonic() - began)
         assert lab.get("/v1/jobs", status="running").json["total"] > 0, "the scans ended too soon"
     return Times([seconds for one in polls for seconds in one.result()], small_jobs, busy_cores)

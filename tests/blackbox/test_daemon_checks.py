@@ -1,5 +1,8 @@
 """A few seeded rounds of the daemon's checks in tests/bench. Each asserts for itself."""
 
+import os
+import statistics
+
 import check_faults
 import check_kills
 import check_latency
@@ -7,6 +10,7 @@ import check_leaks
 import check_requests
 import check_upload
 import pytest
+from checks import cpu_seconds
 from make_cohort import SHAPES
 
 
@@ -34,5 +38,11 @@ def test_memory_is_flat(build, tmp_path, script, count):
 @pytest.mark.long
 @pytest.mark.release_only
 def test_pollers_and_a_small_job_are_served_beside_long_scans(build, tmp_path):
-    times = check_latency.measure(build, tmp_path, SHAPES["tiny"], 2, duration=1, seed=1)
-    assert len(times.polls) == check_latency.N_POLLERS and times.small_jobs
+    """A wait is measured by the work that the daemon does meanwhile, on each core. Unlike wall time,
+    that does not grow on a busy machine."""
+    n_cores = len(os.sched_getaffinity(0))
+    waits = check_latency.measure(
+        build, tmp_path, SHAPES["tiny"], 2, 2, seed=1, clock=lambda d: cpu_seconds(d) / n_cores
+    )
+    assert statistics.median(waits.polls) < 0.1
+    assert max(waits.small_jobs) < check_latency.MOST_JOB_SECONDS

@@ -3,6 +3,7 @@
 import hashlib
 import http.client
 import random
+import select
 import signal
 import socket
 import ssl
@@ -60,12 +61,16 @@ def test_tls_starts_at_1_2(server):
         server.get("/healthz")
 
 
-def test_stalled_handshake_is_cut_off(start_server, certificate):
+def test_stalled_handshake_is_cut_off_as_the_setting_says(server, start_server, certificate):
+    """The daemon with the default setting, whose client stalled first, is the clock."""
     config = certificate.config + "[limits]\ntimeout_seconds = 1"
-    with start_server(config=config, tls=certificate.trust).connect() as connection:
-        connection.sendall(b"\x16\x03\x01")
-        while connection.recv(100):
+    impatient = start_server(config=config, tls=certificate.trust)
+    with server.connect() as kept, impatient.connect() as cut:
+        for connection in kept, cut:
+            connection.sendall(b"\x16\x03\x01")
+        while cut.recv(100):
             continue
+        assert select.select([kept], [], [], 2)[0] == []
 
 
 def test_renewal_keeps_open_connections(server, tmp_path):

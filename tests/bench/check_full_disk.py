@@ -21,7 +21,7 @@ from tiny_study import ENDLESS, SCAN, SCAN_INPUTS
 
 IN_PRIVATE = ["unshare", "--map-root-user", "--mount"]
 MOUNT = ["mount", "-t", "tmpfs", "-o", "size=32m,mode=0700", "tmpfs"]
-MOST_ROOM_BYTES = 1_200_000  # for about two sessions
+MOST_ROOM_BYTES = 2_400_000  # for about two sessions
 
 
 def fill(server: Daemon, room: int = 0) -> None:

@@ -12,7 +12,8 @@ from pathlib import Path
 from checks import UNHURRIED, running
 from daemon import PATIENCE_SECONDS, Answer, Daemon, Json, Part, eventually
 from served_cohort import stored_files
-from tiny_study import DATASETS, ENDLESS, RANK, SCAN, TinyStudy, hasten_checkpoint, with_inputs
+from tiny_study import DATASETS, ENDLESS, ENRICH, GENES, RANK, SCAN, SCAN_INPUTS
+from tiny_study import TinyStudy, hasten_checkpoint, with_inputs
 
 UNFINISHED = ("importing", "queued", "running")
 LONG_SCAN = {**SCAN, "parameters": {**ENDLESS, "permutations": 1500}}  # under a second of CPU
@@ -57,13 +58,21 @@ class Baseline:
         self.requests = {
             "scan": with_inputs(SCAN, genotypes="vcf"),
             "rank": with_inputs(RANK, variants=self.study.hits),
+            "genes": GENES,
+            "enrich": ENRICH,
+            "enrich from genes": with_inputs(ENRICH, gene_scores=None),
+            "enrich from genotypes": with_inputs(ENRICH, gene_scores=None, **SCAN_INPUTS),
+            "rank from genes": with_inputs(RANK, variants=None, eqtl=None, query_genes="gene_list"),
             **({"long": LONG_SCAN} if has_long_scan else {}),
         }
         self.tables = {}
         with running(Daemon(build, self.folder, config=UNHURRIED)) as server:
             self.study.upload(server)
-            self.study.upload(server, "vcf")
+            self.study.upload(server, "vcf", "sumstats", "gene_scores", "gene_list")
             for name, request in self.requests.items():
+                if name == "enrich from genes":
+                    (earlier,) = server.get("/v1/jobs", name="genes").json["jobs"]
+                    request = with_inputs(request, genes_job=earlier["id"])
                 job = server.post("/v1/jobs", {**request, "name": name}).expect(201)
                 self.tables[name] = all_tables(server, server.wait(job))
             self.paths = {*records(server, "datasets"), *records(server, "jobs")}
@@ -108,8 +117,8 @@ class Ledger:
         parts += [("file", (p.name, p.read_bytes())) for p in self.baseline.study.files(name)]
         return self.create(server.post_form(parts))
 
-    def submit(self, server: Daemon, name: str, **datasets: str) -> str:
-        ids = {key: path.rpartition("/")[2] for key, path in datasets.items()}
+    def submit(self, server: Daemon, name: str, **inputs: str) -> str:
+        ids = {key: path.rpartition("/")[2] for key, path in inputs.items()}
         request = with_inputs(self.baseline.requests[name], **ids)
         return self.create(server.post("/v1/jobs", {**request, "name": name}))
 
@@ -148,17 +157,35 @@ class Ledger:
         self.accept(server.delete(f"{TOKENS}/{token['id']}"), 204)
         self.tokens[token["token"]] = 401
 
+    def run(self, server: Daemon, name: str, **inputs: str) -> str:
+        path = self.submit(server, name, **inputs)
+        self.await_end(server, path)
+        return path
+
+    def run_on_upload(self, server: Daemon, name: str, field: str, dataset: str) -> list[str]:
+        """Gives the paths of the job and the dataset."""
+        uploaded = self.upload(server, dataset)
+        self.await_end(server, uploaded)
+        return [self.run(server, name, **{field: uploaded}), uploaded]
+
+    def work_with_genes(self, server: Daemon) -> None:
+        unwanted = self.run_on_upload(server, "genes", "sumstats", "sumstats")
+        self.run(server, "enrich from genes", genes_job=unwanted[0])
+        unwanted += self.run_on_upload(server, "enrich", "gene_scores", "gene_scores")
+        unwanted += self.run_on_upload(server, "rank from genes", "query_genes", "gene_list")
+        self.run(server, "enrich from genotypes")
+        for path in unwanted:
+            self.delete(server, path)
+
     def session(self, server: Daemon) -> None:
-        """Uploads, scans, ranks, cancels, deletes and revokes: all that makes the daemon write."""
+        """Uploads, runs jobs, cancels, deletes and revokes: all that makes the daemon write."""
         token = self.issue_token(server)
         genotypes = self.upload(server, "vcf")
         if self.faults:  # else the job may as well wait for its import
             self.await_end(server, genotypes)
-        self.await_end(server, self.submit(server, "scan", genotypes=genotypes))
-        eqtl = self.upload(server, "eqtl")
-        self.await_end(server, eqtl)
-        ranking = self.submit(server, "rank", eqtl=eqtl)
-        self.await_end(server, ranking)
+        self.run(server, "scan", genotypes=genotypes)
+        self.work_with_genes(server)
+        ranking, eqtl = self.run_on_upload(server, "rank", "eqtl", "eqtl")
         unwanted = self.create(server.post("/v1/jobs", UNWANTED))
         if (answer := server.post(f"{unwanted}/cancel")).status != 409:
             self.accept(answer, 200)

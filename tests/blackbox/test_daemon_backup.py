@@ -38,7 +38,7 @@ def back_up(build):
 def test_restore_after_the_state_folder_is_lost(build, baseline, state, back_up, tmp_path):
     copy = tmp_path / "backups" / "monday"
     with running(Daemon(build, state.parent)) as server:
-        assert "datasets 8, results 2" in back_up(state, copy)
+        assert "datasets 11, results 7" in back_up(state, copy)
         token = server.token
     assert all(path.stat().st_mode & 0o077 == 0 for path in [copy, *copy.rglob("*")])
     assert [path.name for path in copy.glob("locinet.db*")] == ["locinet.db"]
@@ -90,7 +90,7 @@ def test_older_format_is_copied_as_it_is(build, back_up, tmp_path):
 
 
 def test_lost_file_is_named_and_the_rest_is_saved(state, back_up, tmp_path):
-    lost, kept = (state / "results").iterdir()
+    lost, kept, *_ = (state / "results").iterdir()
     lost.unlink()
     (one_of_three, *_) = state.glob("datasets/*/2")
     one_of_three.unlink()

@@ -6,6 +6,7 @@ Any other route fails these tests until it has a case.
 
 import base64
 import json
+import random
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,6 +85,15 @@ def write_marked_cohort(source, folder):
         "traits": ["IID trait1 remark", *(f"{i} {v} {REMARK}{i[-1]}" for i, v in zip(ids, values))],
         "sites": ["IID site", *(f"{i} {REMARK}{int(i[-1]) % 3}" for i in ids)],
     }
+    variants = [line.split()[1] for line in (source / "cohort.bim").open()]
+    genes = [line.split()[0] for line in (source / "genes.tsv").open()][1:]
+    rng = random.Random(1)
+    tables |= {
+        "sumstats": ["SNP P", *(f"{variant} {rng.random():.3e}" for variant in variants)],
+        "gene_scores": ["gene p", *(f"{gene} {rng.random():.3e}" for gene in genes)],
+        "gene_list": genes[::8],
+        "pathways": [" ".join([f"P{i}", f"P{i}", *genes[i::5]]) for i in range(5)],
+    }
     for name, lines in tables.items():
         (folder / f"{name}.tsv").write_text("\n".join(lines).replace(" ", "\t") + "\n")
     return values
@@ -121,8 +131,17 @@ def world(build, tiny_cohort, tmp_path_factory):
     ana = add_user(admin, "ana", groups=["lab", "consortium"])
     datasets = upload_cohort(ana, folder)
     datasets["sites"] = ana.upload("sites", "table", folder / "sites.tsv")
-    scan = ana.run("scan", {**INPUTS, "covariates": "sites"}, permutations=20)
-    jobs = [scan, ana.run("explain", {"scan": scan["id"]})]
+    for kind in "sumstats", "gene_scores", "gene_list", "pathways":
+        datasets[kind] = ana.upload(kind, kind, folder / f"{kind}.tsv")
+    cohort = {**INPUTS, "covariates": "sites"}
+    gwas = {"sumstats": "sumstats", "panel": "genotypes", "genes": "genes"}
+    sets = {"genes": "genes", "network": "network", "pathways": "pathways"}
+    scan = ana.run("scan", cohort, permutations=20)
+    genes = ana.run("genes", {name: cohort[name] for name in cohort if name != "network"})
+    jobs = [scan, ana.run("explain", {"scan": scan["id"]}), genes, ana.run("genes", gwas)]
+    for source in cohort, gwas, {"gene_scores": "gene_scores"}, {"genes_job": genes["id"]}:
+        jobs.append(ana.run("enrich", {**sets, **source}))
+    jobs.append(ana.run("rank", {**sets, "query_genes": "gene_list"}, random_sets=20))
     records = {"datasets": list(datasets.values()), "jobs": jobs}
     yield World(admin, ana, ben, routes, first_view, records, folder, values)
     admin.stop()
@@ -151,7 +170,7 @@ def readings(world, route):
         queries = [{"format": each} for each in route.formats] or [{}]
         if route.operation == "getResultDetail":
             first = world.ana.get(f"/v1/jobs/{record['id']}/results").json["rows"][0]
-            queries = [{"id": first["gene"]}]
+            queries = [{"id": first.get("gene") or first.get("set") or first["pathway"]}]
         for name in names_for(world, route, record):
             found += [(record["id"], name, query) for query in queries]
     found = [each for each in found if route.send(world.ana, *each[:2], **each[2]).status == 200]
@@ -175,6 +194,13 @@ def test_every_route_has_a_case(world):
         is_walked = route.collection or route.path.startswith(FOR_ADMINISTRATORS)
         assert is_walked or "{" not in route.path or route.operation in PUBLIC, route
     assert {route.operation for route in world.routes if route.method != "GET"} == set(CHANGES)
+
+
+def test_every_job_type_is_walked_with_its_details(world, requests):
+    offered = {each["name"] for each in world.ana.get("/v1/service-info").json["job_types"]}
+    types = {job["id"]: job["type"] for job in world.records["jobs"]}
+    detailed = {types[id] for route, id, *_ in requests if route.operation == "getResultDetail"}
+    assert set(types.values()) == offered == detailed | {"explain"}
 
 
 def test_no_route_serves_a_token_that_is_not_valid(world):
@@ -222,7 +248,8 @@ def test_what_is_private_does_not_exist_for_others(world, requests):
 
 @pytest.mark.parametrize("dry_run", ["false", "true"])
 def test_no_job_can_name_what_is_private(world, dry_run):
-    genotypes, scan = world.records["datasets"][0]["id"], world.records["jobs"][0]["id"]
+    genotypes = world.records["datasets"][0]["id"]
+    scan, _, genes, *_ = (job["id"] for job in world.records["jobs"])
 
     def refusal(user, job_type, field, reference):
         request = {"type": job_type, "inputs": {field: reference}}
@@ -231,7 +258,12 @@ def test_no_job_can_name_what_is_private(world, dry_run):
     for user in world.ben, world.admin:
         references = genotypes, NO_SUCH_ID, "ana/genotypes", "ana/nothing", "nobody/genotypes"
         assert len({refusal(user, "scan", "genotypes", each) for each in references}) == 1
-        assert len({refusal(user, "explain", "scan", each) for each in (scan, NO_SUCH_ID)}) == 1
+        assert len({refusal(user, "genes", "panel", each) for each in references}) == 1
+        for job_type, field, job in ("explain", "scan", scan), ("enrich", "genes_job", genes):
+            assert len({refusal(user, job_type, field, each) for each in (job, NO_SUCH_ID)}) == 1
+        for kind in "sumstats", "gene_scores":
+            names = f"ana/{kind}", "ana/nothing"
+            assert len({refusal(user, "enrich", kind, each) for each in names}) == 1
 
 
 def test_names_and_equal_files_betray_nothing(world, server):
@@ -306,20 +338,21 @@ def test_what_is_shared_can_be_read_but_not_changed_and_names_no_sample(world, r
     assert holdings(world) == before
 
 
-def test_a_job_on_borrowed_samples_names_none_of_them(world, shared):
-    dan = add_user(world.admin, "dan", groups=["lab"])
+@pytest.mark.parametrize("job_type", ["scan", "genes", "enrich"])
+def test_a_job_on_borrowed_samples_names_none_of_them(world, shared, job_type):
+    dan = add_user(world.admin, f"dan-{job_type}", groups=["lab"])
     parts = [("name", "others"), ("kind", "table"), ("file", ("t.tsv", b"IID\ty\nx1\t1\nx2\t2\n"))]
     dan.post_form(parts, wait=PATIENCE_SECONDS).expect(201)
-    borrowed = {name: f"ana/{name}" for name in INPUTS}
+    borrowed = {name: f"ana/{name}" for name in INPUTS if (job_type, name) != ("genes", "network")}
     for inputs, parameters, words in [
         ({"covariates": "ana/sites"}, {}, "'remark' is not analysed"),
         ({}, {"traits": ["remark"]}, "'remark' cannot be a trait"),
         ({"phenotypes": "others"}, {}, "no sample id is shared"),
     ]:
         request = {
-            "type": "scan",
+            "type": job_type,
             "inputs": {**borrowed, **inputs},
-            "parameters": {"permutations": 0, **parameters},
+            "parameters": {"permutations": 0, **parameters} if job_type == "scan" else parameters,
         }
         job = dan.post("/v1/jobs", request, wait=PATIENCE_SECONDS)
         for answer in job, dan.post("/v1/jobs", request, dry_run="true"):
@@ -389,7 +422,8 @@ def test_a_shared_summary_loses_only_examples_and_categories(world, shared):
         for record in records:
             shown = world.ben.get(f"/v1/{collection}/{record['id']}").json["summary"]
             assert differences(record["summary"], shown) <= {"examples", "used", "reference_levels"}
-            if collection == "jobs":
+            if "network" in record.get("inputs", ()):
                 assert shown["inputs"]["network"] == record["summary"]["inputs"]["network"]
+            if "covariates" in record.get("inputs", ()):
                 effects = shown["traits"]["trait1"]["fixed_effects"]
                 assert effects["used"] == ["intercept", "site=[withheld]", "site=[withheld]"]

@@ -1,6 +1,7 @@
 """A made-up study with a dataset of every kind, on which a job takes milliseconds."""
 
 import gzip
+import random
 import signal
 import time
 from pathlib import Path
@@ -27,6 +28,9 @@ DATASETS = {
     "coding": ("coding", ["coding.tsv"]),
     "hits": ("variants", ["hits.txt"]),
     "variant_ids": ("variant_ids", ["variant_ids.tsv"]),
+    "sumstats": ("sumstats", ["gwas.tsv"]),
+    "gene_scores": ("gene_scores", ["gene_scores.tsv"]),
+    "gene_list": ("gene_list", ["gene_list.txt"]),
 }
 SCAN_INPUTS = {"genotypes": "plink", "phenotypes": "traits", "genes": "genes", "network": "network"}
 RANK_INPUTS = {
@@ -35,6 +39,15 @@ RANK_INPUTS = {
 }
 SCAN: dict[str, Any] = {"type": "scan", "inputs": SCAN_INPUTS, "parameters": {"permutations": 5}}
 RANK: dict[str, Any] = {"type": "rank", "inputs": RANK_INPUTS, "parameters": {"random_sets": 20}}
+GENES: dict[str, Any] = {
+    "type": "genes",
+    "inputs": {"sumstats": "sumstats", "panel": "plink", "genes": "genes"},
+}
+ENRICH: dict[str, Any] = {
+    "type": "enrich",
+    "inputs": {name: name for name in ("gene_scores", "genes", "network", "pathways")},
+    "parameters": {"min_pathway_size": 2},
+}
 # The parameters of a scan that no test outlasts.
 ENDLESS: dict[str, Any] = {
     "kernel": "poly",
@@ -98,6 +111,10 @@ class TinyStudy:
         write_rows(folder / "aliases.tsv", ((gene, f"alias-{gene}") for gene in genes))
         ids = [(row[1], row[0], row[3]) for row in bim]
         write_rows(folder / "variant_ids.tsv", [("id", "chrom", "pos"), *ids])
+        rng = random.Random(1)
+        write_rows(folder / "gwas.tsv", [("SNP", "P"), *((row[1], rng.random()) for row in bim)])
+        write_rows(folder / "gene_scores.tsv", [("gene", "p"), *((g, rng.random()) for g in genes)])
+        write_rows(folder / "gene_list.txt", ([gene] for gene in genes[::4]))
         self.hits = (folder / "hits.txt").read_text().split()[:20]
 
     def files(self, name: str) -> list[Path]:

@@ -1,5 +1,7 @@
+embed = find_program('embed.sh')
 library_sources += files(
   'allowance.c',
+  'embedded.c',
   'error.c',
   'loopback.c',
   'memory.c',

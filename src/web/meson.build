@@ -77,7 +77,6 @@ foreach name : [
   example_files += files('../../docs/example' / name)
 endforeach
 
-embed = find_program('embed.sh')
 embedded = {'page_files': page_files, 'example_files': example_files, 'schema_files': schema_files}
 foreach array, members : embedded
   server_sources += custom_target(

@@ -37,7 +37,7 @@ def test_every_file_of_the_page_is_served_as_it_is(root, files, server):
         assert answer.body == path.read_bytes(), path.name
         policy = answer.headers["Content-Security-Policy"]
         assert policy.startswith("default-src 'none';") and "unsafe" not in policy
-    assert "embed.sh" in server.get("/static/web/embed.sh").problem(404)
+    assert "meson.build" in server.get("/static/web/meson.build").problem(404)
     assert "no job type sacn" in server.get("/static/analyses/sacn/page.js").problem(404)
 
 

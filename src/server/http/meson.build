@@ -7,7 +7,6 @@ server_sources += files(
   'cors.c',
   'dataset_handlers.c',
   'download.c',
-  'embedded.c',
   'example_handler.c',
   'file_names.c',
   'job_handlers.c',

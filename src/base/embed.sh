@@ -3,7 +3,7 @@
 # is named by what follows the last MARK in its path.
 set -euo pipefail
 
-echo '#include "server/http/embedded.h"'
+echo '#include "base/embedded.h"'
 echo "const LcEmbeddedFile $1[] = {"
 for file in "${@:3}"; do
     path=/$file

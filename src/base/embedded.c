@@ -1,4 +1,4 @@
-#include "server/http/embedded.h"
+#include "base/embedded.h"
 
 #include <string.h>
 

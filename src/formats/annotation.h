@@ -29,6 +29,9 @@ void lc_aliases_add(LcAliases *aliases, LcLines *lines, LcAlias alias);
  * the numbers of chromosomes and of unplaced genes. */
 void lc_unify_chromosomes(LcGenes *genes, LcReport *report);
 
+/* lc_read_genes() without an index. */
+LcGenes *lc_parse_genes(const LcFile *file, LcReport *report, GError **error);
+
 /* Whether `text`, the start of a file, is GFF3 or GTF. */
 bool lc_is_gff(const char *text);
 

@@ -38,7 +38,7 @@ static bool read_into(LcAnnotation *annotation, const LcFile *file, GError **err
     return lc_rows_finish(rows, error);
 }
 
-LcGenes *lc_read_genes(const LcFile *file, LcReport *report, GError **error)
+LcGenes *lc_parse_genes(const LcFile *file, LcReport *report, GError **error)
 {
     g_autoptr(LcNames) ids = lc_names_new();
     g_autoptr(LcGenes) genes = lc_genes_from_names(file->name, ids, error);

@@ -1,11 +1,11 @@
 #include "formats/readers.h"
 #include "formats/rows.h"
+#include "formats/string_terms.h"
 
 enum {
     ID,
     DESCRIPTION,
     FIRST_MEMBER,
-    MAX_SETS = 1000000,
 };
 
 static const LcRowsFormat FORMAT = {.min_columns = FIRST_MEMBER + 1, .is_ragged = true};
@@ -67,7 +67,7 @@ static void add_set(LcPathways *pathways, LcRows *rows, const GArray *members, G
     GError *failure = NULL;
     if (!*lc_rows_field(rows, ID))
         lc_lines_fail(rows->lines, "the set has no name in the first column");
-    if (!lc_lines_check_limit(rows->lines, sets->count + 1, MAX_SETS, "sets") ||
+    if (!lc_lines_check_limit(rows->lines, sets->count + 1, LC_MAX_SETS, "sets") ||
         !lc_lines_check_limit(rows->lines, sets->offsets[sets->count] + members->len, LC_MAX_PAIRS,
                               "members of sets"))
         return;
@@ -101,13 +101,13 @@ static bool check_descriptions(const LcPathways *pathways, GError **error)
                    pathways->source, example);
 }
 
-LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **error)
+/* Takes over `lines`. */
+static bool read_gmt(LcPathways *pathways, LcLines *lines, LcReport *report, GError **error)
 {
-    g_autoptr(LcRows) rows = lc_rows_open(file, &FORMAT, report, error);
+    g_autoptr(LcRows) rows = lc_rows_new(lines, &FORMAT, report, error);
     if (!rows)
-        return NULL;
+        return false;
     lc_report_text(report, "format", "GMT");
-    g_autoptr(LcPathways) pathways = lc_pathways_new(file->name);
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) n_uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     while (lc_rows_next(rows)) {
@@ -123,7 +123,18 @@ LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **erro
         lc_lines_fail(rows->lines,
                       "found no gene set; expected GMT, in which each line has a name, "
                       "a description and then the genes, with tabs between");
-    if (!lc_rows_finish(rows, error) || !check_descriptions(pathways, error))
+    return lc_rows_finish(rows, error) && check_descriptions(pathways, error);
+}
+
+LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **error)
+{
+    g_autoptr(LcLines) lines = lc_lines_open(file, error);
+    if (!lines)
+        return NULL;
+    g_autoptr(LcPathways) pathways = lc_pathways_new(file->name);
+    if (g_str_has_prefix(lc_lines_peek(lines), LC_STRING_TERMS_START)
+            ? !lc_read_string_terms(pathways, lines, report, error)
+            : !read_gmt(pathways, g_steal_pointer(&lines), report, error))
         return NULL;
     pathways->members->universe = lc_names_count(pathways->genes);
     lc_report_count(report, "sets", pathways->members->count);

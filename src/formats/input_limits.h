@@ -9,7 +9,8 @@ enum {
     LC_MAX_TABLE_COLUMNS = 200000,
     LC_MAX_TABLE_CELLS = 250000000,
     LC_MAX_VARIANTS = 200000000,
-    LC_MAX_NAMES = 20000000,  /* of genes, network nodes or chromosomes */
+    LC_MAX_NAMES = 20000000, /* of genes, network nodes or chromosomes */
+    LC_MAX_SETS = 1000000,
     LC_MAX_PAIRS = 200000000, /* edges, aliases, or links of variants to genes */
 
     /* Past its first megabytes, a compressed file may expand only so many times. Genotypes that are

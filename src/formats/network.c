@@ -1,7 +1,8 @@
 /* Networks from edge lists, STRING, BioGRID and SIF. */
+#include "formats/network.h"
+
 #include "formats/annotation.h"
 #include "formats/column_names.h"
-#include "formats/readers.h"
 
 #include <math.h>
 
@@ -272,7 +273,7 @@ static const char *read_rows(Parser *parser)
     return read_edge_list(parser);
 }
 
-LcNetwork *lc_read_network(const LcFile *file, LcReport *report, GError **error)
+LcNetwork *lc_parse_network(const LcFile *file, LcReport *report, GError **error)
 {
     const LcRowsFormat *format = lc_file_has_suffix(file, ".sif") ? &SIF_FORMAT : &FORMAT;
     g_autoptr(LcRows) rows = lc_rows_open(file, format, report, error);

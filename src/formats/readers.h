@@ -54,7 +54,7 @@ LcVariantGenes *lc_read_variant_genes(const LcFile *file, LcReport *report, GErr
  * result is never empty. */
 LcVariantList *lc_read_variants(const LcFile *file, LcReport *report, GError **error);
 
-/* GMT. */
+/* GMT, or STRING's enrichment terms. */
 LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **error);
 
 /* The tissue that a file's name gives: all of it but suffixes, versions, chromosomes and words such

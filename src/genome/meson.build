@@ -12,6 +12,7 @@ library_sources += files(
   'network.c',
   'pathways.c',
   'samples.c',
+  'site_agreement.c',
   'variant_finder.c',
   'variants.c',
 )

@@ -1,5 +1,6 @@
 library_dependencies += dependency('nettle')
 library_sources += files(
+  'build_by_content.c',
   'cache.c',
   'checksums.c',
   'compatibility.c',

@@ -1,5 +1,6 @@
 #include "study/from_request.h"
 
+#include "request/build_by_content.h"
 enum {
     USUAL_PCS = 10
 };
@@ -110,7 +111,9 @@ LcStudy *lc_study_from_request(LcRequest *request, LcUsualModel usual, LcReport 
     json_t *parameters = request->parameters;
     g_auto(LcStudyInputs) inputs = {.network =
                                         lc_request_read(request, "network", 0, report, error)};
-    if (!lc_read_cohort(request, report, &inputs, error))
+    if (!lc_read_cohort(request, report, &inputs, error) ||
+        (!inputs.variant_genes &&
+         !lc_check_builds_by_ends(request, "genotypes", inputs.genotypes, inputs.genes, error)))
         return NULL;
     if (inputs.network && !isnan(inputs.network->usual_min_score))
         lc_parameter_settle(parameters, "min_score", json_real(inputs.network->usual_min_score));

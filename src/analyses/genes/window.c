@@ -1,7 +1,7 @@
 #include "analyses/genes/window.h"
 
-#include "locinet/builds.h"
 #include "locinet/variants.h"
+#include "request/build_by_content.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -97,51 +97,9 @@ static bool choose_window(LcRequest *request, const LcGenes *genes, LcReport *re
     return true;
 }
 
-static const char *guess_variants_build(const LcGenotypes *genotypes)
-{
-    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genotypes->chromosomes) + 1);
-    for (const LcVariant *at = genotypes->variants;
-         at < genotypes->variants + genotypes->n_variants; at++)
-        if (at->chromosome != LC_NONE)
-            last[at->chromosome] = MAX(last[at->chromosome], at->position);
-    return lc_build_of_positions(genotypes->chromosomes, last);
-}
-
-static const char *guess_genes_build(const LcGenes *genes)
-{
-    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genes->chromosomes) + 1);
-    for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++)
-        if (gene->chromosome != LC_NONE)
-            last[gene->chromosome] = MAX(last[gene->chromosome], gene->end);
-    return lc_build_of_positions(genes->chromosomes, last);
-}
-
-static bool can_be_guessed(const char *build)
-{
-    return build && (lc_builds_agree(build, "GRCh37") || lc_builds_agree(build, "GRCh38"));
-}
-
-/* A PLINK set never states its build, and on the wrong one genes still get plausible p-values. */
-static bool check_builds(const LcRequest *request, const char *input, const LcGenotypes *genotypes,
-                         const LcGenes *genes, GError **error)
-{
-    const char *of_variants = lc_request_dataset(request, input, 0)->build;
-    const char *of_genes = lc_request_dataset(request, "genes", 0)->build;
-    of_variants = of_variants ? of_variants : guess_variants_build(genotypes);
-    of_genes = of_genes ? of_genes : guess_genes_build(genes);
-    return !can_be_guessed(of_variants) || !can_be_guessed(of_genes) ||
-           lc_builds_agree(of_variants, of_genes) ||
-           lc_fail(error, LC_ERROR_INPUT,
-                   "by where their chromosomes end, the input '%s' is on %s and %s on %s, so genes "
-                   "would get the wrong variants; use an annotation on the variants' build or, if "
-                   "they are on "
-                   "one, state that build for both",
-                   input, of_variants, genes->source, of_genes);
-}
-
 bool lc_place_genes(LcRequest *request, const char *input, const LcGenotypes *genotypes,
                     const LcGenes *genes, LcReport *report, LcWindow *window, GError **error)
 {
-    return check_builds(request, input, genotypes, genes, error) &&
+    return lc_check_builds_by_ends(request, input, genotypes, genes, error) &&
            choose_window(request, genes, report, window, error);
 }

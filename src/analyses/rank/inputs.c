@@ -4,6 +4,7 @@
 
 #include "analyses/rank/hits.h"
 #include "formats/readers.h"
+#include "request/build_by_content.h"
 
 #include <math.h>
 
@@ -132,12 +133,12 @@ static const LcDerived VARIANT_IDS = {
     .make = make_variant_ids,
 };
 
-/* Looks up the positions of the variants of `list` that have only an id. `input` is the one
- * that it came from. Does nothing if `list` or `ids` is NULL. */
-static void place_by_ids(LcVariantList *list, const LcVariantList *ids, const LcRequest *request,
-                         const char *input, LcReport *report)
+/* Checks the genome build of `list`, and looks up the positions of its variants that have only an
+ * id. `input` is the one that it came from. Does nothing if `list` or `ids` is NULL. */
+static void place_by_ids(LcVariantList *list, const LcVariantList *ids, LcRequest *request,
+                         const char *input, LcReport *report, GError **error)
 {
-    if (list && ids)
+    if (list && ids && lc_check_build_by_sites(request, input, list, ids, report, error))
         lc_variant_list_place(list, ids, lc_request_section(request, input, 0, report));
 }
 
@@ -224,7 +225,7 @@ static LcShared *make_reference(LcRequest *request, const void *ids, LcReport *r
         !add_links(reference, request, report, error))
         return NULL;
     g_autoptr(LcVariantList) background = lc_request_read(request, "background", 0, report, error);
-    place_by_ids(background, ids, request, "background", report);
+    place_by_ids(background, ids, request, "background", report, error);
     if (*error || !lc_rank_reference_finish(reference, background,
                                             !has_input(request, "query_genes"), report, error))
         return NULL;
@@ -270,6 +271,6 @@ LcShared *lc_rank_read_inputs(LcRequest *request, LcGivenQuery *query, LcReport 
     if (query->variants && has_input(request, "variant_ids"))
         shared_ids = lc_request_derive(request, &VARIANT_IDS, report, error);
     const LcVariantList *ids = shared_ids ? shared_ids->value : NULL;
-    place_by_ids(query->variants, ids, request, input, report);
+    place_by_ids(query->variants, ids, request, input, report, error);
     return *error ? NULL : derive_reference(request, ids, report, error);
 }

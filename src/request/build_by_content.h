@@ -1,0 +1,19 @@
+/* Most files of variants do not state their genome build, and on the wrong one they still give a
+ * plausible result. These checks tell the build from what the files hold. */
+#pragma once
+
+#include "locinet/genes.h"
+#include "locinet/variants.h"
+#include "request/job_type.h"
+
+/* Fails where the chromosomes' ends show that one of `genotypes`, which came from `input`, and
+ * `genes` is on GRCh37 and the other on GRCh38. A stated build stands. */
+bool lc_check_builds_by_ends(const LcRequest *request, const char *input,
+                             const LcGenotypes *genotypes, const LcGenes *genes,
+                             GError **error) LC_MUST_CHECK;
+
+/* Holds `list`, which came from `input`, against `known`, the input `variant_ids`, and fails where
+ * it is on another build. Where it is on the same, its dataset takes that build. */
+bool lc_check_build_by_sites(LcRequest *request, const char *input, const LcVariantList *list,
+                             const LcVariantList *known, LcReport *report,
+                             GError **error) LC_MUST_CHECK;

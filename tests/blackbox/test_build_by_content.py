@@ -1,0 +1,84 @@
+"""A query's genome build is told from `variant_ids`, and a cohort's from its chromosomes' ends."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+RNG = random.Random(1)
+KNOWN = [(f"rs{at}", at) for at in sorted(RNG.sample(range(1, 60_000_000), 20_000))]
+HITS = KNOWN[::200]
+
+
+@pytest.fixture
+def rank(locinet, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("known.bim").write_text("".join(f"1 {name} 0 {at} A C\n" for name, at in KNOWN))
+    Path("sparse.bim").write_text("".join(f"1 {name} 0 {at} A C\n" for name, at in KNOWN[5::200]))
+    Path("genes.tsv").write_text(
+        "".join(f"G{i} 1 {i * 10**6 + 1} {(i + 1) * 10**6}\n" for i in range(61))
+    )
+    Path("sets.gmt").write_text("set\t\t" + "\t".join(f"G{i}" for i in range(20)) + "\n")
+
+    def run(lines, *flags, status=0, known="known.bim"):
+        Path("query.txt").write_text("\n".join(lines) + "\n")
+        inputs = ["--variants=query.txt", "--genes=genes.tsv", "--pathways=sets.gmt"]
+        builds = "--build=genes=GRCh37,variant_ids=GRCh37"
+        flags = [f"--variant-ids={known}", builds, "--dry-run", "--format=json", *flags]
+        done = locinet("rank", *inputs, *flags, status=status)
+        return done.stderr if status else json.loads(done.stdout)
+
+    return run
+
+
+def told_build(plan):
+    is_warned = "build_unstated" in [warning["code"] for warning in plan["warnings"]]
+    build = plan["provenance"]["inputs"]["variants"]["build"]
+    assert is_warned == (build is None)
+    return build
+
+
+def positions(hits, shift):
+    return [f"chr1:{at + shift}" for _, at in hits]
+
+
+def test_positions_tell_the_build(rank):
+    assert told_build(rank(positions(HITS, 0))) == "GRCh37"
+    assert told_build(rank(positions(HITS[:50], 0) + positions(HITS[50:], 7))) == "GRCh37"
+    assert told_build(rank([name for name, _ in HITS])) == "GRCh37"
+    assert "another genome build than known.bim (GRCh37)" in rank(positions(HITS, 777), status=2)
+
+
+def test_one_region_that_the_builds_share_does_not_hide_the_rest(rank):
+    assert "in only 1 of" in rank(positions(KNOWN[:300], 0) + positions(HITS[2:], 777), status=2)
+
+
+def test_too_little_evidence_refuses_nothing(rank):
+    assert told_build(rank(positions(HITS[:10], 777))) is None
+    assert told_build(rank(positions(HITS, 777), known="sparse.bim")) is None
+    assert told_build(rank(positions(HITS, 777), "--build=variants=hg19")) == "hg19"
+
+
+def test_rsids_at_other_positions_are_refused_whatever_is_stated(rank):
+    def table(shift):
+        return ["SNP CHR BP", *(f"{name} 1 {at + shift}" for name, at in HITS[:3])]
+
+    rank(table(1))
+    name, at = HITS[0]
+    refusal = rank(table(777), "--build=variants=GRCh37", status=2)
+    assert f"{name} is at 1:{at + 777}, and there at 1:{at}" in refusal
+
+
+def test_the_background_is_checked_too(rank):
+    Path("all.txt").write_text("\n".join(positions(KNOWN, 777)))
+    assert "all.txt seems to be" in rank(positions(HITS, 0), "--background=all.txt", status=2)
+
+
+def test_a_scan_refuses_genotypes_that_end_as_on_the_other_build(locinet, in_two_trait_cohort):
+    rows = [line.split() for line in Path("cohort.bim").read_text().splitlines()]
+    rows[0][0], rows[0][3] = "17", "83000000"
+    Path("cohort.bim").write_text("".join(" ".join(row) + "\n" for row in rows))
+    inputs = ["--genotypes=cohort.bed", "--phenotypes=traits.tsv", "--genes=genes.tsv"]
+    refusal = locinet("scan", *inputs, "--build=genes=GRCh37", status=2).stderr
+    assert "'genotypes' is on GRCh38 and genes.tsv on GRCh37" in refusal

@@ -1,5 +1,5 @@
 # A database's user_version counts the migrations that it has had. Never change a released one.
-migrations = ['001_first.sql', '002_shared_server.sql']
+migrations = ['001_first.sql', '002_shared_server.sql', '003_references.sql']
 
 literals = []
 foreach migration : migrations

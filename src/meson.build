@@ -33,6 +33,7 @@ locinet_library = declare_dependency(
 )
 
 subdir('client')
+subdir('references')
 subdir('cli')
 
 # The daemon's layers, which the command line does not need.

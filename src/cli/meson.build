@@ -15,6 +15,7 @@ cli_sources = files(
   'commands/local_run.c',
   'commands/management.c',
   'commands/parts.c',
+  'commands/references_command.c',
   'commands/remote_run.c',
   'commands/users_command.c',
   'display/exclusions.c',
@@ -33,6 +34,6 @@ cli_sources = files(
 
 cli_main = files('main.c')
 cli_library = declare_dependency(
-  link_with: static_library('cli', cli_sources, dependencies: client_library),
-  dependencies: client_library,
+  link_with: static_library('cli', cli_sources, dependencies: references_library),
+  dependencies: references_library,
 )

@@ -8,9 +8,9 @@
 
 /* clang-format off */
 #define LC_CURL_FUNCTIONS(X) \
-    X(easy_cleanup) X(easy_getinfo) X(easy_init) X(easy_perform) X(easy_reset) X(easy_setopt) \
-    X(easy_strerror) X(mime_addpart) X(mime_data) X(mime_filedata) X(mime_filename) X(mime_free) \
-    X(mime_init) X(mime_name) X(slist_append) X(slist_free_all)
+    X(easy_cleanup) X(easy_getinfo) X(easy_header) X(easy_init) X(easy_perform) X(easy_reset) \
+    X(easy_setopt) X(easy_strerror) X(mime_addpart) X(mime_data) X(mime_filedata) \
+    X(mime_filename) X(mime_free) X(mime_init) X(mime_name) X(slist_append) X(slist_free_all)
 /* clang-format on */
 
 /* Each member is libcurl's function of that name, after `curl_`. */

@@ -170,10 +170,20 @@ json_t *lc_client_upload(LcClient *client, const char *name, LcDataset *dataset,
                : NULL;
 }
 
-json_t *lc_client_provide(LcClient *client, LcDataset *dataset, GError **error)
+static json_t *provide(LcClient *client, LcDataset *dataset, bool under_any_name, GError **error)
 {
     if (!take_checksums(client, dataset, error))
         return NULL;
     g_autofree char *name = derived_name(dataset);
-    return find_or_send(client, name, dataset, true, error);
+    return find_or_send(client, name, dataset, under_any_name, error);
+}
+
+json_t *lc_client_upload_unnamed(LcClient *client, LcDataset *dataset, GError **error)
+{
+    return provide(client, dataset, false, error);
+}
+
+json_t *lc_client_provide(LcClient *client, LcDataset *dataset, GError **error)
+{
+    return provide(client, dataset, true, error);
 }

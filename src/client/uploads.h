@@ -1,4 +1,4 @@
-/* Getting a dataset of this machine onto a server. Both functions fill in the checksums of its
+/* Getting a dataset of this machine onto a server. These functions fill in the checksums of its
  * files, and return the server's record of it, which may still be importing. */
 #pragma once
 
@@ -6,6 +6,9 @@
 
 /* Sends nothing if the caller has the same dataset under that name already. */
 json_t *lc_client_upload(LcClient *client, const char *name, LcDataset *dataset, GError **error);
+
+/* The same, under a name that follows from its content. */
+json_t *lc_client_upload_unnamed(LcClient *client, LcDataset *dataset, GError **error);
 
 /* Any dataset that the caller may use, and that gives a job the same bytes: one of the same kind
  * and build, whose files have the same names and checksums. Without one, it is uploaded under a

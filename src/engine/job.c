@@ -114,6 +114,11 @@ bool lc_job_check_inputs(const LcJob *job, GError **error)
     return !job->request.type->check || job->request.type->check(&job->request, error);
 }
 
+void lc_job_set_reference(LcJob *job, const json_t *reference)
+{
+    job->request.reference = json_is_object(reference) ? json_deep_copy(reference) : NULL;
+}
+
 void lc_job_set_dry_run(LcJob *job)
 {
     job->is_dry_run = true;

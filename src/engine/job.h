@@ -27,6 +27,9 @@ bool lc_job_add_input(LcJob *job, const char *input, LcDataset *dataset,
  * inputs and parameters do not go together. */
 bool lc_job_check_inputs(const LcJob *job, GError **error) LC_MUST_CHECK;
 
+/* Notes for the provenance what lc_reference_for_job() gave. It makes a copy; NULL is none. */
+void lc_job_set_reference(LcJob *job, const json_t *reference);
+
 /* Makes the job end after its plan: with a summary that holds the estimates, and no tables. */
 void lc_job_set_dry_run(LcJob *job);
 

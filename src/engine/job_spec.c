@@ -53,8 +53,9 @@ json_t *lc_job_spec(const LcJob *job)
         if (json_array_size(datasets) > 0)
             json_object_set(inputs, input->name, datasets);
     }
-    return json_pack("{s:s, s:o, s:o}", "type", request->type->name, "parameters",
-                     json_deep_copy(request->parameters), "inputs", inputs);
+    return json_pack("{s:s, s:o, s:o, s:o*}", "type", request->type->name, "parameters",
+                     json_deep_copy(request->parameters), "inputs", inputs, "reference",
+                     json_deep_copy(request->reference));
 }
 
 bool lc_job_spec_visit(json_t *spec, LcVisitDataset visit, void *data, GError **error)
@@ -79,6 +80,7 @@ LcJob *lc_job_from_spec(const LcJobType *const *types, const json_t *spec, GErro
         type ? lc_job_new(type, json_object_get(spec, "parameters"), error) : NULL;
     if (!job)
         return NULL;
+    lc_job_set_reference(job, json_object_get(spec, "reference"));
     const char *input = NULL;
     const json_t *datasets = NULL;
     json_object_foreach (json_object_get(spec, "inputs"), input, datasets) {

@@ -43,10 +43,8 @@ static char *digest_stream(FILE *stream, const LcStop *stop, GError **error)
     return lc_checksum_finish(&state);
 }
 
-static GBytes *digest_file(const void *context, void *scratch G_GNUC_UNUSED, size_t unit,
-                           const LcStop *stop, GError **error)
+static char *checksum_of(const LcFile *file, const LcStop *stop, GError **error)
 {
-    const LcFile *file = ((const GPtrArray *)context)->pdata[unit];
     FILE *stream = fopen(file->path, "rbe");
     if (!stream) {
         lc_fail_errno(error, "cannot open %s", file->name);
@@ -55,7 +53,19 @@ static GBytes *digest_file(const void *context, void *scratch G_GNUC_UNUSED, siz
     g_autofree char *hex = digest_stream(stream, stop, error);
     bool ok = hex && (!ferror(stream) || lc_fail_errno(error, "cannot read %s", file->name));
     fclose(stream);
-    return ok ? g_bytes_new(hex, strlen(hex) + 1) : NULL;
+    return ok ? g_steal_pointer(&hex) : NULL;
+}
+
+char *lc_checksum_of_path(const char *path, GError **error)
+{
+    return checksum_of(&(LcFile){(char *)path, (char *)path}, NULL, error);
+}
+
+static GBytes *digest_file(const void *context, void *scratch G_GNUC_UNUSED, size_t unit,
+                           const LcStop *stop, GError **error)
+{
+    char *hex = checksum_of(((const GPtrArray *)context)->pdata[unit], stop, error);
+    return hex ? g_bytes_new_take(hex, strlen(hex) + 1) : NULL;
 }
 
 static void store_digest(void *context, size_t unit, GBytes *digest)

@@ -27,6 +27,7 @@ typedef struct {
     /* Resolved against the type's table. `plan` replaces a null whose default depends on the inputs
      * with the value that it chose, so that the provenance shows it. */
     json_t *parameters;
+    json_t *reference; /* for the provenance: the one that filled inputs, with those; or NULL */
 
     /* The pool's, from `plan` on. They change no result. */
     LcCache *cache;

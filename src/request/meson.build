@@ -14,5 +14,6 @@ library_sources += files(
   'panel_overlap.c',
   'parameters.c',
   'plotting.c',
+  'reference.c',
   'request.c',
 )

@@ -17,6 +17,7 @@ void lc_request_clear(LcRequest *request)
 {
     g_hash_table_unref(request->inputs);
     json_decref(request->parameters);
+    json_decref(request->reference);
 }
 
 void lc_request_add(LcRequest *request, const LcInput *input, LcDataset *dataset)
@@ -168,9 +169,10 @@ json_t *lc_request_provenance(const LcRequest *request)
         if (datasets)
             json_object_set_new(inputs, input->name, describe_input(input, datasets));
     }
-    return json_pack("{s:s, s:s, s:s, s:O, s:o}", "version", LOCINET_VERSION, "instruction_set",
-                     lc_numerics_isa(), "type", request->type->name, "parameters",
-                     request->parameters, "inputs", inputs);
+    return json_pack("{s:s, s:s, s:s, s:O, s:o, s:o*}", "version", LOCINET_VERSION,
+                     "instruction_set", lc_numerics_isa(), "type", request->type->name,
+                     "parameters", request->parameters, "inputs", inputs, "reference",
+                     json_deep_copy(request->reference));
 }
 
 /* The datasets of the inputs that something is derived from. */

@@ -22,6 +22,9 @@ TIMEOUT_SECONDS = 600
 for variable in ("SERVER", "TOKEN", "TOKEN_FILE", "CA_FILE"):
     os.environ.pop(f"LOCINET_{variable}", None)
 
+# No test may fetch from a maker's site, or touch its runner's references. Nothing can be in these.
+os.environ["LOCINET_MIRROR"] = os.environ["LOCINET_REFERENCES"] = os.devnull
+
 # A shell starts a background job with Ctrl-C ignored, and the programs would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

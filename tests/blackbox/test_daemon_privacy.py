@@ -29,6 +29,8 @@ CHANGES = {
     "cancelJob": None,
     "deleteJob": None,
     "loadExample": None,
+    "publishReference": {"name": "planted", "species": "S", "build": "B", "inputs": {}},
+    "withdrawReference": None,
     "createUser": {"name": "intruder", "admin": True},
     "changeUser": {"disabled": True},
     "deleteUser": None,
@@ -53,6 +55,11 @@ class Route:
         """Where its {id} is that of a dataset or job."""
         found = re.match(r"/v1/(datasets|jobs)/\{id\}", self.path)
         return found and found[1]
+
+    @property
+    def is_for_administrators(self):
+        is_publishing = self.path.startswith("/v1/references") and self.method != "GET"
+        return is_publishing or self.path.startswith(FOR_ADMINISTRATORS)
 
     def send(self, user, identity, name="ana", **query):
         path = self.path.replace("{id}", identity).replace("{name}", name)
@@ -191,7 +198,7 @@ def requests(world):
 
 def test_every_route_has_a_case(world):
     for route in world.routes:
-        is_walked = route.collection or route.path.startswith(FOR_ADMINISTRATORS)
+        is_walked = route.collection or route.is_for_administrators
         assert is_walked or "{" not in route.path or route.operation in PUBLIC, route
     assert {route.operation for route in world.routes if route.method != "GET"} == set(CHANGES)
 
@@ -223,7 +230,7 @@ def test_no_route_serves_a_token_that_is_not_valid(world):
 def test_a_user_cannot_use_an_administrators_route(world):
     before = holdings(world)
     token = world.admin.get("/v1/users/ana/tokens").json["tokens"][0]["id"]
-    for route in (route for route in world.routes if route.path.startswith(FOR_ADMINISTRATORS)):
+    for route in (route for route in world.routes if route.is_for_administrators):
         for user in world.ana, world.ben:
             detail = route.send(user, token).problem(403)
             assert detail == route.send(user, NO_SUCH_ID, "nobody").problem(403), route

@@ -26,6 +26,10 @@ static const LcCommand *list_commands(void)
     const LcCommand others[] = {
         lc_merge_command(),
         lc_inspect_command(),
+        {"references", "Fetch the genes, network, pathways and LD panel of a species",
+         .subcommands = lc_references_commands,
+         .details = "NAME may also be the path of a manifest. The files are kept in "
+                    "$LOCINET_REFERENCES, by default ~/.local/share/locinet/references."},
         {"jobs", "List, follow, cancel and share a server's jobs", .subcommands = lc_jobs_commands},
         {"datasets", "List, upload and share a server's datasets",
          .subcommands = lc_datasets_commands(),

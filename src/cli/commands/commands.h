@@ -28,6 +28,8 @@ LcCommand lc_job_command(const LcJobType *type);
 LcCommand lc_merge_command(void);
 LcCommand lc_inspect_command(void);
 
+extern const LcCommand lc_references_commands[];
+
 /* The subcommands of those that manage a server. */
 extern const LcCommand lc_jobs_commands[];
 const LcCommand *lc_datasets_commands(void);

@@ -21,14 +21,14 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static const char *setting(const json_t *options, const char *name, const char *variable_name)
+const char *lc_setting(const json_t *options, const char *name, const char *variable_name)
 {
     return lc_text_at(options, name) ? lc_text_at(options, name) : variable(variable_name);
 }
 
 bool lc_has_server(const json_t *options)
 {
-    return setting(options, "server", "LOCINET_SERVER") != NULL;
+    return lc_setting(options, "server", "LOCINET_SERVER") != NULL;
 }
 
 /* The message leaves out the path, which by mistake may be the token itself. */
@@ -48,7 +48,7 @@ static char *find_token(const json_t *options, GError **error)
 {
     if (variable("LOCINET_TOKEN") && !lc_text_at(options, "token_file"))
         return g_strdup(variable("LOCINET_TOKEN"));
-    const char *path = setting(options, "token_file", "LOCINET_TOKEN_FILE");
+    const char *path = lc_setting(options, "token_file", "LOCINET_TOKEN_FILE");
     if (path)
         return read_token_file(path, error);
     lc_fail(error, LC_ERROR_USAGE,
@@ -73,9 +73,9 @@ LcClient *lc_connect(const json_t *options, GError **error)
         return NULL;
     bool is_quiet = lc_flag_at(options, "quiet");
     LcClientSettings settings = {
-        .url = setting(options, "server", "LOCINET_SERVER"),
+        .url = lc_setting(options, "server", "LOCINET_SERVER"),
         .token = g_strstrip(token),
-        .ca_file = setting(options, "ca_file", "LOCINET_CA_FILE"),
+        .ca_file = lc_setting(options, "ca_file", "LOCINET_CA_FILE"),
         .retry_seconds = lc_parameter_number(options, "retry_seconds"),
         .stop = lc_interruption(),
         .show_progress = !is_quiet && lc_has_terminal() ? lc_progress_bar_draw : NULL,

@@ -28,3 +28,6 @@ bool lc_has_server(const json_t *options);
 /* Unless the option `quiet` is set, the client shows its notes and, on a terminal, its progress.
  * It stops at a Ctrl-C that interruption.h catches. */
 LcClient *lc_connect(const json_t *options, GError **error);
+
+/* The text of the option `name`, or else of an environment variable that is not empty; or NULL. */
+const char *lc_setting(const json_t *options, const char *name, const char *variable_name);

@@ -10,6 +10,10 @@
 /* The first is only for a divisible type. */
 static const LcParameter OPTIONS[] = {
     LC_PART_OPTION,
+    {"reference", LC_PARAMETER_TEXT, .placeholder = "NAME",
+     .help = "Take the inputs that are not given from this reference, such as human-grch37, or "
+             "from a manifest's path; see `locinet references`"},
+    LC_WITHOUT_OPTION,
     LC_DELIVERY_OPTIONS,
     {"build", LC_PARAMETER_LIST, .placeholder = "[INPUT=]NAME",
      .help = "The genome build of all inputs (GRCh38) or of single ones (genes=GRCh38)"},
@@ -40,10 +44,11 @@ static bool run(const LcCommand *command, const LcFlags *flags, GError **error)
     g_autoptr(LcJobInputs) inputs = type ? lc_job_inputs_new(type, flags, error) : NULL;
     if (!inputs)
         return false;
-    if (lc_text_at(flags->options, "part") && !lc_flag_at(flags->options, "dry_run"))
-        return lc_run_part(inputs, flags, error);
-    return lc_wants_remote_run(type, flags) ? lc_run_remotely(inputs, flags, error)
-                                            : run_here(inputs, flags, error);
+    bool is_part = lc_text_at(flags->options, "part") && !lc_flag_at(flags->options, "dry_run");
+    if (!is_part && lc_wants_remote_run(type, flags))
+        return lc_run_remotely(inputs, flags, error);
+    return lc_job_inputs_fill(inputs, flags->options, error) &&
+           (is_part ? lc_run_part : run_here)(inputs, flags, error);
 }
 
 LcCommand lc_job_command(const LcJobType *type)

@@ -1,8 +1,12 @@
 #include "cli/commands/job_inputs.h"
 
+#include "references/manifest.h"
+#include "references/store.h"
+#include "request/reference.h"
+
 #include <string.h>
 
-#define REFERENCE_PREFIX "dataset:"
+#define DATASET_PREFIX "dataset:"
 
 /* What --build says of `input`. A build given for it by name beats one given for all. */
 static bool find_build(const LcJobInputs *inputs, const LcFlags *flags, const LcInput *input,
@@ -29,19 +33,19 @@ static bool find_build(const LcJobInputs *inputs, const LcFlags *flags, const Lc
     return true;
 }
 
-static bool is_reference(const char *word)
+static bool names_dataset(const char *word)
 {
-    return g_str_has_prefix(word, REFERENCE_PREFIX) && !g_file_test(word, G_FILE_TEST_EXISTS);
+    return g_str_has_prefix(word, DATASET_PREFIX) && !g_file_test(word, G_FILE_TEST_EXISTS);
 }
 
 static bool add_words(LcGivenInput *given, char **words, size_t n_words, GError **error)
 {
     for (size_t i = 0; i < n_words; i++) {
-        if (!is_reference(words[i])) {
+        if (!names_dataset(words[i])) {
             if (!lc_dataset_add_path(given->dataset, words[i], error))
                 return false;
         } else if (n_words == 1) {
-            given->reference = words[i] + strlen(REFERENCE_PREFIX);
+            given->on_server = words[i] + strlen(DATASET_PREFIX);
         } else {
             return lc_fail(error, LC_ERROR_USAGE, "'%s' cannot be joined with other files",
                            words[i]);
@@ -50,13 +54,18 @@ static bool add_words(LcGivenInput *given, char **words, size_t n_words, GError 
     return true;
 }
 
+static void add_given(LcJobInputs *inputs, LcGivenInput given)
+{
+    g_array_append_val(inputs->given, given);
+    for (size_t i = 0; i < given.dataset->n_files; i++)
+        g_ptr_array_add(inputs->paths, g_strdup(given.dataset->files[i].path));
+}
+
 static bool add_dataset(LcJobInputs *inputs, LcGivenInput given, char **words, size_t n_words,
                         GError **error)
 {
     bool is_added = add_words(&given, words, n_words, error);
-    g_array_append_val(inputs->given, given);
-    for (size_t i = 0; i < given.dataset->n_files; i++)
-        g_ptr_array_add(inputs->paths, g_strdup(given.dataset->files[i].path));
+    add_given(inputs, given);
     g_autofree char *flag = lc_flag_spelling(given.input->name);
     if (!is_added)
         g_prefix_error(error, "%s: ", flag);
@@ -103,7 +112,49 @@ void lc_job_inputs_free(LcJobInputs *inputs)
 {
     g_array_unref(inputs->given);
     g_ptr_array_unref(inputs->paths);
+    json_decref(inputs->reference);
     g_free(inputs);
+}
+
+json_t *lc_declined_inputs(const json_t *options, GError **error)
+{
+    g_autoptr(json_t) declined = json_object();
+    g_auto(GStrv) names = lc_parameter_list(options, "without");
+    for (char **name = names; name && *name; name++) {
+        if (!lc_reference_input_kind(g_strdelimit(*name, "-", '_'), &(LcKind){0}, error))
+            return NULL;
+        json_object_set_new(declined, *name, json_null());
+    }
+    return g_steal_pointer(&declined);
+}
+
+bool lc_job_inputs_fill(LcJobInputs *inputs, const json_t *options, GError **error)
+{
+    const char *word = lc_text_at(options, "reference");
+    g_autoptr(json_t) given = lc_declined_inputs(options, error);
+    if (!given || !word)
+        return given && (json_object_size(given) == 0 ||
+                         lc_fail(error, LC_ERROR_USAGE, "--without needs --reference"));
+    g_autoptr(json_t) reference = lc_manifest_find(word, error);
+    if (!reference)
+        return false;
+    for (guint i = 0; i < inputs->given->len; i++)
+        json_object_set_new(given, g_array_index(inputs->given, LcGivenInput, i).input->name,
+                            json_true());
+    inputs->reference = lc_reference_for_job(reference, inputs->type, given);
+    const char *name = NULL;
+    const json_t *entry = NULL;
+    json_object_foreach (json_object_get(inputs->reference, "inputs"), name, entry) {
+        g_autoptr(GError) cause = NULL;
+        LcDataset *dataset = lc_reference_dataset(reference, name, &cause);
+        if (!dataset && lc_manifest_has_addresses(entry))
+            return lc_fail(error, LC_ERROR_INPUT, "%s; run `locinet references fetch %s`",
+                           cause->message, word);
+        if (!dataset)
+            return lc_fail(error, LC_ERROR_INPUT, "%s: %s: %s", word, name, cause->message);
+        add_given(inputs, (LcGivenInput){lc_job_type_input(inputs->type, name, NULL), dataset});
+    }
+    return true;
 }
 
 static LcDataset *copy_dataset(const LcDataset *dataset)
@@ -111,12 +162,16 @@ static LcDataset *copy_dataset(const LcDataset *dataset)
     LcDataset *copy = lc_dataset_new(dataset->kind, dataset->build);
     for (const LcFile *file = dataset->files; file < dataset->files + dataset->n_files; file++)
         lc_dataset_add_file(copy, file->path, file->name, file->sha256);
+    if (dataset->n_files > 0)
+        lc_dataset_set_index_folder(copy, dataset->files->index_folder);
     return copy;
 }
 
 LcJob *lc_job_with_inputs(const LcJobInputs *inputs, const json_t *parameters, GError **error)
 {
     g_autoptr(LcJob) job = lc_job_new(inputs->type, parameters, error);
+    if (job)
+        lc_job_set_reference(job, inputs->reference);
     for (guint i = 0; job && i < inputs->given->len; i++) {
         const LcGivenInput *given = &g_array_index(inputs->given, LcGivenInput, i);
         if (!lc_job_add_input(job, given->input->name, copy_dataset(given->dataset), error))
@@ -128,11 +183,11 @@ LcJob *lc_job_with_inputs(const LcJobInputs *inputs, const json_t *parameters, G
 bool lc_job_inputs_check_local(const LcJobInputs *inputs, GError **error)
 {
     for (guint i = 0; i < inputs->given->len; i++) {
-        const char *reference = g_array_index(inputs->given, LcGivenInput, i).reference;
-        if (reference)
+        const char *name = g_array_index(inputs->given, LcGivenInput, i).on_server;
+        if (name)
             return lc_fail(error, LC_ERROR_USAGE,
-                           "'" REFERENCE_PREFIX "%s' names a dataset on a server; give --server",
-                           reference);
+                           "'" DATASET_PREFIX "%s' names a dataset on a server; give --server",
+                           name);
     }
     return true;
 }

@@ -10,4 +10,4 @@ const LcParameter *lc_remote_options(const LcJobType *type);
 bool lc_wants_remote_run(const LcJobType *type, const LcFlags *flags);
 
 /* Uploads what the server lacks, submits the job, and follows it. */
-bool lc_run_remotely(const LcJobInputs *inputs, const LcFlags *flags, GError **error) LC_MUST_CHECK;
+bool lc_run_remotely(LcJobInputs *inputs, const LcFlags *flags, GError **error) LC_MUST_CHECK;

@@ -48,6 +48,11 @@ bool lc_handle_change_job(LcCall *call, GError **error);
  * over. Returns false if that is NULL. */
 bool lc_stop_failed_jobs(const LcCall *call, json_t *failed);
 
+/* reference_handlers.c */
+bool lc_handle_list_references(LcCall *call, GError **error);
+bool lc_handle_publish_reference(LcCall *call, GError **error);
+bool lc_handle_delete_reference(LcCall *call, GError **error);
+
 /* user_handlers.c */
 bool lc_handle_get_me(LcCall *call, GError **error);
 bool lc_handle_create_user(LcCall *call, GError **error);

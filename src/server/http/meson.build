@@ -15,6 +15,7 @@ server_sources += files(
   'openapi.c',
   'page_handlers.c',
   'plot_handlers.c',
+  'reference_handlers.c',
   'result_handlers.c',
   'routes.c',
   'schemas.c',

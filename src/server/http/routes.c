@@ -148,6 +148,16 @@ static const LcRoute routes[] = {
     {"DELETE", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_delete_dataset,
      .operation = "deleteDataset", .summary = "Remove a dataset", LC_GIVES({204})},
 
+    {"GET", "/v1/references", LC_ACCESS_USER, lc_handle_list_references,
+     .operation = "listReferences", .summary = "List the published references",
+     LC_GIVES({200, "ReferenceList"})},
+    {"POST", "/v1/references", LC_ACCESS_ADMIN, lc_handle_publish_reference, .body = LC_BODY_JSON,
+     .operation = "publishReference", .summary = "Publish a reference, in place of any of its name",
+     .takes = "Reference", LC_GIVES({200, "Reference"})},
+    {"DELETE", "/v1/references/{name}", LC_ACCESS_ADMIN, lc_handle_delete_reference,
+     .operation = "withdrawReference", .summary = "Withdraw a reference; its datasets stay",
+     LC_GIVES({204})},
+
     {"POST", "/v1/jobs", LC_ACCESS_USER, lc_handle_create_job, .body = LC_BODY_JSON,
      .query = job_options, .operation = "createJob", .summary = "Queue a job, or plan it",
      .takes = "JobRequest", .headers = job_headers, LC_GIVES({201, "Job"}, {200, "JobPlan"})},

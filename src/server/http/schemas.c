@@ -121,6 +121,7 @@ static json_t *request_schema(const LcJobType *type, json_t *schemas)
         json_pack("{s:{s:s, s:s}, s:o, s:o, s:o}", "type", "type", "string", "const", type->name,
                   "name", lc_schema_reference("JobName"), "inputs", inputs_schema(type, schemas),
                   "parameters", parameters_schema(type->parameters));
+    json_object_set_new(properties, "reference", lc_schema_reference("ReferenceName"));
     json_t *schema = closed_object(properties, json_pack("[s, s]", "type", "inputs"));
     json_object_set_new(schema, "description", json_string(type->help));
     return schema;

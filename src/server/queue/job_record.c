@@ -50,6 +50,7 @@ LcJob *lc_job_from_record(const LcStore *store, const json_t *record, const char
         type ? lc_job_new(type, json_object_get(record, "parameters"), error) : NULL;
     if (!job)
         return NULL;
+    lc_job_set_reference(job, json_object_get(record, "reference"));
     const char *name = NULL;
     json_t *source = NULL;
     json_object_foreach (json_object_get(record, "inputs"), name, source) {

@@ -1,6 +1,7 @@
 #include "server/queue/submission.h"
 
 #include "analyses/list.h"
+#include "request/reference.h"
 #include "server/queue/follow_up.h"
 #include "server/queue/job_record.h"
 #include "server/service/fields.h"
@@ -9,6 +10,7 @@
 #include "server/service/problem.h"
 #include "server/store/datasets.h"
 #include "server/store/redaction.h"
+#include "server/store/references.h"
 
 #include <string.h>
 
@@ -136,12 +138,42 @@ static bool resolve_inputs(const Resolver *resolver, const LcJobType *type, json
     return true;
 }
 
+static bool fill_from_reference(const Resolver *resolver, const LcJobType *type,
+                                const json_t *request, GError **error)
+{
+    const json_t *name = json_object_get(request, "reference");
+    if (!name || json_is_null(name))
+        return true;
+    if (!json_is_string(name))
+        return lc_fail(error, LC_ERROR_USAGE, "'reference' must be the name of a published one");
+    g_autoptr(json_t) reference =
+        lc_references_find(resolver->store, json_string_value(name), error);
+    if (!reference)
+        return false;
+    json_t *fields = resolver->submission->fields;
+    json_t *used = lc_reference_for_job(reference, type, json_object_get(request, "inputs"));
+    json_object_set_new(fields, "reference", used);
+    const char *input = NULL;
+    const json_t *credits = NULL;
+    json_object_foreach (json_object_get(used, "inputs"), input, credits) {
+        const json_t *entry = json_object_get(json_object_get(reference, "inputs"), input);
+        g_autoptr(GError) cause = NULL;
+        json_t *id = resolve_dataset(resolver, json_object_get(entry, "dataset"), &cause);
+        if (json_object_set_new(json_object_get(fields, "inputs"), input, id) != 0)
+            return lc_fail(error, LC_ERROR_USAGE,
+                           "the input '%s' of the reference %s cannot be had, so an administrator "
+                           "must publish it again: %s",
+                           input, lc_text_at(reference, "name"), cause->message);
+    }
+    return true;
+}
+
 static bool check_shape(json_t *request, GError **error)
 {
-    static const char *const fields[] = {"type", "name", "inputs", "parameters", NULL};
+    static const char *const fields[] = {"type", "name", "reference", "inputs", "parameters", NULL};
     if (!json_is_object(request))
         return lc_fail(error, LC_ERROR_USAGE,
-                       "expected an object: {type, name, inputs, parameters}");
+                       "expected an object: {type, name, reference, inputs, parameters}");
     const char *field = NULL;
     json_t *value = NULL;
     json_object_foreach (request, field, value) {
@@ -182,7 +214,8 @@ LcSubmission *lc_submission_new(const LcStore *store, const LcUser *user, json_t
                                    lc_text_at(request, "name"), "inputs", inputs, "parameters",
                                    parameters, "datasets");
     Resolver resolver = {store, user, submission};
-    if (!resolve_inputs(&resolver, type, json_object_get(request, "inputs"), error))
+    if (!resolve_inputs(&resolver, type, json_object_get(request, "inputs"), error) ||
+        !fill_from_reference(&resolver, type, request, error))
         return NULL;
     g_autofree char *folder =
         lc_store_path(store, LC_AREA_TEMPORARY, lc_staging_id(submission->inline_files));

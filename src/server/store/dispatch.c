@@ -16,7 +16,7 @@ json_t *lc_jobs_startable(const LcStore *store, int limit, GError **error)
     // clang-format off
     return lc_database_read(store->database,
         "SELECT jobs.id, owner, type, crashes, " LC_SQL_JSON("inputs") ", " LC_SQL_JSON("parameters")
-        " FROM users CROSS JOIN jobs ON jobs.serial IN ("
+        ", " LC_SQL_JSON("reference") " FROM users CROSS JOIN jobs ON jobs.serial IN ("
         "  SELECT serial FROM jobs AS next INDEXED BY jobs_in_line"
         "  WHERE next.owner = users.id AND next.status = 'queued' AND NOT EXISTS ("
         "   SELECT 1 FROM needs JOIN datasets ON datasets.id = dataset"

@@ -20,7 +20,7 @@
     "  WHERE ahead.owner = jobs.owner AND ahead.status = 'queued'"                                 \
     "  AND ahead.serial <= jobs.serial) END AS queue_position,"                                    \
     " NULL AS seconds_left, created_at, started_at, finished_at, " LC_SQL_EXPIRES_AT ", "          \
-    LC_SQL_JSON("inputs") ", "                                                                     \
+    LC_SQL_JSON("reference") ", " LC_SQL_JSON("inputs") ", "                                       \
     LC_SQL_JSON("parameters") ", " LC_SQL_JSON("summary") ", " LC_SQL_JSON("warnings") ", "        \
     LC_SQL_JSON("provenance") ", " LC_SQL_JSON("error") ", "                                       \
     LC_SQL_REDACTION(IS_VISIBLE, HIDES_SAMPLES)
@@ -58,9 +58,10 @@ static json_t *insert_job(sqlite3 *sql, json_t *job, GError **error)
     if (!check_admission(sql, job, error) ||
         !lc_sql_run(sql,
                     "INSERT INTO jobs (id, owner, type, name, inputs, parameters, disk_bytes,"
-                    "  borrows_samples, idempotency_key, request_sha256)"
+                    "  borrows_samples, idempotency_key, request_sha256, reference)"
                     " VALUES (:id, :user, :type, :name, :inputs, :parameters, :disk_bytes,"
-                    "  coalesce(:borrows_samples, false), :idempotency_key, :request_sha256)",
+                    "  coalesce(:borrows_samples, false), :idempotency_key, :request_sha256,"
+                    "  :reference)",
                     json_incref(job), error))
         return NULL;
     return lc_sql_rows(sql,

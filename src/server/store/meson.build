@@ -8,6 +8,7 @@ server_sources += files(
   'jobs.c',
   'quotas.c',
   'redaction.c',
+  'references.c',
   'result_reader.c',
   'result_source.c',
   'result_writer.c',

@@ -79,7 +79,20 @@ enum {
     W = GROUP,
     U = 2 * GROUP,
     P = 3 * GROUP,
+    WORK_ROWS = 4 * GROUP,
 };
+
+/* Long rows begin just over half a page apart, so that a range of columns of all of them spreads
+ * evenly over the sets of the L1 cache. */
+static size_t work_stride(size_t stride)
+{
+    return stride < 512 ? stride : lc_round_up(stride + 480, 1024) - 480;
+}
+
+size_t lc_reduction_work(size_t stride)
+{
+    return WORK_ROWS * work_stride(stride);
+}
 
 /* Applies the delayed update to the group of rows from `first` on, which is reduced next. */
 static void apply_delayed_update(const LcSimd *simd, LcFloatRows matrix, size_t first,
@@ -138,8 +151,8 @@ void lc_reduce_to_band(const LcSimd *simd, LcSymmetric matrix, float *work, cons
                        double *band)
 {
     LcFloatRows rows = {matrix.values, matrix.stride};
-    LcFloatRows vectors = {work, matrix.stride};
-    memset(work, 0, LC_REDUCE_WORK * matrix.stride * sizeof *work);
+    LcFloatRows vectors = {work, work_stride(matrix.stride)};
+    memset(work, 0, lc_reduction_work(matrix.stride) * sizeof *work);
     mirror_diagonal_blocks(matrix);
     for (size_t left = lc_round_up(matrix.size, GROUP) - GROUP; lc_may_continue(stop, NULL);
          left -= GROUP) {

@@ -9,10 +9,8 @@
 #include "locinet/phase.h"
 #include "settest/simd.h"
 
-/* The number of rows in the `work` of lc_reduce_to_band(), each as long as the matrix's stride. */
-enum {
-    LC_REDUCE_WORK = 4 * LC_ROW_GROUP
-};
+/* The number of floats in the `work` of lc_reduce_to_band(), for a matrix with this stride. */
+size_t lc_reduction_work(size_t stride);
 
 /* Writes `band` in the layout of LcLikelihood, with its rows padded to a multiple of LC_ROW_GROUP,
  * and overwrites `matrix` with the Householder vectors. Ends early, with nothing of use, once

@@ -68,9 +68,8 @@ static void add_anchors(LcByteGram *gram, const LcSet *set, size_t first)
         bool is_padding = j >= set->shape.n_variants;
         if (!is_padding && gram->exceptions.slopes[j] != 0)
             continue;
-        const uint8_t *calls = lc_calls_row(set->context->calls, set->variants[is_padding ? 0 : j]);
-        simd->fill_bytes(calls + first / 4, row, rows);
-        gram->sums[row] += simd->finish_bytes(row, rows);
+        gram->sums[row] +=
+            simd->fill_bytes(lc_set_calls(set, is_padding ? 0 : j, first), row, rows);
         row++;
     }
     simd->add_byte_products(rows, gram->products);

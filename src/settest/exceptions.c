@@ -32,11 +32,6 @@ LcExceptions lc_exceptions_lay_out(LcTestShape shape, LcArena *arena)
     return exceptions;
 }
 
-static const uint8_t *calls_of(const LcSet *set, size_t j, size_t first)
-{
-    return lc_calls_row(set->context->calls, set->variants[j]) + first / 4;
-}
-
 /* Judges by a sample of the calls. */
 LC_FOR_EACH_PROCESSOR
 static int8_t choose_slope(const LcSet *set, size_t j)
@@ -44,8 +39,8 @@ static int8_t choose_slope(const LcSet *set, size_t j)
     size_t spacing = set->shape.n_samples / WORD_CALLS / SAMPLED_WORDS;
     int limit = SAMPLED_WORDS * WORD_CALLS / SAMPLES_PER_DIFFERENCE, same = 0, opposite = 0;
     for (size_t w = 0; w < SAMPLED_WORDS && MIN(same, opposite) <= limit; w++) {
-        uint64_t own = lc_call_word(calls_of(set, j, 0), w * spacing);
-        uint64_t before = lc_call_word(calls_of(set, j - 1, 0), w * spacing);
+        uint64_t own = lc_call_word(lc_set_calls(set, j, 0), w * spacing);
+        uint64_t before = lc_call_word(lc_set_calls(set, j - 1, 0), w * spacing);
         uint64_t called = ~lc_exceptions_among(own, own, false);
         same += __builtin_popcountll(lc_exceptions_among(own, before, false) & called);
         opposite += __builtin_popcountll(lc_exceptions_among(own, before, true) & called);
@@ -82,7 +77,11 @@ static size_t find_samples(const uint8_t *own, const uint8_t *before, bool is_op
     uint64_t bits[BLOCK_WORDS], any = 0;
     size_t n_words = (n_samples + WORD_CALLS - 1) / WORD_CALLS, count = 0;
     for (size_t w = 0; w < n_words; w++)
-        bits[w] = lc_exceptions_among(lc_call_word(own, w), lc_call_word(before, w), is_opposite);
+        any |= bits[w] =
+            lc_exceptions_among(lc_call_word(own, w), lc_call_word(before, w), is_opposite);
+    if (any == 0)
+        return 0;
+    any = 0;
     for (size_t w = n_words; w < BLOCK_WORDS; w++)
         bits[w] = 0;
     bits[n_words - 1] &= UINT64_MAX >> 2 * (n_words * WORD_CALLS - n_samples);
@@ -110,7 +109,7 @@ static float value_at(const LcExceptions *exceptions, const LcSet *set, size_t j
 {
     float values[4] = {
         [LC_CALL_TWO] = 1, [LC_CALL_MISSING] = exceptions->offsets[j], [LC_CALL_ZERO] = -1};
-    return values[lc_call_at(calls_of(set, j, 0), sample)];
+    return values[lc_call_at(lc_set_calls(set, j, 0), sample)];
 }
 
 bool lc_exceptions_list(LcExceptions *exceptions, const LcSet *set, size_t first,
@@ -120,9 +119,11 @@ bool lc_exceptions_list(LcExceptions *exceptions, const LcSet *set, size_t first
     exceptions->starts[0] = 0;
     for (size_t j = 0; j < set->shape.n_variants; j++) {
         int slope = exceptions->slopes[j];
+        lc_prefetch_calls(set, j, first, n_samples);
         uint32_t samples[LC_BYTE_BLOCK_SAMPLES + BURST];
-        size_t count = find_samples(calls_of(set, j, first), calls_of(set, j - !!slope, first),
-                                    slope < 0, n_samples, samples);
+        size_t count =
+            find_samples(lc_set_calls(set, j, first), lc_set_calls(set, j - !!slope, first),
+                         slope < 0, n_samples, samples);
         if (exceptions->starts[j] + count > most_entries(set->shape))
             return false;
         LcSparseEntry *entries = exceptions->entries + exceptions->starts[j];
@@ -153,7 +154,7 @@ static void fill_panel(LcExceptions *exceptions, const LcSet *set, size_t first,
         const uint8_t *calls[LC_WORD_CALLS];
         for (size_t r = 0; r < LC_WORD_CALLS; r++) {
             size_t j = MIN(column + w * LC_WORD_CALLS + r, last);
-            calls[r] = calls_of(set, j, first);
+            calls[r] = lc_set_calls(set, j, first);
             panel->offsets[w * LC_WORD_CALLS + r] = exceptions->offsets[j];
         }
         set->context->simd->transpose_calls(calls, lc_round_up(n_samples, LC_BYTE_PADDING),

@@ -30,7 +30,7 @@ static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
     work->matrix = (LcSymmetric){LC_TAKE(arena, float, (padded * stride)), size, stride};
     work->vector = LC_TAKE(arena, float, padded);
     work->solution = LC_TAKE(arena, double, size);
-    work->reduce_work = LC_TAKE(arena, float, (LC_REDUCE_WORK * stride));
+    work->reduce_work = LC_TAKE(arena, float, lc_reduction_work(stride));
     lc_likelihood_lay_out(&work->likelihood, shape, arena);
     if (lc_uses_sample_gram(shape))
         work->sample_gram = lc_sample_gram_lay_out(shape, arena);

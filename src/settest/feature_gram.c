@@ -1,5 +1,6 @@
 #include "settest/feature_gram.h"
 
+#include "locinet/processor.h"
 #include "settest/kernel_features.h"
 
 #include <cblas.h>
@@ -59,7 +60,8 @@ static void sum_over_variants(const LcSet *set, const float *x, Block block, flo
         for (size_t r = 0; r < LC_ROW_GROUP; r++) {
             size_t j = MIN(first + r, set->shape.n_variants - 1);
             const double *scores = calls->scores[set->variants[j]].of;
-            group.calls[r] = lc_calls_row(calls, set->variants[j]) + block.first / 4;
+            group.calls[r] = lc_set_calls(set, j, block.first);
+            lc_prefetch_calls(set, j, block.first, block.count);
             for (size_t call = 0; call < 4; call++)
                 group.values[r][call] =
                     j < first + r ? 0 : (float)(scores[call] * (x ? x[j] : scores[call]));
@@ -72,6 +74,7 @@ enum {
     SUM_SAMPLES = 4 * LC_BLOCK_COLUMNS /* LcFeatureGram's `rows` has room for this many floats */
 };
 
+LC_FOR_EACH_PROCESSOR
 void lc_scale_samples(const LcSet *set, float *scales)
 {
     size_t n_samples = set->shape.n_samples;
@@ -96,6 +99,13 @@ static void expand_group(const LcSet *set, Block block, size_t group, const floa
     for (size_t f = group; f < group + LC_ROW_GROUP; f++, rows += block.count) {
         if (f >= n_features) {
             memset(rows, 0, block.count * sizeof *rows);
+            continue;
+        }
+        if (set->shape.kernel == LC_KERNEL_LINEAR) {
+            lc_prefetch_calls(set, f, block.first, block.count);
+            set->context->simd->expand(lc_set_calls(set, f, block.first),
+                                       &set->context->calls->scores[set->variants[f]],
+                                       scales + block.first, block.count, rows);
             continue;
         }
         LcFeature feature = lc_feature(set, f);

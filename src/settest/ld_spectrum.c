@@ -62,7 +62,7 @@ static Work lay_out(size_t n_samples, size_t n_variants, LcArena *arena)
     Work work = {lc_ld_matrix_lay_out(n_samples, n_variants, arena)};
     LcSymmetric matrix = work.ld.matrix;
     work.lanczos = lc_lanczos_lay_out(matrix, arena);
-    work.reduction = LC_TAKE(arena, float, (LC_REDUCE_WORK * matrix.stride));
+    work.reduction = LC_TAKE(arena, float, lc_reduction_work(matrix.stride));
     work.band = LC_TAKE(arena, double, (LC_BAND_ENTRIES * matrix.stride));
     work.quadrature = lc_band_quadrature_lay_out(matrix.size, arena);
     return work;

@@ -6,7 +6,9 @@
 
 enum {
     TERMS = 2 * LC_ROW_GROUP,
-    PATCH_VECTORS = 3,
+    /* With 32 registers, a patch can be multiplied by U on both sides while it is in them. */
+    HAS_ROOM_FOR_DOTS = LANES == 16,
+    PATCH_VECTORS = HAS_ROOM_FOR_DOTS ? 2 : 3,
 };
 
 /* A piece of the matrix that is held in registers: a group of rows, up to PATCH_VECTORS vectors
@@ -58,32 +60,46 @@ static void add_combination(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP
 }
 
 /* Subtracts V'W + W'V from a patch, and adds U times the new patch to the same columns of P.
- * `factors` has the entries of -W, -V and U that belong to the patch's rows. */
+ * `factors` has the entries of -W, -V and U that belong to the patch's rows. The patch's first
+ * `n_dotted` vectors times U are added to `dots`. */
 INLINE void update_patch(LcFloatRows vectors, float factors[][LC_ROW_GROUP], size_t width,
-                         LcFloatRows group)
+                         LcFloatRows group, size_t n_dotted, Floats dots[][LC_ROW_GROUP])
 {
     Patch patch;
     KEEP_POINTER(factors);
     combine_patch(vectors, factors, width, group, patch);
-    float *product = lc_row(vectors, (size_t)3 * LC_ROW_GROUP);
+    float *reflector = lc_row(vectors, TERMS);
     UNROLLED
-    for (size_t u = 0; u < LC_ROW_GROUP; u++, product += vectors.stride) {
-        KEEP_POINTER(product);
+    for (size_t u = 0; u < LC_ROW_GROUP; u++, reflector += vectors.stride) {
+        KEEP_POINTER(reflector);
+        Floats *product = (Floats *)(reflector + LC_ROW_GROUP * vectors.stride);
         Floats sums[PATCH_VECTORS];
         UNROLLED
         for (size_t v = 0; v < width; v++)
-            sums[v] = ((Floats *)product)[v];
+            sums[v] = product[v];
         UNROLLED
         for (size_t r = 0; r < LC_ROW_GROUP; r++)
             add_multiple(factors[TERMS + u][r], patch[r], width, sums);
         UNROLLED
         for (size_t v = 0; v < width; v++)
-            ((Floats *)product)[v] = sums[v];
+            product[v] = sums[v];
+        UNROLLED
+        for (size_t v = 0; HAS_ROOM_FOR_DOTS && v < n_dotted; v++) {
+            Floats entries = ((Floats *)reflector)[v];
+            KEEP(entries);
+            UNROLLED
+            for (size_t r = 0; r < LC_ROW_GROUP; r++)
+                dots[u][r] += entries * patch[r][v];
+        }
     }
 }
 
 /* update_and_multiply() for the group of rows at `row`, over the columns in [from, to) up to the
- * end of the diagonal block. */
+ * end of the diagonal block.
+ *
+ * Only the lower triangle is stored, so the entries left of the diagonal block also stand for their
+ * mirror images, whose dot products with U add to P at the group's own rows. The diagonal block is
+ * stored whole, and needs no such step. */
 INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, size_t from,
                          size_t to)
 {
@@ -93,28 +109,33 @@ INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, si
         Four entries = *(Four *)(lc_row(vectors, t < TERMS ? (t + LC_ROW_GROUP) % TERMS : t) + row);
         *(Four *)factors[t] = t < TERMS ? -entries : entries;
     }
+    Floats dots[LC_ROW_GROUP][LC_ROW_GROUP] = {0};
     size_t diagonal = row - row % LANES;
-    size_t end = MIN(to, diagonal + LANES);
     size_t j = from;
-    for (; j + (size_t)PATCH_VECTORS * LANES <= end; j += (size_t)PATCH_VECTORS * LANES)
+    for (; j + (size_t)PATCH_VECTORS * LANES <= MIN(to, diagonal);
+         j += (size_t)PATCH_VECTORS * LANES)
         update_patch(lc_rows_from(vectors, 0, j), factors, PATCH_VECTORS,
-                     lc_rows_from(matrix, row, j));
-    if (j + LANES < end)
-        update_patch(lc_rows_from(vectors, 0, j), factors, 2, lc_rows_from(matrix, row, j));
-    else if (j < end)
-        update_patch(lc_rows_from(vectors, 0, j), factors, 1, lc_rows_from(matrix, row, j));
-    /* Only the lower triangle is stored, so the entries left of the diagonal block also stand for
-     * their mirror images, which add to P at the group's own rows. The diagonal block is stored
-     * whole, and needs no such step. */
-    add_dots_inline(lc_rows_from(matrix, row, from), lc_rows_from(vectors, TERMS, from),
-                    LC_ROW_GROUP, MIN(to, diagonal) - from,
-                    lc_rows_from(vectors, TERMS + LC_ROW_GROUP, row));
+                     lc_rows_from(matrix, row, j), PATCH_VECTORS, dots);
+    UNROLLED
+    for (size_t width = 1; width <= PATCH_VECTORS; width++) {
+        if (j < to && j + width * LANES == diagonal + LANES)
+            update_patch(lc_rows_from(vectors, 0, j), factors, width, lc_rows_from(matrix, row, j),
+                         width - 1, dots);
+    }
+    LcFloatRows products = lc_rows_from(vectors, TERMS + LC_ROW_GROUP, row);
+    UNROLLED
+    for (size_t u = 0; HAS_ROOM_FOR_DOTS && u < LC_ROW_GROUP; u++)
+        *(Four *)lc_row(products, u) += sum_each(dots[u]);
+    if (!HAS_ROOM_FOR_DOTS)
+        add_dots_inline(lc_rows_from(matrix, row, from), lc_rows_from(vectors, TERMS, from),
+                        LC_ROW_GROUP, MIN(to, diagonal) - from, products);
 }
 
 static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
 {
+    /* At a time, so that V, W, U and P stay in the cache. Patches fill them exactly. */
     enum {
-        COLUMNS = 1056 /* at a time, so that V, W, U and P stay in the cache */
+        COLUMNS = HAS_ROOM_FOR_DOTS ? 512 : 1056
     };
     for (size_t from = 0; from < matrix.size; from += COLUMNS) {
         for (size_t row = from; row < matrix.size; row += LC_ROW_GROUP)

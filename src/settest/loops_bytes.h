@@ -113,29 +113,6 @@ INLINE size_t count_vectors(const LcByteRows *rows)
     return MIN(rows->n_samples, LC_BYTE_BLOCK_SAMPLES) / sizeof(Bytes);
 }
 
-static void fill_bytes(const uint8_t *calls, size_t row, const LcByteRows *rows)
-{
-    size_t n_vectors = count_vectors(rows);
-    const Bytes *left_factors = (const Bytes *)rows->left_factors;
-    const Bytes *right_factors = (const Bytes *)rows->right_factors;
-    Words *left = first_vector(rows->left, row, n_vectors);
-    Words *right = first_vector(rows->right, row, n_vectors);
-    for (size_t first = 0; first < n_vectors; first += 4) {
-        UnsignedWords packed = (UnsignedWords)((const UnalignedBytes *)calls)[first / 4];
-        UNROLLED
-        for (size_t v = first; v < first + 4; v++, packed >>= 2) {
-            Bytes codes = (Bytes)packed & 3;
-            Bytes has_two = codes == LC_CALL_TWO;
-            Bytes has_none = codes == LC_CALL_ZERO;
-            Bytes a = left_factors[v];
-            Bytes b = right_factors[v];
-            left[v * LC_ROW_GROUP] =
-                (Words)((UnsignedBytes)(a & ~has_none) + (UnsignedBytes)(a & has_two));
-            right[v * LC_ROW_GROUP] = (Words)((b & has_two) - (b & has_none));
-        }
-    }
-}
-
 INLINE size_t count_runs(size_t n_vectors)
 {
     return (n_vectors + BYTE_RUN - 1) / BYTE_RUN;
@@ -145,17 +122,33 @@ INLINE size_t count_runs(size_t n_vectors)
  * the left factor and c the allele count. That adds sum(a * right) to each dot product, and doubles
  * its range. Each run's sum therefore starts at -sum(a * right): it may wrap around on the way, but
  * its final value fits. */
-static int32_t finish_bytes(size_t row, const LcByteRows *rows)
+static int32_t fill_bytes(const uint8_t *calls, size_t row, const LcByteRows *rows)
 {
     size_t n_vectors = count_vectors(rows);
-    const Words *factors = (const Words *)rows->left_factors;
-    const Words *right = first_vector(rows->right, row, n_vectors);
+    const Bytes *left_factors = (const Bytes *)rows->left_factors;
+    const Bytes *right_factors = (const Bytes *)rows->right_factors;
+    Words *left = first_vector(rows->left, row, n_vectors);
+    Words *right = first_vector(rows->right, row, n_vectors);
     Words *start = first_vector(rows->starts, row, count_runs(n_vectors));
     Words total = {0};
-    for (size_t first = 0; first < n_vectors; first += BYTE_RUN, start += LC_ROW_GROUP) {
+    for (size_t run = 0; run < n_vectors; run += BYTE_RUN, start += LC_ROW_GROUP) {
         Words sums = {0};
-        for (size_t v = first; v < MIN(first + BYTE_RUN, n_vectors); v++)
-            sums = multiply_bytes(sums, factors[v], (Words)(-(Bytes)right[v * LC_ROW_GROUP]));
+        for (size_t first = run; first < MIN(run + BYTE_RUN, n_vectors); first += 4) {
+            UnsignedWords packed = (UnsignedWords)((const UnalignedBytes *)calls)[first / 4];
+            UNROLLED
+            for (size_t v = first; v < first + 4; v++, packed >>= 2) {
+                Bytes codes = (Bytes)packed & 3;
+                Bytes has_two = codes == LC_CALL_TWO;
+                Bytes has_none = codes == LC_CALL_ZERO;
+                Bytes a = left_factors[v];
+                Bytes b = right_factors[v];
+                Bytes negated = (b & has_none) - (b & has_two);
+                left[v * LC_ROW_GROUP] =
+                    (Words)((UnsignedBytes)(a & ~has_none) + (UnsignedBytes)(a & has_two));
+                right[v * LC_ROW_GROUP] = (Words)-negated;
+                sums = multiply_bytes(sums, (Words)a, (Words)negated);
+            }
+        }
         *start = sums;
         total -= widen(sums);
     }
@@ -247,8 +240,8 @@ INLINE void add_sparse_vectors(const LcCallPanel *panel, const LcSparseEntry *en
 {
     static const _Alignas(Four) float LESS_ONE[4] = {[LC_CALL_TWO] = 1, [LC_CALL_ZERO] = -1};
     static const _Alignas(Four) float IS_MISSING[4] = {[LC_CALL_MISSING] = 1};
-    Floats less_one = repeated(*(const Four *)LESS_ONE);
-    Floats is_missing = repeated(*(const Four *)IS_MISSING);
+    Floats less_one = REPEATED(*(const Four *)LESS_ONE);
+    Floats is_missing = REPEATED(*(const Four *)IS_MISSING);
     const Floats *offsets = (const Floats *)(panel->offsets + first);
     const uint32_t(*words)[LC_BYTE_BLOCK_SAMPLES] = panel->words + first / LC_WORD_CALLS;
     Floats totals[SPARSE_VECTORS] = {0}, imputed[SPARSE_VECTORS];

@@ -25,13 +25,6 @@ INLINE Four sum_each(const Floats sums[LC_ROW_GROUP])
     return FOLD(all);
 }
 
-#define FIRST_FOUR(at) 0, 1, 2, 3
-
-INLINE Floats repeated(Four values)
-{
-    return __builtin_shufflevector(values, values, EACH_FOUR(FIRST_FOUR));
-}
-
 enum {
     VECTORS_PER_WORD = LC_WORD_CALLS / LANES
 };
@@ -50,19 +43,21 @@ INLINE Floats decode(Floats table, const uint8_t *calls, int part)
 
 static void add_values(const LcCallGroup *group, size_t n_samples, float *sums)
 {
-    LcCallGroup own = *group;
+    const uint8_t *calls[LC_ROW_GROUP];
     Floats tables[LC_ROW_GROUP];
-    for (int r = 0; r < LC_ROW_GROUP; r++)
-        tables[r] = repeated(*(const Four *)own.values[r]);
-    for (size_t i = 0; i < n_samples; i += LC_WORD_CALLS) {
-        Floats *out = (Floats *)(sums + i);
+    for (int r = 0; r < LC_ROW_GROUP; r++) {
+        calls[r] = group->calls[r];
+        tables[r] = REPEATED(*(const Four *)group->values[r]);
+    }
+    for (size_t byte = 0; byte < n_samples / 4; byte += LC_WORD_CALLS / 4) {
+        Floats *out = (Floats *)(sums + 4 * byte);
         Floats totals[VECTORS_PER_WORD];
         UNROLLED
         for (int part = 0; part < VECTORS_PER_WORD; part++) {
             totals[part] = out[part];
             UNROLLED
             for (int r = 0; r < LC_ROW_GROUP; r++)
-                totals[part] += decode(tables[r], own.calls[r] + i / 4, part);
+                totals[part] += decode(tables[r], calls[r] + byte, part);
         }
         UNROLLED
         for (int part = 0; part < VECTORS_PER_WORD; part++)
@@ -74,14 +69,15 @@ static void expand(const uint8_t *restrict calls, const LcCallScores *scores, co
                    size_t n_samples, float *row)
 {
     const double *of = scores->of;
-    Floats table = repeated((Four){(float)of[0], (float)of[1], (float)of[2], (float)of[3]});
-    for (size_t i = 0; i < n_samples; i += LC_WORD_CALLS) {
+    Four values = {(float)of[0], (float)of[1], (float)of[2], (float)of[3]};
+    Floats table = REPEATED(values);
+    for (size_t i = 0; i < n_samples; i += LC_SAMPLE_PADDING, calls += LC_SAMPLE_PADDING / 4) {
         UNROLLED
-        for (int part = 0; part < VECTORS_PER_WORD; part++) {
-            Floats values = decode(table, calls + i / 4, part);
+        for (int v = 0; v < LC_SAMPLE_PADDING / LANES; v++) {
+            Floats scored = decode(table, calls + v / VECTORS_PER_WORD * 4, v % VECTORS_PER_WORD);
             if (weights)
-                values *= ((const Floats *)(weights + i))[part];
-            ((Floats *)(row + i))[part] = values;
+                scored *= ((const Floats *)(weights + i))[v];
+            ((Floats *)(row + i))[v] = scored;
         }
     }
 }

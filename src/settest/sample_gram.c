@@ -1,13 +1,11 @@
 #include "settest/sample_gram.h"
 
+#include "locinet/processor.h"
 #include "settest/feature_gram.h"
 #include "settest/sample_kernel.h"
 
 #include <math.h>
 #include <string.h>
-
-/* One byte of packed calls holds a group of samples. */
-G_STATIC_ASSERT(LC_ROW_GROUP == 4);
 
 LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena)
 {
@@ -22,26 +20,40 @@ LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena)
     return gram;
 }
 
+/* Writes one sample's row of V over the block. Its calls are the low bits of `words`, which are
+ * shifted on to the next sample's. */
+LC_FOR_EACH_PROCESSOR
+static void expand_sample(const float *restrict scores, uint32_t *restrict words, float scale,
+                          size_t count, float *restrict row)
+{
+    for (size_t j = 0; j < count; j++) {
+        float of[4];
+        for (size_t call = 0; call < 4; call++)
+            of[call] = scores[call * LC_BLOCK_COLUMNS + j];
+        float low = words[j] & 1 ? of[1] : of[0], high = words[j] & 1 ? of[3] : of[2];
+        row[j] = scale * (words[j] & 2 ? high : low);
+        words[j] >>= 2;
+    }
+}
+
 /* Adds to VV' the terms of up to LC_BLOCK_COLUMNS variants, from `first` on. */
 static void add_block(LcSampleGram *gram, const LcSet *set, size_t first, LcSymmetric matrix)
 {
-    const LcCalls *calls = set->context->calls;
-    const uint8_t *variant_calls[LC_BLOCK_COLUMNS];
+    const LcCallScores *scores = set->context->calls->scores;
     size_t count = MIN(LC_BLOCK_COLUMNS, set->shape.n_variants - first);
     size_t padded = gram->shorts.n_columns = lc_round_up(count, LC_SAMPLE_PADDING);
     for (size_t j = 0; j < padded; j++) {
-        uint32_t variant = set->variants[first + MIN(j, count - 1)];
-        variant_calls[j] = lc_calls_row(calls, variant);
         for (size_t call = 0; call < 4; call++)
-            gram->scores[4 * j + call] = j < count ? (float)calls->scores[variant].of[call] : 0;
+            gram->scores[call * LC_BLOCK_COLUMNS + j] =
+                j < count ? (float)scores[set->variants[first + j]].of[call] : 0;
     }
+    uint32_t words[LC_BLOCK_COLUMNS] = {0};
     for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
-        for (size_t j = 0; j < padded; j++) {
-            size_t byte = variant_calls[j][group / 4];
-            for (size_t r = 0; r < LC_ROW_GROUP; r++)
-                gram->rows[r * padded + j] =
-                    gram->scores[4 * j + (byte >> 2 * r & 3)] * gram->scales[group + r];
-        }
+        for (size_t j = 0; group % LC_WORD_CALLS == 0 && j < count; j++)
+            memcpy(&words[j], lc_set_calls(set, first + j, group), sizeof *words);
+        for (size_t r = 0; r < LC_ROW_GROUP; r++)
+            expand_sample(gram->scores, words, gram->scales[group + r], padded,
+                          gram->rows + r * padded);
         lc_short_rows_fill(&gram->shorts, set->context, group, gram->rows, gram->variances);
     }
     set->context->simd->add_short_products(&gram->shorts, matrix);

@@ -9,7 +9,7 @@
 typedef struct {
     float *work;       /* for the functions of sample_kernel.h */
     float *scales;     /* from lc_scale_samples() */
-    float *scores;     /* the standardized value of each call, for each variant of a block */
+    float *scores;     /* for each call, its standardized value at each variant of a block */
     float *rows;       /* LC_ROW_GROUP rows of V, over that block */
     double *variances; /* of the quantization errors, summed over each row of V */
     LcShortRows shorts;

@@ -86,7 +86,7 @@ typedef struct {
     const int8_t *left_factors, *right_factors;
     uint8_t *left;
     int8_t *right;
-    int32_t *starts; /* the initial values of the sums; see finish_bytes() in loops_tiles.h */
+    int32_t *starts; /* the initial values of the sums; see fill_bytes() in loops_bytes.h */
     size_t n_rows;
     size_t n_samples;
 } LcByteRows;
@@ -140,7 +140,7 @@ typedef struct {
     float (*dot)(const float *x, const float *y, size_t count);
     void (*add_scaled)(float factor, const float *x, size_t count, float *y);
 
-    /* The next nine are NULL in the portable table, where BLAS is faster. */
+    /* The next eight are NULL in the portable table, where BLAS is faster. */
 
     /* Quantizes `values` into one of the `rows`, with the smallest step at which the sums of
      * products cannot overflow. `dither` is added before rounding. It is uniform on (-0.5, 0.5) and
@@ -162,12 +162,9 @@ typedef struct {
     LcRelativeErrors (*round_weights)(const LcByteFactorTable *table, const float *scales,
                                       float scale, size_t n_samples, LcRoundedWeights rounded);
 
-    /* Writes one of the `rows` from packed calls. A missing call gets the allele count 1. */
-    void (*fill_bytes)(const uint8_t *calls, size_t row, const LcByteRows *rows);
-
-    /* Writes the row's `starts`, and returns the dot product of its `right` with the left
-     * factors. */
-    int32_t (*finish_bytes)(size_t row, const LcByteRows *rows);
+    /* Writes one of the `rows` from packed calls, and returns the dot product of its `right` with
+     * the left factors. A missing call gets the allele count 1. */
+    int32_t (*fill_bytes)(const uint8_t *calls, size_t row, const LcByteRows *rows);
 
     /* For all pairs of rows, adds the dot product of the one's (`left` - left factors) and the
      * other's `right` to `gram`, whose entries hold 32-bit integers here. No weight may exceed

@@ -10,6 +10,7 @@ static inline Floats look_up(Floats table, Words indexes)
     return _mm256_permutevar_ps(table, (__m256i)indexes);
 }
 
+#define REPEATED(four) ((Floats)_mm256_set_m128(four, four))
 #define EACH_FOUR(f) f(0), f(4)
 #define FOLD(x)                                                                                    \
     (__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7))

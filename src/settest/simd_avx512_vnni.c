@@ -6,6 +6,7 @@
 /* The tests also build this file for processors that lack the instructions. */
 #ifdef LC_EMULATE_AVX512
 #define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512/broadcast.h>
 #include <simde/x86/avx512/dpbusd.h>
 #include <simde/x86/avx512/dpwssd.h>
 #include <simde/x86/avx512/permutexvar.h>
@@ -19,6 +20,7 @@ static inline Floats look_up(Floats table, Words indexes)
     return (Floats)_mm512_permutexvar_ps((__m512i)indexes, (__m512)table);
 }
 
+#define REPEATED(four) ((Floats)_mm512_broadcast_f32x4(four))
 #define EACH_FOUR(f) f(0), f(4), f(8), f(12)
 #define FOLD(x)                                                                                    \
     ((__builtin_shufflevector(x, x, 0, 1, 2, 3) + __builtin_shufflevector(x, x, 4, 5, 6, 7)) +     \

@@ -3,6 +3,7 @@
  *   LANES: the 32-bit lanes of a vector, before it includes simd_types.h;
  *   look_up(table, indexes): for each lane, the entry that the low two bits of its index pick
  *     from a table whose four entries repeat across the vector;
+ *   REPEATED(four): a vector in which those four floats repeat;
  *   EACH_FOUR(f): the list f(0), f(4), ... for every fourth lane;
  *   FOLD(x): the sum of the groups of four lanes of x, as a vector of four;
  *
@@ -26,9 +27,8 @@
 #define INTEGER_TILES                                                                              \
     .fill_shorts = fill_shorts, .add_short_products = add_short_products,                          \
     .add_short_cross_products = add_short_cross_products, .fill_bytes = fill_bytes,                \
-    .finish_bytes = finish_bytes, .add_byte_products = add_byte_products,                          \
-    .round_weights = round_weights, .transpose_calls = transpose_calls,                            \
-    .add_sparse_dots = add_sparse_dots,                                                            \
+    .add_byte_products = add_byte_products, .round_weights = round_weights,                        \
+    .transpose_calls = transpose_calls, .add_sparse_dots = add_sparse_dots,                        \
     .has_narrow_sums = BYTE_RUN * sizeof(Bytes) == LC_BYTE_LANE_SPAN,
 #else
 #define INTEGER_TILES

@@ -8,6 +8,7 @@ static inline Floats look_up(Floats table, Words indexes)
                     table[indexes[3] & 3]};
 }
 
+#define REPEATED(four) (four)
 #define EACH_FOUR(f) f(0)
 #define FOLD(x) (x)
 

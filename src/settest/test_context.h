@@ -33,6 +33,21 @@ typedef struct {
 
 LcSet lc_set_of(const LcTestContext *context, const uint32_t *variants, size_t n_variants);
 
+/* The calls of the set's variant j, from sample `first` on. */
+static inline const uint8_t *lc_set_calls(const LcSet *set, size_t j, size_t first)
+{
+    return lc_calls_row(set->context->calls, set->variants[j]) + first / 4;
+}
+
+/* While `count` of them are in use, asks for the same samples' calls at a later variant. A set's
+ * rows are scattered, and are read in pieces too short for the processor to foresee. */
+static inline void lc_prefetch_calls(const LcSet *set, size_t j, size_t first, size_t count)
+{
+    const uint8_t *calls = lc_set_calls(set, MIN(j + 4, set->shape.n_variants - 1), first);
+    for (size_t byte = 0; byte <= count / 4; byte += 64)
+        __builtin_prefetch(calls + byte);
+}
+
 /* The numbers that the fast path sums a Gram matrix from. */
 typedef enum {
     LC_GRAM_BYTES,

@@ -103,10 +103,8 @@ static void check_byte_products(const LcSimd *simd, Weigh weigh, size_t n_sample
     gram.rows.left_factors = factors.left_factors;
     gram.rows.right_factors = factors.right_factors;
     gram.rows.n_samples = n_samples;
-    for (uint32_t row = 0; row < n_rows; row++) {
+    for (uint32_t row = 0; row < n_rows; row++)
         simd->fill_bytes(lc_calls_row(problem.calls, row), row, &gram.rows);
-        simd->finish_bytes(row, &gram.rows);
-    }
     LcSymmetric matrix = new_matrix(n_rows);
     simd->add_byte_products(&gram.rows, matrix);
     for (uint32_t a = 0; a < n_rows; a++) {
@@ -335,7 +333,7 @@ static void check_reduction(const LcSimd *simd, size_t size)
     g_autofree float *x = LC_NEW(float, matrix.stride, NULL);
     g_autofree float *image = LC_NEW(float, matrix.stride, NULL);
     g_autofree float *by_band = LC_NEW(float, matrix.stride, NULL);
-    g_autofree float *work = LC_NEW(float, (LC_REDUCE_WORK * matrix.stride), NULL);
+    g_autofree float *work = LC_NEW(float, lc_reduction_work(matrix.stride), NULL);
     g_autofree double *band = g_new(double, (LC_BAND_ENTRIES * lc_round_up(size, LC_ROW_GROUP)));
     draw_product(matrix, x, image);
     lc_reduce_to_band(simd, matrix, work, NULL, band);

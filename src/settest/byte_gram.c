@@ -76,13 +76,14 @@ static void add_anchors(LcByteGram *gram, const LcSet *set, size_t first)
 }
 
 /* Fills the anchor's entries of the arrays, and `anchor_row`. */
-LC_FOR_EACH_PROCESSOR
-static void center_anchor(const LcByteGram *gram, Assembly *at, size_t anchor, double offset)
+static inline void center_anchor(const LcByteGram *gram, const Assembly *at, size_t anchor,
+                                 double offset)
 {
     double sum = gram->sums[anchor];
     at->anchor_offsets[anchor] = offset;
     at->anchor_totals[anchor] = sum - offset * gram->weights.total;
     const float *products = gram->products.values + anchor * gram->products.stride;
+#pragma GCC ivdep
     for (size_t l = 0; l <= anchor; l++) {
         int32_t product = 0;
         memcpy(&product, &products[l], sizeof product);
@@ -92,16 +93,22 @@ static void center_anchor(const LcByteGram *gram, Assembly *at, size_t anchor, d
 
 /* Writes to `row` the dot products of b_j - o_j with each x_l - o_l, but for the term of e_j on the
  * diagonal. `column` is column j of lc_exceptions_add_dots(). */
-static void start_anchor_row(const int8_t *slopes, Assembly *at, size_t j, size_t anchor,
-                             LcFloatRows column)
+static inline void start_anchor_row(const int8_t *slopes, const Assembly *at, size_t j,
+                                    size_t anchor, LcFloatRows column)
 {
-    double total = at->anchor_totals[anchor], product = 0;
+    double *restrict row = at->row;
     const double *next = at->anchor_row;
+    row[j] = next[anchor];
+    if (anchor == j) {
+        for (size_t l = 0; l < j; l++)
+            row[l] = next[l] + *lc_row(column, l);
+        return;
+    }
+    double total = at->anchor_totals[anchor], product = 0;
     for (size_t l = 0; l < j; l++) {
         double own = *lc_row(column, l) + at->shifts[l] * total;
-        at->row[l] = product = own + (slopes[l] == 0 ? *next++ : slopes[l] * product);
+        row[l] = product = own + (slopes[l] == 0 ? *next++ : slopes[l] * product);
     }
-    at->row[j] = *next;
 }
 
 /* Writes V'V over what lc_exceptions_add_dots() has left in `matrix`, a row at a time. */
@@ -131,6 +138,7 @@ static void assemble(const LcByteGram *gram, const LcSet *set, LcFloatRows matri
             at.row[j] = slope * (at.row[j - 1] + out[j - 1]) + shift * at.totals[j];
         }
         double step = at.steps[j] / gram->weights.scale;
+#pragma GCC ivdep
         for (size_t l = 0; l <= j; l++) {
             at.row[l] += out[l];
             out[l] = (float)(at.row[l] * step * at.steps[l]);

@@ -12,7 +12,7 @@ enum {
     SAMPLES_PER_DIFFERENCE = 32,
     /* And bytes pay up to one exception in this many calls. */
     CALLS_PER_EXCEPTION = 16,
-    BURST = 3, /* see find_samples() */
+    BURST = 4, /* see find_exceptions() */
 };
 
 static size_t most_entries(LcTestShape shape)
@@ -69,10 +69,11 @@ void lc_exceptions_start(LcExceptions *exceptions, const LcSet *set)
     }
 }
 
-/* Writes the samples with an exception among `n_samples`, in no order, and returns their number. */
+/* Finds the exceptions among `n_samples`, in no order, and returns their number. Each is written as
+ * twice its position in its half of the block, plus 1 in the second half. */
 LC_FOR_EACH_PROCESSOR
-static size_t find_samples(const uint8_t *own, const uint8_t *before, bool is_opposite,
-                           size_t n_samples, uint32_t samples[LC_BYTE_BLOCK_SAMPLES + BURST])
+static size_t find_exceptions(const uint8_t *own, const uint8_t *before, bool is_opposite,
+                              size_t n_samples, uint32_t found[LC_BYTE_BLOCK_SAMPLES + BURST])
 {
     uint64_t bits[BLOCK_WORDS], any = 0;
     size_t n_words = (n_samples + WORD_CALLS - 1) / WORD_CALLS, count = 0;
@@ -91,7 +92,7 @@ static size_t find_samples(const uint8_t *own, const uint8_t *before, bool is_op
         any |= (uint64_t)(bits[w] != 0) << w;
     }
     for (; any; any &= any - 1) {
-        uint32_t w = (uint32_t)__builtin_ctzll(any), *next = samples + count;
+        uint32_t w = (uint32_t)__builtin_ctzll(any), *next = found + count;
         uint64_t left = bits[w];
         count += (size_t)__builtin_popcountll(left);
         /* Writing a few too many is faster than a branch for each, which would be mispredicted. */
@@ -100,8 +101,6 @@ static size_t find_samples(const uint8_t *own, const uint8_t *before, bool is_op
                 *next++ = 64 * w + (uint32_t)__builtin_ctzll(left | UINT64_C(1) << 63);
         } while (left);
     }
-    for (size_t e = 0; e < count; e++)
-        samples[e] = samples[e] / 2 + samples[e] % 2 * (LC_BYTE_BLOCK_SAMPLES / 2);
     return count;
 }
 
@@ -120,21 +119,22 @@ bool lc_exceptions_list(LcExceptions *exceptions, const LcSet *set, size_t first
     for (size_t j = 0; j < set->shape.n_variants; j++) {
         int slope = exceptions->slopes[j];
         lc_prefetch_calls(set, j, first, n_samples);
-        uint32_t samples[LC_BYTE_BLOCK_SAMPLES + BURST];
+        uint32_t found[LC_BYTE_BLOCK_SAMPLES + BURST];
         size_t count =
-            find_samples(lc_set_calls(set, j, first), lc_set_calls(set, j - !!slope, first),
-                         slope < 0, n_samples, samples);
+            find_exceptions(lc_set_calls(set, j, first), lc_set_calls(set, j - !!slope, first),
+                            slope < 0, n_samples, found);
         if (exceptions->starts[j] + count > most_entries(set->shape))
             return false;
         LcSparseEntry *entries = exceptions->entries + exceptions->starts[j];
         float offset = exceptions->offsets[j];
         double sum = 0;
         for (size_t e = 0; e < count; e++) {
-            size_t i = first + samples[e];
+            uint32_t sample = found[e] / 2 + found[e] % 2 * (LC_BYTE_BLOCK_SAMPLES / 2);
+            size_t i = first + sample;
             float value = slope == 0 ? offset
                                      : value_at(exceptions, set, j, i) -
                                            (float)slope * value_at(exceptions, set, j - 1, i);
-            entries[e] = (LcSparseEntry){lc_panel_place(samples[e]), value * weights[i]};
+            entries[e] = (LcSparseEntry){lc_panel_place(sample), value * weights[i]};
             sum += entries[e].value;
         }
         exceptions->sums[j] += sum;

@@ -1,6 +1,7 @@
 #include "settest/feature_gram.h"
 
 #include "locinet/processor.h"
+#include "locinet/variant_rows.h"
 #include "settest/kernel_features.h"
 
 #include <cblas.h>
@@ -49,22 +50,32 @@ static Block block_at(const LcSet *set, size_t first, size_t max_count)
     return (Block){first, MIN(max_count, set->context->design->stride - first)};
 }
 
+/* The variants from `first` on, over one block, with the standardized calls for values. The padding
+ * has zeros. */
+static LcCallGroup call_group(const LcSet *set, size_t first, Block block)
+{
+    LcCallGroup group;
+    for (size_t r = 0; r < LC_ROW_GROUP; r++) {
+        size_t j = MIN(first + r, set->shape.n_variants - 1);
+        const double *scores = set->context->calls->scores[set->variants[j]].of;
+        group.calls[r] = lc_set_calls(set, j, block.first);
+        lc_prefetch_calls(set, j, block.first, block.count);
+        for (size_t call = 0; call < 4; call++)
+            group.values[r][call] = (float)scores[call] * (float)(j == first + r);
+    }
+    return group;
+}
+
 /* Writes z'x for each sample of the block, where z is its standardized calls over the set, or z'z
- * if `x` is NULL. */
+ * if the padded `x` is NULL. */
 static void sum_over_variants(const LcSet *set, const float *x, Block block, float *sums)
 {
-    const LcCalls *calls = set->context->calls;
     memset(sums, 0, block.count * sizeof *sums);
     for (size_t first = 0; first < set->shape.n_variants; first += LC_ROW_GROUP) {
-        LcCallGroup group;
+        LcCallGroup group = call_group(set, first, block);
         for (size_t r = 0; r < LC_ROW_GROUP; r++) {
-            size_t j = MIN(first + r, set->shape.n_variants - 1);
-            const double *scores = calls->scores[set->variants[j]].of;
-            group.calls[r] = lc_set_calls(set, j, block.first);
-            lc_prefetch_calls(set, j, block.first, block.count);
             for (size_t call = 0; call < 4; call++)
-                group.values[r][call] =
-                    j < first + r ? 0 : (float)(scores[call] * (x ? x[j] : scores[call]));
+                group.values[r][call] *= x ? x[first + r] : group.values[r][call];
         }
         set->context->simd->add_values(&group, block.count, sums);
     }
@@ -101,13 +112,6 @@ static void expand_group(const LcSet *set, Block block, size_t group, const floa
             memset(rows, 0, block.count * sizeof *rows);
             continue;
         }
-        if (set->shape.kernel == LC_KERNEL_LINEAR) {
-            lc_prefetch_calls(set, f, block.first, block.count);
-            set->context->simd->expand(lc_set_calls(set, f, block.first),
-                                       &set->context->calls->scores[set->variants[f]],
-                                       scales + block.first, block.count, rows);
-            continue;
-        }
         LcFeature feature = lc_feature(set, f);
         for (size_t t = 0; t < feature.n_terms; t++)
             set->context->simd->expand(feature.calls[t] + block.first / 4, &feature.scores[t],
@@ -126,16 +130,32 @@ void lc_whitened_features_fill(const LcWhitenedFeatures *features, const LcSet *
                    set->stop);
 }
 
-static void fill_group(const LcFeatureGram *gram, const LcSet *set, Block block, size_t group,
-                       float *rows)
+/* Adds to `gram->dots` the products of a group of rows of V' with some of the sample vectors, over
+ * one block. Leaves the rows in `rows` if `keeps_rows`. */
+static void add_group_dots(const LcFeatureGram *gram, const LcSet *set, Block block, size_t group,
+                           LcSpan vectors, bool keeps_rows, float *rows)
 {
-    if (!set->shape.is_whitened) {
+    const LcTestContext *context = set->context;
+    LcFloatRows all = {context->float_sample_vectors, context->design->stride};
+    LcFloatRows others = lc_rows_from(all, vectors.first, block.first);
+    LcFloatRows dots = lc_rows_from(gram->dots, vectors.first, group);
+    size_t n_done = 0;
+    if (set->shape.is_whitened) {
+        for (size_t r = 0; r < LC_ROW_GROUP; r++)
+            memcpy(rows + r * block.count, lc_row(gram->whitened.rows, group + r) + block.first,
+                   block.count * sizeof *rows);
+    } else if (set->shape.kernel == LC_KERNEL_LINEAR) {
+        LcCallGroup calls = call_group(set, group, block);
+        n_done = LC_DOT_GROUP;
+        context->simd->expand_and_add_dots(&calls, gram->scales + block.first, others, block.count,
+                                           keeps_rows || vectors.count > n_done ? rows : NULL,
+                                           dots);
+    } else {
         expand_group(set, block, group, gram->scales, rows);
-        return;
     }
-    for (size_t r = 0; r < LC_ROW_GROUP; r++)
-        memcpy(rows + r * block.count, lc_row(gram->whitened.rows, group + r) + block.first,
-               block.count * sizeof *rows);
+    if (vectors.count > n_done)
+        context->simd->add_dots((LcFloatRows){rows, block.count}, lc_rows_from(others, n_done, 0),
+                                vectors.count - n_done, block.count, lc_rows_from(dots, n_done, 0));
 }
 
 /* What V'V is summed from. */
@@ -154,16 +174,13 @@ static void add_block(LcFeatureGram *gram, const LcSet *set, Source source, Bloc
     };
     const LcTestContext *context = set->context;
     gram->shorts.n_columns = block.count;
-    for (size_t first = 0; first < context->n_sample_vectors; first += CACHED_VECTORS) {
-        LcFloatRows sample_vectors = {context->float_sample_vectors, context->design->stride};
+    for (size_t first = 0; first < context->n_sample_vectors && lc_may_continue(set->stop, NULL);
+         first += CACHED_VECTORS) {
+        LcSpan vectors = {first, MIN(CACHED_VECTORS, context->n_sample_vectors - first)};
         for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
             /* Only BLAS needs all rows of V' at once. Otherwise each group overwrites the last. */
             float *rows = gram->rows + (source == FROM_FLOATS ? group * block.count : 0);
-            fill_group(gram, set, block, group, rows);
-            context->simd->add_dots((LcFloatRows){rows, block.count},
-                                    lc_rows_from(sample_vectors, first, block.first),
-                                    MIN(CACHED_VECTORS, context->n_sample_vectors - first),
-                                    block.count, lc_rows_from(gram->dots, first, group));
+            add_group_dots(gram, set, block, group, vectors, source != FROM_BYTES, rows);
             if (source == FROM_SHORTS && first == 0)
                 lc_short_rows_fill(&gram->shorts, context, group, rows, gram->variances);
         }

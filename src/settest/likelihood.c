@@ -91,10 +91,10 @@ void lc_likelihood_start(LcLikelihood *likelihood, const LcSimd *simd)
         products[p] = 1;
         likelihood->log_determinant[p] = 0;
     }
-    for (size_t i = 0; i < likelihood->size; i++) {
-        simd->factor_row(likelihood->band, i, factors, products, signs);
-        if (i % ROWS_BETWEEN_CHECKS == 0)
-            take_logs(likelihood, products, 1e-80);
+    for (size_t i = 0; i < likelihood->size; i += ROWS_BETWEEN_CHECKS) {
+        simd->factor_rows(likelihood->band, i, MIN(i + ROWS_BETWEEN_CHECKS, likelihood->size),
+                          factors, products, signs);
+        take_logs(likelihood, products, 1e-80);
     }
     take_logs(likelihood, products, INFINITY);
     likelihood->n_usable = 0;

@@ -153,7 +153,7 @@ INLINE Doubles *factor_at(LcBandFactors factors, ptrdiff_t row, size_t entry, si
     return (Doubles *)(lc_band_factor(factors, row, entry) + point);
 }
 
-static void factor_row(const double *band, size_t row, LcBandFactors factors, double *products,
+INLINE void factor_row(const double *band, size_t row, LcBandFactors factors, double *products,
                        int64_t *signs)
 {
     double entries[LC_BAND_ENTRIES];
@@ -178,6 +178,13 @@ static void factor_row(const double *band, size_t row, LcBandFactors factors, do
         *(Doubles *)(products + p) *= inverse * inverse_g;
         *(Longs *)(signs + p) |= (Longs)inverse;
     }
+}
+
+static void factor_rows(const double *band, size_t from, size_t to, LcBandFactors factors,
+                        double *products, int64_t *signs)
+{
+    for (size_t row = from; row < to; row++)
+        factor_row(band, row, factors, products, signs);
 }
 
 static void solve_band(LcBandFactors factors, const double *b, size_t size, double *forms)

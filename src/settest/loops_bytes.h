@@ -244,11 +244,12 @@ INLINE void add_sparse_vectors(const LcCallPanel *panel, const LcSparseEntry *en
     Floats is_missing = REPEATED(*(const Four *)IS_MISSING);
     const Floats *offsets = (const Floats *)(panel->offsets + first);
     const uint32_t(*words)[LC_BYTE_BLOCK_SAMPLES] = panel->words + first / LC_WORD_CALLS;
-    Floats totals[SPARSE_VECTORS] = {0}, imputed[SPARSE_VECTORS];
+    Floats totals[SPARSE_VECTORS] = {0}, others[SPARSE_VECTORS] = {0}, imputed[SPARSE_VECTORS];
     UNROLLED
     for (int v = 0; v < width; v++)
         imputed[v] = (Floats)((Words)offsets[v] &
                               ((Words){EACH_FOUR(LANE_NUMBERS)} + first + v * LANES < n_imputed));
+#pragma GCC unroll 2
     for (size_t e = 0; e < count; e++) {
         UNROLLED
         for (int v = 0; v < width; v++) {
@@ -256,12 +257,15 @@ INLINE void add_sparse_vectors(const LcCallPanel *panel, const LcSparseEntry *en
             Floats centered = decode(less_one, calls, v % VECTORS_PER_WORD) - offsets[v];
             if (imputes)
                 centered += decode(is_missing, calls, v % VECTORS_PER_WORD) * imputed[v];
-            totals[v] += entries[e].value * centered;
+            /* A few vectors alone would wait for their own additions, so two sums take turns. */
+            Floats total = totals[v] + entries[e].value * centered;
+            totals[v] = 2 * width <= SPARSE_VECTORS ? others[v] : total;
+            others[v] = 2 * width <= SPARSE_VECTORS ? total : others[v];
         }
     }
     UNROLLED
     for (int v = 0; v < width; v++)
-        ((Floats *)(sums + first))[v] += totals[v];
+        ((Floats *)(sums + first))[v] += totals[v] + others[v];
 }
 
 static void add_sparse_dots(const LcCallPanel *panel, const LcSparseEntry *entries, size_t count,

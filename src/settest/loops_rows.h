@@ -41,14 +41,26 @@ INLINE Floats decode(Floats table, const uint8_t *calls, int part)
     return look_up(table, ((Words){0} + word) >> shifts);
 }
 
-static void add_values(const LcCallGroup *group, size_t n_samples, float *sums)
-{
+/* An LcCallGroup in registers. */
+typedef struct {
     const uint8_t *calls[LC_ROW_GROUP];
     Floats tables[LC_ROW_GROUP];
+} Group;
+
+INLINE Group load_group(const LcCallGroup *group)
+{
+    Group own;
+    UNROLLED
     for (int r = 0; r < LC_ROW_GROUP; r++) {
-        calls[r] = group->calls[r];
-        tables[r] = REPEATED(*(const Four *)group->values[r]);
+        own.calls[r] = group->calls[r];
+        own.tables[r] = REPEATED(*(const Four *)group->values[r]);
     }
+    return own;
+}
+
+static void add_values(const LcCallGroup *group, size_t n_samples, float *sums)
+{
+    Group own = load_group(group);
     for (size_t byte = 0; byte < n_samples / 4; byte += LC_WORD_CALLS / 4) {
         Floats *out = (Floats *)(sums + 4 * byte);
         Floats totals[VECTORS_PER_WORD];
@@ -57,7 +69,7 @@ static void add_values(const LcCallGroup *group, size_t n_samples, float *sums)
             totals[part] = out[part];
             UNROLLED
             for (int r = 0; r < LC_ROW_GROUP; r++)
-                totals[part] += decode(tables[r], calls[r] + byte, part);
+                totals[part] += decode(own.tables[r], own.calls[r] + byte, part);
         }
         UNROLLED
         for (int part = 0; part < VECTORS_PER_WORD; part++)
@@ -115,19 +127,54 @@ static void add_dots(LcFloatRows group, LcFloatRows others, size_t n_others, siz
     add_dots_inline(group, others, n_others, count, dots);
 }
 
+static void expand_and_add_dots(const LcCallGroup *group, const float *weights, LcFloatRows others,
+                                size_t n_samples, float *rows, LcFloatRows dots)
+{
+    Group own = load_group(group);
+    Floats sums[LC_DOT_GROUP][LC_ROW_GROUP] = {0};
+    for (size_t byte = 0; byte < n_samples / 4; byte += LC_WORD_CALLS / 4) {
+        UNROLLED
+        for (int part = 0; part < VECTORS_PER_WORD; part++) {
+            size_t i = 4 * byte + (size_t)part * LANES;
+            Floats values[LC_ROW_GROUP];
+            UNROLLED
+            for (size_t r = 0; r < LC_ROW_GROUP; r++) {
+                values[r] = decode(own.tables[r], own.calls[r] + byte, part) *
+                            *(const Floats *)(weights + i);
+                UNROLLED
+                for (size_t o = 0; o < LC_DOT_GROUP; o++)
+                    sums[o][r] += values[r] * *(const Floats *)(lc_row(others, o) + i);
+            }
+            UNROLLED
+            for (size_t r = 0; r < LC_ROW_GROUP; r++) {
+                if (rows)
+                    *(Floats *)(rows + r * n_samples + i) = values[r];
+            }
+        }
+    }
+    UNROLLED
+    for (size_t o = 0; o < LC_DOT_GROUP; o++)
+        *(Four *)lc_row(dots, o) += sum_each(sums[o]);
+}
+
 static float dot(const float *x, const float *y, size_t count)
 {
     enum {
-        CHAINS = LC_MATRIX_PADDING / LANES
+        CHAINS = 4
     };
+    const Floats *a = (const Floats *)x, *b = (const Floats *)y, *end = a + count / LANES;
     Floats sums[CHAINS] = {0};
-    for (size_t i = 0; i < count; i += LC_MATRIX_PADDING) {
+    for (; end - a >= CHAINS; a += CHAINS, b += CHAINS) {
         UNROLLED
         for (int chain = 0; chain < CHAINS; chain++)
-            sums[chain] += ((const Floats *)(x + i))[chain] * ((const Floats *)(y + i))[chain];
+            sums[chain] += a[chain] * b[chain];
     }
-    for (int chain = 1; chain < CHAINS; chain++)
-        sums[0] += sums[chain];
+    UNROLLED
+    for (int chain = 0; chain < CHAINS - 1; chain++) {
+        if (chain < end - a)
+            sums[chain] += a[chain] * b[chain];
+    }
+    sums[0] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     Four folded = FOLD(sums[0]);
     return (folded[0] + folded[1]) + (folded[2] + folded[3]);
 }

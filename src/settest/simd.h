@@ -136,6 +136,12 @@ typedef struct {
     void (*add_dots)(LcFloatRows group, LcFloatRows others, size_t n_others, size_t count,
                      LcFloatRows dots);
 
+    /* expand() for a group of variants, and add_dots() with the first LC_DOT_GROUP of `others`,
+     * with the same bits as those. It writes `rows`, which are `n_samples` apart, unless that is
+     * NULL. */
+    void (*expand_and_add_dots)(const LcCallGroup *group, const float *weights, LcFloatRows others,
+                                size_t n_samples, float *rows, LcFloatRows dots);
+
     /* x'y, and y += factor * x. `count` is a multiple of LC_MATRIX_PADDING. */
     float (*dot)(const float *x, const float *y, size_t count);
     void (*add_scaled)(float factor, const float *x, size_t count, float *y);
@@ -192,11 +198,11 @@ typedef struct {
      * of LC_MATRIX_PADDING rows must hold both of their triangles. */
     void (*update_and_multiply)(LcSymmetric matrix, LcFloatRows vectors);
 
-    /* Computes one more row of `factors`. With D the row's pivot at a grid point, it multiplies
-     * that point's entry of `products` by 1 / (g D), and makes its entry of `signs` negative if D
-     * is. */
-    void (*factor_row)(const double *band, size_t row, LcBandFactors factors, double *products,
-                       int64_t *signs);
+    /* Computes the rows of `factors` in [from, to). For each, with D its pivot at a grid point, it
+     * multiplies that point's entry of `products` by 1 / (g D), and makes its entry of `signs`
+     * negative if D is. */
+    void (*factor_rows)(const double *band, size_t from, size_t to, LcBandFactors factors,
+                        double *products, int64_t *signs);
 
     /* Writes b' (T + I / g)^-1 b at each point. */
     void (*solve_band)(LcBandFactors factors, const double *b, size_t size, double *forms);

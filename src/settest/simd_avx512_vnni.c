@@ -11,13 +11,15 @@
 #include <simde/x86/avx512/dpwssd.h>
 #include <simde/x86/avx512/permutexvar.h>
 #define lc_avx512_vnni_simd lc_emulated_vnni_simd
+/* SIMDe has only the slower instruction, which picks from the whole vector. */
+#define _mm512_permutevar_ps(table, indexes) _mm512_permutexvar_ps(indexes, table)
 #else
 #include <immintrin.h>
 #endif
 
 static inline Floats look_up(Floats table, Words indexes)
 {
-    return (Floats)_mm512_permutexvar_ps((__m512i)indexes, (__m512)table);
+    return (Floats)_mm512_permutevar_ps((__m512)table, (__m512i)indexes);
 }
 
 #define REPEATED(four) ((Floats)_mm512_broadcast_f32x4(four))

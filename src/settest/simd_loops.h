@@ -37,7 +37,8 @@
 #define SIMD_TABLE(simd_name)                                                                      \
     {                                                                                              \
         .name = (simd_name), .vector_bytes = sizeof(Floats), .add_values = add_values,             \
-        .expand = expand, .add_dots = add_dots, .dot = dot, .add_scaled = add_scaled,              \
-        .add_combination = add_combination, .update_and_multiply = update_and_multiply,            \
-        .factor_row = factor_row, .solve_band = solve_band, INTEGER_TILES                          \
+        .expand = expand, .add_dots = add_dots, .expand_and_add_dots = expand_and_add_dots,        \
+        .dot = dot, .add_scaled = add_scaled, .add_combination = add_combination,                  \
+        .update_and_multiply = update_and_multiply, .factor_rows = factor_rows,                    \
+        .solve_band = solve_band, INTEGER_TILES                                                    \
     }

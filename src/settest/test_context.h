@@ -40,10 +40,12 @@ static inline const uint8_t *lc_set_calls(const LcSet *set, size_t j, size_t fir
 }
 
 /* While `count` of them are in use, asks for the same samples' calls at a later variant. A set's
- * rows are scattered, and are read in pieces too short for the processor to foresee. */
-static inline void lc_prefetch_calls(const LcSet *set, size_t j, size_t first, size_t count)
+ * rows are scattered, and are read in pieces too short for the processor to foresee. Unless this is
+ * inlined early, GCC drops the call as having no effect. */
+__attribute__((always_inline)) static inline void lc_prefetch_calls(const LcSet *set, size_t j,
+                                                                    size_t first, size_t count)
 {
-    const uint8_t *calls = lc_set_calls(set, MIN(j + 4, set->shape.n_variants - 1), first);
+    const uint8_t *calls = lc_set_calls(set, MIN(j + 8, set->shape.n_variants - 1), first);
     for (size_t byte = 0; byte <= count / 4; byte += 64)
         __builtin_prefetch(calls + byte);
 }

@@ -274,16 +274,28 @@ static size_t count_values(const LcStudy *study, const LcTrait *trait, const uin
     return count;
 }
 
+/* The value that most samples have, if there is one: Boyer and Moore's vote. */
+static double majority_value(const LcStudy *study, const LcTrait *trait, const uint32_t *samples,
+                             size_t n_samples)
+{
+    double leader = NAN;
+    for (size_t i = 0, lead = 0; i < n_samples; i++) {
+        double value = lc_trait_value(study, trait, samples[i]);
+        leader = lead == 0 ? value : leader;
+        lead = value == leader ? lead + 1 : lead - 1;
+    }
+    return leader;
+}
+
 /* With one case, each variant's effect would be that person's call. */
 static bool check_cases(const LcStudy *study, const LcTrait *trait, const uint32_t *samples,
                         size_t n_samples, GError **error)
 {
-    size_t n_like_first = 0;
+    double usual = majority_value(study, trait, samples, n_samples);
+    size_t n_rarer = 0;
     for (size_t i = 0; i < n_samples; i++)
-        n_like_first +=
-            lc_trait_value(study, trait, samples[i]) == lc_trait_value(study, trait, samples[0]);
-    size_t n_rarer = MIN(n_like_first, n_samples - n_like_first);
-    return n_rarer >= study->options.min_carriers ||
+        n_rarer += lc_trait_value(study, trait, samples[i]) != usual;
+    return n_rarer >= study->options.min_carriers || 2 * n_rarer > n_samples ||
            lc_fail(
                error, LC_ERROR_INPUT,
                "the trait '%s' sets apart only %zu of its %zu samples, whose genotypes a result "
@@ -356,7 +368,7 @@ static bool choose_samples(LcStudy *study, uint32_t index, Reasons reasons,
         return lc_fail(error, LC_ERROR_INPUT,
                        "the trait '%s' is constant: all its %zu samples have the same value",
                        trait->column->name, n_samples);
-    if (n_values == 2 && !check_cases(study, trait, samples, n_samples, error))
+    if (!check_cases(study, trait, samples, n_samples, error))
         return false;
     study->traits[index].is_binary = n_values == 2;
     lc_report_text(trait->report, "type", trait->is_binary ? "binary" : "quantitative");

@@ -111,8 +111,10 @@ def test_a_scan_tests_no_set_that_only_a_few_carry(run, hops, gone):
     assert dropped(summary["variants"]) == {"too_few_carriers": 1 + len(gone)}
 
 
-@pytest.mark.parametrize("command", ["scan", "explain", "genes"])
-def test_a_trait_that_singles_out_a_sample_is_refused(scan, study, command):
-    indicator = replace(study, traits={"y": 1.0 * (np.arange(N_SAMPLES) == 7)}, edges=[])
+@pytest.mark.parametrize("command, odd", [("scan", [1]), ("explain", [1]), ("genes", [-0.3, 0.4])])
+def test_a_trait_that_singles_out_a_sample_is_refused(scan, study, command, odd):
+    indicator = replace(study, traits={"y": np.r_[odd, np.zeros(N_SAMPLES - len(odd))]}, edges=[])
     values = {"centers": "common"} if command == "explain" else {}
-    assert "sets apart only 1 of its 200" in scan.refusal(indicator, command=command, **values)
+    assert f"sets apart only {len(odd)} of its 200" in scan.refusal(
+        indicator, command=command, **values
+    )

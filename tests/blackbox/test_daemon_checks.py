@@ -38,8 +38,8 @@ def test_memory_is_flat(build, tmp_path, script, count):
 @pytest.mark.long
 @pytest.mark.release_only
 def test_pollers_and_a_small_job_are_served_beside_long_scans(build, tmp_path):
-    """A wait is measured by the work that the daemon does meanwhile, on each core. Unlike wall time,
-    that does not grow on a busy machine."""
+    """A wait is measured by the work that the daemon does meanwhile, on each core. Unlike wall
+    time, that does not grow on a busy machine."""
     n_cores = len(os.sched_getaffinity(0))
     waits = check_latency.measure(
         build, tmp_path, SHAPES["tiny"], 2, 2, seed=1, clock=lambda d: cpu_seconds(d) / n_cores

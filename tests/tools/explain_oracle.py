@@ -82,7 +82,7 @@ def cross_validated_r2(
     return float(1 - error / np.sum(trait**2))
 
 
-def pair_has_carriers(a: np.ndarray, b: np.ndarray, least: int = 3) -> bool:
+def pair_has_carriers(a: Integers, b: Integers, least: int = 3) -> bool:
     """Whether the two variants' 3 x 3 table of calls has a 2 x 2 one with `least` in each cell."""
     filled = [{y for y in range(3) if np.sum((a == x) & (b == y)) >= least} for x in range(3)]
     return any(len(filled[x] & filled[x - 1]) >= 2 for x in range(3))

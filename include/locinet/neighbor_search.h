@@ -10,6 +10,7 @@ typedef struct {
     uint32_t count;
     uint32_t *nodes;
     uint32_t *parents; /* where in `nodes` each was reached from; LC_NONE for the center */
+    size_t n_edges;    /* that were followed, as a measure of the work */
 
     bool *is_found; /* for each node of the graph; all false between searches */
 } LcNeighborSearch;

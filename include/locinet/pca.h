@@ -15,7 +15,7 @@ typedef struct LcPca LcPca;
  * result. No variant may be constant among the samples. */
 LcPca *lc_pca_new(const LcGenotypes *genotypes, const uint32_t *samples, size_t n_samples,
                   const uint32_t *variants, size_t n_variants, size_t n_components, uint64_t seed,
-                  GError **error);
+                  const LcStop *stop, GError **error);
 void lc_pca_free(LcPca *pca);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPca, lc_pca_free)
 

@@ -1,7 +1,7 @@
 /* A list of sets of small integers: the variants of each gene, the genes of each pathway. */
 #pragma once
 
-#include "locinet/error.h"
+#include "locinet/phase.h"
 
 #include <stdint.h>
 
@@ -45,7 +45,7 @@ LcSets *lc_sets_partition(const LcSets *sets, GError **error);
  * shares at least half of their union, or LC_NONE. A member counts for its entry of `weights`, or
  * for 1 if that is NULL. Free the result, which is indexed by set, with g_free(). */
 uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, const uint32_t *order,
-                                 GError **error);
+                                 const LcStop *stop, GError **error);
 
 /* Sorts `items` and removes repeats; returns how many are left. */
 size_t lc_sort_distinct(uint32_t *items, size_t count);

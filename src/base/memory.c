@@ -12,6 +12,7 @@ enum {
     CACHE_LINE = 64,
     FIRST_CAPACITY = 16,
     HUGE_PAGE = 2 << 20,
+    LARGE_BLOCK = 32 << 20,
 };
 
 /* Faulting in small pages takes several times as long as filling them. It is only advice, so a
@@ -21,6 +22,18 @@ static void ask_for_huge_pages(char *memory, size_t size)
     size_t n_before = -(uintptr_t)memory % HUGE_PAGE;
     if (size >= n_before + HUGE_PAGE)
         madvise(memory + n_before, (size - n_before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+/* Writing gigabytes would take seconds, in which no cancel is seen. Pages that are given back to
+ * the kernel read as zeros. */
+static void *zeroed(char *memory, size_t size)
+{
+    size_t first = -(uintptr_t)memory % HUGE_PAGE;
+    size_t n_whole = size < LARGE_BLOCK ? 0 : (size - first) / HUGE_PAGE * HUGE_PAGE;
+    if (n_whole == 0 || madvise(memory + first, n_whole, MADV_DONTNEED) != 0)
+        return memset(memory, 0, size);
+    memset(memory + first + n_whole, 0, size - first - n_whole);
+    return memset(memory, 0, first);
 }
 
 static void *fail_for_memory(size_t count, size_t item_size, GError **error)
@@ -43,7 +56,7 @@ void *lc_allocate(size_t count, size_t item_size, GError **error)
     if (posix_memalign(&memory, CACHE_LINE, MAX(size, 1)) != 0)
         return fail_for_memory(count, item_size, error);
     ask_for_huge_pages(memory, size);
-    return memset(memory, 0, size);
+    return zeroed(memory, size);
 }
 
 bool lc_resize(void *array_address, size_t count, size_t item_size, GError **error)

@@ -256,7 +256,8 @@ static LcEstimate own_estimate(const LcJob *job)
     return own;
 }
 
-static void report_estimate(LcReport *report, const LcEstimate *estimate, LcResources resources)
+static void report_estimate(LcReport *report, const LcEstimate *estimate, double plan_seconds,
+                            LcResources resources)
 {
     size_t threads = resources.n_workers;
     while (threads > 1 && estimate->shared_bytes + threads * estimate->thread_bytes +
@@ -265,10 +266,18 @@ static void report_estimate(LcReport *report, const LcEstimate *estimate, LcReso
         threads--;
     LcReport *section = lc_report_section(report, "estimate");
     lc_report_count(section, "threads", threads);
-    lc_report_number(section, "seconds", ceil(10 * estimate->seconds / (double)threads) / 10);
-    lc_report_number(section, "cpu_seconds", ceil(10 * estimate->seconds) / 10);
+    lc_report_number(section, "seconds",
+                     ceil(10 * (plan_seconds + estimate->seconds / (double)threads)) / 10);
+    lc_report_number(section, "cpu_seconds", ceil(10 * (plan_seconds + estimate->seconds)) / 10);
     lc_report_count(section, "memory_bytes",
                     estimate->shared_bytes + threads * estimate->thread_bytes);
+}
+
+static double thread_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 /* So that the allocator's whims seldom change an estimate. */
@@ -305,6 +314,7 @@ bool lc_job_plan(LcJob *job, LcResources resources, LcCache *cache, LcAllowance 
     job->request.cache = cache;
     job->request.memory_budget = resources.memory_budget;
     show_phase(job, "reading inputs");
+    double began = thread_seconds();
     if (!lc_job_check_inputs(job, error) || !plan_within(job, allowance, error))
         return false;
     lc_request_warn_of_builds(&job->request, job->report);
@@ -318,7 +328,9 @@ bool lc_job_plan(LcJob *job, LcResources resources, LcCache *cache, LcAllowance 
     g_autoptr(GError) refusal = NULL;
     if (!check_budget(&own, resources.memory_budget, &refusal))
         lc_report_warn(job->report, "over_memory_budget", "%s", refusal->message);
-    report_estimate(job->report, &job->estimate, resources);
+    /* The job will plan again. In quarters of a second, so that small jobs' estimates repeat. */
+    double plan_seconds = floor(4 * (thread_seconds() - began)) / 4;
+    report_estimate(job->report, &job->estimate, plan_seconds, resources);
     job->estimate = (LcEstimate){0}; /* so that it is not handed over */
     return true;
 }

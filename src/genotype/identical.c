@@ -85,6 +85,8 @@ uint32_t *lc_find_identical_samples(const LcGenotypes *genotypes, const LcStop *
     for (uint32_t i = 0; i < n_samples; i++)
         firsts[i] = i;
     for (size_t w = 0; w < WORDS && n_variants >= FEWEST_VARIANTS; w++) {
+        if (!lc_may_continue(stop, error))
+            return NULL;
         for (uint32_t i = 0; i < n_samples; i++) {
             uint32_t *slot = &latest[prints[i].words[w] * 0x9e3779b97f4a7c15 >> (64 - slot_bits)];
             if (are_identical(&prints[i], &prints[*slot], n_variants)) {

@@ -15,7 +15,9 @@ enum {
     SPARE_VECTORS = 6,
     MAX_BLOCKS = 8,
     KEPT_BLOCKS = 3,
+    FEWEST_BAND_ROWS = 16,
 };
+static const size_t BAND_TERMS = 5000000000;
 
 /* A Ritz vector has converged when the length of its residual is at most this share of its
  * eigenvalue. Its angle to the true eigenvector is then at most this, divided by the relative gap
@@ -25,6 +27,7 @@ static const double TOLERANCE = 1e-6;
 static const double ROUNDING = 1e-12;
 
 struct LcKrylov {
+    const LcStop *stop;
     size_t n_wanted;
     size_t block_size;
     size_t capacity;
@@ -60,11 +63,13 @@ static double *search_space(const LcKrylov *krylov)
     return krylov->space->basis + krylov->space->stride;
 }
 
-LcKrylov *lc_krylov_new(size_t size, size_t n_wanted, uint64_t seed, GError **error)
+LcKrylov *lc_krylov_new(size_t size, size_t n_wanted, uint64_t seed, const LcStop *stop,
+                        GError **error)
 {
     g_autoptr(LcKrylov) krylov = g_new0(LcKrylov, 1);
     size_t stride = lc_padded_samples(size);
     size_t capacity = lc_krylov_capacity(n_wanted);
+    krylov->stop = stop;
     krylov->n_wanted = n_wanted;
     krylov->block_size = lc_krylov_block_size(n_wanted);
     krylov->capacity = capacity;
@@ -78,6 +83,8 @@ LcKrylov *lc_krylov_new(size_t size, size_t n_wanted, uint64_t seed, GError **er
         return NULL;
     LcRandom random = lc_random_new(seed, "principal components", 0);
     while (krylov->space->rank <= krylov->block_size) {
+        if (!lc_may_continue(stop, error))
+            return NULL;
         for (size_t i = 0; i < size; i++)
             krylov->work[i] = lc_random_uniform(&random);
         lc_design_add(krylov->space, krylov->work);
@@ -129,16 +136,25 @@ bool lc_top_eigenpairs(double *matrix, size_t size, size_t stride, size_t n_want
     return true;
 }
 
+/* How many rows of a product to make between two looks at `stop`. Each has a term for every number
+ * of the search space. */
+static size_t band_rows(const LcKrylov *krylov)
+{
+    return MAX(FEWEST_BAND_ROWS, BAND_TERMS / (krylov->n_multiplied * krylov->space->stride));
+}
+
 /* Adds to row i of `sums`, for i below `count`, the combination of `rows` with the coefficients of
  * Ritz vector i. On the search space that gives the Ritz vector, and on `products` the matrix times
  * it. */
 static void add_ritz_combinations(const LcKrylov *krylov, const double *rows, size_t count,
                                   double *sums)
 {
-    int stride = (int)krylov->space->stride;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)count, stride,
-                (int)krylov->n_multiplied, 1, krylov->coefficients, (int)krylov->capacity, rows,
-                stride, 1, sums, stride);
+    size_t stride = krylov->space->stride, band = band_rows(krylov);
+    for (size_t first = 0; first < count && lc_may_continue(krylov->stop, NULL); first += band)
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)MIN(band, count - first),
+                    (int)stride, (int)krylov->n_multiplied, 1,
+                    krylov->coefficients + first * krylov->capacity, (int)krylov->capacity, rows,
+                    (int)stride, 1, sums + first * stride, (int)stride);
 }
 
 static void write_ritz_combinations(const LcKrylov *krylov, const double *rows, size_t count,
@@ -150,11 +166,15 @@ static void write_ritz_combinations(const LcKrylov *krylov, const double *rows, 
 
 static bool find_ritz_vectors(LcKrylov *krylov, GError **error)
 {
-    size_t n = krylov->n_multiplied;
-    int stride = (int)krylov->space->stride;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)n, (int)n, stride, 1,
-                search_space(krylov), stride, krylov->products, stride, 0, krylov->projected,
-                (int)krylov->capacity);
+    size_t n = krylov->n_multiplied, stride = krylov->space->stride, band = band_rows(krylov);
+    for (size_t first = 0; first < n; first += band) {
+        if (!lc_may_continue(krylov->stop, error))
+            return false;
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)MIN(band, n - first), (int)n,
+                    (int)stride, 1, search_space(krylov) + first * stride, (int)stride,
+                    krylov->products, (int)stride, 0, krylov->projected + first * krylov->capacity,
+                    (int)krylov->capacity);
+    }
     return lc_top_eigenpairs(krylov->projected, n, krylov->capacity,
                              MIN(n, KEPT_BLOCKS * krylov->block_size), krylov->values,
                              krylov->coefficients, error);
@@ -190,7 +210,8 @@ static void grow_by_residuals(LcKrylov *krylov)
     bool all_converged = true;
     for (size_t i = 0; i < krylov->block_size && !(all_converged && i == krylov->n_wanted); i++) {
         double allowed = TOLERANCE * krylov->values[i] + ROUNDING * krylov->values[0];
-        if (cblas_dnrm2((int)stride, residuals + i * stride, 1) > allowed) {
+        if (cblas_dnrm2((int)stride, residuals + i * stride, 1) > allowed &&
+            lc_may_continue(krylov->stop, NULL)) {
             all_converged = false;
             lc_design_add(krylov->space, residuals + i * stride);
         }
@@ -207,11 +228,12 @@ bool lc_krylov_advance(LcKrylov *krylov, GError **error)
     grow_by_residuals(krylov);
     LcKrylovBlock block = lc_krylov_block(krylov);
     memset(block.products, 0, block.count * krylov->space->stride * sizeof(double));
-    return true;
+    return lc_may_continue(krylov->stop, error);
 }
 
-void lc_krylov_solution(const LcKrylov *krylov, double *values, double *vectors)
+bool lc_krylov_solution(const LcKrylov *krylov, double *values, double *vectors, GError **error)
 {
     memcpy(values, krylov->values, krylov->n_wanted * sizeof *values);
     write_ritz_combinations(krylov, search_space(krylov), krylov->n_wanted, vectors);
+    return lc_may_continue(krylov->stop, error);
 }

@@ -7,13 +7,14 @@
  * block is empty. Vectors are rows of lc_padded_samples() values. */
 #pragma once
 
-#include "locinet/error.h"
+#include "locinet/phase.h"
 
 #include <stdint.h>
 
 typedef struct LcKrylov LcKrylov;
 
-LcKrylov *lc_krylov_new(size_t size, size_t n_wanted, uint64_t seed, GError **error);
+LcKrylov *lc_krylov_new(size_t size, size_t n_wanted, uint64_t seed, const LcStop *stop,
+                        GError **error);
 void lc_krylov_free(LcKrylov *krylov);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcKrylov, lc_krylov_free)
 
@@ -36,7 +37,8 @@ bool lc_krylov_advance(LcKrylov *krylov, GError **error) LC_MUST_CHECK;
 
 /* Writes the current estimates of the top `n_wanted` eigenvalues and eigenvectors, largest
  * first. */
-void lc_krylov_solution(const LcKrylov *krylov, double *values, double *vectors);
+bool lc_krylov_solution(const LcKrylov *krylov, double *values, double *vectors,
+                        GError **error) LC_MUST_CHECK;
 
 /* The top eigenvalues and eigenvectors of a symmetric matrix in memory, by LAPACK. Row i holds the
  * columns from i on, and the matrix is destroyed. The rows of both it and `vectors` are `stride`

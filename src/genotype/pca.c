@@ -22,7 +22,9 @@ enum {
 /* The time for one call and one LcStrip of vectors, in the exact and in the Krylov solver. Units
  * are cut to take about a second. */
 static const double MATRIX_SECONDS = 1.2e-10, PRODUCT_SECONDS = 5e-10;
-static const double SOLVER_FLOPS = 30e9;
+/* The solvers' own work: for each cube of the samples, and in a pass for each sample and pair of
+ * vectors. */
+static const double EXACT_SECONDS = 5e-11, KRYLOV_SECONDS = 4e-9;
 /* An eigenvalue below this share of the largest counts as 0. */
 static const double RANK_TOLERANCE = 1e-10;
 
@@ -84,7 +86,7 @@ static Shape shape_of(size_t n_samples, size_t n_components)
 
 LcPca *lc_pca_new(const LcGenotypes *genotypes, const uint32_t *samples, size_t n_samples,
                   const uint32_t *variants, size_t n_variants, size_t n_components, uint64_t seed,
-                  GError **error)
+                  const LcStop *stop, GError **error)
 {
     g_autoptr(LcPca) pca = g_new(LcPca, 1);
     Shape shape = shape_of(n_samples, n_components);
@@ -97,7 +99,7 @@ LcPca *lc_pca_new(const LcGenotypes *genotypes, const uint32_t *samples, size_t 
     if (shape.is_exact)
         pca->matrix = lc_allocate(n_samples, shape.stride * sizeof(double), error);
     else
-        pca->krylov = lc_krylov_new(n_samples, n_components, seed, error);
+        pca->krylov = lc_krylov_new(n_samples, n_components, seed, stop, error);
     pca->components = lc_allocate(shape.n_components, shape.stride * sizeof(double), error);
     return pca->components ? g_steal_pointer(&pca) : NULL;
 }
@@ -190,11 +192,13 @@ static GBytes *run_unit(const void *context, void *scratch, size_t unit, const L
         return NULL;
     size_t end = MIN((unit + 1) * pca->unit_variants, pca->n_variants);
     for (size_t first = unit * pca->unit_variants; first < end; first += BATCH_VARIANTS) {
-        if (!lc_may_continue(stop, error) ||
-            !read_batch(pca, scratch, first, MIN(BATCH_VARIANTS, end - first), error))
+        if (!read_batch(pca, scratch, first, MIN(BATCH_VARIANTS, end - first), error))
             return NULL;
-        for (size_t strip = 0; strip < n_strips; strip++)
+        for (size_t strip = 0; strip < n_strips; strip++) {
+            if (!lc_may_continue(stop, error))
+                return NULL;
             add_strip(pca, scratch, strip, sums);
+        }
     }
     return g_bytes_new_take(g_steal_pointer(&sums), n_strips * pca->shape.stride * sizeof(LcStrip));
 }
@@ -214,10 +218,9 @@ static bool finish(LcPca *pca, GError **error)
 {
     Shape shape = pca->shape;
     g_autofree double *values = g_new(double, shape.n_components);
-    if (!shape.is_exact)
-        lc_krylov_solution(pca->krylov, values, pca->components);
-    else if (!lc_top_eigenpairs(pca->matrix, pca->n_samples, shape.stride, shape.n_components,
-                                values, pca->components, error))
+    if (shape.is_exact ? !lc_top_eigenpairs(pca->matrix, pca->n_samples, shape.stride,
+                                            shape.n_components, values, pca->components, error)
+                       : !lc_krylov_solution(pca->krylov, values, pca->components, error))
         return false;
     while (pca->count < shape.n_components && values[pca->count] > RANK_TOLERANCE * values[0])
         pca->count++;
@@ -295,13 +298,15 @@ LcEstimate lc_pca_estimate(size_t n_samples, size_t n_variants, size_t n_compone
     Shape shape = shape_of(n_samples, n_components);
     size_t sums_bytes = shape.n_rows * shape.stride * sizeof(double);
     size_t solver_bytes = shape.is_exact ? sums_bytes : lc_krylov_bytes(n_samples, n_components);
-    /* A rough count of the solver's own work in a pass: two operations for each double that it
-     * holds and each of `n_rows`. */
-    double solver_flops = (double)solver_bytes * (double)shape.n_rows / 4;
-    double pass_seconds = (double)n_variants * shape.variant_seconds + solver_flops / SOLVER_FLOPS;
+    double n = (double)n_samples, n_rows = (double)shape.n_rows;
+    double pass_seconds =
+        (double)n_variants * shape.variant_seconds +
+        (shape.is_exact ? EXACT_SECONDS * n * n * n : KRYLOV_SECONDS * n * n_rows * (n_rows + 10));
+    /* The search space cannot grow past the rank of the calls. */
+    double n_passes = shape.is_exact ? 1 : fmin(USUAL_PASSES, 2 + (double)n_variants / n_rows);
     size_t strips_bytes = count_strips(shape.n_rows) * shape.stride * sizeof(LcStrip);
     return (LcEstimate){
-        .seconds = (shape.is_exact ? 1 : USUAL_PASSES) * pass_seconds,
+        .seconds = n_passes * pass_seconds,
         .shared_bytes = solver_bytes + shape.n_components * shape.stride * sizeof(double),
         .thread_bytes = (shape.is_exact ? 1 : 2) * strips_bytes +
                         BATCH_VARIANTS * (lc_calls_stride(n_samples) + sizeof(LcStrip)) +

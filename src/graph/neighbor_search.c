@@ -38,11 +38,13 @@ G_ALWAYS_INLINE static inline bool find(LcNeighborSearch *search, LcListNeighbor
 
     bool ok = true;
     uint32_t count = 1, next = 0;
+    size_t n_edges = 0;
     for (unsigned hop = 0; ok && hop < max_hops && next < count && count < max_count; hop++) {
         for (uint32_t ring_end = count; ok && next < ring_end && count < max_count; next++) {
             const uint32_t *neighbors = NULL;
             size_t n_neighbors = 0;
             ok = list_neighbors(graph, nodes[next], &neighbors, &n_neighbors, error);
+            n_edges += n_neighbors;
             for (size_t i = 0; ok && i < n_neighbors && count < max_count; i++) {
                 if (is_found[neighbors[i]])
                     continue;
@@ -56,6 +58,7 @@ G_ALWAYS_INLINE static inline bool find(LcNeighborSearch *search, LcListNeighbor
     for (uint32_t i = 0; i < count; i++)
         is_found[nodes[i]] = false;
     search->count = count;
+    search->n_edges = n_edges;
     return ok;
 }
 
@@ -71,7 +74,7 @@ static bool list_from_graph(void *data, uint32_t node, const uint32_t **neighbor
 void lc_find_within_hops(LcNeighborSearch *search, const LcGraph *graph, uint32_t center,
                          unsigned hops)
 {
-    find(search, list_from_graph, (void *)graph, center, hops, UINT32_MAX, NULL);
+    find(search, list_from_graph, (void *)graph, center, hops, hops ? graph->n_nodes : 1, NULL);
 }
 
 void lc_sort_found(LcNeighborSearch *search, uint32_t n_nodes)

@@ -122,14 +122,15 @@ LcSets *lc_sets_partition(const LcSets *sets, GError **error)
     return g_steal_pointer(&parts);
 }
 
-static LcSets *reorder(const LcSets *sets, const uint32_t *order, GError **error)
+static LcSets *reorder(const LcSets *sets, const uint32_t *order, const LcStop *stop,
+                       GError **error)
 {
     g_autoptr(LcSets) ordered = lc_sets_new(sets->universe);
     if (!lc_sets_reserve(ordered, sets->count, sets->offsets[sets->count], error))
         return NULL;
     for (uint32_t i = 0; i < sets->count; i++) {
-        if (!lc_sets_add(ordered, lc_sets_members(sets, order[i]), lc_sets_size(sets, order[i]),
-                         error))
+        if (!lc_may_continue(stop, error) || !lc_sets_add(ordered, lc_sets_members(sets, order[i]),
+                                                          lc_sets_size(sets, order[i]), error))
             return NULL;
     }
     return g_steal_pointer(&ordered);
@@ -154,6 +155,7 @@ typedef struct {
     uint64_t *totals;  /* the weight of each set */
     uint32_t *held;    /* each member's weight in the set at hand, or else 0 */
     uint32_t *met_by;  /* for each set, the last one that it was compared with */
+    const LcStop *stop;
 } Overlaps;
 
 static void clear_overlaps(Overlaps *overlaps)
@@ -170,7 +172,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overlaps, clear_overlaps)
 static bool renumber(Overlaps *overlaps, const LcSets *sets, const uint32_t *weights,
                      const uint32_t *order, GError **error)
 {
-    g_autoptr(LcSets) ranked = reorder(sets, order, error);
+    g_autoptr(LcSets) ranked = reorder(sets, order, overlaps->stop, error);
     g_autoptr(LcSets) holders = ranked ? lc_sets_invert(ranked, error) : NULL;
     g_autofree uint32_t *members = holders ? LC_NEW(uint32_t, sets->universe, error) : NULL;
     if (!members)
@@ -181,7 +183,7 @@ static bool renumber(Overlaps *overlaps, const LcSets *sets, const uint32_t *wei
     qsort_r(members, sets->universe, sizeof *members, compare_sizes, holders);
     for (uint32_t i = 0; i < sets->universe; i++)
         overlaps->weights[i] = weights ? weights[members[i]] : 1;
-    g_autoptr(LcSets) by_rarity = reorder(holders, members, error);
+    g_autoptr(LcSets) by_rarity = reorder(holders, members, overlaps->stop, error);
     g_clear_pointer(&holders, lc_sets_free);
     overlaps->sets = by_rarity ? lc_sets_invert(by_rarity, error) : NULL;
     return overlaps->sets != NULL;
@@ -198,7 +200,8 @@ static bool index_prefixes(Overlaps *overlaps, GError **error)
             overlaps->totals[set] += overlaps->weights[members[m]];
         for (uint64_t before = 0; length < size && 2 * before <= overlaps->totals[set];)
             before += overlaps->weights[members[length++]];
-        if (!lc_sets_add(prefixes, members, length, error))
+        if (!lc_may_continue(overlaps->stop, error) ||
+            !lc_sets_add(prefixes, members, length, error))
             return false;
     }
     overlaps->holders = lc_sets_invert(prefixes, error);
@@ -242,9 +245,9 @@ static uint32_t first_overlapping(Overlaps *overlaps, uint32_t set)
 }
 
 uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, const uint32_t *order,
-                                 GError **error)
+                                 const LcStop *stop, GError **error)
 {
-    g_auto(Overlaps) overlaps = {0};
+    g_auto(Overlaps) overlaps = {.stop = stop};
     overlaps.weights = LC_NEW(uint32_t, sets->universe, error);
     overlaps.totals = LC_NEW(uint64_t, sets->count, error);
     overlaps.held = LC_NEW(uint32_t, sets->universe, error);
@@ -254,6 +257,8 @@ uint32_t *lc_sets_find_redundant(const LcSets *sets, const uint32_t *weights, co
         !index_prefixes(&overlaps, error))
         return NULL;
     for (uint32_t rank = 0; rank < sets->count; rank++) {
+        if (!lc_may_continue(stop, error))
+            return NULL;
         uint32_t above = first_overlapping(&overlaps, rank);
         redundant_with[order[rank]] = above == LC_NONE ? LC_NONE : order[above];
     }

@@ -5,6 +5,9 @@
 #include "locinet/pca.h"
 #include "study/fixed_effects.h"
 
+/* For each sample and pair of fixed effects. */
+static const double DESIGN_SECONDS = 4e-10;
+
 LcGroupFit *lc_group_fit_new(const LcStudy *study, const LcSampleGroup *group)
 {
     LcGroupFit *fit = g_new(LcGroupFit, 1);
@@ -37,7 +40,8 @@ static bool start_pca(LcGroupFit *fit, GError **error)
             fit->variants[count++] = v;
     }
     fit->pca = lc_pca_new(study->inputs.genotypes, group->samples.indexes, group->samples.count,
-                          fit->variants, count, study->options.pcs, study->options.seed, error);
+                          fit->variants, count, study->options.pcs, study->options.seed,
+                          study->stop, error);
     return fit->pca != NULL;
 }
 
@@ -49,8 +53,11 @@ static bool complete_design(LcGroupFit *fit, GError **error)
     if (!design)
         return false;
     size_t n_added = 0;
-    for (size_t c = 0; c < n_components; c++)
+    for (size_t c = 0; c < n_components; c++) {
+        if (!lc_may_continue(study->stop, error))
+            return false;
         n_added += lc_design_add(design, lc_pca_component(fit->pca, c));
+    }
     if (n_added < study->options.pcs)
         lc_report_warn(study->report, "redundant_fixed_effect",
                        "only %zu of the %zu principal components exist and add to the other fixed "
@@ -136,7 +143,9 @@ LcEstimate lc_group_fit_estimate(const LcStudy *study, const LcSampleGroup *grou
     LcEstimate pca = estimate_pca(study, group);
     LcEstimate kinship = study->options.has_kinship ? estimate_kinship(group) : (LcEstimate){0};
     return (LcEstimate){
-        .seconds = pca.seconds + kinship.seconds,
+        .seconds = pca.seconds + kinship.seconds +
+                   DESIGN_SECONDS * (double)(group->samples.count * group->n_fixed_effects *
+                                             group->n_fixed_effects),
         .shared_bytes =
             MAX(pca.shared_bytes, kinship.shared_bytes) +
             group->n_fixed_effects * lc_padded_samples(group->samples.count) * sizeof(double),

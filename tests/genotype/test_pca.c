@@ -118,7 +118,7 @@ static void test_components_match_the_singular_vectors(const void *data)
     for (uint32_t i = 0; i < MAX(shape->n_samples, shape->n_variants); i++)
         evens[i] = 2 * i;
     g_autoptr(LcPca) pca = lc_pca_new(&genotypes, evens, shape->n_samples, evens, shape->n_variants,
-                                      N_COMPONENTS, 1, NULL);
+                                      N_COMPONENTS, 1, NULL, NULL);
     run_phases(pca);
 
     g_assert_cmpuint(lc_pca_count(pca), ==, shape->expected_count);

@@ -46,7 +46,7 @@ static void test_redundant_sets(void)
         lc_random_shuffle(&random, order, N_SETS, N_SETS);
         g_autoptr(LcSets) sets = sets_of(masks);
         g_autofree uint32_t *found =
-            lc_sets_find_redundant(sets, seed % 5 ? weights : NULL, order, NULL);
+            lc_sets_find_redundant(sets, seed % 5 ? weights : NULL, order, NULL, NULL);
         for (size_t rank = 0; rank < N_SETS; rank++) {
             uint32_t expected = LC_NONE;
             for (size_t above = rank; above-- > 0;) {

@@ -41,10 +41,8 @@ static SetCost sample_cost(const LcFamily *family, LcNeighborSearch *search)
     SetCost cost = {0};
     for (size_t i = 0; i < SAMPLED_SETS; i++) {
         uint32_t center = (uint32_t)(i * family->n_sets / SAMPLED_SETS);
-        lc_find_within_hops(search, family->graph, center, family->hops - 1);
-        for (uint32_t m = 0; m < search->count; m++)
-            cost.n_edges += (double)lc_graph_degree(family->graph, search->nodes[m]) / SAMPLED_SETS;
         lc_find_within_hops(search, family->graph, center, family->hops);
+        cost.n_edges += (double)search->n_edges / SAMPLED_SETS;
         cost.n_members += (double)search->count / SAMPLED_SETS;
     }
     return cost;
@@ -88,13 +86,17 @@ static size_t link_table_bytes(const LcGeneSets *sets)
     return n_links * BYTES_PER_LINK;
 }
 
-static bool plan_work(LcEnrichment *enrichment, LcEstimate *estimate, GError **error)
+static bool plan_work(LcEnrichment *enrichment, const LcStop *stop, LcEstimate *estimate,
+                      GError **error)
 {
     g_autoptr(LcNeighborSearch) search = lc_neighbor_search_new(enrichment->max_genes, error);
     if (!search)
         return false;
-    for (size_t f = 0; f < enrichment->n_families; f++)
+    for (size_t f = 0; f < enrichment->n_families; f++) {
+        if (!lc_may_continue(stop, error))
+            return false;
         plan_family(enrichment, f, search, estimate);
+    }
     for (Step step = 0; step < N_PHASES; step++)
         estimate->seconds += enrichment->seconds[step];
     estimate->shared_bytes += link_table_bytes(enrichment->sets);
@@ -141,7 +143,7 @@ LcEnrichment *lc_enrichment_new(LcRequest *request, const LcEnrichTraits *traits
         .batches = g_array_new(false, false, sizeof(Batch)),
     };
     if (!enrichment->sets || !add_families(enrichment, stop, error) ||
-        !plan_work(enrichment, estimate, error))
+        !plan_work(enrichment, stop, estimate, error))
         return NULL;
     return g_steal_pointer(&enrichment);
 }
@@ -246,11 +248,11 @@ static void merge_tests(void *context, size_t unit, GBytes *output)
            g_bytes_get_size(output));
 }
 
-static GBytes *rank(const void *context, void *search, size_t unit,
-                    G_GNUC_UNUSED const LcStop *stop, GError **error)
+static GBytes *rank(const void *context, void *search, size_t unit, const LcStop *stop,
+                    GError **error)
 {
     const LcFamilyResults *results = &((const LcEnrichment *)context)->families[unit];
-    return lc_rank_sets(results->family, results->tested, search, error);
+    return lc_rank_sets(results->family, results->tested, search, stop, error);
 }
 
 static void merge_ranking(void *context, size_t unit, GBytes *output)

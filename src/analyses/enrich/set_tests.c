@@ -60,7 +60,7 @@ void lc_test_gene_set(const LcFamily *family, const LcAdjustedScores *scores,
 }
 
 static bool find_redundant(const LcFamily *family, LcNeighborSearch *search, LcSetRanking *ranking,
-                           GError **error)
+                           const LcStop *stop, GError **error)
 {
     g_autoptr(LcSets) best = lc_sets_new(family->n_genes);
     g_autofree uint32_t *order = LC_NEW(uint32_t, family->n_sets, error);
@@ -70,10 +70,10 @@ static bool find_redundant(const LcFamily *family, LcNeighborSearch *search, LcS
         uint32_t count = 0, rank = order[best->count] = best->count;
         const uint32_t *members =
             lc_family_members(family, ranking->rows[rank].set, search, &count);
-        if (!lc_sets_add(best, members, count, error))
+        if (!lc_may_continue(stop, error) || !lc_sets_add(best, members, count, error))
             return false;
     }
-    g_autofree uint32_t *above = lc_sets_find_redundant(best, NULL, order, error);
+    g_autofree uint32_t *above = lc_sets_find_redundant(best, NULL, order, stop, error);
     if (!above)
         return false;
     ranking->n_compared = best->count;
@@ -84,7 +84,7 @@ static bool find_redundant(const LcFamily *family, LcNeighborSearch *search, LcS
 }
 
 GBytes *lc_rank_sets(const LcFamily *family, const LcTestedSet *tested, LcNeighborSearch *search,
-                     GError **error)
+                     const LcStop *stop, GError **error)
 {
     uint32_t count = family->n_sets;
     size_t size = sizeof(LcSetRanking) + count * sizeof(LcRankedSet);
@@ -103,7 +103,7 @@ GBytes *lc_rank_sets(const LcFamily *family, const LcTestedSet *tested, LcNeighb
     lc_benjamini_hochberg(p, count, q);
     for (uint32_t rank = 0; rank < count; rank++)
         ranking->rows[rank] = (LcRankedSet){order[rank], LC_NONE, q[rank]};
-    if (!find_redundant(family, search, ranking, error))
+    if (!find_redundant(family, search, ranking, stop, error))
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&ranking), size);
 }

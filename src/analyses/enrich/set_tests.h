@@ -37,4 +37,4 @@ typedef struct {
 
 /* `tested` has each of the family's sets. The bytes are an LcSetRanking. */
 GBytes *lc_rank_sets(const LcFamily *family, const LcTestedSet *tested, LcNeighborSearch *search,
-                     GError **error);
+                     const LcStop *stop, GError **error);

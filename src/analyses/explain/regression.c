@@ -2,6 +2,7 @@
 
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
+#include "locinet/sorting.h"
 
 #include <float.h>
 #include <math.h>
@@ -29,38 +30,28 @@ static float strength(LcTermTest test)
     return isnan(test.t) ? -1 : (float)fabs(test.t);
 }
 
-static int compare_strength(const void *left, const void *right, void *data)
-{
-    const LcTermTest *tests = data;
-    float a = strength(tests[*(const uint32_t *)left]);
-    float b = strength(tests[*(const uint32_t *)right]);
-    return (a < b) - (a > b);
-}
-
 uint32_t *lc_order_tests(const LcTermTest *tests, size_t count, GError **error)
 {
-    uint32_t *order = LC_NEW(uint32_t, count, error);
-    if (!order)
+    g_autofree double *keys = LC_NEW(double, count, error);
+    if (!keys)
         return NULL;
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    g_qsort_with_data(order, (int)count, sizeof *order, compare_strength, (void *)tests);
-    return order;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = -strength(tests[i]);
+    return lc_ascending_order(keys, (uint32_t)count, error);
 }
 
-double *lc_adjust_tests(const LcTermTest *tests, size_t count, GError **error)
+double *lc_adjust_tests(const LcTermTest *tests, const uint32_t *order, size_t count,
+                        GError **error)
 {
-    g_autofree double *made = LC_NEW(double, count, error);
+    g_autofree double *p = LC_NEW(double, count, error);
     double *q = LC_NEW(double, count, error);
     if (!q)
         return NULL;
     size_t n_made = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!isnan(tests[i].p))
-            made[n_made++] = tests[i].p;
-    }
-    lc_benjamini_hochberg(made, n_made, q);
-    for (size_t i = count; i-- > 0;)
-        q[i] = isnan(tests[i].p) ? NAN : q[--n_made];
+    for (; n_made < count && !isnan(tests[order[n_made]].p); n_made++)
+        p[n_made] = tests[order[n_made]].p;
+    lc_benjamini_hochberg(p, n_made, q);
+    for (size_t rank = n_made; rank < count; rank++)
+        q[rank] = NAN;
     return q;
 }

@@ -40,5 +40,7 @@ LcTermTest lc_test_term(const LcRegression *regression, LcTermSums sums, double 
 /* The indexes of the tests by falling |t|, with untestable terms last. Free it with g_free(). */
 uint32_t *lc_order_tests(const LcTermTest *tests, size_t count, GError **error);
 
-/* Benjamini-Hochberg q-values among the tests that were made, else NAN. Free it with g_free(). */
-double *lc_adjust_tests(const LcTermTest *tests, size_t count, GError **error);
+/* For each place of that `order`, the Benjamini-Hochberg q-value among the tests that were made, or
+ * else NAN. Free it with g_free(). */
+double *lc_adjust_tests(const LcTermTest *tests, const uint32_t *order, size_t count,
+                        GError **error);

@@ -134,16 +134,16 @@ bool lc_tabulate_variants(const LcTraitAnalyses *analyses, GPtrArray *tables, GE
     const LcTermTest *tests = analyses->association->tests;
     size_t count = analyses->focus->n_variants;
     g_autofree uint32_t *order = lc_order_tests(tests, count, error);
-    g_autofree double *q = lc_adjust_tests(tests, count, error);
+    g_autofree double *q = lc_adjust_tests(tests, order, count, error);
     if (!q)
         return false;
     LcReport *report = lc_report_section(analyses->trait->report, "single_variants");
     size_t n_tested = 0, n_rare = 0;
     for (size_t rank = 0; rank < count; rank++) {
         uint32_t variant = order[rank];
-        if (!add_variant_row(analyses, table, rank, variant, tests[variant], q[variant], error))
+        if (!add_variant_row(analyses, table, rank, variant, tests[variant], q[rank], error))
             return false;
-        n_tested += isnan(q[variant]) ? 0 : 1;
+        n_tested += isnan(q[rank]) ? 0 : 1;
         n_rare += lc_allele_step(analyses->regression.calls, variant) == 0;
     }
     lc_report_count(report, "tested", n_tested);
@@ -309,14 +309,16 @@ bool lc_tabulate_pairs(const LcTraitAnalyses *analyses, GPtrArray *tables, GErro
     LcTable *table = lc_ensure_table(tables, "epistasis", PAIR_COLUMNS, G_N_ELEMENTS(PAIR_COLUMNS));
     const LcEpistasis *epistasis = analyses->epistasis;
     g_autofree uint32_t *order = lc_order_tests(epistasis->tests, epistasis->n_pairs, error);
-    g_autofree double *q = lc_adjust_tests(epistasis->tests, epistasis->n_pairs, error);
+    if (!order || !lc_may_continue(analyses->focus->study->stop, error))
+        return false;
+    g_autofree double *q = lc_adjust_tests(epistasis->tests, order, epistasis->n_pairs, error);
     if (!q)
         return false;
     size_t n_tested = 0;
-    for (; n_tested < epistasis->n_pairs && !isnan(q[order[n_tested]]); n_tested++) {
+    for (; n_tested < epistasis->n_pairs && !isnan(q[n_tested]); n_tested++) {
         uint32_t index = order[n_tested];
         if (n_tested < MAX_PAIR_ROWS &&
-            !add_pair_row(analyses, table, n_tested, index, q[index], error))
+            !add_pair_row(analyses, table, n_tested, index, q[n_tested], error))
             return false;
     }
     LcReport *report = lc_report_section(analyses->trait->report, "epistasis");

@@ -20,7 +20,8 @@ static const double TIE_TOLERANCE = 2e-5;
 static const double NOMINAL_P = 0.05;
 
 /* For the time estimate. */
-static const double SECONDS_PER_LINK = 3e-8;
+static const double SECONDS_PER_VARIANT = 4e-8, SECONDS_PER_LINK = 1.2e-8;
+static const double SECONDS_PER_TISSUE = 6e-8, SECONDS_PER_TISSUE_HIT = 6e-9;
 static const double SECONDS_PER_ROW = 2e-9;
 static const double SETS_WITH_ALL = 3000; /* as much work as all waves have with their pathways */
 
@@ -68,6 +69,16 @@ size_t lc_random_sets_n_stored(const LcRanking *ranking)
     return MIN(ranking->options.random_sets, MAX_STORED_SETS);
 }
 
+/* The query's seed vector is taken to cost as much as a random set's. */
+static double seed_vector_seconds(const LcSeedVector *seeds)
+{
+    double seconds =
+        SECONDS_PER_VARIANT * (double)seeds->n_variants + SECONDS_PER_LINK * (double)seeds->n_pairs;
+    for (uint32_t tissue = 0; tissue < seeds->model->n_tissues; tissue++)
+        seconds += SECONDS_PER_TISSUE + SECONDS_PER_TISSUE_HIT * seeds->tissues[tissue].n_hits;
+    return seconds;
+}
+
 void lc_random_sets_estimate(const LcRanking *ranking, LcEstimate *estimate)
 {
     size_t n_links = ranking->seeds->n_pairs;
@@ -76,11 +87,12 @@ void lc_random_sets_estimate(const LcRanking *ranking, LcEstimate *estimate)
         lc_random_sets_n_stored(ranking) * n_blocks_of(ranking) * sizeof(LcBlockRow);
     double n_sets = ranking->options.random_sets;
     double n_with_all_pathways = ranking->options.stops_early ? MIN(n_sets, SETS_WITH_ALL) : n_sets;
-    estimate->seconds += n_sets * (double)n_links * SECONDS_PER_LINK +
+    estimate->seconds += n_sets * seed_vector_seconds(ranking->seeds) +
                          n_with_all_pathways * (double)n_rows * SECONDS_PER_ROW;
     estimate->shared_bytes += 2 * stored_bytes + lc_wave_bytes(ranking);
     estimate->thread_bytes +=
-        n_links * (BYTES_PER_LINK + 2 * sets_per_unit(ranking) * sizeof(LcNodeWeight)) +
+        n_links * BYTES_PER_LINK +
+        2 * MIN(n_links, ranking->model.n_genes) * sets_per_unit(ranking) * sizeof(LcNodeWeight) +
         ranking->model.n_genes * (sizeof(LcTargetGene) + sizeof(uint32_t));
 }
 

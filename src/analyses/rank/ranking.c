@@ -4,10 +4,13 @@
 #include "analyses/rank/tables.h"
 #include "locinet/memory.h"
 
+#include <math.h>
+
 /* For the time estimate: the sweeps that a block needs at a restart probability of 1/2, and the
  * time for one step of the graph in one sweep. */
 static const double SWEEPS_AT_RESTART_HALF = 8;
 static const double SECONDS_PER_STEP = 2e-9;
+static const double SECONDS_PER_TABLE_ROW = 3e-7, SECONDS_PER_PATHWAY_AND_PAIR = 3e-9;
 
 /* The query's seed vector is computed to full precision. */
 static const double QUERY_TOLERANCE = 1e-15;
@@ -111,19 +114,43 @@ void lc_ranking_use_influence(LcRanking *ranking, GPtrArray *influence)
 static double influence_seconds(const LcRanking *ranking)
 {
     const LcWalk *walk = ranking->reference->walk;
-    double n_sweeps = SWEEPS_AT_RESTART_HALF * MAX(1, 0.5 / ranking->options.restart);
+    double n_sweeps = SWEEPS_AT_RESTART_HALF * sqrt(0.5 / ranking->options.restart);
     return n_blocks_to_solve(ranking) * n_sweeps * (double)walk->offsets[walk->n_nodes] *
            SECONDS_PER_STEP;
+}
+
+/* The most rows that the tables can have. A path ends at a member of its pathway, and starts there
+ * or at a neighbor of that. */
+static size_t count_table_rows(const LcRanking *ranking)
+{
+    const LcWalk *walk = ranking->reference->walk;
+    const LcSeedVector *seeds = ranking->seeds;
+    size_t most = ranking->options.detail_rows;
+    size_t n_rows = ranking->query->count + 2 * seeds->n_pairs;
+    for (uint32_t node = walk->n_genes; node < walk->n_nodes; node++) {
+        size_t n_paths = 0;
+        for (size_t step = walk->offsets[node]; step < walk->offsets[node + 1] && n_paths < most;
+             step++) {
+            uint32_t member = walk->steps[step].node;
+            size_t at = walk->offsets[member],
+                   end = MIN(walk->offsets[member + 1], at + seeds->n_targets);
+            for (n_paths++; at < end && walk->steps[at].node < walk->n_genes; at++)
+                n_paths++;
+        }
+        n_rows +=
+            1 + MIN(most, seeds->n_targets) + MIN(most, seeds->n_variants) + MIN(most, n_paths);
+    }
+    return n_rows;
 }
 
 LcEstimate lc_ranking_estimate(const LcRanking *ranking)
 {
     const LcWalk *walk = ranking->reference->walk;
-    size_t n_details = MIN(ranking->options.detail_rows, ranking->seeds->n_pairs);
-    size_t n_rows = ranking->query->count + 2 * ranking->seeds->n_pairs +
-                    walk->n_pathways * (1 + 2 * n_details + ranking->options.detail_rows);
+    size_t n_rows = count_table_rows(ranking);
     LcEstimate estimate = {
-        .seconds = influence_seconds(ranking),
+        .seconds =
+            influence_seconds(ranking) + SECONDS_PER_TABLE_ROW * (double)n_rows +
+            SECONDS_PER_PATHWAY_AND_PAIR * (double)(walk->n_pathways * ranking->seeds->n_pairs),
         .shared_bytes = LC_BASE_BYTES + influence_bytes(walk) + n_rows * BYTES_PER_TABLE_ROW,
         .thread_bytes = walk->n_nodes * sizeof(LcBlockRow),
     };

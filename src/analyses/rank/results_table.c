@@ -235,7 +235,8 @@ bool lc_add_results_table(const LcRanking *ranking, GPtrArray *tables, uint32_t 
     qsort(results, pathways->count, sizeof *results, compare_results);
     for (uint32_t rank = 0; rank < pathways->count; rank++)
         order[rank] = results[rank].pathway;
-    g_autofree uint32_t *redundant_with = lc_sets_find_redundant(pathways, NULL, order, error);
+    g_autofree uint32_t *redundant_with =
+        lc_sets_find_redundant(pathways, NULL, order, ranking->stop, error);
     LcTable *table = LC_ADD_TABLE(tables, "results", COLUMNS);
     for (uint32_t rank = 0; redundant_with && rank < pathways->count; rank++) {
         if (!add_row(ranking, &results[rank], redundant_with[order[rank]], table, error))

@@ -26,7 +26,8 @@ bool lc_overlaps_init(LcOverlaps *overlaps, const LcRounds *rounds, GError **err
             if (overlaps->weights[set->variants[at]] > 0)
                 set->variants[count++] = set->variants[at];
         }
-        if (!lc_sets_add(overlaps->sets, set->variants, count, error))
+        if (!lc_may_continue(rounds->study->stop, error) ||
+            !lc_sets_add(overlaps->sets, set->variants, count, error))
             return false;
     }
     return true;
@@ -82,8 +83,8 @@ static bool rank_rows(const LcRounds *rounds, const LcOverlaps *overlaps, Column
     for (uint32_t set = 0; set < tested->n_genes; set++)
         order[set] = set;
     qsort_r(order, tested->n_genes, sizeof *order, compare_sets, columns);
-    g_autofree uint32_t *above =
-        lc_sets_find_redundant(overlaps->sets, overlaps->weights, order, error);
+    g_autofree uint32_t *above = lc_sets_find_redundant(overlaps->sets, overlaps->weights, order,
+                                                        rounds->study->stop, error);
     if (!above)
         return false;
     for (uint32_t rank = 0; rank < tested->n_genes; rank++) {

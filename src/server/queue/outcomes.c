@@ -28,23 +28,24 @@ bool lc_record_import_outcome(const LcStore *store, LcAlarms *alarms, const char
 }
 
 /* The checkpoint is kept until the result is written, unless the result needs its disk space. */
-static bool write_result(const LcStore *store, const char *id, GPtrArray *tables, GError **error)
+static bool write_result(const LcStore *store, const char *id, GPtrArray *tables,
+                         const LcStop *is_dropped, GError **error)
 {
-    if (lc_result_write(store, id, tables, error))
+    if (lc_result_write(store, id, tables, is_dropped, error))
         return true;
     if (!g_error_matches(*error, LC_ERROR, LC_ERROR_NO_SPACE))
         return false;
     g_clear_error(error);
     lc_store_remove(store, LC_AREA_CHECKPOINTS, id);
-    return lc_result_write(store, id, tables, error);
+    return lc_result_write(store, id, tables, is_dropped, error);
 }
 
 bool lc_record_job_outcome(const LcStore *store, LcAlarms *alarms, const char *id,
-                           const LcOutcome *outcome, GError **error)
+                           const LcOutcome *outcome, const LcStop *is_dropped, GError **error)
 {
     LcOutcome recorded = *outcome;
     g_autoptr(GError) unstored = NULL;
-    if (!recorded.error && !write_result(store, id, recorded.tables, &unstored))
+    if (!recorded.error && !write_result(store, id, recorded.tables, is_dropped, &unstored))
         recorded.error = unstored;
     g_autoptr(json_t) finished = lc_jobs_finish(store, id, &recorded, error);
     if (!finished && g_error_matches(*error, LC_REFUSAL, LC_OVER_QUOTA)) {

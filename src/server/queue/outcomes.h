@@ -6,13 +6,12 @@
 #include "server/service/alarms.h"
 #include "server/store/store.h"
 
-/* After a failure it may be called again. */
-typedef bool (*LcRecordOutcome)(const LcStore *store, LcAlarms *alarms, const char *id,
-                                const LcOutcome *outcome, GError **error);
-
+/* After a failure, each may be called again. */
 bool lc_record_import_outcome(const LcStore *store, LcAlarms *alarms, const char *id,
                               const LcOutcome *outcome, GError **error) LC_MUST_CHECK;
 
-/* A job whose result cannot be stored is recorded as failed. */
+/* A job whose result cannot be stored is recorded as failed. `is_dropped`, which may be NULL, ends
+ * the storing once the job has been cancelled or deleted. */
 bool lc_record_job_outcome(const LcStore *store, LcAlarms *alarms, const char *id,
-                           const LcOutcome *outcome, GError **error) LC_MUST_CHECK;
+                           const LcOutcome *outcome, const LcStop *is_dropped,
+                           GError **error) LC_MUST_CHECK;

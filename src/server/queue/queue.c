@@ -19,6 +19,7 @@
 
 enum {
     WATCH_SECONDS = 1,
+    DRY_RUN_PATIENCE_SECONDS = 10,
     CHECKPOINT_GRACE_SECONDS = 2,
     CHECKPOINT_MIN_FREE_BYTES = 64 * LC_MEGABYTE,
 };
@@ -67,7 +68,7 @@ static bool start(LcQueue *queue, LcLane lane, const json_t *record, GError **er
     LcJob *job = lane == LC_LANE_JOB ? load_job(queue->store, record, &fault)
                                      : load_import(queue, id, &fault);
     if (!job) {
-        lc_queue_record_outcome(queue, lane, id, &(LcOutcome){.error = fault});
+        lc_queue_record_outcome(queue, lane, id, &(LcOutcome){.error = fault}, NULL);
         lc_queue_wake(queue);
         return true;
     }
@@ -142,14 +143,20 @@ static void check_crash_state(LcQueue *queue)
         lc_log("job %s is no longer suspected of a crash", id);
 }
 
-static void stop_abandoned_dry_runs(LcQueue *queue)
+/* A dry run ends when its caller has left, and does not keep the caller waiting for a long job. */
+static void watch_dry_runs(LcQueue *queue)
 {
     LC_LOCKED(&queue->mutex);
     GHashTableIter runs;
     g_hash_table_iter_init(&runs, queue->runs);
     for (void *value = NULL; g_hash_table_iter_next(&runs, NULL, &value);) {
         LcRun *run = value;
-        if (run->caller.has_left && run->caller.has_left(run->caller.data))
+        if (!run->caller.has_left)
+            continue;
+        if (!run->patient_until || !g_str_equal(lc_job_progress(run->job).phase, "waiting"))
+            run->patient_until = lc_time_in(DRY_RUN_PATIENCE_SECONDS);
+        run->has_waited_too_long = g_get_monotonic_time() > run->patient_until;
+        if (run->has_waited_too_long || run->caller.has_left(run->caller.data))
             lc_job_cancel(run->job);
     }
 }
@@ -178,7 +185,7 @@ static void *dispatch(void *data)
     LcQueue *queue = data;
     while (!lc_queue_is_stopping(queue)) {
         check_crash_state(queue);
-        stop_abandoned_dry_runs(queue);
+        watch_dry_runs(queue);
         if (!await_work(queue))
             continue;
         g_autoptr(GError) error = NULL;

@@ -12,7 +12,7 @@ static bool fail_culprit(const LcStore *store, LcAlarms *alarms, const json_t *j
             "the server crashed %d times while it ran this job (%s), so the job is not tried again",
             (int)lc_integer_at(job, "crashes"), crash->cause);
     return lc_record_job_outcome(store, alarms, lc_text_at(job, "id"), &(LcOutcome){.error = fault},
-                                 error);
+                                 NULL, error);
 }
 
 static bool count_crash(const LcStore *store, LcAlarms *alarms, const LcCrash *crash,

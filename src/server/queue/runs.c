@@ -97,14 +97,17 @@ bool lc_queue_pause_after(LcQueue *queue, const GError *error)
     return !queue->is_stopping;
 }
 
-void lc_queue_record_outcome(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome)
+void lc_queue_record_outcome(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome,
+                             const LcStop *is_dropped)
 {
-    LcRecordOutcome record =
-        lane == LC_LANE_IMPORT ? lc_record_import_outcome : lc_record_job_outcome;
     for (;;) {
         g_autoptr(GError) error = NULL;
-        if (record(queue->store, queue->alarms, id, outcome, &error) ||
-            !lc_queue_pause_after(queue, error))
+        bool is_recorded =
+            lane == LC_LANE_IMPORT
+                ? lc_record_import_outcome(queue->store, queue->alarms, id, outcome, &error)
+                : lc_record_job_outcome(queue->store, queue->alarms, id, outcome, is_dropped,
+                                        &error);
+        if (is_recorded || !lc_queue_pause_after(queue, error))
             return;
     }
 }
@@ -121,7 +124,13 @@ static void answer_caller(LcRun *run, const LcOutcome *outcome)
     LcDryRunCaller caller = run->caller;
     run->caller = (LcDryRunCaller){0};
     pthread_mutex_unlock(&run->queue->mutex);
-    caller.ended(outcome, caller.data);
+    LcOutcome answer = *outcome;
+    GError busy = {LC_REFUSAL, LC_BUSY,
+                   "other jobs have the memory that this dry run needs; try again later, or submit "
+                   "the job, which waits its turn"};
+    if (run->has_waited_too_long && answer.error)
+        answer.error = &busy;
+    caller.ended(&answer, caller.data);
 }
 
 static void conclude(LcRun *run, const LcOutcome *outcome)
@@ -130,7 +139,7 @@ static void conclude(LcRun *run, const LcOutcome *outcome)
     if (run->lane == LC_LANE_DRY_RUN)
         answer_caller(run, outcome);
     else if (!g_error_matches(outcome->error, LC_ERROR, LC_ERROR_CANCELLED))
-        lc_queue_record_outcome(queue, run->lane, run->id, outcome);
+        lc_queue_record_outcome(queue, run->lane, run->id, outcome, &run->is_dropped);
     else if (run->is_dropped)
         lc_store_remove(queue->store, LC_AREA_CHECKPOINTS, run->id);
     if (run->was_handed_over)

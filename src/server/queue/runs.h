@@ -47,6 +47,8 @@ typedef struct {
     /* Of a dry run. */
     LcSubmission *submission;
     LcDryRunCaller caller; /* under the queue's lock; zeroed before it is answered */
+    int64_t patient_until; /* if it has to wait for memory */
+    atomic_bool has_waited_too_long;
 } LcRun;
 
 /* Takes over `job`. */
@@ -67,7 +69,8 @@ void lc_run_submit(LcRun *run);
 json_t *lc_queue_list_runs(LcQueue *queue, LcLane lane);
 
 /* Retries until the outcome is stored, or the queue stops. */
-void lc_queue_record_outcome(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome);
+void lc_queue_record_outcome(LcQueue *queue, LcLane lane, const char *id, const LcOutcome *outcome,
+                             const LcStop *is_dropped);
 
 /* Logs a failure of the store, such as a full disk, and waits before a retry. False if the queue is
  * stopping. */

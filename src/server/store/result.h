@@ -7,7 +7,7 @@
 /* Writes the LcTables in `tables` as the durable result of job `id`. Stops with LC_OVER_QUOTA
  * soon after it has outgrown its owner's quota. */
 bool lc_result_write(const LcStore *store, const char *id, const GPtrArray *tables,
-                     GError **error) LC_MUST_CHECK;
+                     const LcStop *stop, GError **error) LC_MUST_CHECK;
 
 typedef struct {
     const char *name;

@@ -3,13 +3,20 @@
 #include "server/store/result_format.h"
 
 enum {
-    ROWS_BETWEEN_CHECKS = 4096
+    ROWS_BETWEEN_CHECKS = 4096,
+    STEPS_BETWEEN_CHECKS = 10000, /* of SQLite's virtual machine */
 };
 
 typedef struct {
     const LcStore *store;
     const char *id;
+    const LcStop *stop;
 } Job;
+
+static int is_stopped(void *stop)
+{
+    return !lc_may_continue(stop, NULL);
+}
 
 static bool check_quota(sqlite3 *sql, Job job, GError **error)
 {
@@ -104,6 +111,7 @@ static bool write_file(const char *path, Job job, const GPtrArray *tables, GErro
     g_autoptr(sqlite3) sql = lc_sql_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
     if (!sql || !lc_sql_script(sql, opening, error))
         return false;
+    sqlite3_progress_handler(sql, STEPS_BETWEEN_CHECKS, is_stopped, (void *)job.stop);
     for (size_t t = 0; t < tables->len; t++) {
         const LcTable *table = tables->pdata[t];
         if (!describe_table(sql, table, error) || !create_table(sql, table, error) ||
@@ -114,12 +122,13 @@ static bool write_file(const char *path, Job job, const GPtrArray *tables, GErro
     return lc_sql_script(sql, "ANALYZE; COMMIT", error);
 }
 
-bool lc_result_write(const LcStore *store, const char *id, const GPtrArray *tables, GError **error)
+bool lc_result_write(const LcStore *store, const char *id, const GPtrArray *tables,
+                     const LcStop *stop, GError **error)
 {
     /* Not the job's id, which its submission may still be using for inline inputs. */
     g_autofree char *temporary = lc_new_id();
     g_autofree char *path = lc_store_path(store, LC_AREA_TEMPORARY, temporary);
-    if (write_file(path, (Job){store, id}, tables, error) &&
+    if (write_file(path, (Job){store, id, stop}, tables, error) &&
         lc_store_publish(store, temporary, LC_AREA_RESULTS, id, error))
         return true;
     lc_store_remove(store, LC_AREA_TEMPORARY, temporary);

@@ -77,7 +77,7 @@ static void test_cancellation_stands(void)
     g_autofree char *late = add_job(store, dataset, NULL);
     g_assert_cmpuint(count_rows(lc_jobs_claim(store, late, NULL)), ==, 1);
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
-    g_assert_true(lc_result_write(store, late, tables, NULL));
+    g_assert_true(lc_result_write(store, late, tables, NULL, NULL));
     g_assert_true(lc_jobs_cancel(store, late, NULL));
     g_assert_cmpuint(count_rows(lc_jobs_finish(store, late, &SUCCESS, NULL)), ==, 0);
     g_assert_false(has_files(store, LC_AREA_RESULTS, late));
@@ -92,7 +92,7 @@ static void test_result_keeps_clear_of_the_submission(void)
     g_autoptr(LcStaging) files = lc_staging_new(store);
     g_assert_true(lc_staging_begin_file(files, "lines.txt", "lines.txt", NULL));
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
-    g_assert_true(lc_result_write(store, lc_staging_id(files), tables, NULL));
+    g_assert_true(lc_result_write(store, lc_staging_id(files), tables, NULL, NULL));
 }
 
 static void test_full_database_undoes_the_change(void)

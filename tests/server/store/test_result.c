@@ -31,7 +31,7 @@ static LcResult *store_rows(const LcStore *store)
     g_ptr_array_add(tables, lc_table_new("empty", COLUMNS, 1));
     for (size_t r = 0; r < G_N_ELEMENTS(ROWS); r++)
         g_assert_true(lc_table_add(tables->pdata[0], ROWS[r], NULL));
-    g_assert_true(lc_result_write(store, "job", tables, NULL));
+    g_assert_true(lc_result_write(store, "job", tables, NULL, NULL));
     return lc_result_open(store, "job", NULL);
 }
 
@@ -86,7 +86,7 @@ static void test_chromosomes_sort_as_in_the_genome(void)
         g_ptr_array_add(tables, lc_table_new("results", CHROM, 1));
         for (size_t r = N_ROWS; r-- > 0;)
             g_assert_true(lc_table_add(tables->pdata[0], &(LcCell){.text = GENOMES[g][r]}, NULL));
-        g_assert_true(lc_result_write(store, "job", tables, NULL));
+        g_assert_true(lc_result_write(store, "job", tables, NULL, NULL));
         g_autoptr(LcResult) result = lc_result_open(store, "job", NULL);
         g_autoptr(LcSelection) selection = lc_selection_new(result, result->tables, filter, NULL);
         for (size_t r = 0; r < N_ROWS; r++) {
@@ -113,7 +113,7 @@ static LcResult *store_random_rows(const LcStore *store, GRand *random)
         };
         g_assert_true(lc_table_add(tables->pdata[0], row, NULL));
     }
-    g_assert_true(lc_result_write(store, "job", tables, NULL));
+    g_assert_true(lc_result_write(store, "job", tables, NULL, NULL));
     return lc_result_open(store, "job", NULL);
 }
 

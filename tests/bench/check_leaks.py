@@ -5,11 +5,10 @@ other job is then deleted. The first fifth of the jobs may fill the caches.
 """
 
 import random
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from checks import UNHURRIED, cpu_seconds, descriptors, main, megabytes, running
+from checks import UNHURRIED, descriptors, is_idle, main, megabytes, running
 from daemon import PATIENCE_SECONDS, Daemon, eventually
 from ledger import UNWANTED
 from tiny_study import RANK, SCAN, TinyStudy, with_inputs
@@ -41,12 +40,6 @@ def run_job(server: Daemon, study: TinyStudy, seed: int) -> None:
         assert server.get(f"{path}/results", format=rng.choice(["json", "tsv"])).status == 200
     if seed % 2:
         server.delete(path).expect(204)
-
-
-def is_idle(server: Daemon) -> bool:
-    used = cpu_seconds(server)
-    time.sleep(0.1)
-    return cpu_seconds(server) == used
 
 
 def check(build: Path, folder: Path, count: int, seed: int) -> str:

@@ -54,6 +54,12 @@ def cpu_seconds(server: Daemon) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def is_idle(server: Daemon) -> bool:
+    used = cpu_seconds(server)
+    time.sleep(0.1)
+    return cpu_seconds(server) == used
+
+
 def megabytes(server: Daemon, field: str) -> float:
     """A field of /proc/PID/status, such as VmHWM."""
     lines = Path(f"/proc/{server.process.pid}/status").read_text().splitlines()

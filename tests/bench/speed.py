@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import common
+import estimate_speed
 import genes_speed
 import import_speed
 import kinship_speed
@@ -45,6 +46,7 @@ ROWS = {
     **kinship_speed.NAMED_ROWS,
     "imputed": wait_speed.imputed,
     "gtex": rank_speed.gtex,
+    "estimates": estimate_speed.estimates,
 }
 
 

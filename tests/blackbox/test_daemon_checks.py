@@ -3,6 +3,7 @@
 import os
 import statistics
 
+import check_budget
 import check_faults
 import check_kills
 import check_latency
@@ -33,6 +34,12 @@ def test_nothing_is_lost_or_left_behind(build, tmp_path, script, count):
 @pytest.mark.release_only  # a sanitizer holds on to freed memory
 def test_memory_is_flat(build, tmp_path, script, count):
     script.check(build, tmp_path, count, seed=1)
+
+
+@pytest.mark.long
+@pytest.mark.release_only
+def test_odd_requests_keep_to_the_budget_and_stop_when_cancelled(build, tmp_path):
+    check_budget.check(build, tmp_path, 40, seed=1)
 
 
 @pytest.mark.long

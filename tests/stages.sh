@@ -11,7 +11,7 @@ readonly TEST_PACKAGES=(
     black clang-format clang-tidy flake8 mypy shellcheck shfmt
     bcftools gemma gemma-doc plink2 python3-numpy python3-scipy time
     python3-pytest python3-pytest-timeout python3-pytest-xdist
-    binutils fakeroot git openssl procps python3-jsonschema systemd
+    binutils fakeroot git openssl procps python3-jsonschema python3-requests systemd
     fonts-liberation python3-networkx python3-pil
     chromium fish mandoc zsh
 )
@@ -236,6 +236,7 @@ stage_calibration() {
 }
 
 stage_long_blackbox() {
+    install_missing r-base-core r-cran-httr r-cran-jsonlite
     with_build build-asan blackbox_tests "long and not release_only"
     with_build build blackbox_tests long
 }

@@ -1,4 +1,4 @@
-"""Times locinet beside its baselines, on fresh seeds, and prints the tables of docs/speed.md.
+"""Times locinet beside its baselines, on fresh seeds, and prints the tables behind docs/speed.md.
 
 Figures go to standard error as they come, and the tables to standard output at the end. A missed
 target is marked. The exit status is 1 if a result is wrong. Run nothing else meanwhile.

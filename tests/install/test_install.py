@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from daemon import Daemon
+from make_mirror import make_mirror
+from mirror import Mirror
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "docs/example"
@@ -111,6 +113,25 @@ def test_both_programs_run_both_jobs(folder, root, tmp_path, monkeypatch, origin
     planted = (EXAMPLE / "planted.tsv").read_text().splitlines()[1].split("\t")
     assert tables["scan"].splitlines()[1].startswith(f"{planted[0]}\t1\t{planted[1]}\t")
     assert tables["rank"].splitlines()[1].startswith("1\tEXP22\t")
+
+
+@pytest.mark.parametrize("origin", ["git", "package"])
+def test_two_commands_give_a_real_result(folder, root, tmp_path, origin):
+    data = ROOT.parent / "shared/data"
+    if not data.is_dir():
+        pytest.skip("needs the real data in ../shared/data")
+    locinet = (folder / "local" if origin == "git" else root.path / "usr") / "bin/locinet"
+    mirror = Mirror(tmp_path / "mirror")
+    make_mirror(locinet, "human-grch37", data, mirror.folder)
+    env = {"HOME": str(tmp_path), "LOCINET_MIRROR": mirror.url}
+    try:
+        run(locinet, "references", "fetch", "human-grch37", env=env)
+    finally:
+        mirror.stop()
+    study = data / "gwas/sumstats/ldl_ukb_chr16.z.tsv.gz"
+    table = run(locinet, "enrich", "--sumstats", study, "--reference", "human-grch37", env=env)
+    assert "CETP" in table.splitlines()[1]
+    assert (tmp_path / ".local/share/locinet/references/ready").is_dir()
 
 
 def test_package_sets_up_the_service(root):

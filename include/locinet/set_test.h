@@ -12,7 +12,7 @@
 #include "locinet/set_size.h"
 #include "locinet/whitener.h"
 
-/* LAPACK's indexes have 32 bits, which limits lc_test_kernel_size(). */
+/* BLAS's indexes have 32 bits, which limits lc_test_kernel_size(). */
 enum {
     LC_MAX_KERNEL_SIZE = 46000
 };

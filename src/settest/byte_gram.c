@@ -62,6 +62,7 @@ static void add_anchors(LcByteGram *gram, const LcSet *set, size_t first)
     LcByteRows *rows = &gram->rows;
     rows->left_factors = gram->weights.rounded.left_factors + first;
     rows->right_factors = gram->weights.rounded.right_factors + first;
+    rows->stop = set->stop;
     rows->n_samples =
         lc_round_up(MIN(LC_BYTE_BLOCK_SAMPLES, set->shape.n_samples - first), LC_BYTE_PADDING);
     for (size_t j = 0, row = 0; row < rows->n_rows; j++) {

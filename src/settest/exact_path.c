@@ -1,28 +1,26 @@
-/* The exact path: the set test in double precision, with BLAS and LAPACK forming and reducing G. It
- * is slow, and serves the responses for which the fast path is not precise enough. */
+/* The exact path: the set test in double precision, with BLAS forming and reducing G. It is slow,
+ * and serves the responses for which the fast path is not precise enough. */
 #include "settest/feature_gram.h"
 #include "settest/kernel_features.h"
 #include "settest/likelihood.h"
 #include "settest/paths.h"
+#include "settest/rank_update.h"
 #include "settest/sample_kernel.h"
+#include "settest/tridiagonal.h"
 
 #include <cblas.h>
-#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
 enum {
-    PANEL_SAMPLES = 256,
-    LAPACK_BLOCK = 32
+    PANEL_SAMPLES = 256
 };
 
 typedef struct {
-    double *matrix; /* G: the lower triangle by rows, which to LAPACK is the upper by columns */
+    double *matrix; /* G: the lower triangle by rows */
     double *dots;   /* V'x for each of the context's sample vectors x: C, and then each b */
     double *panel;
-    double *reflector_scales;
-    double *lapack_work;
-    double *diagonal, *off_diagonal;
+    double *reduce_work;
     LcWhitenedFeatures whitened;
     LcLikelihood likelihood;
 } Work;
@@ -36,10 +34,7 @@ static void lay_out(LcTestShape shape, LcArena *arena, Work *work)
     work->dots = LC_TAKE(arena, double, (n_sample_vectors * size));
     work->panel =
         LC_TAKE(arena, double, is_sample_gram ? lc_sample_kernel_work(shape) : size *PANEL_SAMPLES);
-    work->reflector_scales = LC_TAKE(arena, double, size);
-    work->lapack_work = LC_TAKE(arena, double, (size * LAPACK_BLOCK));
-    work->diagonal = LC_TAKE(arena, double, size);
-    work->off_diagonal = LC_TAKE(arena, double, size);
+    work->reduce_work = LC_TAKE(arena, double, lc_tridiagonal_work(size));
     if (!is_sample_gram)
         work->whitened = lc_whitened_features_lay_out(shape, arena);
     lc_likelihood_lay_out(&work->likelihood, shape, arena);
@@ -112,41 +107,24 @@ static void form_feature_gram(const LcSet *set, const LcFit *fits, Work *work)
                        work->panel);
         else
             fill_panel(set, first, (size_t)count, work->panel);
-        cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, k, count, 1, work->panel, count, 1,
-                    work->matrix, k);
+        lc_rank_update_double((LcRankUpdate){size, (size_t)count, (size_t)count, true, set->stop},
+                              1, work->panel, NULL, work->matrix, size);
         /* One BLAS call for each vector, so that its bits do not depend on the other vectors. */
-        for (size_t d = 0; d < n_sample_vectors; d++) {
+        for (size_t d = 0; d < n_sample_vectors && lc_may_continue(set->stop, NULL); d++) {
             if (d < rank || isnan(fits[d - rank].lrt))
                 cblas_dgemv(CblasRowMajor, CblasNoTrans, k, count, 1, work->panel, count,
                             set->context->sample_vectors + d * stride + first, 1, 1,
                             work->dots + d * size, 1);
         }
     }
-    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, k, (int)rank, -1, work->dots, k, 1,
-                work->matrix, k);
-}
-
-/* Makes G tridiagonal, and stores that as a band whose outer diagonals are 0. */
-static void tridiagonalize(Work *work)
-{
-    size_t size = work->likelihood.size;
-    int n = (int)size;
-    LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'U', n, work->matrix, n, work->diagonal,
-                        work->off_diagonal, work->reflector_scales, work->lapack_work,
-                        n * LAPACK_BLOCK);
-    double *band = work->likelihood.band;
-    memset(band, 0, size * LC_BAND_ENTRIES * sizeof *band);
-    for (size_t i = 0; i < size; i++) {
-        band[i * LC_BAND_ENTRIES] = work->diagonal[i];
-        band[i * LC_BAND_ENTRIES + 1] = i > 0 ? work->off_diagonal[i - 1] : 0;
-    }
+    lc_rank_update_double((LcRankUpdate){size, rank, size, .stop = set->stop}, -1, work->dots, NULL,
+                          work->matrix, size);
 }
 
 static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
 {
     LcLikelihood *likelihood = &work->likelihood;
     size_t size = likelihood->size;
-    int n = (int)size;
     const double *sample_vectors =
         likelihood->is_sample_gram ? set->context->sample_vectors : work->dots;
     size_t stride = likelihood->is_sample_gram ? set->context->design->stride : size;
@@ -156,8 +134,7 @@ static void fit_responses(const LcSet *set, Work *work, LcFit *fits)
             continue;
         memcpy(likelihood->response, sample_vectors + (set->shape.n_fixed_effects + r) * stride,
                size * sizeof *sample_vectors);
-        LAPACKE_dormtr_work(LAPACK_COL_MAJOR, 'L', 'U', 'T', n, 1, work->matrix, n,
-                            work->reflector_scales, likelihood->response, n, work->lapack_work, 1);
+        lc_to_tridiagonal_basis(work->matrix, size, likelihood->response);
         LcCurve curve;
         fits[r] = lc_likelihood_maximize(likelihood, &curve);
     }
@@ -177,9 +154,9 @@ bool lc_exact_path(const LcSet *set, LcArena *arena, LcFit *fits, GError **error
     } else {
         form_feature_gram(set, fits, &work);
     }
+    lc_tridiagonalize(work.matrix, size, work.reduce_work, set->stop, work.likelihood.band);
     if (!lc_may_continue(set->stop, error))
         return false;
-    tridiagonalize(&work);
     fit_responses(set, &work, fits);
     return lc_may_continue(set->stop, error);
 }

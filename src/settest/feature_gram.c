@@ -3,8 +3,8 @@
 #include "locinet/processor.h"
 #include "locinet/variant_rows.h"
 #include "settest/kernel_features.h"
+#include "settest/rank_update.h"
 
-#include <cblas.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -174,6 +174,7 @@ static void add_block(LcFeatureGram *gram, const LcSet *set, Source source, Bloc
     };
     const LcTestContext *context = set->context;
     gram->shorts.n_columns = block.count;
+    gram->shorts.stop = set->stop;
     for (size_t first = 0; first < context->n_sample_vectors && lc_may_continue(set->stop, NULL);
          first += CACHED_VECTORS) {
         LcSpan vectors = {first, MIN(CACHED_VECTORS, context->n_sample_vectors - first)};
@@ -188,8 +189,8 @@ static void add_block(LcFeatureGram *gram, const LcSet *set, Source source, Bloc
     if (source == FROM_SHORTS)
         context->simd->add_short_products(&gram->shorts, matrix);
     if (source == FROM_FLOATS)
-        cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)matrix.size, (int)block.count, 1,
-                    gram->rows, (int)block.count, 1, matrix.values, (int)matrix.stride);
+        lc_rank_update_float((LcRankUpdate){matrix.size, block.count, block.count, true, set->stop},
+                             1, gram->rows, NULL, matrix.values, matrix.stride);
 }
 
 /* The sums that G's rounding errors depend on. s_j is the mean variance of the quantization error
@@ -207,7 +208,7 @@ static Magnitudes project(const LcFeatureGram *gram, const LcSet *set, LcSymmetr
 {
     const LcSimd *simd = set->context->simd;
     Magnitudes sums = {0};
-    for (size_t i = 0; i < matrix.size; i++) {
+    for (size_t i = 0; i < matrix.size && lc_may_continue(set->stop, NULL); i++) {
         float *row = matrix.values + i * matrix.stride;
         size_t padded = lc_round_up(i + 1, LC_MATRIX_PADDING);
         double variance = gram->variances[i] / (double)set->shape.n_samples;

@@ -1,6 +1,7 @@
 #include "settest/ld_matrix.h"
 
 #include "locinet/processor.h"
+#include "settest/rank_update.h"
 #include "settest/short_gram.h"
 
 #include <cblas.h>
@@ -71,6 +72,7 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
     LcSymmetric matrix = ld->matrix;
     memset(matrix.values, 0, matrix.stride * matrix.stride * sizeof(float));
     LcByteRows *rows = &ld->bytes;
+    rows->stop = stop;
     rows->left_factors = rows->right_factors = ld->factors;
     for (size_t first = 0; first < calls->n_samples && lc_may_continue(stop, NULL);
          first += LC_BYTE_BLOCK_SAMPLES) {
@@ -102,15 +104,16 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
 /* Adds to `gram` the products of all pairs of `rows`, over at most LC_BLOCK_COLUMNS columns. The
  * errors of 16 bits are far below this test's tolerance. */
 static void add_row_products(LcLdMatrix *ld, const LcSimd *simd, LcFloatRows rows, size_t n_columns,
-                             LcSymmetric gram)
+                             const LcStop *stop, LcSymmetric gram)
 {
     if (!simd->add_short_products) {
-        cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)gram.size, (int)n_columns, 1,
-                    rows.values, (int)rows.stride, 1, gram.values, (int)gram.stride);
+        lc_rank_update_float((LcRankUpdate){gram.size, n_columns, rows.stride, true, stop}, 1,
+                             rows.values, NULL, gram.values, gram.stride);
         return;
     }
     memset(ld->zeros, 0, n_columns * sizeof(float));
     ld->shorts.n_columns = n_columns;
+    ld->shorts.stop = stop;
     for (size_t row = 0; row < ld->shorts.n_rows; row++)
         simd->fill_shorts(row < gram.size ? lc_row(rows, row) : ld->zeros,
                           lc_row_dither(ld->dither, row), row, &ld->shorts);
@@ -133,7 +136,8 @@ void lc_ld_matrix_form_from_rows(LcLdMatrix *ld, const LcSimd *simd, const LcVar
             source->fill(source->context, (LcSpan){0, source->n_variants}, terms, ld->floats);
         else
             lc_fill_by_sample(source, terms, (LcSpan){0, padded}, ld->floats);
-        add_row_products(ld, simd, (LcFloatRows){ld->floats, terms.count}, terms.count, matrix);
+        add_row_products(ld, simd, (LcFloatRows){ld->floats, terms.count}, terms.count, stop,
+                         matrix);
     }
     /* Restoring the exact trace takes out the part of the rounding that all entries share. */
     double trace = 0;
@@ -182,7 +186,7 @@ void lc_ld_matrix_square(LcLdMatrix *ld, const LcSimd *simd, const LcStop *stop)
     for (size_t first = 0; first < rows.stride && lc_may_continue(stop, NULL);
          first += LC_BLOCK_COLUMNS)
         add_row_products(ld, simd, lc_rows_from(rows, 0, first),
-                         MIN(LC_BLOCK_COLUMNS, rows.stride - first), ld->square);
+                         MIN(LC_BLOCK_COLUMNS, rows.stride - first), stop, ld->square);
 }
 
 double lc_trace_of_product(LcSymmetric a, LcSymmetric b)

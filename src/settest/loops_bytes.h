@@ -197,7 +197,7 @@ INLINE void add_byte_tile(const void *data, size_t row, size_t column, LcSymmetr
 
 static void add_byte_products(const LcByteRows *rows, LcSymmetric gram)
 {
-    add_tiles(add_byte_tile, rows, rows->n_rows, gram);
+    add_tiles(add_byte_tile, rows, rows->n_rows, rows->stop, gram);
 }
 
 /* Sparse vectors. */

@@ -41,9 +41,10 @@ enum {
 };
 
 /* Visits the tiles of the lower triangle. */
-INLINE void add_tiles(AddTile add_tile, const void *rows, size_t n_rows, LcSymmetric gram)
+INLINE void add_tiles(AddTile add_tile, const void *rows, size_t n_rows, const LcStop *stop,
+                      LcSymmetric gram)
 {
-    for (size_t panel = 0; panel < n_rows; panel += PANEL) {
+    for (size_t panel = 0; panel < n_rows && lc_may_continue(stop, NULL); panel += PANEL) {
         size_t end = MIN(panel + PANEL, n_rows);
         for (size_t column = 0; column < end; column += LC_ROW_GROUP) {
             for (size_t row = MAX(panel, column); row < end; row += TILE_ROWS)
@@ -123,7 +124,7 @@ INLINE void add_short_tile(const void *rows, size_t row, size_t column, LcSymmet
 
 static void add_short_products(const LcShortRows *rows, LcSymmetric gram)
 {
-    add_tiles(add_short_tile, rows, rows->n_rows, gram);
+    add_tiles(add_short_tile, rows, rows->n_rows, rows->stop, gram);
 }
 
 static void add_short_cross_products(const LcShortRows *left, const LcShortRows *right,

@@ -8,9 +8,11 @@ library_sources += files(
   'leading_eigenvalues.c',
   'moment_bounds.c',
   'numerics.c',
+  'rank_update.c',
   'set_test.c',
   'simd.c',
   'test_context.c',
+  'tridiagonal.c',
   'variant_rows.c',
   'whitened_variants.c',
 )

@@ -47,6 +47,7 @@ static void add_block(LcSampleGram *gram, const LcSet *set, size_t first, LcSymm
             gram->scores[call * LC_BLOCK_COLUMNS + j] =
                 j < count ? (float)scores[set->variants[first + j]].of[call] : 0;
     }
+    gram->shorts.stop = set->stop;
     uint32_t words[LC_BLOCK_COLUMNS] = {0};
     for (size_t group = 0; group < matrix.size; group += LC_ROW_GROUP) {
         for (size_t j = 0; group % LC_WORD_CALLS == 0 && j < count; j++)

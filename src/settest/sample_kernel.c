@@ -1,12 +1,14 @@
 #include "settest/sample_kernel.h"
 
 #include "settest/kernel_features.h"
+#include "settest/rank_update.h"
 
 #include <cblas.h>
 #include <math.h>
 
 enum {
-    PANEL_VARIANTS = 256
+    PANEL_VARIANTS = 256,
+    WHITENED_AT_ONCE = 256, /* rows or columns, between two looks at `stop` */
 };
 
 size_t lc_sample_kernel_work(LcTestShape shape)

@@ -10,9 +10,8 @@ void NAMED(lc_sample_products)(const LcSet *set, REAL *matrix, size_t stride, RE
         size_t count = MIN(PANEL_VARIANTS, set->shape.n_variants - first);
         for (size_t j = 0; j < count; j++)
             NAMED(standardize)(set->context, set->variants[first + j], panel + j * padded);
-        BLAS(syrk)
-        (CblasRowMajor, CblasLower, CblasTrans, (int)calls->n_samples, (int)count, 1, panel,
-         (int)padded, 1, matrix, (int)stride);
+        LcRankUpdate update = {calls->n_samples, count, padded, .stop = set->stop};
+        NAMED(lc_rank_update)(update, 1, panel, NULL, matrix, stride);
     }
 }
 
@@ -22,7 +21,7 @@ static double NAMED(apply_kernel)(const LcSet *set, REAL *matrix, size_t stride,
     bool is_poly = set->shape.kernel == LC_KERNEL_POLY;
     REAL offset = (REAL)lc_kernel_offset(set);
     double squares = 0;
-    for (size_t i = 0; i < set->shape.n_samples; i++) {
+    for (size_t i = 0; i < set->shape.n_samples && lc_may_continue(set->stop, NULL); i++) {
         REAL *row = matrix + i * stride;
         REAL weight = offset + row[i] > 0 ? (REAL)(1 / sqrt((double)(offset + row[i]))) : 0;
         weights[i] = weight;
@@ -41,18 +40,24 @@ static double NAMED(whiten)(const LcSet *set, REAL *matrix, size_t stride, REAL 
 {
     size_t n = set->shape.n_samples, padded = lc_padded_samples(n);
     const float *whitener = lc_whitener_matrix(set->context->whitener);
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n && lc_may_continue(set->stop, NULL); i++) {
         for (size_t j = 0; j <= i; j++) {
             work[i * padded + j] = whitener[i * padded + j];
             matrix[j * stride + i] = matrix[i * stride + j];
         }
     }
-    BLAS(trmm)
-    (CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (int)n, (int)n, 1, work,
-     (int)padded, matrix, (int)stride);
-    BLAS(trmm)
-    (CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)n, (int)n, 1, work,
-     (int)padded, matrix, (int)stride);
+    for (size_t j = 0; j < n && lc_may_continue(set->stop, NULL); j += WHITENED_AT_ONCE) {
+        BLAS(trmm)
+        (CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (int)n,
+         (int)MIN(WHITENED_AT_ONCE, n - j), 1, work, (int)padded, matrix + j, (int)stride);
+    }
+    /* Only the lower triangle is needed, and that depends on no later column. */
+    for (size_t i = 0; i < n && lc_may_continue(set->stop, NULL); i += WHITENED_AT_ONCE) {
+        size_t end = MIN(i + WHITENED_AT_ONCE, n);
+        BLAS(trmm)
+        (CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)(end - i), (int)end,
+         1, work, (int)padded, matrix + i * stride, (int)stride);
+    }
     return lc_whitener_gain(set->context->whitener);
 }
 
@@ -66,7 +71,7 @@ static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *
     const REAL *basis = set->context->SAMPLE_VECTORS;
     REAL *w = work;
     REAL *qkq = work + (size_t)rank * (size_t)padded;
-    for (size_t row = 0; row < (size_t)rank; row++) {
+    for (size_t row = 0; row < (size_t)rank && lc_may_continue(set->stop, NULL); row++) {
         BLAS(symv)
         (CblasRowMajor, CblasLower, n, 1, matrix, (int)stride, basis + row * (size_t)padded, 1, 0,
          w + row * (size_t)padded, 1);
@@ -77,9 +82,8 @@ static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *
     BLAS(gemm)
     (CblasRowMajor, CblasNoTrans, CblasNoTrans, rank, n, rank, (REAL)-0.5, qkq, rank, basis, padded,
      1, w, padded);
-    BLAS(syr2k)
-    (CblasRowMajor, CblasLower, CblasTrans, n, rank, -1, basis, padded, w, padded, 1, matrix,
-     (int)stride);
+    LcRankUpdate update = {(size_t)n, (size_t)rank, (size_t)padded, .stop = set->stop};
+    NAMED(lc_rank_update)(update, -1, basis, w, matrix, stride);
 }
 
 double NAMED(lc_sample_kernel)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)

@@ -44,7 +44,8 @@ typedef struct {
     int32_t *words; /* in an order that depends on the instruction set */
     float *steps;   /* each row's quantization step: the value of the integer 1 */
     size_t n_rows;
-    size_t n_columns; /* a multiple of LC_SAMPLE_PADDING */
+    size_t n_columns;   /* a multiple of LC_SAMPLE_PADDING */
+    const LcStop *stop; /* ends the rows' products with each other early; may be NULL */
 } LcShortRows;
 
 enum {
@@ -89,6 +90,7 @@ typedef struct {
     int32_t *starts; /* the initial values of the sums; see fill_bytes() in loops_bytes.h */
     size_t n_rows;
     size_t n_samples;
+    const LcStop *stop; /* as in LcShortRows */
 } LcByteRows;
 
 enum {

@@ -5,7 +5,9 @@
 #include "locinet/random.h"
 #include "settest/band_reduction.h"
 #include "settest/byte_gram.h"
+#include "settest/rank_update.h"
 #include "settest/short_gram.h"
+#include "settest/tridiagonal.h"
 
 #include <math.h>
 #include <string.h>
@@ -352,6 +354,51 @@ static void test_band_is_similar_to_the_matrix(const void *simd)
     check_reduction(simd, 1101); /* update_and_multiply() takes this in two ranges of columns */
 }
 
+static void check_rank_update(bool is_by_column, bool has_two_sides)
+{
+    enum {
+        SIZE = 1100, /* three strips */
+        RANK = 3
+    };
+    static double a[RANK * SIZE], b[RANK * SIZE];
+    for (int i = 0; i < RANK * SIZE; i++) {
+        a[i] = i % 7;
+        b[i] = i % 13;
+    }
+    size_t along = is_by_column ? RANK : 1, across = is_by_column ? 1 : SIZE;
+    LcRankUpdate update = {SIZE, RANK, MAX(along, across), is_by_column};
+    g_autofree double *matrix = LC_NEW(double, ((size_t)SIZE * SIZE), NULL);
+    lc_rank_update_double(update, -2, a, has_two_sides ? b : NULL, matrix, SIZE);
+    update.stop = &(LcStop){true};
+    lc_rank_update_double(update, 1, a, NULL, matrix, SIZE);
+    for (size_t i = 0; i < SIZE; i++) {
+        for (size_t j = 0; j < SIZE; j++) {
+            double sum = 0;
+            for (size_t t = 0; t < RANK && j <= i; t++) {
+                size_t x = i * along + t * across, y = j * along + t * across;
+                sum += has_two_sides ? a[x] * b[y] + b[x] * a[y] : a[x] * a[y];
+            }
+            g_assert_cmpfloat(matrix[i * SIZE + j], ==, -2 * sum);
+        }
+    }
+}
+
+static void test_rank_update(void)
+{
+    for (int kind = 0; kind < 4; kind++)
+        check_rank_update(kind % 2, kind / 2);
+}
+
+static void test_tridiagonalizing_stops(void)
+{
+    double matrix[4] = {1, 0, 2, 3}, band[2 * LC_BAND_ENTRIES];
+    g_autofree double *work = g_new(double, lc_tridiagonal_work(2));
+    lc_tridiagonalize(matrix, 2, work, &(LcStop){true}, band);
+    g_assert_cmpfloat(matrix[2], ==, 2);
+    lc_tridiagonalize(matrix, 2, work, NULL, band);
+    g_assert_cmpfloat(matrix[2], !=, 2);
+}
+
 static void add_test(const LcSimd *simd, const char *name, GTestDataFunc test)
 {
     g_autofree char *path = g_strdup_printf("/simd/%s/%s", simd->name, name);
@@ -362,6 +409,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/simd/factor-table", test_factor_table);
+    g_test_add_func("/simd/rank-update", test_rank_update);
+    g_test_add_func("/simd/tridiagonalizing-stops", test_tridiagonalizing_stops);
     g_autoptr(GPtrArray) simds = problem_simds();
     for (unsigned c = 0; c < simds->len; c++) {
         const LcSimd *simd = simds->pdata[c];

@@ -132,9 +132,9 @@ LcPathways *lc_read_pathways(const LcFile *file, LcReport *report, GError **erro
     if (!lines)
         return NULL;
     g_autoptr(LcPathways) pathways = lc_pathways_new(file->name);
-    if (g_str_has_prefix(lc_lines_peek(lines), LC_STRING_TERMS_START)
-            ? !lc_read_string_terms(pathways, lines, report, error)
-            : !read_gmt(pathways, g_steal_pointer(&lines), report, error))
+    bool is_strings = lc_has_string_header(lc_lines_peek(lines));
+    if (!(is_strings ? lc_read_string_terms : read_gmt)(pathways, g_steal_pointer(&lines), report,
+                                                        error))
         return NULL;
     pathways->members->universe = lc_names_count(pathways->genes);
     lc_report_count(report, "sets", pathways->members->count);

@@ -4,7 +4,6 @@
 #include "formats/cohort.h"
 #include "formats/link_table.h"
 #include "formats/signs.h"
-#include "formats/string_terms.h"
 #include "formats/sumstats.h"
 #include "formats/sumstats_vcf.h"
 
@@ -127,12 +126,13 @@ static const Type TYPES[] = {
     {FORMAT, LC_KIND_GENES, 0, "a GFF3 or GTF annotation", .text = lc_is_gff},
     {FORMAT, LC_KIND_CODING, 0, "the output of PolyPhen-2", .magic = "#o_acc"},
     {FORMAT, LC_KIND_ALIASES, 0, "a STRING file of protein names", .magic = "## string_protein_id"},
-    {FORMAT, LC_KIND_PATHWAYS, 0, "a STRING file of terms", .magic = LC_STRING_TERMS_START},
     {FORMAT, LC_KIND_PATHWAYS, 0, "a GMT file of gene sets", .suffix = ".gmt"},
     {FORMAT, LC_KIND_NETWORK, 0, "a network in SIF", .suffix = ".sif"},
     {PLAIN, LC_KIND_VARIANT_GENES, 0, "a MAGMA .genes.annot", .text = lc_is_genes_annot},
     {PLAIN, LC_KIND_PATHWAYS, 0, "a GMT file of gene sets", .text = lc_is_gmt},
 
+    {FORMAT, LC_KIND_PATHWAYS, 0, "a STRING file of terms", .one = LC_STRING_PROTEIN_NAMES,
+     .other = "term"},
     {FORMAT, LC_KIND_ALIASES, 0, "a STRING file of protein names", .one = LC_STRING_PROTEIN_NAMES,
      .other = LC_ALIAS_NAMES},
     {FORMAT, LC_KIND_NETWORK, 0, "a STRING network", .one = "protein1|node1",

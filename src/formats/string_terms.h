@@ -1,12 +1,13 @@
-/* Gene sets as STRING lists them for each species. */
+/* Gene sets as STRING lists them for each species, in protein.enrichment.terms: a row for each
+ * protein and each set that it is in. */
 #pragma once
 
 #include "formats/lines.h"
 #include "locinet/pathways.h"
 
-/* How such a file starts. */
-#define LC_STRING_TERMS_START "#string_protein_id\tcategory\tterm\tdescription"
+/* Whether `text`, the start of a file that should hold gene sets, has STRING's header. */
+bool lc_has_string_header(const char *text);
 
-/* Adds the sets of all its categories. */
+/* Adds the sets of all categories. Takes over `lines`. */
 bool lc_read_string_terms(LcPathways *pathways, LcLines *lines, LcReport *report,
                           GError **error) LC_MUST_CHECK;

@@ -405,3 +405,10 @@ def test_real_studies_with_the_built_in_references(locinet, build, mirror, share
     flags = ["--genotypes", cross, "--phenotypes", cross.with_suffix(".pheno"), "--traits=YPD"]
     plan = locinet("enrich", *flags, "--reference=yeast", "--dry-run", "--format=json").stdout
     assert json.loads(plan)["summary"]["inputs"]["pathways"]["sets"] == 200
+
+
+def test_strings_terms_may_be_saved_again(locinet, tmp_path):
+    rows = ["Term,Category,String Protein Id", '"GO:1",a,4932.A', "GO:2,a,4932.A", "GO:1,a,4932.B"]
+    (tmp_path / "terms.csv").write_text("\n".join(rows))
+    read = json.loads(locinet("inspect", tmp_path / "terms.csv", "--format=json").stdout)["files"]
+    assert [read["terms.csv"][key] for key in ("kind", "sets", "memberships")] == ["pathways", 2, 3]

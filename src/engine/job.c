@@ -256,6 +256,11 @@ static LcEstimate own_estimate(const LcJob *job)
     return own;
 }
 
+static double in_tenths(double seconds)
+{
+    return fmax(round(10 * seconds), 1) / 10;
+}
+
 static void report_estimate(LcReport *report, const LcEstimate *estimate, double plan_seconds,
                             LcResources resources)
 {
@@ -267,8 +272,8 @@ static void report_estimate(LcReport *report, const LcEstimate *estimate, double
     LcReport *section = lc_report_section(report, "estimate");
     lc_report_count(section, "threads", threads);
     lc_report_number(section, "seconds",
-                     ceil(10 * (plan_seconds + estimate->seconds / (double)threads)) / 10);
-    lc_report_number(section, "cpu_seconds", ceil(10 * (plan_seconds + estimate->seconds)) / 10);
+                     in_tenths(plan_seconds + estimate->seconds / (double)threads));
+    lc_report_number(section, "cpu_seconds", in_tenths(plan_seconds + estimate->seconds));
     lc_report_count(section, "memory_bytes",
                     estimate->shared_bytes + threads * estimate->thread_bytes);
 }

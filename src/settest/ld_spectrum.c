@@ -167,7 +167,8 @@ bool lc_ld_spectrum_tail(LcLdSpectrum *spectrum, double statistic, const LcStop 
 double lc_ld_spectrum_seconds(size_t n_samples, size_t n_variants)
 {
     double size = (double)lc_ld_matrix_size(n_samples, n_variants);
-    return 2e-5 + 1e-11 * size * (double)(n_samples * n_variants) + 3e-9 * size * size;
+    return 2e-5 + (double)n_variants * (5e-8 + 7e-12 * size * (double)n_samples) +
+           2e-9 * size * size;
 }
 
 size_t lc_ld_spectrum_bytes(size_t n_samples, size_t n_variants)

@@ -225,3 +225,10 @@ LcTestedGenes *lc_tested_genes_new(const LcStudy *study, const LcSampleGroup *gr
         return NULL;
     return g_steal_pointer(&tested);
 }
+
+size_t lc_tested_genes_bytes(const LcTestedGenes *tested)
+{
+    size_t n_links = tested->gene_variants->offsets[tested->n_genes] +
+                     (tested->graph ? 2 * tested->graph->n_edges : 0);
+    return (n_links + tested->n_variants) * sizeof(uint32_t);
+}

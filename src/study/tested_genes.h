@@ -23,3 +23,6 @@ LcTestedGenes *lc_tested_genes_new(const LcStudy *study, const LcSampleGroup *gr
                                    LcReport *report, GError **error);
 void lc_tested_genes_free(LcTestedGenes *tested);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcTestedGenes, lc_tested_genes_free)
+
+/* Roughly the memory that it holds, for a plan that frees it and makes it again for the work. */
+size_t lc_tested_genes_bytes(const LcTestedGenes *tested);

@@ -26,7 +26,7 @@ N_WORKERS = 2
 
 # Each says how much is too much.
 REFUSALS = re.compile(
-    r"needs (at least )?\d+ MB of memory .* budget of a job is \d+ MB|limit is \d+"
+    r"needs (at least )?\d+ MB of memory .* budget of a job is \d+ MB|(limit is|at most) \d+"
 )
 
 

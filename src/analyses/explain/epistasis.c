@@ -17,7 +17,7 @@ enum {
 };
 
 static const double SECONDS_FOR_A_SUM = 3e-11; /* for each sample */
-static const double SECONDS_FOR_A_TEST = 1e-6;
+static const double SECONDS_FOR_A_TEST = 6e-7;
 
 /* The rows of a variant b are its values times each of these. */
 enum {

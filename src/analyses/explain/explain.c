@@ -7,10 +7,11 @@
 #include "locinet/spelling.h"
 #include "study/carriers.h"
 
-/* What a variant adds to the tables, with its texts. */
 enum {
-    ROW_BYTES = 200
+    ROW_BYTES = 200,        /* what a variant adds to the tables, with its texts */
+    LISTED_GENE_BYTES = 24, /* in a variant's lists of ids and symbols */
 };
+static const double ROW_SECONDS = 1e-6, LISTED_GENE_SECONDS = 4e-8;
 
 typedef enum {
     STAGE_FIT_GROUP,
@@ -100,12 +101,17 @@ static bool check_lasso(const LcExplainOptions *options, const Task *task, size_
     return true;
 }
 
+static size_t count_listed_genes(const LcFocus *focus)
+{
+    return focus->variant_genes->offsets[focus->n_variants];
+}
+
 /* Fills the task's `seconds`, and raises `estimate` by it. */
-static void estimate_task(const LcExplanation *explanation, Task *task, size_t n_variants,
+static void estimate_task(const LcExplanation *explanation, Task *task, const LcFocus *focus,
                           LcEstimate *estimate)
 {
     const LcExplainOptions *options = &explanation->options;
-    size_t n_samples = task->group->samples.count;
+    size_t n_samples = task->group->samples.count, n_variants = focus->n_variants;
     size_t rank = task->group->n_fixed_effects;
     LcEstimate stages[N_STAGES] = {
         [STAGE_FIT_GROUP] = lc_group_fit_estimate(explanation->study, task->group),
@@ -122,7 +128,9 @@ static void estimate_task(const LcExplanation *explanation, Task *task, size_t n
     if (options->epistasis)
         stages[STAGE_PAIR] = lc_epistasis_estimate(n_samples, n_variants, rank, options->max_pairs);
 
-    size_t shared_bytes = n_variants * lc_calls_stride(n_samples);
+    size_t shared_bytes = n_variants * lc_calls_stride(n_samples) +
+                          lc_tested_genes_bytes(focus->tested) +
+                          2 * count_listed_genes(focus) * sizeof(uint32_t);
     for (size_t stage = 0; stage < N_STAGES; stage++) {
         task->seconds[stage] = stages[stage].seconds;
         estimate->seconds += stages[stage].seconds;
@@ -157,10 +165,17 @@ static bool plan_group(LcExplanation *explanation, const LcSampleGroup *group, L
         if (!focus || !check_lasso(options, &task, focus->n_variants, error))
             return false;
         report_focus(focus, task.trait);
-        estimate_task(explanation, &task, focus->n_variants, estimate);
+        estimate_task(explanation, &task, focus, estimate);
         explanation->table_bytes += (size_t)focus->n_variants * ROW_BYTES;
+        estimate->seconds += ROW_SECONDS * focus->n_variants +
+                             LISTED_GENE_SECONDS * (double)count_listed_genes(focus);
         g_array_append_val(explanation->tasks, task);
     }
+    /* A table holds equal texts once, and the list changes only at a gene's two ends. */
+    if (focus)
+        explanation->table_bytes += LISTED_GENE_BYTES * count_listed_genes(focus) /
+                                    focus->n_variants *
+                                    MIN(focus->n_variants, 2 * focus->n_members);
     return true;
 }
 

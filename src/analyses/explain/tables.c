@@ -141,7 +141,8 @@ bool lc_tabulate_variants(const LcTraitAnalyses *analyses, GPtrArray *tables, GE
     size_t n_tested = 0, n_rare = 0;
     for (size_t rank = 0; rank < count; rank++) {
         uint32_t variant = order[rank];
-        if (!add_variant_row(analyses, table, rank, variant, tests[variant], q[rank], error))
+        if (!lc_may_continue(analyses->focus->study->stop, error) ||
+            !add_variant_row(analyses, table, rank, variant, tests[variant], q[rank], error))
             return false;
         n_tested += isnan(q[rank]) ? 0 : 1;
         n_rare += lc_allele_step(analyses->regression.calls, variant) == 0;

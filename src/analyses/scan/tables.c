@@ -190,6 +190,8 @@ static bool add_variant(const Details *details, const char *gene, uint32_t varia
 static bool add_gene(const Details *details, uint32_t gene, GError **error)
 {
     const LcGeneMap *map = details->study->map;
+    if (!lc_may_continue(details->study->stop, error))
+        return false;
     for (size_t at = 0; at < lc_gene_n_variants(map, gene); at++) {
         uint32_t variant = lc_gene_variant(map, gene, at);
         if (!add_variant(details, map->genes->genes[gene].id, variant, error))
@@ -228,6 +230,25 @@ bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *results, GPtrAr
     return add_null_table(study, results, tables, error);
 }
 
+/* The rows of LEFT_OUT: for each gene's variants, the traits that lack one that others use. */
+static size_t count_left_out(const LcStudy *study)
+{
+    const LcGeneMap *map = study->map;
+    const LcSets *ordinals = map->gene_ordinals;
+    g_autofree uint32_t *n_lacking = g_new0(uint32_t, map->genotypes->n_variants);
+    for (guint g = 0; g < study->groups->len; g++) {
+        const LcSampleGroup *group = study->groups->pdata[g];
+        for (uint32_t variant = 0; variant < map->genotypes->n_variants; variant++)
+            n_lacking[variant] += group->is_usable[variant] ? 0 : group->traits->len;
+    }
+    size_t count = 0;
+    for (size_t at = 0; at < ordinals->offsets[ordinals->count]; at++) {
+        uint32_t n = n_lacking[map->sorted_variants[ordinals->members[at]]];
+        count += n < study->n_traits ? n : 0;
+    }
+    return count;
+}
+
 size_t lc_tables_bytes(const LcStudy *study, size_t n_rows)
 {
     enum {
@@ -236,6 +257,7 @@ size_t lc_tables_bytes(const LcStudy *study, size_t n_rows)
     const LcGeneMap *map = study->map;
     size_t n_variants = map->gene_ordinals->offsets[map->gene_ordinals->count];
     size_t n_cells = n_rows * G_N_ELEMENTS(RESULTS) + n_variants * G_N_ELEMENTS(VARIANTS) +
+                     count_left_out(study) * G_N_ELEMENTS(LEFT_OUT) +
                      (study->network ? 2 * study->network->n_edges * G_N_ELEMENTS(EDGES) : 0);
-    return n_cells * sizeof(LcCell) + n_variants * BYTES_PER_NAME;
+    return n_cells * sizeof(LcCell) + MIN(n_variants, map->genotypes->n_variants) * BYTES_PER_NAME;
 }

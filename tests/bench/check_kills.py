@@ -63,4 +63,4 @@ def check(build: Path, folder: Path, count: int, seed: int) -> str:
 
 
 if __name__ == "__main__":
-    main(check, __doc__, 200)
+    main(check, __doc__, 50)

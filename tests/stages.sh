@@ -5,7 +5,7 @@
 # The stage NAME is the function stage_NAME. A tier's first stage keeps a core busy for minutes, so
 # it runs in the background, where it fills the time that the others spend waiting.
 readonly QUICK_TIER=(lint unit blackbox web)
-readonly LONG_TIER=(calibration long_blackbox tsan slurm install)
+readonly LONG_TIER=(calibration long_blackbox long_web tsan slurm install)
 
 readonly TEST_PACKAGES=(
     black clang-format clang-tidy flake8 mypy shellcheck shfmt
@@ -172,6 +172,14 @@ blackbox_tests() {
     python_tests -n $(($(nproc) + 1)) -m "$1" tests/blackbox
 }
 
+# browser_tests FILE...
+browser_tests() {
+    local report=$REPORTS/$stage.xml
+    check_suite "$stage tests" "$report" node --test --test-concurrency="$(nproc)" \
+        --test-reporter=spec --test-reporter-destination=stdout \
+        --test-reporter=junit --test-reporter-destination="$report" "$@"
+}
+
 # The quick tier.
 
 # own_files FIND_ARGUMENT...: leaves out what npm has installed.
@@ -220,13 +228,11 @@ stage_blackbox() {
 }
 
 stage_web() {
-    local tool report=$REPORTS/web.xml
+    local tool
     for tool in eslint tsc prettier; do
         check "$tool" npm --prefix "$WEB_TOOLS" run --silent "$tool"
     done
-    check_suite "browser tests" "$report" node --test --test-concurrency="$(nproc)" \
-        --test-reporter=spec --test-reporter-destination=stdout \
-        --test-reporter=junit --test-reporter-destination="$report" "$WEB_TOOLS"/*.test.js
+    browser_tests "$WEB_TOOLS"/*.test.js
 }
 
 # The long tier.
@@ -239,6 +245,11 @@ stage_long_blackbox() {
     install_missing r-base-core r-cran-httr r-cran-jsonlite
     with_build build-asan blackbox_tests "long and not release_only"
     with_build build blackbox_tests long
+}
+
+stage_long_web() {
+    install_missing firefox-esr libreoffice-calc-nogui
+    browser_tests "$WEB_TOOLS"/long/*.test.js
 }
 
 stage_tsan() {

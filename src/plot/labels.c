@@ -28,6 +28,7 @@ struct LcLabels {
     LcBox bounds;
     int n_columns, n_rows;
     uint8_t *squares;
+    GArray *dots; /* of LcPoint */
 };
 
 LcLabels *lc_labels_new(LcBox bounds)
@@ -36,12 +37,14 @@ LcLabels *lc_labels_new(LcBox bounds)
     *labels = (LcLabels){bounds, (int)((bounds.right - bounds.left) / SQUARE) + 1,
                          (int)((bounds.bottom - bounds.top) / SQUARE) + 1};
     labels->squares = g_new0(uint8_t, (size_t)labels->n_columns * (size_t)labels->n_rows);
+    labels->dots = g_array_new(false, false, sizeof(LcPoint));
     return labels;
 }
 
 void lc_labels_free(LcLabels *labels)
 {
     g_free(labels->squares);
+    g_array_unref(labels->dots);
     g_free(labels);
 }
 
@@ -107,6 +110,7 @@ static void fill_line(LcLabels *labels, Line line, Content content)
 
 void lc_labels_avoid_dot(LcLabels *labels, LcPoint center, double radius)
 {
+    g_array_append_val(labels->dots, center);
     double reach = 0.7 * radius;
     fill_box(labels,
              (LcBox){center.x - reach, center.y - reach, center.x + reach, center.y + reach}, MARK);
@@ -153,6 +157,28 @@ static double cost_of_place(const LcLabels *labels, const Place *place)
     return cost;
 }
 
+static double squared_distance(LcPoint point, LcBox box)
+{
+    double dx = point.x - CLAMP(point.x, box.left, box.right);
+    double dy = point.y - CLAMP(point.y, box.top, box.bottom);
+    return dx * dx + dy * dy;
+}
+
+/* Whether a dot that lies apart from the label's own is nearer to the label's edge or middle. */
+static bool misleads(const LcLabels *labels, LcBox box, LcPoint own, double radius)
+{
+    double x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2;
+    LcBox middle = {x, y, x, y};
+    double to_edge = squared_distance(own, box), to_middle = squared_distance(own, middle);
+    for (guint i = 0; i < labels->dots->len; i++) {
+        LcPoint dot = g_array_index(labels->dots, LcPoint, i);
+        if ((squared_distance(dot, box) <= to_edge || squared_distance(dot, middle) <= to_middle) &&
+            hypot(dot.x - own.x, dot.y - own.y) > radius)
+            return true;
+    }
+    return false;
+}
+
 static Place best_place(const LcLabels *labels, LcPoint center, double radius, LcPoint size)
 {
     Place best = {.cost = INFINITY};
@@ -160,7 +186,8 @@ static Place best_place(const LcLabels *labels, LcPoint center, double radius, L
         for (int direction = 0; direction < N_DIRECTIONS; direction++) {
             Place place = place_at(center, radius, size, ring, direction);
             place.cost = cost_of_place(labels, &place);
-            if (place.cost < best.cost)
+            if (place.cost < best.cost &&
+                (place.has_leader || !misleads(labels, place.box, center, radius)))
                 best = place;
         }
     }

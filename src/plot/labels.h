@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcLabels, lc_labels_free)
 void lc_labels_avoid_dot(LcLabels *labels, LcPoint center, double radius);
 void lc_labels_avoid_line(LcLabels *labels, LcPoint from, LcPoint to, bool is_faint);
 
-/* Draws the label of a dot, with a line to it if it is not next to it. Earlier labels get the
+/* Draws the label of a dot, with a line to it unless it is the nearest dot. Earlier labels get the
  * better places. Returns false, and draws nothing, where there is no room. */
 bool lc_labels_place(LcLabels *labels, LcFigure *figure, LcPoint center, double radius,
                      const char *text, LcFont font);

@@ -36,9 +36,10 @@ json_t *lc_plot_list(const LcJobType *type, const LcTableSource *source)
         json_t *formats = json_array();
         for (const char *const *format = lc_plot_formats(*plot); *format; format++)
             json_array_append_new(formats, json_string(*format));
-        json_array_append_new(list, json_pack("{s:s, s:s, s:o, s:b}", "name", (*plot)->name,
+        json_array_append_new(list, json_pack("{s:s, s:s, s:o, s:b, s:I}", "name", (*plot)->name,
                                               "title", (*plot)->title, "formats", formats,
-                                              "per_trait", (*plot)->is_per_trait));
+                                              "per_trait", (*plot)->is_per_trait, "top",
+                                              (json_int_t)(*plot)->default_top));
     }
     return list;
 }

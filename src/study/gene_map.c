@@ -1,5 +1,6 @@
 #include "study/gene_map.h"
 
+#include "locinet/chromosomes.h"
 #include "locinet/memory.h"
 
 void lc_gene_map_free(LcGeneMap *map)
@@ -10,6 +11,7 @@ void lc_gene_map_free(LcGeneMap *map)
     g_free(map->sorted_variants);
     lc_sets_free(map->gene_ordinals);
     lc_sets_free(map->segments);
+    g_free(map->annotated_chromosomes);
     lc_genes_free(map->own_genes);
     g_free(map);
 }
@@ -159,6 +161,8 @@ LcGeneMap *lc_gene_map_new(LcGeneMapInputs inputs, LcReport *report, GError **er
     map->sorted_variants = lc_sort_variants(inputs.genotypes, error);
     if (!map->sorted_variants)
         return NULL;
+    map->annotated_chromosomes =
+        lc_genotyped_chromosomes_match(inputs.genotypes, map->genes->chromosomes);
     map->index = lc_gene_index_new(map->genes, inputs.aliases);
     if (table ? !map_by_table(map, table, lc_input_report(report, "variant_genes"), error)
               : !map_by_position(map, inputs.window, report, error))
@@ -172,4 +176,13 @@ LcGeneMap *lc_gene_map_new(LcGeneMapInputs inputs, LcReport *report, GError **er
     }
     map->segments = lc_sets_partition(map->gene_ordinals, error);
     return map->segments ? g_steal_pointer(&map) : NULL;
+}
+
+const char *lc_variant_chromosome(const LcGeneMap *map, const LcVariant *variant)
+{
+    if (variant->chromosome == LC_NONE)
+        return NULL;
+    uint32_t annotated = map->annotated_chromosomes[variant->chromosome];
+    return annotated == LC_NONE ? lc_names_get(map->genotypes->chromosomes, variant->chromosome)
+                                : lc_names_get(map->genes->chromosomes, annotated);
 }

@@ -20,7 +20,8 @@ typedef struct {
     LcGeneIndex *index;
     uint32_t *sorted_variants; /* from lc_sort_variants() */
     LcSets *gene_ordinals;     /* each gene's variants, as increasing ordinals */
-    LcSets *segments;   /* groups of ordinals that lie in the same genes; first, those in no gene */
+    LcSets *segments; /* groups of ordinals that lie in the same genes; first, those in no gene */
+    uint32_t *annotated_chromosomes; /* for each genotyped one, its index in `genes` or LC_NONE */
     LcGenes *own_genes; /* `genes`, where they were made from the names in `variant_genes` */
 } LcGeneMap;
 
@@ -28,6 +29,10 @@ typedef struct {
 LcGeneMap *lc_gene_map_new(LcGeneMapInputs inputs, LcReport *report, GError **error);
 void lc_gene_map_free(LcGeneMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGeneMap, lc_gene_map_free)
+
+/* The name of a variant's chromosome, or NULL. It is spelled as the genes' is, so that results
+ * have one name for it. */
+const char *lc_variant_chromosome(const LcGeneMap *map, const LcVariant *variant);
 
 static inline size_t lc_gene_n_variants(const LcGeneMap *map, uint32_t gene)
 {

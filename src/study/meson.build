@@ -10,4 +10,5 @@ library_sources += files(
   'tested_genes.c',
   'traits.c',
   'variant_filters.c',
+  'verdicts.c',
 )

@@ -4,7 +4,7 @@
 /** @typedef {Record<string, string | null | undefined>} Changes A missing value removes its key. */
 
 /** These say which row's detail is open, on top of whatever else the address shows. */
-export const NO_ROW = { row: null, row_trait: null, row_kind: null };
+export const NO_ROW = { row: null, row_trait: null, row_kind: null, row_rank: null };
 
 /** @param {string} hash */
 export function parse(hash = location.hash) {
@@ -45,4 +45,13 @@ export function go(address) {
  */
 export function amend(changes) {
   history.replaceState(null, '', changed(changes));
+}
+
+/**
+ * The present address, with a row's detail open.
+ * @param {string} id
+ * @param {{ trait?: string, kind?: string, rank?: number }} row These tell it from others of its id.
+ */
+export function rowAddress(id, { trait, kind, rank }) {
+  return changed({ row: id, row_trait: trait, row_kind: kind, row_rank: rank?.toString() });
 }

@@ -11,8 +11,10 @@
  *
  * Words. By default, a name is shown with spaces for underscores.
  * @property {string} [noun] What one job is called, such as `Ranking`
+ * @property {(parameters: Json) => string | undefined} [subject] What a job without a name is about
  * @property {Record<string, string>} [names] Of inputs, parameters, choices and summary sections
  * @property {Record<string, string>} [tables]
+ * @property {string[]} [twoWayTables] Those that list each edge from both of its ends
  * @property {Record<string, string>} [warnings] Their titles, by code
  * @property {Record<string, string>} [reasons] Why something was dropped
  * @property {Record<string, ColumnStyle>} [columns] In any of its tables
@@ -32,8 +34,11 @@
  * @property {(report: Json) => Figure[]} [planFigures] Of a dry run, after its time and memory
  *
  * Showing a result.
- * @property {(report: Json, parameters: Json) => Verdict} [verdict] By default, the rows are
- *   counted and the report is shown as it is.
+ * @property {(report: Json, job: Job) => Verdict} [verdict] By default, the rows are counted and
+ *   the report is shown as it is.
+ * @property {string} [geneTable] Its table of gene tests, whose loci the overview then lists
+ * @property {Record<string, string>} [absences] By table, why a gene that is there may have no row
+ *   in the main one, unless that table's column `left_out` says why
  * @property {(detail: Json, job: Job) => Content} [detail] What follows a row's own values in its
  *   panel. By default, each member of the API's detail is shown as it is.
  * @property {(report: Json) => string[]} [rowKinds] The values of the main table's column `kind`,
@@ -69,7 +74,8 @@
  * @property {string} input The member of `inputs` that takes its id
  * @property {boolean} [isRequired] The type is then not on the first page.
  * @property {string} [link] The text of a link to the form, in the finished job's overview
- * @property {string[]} [asks] Inputs that the form has all the same, filled from the finished job
+ * @property {string[]} [asks] Inputs and parameters that the form has all the same, filled from
+ *   the finished job
  * @property {boolean} [usesDatasets] It reads the finished job's datasets again, so the form asks
  *   for any that is gone.
  * @property {string[]} [omits] Further inputs and parameters that the form leaves out
@@ -81,14 +87,17 @@
  * @property {string} [meaning]
  * @property {boolean} [isPercent] Holds shares, which are shown as percentages
  * @property {boolean} [isList] Holds names with commas between them
+ * @property {boolean} [isReason] Holds the codes of `reasons`
+ * @property {boolean} [isStatistic] What the rows are ranked by, and so shown, where they have no p
+ * @property {string} [note] Another column, which is shown in small print within this one
  * @property {boolean} [isRare] Shown only with "All columns"
- * @property {boolean} [isMinor] In the main table on a phone, shown only with "All columns"
+ * @property {boolean} [isMinor] On a phone, shown only with "All columns"
  */
 
 /**
  * @typedef {[label: string, value: unknown]} Figure Not shown if its value is null or undefined
  * @typedef {{ title: string, advice: string, figures: Figure[] }} Verdict
- * @typedef {{ heading: string, isMinor?: boolean, of: (report: Json) => unknown }} TraitColumn
+ * @typedef {ColumnStyle & { name: string, of: (report: Json) => unknown }} TraitColumn
  */
 
 /** @type {Map<string, Analysis>} */

@@ -3,7 +3,7 @@
 
 import { endSession, storedToken } from './session.js';
 
-/** @import { Dataset, Json, Visit } from './types.js' */
+/** @import { Dataset, Json } from './types.js' */
 
 /**
  * @typedef {object} Options
@@ -122,18 +122,21 @@ export function post(path, options) {
 }
 
 /**
- * All pages of a list, such as `datasets`.
- * @param {Visit} visit
+ * All pages of a list of datasets or of rows.
  * @param {string} path
- * @param {Json} [filters]
+ * @param {string} key Under which an answer has them
+ * @param {Options} options Their `query` has the `limit` of a page.
  * @returns {Promise<any[]>}
  */
-export async function getAll({ service, signal }, path, filters) {
-  const records = [];
+export async function getAll(path, key, options) {
+  /** @type {unknown[]} */
+  let records = [];
   for (let total = Infinity; records.length < total;) {
-    const query = { ...filters, limit: service.limits.page_records, offset: records.length };
-    const page = await get(path, { query, signal });
-    records.push(...page[path.replace(/.*\//, '')]);
+    const page = await get(path, {
+      ...options,
+      query: { ...options.query, offset: records.length },
+    });
+    records = records.concat(page[key]);
     total = page.total;
   }
   return records;

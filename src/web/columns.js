@@ -7,8 +7,9 @@ import { keyInWords } from './format.js';
 /** @type {Record<string, ColumnStyle>} Those that mean the same in any analysis */
 const COLUMNS = {
   p: { heading: 'p' },
+  left_out: { heading: 'Left out', isReason: true },
   q: { heading: 'q', meaning: 'p adjusted for the number of tests (Benjamini and Hochberg).' },
-  significant: { meaning: 'Whether q is within the false discovery rate.', isMinor: true },
+  significant: { meaning: 'Whether q is within the bar that the overview states.', isMinor: true },
   redundant_with: { heading: 'Overlaps', isMinor: true },
   chrom: { heading: 'Chr', isMinor: true },
   start: { isMinor: true },

@@ -110,7 +110,10 @@ function newDraft({ visit: { query }, type, earlier }) {
       ...Object.entries(earlier?.inputs ?? {}).filter(([name]) => isInherited(name)),
     ]),
     lists: {},
-    parameters: typedParameters(type, Object.fromEntries(query)),
+    parameters: typedParameters(type, {
+      ...Object.fromEntries(follows?.asks?.map((name) => [name, earlier?.parameters[name]]) ?? []),
+      ...Object.fromEntries(query),
+    }),
     lost: [],
   };
 }
@@ -231,17 +234,20 @@ export function missingInputs(form) {
 export function requestOf(form) {
   const { type, earlier, draft } = form;
   const { inputs, parameters } = shapeOf(form);
-  const followed = earlier && analysisOf(type.name).follows?.input;
-  // Null keeps an input that is left empty from being inherited.
+  const follows = earlier && analysisOf(type.name).follows;
+  // A field that is left empty must not be inherited.
   const absent = earlier ? null : undefined;
+  const valueOf = (/** @type {Parameter} */ parameter) =>
+    parameterValue(form, parameter) ??
+    (follows?.asks?.includes(parameter.name) ? parameter.default : undefined);
   return {
     type: type.name,
     inputs: {
-      ...(followed && { [followed]: earlier.id }),
+      ...(follows && { [follows.input]: earlier.id }),
       ...Object.fromEntries(inputs.map(({ name }) => [name, inputValue(draft, name) ?? absent])),
     },
     parameters: Object.fromEntries(
-      parameters.map((parameter) => [parameter.name, parameterValue(form, parameter)]),
+      parameters.map((parameter) => [parameter.name, valueOf(parameter)]),
     ),
   };
 }

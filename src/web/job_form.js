@@ -38,7 +38,7 @@ async function openForm(visit, typeName, place) {
   const asked = followed ? get(`jobs/${encodeURIComponent(followed)}`, { signal }) : null;
   const [earlier, all] = await Promise.all([
     asked && query.has('from') ? orNull(asked) : asked, // a job can be repeated without it
-    getAll(visit, 'datasets'),
+    getAll('datasets', 'datasets', { query: { limit: service.limits.page_records }, signal }),
   ]);
   const datasets = all.filter(({ status }) => status !== 'failed');
   const parts = { visit, type, earlier, datasets };

@@ -1,8 +1,8 @@
 // One job, in whatever state it is.
 
-import { addressOf } from './address.js';
+import { addressOf, changed, NO_ROW } from './address.js';
 import { analysisOf } from './analysis.js';
-import { get, post } from './api.js';
+import { get, orNull, post } from './api.js';
 import { actionButton, confirmed } from './dialogs.js';
 import { html } from './dom.js';
 import { durationText, timeText } from './format.js';
@@ -47,15 +47,27 @@ function cancelButton({ refresh }, job) {
  */
 function formAddress({ id, type, inputs }) {
   const { follows } = analysisOf(type);
-  const earlier = Object.values(inputs).find((input) => input.job)?.job;
+  const earlier = Object.values(inputs).find((input) => input.job && input.lines)?.job;
   return addressOf(`new/${type}`, { from: id, ...(follows && { [follows.input]: earlier }) });
+}
+
+/**
+ * The job that this one follows, if the user can see it.
+ * @param {Visit} visit
+ * @param {Job} job
+ * @returns {Promise<Job | null>}
+ */
+async function earlierJob({ signal }, { inputs }) {
+  const id = Object.values(inputs).find((input) => input.job)?.job;
+  return id ? orNull(get(`jobs/${id}`, { signal })) : null;
 }
 
 /**
  * @param {Visit} visit
  * @param {Job} job
+ * @param {Job | null} earlier
  */
-function heading(visit, job) {
+function heading(visit, job, earlier) {
   const { started_at: start, finished_at: end } = job;
   const isOwn = job.owner === visit.user.name;
   const took = start && end && `took ${durationText((Date.parse(end) - Date.parse(start)) / 1000)}`;
@@ -66,9 +78,10 @@ function heading(visit, job) {
     isOwn && sharingText(job),
     job.expires_at && `kept until ${timeText(job.expires_at)}`,
   ];
+  const link = earlier && html('a', { href: addressOf(`jobs/${earlier.id}`) }, jobTitle(earlier));
   return pageHeading(
     jobTitle(job),
-    [statusBadge(job.status), ' ', facts.filter(Boolean).join(' · ')],
+    [statusBadge(job.status), ' ', facts.filter(Boolean).join(' · '), link && [' · from ', link]],
     shareButton(visit, job),
     isOwn && editButton(visit, job),
     html('a', { class: 'button', href: formAddress(job) }, 'Edit and run again'),
@@ -85,12 +98,12 @@ async function result(visit, job) {
   const trait = chosenTrait(job, visit.query);
   const tab = TABS.find(({ name }) => name === visit.query.get('view')) ?? TABS[0];
   const links = TABS.map(({ name, label }) => {
-    const href = addressOf(`jobs/${job.id}`, { view: name, trait: visit.query.get('trait') });
-    return html(
-      'a',
-      { id: `tab-${name}`, href, 'aria-current': name === tab.name && 'page' },
-      label,
-    );
+    const address = () => changed({ view: name, ...NO_ROW });
+    const current = name === tab.name && 'page';
+    const link = html('a', { id: `tab-${name}`, href: address(), 'aria-current': current }, label);
+    // The address has the table's order and filters, which change while the link stands.
+    link.onclick = () => (link.href = address());
+    return link;
   });
   const content = await tab.show(visit, job, trait);
   // The panel opens after the view is shown, so that the focus ends up in it.
@@ -136,5 +149,6 @@ function body(visit, job) {
  */
 export async function jobView(visit, id) {
   const job = await get(`jobs/${id}`, { signal: visit.signal });
-  return [heading(visit, job), await body(visit, job)];
+  const [earlier, content] = await Promise.all([earlierJob(visit, job), body(visit, job)]);
+  return [heading(visit, job, earlier), content];
 }

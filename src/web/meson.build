@@ -1,5 +1,6 @@
 # The page, the example and the API's schemas are compiled into the daemon as they are.
 page_files += files(
+  'absence.js',
   'address.js',
   'analysis.js',
   'api.js',
@@ -25,6 +26,7 @@ page_files += files(
   'job_view.js',
   'jobs_view.js',
   'listing.js',
+  'loci.js',
   'main.js',
   'masthead.js',
   'neighborhood.js',
@@ -44,6 +46,7 @@ page_files += files(
   'study.js',
   'summary.js',
   'table.js',
+  'trait_comparison.js',
   'traits.js',
   'typed_values.js',
   'upload_dialog.js',

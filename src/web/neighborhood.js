@@ -1,10 +1,11 @@
 // Draws the genes of a neighborhood or pathway in a ring, around its center if it has one.
 
-import { svg } from './dom.js';
+import { html, svg } from './dom.js';
+import { countText } from './format.js';
 
 /** @import { Row } from './types.js' */
 
-export const MOST_DRAWN_GENES = 40;
+const MOST_DRAWN_GENES = 40;
 const MOST_LEVEL_LABELS = 14;
 const RADIUS = 120;
 const LABEL_ROOM = 80;
@@ -64,13 +65,11 @@ function node({ gene, angle, x, y }, count, shade) {
 }
 
 /**
- * Nothing for a lone gene, or for so many that a drawing would say nothing.
- * @param {Row[]} genes The center has the `distance` 0.
+ * @param {Row[]} genes
  * @param {[string, string][]} edges
- * @param {(gene: Row) => number} [shadeOf] From 0 for the palest to 3
+ * @param {(gene: Row) => number} [shadeOf]
  */
-export function neighborhoodDrawing(genes, edges, shadeOf) {
-  if (genes.length < 2 || genes.length > MOST_DRAWN_GENES) return null;
+function drawing(genes, edges, shadeOf) {
   const places = arrange(genes);
   const placeOf = new Map(places.map((place) => [place.gene.gene, place]));
   const lines = edges.map((ends) => {
@@ -87,5 +86,33 @@ export function neighborhoodDrawing(genes, edges, shadeOf) {
     { class: 'neighborhood', viewBox, role: 'img', 'aria-label': label },
     lines,
     places.map((place) => node(place, places.length, shadeOf?.(place.gene))),
+  );
+}
+
+/**
+ * Nothing without an edge. A large set is drawn with its center and its foremost genes.
+ * @param {Row[]} genes The center has the `distance` 0.
+ * @param {[string, string][]} edges
+ * @param {object} look
+ * @param {(gene: Row) => number} look.weightOf The foremost have the largest.
+ * @param {string} look.foremost What those are, such as `with the highest scores`
+ * @param {(gene: Row) => number} [look.shadeOf] From 0 for the palest to 3
+ * @param {string} [look.legend]
+ */
+export function neighborhoodDrawing(genes, edges, { weightOf, foremost, shadeOf, legend }) {
+  if (edges.length === 0) return null;
+  const isCenter = (/** @type {Row} */ gene) => Number(gene.distance === 0);
+  const drawn = [...genes]
+    .sort((a, b) => isCenter(b) - isCenter(a) || weightOf(b) - weightOf(a))
+    .slice(0, MOST_DRAWN_GENES);
+  const cut =
+    drawn.length < genes.length &&
+    `The drawing has ${drawn.length} of the ${countText(genes.length)} genes: those ${foremost}.`;
+  const note = [legend, cut].filter(Boolean).join(' ');
+  return html(
+    'div',
+    { class: 'stack' },
+    drawing(drawn, edges, shadeOf),
+    note && html('p', { class: 'help' }, note),
   );
 }

@@ -1,20 +1,25 @@
 // The first look at a result: the verdict, the top rows and the plots.
 
-import { addressOf, changed } from './address.js';
+import { addressOf } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get } from './api.js';
 import { html } from './dom.js';
 import { hasColumn, idColumnOf, tablesOf } from './job_tables.js';
+import { lociCard } from './loci.js';
 import { plotFigures } from './plots.js';
 import { columnsOf, resultTable } from './result_table.js';
 import { summaryFacts } from './summary.js';
-import { reportOf, traitComparison, warningsFor } from './traits.js';
+import { traitComparison } from './trait_comparison.js';
+import { reportOf, warningsFor } from './traits.js';
 import { rowCountVerdict, verdictBanner } from './verdict.js';
 import { card, later, warningNotices } from './widgets.js';
 
-/** @import { Job, Json, Table, Visit } from './types.js' */
+/** @import { Job, Json, Row, Table, Visit } from './types.js' */
 
 const TOP_ROWS = 5;
+
+/** These foresee that a hit may be out of reach, and say nothing once there is one. */
+const FORECASTS = ['too_few_permutations', 'too_few_random_sets'];
 
 /**
  * @param {Job} job
@@ -26,18 +31,19 @@ async function topRows(job, table, trait, signal) {
   const distinct = hasColumn(table, 'redundant_with');
   const analysis = analysisOf(job.type);
   const kinds = analysis.rowKinds?.(reportOf(job.summary, trait)) ?? [null];
-  const rowsOf = async (/** @type {string | null} */ kind) => {
+  const pageOf = (/** @type {string | null} */ kind) => {
     const query = { trait, kind, distinct, limit: TOP_ROWS };
-    return (await get(`jobs/${job.id}/results`, { query, signal })).rows;
+    return get(`jobs/${job.id}/results`, { query, signal });
   };
-  const rows = (await Promise.all(kinds.map(rowsOf))).flat();
-  if (rows.length === 0) return null;
+  /** @type {Row[]} */
+  const rows = (await Promise.all(kinds.map(pageOf))).flatMap((page) => page.rows);
   const omit = [
     'redundant_with',
+    ...Object.keys(rows[0] ?? {}).filter((name) => rows.every((row) => row[name] === null)),
     trait !== null && 'trait',
     analysis.rowKinds && kinds.length === 1 && 'kind',
   ];
-  return [
+  const node = rows.length > 0 && [
     resultTable('Top rows', columnsOf(rows), rows, {
       analysis,
       idColumn: idColumnOf(table),
@@ -47,9 +53,10 @@ async function topRows(job, table, trait, signal) {
       'p',
       { class: 'help' },
       distinct ? 'The top rows, without those that repeat a better one. ' : 'The top rows. ',
-      html('a', { href: changed({ view: 'table' }) }, 'See all rows'),
+      html('a', { href: addressOf(`jobs/${job.id}`, { view: 'table', trait }) }, 'See all rows'),
     ),
   ];
+  return { rows, node };
 }
 
 /**
@@ -82,26 +89,34 @@ function summaryCard(report) {
  */
 export async function overview(visit, job, trait) {
   const analysis = analysisOf(job.type);
+  const tables = await tablesOf(job, visit.signal);
+  const [table] = tables;
   if (job.summary.traits && trait === null)
-    return [warningNotices(job.warnings, job.type), traitComparison(job)];
+    return [await traitComparison(visit, job, table), warningNotices(job.warnings, job.type)];
   const report = reportOf(job.summary, trait);
-  const [table] = await tablesOf(job, visit.signal);
   const traitOfRows = hasColumn(table, 'trait') ? trait : null;
-  const [verdict, rows] = await Promise.all([
-    analysis.verdict?.(report, job.provenance.parameters) ??
-      rowCountVerdict(visit, job, table, traitOfRows),
+  const [verdict, { rows, node }] = await Promise.all([
+    analysis.verdict?.(report, job) ?? rowCountVerdict(visit, job, table, traitOfRows),
     topRows(job, table, traitOfRows, visit.signal),
   ]);
+  const hits = rows.filter(({ significant }) => significant);
+  const warnings = warningsFor(job, trait).filter(
+    ({ code }) => hits.length === 0 || !FORECASTS.includes(code),
+  );
+  const geneTable = tables.find(({ name }) => name === analysis.geneTable);
+  // A network is of the first kind of row.
+  const n_hits = hits.filter(({ kind }) => kind === rows[0].kind).length;
   return [
     html(
       'section',
       { class: 'card' },
       verdictBanner(verdict, trait),
-      rows,
+      node,
       followUpLinks(visit, job),
     ),
-    warningNotices(warningsFor(job, trait), job.type),
+    warningNotices(warnings, job.type),
     !analysis.verdict && summaryCard(report),
-    later(plotFigures(job, trait, visit.signal)),
+    geneTable && later(lociCard(visit, job, geneTable, traitOfRows)),
+    later(plotFigures(job, trait, n_hits < TOP_ROWS ? n_hits : Infinity, visit.signal)),
   ];
 }

@@ -2,7 +2,7 @@
 // the record as it is when the dialog opens.
 
 import { addressOf, go } from './address.js';
-import { get, getAll, send } from './api.js';
+import { get, send } from './api.js';
 import { buildField, copyField, fieldGroup, labelled, nameInput } from './controls.js';
 import { tick, ticked, ticks } from './controls.js';
 import { actionButton, confirmed, formDialog, openDialog } from './dialogs.js';
@@ -97,12 +97,18 @@ function audienceField(record, user, offered) {
   return { node, value };
 }
 
+/** @param {AbortSignal} signal */
+async function allGroups(signal) {
+  /** @type {{ groups: { name: string }[] }} */
+  const { groups } = await get('groups', { signal });
+  return groups.map(({ name }) => name);
+}
+
 /**
  * @param {Visit} visit
  * @param {Job | Dataset} shown
  */
-export function shareButton(visit, shown) {
-  const { signal, refresh } = visit;
+export function shareButton({ signal, refresh }, shown) {
   const open = async () => {
     /** @type {[Job | Dataset, User]} */
     const [record, user] = await Promise.all([
@@ -113,9 +119,7 @@ export function shareButton(visit, shown) {
     const help = 'It opens what you see now, for those who may see it. It holds no token.';
     const address = copyField('Address', location.href, help);
     if (record.owner !== user.name) return openDialog(title, address);
-    const groups = user.admin
-      ? (await getAll(visit, 'groups')).map(({ name }) => name)
-      : user.groups;
+    const groups = user.admin ? await allGroups(signal) : user.groups;
     const audience = audienceField(record, user, groups);
     formDialog(title, [address, audience.node, caution(record)], 'Save', async () => {
       await send('PATCH', pathOf(record), { body: audience.value() });

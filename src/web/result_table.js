@@ -1,12 +1,13 @@
 // Rows of a result, under readable headings.
 
-import { changed } from './address.js';
+import { rowAddress } from './address.js';
 import { analysisOf } from './analysis.js';
 import { describeColumn, NAME_COLUMNS, namesOf } from './columns.js';
 import { html } from './dom.js';
+import { rowDownload } from './download.js';
 import { countText, percentText, valueText } from './format.js';
 import { table } from './table.js';
-import { disclosure, factList } from './widgets.js';
+import { reasonInWords } from './words.js';
 
 /** @import { Analysis, ColumnStyle } from './analysis.js' */
 /** @import { TableColumn } from './table.js' */
@@ -16,6 +17,7 @@ import { disclosure, factList } from './widgets.js';
  * @typedef {object} Options
  * @property {Analysis} analysis
  * @property {string[]} [omit]
+ * @property {Record<string, string>} [names] By id, those that the rows do not have themselves
  * @property {boolean} [hasAll] Shows the columns that are rarely read, also on a phone
  * @property {string} [idColumn] Given for the main table, where it links to each row's detail
  * @property {{ by: string | null, change: (by: string) => void }} [sorting] As the API's `sort`
@@ -23,14 +25,19 @@ import { disclosure, factList } from './widgets.js';
 
 /** These sort upward at the first click; other numbers sort downward. */
 const UPWARD = /^(rank|p|q|p_.*|.*_p|start|end|position)$/;
+const POSITIONS = ['start', 'position'];
+const TEST_COLUMNS = ['p', 'q', 'significant'];
 const MOST_LISTED_ROWS = 500;
 
 /**
  * @param {Row} row
  * @param {string} name
+ * @param {Options['names']} names
  */
-export function namesIn(row, name) {
-  return namesOf(row[name], row[NAME_COLUMNS[name]]);
+export function namesIn(row, name, names = {}) {
+  const isId = name === 'redundant_with' || name in NAME_COLUMNS;
+  const given = isId && Object.hasOwn(names, row[name]) ? names[row[name]] : null;
+  return namesOf(row[name], row[NAME_COLUMNS[name]] ?? given);
 }
 
 /**
@@ -48,42 +55,41 @@ export function cellText(value, { isPercent, isList }) {
  * @param {ColumnStyle} style
  * @param {Options} options
  */
-function cell(row, name, style, { idColumn }) {
+function cell(row, name, style, { analysis, idColumn, names }) {
   if (name === 'significant' && row[name])
     return html('span', { class: 'badge significant' }, 'Yes');
   if (typeof row[name] !== 'string' || style.isList) return cellText(row[name], style);
-  const [label, id] = namesIn(row, name);
-  const isLink = idColumn && [idColumn, 'redundant_with'].includes(name);
+  if (style.isReason) return reasonInWords(row[name], analysis);
+  const [label, id = style.note && row[style.note]] = namesIn(row, name, names);
+  const link = (/** @type {Row} */ to) => html('a', { href: rowAddress(row[name], to) }, label);
+  if (idColumn && name === 'redundant_with') return link({ ...row, rank: undefined });
   return [
-    isLink
-      ? html(
-          'a',
-          { href: changed({ row: row[name], row_trait: row.trait, row_kind: row.kind }) },
-          label,
-        )
-      : label,
+    name === idColumn ? link(row) : label,
     id && ' ',
     id && html('span', { class: 'aside' }, id),
   ];
 }
 
 /**
- * A column of ids sorts by their names, where it is those that are shown.
+ * A column of ids sorts by their names, where it is those that are shown, and a chromosome's rows
+ * are in the order of their positions.
  * @param {Column} column
- * @param {string} heading
+ * @param {Column[]} columns All of the table
  * @param {Row[]} rows
  * @param {NonNullable<Options['sorting']>} sorting
- * @returns {Pick<TableColumn<Row>, 'heading' | 'order'>}
  */
-function sortingHeading({ name, type }, heading, rows, { by, change }) {
-  const current = [name, NAME_COLUMNS[name]].find((key) => key && key === by?.replace(/^-/, ''));
+function sortingOf({ name, type }, columns, rows, { by, change }) {
+  const [first] = by?.split(',') ?? [];
+  const current = [name, NAME_COLUMNS[name]].find((key) => key && key === first?.replace(/^-/, ''));
   const showsNames = rows.some((row) => namesIn(row, name)[1]);
   const key = current ?? (showsNames ? NAME_COLUMNS[name] : name);
-  const isUp = by === key;
+  const within = columns.filter((other) => name === 'chrom' && POSITIONS.includes(other.name));
+  const keys = [key, ...within.map((other) => other.name)];
+  const isUp = first === key;
   const goesUp = current ? !isUp : type === 'text' || UPWARD.test(name);
-  const onclick = () => change(goesUp ? key : `-${key}`);
   return {
-    heading: html('button', { class: 'sort', id: `sort-${name}`, onclick }, heading),
+    onclick: () => change(keys.map((each) => (goesUp ? each : `-${each}`)).join(',')),
+    /** @type {TableColumn<Row>['order']} */
     order: current ? (isUp ? 'ascending' : 'descending') : undefined,
   };
 }
@@ -92,20 +98,32 @@ function sortingHeading({ name, type }, heading, rows, { by, change }) {
  * @param {string} name
  * @param {Options} options
  */
-function styleOf(name, { analysis, idColumn }) {
+export function styleOf(name, { analysis, idColumn }) {
   return describeColumn(name, analysis, Boolean(idColumn));
 }
 
 /**
- * A column of readable names is shown within that of their ids.
+ * With their styles. A column of readable names is shown within that of their ids. Where the main
+ * table has no p-values, its statistic takes their place.
  * @param {Column[]} columns
+ * @param {Row[]} rows
  * @param {Options} options
  */
-function shownColumns(columns, options) {
-  const hidden = [...(options.omit ?? []), ...columns.map(({ name }) => NAME_COLUMNS[name])];
-  return columns.filter(
-    ({ name }) => !hidden.includes(name) && (options.hasAll || !styleOf(name, options).isRare),
-  );
+function shownColumns(columns, rows, options) {
+  const isUntested = options.idColumn && !options.hasAll && rows.every(({ p }) => p === null);
+  const hidden = [
+    ...(options.omit ?? []),
+    ...columns.flatMap(({ name }) => [NAME_COLUMNS[name], styleOf(name, options).note]),
+    ...(isUntested ? TEST_COLUMNS : []),
+  ];
+  return columns
+    .filter(({ name }) => !hidden.includes(name))
+    .map((column) => {
+      const style = styleOf(column.name, options);
+      const isShown = options.hasAll || (isUntested && style.isStatistic);
+      return { column, style: isShown ? { ...style, isRare: false, isMinor: false } : style };
+    })
+    .filter(({ style }) => !style.isRare);
 }
 
 /**
@@ -129,15 +147,16 @@ export function columnsOf(rows) {
  * @param {Options} options
  */
 export function resultTable(label, columns, rows, options) {
-  const tableColumns = shownColumns(columns, options).map((column) => {
+  const tableColumns = shownColumns(columns, rows, options).map(({ column, style }) => {
     const { name, type } = column;
-    const style = styleOf(name, options);
-    const { heading, meaning } = style;
-    const isMinor = options.idColumn && !options.hasAll && style.isMinor;
+    const { heading, meaning, isMinor } = style;
     const look = [type === 'integer' ? 'number' : type, `column-${name}`, isMinor && 'minor'];
+    const sorting = options.sorting && sortingOf(column, columns, rows, options.sorting);
     return {
-      heading: html('span', { title: meaning || null }, heading),
-      ...(options.sorting && sortingHeading(column, heading, rows, options.sorting)),
+      heading: sorting
+        ? html('button', { class: 'sort', id: `sort-${name}`, onclick: sorting.onclick }, heading)
+        : html('span', { title: meaning || null }, heading),
+      order: sorting?.order,
       look: look.filter(Boolean).join(' '),
       cell: (/** @type {Row} */ row) => cell(row, name, style, options),
     };
@@ -150,31 +169,20 @@ export function resultTable(label, columns, rows, options) {
  * @param {Job} job
  * @param {string} label
  * @param {Row[]} rows
- * @param {Pick<Options, 'omit' | 'hasAll'>} [options]
+ * @param {Pick<Options, 'omit' | 'hasAll'> & { of?: Row }} [options] With the row that they are
+ *   `of`, they can be downloaded.
  */
-export function rowList(job, label, rows, options) {
+export function rowList(job, label, rows, { of, ...options } = {}) {
   if (rows.length === 0) return html('p', { class: 'quiet' }, 'None.');
   const listed = rows.slice(0, MOST_LISTED_ROWS);
-  const note = `These are the first ${listed.length} of ${countText(rows.length)}. The job’s tables have all.`;
+  const note = `These are the first ${listed.length} of ${countText(rows.length)}.`;
+  const id = of && Object.keys(NAME_COLUMNS).find((name) => name in of);
   return html(
     'div',
     { class: 'stack' },
     resultTable(label, columnsOf(rows), listed, { ...options, analysis: analysisOf(job.type) }),
     rows.length > listed.length && html('p', { class: 'help' }, note),
-  );
-}
-
-/**
- * @param {Column[]} columns
- * @param {Options} options
- */
-export function glossary(columns, options) {
-  const known = columns.map(({ name }) => styleOf(name, options)).filter(({ meaning }) => meaning);
-  return (
-    known.length > 0 &&
-    disclosure(
-      'What the columns mean',
-      factList(known.map(({ heading, meaning }) => [heading, meaning])),
-    )
+    id &&
+      rowDownload(job, [of.trait, namesIn(of, id)[0], label.toLowerCase()].filter(Boolean), rows),
   );
 }

@@ -1,6 +1,6 @@
 // What is behind one row, in a panel over the job's page. The address says which row.
 
-import { changed, go, NO_ROW, parse } from './address.js';
+import { amend, NO_ROW, parse } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get } from './api.js';
 import { describeColumn, NAME_COLUMNS } from './columns.js';
@@ -33,6 +33,19 @@ function plainDetail(detail, job) {
 }
 
 /**
+ * The row, with a name for the one that it repeats.
+ * @param {Job} job
+ * @param {Row} row
+ * @param {AbortSignal} signal
+ */
+async function withNames(job, row, signal) {
+  if (!row.redundant_with) return row;
+  const query = { trait: row.trait, kind: row.kind, offset: row.rank - 1, limit: 1, names: true };
+  const { names } = await get(`jobs/${job.id}/results`, { query, signal });
+  return { ...row, redundant_with: namesIn(row, 'redundant_with', names)[0] };
+}
+
+/**
  * @param {Job} job
  * @param {Row} row
  * @param {string} idColumn
@@ -56,7 +69,8 @@ function rowFacts(job, row, idColumn) {
  * @param {AbortSignal} signal
  */
 function openDetail(job, id, address, signal) {
-  const query = { id, trait: address.get('row_trait'), kind: address.get('row_kind') };
+  const [trait, kind, rank] = ['row_trait', 'row_kind', 'row_rank'].map((key) => address.get(key));
+  const query = { id, trait, kind, rank };
   const load = async () => {
     const [detail, [table]] = await Promise.all([
       get(`jobs/${job.id}/results/detail`, { query, signal }),
@@ -69,7 +83,7 @@ function openDetail(job, id, address, signal) {
     return html(
       'div',
       { class: 'stack' },
-      rowFacts(job, detail.row, idColumn),
+      rowFacts(job, await withNames(job, detail.row, signal), idColumn),
       (analysisOf(job.type).detail ?? plainDetail)(detail, job),
     );
   };
@@ -83,23 +97,26 @@ function openDetail(job, id, address, signal) {
 }
 
 /**
- * Keeps the panel in step with the address until the visit ends, so that Back closes it.
+ * Keeps the panel in step with the address until the visit ends. Back closes it, and closing it
+ * goes back, so that Back does not then open it again.
  * @param {Visit} visit
  * @param {Job} job
  */
 export function followRowInAddress({ signal }, job) {
   /** @type {HTMLDialogElement | null} */
   let open = null;
+  const leave = () => (history.state?.isOverView ? history.back() : amend(NO_ROW));
   const show = () => {
     const { query } = parse();
     const id = query.get('row');
     open?.close();
     const dialog = (open = id ? openDetail(job, id, query, signal) : null);
-    dialog?.addEventListener(
-      'close',
-      () => dialog === open && !signal.aborted && go(changed(NO_ROW)),
-    );
+    dialog?.addEventListener('close', () => dialog === open && !signal.aborted && leave());
   };
-  addEventListener('hashchange', show, { signal });
+  const onChange = () => {
+    show();
+    if (open) history.replaceState({ isOverView: true }, '');
+  };
+  addEventListener('hashchange', onChange, { signal });
   show();
 }

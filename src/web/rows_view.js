@@ -1,5 +1,6 @@
 // A job's tables: sorted, filtered and paged by the server, so their size does not matter here.
 
+import { noMatchState } from './absence.js';
 import { addressOf, amend, go, parse } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get } from './api.js';
@@ -8,9 +9,9 @@ import { fill, html } from './dom.js';
 import { downloadButton, TEXT_FORMATS } from './download.js';
 import { countText, keyInWords, plural } from './format.js';
 import { hasColumn, idColumnOf, tablesOf } from './job_tables.js';
-import { glossary, resultTable } from './result_table.js';
+import { resultTable, styleOf } from './result_table.js';
 import { reportOf, traitsOf } from './traits.js';
-import { emptyState, failInto, offsetOf, pager } from './widgets.js';
+import { emptyState, failInto, glossary, later, offsetOf, pager } from './widgets.js';
 import { tableInWords } from './words.js';
 
 /** @import { Changes } from './address.js' */
@@ -21,9 +22,11 @@ import { tableInWords } from './words.js';
  * @typedef {object} Browsing
  * @property {Job} job
  * @property {Analysis} analysis
+ * @property {Table[]} tables
  * @property {Table} table
  * @property {string} [idColumn] If the table is the main one
  * @property {string | null} trait Null for all, and for a table without traits
+ * @property {AbortSignal} signal
  * @property {(changes: Changes) => void} change Amends the address, and shows its rows
  */
 
@@ -31,19 +34,17 @@ const PAGE_ROWS = 50;
 const FILTERS = ['search', 'kind', 'max_p', 'significant', 'distinct', 'sort'];
 const P_BOUNDS = ['0.05', '0.01', '0.001', '0.0001'];
 
-/**
- * @param {Table[]} tables
- * @param {Browsing} browsing
- */
-function tableChooser(tables, { job, analysis, table }) {
+/** @param {Browsing} browsing */
+function tableChooser({ job, analysis, tables, table }) {
+  const sizeOf = (/** @type {Table} */ { name, n_rows }) =>
+    analysis.twoWayTables?.includes(name)
+      ? `${countText(n_rows / 2)}, listed from both ends`
+      : countText(n_rows);
   const select = html(
     'select',
     { id: 'table' },
     options(
-      tables.map(({ name, n_rows }) => [
-        name,
-        `${tableInWords(name, analysis)} (${countText(n_rows)})`,
-      ]),
+      tables.map((each) => [each.name, `${tableInWords(each.name, analysis)} (${sizeOf(each)})`]),
       table.name,
     ),
   );
@@ -142,17 +143,19 @@ function downloads(browsing) {
 /**
  * @param {Browsing} browsing
  * @param {URLSearchParams} query
- * @param {{ total: number, rows: Row[] }} page
+ * @param {{ total: number, rows: Row[], names: Record<string, string> }} page
  */
-function pageOfRows({ analysis, table, idColumn, trait, change }, query, { total, rows }) {
+function pageOfRows(browsing, query, { total, rows, names }) {
+  const { analysis, table, idColumn, trait, change } = browsing;
   if (table.n_rows === 0)
     return emptyState('This table is empty', 'The job had nothing to put in it.');
-  if (total === 0) return emptyState('No rows match', 'Try a shorter search, or fewer filters.');
+  if (total === 0) return later(noMatchState(browsing, query.get('search')));
   const shown = resultTable(tableInWords(table.name, analysis), table.columns, rows, {
     omit: [...(trait ? ['trait'] : []), ...(query.has('distinct') ? ['redundant_with'] : [])],
     hasAll: query.has('all_columns') || !idColumn,
     analysis,
     idColumn,
+    names,
     sorting: { by: query.get('sort'), change: (sort) => change({ sort }) },
   });
   const turn = (/** @type {number} */ offset) => {
@@ -178,6 +181,8 @@ export async function rowsView({ query, signal }, job, trait) {
   const browsing = {
     job,
     analysis: analysisOf(job.type),
+    signal,
+    tables,
     table,
     idColumn: table === tables[0] ? idColumnOf(table) : undefined,
     trait: hasColumn(table, 'trait') ? trait : null,
@@ -192,7 +197,8 @@ export async function rowsView({ query, signal }, job, trait) {
   async function load() {
     const turn = ++latest;
     const now = parse().query;
-    const filters = { ...filtersOf(browsing, now), limit: PAGE_ROWS, offset: offsetOf(now) };
+    const paging = { limit: PAGE_ROWS, offset: offsetOf(now) };
+    const filters = { ...filtersOf(browsing, now), ...paging, names: true };
     area.setAttribute('aria-busy', 'true');
     const page = await get(`jobs/${job.id}/tables/${table.name}`, { query: filters, signal }).catch(
       failInto(area, 'The rows could not be loaded'),
@@ -211,7 +217,7 @@ export async function rowsView({ query, signal }, job, trait) {
     html(
       'div',
       { class: 'toolbar' },
-      tableChooser(tables, browsing),
+      tableChooser(browsing),
       searchField(query.get('search'), 'Name or id', (search) => browsing.change({ search })),
       kindChooser(browsing, query),
       hasColumn(table, 'p') && pChooser(browsing, query),
@@ -219,6 +225,6 @@ export async function rowsView({ query, signal }, job, trait) {
     ),
     html('div', { class: 'spread' }, count, buttons),
     area,
-    glossary(table.columns, browsing),
+    glossary(table.columns.map(({ name }) => styleOf(name, browsing))),
   );
 }

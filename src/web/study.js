@@ -11,16 +11,30 @@ export const STUDY_COLUMN_SOURCES = {
 
 /** @type {TraitColumn} */
 export const SAMPLES_COLUMN = {
+  name: 'samples',
   heading: 'Samples',
+  meaning: 'Those that were analysed.',
   isMinor: true,
   of: (report) => report.samples?.used,
 };
 
 /** @type {TraitColumn} */
 export const HERITABILITY_COLUMN = {
+  name: 'heritability',
   heading: 'Heritability',
+  meaning: 'The share of the trait’s variance that the kinship explains in the mixed model.',
   isMinor: true,
   of: (report) => report.kinship?.h2,
+};
+
+/** @type {TraitColumn} */
+export const INFLATION_COLUMN = {
+  name: 'lambda',
+  heading: 'Inflation λ',
+  meaning:
+    'How large the bulk of the statistics is, over what the null gives. Well above 1 means a polygenic trait, or confounding.',
+  isMinor: true,
+  of: (report) => report.lambda,
 };
 
 /**

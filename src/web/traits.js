@@ -1,14 +1,10 @@
-// The choice among a job's traits, and their comparison.
+// The choice among a job's traits.
 
 import { changed, go, NO_ROW } from './address.js';
 import { analysisOf } from './analysis.js';
 import { labelled, options } from './controls.js';
 import { html } from './dom.js';
-import { valueText } from './format.js';
-import { table } from './table.js';
-import { card } from './widgets.js';
 
-/** @import { TableColumn } from './table.js' */
 /** @import { Job, Json } from './types.js' */
 
 /**
@@ -41,15 +37,16 @@ export function chosenTrait(job, query) {
 }
 
 /**
- * A warning about one trait starts with its name, and is left out for the others.
+ * A warning about one trait starts with its name, and is left out for the others. Of the traits
+ * "HDL" and "HDL: mg/dL", one that starts with both is about the longer.
  * @param {Job} job
  * @param {string | null} chosen
  */
 export function warningsFor(job, chosen) {
-  const traits = new Set(traitsOf(job));
+  const traits = traitsOf(job).sort((a, b) => b.length - a.length);
   return (job.warnings ?? []).filter(({ detail }) => {
-    const [subject] = detail.split(': ');
-    return subject === chosen || !traits.has(subject);
+    const subject = traits.find((trait) => detail.startsWith(`${trait}: `));
+    return subject === undefined || subject === chosen;
   });
 }
 
@@ -57,7 +54,7 @@ export function warningsFor(job, chosen) {
  * @param {Job} job
  * @param {string} trait
  */
-function countSignificantOf(job, trait) {
+export function countSignificantOf(job, trait) {
   return analysisOf(job.type).countSignificant?.(job.summary.traits[trait]) ?? 0;
 }
 
@@ -83,32 +80,4 @@ export function traitChooser(job, chosen) {
   );
   select.onchange = () => go(changed({ trait: select.value, offset: null, ...NO_ROW }));
   return labelled('Trait', select);
-}
-
-/** @param {Job} job */
-export function traitComparison(job) {
-  const reports = job.summary.traits;
-  const traits = traitsOf(job);
-  const { traitColumns = [], countSignificant = () => undefined } = analysisOf(job.type);
-  const figures = [...traitColumns, { heading: 'Significant', of: countSignificant }].filter(
-    ({ of }) => traits.some((trait) => of(reports[trait]) != null),
-  );
-  /** @type {TableColumn<string>[]} */
-  const columns = [
-    {
-      heading: 'Trait',
-      look: 'text',
-      cell: (trait) => html('a', { href: changed({ trait }) }, trait),
-    },
-    ...figures.map(({ heading, isMinor, of }) => ({
-      heading,
-      look: isMinor ? 'number minor' : 'number',
-      cell: (/** @type {string} */ trait) => valueText(of(reports[trait])),
-    })),
-  ];
-  return card(
-    'Traits',
-    html('p', { class: 'quiet' }, 'Choose one to see its top rows and plots.'),
-    table('Traits', columns, traits, (trait) => countSignificantOf(job, trait) > 0),
-  );
 }

@@ -6,7 +6,8 @@
  * @typedef {{ code: string, detail: string }} Warning
  * @typedef {{ name: string, type: string, is_key?: boolean }} Column
  * @typedef {{ name: string, n_rows: number, columns: Column[] }} Table
- * @typedef {{ name: string, title: string, formats: string[], per_trait: boolean }} Plot
+ * @typedef {{ name: string, title: string, formats: string[], per_trait: boolean,
+ *   top: number }} Plot
  */
 
 /**

@@ -1,7 +1,7 @@
 // For administrators: the users with their groups and quotas, and one user with their tokens.
 
 import { addressOf, go } from './address.js';
-import { get, getAll, post, send } from './api.js';
+import { get, post, send } from './api.js';
 import { copyField, labelled, tick } from './controls.js';
 import { actionButton, confirmed, formDialog, openDialog } from './dialogs.js';
 import { html } from './dom.js';
@@ -152,7 +152,8 @@ function groupTable(users) {
 
 /** @param {Visit} visit */
 export async function usersView(visit) {
-  const users = await getAll(visit, 'users');
+  /** @type {{ users: User[] }} */
+  const { users } = await get('users', { signal: visit.signal });
   const onclick = () => addUser(visit);
   return [
     pageHeading(
@@ -256,10 +257,10 @@ function tokenTable({ user, refresh }, name, tokens) {
  * @param {string} name
  */
 export async function userView(visit, name) {
-  /** @type {[User, Token[]]} */
-  const [user, tokens] = await Promise.all([
+  /** @type {[User, { tokens: Token[] }]} */
+  const [user, { tokens }] = await Promise.all([
     get(`users/${name}`, { signal: visit.signal }),
-    getAll(visit, `users/${name}/tokens`),
+    get(`users/${name}/tokens`, { signal: visit.signal }),
   ]);
   const onclick = () => addToken(visit, name);
   return [

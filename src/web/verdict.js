@@ -2,7 +2,7 @@
 
 import { get } from './api.js';
 import { html } from './dom.js';
-import { plural } from './format.js';
+import { percentText, plural } from './format.js';
 import { hasColumn } from './job_tables.js';
 import { figureList } from './widgets.js';
 
@@ -16,6 +16,27 @@ import { figureList } from './widgets.js';
  */
 export function significantText(count, singular) {
   return count ? plural(count, `significant ${singular}`) : `No significant ${singular}`;
+}
+
+/**
+ * The rule that made the column `significant`, as the server applied it.
+ * @param {{ selected?: boolean, max_q?: number }} outcome Of one trait's rows of one kind
+ * @param {Job} job
+ */
+export function ruleText({ selected, max_q }, { summary, provenance }) {
+  const { fdr, trait_fdr } = provenance.parameters;
+  const rate = `a false discovery rate of ${percentText(fdr)}`;
+  const n_traits = Object.keys(summary.traits ?? {}).length;
+  if (n_traits < 2 || (selected && max_q === fdr))
+    return `Significant means q ≤ ${fdr}, for ${rate}.`;
+  if (!selected)
+    return (
+      `This trait was not selected among the ${n_traits} traits, at a false discovery rate of ` +
+      `${percentText(trait_fdr)} for traits, so no row is significant, whatever its q.`
+    );
+  // A result that was stored by version 0.2.0 does not state its bar.
+  const bar = max_q === undefined ? 'q within' : `q ≤ ${Number(max_q.toPrecision(4))}, which is`;
+  return `Significant means ${bar} ${rate} times the share of the ${n_traits} traits that have hits.`;
 }
 
 /**

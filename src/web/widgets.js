@@ -5,7 +5,7 @@ import { fill, html } from './dom.js';
 import { capitalized, countText, valueText } from './format.js';
 import { warningDetail, warningInWords } from './words.js';
 
-/** @import { Figure } from './analysis.js' */
+/** @import { ColumnStyle, Figure } from './analysis.js' */
 /** @import { Content } from './dom.js' */
 /** @import { Warning } from './types.js' */
 
@@ -138,6 +138,18 @@ export function figureList(figures, look) {
     factList(
       known.map(([label, value]) => [label, valueText(value)]),
       look,
+    )
+  );
+}
+
+/** @param {ColumnStyle[]} columns */
+export function glossary(columns) {
+  const known = columns.filter(({ meaning }) => meaning);
+  return (
+    known.length > 0 &&
+    disclosure(
+      'What the columns mean',
+      factList(known.map(({ heading, meaning }) => [heading, meaning])),
     )
   );
 }

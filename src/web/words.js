@@ -197,5 +197,6 @@ export function nounOf(type) {
 
 /** @param {Job} job */
 export function jobTitle(job) {
-  return job.name ?? `${nounOf(job.type)} ${job.id.slice(0, 6)}`;
+  const subject = analysisOf(job.type).subject?.(job.parameters);
+  return job.name ?? `${nounOf(job.type)} ${subject ? `of ${subject}` : job.id.slice(0, 6)}`;
 }

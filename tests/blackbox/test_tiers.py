@@ -12,7 +12,8 @@ def files_like(root, pattern):
 def test_every_test_is_where_a_stage_finds_it(root, build):
     folders = {root / "tests" / name for name in ("blackbox", "calibration", "install", "slurm")}
     assert {path.parent for path in files_like(root, "test_*.py")} == folders
-    assert {path.parent for path in files_like(root, "*.test.js")} == {root / "tests/web"}
+    web_folders = {root / "tests/web", root / "tests/web/long"}
+    assert {path.parent for path in files_like(root, "*.test.js")} == web_folders
     commands = json.loads((build / "compile_commands.json").read_text())
     compiled = {(build / command["file"]).resolve() for command in commands}
     assert files_like(root, "test_*.c") - compiled == set()

@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { settled } from './browser.js';
 import {
   assertAccessible,
+  closePanel,
   download,
   exampleFile,
   firstRow,
@@ -193,7 +194,7 @@ pageTests('analyses', (test) => {
     await page.getByLabel('Token').fill(user.token);
     await press(page, 'Sign in');
     await page.getByRole('dialog', { name: row.gene }).waitFor();
-    await press(page, 'Close');
+    await closePanel(page);
     await firstRow(page, row.gene);
     await page.getByLabel('Search').fill('no such gene');
     await shows(page, 'No rows match');

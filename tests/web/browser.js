@@ -3,18 +3,21 @@
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 
-const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
-export function startBrowser() {
-  const executablePath =
-    process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+export function pathOf(program) {
+  return execFileSync('which', [program], { encoding: 'utf8' }).trim();
+}
+
+export function startChromium() {
+  const executablePath = process.env.CHROMIUM ?? pathOf('chromium');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
 export async function newPage(browser, options = {}) {
-  const page = await browser.newPage({ locale: 'en-GB', timezoneId: 'UTC', ...options });
-  page.setDefaultTimeout(PATIENCE_MS);
-  return page;
+  const context = await browser.newContext({ locale: 'en-GB', timezoneId: 'UTC', ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  return context.newPage();
 }
 
 export async function signIn(page, token) {

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { settled } from './browser.js';
-import { assertAccessible, firstRow, pageTests, PHONE, press, shows } from './fixture.js';
+import { assertAccessible, choose, firstRow, pageTests, PHONE, press, shows } from './fixture.js';
 
 const COHORT = {
   Genotypes: 'example-genotypes',
@@ -10,14 +10,6 @@ const COHORT = {
   'Gene annotation': 'example-genes',
   Covariates: 'example-covariates',
 };
-
-async function choose(page, datasets) {
-  for (const [name, label] of Object.entries(datasets)) {
-    const select = page.getByRole('combobox', { name, exact: true });
-    const option = select.locator('option', { hasText: label });
-    await select.selectOption(await option.getAttribute('value'));
-  }
-}
 
 function figure(page, label) {
   return page.locator(`.verdict dt:text-is("${label}") + dd`).innerText();

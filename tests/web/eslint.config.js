@@ -26,7 +26,7 @@ export default [
     },
   },
   {
-    files: ['tests/web/*.js'],
+    files: ['tests/web/**/*.js'],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -2,13 +2,13 @@
 // Debian's fonts-inter.
 
 import { join } from 'node:path';
-import { newPage, settled, signIn, startBrowser } from './browser.js';
+import { newPage, settled, signIn, startChromium } from './browser.js';
 import { ROOT, startDaemon } from './daemon.js';
 
 const WIDTH = 1180;
 
 const daemon = await startDaemon();
-const browser = await startBrowser();
+const browser = await startChromium();
 try {
   const page = await newPage(browser, { viewport: { width: WIDTH, height: 800 } });
   await page.goto(daemon.url);

@@ -101,4 +101,4 @@ function defineTests(test) {
   });
 }
 
-pageTests('job types without a page.js', defineTests, 'tests/analyses/toy/locinetd');
+pageTests('job types without a page.js', defineTests, { program: 'tests/analyses/toy/locinetd' });

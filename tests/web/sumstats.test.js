@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { settled } from './browser.js';
 import {
   assertAccessible,
+  closePanel,
   download,
   firstRow,
   pageTests,
@@ -34,7 +35,7 @@ pageTests('summary statistics', (test) => {
     await shows(page.getByRole('dialog'), '14 genes in 14 loci');
     assert.equal(await page.locator('.neighborhood circle').count(), 14);
     await assertAccessible(page);
-    await press(page, 'Close');
+    await closePanel(page);
 
     await press(page, 'Tables', 'link');
     await page.getByLabel('Kind').selectOption('pathway');
@@ -58,10 +59,10 @@ pageTests('summary statistics', (test) => {
     const { total } = await user.send('GET', `jobs/${genes.id}/results?significant`);
     await shows(page, `${total} significant genes for stature`);
     await assertAccessible(page);
-    await press(page, 'FIMO8', 'link');
+    await press(page.getByRole('table', { name: 'Loci' }), 'FIMO8', 'link');
     await shows(page.getByRole('table', { name: 'Variants' }), /^rs9\d+$/);
     await assertAccessible(page);
-    await press(page, 'Close');
+    await closePanel(page);
 
     await press(page, 'Test neighborhoods and pathways', 'link');
     await uploadFor(page, 'Gene network', 'network.tsv');

@@ -1,34 +1,11 @@
 // What goes wrong, who may see what, and text that is not what it looks like.
 
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
-import { createServer, request } from 'node:http';
 import { settled, signIn } from './browser.js';
-import { assertAccessible, download, exampleFile, pageTests, press, shows } from './fixture.js';
+import { assertAccessible, download, pageTests, press, shows, uploadChanged } from './fixture.js';
 
 const MARKUP = '<img/src=x/onerror=alert(1)><b>bold</b>';
 const FORMULA = '=1+2';
-
-/** Serves the daemon under /lab/locinet/, and nothing anywhere else. */
-async function startProxy(daemon) {
-  const proxy = createServer((incoming, outgoing) => {
-    const [, path] = /^\/lab\/locinet(\/.*)$/.exec(incoming.url) ?? [];
-    if (!path) return outgoing.writeHead(404).end();
-    const { method, headers } = incoming;
-    const onward = request(daemon.url + path, { method, headers }, (answer) =>
-      answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)),
-    );
-    incoming.pipe(onward.on('error', () => outgoing.destroy()));
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  return proxy;
-}
-
-async function uploadChanged(user, kind, file, change) {
-  const text = change(await readFile(exampleFile(file), 'utf8'));
-  return (await user.upload(`changed-${file}`, kind, file, text)).id;
-}
 
 async function assertStaysText(page) {
   await shows(page.locator('main'), MARKUP);
@@ -229,22 +206,5 @@ pageTests('troubles', (test) => {
     );
     while (faults.length === 0) await page.waitForTimeout(10);
     assert.deepEqual(faults.splice(0), ['a violation of require-trusted-types-for']);
-  });
-
-  test('the page works under the path prefix of a proxy', async ({ page, user, daemon }) => {
-    const proxy = await startProxy(daemon);
-    try {
-      const outside = [];
-      page.on('response', (response) => response.status() === 404 && outside.push(response.url()));
-      await page.goto(`http://127.0.0.1:${proxy.address().port}/lab/locinet/`);
-      await signIn(page, user.token);
-      await press(page, 'Run the example ranking');
-      await shows(page, '1 significant pathway');
-      await settled(page);
-      assert.deepEqual(outside, []);
-    } finally {
-      proxy.close();
-      proxy.closeAllConnections();
-    }
   });
 });

@@ -1,10 +1,16 @@
 // What the web page says of an enrichment.
 
 import { html } from '../../web/dom.js';
-import { countText, percentText, plural } from '../../web/format.js';
-import { MOST_DRAWN_GENES, neighborhoodDrawing } from '../../web/neighborhood.js';
+import { countText, plural } from '../../web/format.js';
+import { neighborhoodDrawing } from '../../web/neighborhood.js';
 import { rowList } from '../../web/result_table.js';
-import { HERITABILITY_COLUMN, SAMPLES_COLUMN, STUDY_COLUMN_SOURCES } from '../../web/study.js';
+import {
+  HERITABILITY_COLUMN,
+  INFLATION_COLUMN,
+  SAMPLES_COLUMN,
+  STUDY_COLUMN_SOURCES,
+} from '../../web/study.js';
+import { ruleText } from '../../web/verdict.js';
 import geneTest, { GENE_TEST_SOURCES } from '../genes/page.js';
 
 /** @import { Analysis, Verdict } from '../../web/analysis.js' */
@@ -25,12 +31,22 @@ function kindsIn(report) {
 }
 
 /**
+ * With several traits, each kind of set has a rule of its own.
+ * @param {Json[]} kinds
+ * @param {Job} job
+ */
+function rulesText(kinds, job) {
+  const rules = kinds.map((kind) => ruleText(kind, job));
+  if (new Set(rules).size === 1) return rules[0];
+  return kinds.map(({ kind }, k) => `For ${kind}s: ${rules[k]}`).join(' ');
+}
+
+/**
  * @param {Json} report
- * @param {Json} parameters
+ * @param {Job} job
  * @returns {Verdict}
  */
-function verdict(report, { fdr }) {
-  const rate = `at a false discovery rate of ${percentText(fdr)}`;
+function verdict(report, job) {
   const kinds = kindsIn(report);
   const found = kinds.filter(({ significant }) => significant > 0);
   const counts = (/** @type {string} */ key, adjective = '') =>
@@ -41,9 +57,9 @@ function verdict(report, { fdr }) {
       counts('significant', 'significant ') ||
       `No significant ${kinds.map(({ kind }) => kind).join(' or ')}`,
     advice:
-      found.length === 0
-        ? `None passes ${rate}. The ranking below can still suggest where to look.`
-        : `Found ${rate}.${overlap ? ` Without those that overlap a better one: ${counts('not_redundant')}.` : ''}`,
+      rulesText(kinds, job) +
+      (found.length === 0 ? ' The ranking below can still suggest where to look.' : '') +
+      (overlap ? ` Without those that overlap a better one: ${counts('not_redundant')}.` : ''),
     figures: [
       ['Samples', report.samples?.used],
       ['Heritability', report.kinship?.h2],
@@ -53,29 +69,6 @@ function verdict(report, { fdr }) {
       ['Inflation λ', report.lambda],
     ],
   };
-}
-
-/**
- * A large set is drawn with its center and its strongest genes.
- * @param {Row[]} genes
- * @param {[string, string][]} edges
- */
-function drawing(genes, edges) {
-  const isCenter = (/** @type {Row} */ gene) => Number(gene.distance === 0);
-  const drawn = [...genes]
-    .sort((a, b) => isCenter(b) - isCenter(a) || b.score - a.score)
-    .slice(0, MOST_DRAWN_GENES);
-  const shadeOf = (/** @type {Row} */ { score }) =>
-    SHADE_SCORES.filter((least) => score >= least).length;
-  const picture = edges.length > 0 && neighborhoodDrawing(drawn, edges, shadeOf);
-  const cut =
-    drawn.length < genes.length && ` These are the strongest of ${countText(genes.length)}.`;
-  return (
-    picture && [
-      picture,
-      html('p', { class: 'help' }, 'The stronger a gene’s color, the higher its score.', cut),
-    ]
-  );
 }
 
 /**
@@ -96,13 +89,18 @@ function detail({ row, genes, edges, locus_gap }, job) {
   );
   return [
     html('h3', {}, `${plural(row.n_genes, 'gene')} in ${plural(row.n_loci, 'locus', 'loci')}`),
-    drawing(genes, edges),
+    neighborhoodDrawing(genes, edges, {
+      weightOf: ({ score }) => score,
+      foremost: 'with the highest scores',
+      shadeOf: ({ score }) => SHADE_SCORES.filter((least) => score >= least).length,
+      legend: 'The stronger a gene’s color, the higher its score.',
+    }),
     html(
       'p',
       { class: 'help' },
       `Genes within ${countText(locus_gap)} bases of each other are one locus, which counts once, with their mean score. An average gene scores 0.`,
     ),
-    rowList(job, 'Genes', listed),
+    rowList(job, 'Genes', listed, { of: row }),
   ];
 }
 
@@ -183,7 +181,6 @@ export default {
       meaning:
         'A better-ranked set that shares at least half of the genes. The two are one finding.',
     },
-    significant: geneTest.mainColumns?.significant ?? {},
   },
   captions: {
     ...geneTest.captions,
@@ -199,7 +196,7 @@ export default {
     type: 'genes',
     input: 'genes_job',
     link: 'Test neighborhoods and pathways',
-    asks: ['genes', 'aliases'],
+    asks: ['genes', 'aliases', 'exclude_regions', 'fdr', 'trait_fdr'],
     omits: ['gene_scores'],
   },
   sources: [
@@ -238,6 +235,10 @@ export default {
   ],
 
   verdict,
+  geneTable: 'genes',
+  absences: {
+    scores: 'It has a score, but no such set was tested around it. See the table “Gene scores”.',
+  },
   detail,
   rowKinds: (report) => kindsIn(report).map(({ kind }) => kind),
 
@@ -246,7 +247,13 @@ export default {
   traitColumns: [
     SAMPLES_COLUMN,
     HERITABILITY_COLUMN,
-    { heading: 'Genes', isMinor: true, of: (report) => report.scores?.genes },
-    { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
+    {
+      name: 'genes',
+      heading: 'Genes',
+      meaning: 'Those that have a score.',
+      isMinor: true,
+      of: (report) => report.scores?.genes,
+    },
+    INFLATION_COLUMN,
   ],
 };

@@ -4,6 +4,7 @@
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
 #include "result/gene_lists.h"
+#include "study/verdicts.h"
 
 #include <math.h>
 
@@ -93,7 +94,7 @@ static void summarize(const LcFamilyResults *results, double max_q)
         n_distinct += ranking->rows[n_significant].redundant_with == LC_NONE;
     lc_report_count(family->report, "locus_gap", (uint64_t)scores->locus_gap);
     lc_report_number(family->report, "simes_p", ranking->rows[0].q);
-    lc_report_flag(family->report, "selected", max_q >= 0);
+    lc_report_threshold(family->report, max_q);
     lc_report_count(family->report, "significant", n_significant);
     lc_report_count(family->report, "not_redundant", n_distinct);
     if (ranking->n_compared < family->n_sets)

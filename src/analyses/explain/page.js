@@ -41,6 +41,7 @@ function explainedTraits({ summary, provenance }) {
 /** @type {Analysis} */
 export default {
   noun: 'Explanation',
+  subject: ({ centers }) => (centers?.length > 1 ? `${centers[0]} and others` : centers?.[0]),
   names: {
     centers: 'Center genes',
     epistasis: 'Test pairs of variants',

@@ -110,7 +110,7 @@ static bool add_variant_row(const LcTraitAnalyses *analyses, LcTable *table, siz
         {.text = analyses->trait->column->name},
         {.integer = (int64_t)rank + 1},
         {.text = label.name},
-        {.text = is_placed ? lc_names_get(genotypes->chromosomes, site->chromosome) : NULL},
+        {.text = lc_variant_chromosome(analyses->focus->study->map, site)},
         {.integer = is_placed ? site->position : LC_MISSING_INTEGER},
         {.text = label.genes},
         {.text = label.symbols},

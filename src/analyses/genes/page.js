@@ -1,15 +1,16 @@
 // What the web page says of a gene test.
 
 import { html } from '../../web/dom.js';
-import { countText, percentText, plural } from '../../web/format.js';
+import { countText, plural } from '../../web/format.js';
 import { rowList } from '../../web/result_table.js';
 import {
   HERITABILITY_COLUMN,
+  INFLATION_COLUMN,
   SAMPLES_COLUMN,
   STUDY_COLUMN_SOURCES,
   studyFigures,
 } from '../../web/study.js';
-import { significantText } from '../../web/verdict.js';
+import { ruleText, significantText } from '../../web/verdict.js';
 import { COLUMN_PARAMETERS } from '../../web/words.js';
 
 /** @import { Analysis, Source, Verdict } from '../../web/analysis.js' */
@@ -51,17 +52,18 @@ export const GENE_TEST_SOURCES = [
 
 /**
  * @param {Json} report
- * @param {Json} parameters
+ * @param {Job} job
  * @returns {Verdict}
  */
-function verdict(report, { fdr }) {
+function verdict(report, job) {
   const { genes, lambda } = report;
-  const rate = `at a false discovery rate of ${percentText(fdr)}`;
   return {
     title: significantText(genes.significant, 'gene'),
-    advice: genes.significant
-      ? `Found ${rate}, in ${plural(genes.loci, 'locus', 'loci')}. The genes of a locus are in LD, and the best need not be the causal one.`
-      : `None passes ${rate}. A neighborhood or pathway can still gather many weak signals.`,
+    advice: `${ruleText(genes, job)} ${
+      genes.significant
+        ? `The hits lie in ${plural(genes.loci, 'locus', 'loci')}.`
+        : 'A neighborhood or pathway can still gather many weak signals.'
+    }`,
     figures: [
       ...studyFigures(report),
       ['Variants that covariates explain', report.explained_by_fixed_effects || null],
@@ -80,7 +82,7 @@ function detail({ row, variants }, job) {
   const isCut = variants.length < row.n_variants;
   return [
     html('h3', {}, isCut ? `The strongest ${countText(variants.length)} of ${all}` : all),
-    rowList(job, 'Variants', variants),
+    rowList(job, 'Variants', variants, { of: row }),
   ];
 }
 
@@ -134,10 +136,6 @@ const analysis = {
       heading: 'In LD with',
       meaning: 'The best gene of the locus. The two are one finding.',
     },
-    significant: {
-      meaning:
-        'Whether q is within the false discovery rate. With several traits the bar is higher, to allow for their number.',
-    },
   },
   captions: {
     manhattan: 'Each point is a gene. Genes in LD rise together, as a tower.',
@@ -169,15 +167,28 @@ const analysis = {
   planFigures: (report) => [...studyFigures(report), ['Genes', report.genes?.tested]],
 
   verdict,
+  geneTable: 'results',
   detail,
 
   countSignificant: (report) => report.genes?.significant,
   traitColumns: [
     SAMPLES_COLUMN,
     HERITABILITY_COLUMN,
-    { heading: 'Variants', isMinor: true, of: (report) => report.variants?.used },
-    { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
-    { heading: 'Loci', of: (report) => report.genes?.loci },
+    {
+      name: 'variants',
+      heading: 'Variants',
+      meaning: 'Those that were used.',
+      isMinor: true,
+      of: (report) => report.variants?.used,
+    },
+    INFLATION_COLUMN,
+    {
+      name: 'loci',
+      heading: 'Loci',
+      meaning: 'Groups of significant genes that are in LD.',
+      isMinor: true,
+      of: (report) => report.genes?.loci,
+    },
   ],
 };
 

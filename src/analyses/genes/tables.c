@@ -3,6 +3,7 @@
 #include "locinet/loci.h"
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
+#include "study/verdicts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -126,8 +127,7 @@ static bool add_variants(const Writer *writer, size_t t, Row *row, uint32_t n_wa
             {.text = trait->name},
             {.text = study->map->genes->genes[row->score->gene].id},
             {.text = lc_variant_name(study->map->genotypes, *variant, writer->name)},
-            {.text = is_placed ? lc_names_get(study->map->genotypes->chromosomes, site->chromosome)
-                               : NULL},
+            {.text = lc_variant_chromosome(study->map, site)},
             {.integer = is_placed ? site->position : LC_MISSING_INTEGER},
             {.number = trait->chi_squares[*variant]},
             {.number = variant_p(trait->chi_squares[*variant])},
@@ -208,11 +208,28 @@ static bool add_trait(const Writer *writer, size_t t, Row *rows, uint32_t n_rows
     }
     if (!number_loci(writer->study, t, rows, n_significant, stop, error))
         return false;
+    lc_report_threshold(lc_report_section(lc_gene_trait(writer->study, t)->report, "genes"), max_q);
     for (uint32_t rank = 0; rank < n_rows; rank++) {
         if (!add_gene(writer, t, rows, rank, error))
             return false;
     }
     return lc_may_continue(stop, error);
+}
+
+static bool list_untested(const LcGeneStudy *study, LcTable *table, GError **error)
+{
+    const LcGenes *genes = study->map->genes;
+    g_autofree bool *is_tested = LC_NEW(bool, genes->count, error);
+    if (!is_tested)
+        return false;
+    for (size_t t = 0; t < study->traits->len; t++)
+        for (uint32_t i = 0; i < study->scored[t].count; i++)
+            is_tested[study->scored[t].scores[i].gene] = true;
+    for (uint32_t gene = 0; gene < genes->count; gene++)
+        if (!is_tested[gene] &&
+            !lc_list_untested_gene(table, &genes->genes[gene], "no_variant", error))
+            return false;
+    return true;
 }
 
 bool lc_add_gene_tables(const LcGeneStudy *study, LcGeneTableOptions options, GPtrArray *tables,
@@ -243,5 +260,5 @@ bool lc_add_gene_tables(const LcGeneStudy *study, LcGeneTableOptions options, GP
                        error))
             return false;
     }
-    return gene_variants != NULL;
+    return gene_variants && list_untested(study, lc_add_untested_genes(tables), error);
 }

@@ -16,7 +16,7 @@ typedef struct {
     const LcStop *stop;
 } LcGeneTableOptions;
 
-/* Adds the table of genes and the table "variants", and completes each trait's summary. The
- * scores are complete. */
+/* Adds the table of genes, "variants" and "untested_genes", and completes each trait's summary.
+ * The scores are complete. */
 bool lc_add_gene_tables(const LcGeneStudy *study, LcGeneTableOptions options, GPtrArray *tables,
                         GError **error) LC_MUST_CHECK;

@@ -79,7 +79,7 @@ static Node *place_nodes(LcFigure *figure, const LcFlow *flow)
         heights[layer] += LAYERS[layer].least_height;
         height = fmax(height, heights[layer]);
     }
-    for (int layer = PATHWAYS; layer >= VARIANTS; layer--) {
+    for (int layer = PATHWAYS; layer >= VARIANTS && heights[layer] > 0; layer--) {
         LcAlign align = layer == GENES      ? LC_ALIGN_CENTER
                         : layer == PATHWAYS ? LC_ALIGN_LEFT
                                             : LC_ALIGN_RIGHT;
@@ -175,8 +175,8 @@ static bool draw(const LcPlotRequest *request, LcFigure *figure, GError **error)
                                         "linked gene reaches them, or detail_rows was 0.");
     lc_rank_caption_counts(figure, flow->rows);
     lc_figure_caption(figure,
-                      "The best that are not redundant, each with up to %zu genes, and up to %zu "
-                      "variants of each gene. Wider lines carry larger shares.",
+                      "The best that are not redundant, each with up to %zu genes, and a gene with "
+                      "up to %zu variants. Wider lines carry larger shares.",
                       DRAWN.genes_of_pathway, DRAWN.variants_of_gene);
     draw_legend(figure, flow);
     g_autofree Node *nodes = place_nodes(figure, flow);
@@ -195,7 +195,7 @@ static GString *to_graphml(const LcPlotRequest *request, GError **error)
 
 const LcPlot lc_flow_plot = {
     .name = "network",
-    .title = "From variants to pathways",
+    .title = "From the query to pathways",
     .default_top = 6,
     .draw = draw,
     .to_graphml = to_graphml,

@@ -1,9 +1,9 @@
 // What the web page says of a ranking.
 
 import { html } from '../../web/dom.js';
-import { countText, percentText } from '../../web/format.js';
+import { countText } from '../../web/format.js';
 import { rowList } from '../../web/result_table.js';
-import { significantText } from '../../web/verdict.js';
+import { ruleText, significantText } from '../../web/verdict.js';
 import { disclosure } from '../../web/widgets.js';
 import { COLUMN_PARAMETERS } from '../../web/words.js';
 
@@ -38,14 +38,14 @@ function queryFigures(query, linked) {
 
 /**
  * @param {Json} report
- * @param {Json} parameters
+ * @param {Job} job
  * @returns {Verdict}
  */
-function verdict({ query, pathways, null: drawn }, { random_sets, fdr }) {
+function verdict({ query, pathways, null: drawn }, job) {
   const figures = queryFigures(query, 'Variants linked to genes');
   if (query.loci) figures.push(['Loci', query.loci]);
   figures.push(['Pathways tested', pathways.tested], ['Random sets', drawn?.random_sets ?? 0]);
-  if (random_sets === 0)
+  if (!drawn)
     return {
       figures,
       title: 'Statistics without p-values',
@@ -57,21 +57,35 @@ function verdict({ query, pathways, null: drawn }, { random_sets, fdr }) {
     figures,
     title: significantText(pathways.significant, 'pathway'),
     advice:
-      `At a false discovery rate of ${percentText(fdr)}. Pathways with p ≤ ${max_p}: ` +
+      `${ruleText({}, job)} Pathways with an uncorrected p ≤ ${max_p}: ` +
       `${countText(n_hits)}, where random ${query.genes ? 'genes' : 'variants'} give ${expected.toFixed(1)} on average.`,
   };
 }
 
-/** @param {Row} path In a query of genes it starts at no variant */
-function withoutNoVariant({ variant, ...path }) {
-  return variant ? { variant, ...path } : path;
+const LINK_KINDS = { eqtl: 'eQTL', proximity: 'proximity', coding: 'coding' };
+
+/**
+ * With the kinds of link between each path's variant and gene. A query of genes has no variants.
+ * @param {Row[]} paths
+ * @param {Row[]} genes
+ */
+function pathsByShare(paths, genes) {
+  const linksOf = new Map(genes.map(({ gene, links }) => [gene, links]));
+  const described = paths.map(({ variant, ...path }) => {
+    const found = linksOf
+      .get(path.gene)
+      ?.find((/** @type {Row} */ link) => link.variant === variant);
+    const kinds = Object.entries(LINK_KINDS).filter(([key]) => found?.[key]);
+    return variant ? { variant, link: kinds.map(([, word]) => word).join(', '), ...path } : path;
+  });
+  return described.sort((/** @type {Row} */ a, /** @type {Row} */ b) => b.share - a.share);
 }
 
 /**
  * @param {Json} detail
  * @param {Job} job
  */
-function detail({ genes, variants, paths }, job) {
+function detail({ row, genes, variants, paths }, job) {
   const linked = genes.map((/** @type {Row} */ { links, ...gene }) => ({
     ...gene,
     ...(links.length > 0 && { n_variants: links.length }),
@@ -83,10 +97,13 @@ function detail({ genes, variants, paths }, job) {
       { class: 'help' },
       'A pathway that owes most of its probability to one gene says no more than that gene does.',
     ),
-    rowList(job, 'Genes', linked),
+    rowList(job, 'Genes', linked, { of: row }),
     variants.length > 0 &&
-      disclosure('Variants that contribute most', rowList(job, 'Variants', variants)),
-    disclosure('Paths into the pathway', rowList(job, 'Paths', paths.map(withoutNoVariant))),
+      disclosure('Variants that contribute most', rowList(job, 'Variants', variants, { of: row })),
+    disclosure(
+      'Paths into the pathway',
+      rowList(job, 'Paths', pathsByShare(paths, genes), { of: row }),
+    ),
   ];
 }
 
@@ -146,6 +163,7 @@ export default {
     probability: {
       meaning:
         'The share of time that a random walk from the query spends in the pathway. It grows with size, so do not compare pathways by it.',
+      isStatistic: true,
       isRare: true,
     },
     z: {
@@ -173,6 +191,7 @@ export default {
       meaning: '−ln p of the tissue having that many of the query’s variants by chance.',
     },
     eqtl: { heading: 'eQTL' },
+    variant: { note: 'link' },
     id: { heading: 'Given as' },
   },
   mainColumns: {
@@ -211,7 +230,7 @@ export default {
       'The further a point lies to the right of its box, the less random sets can explain it.',
     tissues:
       'Tissues whose eQTLs hold more of the variants than chance would. Relevance weighs the links, and is not corrected for the number of tissues.',
-    network: 'The variants and genes that carry most weight into the top pathways.',
+    network: 'What carries most weight into the top pathways.',
   },
 
   hasExample: true,

@@ -3,6 +3,9 @@
 #include "analyses/rank/random_sets.h"
 #include "analyses/rank/tables.h"
 #include "locinet/memory.h"
+#include "locinet/pvalues.h"
+
+#include <math.h>
 
 #include <math.h>
 
@@ -69,6 +72,12 @@ LcRanking *lc_ranking_new(const LcRankReference *reference, const LcGivenQuery *
         return g_steal_pointer(&ranking);
     LcReport *section = lc_report_section(report, "null");
     lc_report_count(section, "random_sets", options->random_sets);
+    uint32_t n_pathways = reference->pathways->count;
+    if (options->fdr > 0 && lc_empirical_p(0, options->random_sets) * n_pathways > options->fdr)
+        lc_report_warn(report, "too_few_random_sets",
+                       "with %u random sets, a lone top pathway among %u cannot be significant; "
+                       "that takes %.0f",
+                       options->random_sets, n_pathways, ceil(n_pathways / options->fdr));
     ranking->sampler = lc_sampler_new(reference, ranking->query, options, section, error);
     return ranking->sampler ? g_steal_pointer(&ranking) : NULL;
 }

@@ -142,7 +142,6 @@ static void find_top_gene(const LcRanking *ranking, Result *result)
 static void test_against_null(const LcRanking *ranking, Result *results)
 {
     uint32_t n_pathways = ranking->reference->pathways->count;
-    uint32_t n_sets = ranking->options.random_sets;
     double fdr = ranking->options.fdr;
     g_autofree double *p = g_new(double, n_pathways);
     g_autofree double *q = g_new(double, n_pathways);
@@ -161,15 +160,9 @@ static void test_against_null(const LcRanking *ranking, Result *results)
     }
 
     LcReport *report = lc_report_section(ranking->report, "pathways");
-    double smallest_p = lc_empirical_p(0, n_sets);
     lc_report_count(report, "significant", n_significant);
     lc_report_number(report, "smallest_attainable_p", lc_empirical_p(0, ranking->wave.end));
     lc_report_count(lc_report_section(ranking->report, "null"), "random_sets", ranking->wave.end);
-    if (fdr > 0 && smallest_p * n_pathways > fdr)
-        lc_report_warn(report, "too_few_random_sets",
-                       "with %u random sets, a lone top pathway among %u cannot be significant; "
-                       "that takes %.0f",
-                       n_sets, n_pathways, ceil(n_pathways / fdr));
     lc_random_sets_report(ranking, p, report);
 }
 

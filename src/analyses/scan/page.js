@@ -2,16 +2,17 @@
 
 import { addressOf } from '../../web/address.js';
 import { html } from '../../web/dom.js';
-import { percentText, plural } from '../../web/format.js';
+import { plural } from '../../web/format.js';
 import { neighborhoodDrawing } from '../../web/neighborhood.js';
 import { rowList } from '../../web/result_table.js';
 import {
   HERITABILITY_COLUMN,
+  INFLATION_COLUMN,
   SAMPLES_COLUMN,
   STUDY_COLUMN_SOURCES,
   studyFigures,
 } from '../../web/study.js';
-import { significantText } from '../../web/verdict.js';
+import { ruleText, significantText } from '../../web/verdict.js';
 import { disclosure } from '../../web/widgets.js';
 
 /** @import { Analysis, Figure, Verdict } from '../../web/analysis.js' */
@@ -19,11 +20,10 @@ import { disclosure } from '../../web/widgets.js';
 
 /**
  * @param {Json} report
- * @param {Json} parameters
+ * @param {Job} job
  * @returns {Verdict}
  */
-function verdict(report, { permutations, fdr }) {
-  const rate = `at a false discovery rate of ${percentText(fdr)}`;
+function verdict(report, job) {
   const found = report.significant;
   /** @type {Figure[]} */
   const figures = [
@@ -32,7 +32,7 @@ function verdict(report, { permutations, fdr }) {
     ['Permutations', report.permutations],
     ['Inflation λ', report.lambda],
   ];
-  if (permutations === 0)
+  if (report.permutations === 0)
     return {
       figures,
       title: 'Statistics without p-values',
@@ -41,9 +41,11 @@ function verdict(report, { permutations, fdr }) {
   return {
     figures,
     title: significantText(found?.neighborhoods, 'neighborhood'),
-    advice: found?.neighborhoods
-      ? `Found ${rate}, with ${plural(found.genes, 'gene')} in ${plural(found.components.length, 'connected group')}.`
-      : `None passes ${rate}. The ranking below can still suggest where to look.`,
+    advice: `${ruleText(report, job)} ${
+      found?.neighborhoods
+        ? `The hits have ${plural(found.genes, 'gene')} in ${plural(found.components.length, 'connected group')}.`
+        : 'The ranking below can still suggest where to look.'
+    }`,
   };
 }
 
@@ -72,9 +74,12 @@ function detail({ row, genes, edges, variants }, job) {
       html('a', { class: 'button primary', href: explain }, 'Find the variants that drive it'),
     ),
     html('h3', {}, `${plural(genes.length, 'gene')}, ${plural(edges.length, 'edge')}`),
-    neighborhoodDrawing(genes, edges),
-    rowList(job, 'Genes', genes, { omit: ['distance'] }),
-    disclosure(plural(variants.length, 'variant'), rowList(job, 'Variants', named)),
+    neighborhoodDrawing(genes, edges, {
+      weightOf: (gene) => gene.n_variants,
+      foremost: 'with most variants',
+    }),
+    rowList(job, 'Genes', genes, { of: row, omit: ['distance'] }),
+    disclosure(plural(variants.length, 'variant'), rowList(job, 'Variants', named, { of: row })),
   ];
 }
 
@@ -98,6 +103,7 @@ export default {
     null_by_size: 'The null, by set size',
     variants_left_out: 'Variants left out for a trait',
   },
+  twoWayTables: ['edges'],
   warnings: {
     fewer_permutations: 'Fewer permutations were possible',
     locus_fills_null_tail: 'One strong locus may hide other hits',
@@ -110,6 +116,7 @@ export default {
       heading: 'LRT',
       meaning:
         'The likelihood ratio statistic: the larger, the stronger the association. About half are exactly 0.',
+      isStatistic: true,
       isMinor: true,
     },
     h2: {
@@ -144,10 +151,6 @@ export default {
       heading: 'Same finding as',
       meaning:
         'A better-ranked neighborhood that shares at least half of the variants. Under the self-contained null or without a network, also a better hit whose strongest variant is in LD with this one’s.',
-    },
-    significant: {
-      meaning:
-        'Whether q is within the false discovery rate. With several traits the bar is higher, to allow for their number.',
     },
   },
   captions: {
@@ -190,7 +193,13 @@ export default {
   traitColumns: [
     SAMPLES_COLUMN,
     HERITABILITY_COLUMN,
-    { heading: 'Inflation λ', isMinor: true, of: (report) => report.lambda },
-    { heading: 'p of any hit', of: (report) => report.simes_p },
+    INFLATION_COLUMN,
+    {
+      name: 'simes_p',
+      heading: 'p of any hit',
+      meaning: 'The smallest q, by which traits are selected (Simes).',
+      isMinor: true,
+      of: (report) => report.simes_p,
+    },
   ],
 };

@@ -2,6 +2,7 @@
 
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
+#include "study/verdicts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,9 +22,10 @@ static void warn_of_few_permutations(const LcRounds *rounds)
                        rounds->tested->n_variants, rounds->n_permutations, options->permutations);
     if (options->permutations > 0 && (double)rounds->n_permutations < needed && level > 0)
         lc_report_warn(rounds->study->report, "too_few_permutations",
-                       "with %zu permutations a lone top neighborhood cannot be significant; that "
-                       "takes %.0f",
-                       rounds->n_permutations, needed);
+                       "with %zu permutations a lone top neighborhood cannot be significant%s; "
+                       "that takes %.0f",
+                       rounds->n_permutations,
+                       n_traits > 1 ? ", unless other traits have hits" : "", needed);
 }
 
 void lc_summarize_plan(const LcRounds *rounds)
@@ -92,8 +94,8 @@ static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcDomina
     append_genes(rounds, locus.peak, name);
     if (first->chromosome != LC_NONE)
         g_string_append_printf(name, ", within %s:%" PRId64 "-%" PRId64,
-                               lc_names_get(genotypes->chromosomes, first->chromosome),
-                               first->position, genotypes->variants[locus.last].position);
+                               lc_variant_chromosome(rounds->study->map, first), first->position,
+                               genotypes->variants[locus.last].position);
     lc_report_warn(rounds->study->report, "locus_fills_null_tail",
                    "%s: one locus, around %s, is in %u of the %u highest null sets, which "
                    "raises the bar for every neighborhood, its own too. To see past it, use "
@@ -134,7 +136,7 @@ double *lc_select_traits(const LcStudy *study, LcScanOptions options, const GPtr
         if (isnan(found->simes_p))
             max_q[t] = NAN;
         else
-            lc_report_flag(study->traits[t].report, "selected", max_q[t] >= 0);
+            lc_report_threshold(study->traits[t].report, max_q[t]);
     }
     return max_q;
 }

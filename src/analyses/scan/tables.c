@@ -1,6 +1,7 @@
 #include "analyses/scan/tables.h"
 
 #include "locinet/memory.h"
+#include "study/verdicts.h"
 
 #include <math.h>
 
@@ -55,11 +56,6 @@ static const LcColumn NULL_BY_SIZE[] = {
     {"percentile_99", LC_CELL_NUMBER},
 };
 
-static const char *chromosome_name(const LcNames *chromosomes, uint32_t chromosome)
-{
-    return chromosome == LC_NONE ? NULL : lc_names_get(chromosomes, chromosome);
-}
-
 static bool add_result(LcTable *table, const LcGenes *genes, const char *trait, uint32_t rank,
                        const LcScanRow *row, double max_q, GError **error)
 {
@@ -70,7 +66,7 @@ static bool add_result(LcTable *table, const LcGenes *genes, const char *trait, 
         {.integer = rank},
         {.text = gene->id},
         {.text = gene->symbol},
-        {.text = chromosome_name(genes->chromosomes, gene->chromosome)},
+        {.text = is_placed ? lc_names_get(genes->chromosomes, gene->chromosome) : NULL},
         {.integer = is_placed ? gene->start : LC_MISSING_INTEGER},
         {.integer = is_placed ? gene->end : LC_MISSING_INTEGER},
         {.integer = row->n_genes},
@@ -157,15 +153,20 @@ static bool add_edges(const Details *details, uint32_t gene, GError **error)
     return true;
 }
 
+static bool is_used(const LcStudy *study, uint32_t variant)
+{
+    for (guint g = 0; g < study->groups->len; g++)
+        if (((const LcSampleGroup *)study->groups->pdata[g])->is_usable[variant])
+            return true;
+    return false;
+}
+
 static bool add_variant(const Details *details, const char *gene, uint32_t variant, GError **error)
 {
     const LcStudy *study = details->study;
     const LcGenotypes *genotypes = study->map->genotypes;
     const LcSampleGroup *const *groups = (const LcSampleGroup *const *)study->groups->pdata;
-    bool is_used = false;
-    for (guint g = 0; g < study->groups->len; g++)
-        is_used |= groups[g]->is_usable[variant];
-    if (!is_used)
+    if (!is_used(study, variant))
         return true;
     for (guint g = 0; g < study->groups->len; g++) {
         for (size_t t = 0; !groups[g]->is_usable[variant] && t < groups[g]->traits->len; t++) {
@@ -181,7 +182,7 @@ static bool add_variant(const Details *details, const char *gene, uint32_t varia
         {.text = gene},
         {.integer = variant + 1},
         {.text = lc_variant_name(genotypes, variant, details->name)},
-        {.text = chromosome_name(genotypes->chromosomes, known->chromosome)},
+        {.text = lc_variant_chromosome(study->map, known)},
         {.integer = known->chromosome == LC_NONE ? LC_MISSING_INTEGER : known->position},
     };
     return lc_table_add(details->variants, cells, error);
@@ -198,6 +199,22 @@ static bool add_gene(const Details *details, uint32_t gene, GError **error)
             return false;
     }
     return add_edges(details, gene, error);
+}
+
+static bool list_untested(const Details *details, LcTable *table, GError **error)
+{
+    const LcGeneMap *map = details->study->map;
+    for (uint32_t gene = 0; gene < map->genes->count; gene++) {
+        if (details->is_tested[gene])
+            continue;
+        bool has_variant = false;
+        for (size_t at = 0; !has_variant && at < lc_gene_n_variants(map, gene); at++)
+            has_variant = is_used(details->study, lc_gene_variant(map, gene, at));
+        if (!lc_list_untested_gene(table, &map->genes->genes[gene],
+                                   has_variant ? "no_edge" : "no_variant", error))
+            return false;
+    }
+    return true;
 }
 
 bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *results, GPtrArray *tables,
@@ -227,7 +244,8 @@ bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *results, GPtrAr
         if (is_tested[gene] && !add_gene(&details, gene, error))
             return false;
     }
-    return add_null_table(study, results, tables, error);
+    return add_null_table(study, results, tables, error) &&
+           list_untested(&details, lc_add_untested_genes(tables), error);
 }
 
 /* The rows of LEFT_OUT: for each gene's variants, the traits that lack one that others use. */

@@ -10,7 +10,7 @@ LcTable *lc_results_table(const LcStudy *study, const GPtrArray *results, const 
                           GError **error);
 
 /* Adds "edges" and "variants", for the genes that any trait tests, "variants_left_out", with
- * those of the variants that a trait does not use, and "null_by_size". */
+ * those of the variants that a trait does not use, "null_by_size" and "untested_genes". */
 bool lc_add_detail_tables(const LcStudy *study, const GPtrArray *results, GPtrArray *tables,
                           GError **error) LC_MUST_CHECK;
 

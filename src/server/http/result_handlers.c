@@ -7,6 +7,7 @@
 #include "server/http/file_names.h"
 #include "server/http/handlers.h"
 #include "server/http/results.h"
+#include "server/store/id_names.h"
 #include "server/store/result_source.h"
 #include "server/store/selection.h"
 
@@ -124,7 +125,13 @@ static bool answer_page(LcCall *call, GError **error)
                        "the query parameter 'limit' must be at most %d; format=tsv gives all rows",
                        LC_MAX_PAGE_ROWS);
     g_autoptr(Rows) rows = open_rows(call, error);
-    return rows && lc_call_answer_json(call, lc_selection_page(rows->selection, error));
+    g_autoptr(json_t) page = rows ? lc_selection_page(rows->selection, error) : NULL;
+    if (page && lc_flag_at(call->query, "names") &&
+        json_object_set_new(page, "names",
+                            lc_names_for_rows(rows->result, rows->table,
+                                              json_object_get(page, "rows"), error)) != 0)
+        return false;
+    return lc_call_answer_json(call, g_steal_pointer(&page));
 }
 
 bool lc_handle_get_rows(LcCall *call, GError **error)
@@ -141,11 +148,12 @@ bool lc_handle_list_tables(LcCall *call, GError **error)
     return result && lc_call_answer_json(call, json_pack("{s:O}", "tables", result->catalog));
 }
 
-/* A neighborhood and a pathway may have the same id. */
-static void keep_rows_of_kind(json_t *rows, const char *kind)
+/* A neighborhood and a pathway may have the same id, and so may two variants. */
+static void keep_rows_with(json_t *rows, const json_t *query, const char *column)
 {
-    for (size_t r = json_array_size(rows); r-- > 0;)
-        if (!lc_text_is(json_array_get(rows, r), "kind", kind))
+    const json_t *wanted = json_object_get(query, column);
+    for (size_t r = json_array_size(rows); !json_is_null(wanted) && r-- > 0;)
+        if (!json_equal(json_object_get(json_array_get(rows, r), column), wanted))
             json_array_remove(rows, r);
 }
 
@@ -158,15 +166,16 @@ static json_t *find_row(LcResult *result, const char *id, const json_t *query, G
     const char *column = table->columns[lc_id_column(table->columns, table->n_columns)].name;
     LcTableSource source = lc_result_source(result);
     g_autoptr(json_t) rows = lc_read_rows_with_id(&source, id, trait, error);
-    if (kind)
-        keep_rows_of_kind(rows, kind);
+    keep_rows_with(rows, query, "kind");
+    keep_rows_with(rows, query, "rank");
     if (json_array_size(rows) == 1)
         return json_incref(json_array_get(rows, 0));
     if (json_array_size(rows) > 1)
         lc_fail(error, LC_ERROR_USAGE,
-                "%s has %zu rows; choose one with the query parameter 'trait'%s, and an id where "
+                "%s has %zu rows; choose one with the query parameter 'trait'%s or 'rank', and an "
+                "id where "
                 "genes share a symbol",
-                id, json_array_size(rows), lc_stored_column(table, "kind") ? " or 'kind'" : "");
+                id, json_array_size(rows), lc_stored_column(table, "kind") ? ", 'kind'" : "");
     else if (rows)
         lc_refuse(error, LC_NOT_FOUND, "no row has the %s '%.200s'%s%s", column, id,
                   trait ? " and that trait" : "", kind ? " and that kind" : "");

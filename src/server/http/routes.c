@@ -73,6 +73,7 @@ static const LcParameter row_filters[] = {
     {"significant", LC_PARAMETER_FLAG, .help = "only rows that are significant, or that are not"},
     {"search", LC_PARAMETER_TEXT, .help = "only rows with this text in an id or a name"},
     {"distinct", LC_PARAMETER_FLAG, "false", .help = "hide rows that are redundant with another"},
+    {"names", LC_PARAMETER_FLAG, "false", .help = "add the names of ids that the rows do not name"},
     {NULL},
 };
 
@@ -88,6 +89,7 @@ static const LcParameter row_keys[] = {
     {"id", LC_PARAMETER_TEXT, .help = "the row's gene or pathway"},
     {"trait", LC_PARAMETER_TEXT, .help = "the row's trait, if the result has several"},
     {"kind", LC_PARAMETER_TEXT, .help = "the row's kind, where rows of several kinds have the id"},
+    {"rank", LC_PARAMETER_INTEGER, NULL, 1, INFINITY, .help = "the row's rank, where ids repeat"},
     {NULL},
 };
 

@@ -172,6 +172,9 @@ json_t *lc_expand_follow_up(const LcStore *store, const LcUser *user, json_t *re
     if (follow_up->table_input &&
         !stage_table(follow_up, job, result, staging, stored_inputs, error))
         return NULL;
+    if (!follow_up->table_input)
+        json_object_set_new(stored_inputs, follow_up->name,
+                            json_pack("{s:s}", "job", lc_text_at(job, "id")));
     json_t *expanded = json_copy(request);
     json_object_set(expanded, "inputs", inputs);
     json_object_set(expanded, "parameters", parameters);

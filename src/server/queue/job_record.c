@@ -54,6 +54,8 @@ LcJob *lc_job_from_record(const LcStore *store, const json_t *record, const char
     const char *name = NULL;
     json_t *source = NULL;
     json_object_foreach (json_object_get(record, "inputs"), name, source) {
+        if (json_is_object(source) && !json_object_get(source, "lines"))
+            continue; /* it only names the job that this one follows */
         const LcInput *input = lc_job_type_input(type, name, error);
         if (!input || !add_input(store, job, input, source, inline_folder, error))
             return NULL;
@@ -85,7 +87,7 @@ json_t *lc_inputs_from_record(const LcStore *store, const json_t *record, GError
     json_object_foreach (json_object_get(record, "inputs"), name, source) {
         json_t *given = json_deep_copy(source);
         json_object_set_new(inputs, name, given);
-        if (json_is_object(given) &&
+        if (json_object_get(given, "lines") &&
             json_object_set_new(given, "lines", read_lines(folder, name, error)) != 0)
             return NULL;
     }

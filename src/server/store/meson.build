@@ -5,6 +5,7 @@ server_sources += files(
   'database.c',
   'datasets.c',
   'dispatch.c',
+  'id_names.c',
   'jobs.c',
   'quotas.c',
   'redaction.c',

@@ -1,6 +1,7 @@
 #include "server/store/selection.h"
 
 #include "result/table_format.h"
+#include "server/store/id_names.h"
 #include "server/store/row_order.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ enum {
 };
 
 struct LcSelection {
-    sqlite3 *sql;
+    const LcResult *result;
     const LcStoredTable *table;
     json_t *arguments;
     GString *conditions; /* " AND ..." for each */
@@ -99,17 +100,25 @@ static bool add_filters(LcSelection *selection, GError **error)
     return true;
 }
 
-/* Pathways' names often have hyphens or underscores in place of spaces. */
+/* Pathways' names often have hyphens or underscores in place of spaces, and positions have either
+ * a colon or an underscore. */
+static bool starts_with_words(const char *text, const char *sought)
+{
+    for (; *text && *sought; text++, sought++) {
+        const char *alike = *sought == ' ' ? "-_" : strchr(":_", *sought) ? ":_" : "";
+        if (g_ascii_tolower(*text) != g_ascii_tolower(*sought) && !strchr(alike, *text))
+            return false;
+    }
+    return !*sought;
+}
+
 static bool holds_words(const char *text, const char *sought)
 {
-    for (; *text; text++) {
-        size_t i = 0;
-        while (text[i] && (g_ascii_tolower(text[i]) == g_ascii_tolower(sought[i]) ||
-                           (sought[i] == ' ' && strchr("-_", text[i]))))
-            i++;
-        if (!sought[i])
+    if (g_ascii_strncasecmp(sought, "chr", 3) == 0 && starts_with_words(text, sought + 3))
+        return true;
+    for (; *text; text++)
+        if (starts_with_words(text, sought))
             return true;
-    }
     return false;
 }
 
@@ -118,7 +127,7 @@ static void holds(sqlite3_context *context, int n_values, sqlite3_value **values
 {
     const char *sought = (const char *)sqlite3_value_text(values[0]);
     int length = sqlite3_value_bytes(values[0]);
-    bool has_words = sought && length <= MAX_PHRASE_BYTES && strchr(sought, ' ');
+    bool has_words = sought && length <= MAX_PHRASE_BYTES && strpbrk(sought, " :_");
     bool is_found = false;
     for (int i = 1; sought && !is_found && i < n_values; i++) {
         const char *text = (const char *)sqlite3_value_text(values[i]);
@@ -130,16 +139,23 @@ static void holds(sqlite3_context *context, int n_values, sqlite3_value **values
 
 static bool add_search(LcSelection *selection, GError **error)
 {
-    g_string_append(selection->conditions, " AND holds(:search");
+    g_autoptr(GString) by_name = g_string_new(NULL);
+    g_string_append(selection->conditions, " AND (holds(:search");
     for (size_t c = 0; c < selection->table->n_columns; c++) {
         const LcColumn *column = &selection->table->columns[c];
-        if (column->type == LC_CELL_TEXT && !g_strv_contains(unsearched, column->name))
-            lc_sql_append(selection->conditions, ", \"%w\"", column->name);
+        if (column->type != LC_CELL_TEXT || g_strv_contains(unsearched, column->name))
+            continue;
+        lc_sql_append(selection->conditions, ", \"%w\"", column->name);
+        LcNameSource named = lc_name_source(selection->result, selection->table, column->name);
+        if (named.table)
+            lc_sql_append(by_name,
+                          " OR \"%w\" IN (SELECT \"%w\" FROM \"%w\" WHERE holds(:search, \"%w\"))",
+                          column->name, named.id_column, named.table, named.name_column);
     }
-    g_string_append_c(selection->conditions, ')');
-    return sqlite3_create_function(selection->sql, "holds", -1, SQLITE_UTF8, NULL, holds, NULL,
-                                   NULL) == SQLITE_OK ||
-           lc_sql_fail(selection->sql, error);
+    g_string_append_printf(selection->conditions, ")%s)", by_name->str);
+    return sqlite3_create_function(selection->result->sql, "holds", -1, SQLITE_UTF8, NULL, holds,
+                                   NULL, NULL) == SQLITE_OK ||
+           lc_sql_fail(selection->result->sql, error);
 }
 
 static bool add_order(LcSelection *selection, const json_t *sort, GError **error)
@@ -167,7 +183,7 @@ static bool find_order(LcSelection *selection, size_t offset, size_t limit, GErr
     lc_sql_append(text, " FROM \"%w\" WHERE 1%s ORDER BY rowid", selection->table->name,
                   selection->conditions->str);
     g_autoptr(sqlite3_stmt) select =
-        lc_sql_prepare(selection->sql, text->str, json_incref(selection->arguments), error);
+        lc_sql_prepare(selection->result->sql, text->str, json_incref(selection->arguments), error);
     return select && lc_order_rows(select, selection->keys, selection->n_keys, offset, limit,
                                    &selection->order, error);
 }
@@ -187,7 +203,7 @@ static bool start(LcSelection *selection, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     lc_sql_append(text, "SELECT * FROM \"%w\" WHERE rowid >= ? ORDER BY rowid",
                   selection->table->name);
-    selection->rows = lc_sql_prepare(selection->sql, text->str, NULL, error);
+    selection->rows = lc_sql_prepare(selection->result->sql, text->str, NULL, error);
     return selection->rows != NULL;
 }
 
@@ -196,7 +212,7 @@ LcSelection *lc_selection_new(const LcResult *result, const LcStoredTable *table
 {
     g_autoptr(LcSelection) selection = g_new(LcSelection, 1);
     *selection = (LcSelection){
-        .sql = result->sql,
+        .result = result,
         .table = table,
         .arguments = json_deep_copy(filter),
         .conditions = g_string_new(NULL),
@@ -225,7 +241,7 @@ bool lc_selection_next(LcSelection *selection, const LcCell **row, GError **erro
     }
     selection->next_rowid = rowid + 1;
     if (sqlite3_step(selection->rows) != SQLITE_ROW)
-        return lc_sql_fail(selection->sql, error);
+        return lc_sql_fail(selection->result->sql, error);
     lc_stored_cells(selection->rows, selection->table->columns, selection->table->n_columns,
                     selection->cells);
     *row = selection->cells;

@@ -6,12 +6,13 @@ import { goesWith, sourceOf } from './sources.js';
 import { parseList, parseNumber } from './typed_values.js';
 import { jobTitle, nameInWords, nounOf } from './words.js';
 
-/** @import { Dataset, Job, JobType, Json, Parameter, Visit } from './types.js' */
+/** @import { Dataset, Job, JobType, Json, Parameter, Reference, Visit } from './types.js' */
 
 /**
  * Plain data, which the tab keeps under the form's address.
  * @typedef {object} Draft
  * @property {string} [source] The `kind` of the chosen one
+ * @property {string} [reference] The name of the chosen one
  * @property {string} name
  * @property {Record<string, string | string[] | undefined>} inputs Datasets' ids, or PASTED
  * @property {Record<string, { text: string, build: string }>} lists What is pasted for an input
@@ -27,6 +28,7 @@ import { jobTitle, nameInWords, nounOf } from './words.js';
  * @property {JobType} type
  * @property {Job | null} earlier The finished job that the new one follows
  * @property {Dataset[]} datasets Those that are ready or importing
+ * @property {Reference[]} references
  * @property {Draft} draft
  */
 
@@ -70,6 +72,7 @@ async function repeatedDraft({ visit: { signal }, type, earlier }, id) {
   /** @type {Draft} */
   const draft = {
     source: sourceOf(analysisOf(type.name).sources ?? [], job.inputs)?.kind,
+    reference: job.reference?.name,
     name: job.name ? nextName(job.name) : '',
     inputs: {},
     lists: {},

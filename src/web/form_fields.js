@@ -6,6 +6,7 @@ import { fill, html } from './dom.js';
 import { inputValue, parameterValue, shapeOf } from './draft.js';
 import { inputField } from './input_field.js';
 import { parameterField } from './parameter_field.js';
+import { referenceField } from './references.js';
 import { STARTING_POINTS } from './sources.js';
 import { disclosure } from './widgets.js';
 
@@ -92,6 +93,7 @@ export function formFields(form, onUploaded) {
   // Some settings offer the columns of a chosen table.
   inputCard.onchange = ({ target }) => target instanceof HTMLSelectElement && drawSettings();
   draw();
-  const node = html('div', { class: 'stack' }, sourceCard(form, draw), inputCard, settingsCard);
+  const choices = [sourceCard(form, draw), referenceField(form, shapeOf(form).inputs, draw)];
+  const node = html('div', { class: 'stack' }, choices, inputCard, settingsCard);
   return { node, draw };
 }

@@ -16,6 +16,7 @@ import {
 } from './draft.js';
 import { estimatePanel } from './estimate.js';
 import { formFields } from './form_fields.js';
+import { withReference } from './references.js';
 import { keep, kept, randomKey } from './session.js';
 import { card, failInto, failure, notice, pageHeading } from './widgets.js';
 import { jobTitle, messageInWords, nameInWords, nounOf } from './words.js';
@@ -36,12 +37,13 @@ async function openForm(visit, typeName, place) {
   const { follows } = analysisOf(typeName);
   const followed = follows && query.get(follows.input);
   const asked = followed ? get(`jobs/${encodeURIComponent(followed)}`, { signal }) : null;
-  const [earlier, all] = await Promise.all([
+  const [earlier, all, { references }] = await Promise.all([
     asked && query.has('from') ? orNull(asked) : asked, // a job can be repeated without it
     getAll('datasets', 'datasets', { query: { limit: service.limits.page_records }, signal }),
+    get('references', { signal }),
   ]);
   const datasets = all.filter(({ status }) => status !== 'failed');
-  const parts = { visit, type, earlier, datasets };
+  const parts = { visit, type, earlier, datasets, references };
   const form = { ...parts, draft: kept(place) ?? (await firstDraft(parts)) };
   dropLostDatasets(form);
   return form;
@@ -83,7 +85,7 @@ async function submit(form, place, area) {
   const missing = missingInputs(form);
   if (missing.length > 0) return fill(area, failure('An input is missing', missing.join('; ')));
   const headers = { 'Idempotency-Key': (draft.key ??= randomKey()) };
-  const body = { ...requestOf(form), name: draft.name.trim() || undefined };
+  const body = { ...withReference(form, requestOf(form)), name: draft.name.trim() || undefined };
   keep(place, draft);
   try {
     const job = await post('jobs', { body, headers });
@@ -129,7 +131,11 @@ export async function jobForm(visit, typeName) {
   const form = await openForm(visit, typeName, place);
   const { draft } = form;
   const [losses, imports, refusal] = [1, 2, 3].map(() => html('div', { class: 'stack' }));
-  const estimate = estimatePanel(visit, typeName, () => obstacleOf(form) ?? requestOf(form));
+  const estimate = estimatePanel(
+    visit,
+    typeName,
+    () => obstacleOf(form) ?? withReference(form, requestOf(form)),
+  );
   const update = () => {
     fill(losses, lostNotice(form));
     estimate.update();

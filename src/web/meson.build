@@ -35,6 +35,7 @@ page_files += files(
   'parameter_field.js',
   'plots.js',
   'provenance_view.js',
+  'references.js',
   'result_table.js',
   'results.css',
   'row_detail.js',

@@ -3,6 +3,7 @@
 import { analysisOf } from './analysis.js';
 import { html } from './dom.js';
 import { valueText } from './format.js';
+import { referenceTitle } from './references.js';
 import { goesWith, sourceOf } from './sources.js';
 import { dropsOf, dropTable, summaryTree, jobDrops, sizeText } from './summary.js';
 import { table } from './table.js';
@@ -79,6 +80,20 @@ export function inputsView(_visit, job, trait) {
   ];
 }
 
+/** @param {Job} job */
+function referenceCard({ type, reference }) {
+  if (!reference) return null;
+  return card(
+    `Reference ${referenceTitle(reference)}`,
+    factList(
+      Object.entries(reference.inputs).map(([input, { files, version, citation, licence }]) => [
+        nameInWords(input, analysisOf(type)),
+        [version ?? files.join(', '), citation, licence].filter(Boolean).join('; '),
+      ]),
+    ),
+  );
+}
+
 /**
  * @param {Visit} _visit
  * @param {Job} job
@@ -108,6 +123,7 @@ export function settingsView(_visit, job) {
         ]),
       ),
     ),
+    referenceCard(job),
     card(
       'SHA-256 of the input files',
       factList(files.map((file) => [file.name, html('code', {}, file.sha256)])),

@@ -30,7 +30,9 @@
  * @typedef {Owned & { type: string, name: string | null, progress: number, phase: string | null,
  *   queue_position: number | null, seconds_left: number | null, started_at: string | null,
  *   finished_at: string | null, expires_at: string | null,
- *   inputs: Json, parameters: Json, provenance: Json }} Job
+ *   reference: Reference | null, inputs: Json, parameters: Json, provenance: Json }} Job
+ * @typedef {{ name: string, species: string, build: string, ancestry?: string,
+ *   inputs: Record<string, Json> }} Reference
  */
 
 /**

@@ -79,7 +79,8 @@ def test_two_commands_give_what_the_files_give(locinet, fetch, mirror, expected)
     fetch()
     fetch()
     assert len(mirror.requests) == 6
-    assert locinet(*ENRICH, *BY_REFERENCE).stdout == expected
+    done = locinet(*ENRICH, *BY_REFERENCE)
+    assert done.stdout == expected and "  lab, Made up, example\n" in done.stderr
     checksum = sha256((EXAMPLE / "genes.tsv").read_bytes()).hexdigest()
     assert stored("genes.tsv.sha256").read_text() == f"{checksum}  genes.tsv\n"
     used = provenance(locinet, *ENRICH, *BY_REFERENCE)

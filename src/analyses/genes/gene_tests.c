@@ -45,7 +45,8 @@ static bool check_panel(const LcRequest *request, GError **error)
     if (!lc_request_dataset(request, "panel", 0))
         return lc_fail(
             error, LC_ERROR_USAGE,
-            "'sumstats' needs the input 'panel': genotypes of the study's ancestry, for LD");
+            "'sumstats' needs the input 'panel': genotypes of the study's ancestry, for LD, "
+            "as a human reference has them");
     return !unused || lc_fail(error, LC_ERROR_USAGE,
                               "'%s' is for a study of genotypes and phenotypes, and does not go "
                               "with 'sumstats'",

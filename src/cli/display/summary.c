@@ -98,10 +98,26 @@ static void describe_several(GString *facts, json_t *reports)
     append_column_choices(facts, reports);
 }
 
+static void add_reference(LcTextTable *table, const json_t *reference)
+{
+    if (!reference)
+        return;
+    g_autoptr(GString) facts = g_string_new(NULL);
+    append_fact(facts, lc_text_at(reference, "name"));
+    append_fact(facts, lc_text_at(reference, "species"));
+    append_fact(facts, lc_text_at(reference, "build"));
+    if (json_object_get(json_object_get(reference, "inputs"), "panel"))
+        append_fact(facts, lc_text_at(reference, "ancestry"));
+    lc_text_table_begin_row(table);
+    lc_text_table_add_text(table, "reference");
+    lc_text_table_add_text(table, facts->str);
+}
+
 /* The provenance has the inputs in the job type's order, and a list for one that takes several. */
 static void append_inputs(GString *out, const LcOutcome *outcome)
 {
     g_autoptr(LcTextTable) table = lc_text_table_new();
+    add_reference(table, json_object_get(outcome->provenance, "reference"));
     const char *input = NULL;
     const json_t *datasets = NULL;
     json_object_foreach (json_object_get(outcome->provenance, "inputs"), input, datasets) {

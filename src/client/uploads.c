@@ -170,20 +170,22 @@ json_t *lc_client_upload(LcClient *client, const char *name, LcDataset *dataset,
                : NULL;
 }
 
-static json_t *provide(LcClient *client, LcDataset *dataset, bool under_any_name, GError **error)
+json_t *lc_client_upload_titled(LcClient *client, const char *title, LcDataset *dataset,
+                                GError **error)
 {
     if (!take_checksums(client, dataset, error))
         return NULL;
-    g_autofree char *name = derived_name(dataset);
-    return find_or_send(client, name, dataset, under_any_name, error);
-}
-
-json_t *lc_client_upload_unnamed(LcClient *client, LcDataset *dataset, GError **error)
-{
-    return provide(client, dataset, false, error);
+    g_autofree char *derived = derived_name(dataset);
+    g_autofree char *start = g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), STEM_LENGTH));
+    g_autofree char *name =
+        g_strdup_printf("%s (%s)", g_strdelimit(start, "/", '-'), strrchr(derived, '-') + 1);
+    return find_or_send(client, name, dataset, false, error);
 }
 
 json_t *lc_client_provide(LcClient *client, LcDataset *dataset, GError **error)
 {
-    return provide(client, dataset, true, error);
+    if (!take_checksums(client, dataset, error))
+        return NULL;
+    g_autofree char *name = derived_name(dataset);
+    return find_or_send(client, name, dataset, true, error);
 }

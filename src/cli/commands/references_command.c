@@ -115,7 +115,12 @@ static json_t *share_input(LcClient *client, const json_t *reference, const char
                            GError **error)
 {
     g_autoptr(LcDataset) dataset = lc_reference_dataset(reference, input, error);
-    g_autoptr(json_t) sent = dataset ? lc_client_upload_unnamed(client, dataset, error) : NULL;
+    const char *version =
+        lc_text_at(json_object_get(json_object_get(reference, "inputs"), input), "version");
+    g_autofree char *title =
+        g_strjoin(", ", version ? version : input, lc_text_at(reference, "species"), NULL);
+    g_autoptr(json_t) sent =
+        dataset ? lc_client_upload_titled(client, title, dataset, error) : NULL;
     g_autoptr(json_t) ready = sent ? lc_client_await_dataset(client, sent, error) : NULL;
     if (!lc_text_at(ready, "id"))
         return g_steal_pointer(&ready);

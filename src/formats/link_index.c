@@ -4,6 +4,19 @@
 #include "locinet/builds.h"
 #include "locinet/memory.h"
 
+/* One checksum over all the files and their names, which matter since they name the tissues. NULL
+ * if no index can be kept. */
+static char *joint_checksum(const LcFile *files, size_t n_files)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (const LcFile *file = files; file < files + n_files; file++) {
+        if (!file->index_folder || !file->sha256)
+            return NULL;
+        g_string_append_printf(all, "%s %s\n", file->sha256, file->name);
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, (gssize)all->len);
+}
+
 static json_t *describe(const void *content)
 {
     const LcLinkTable *table = content;
@@ -63,6 +76,7 @@ static void *load(const char *name, const json_t *head, FILE *arrays)
 LcLinkTable *lc_read_links_through_index(const LcFile *files, size_t n_files, LcReadLinks read,
                                          LcReport *report, GError **error)
 {
-    LcTableIndex index = {"links 2", (LcParseTable)read, describe, write_links, load};
+    LcTableIndex index = {"links 2", (LcParseTable)read, describe, write_links,
+                          load,      joint_checksum};
     return lc_read_through_index(&index, files, n_files, report, error);
 }

@@ -14,19 +14,6 @@ bool lc_is_worth_an_index(const LcFile *file)
     return stat(file->path, &status) == 0 && status.st_size >= LARGE_FILE_BYTES;
 }
 
-/* One checksum over all the files and their names, which may name tissues or tell a format. NULL
- * if no index can be kept. */
-static char *joint_checksum(const LcFile *files, size_t n_files)
-{
-    g_autoptr(GString) all = g_string_new(NULL);
-    for (const LcFile *file = files; file < files + n_files; file++) {
-        if (!file->index_folder || !file->sha256)
-            return NULL;
-        g_string_append_printf(all, "%s %s\n", file->sha256, file->name);
-    }
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, (gssize)all->len);
-}
-
 /* Where it cannot be stored, the next job parses the files again. */
 static void store(const LcTableIndex *index, const LcFile *whole, const void *content,
                   json_t *record)
@@ -60,8 +47,9 @@ static void *load(const LcTableIndex *index, const LcFile *whole, LcReport *repo
 void *lc_read_through_index(const LcTableIndex *index, const LcFile *files, size_t n_files,
                             LcReport *report, GError **error)
 {
-    g_autofree char *checksum = joint_checksum(files, n_files);
-    if (!checksum)
+    g_autofree char *checksum =
+        index->checksum ? index->checksum(files, n_files) : g_strdup(files->sha256);
+    if (!checksum || !files->index_folder)
         return index->parse(files, n_files, report, error);
     LcFile whole = files[0];
     whole.sha256 = checksum;

@@ -15,6 +15,9 @@ typedef struct {
     json_t *(*describe)(const void *content);
     bool (*write_arrays)(const void *content, LcIndexWriter *writer);  /* optional */
     void *(*load)(const char *name, const json_t *head, FILE *arrays); /* NULL if it is damaged */
+
+    /* Optional: what names the index, in place of the one file's own checksum; NULL for none. */
+    char *(*checksum)(const LcFile *files, size_t n_files);
 } LcTableIndex;
 
 /* What `parse` makes of the files: from their index if they have one, and else leaving one where

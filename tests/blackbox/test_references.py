@@ -112,6 +112,7 @@ def gene_ids():
     return [line.split()[0] for line in (EXAMPLE / "genes.tsv").read_text().splitlines()[1:]]
 
 
+@pytest.mark.release_only
 def test_parts_keep_the_reference(locinet, fetch):
     fetch()
     scan = ["scan", "--genotypes", EXAMPLE / "cohort.bed", "--phenotypes", EXAMPLE / "traits.tsv"]

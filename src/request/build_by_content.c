@@ -3,14 +3,13 @@
 #include "locinet/builds.h"
 #include "locinet/site_agreement.h"
 
-static const char *guess_variants_build(const LcGenotypes *genotypes)
+static const char *guess_variants_build(LcPositions variants)
 {
-    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genotypes->chromosomes) + 1);
-    for (const LcVariant *at = genotypes->variants;
-         at < genotypes->variants + genotypes->n_variants; at++)
+    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(variants.chromosomes) + 1);
+    for (const LcVariant *at = variants.at; at < variants.at + variants.count; at++)
         if (at->chromosome != LC_NONE)
             last[at->chromosome] = MAX(last[at->chromosome], at->position);
-    return lc_build_of_positions(genotypes->chromosomes, last);
+    return lc_build_of_positions(variants.chromosomes, last);
 }
 
 static const char *guess_genes_build(const LcGenes *genes)
@@ -27,12 +26,12 @@ static bool can_be_guessed(const char *build)
     return build && (lc_builds_agree(build, "GRCh37") || lc_builds_agree(build, "GRCh38"));
 }
 
-bool lc_check_builds_by_ends(const LcRequest *request, const char *input,
-                             const LcGenotypes *genotypes, const LcGenes *genes, GError **error)
+bool lc_check_builds_by_ends(const LcRequest *request, const char *input, LcPositions variants,
+                             const LcGenes *genes, GError **error)
 {
     const char *of_variants = lc_request_dataset(request, input, 0)->build;
     const char *of_genes = lc_request_dataset(request, "genes", 0)->build;
-    of_variants = of_variants ? of_variants : guess_variants_build(genotypes);
+    of_variants = of_variants ? of_variants : guess_variants_build(variants);
     of_genes = of_genes ? of_genes : guess_genes_build(genes);
     return !can_be_guessed(of_variants) || !can_be_guessed(of_genes) ||
            lc_builds_agree(of_variants, of_genes) ||

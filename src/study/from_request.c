@@ -113,7 +113,9 @@ LcStudy *lc_study_from_request(LcRequest *request, LcUsualModel usual, LcReport 
                                         lc_request_read(request, "network", 0, report, error)};
     if (!lc_read_cohort(request, report, &inputs, error) ||
         (!inputs.variant_genes &&
-         !lc_check_builds_by_ends(request, "genotypes", inputs.genotypes, inputs.genes, error)))
+         !lc_check_builds_by_ends(request, "genotypes",
+                                  LC_POSITIONS_OF(inputs.genotypes, n_variants), inputs.genes,
+                                  error)))
         return NULL;
     if (inputs.network && !isnan(inputs.network->usual_min_score))
         lc_parameter_settle(parameters, "min_score", json_real(inputs.network->usual_min_score));

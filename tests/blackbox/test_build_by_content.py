@@ -82,3 +82,13 @@ def test_a_scan_refuses_genotypes_that_end_as_on_the_other_build(locinet, in_two
     inputs = ["--genotypes=cohort.bed", "--phenotypes=traits.tsv", "--genes=genes.tsv"]
     refusal = locinet("scan", *inputs, "--build=genes=GRCh37", status=2).stderr
     assert "'genotypes' is on GRCh38 and genes.tsv on GRCh37" in refusal
+
+
+def test_a_ranking_refuses_genes_that_end_as_on_the_other_build(locinet, rank):
+    rank(positions(HITS, 0))
+    with open("genes.tsv", "a") as genes:
+        genes.write("LAST 1 249200000 249210000\n")
+    inputs = ["rank", "--variants=query.txt", "--genes=genes.tsv", "--pathways=sets.gmt"]
+    for flags in ["--build=variants=hg38"], ["--variant-ids=known.bim", "--build=variant_ids=hg38"]:
+        assert "hg38 and genes.tsv on GRCh37" in locinet(*inputs, *flags, status=2).stderr
+    locinet(*inputs, "--build=variants=hg19", "--dry-run")

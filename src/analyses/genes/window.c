@@ -100,6 +100,7 @@ static bool choose_window(LcRequest *request, const LcGenes *genes, LcReport *re
 bool lc_place_genes(LcRequest *request, const char *input, const LcGenotypes *genotypes,
                     const LcGenes *genes, LcReport *report, LcWindow *window, GError **error)
 {
-    return lc_check_builds_by_ends(request, input, genotypes, genes, error) &&
+    return lc_check_builds_by_ends(request, input, LC_POSITIONS_OF(genotypes, n_variants), genes,
+                                   error) &&
            choose_window(request, genes, report, window, error);
 }

@@ -247,6 +247,16 @@ static LcShared *derive_reference(LcRequest *request, const LcVariantList *ids, 
     return lc_request_derive(request, &reference, report, error);
 }
 
+/* `list`, which came from `input`, may be NULL. */
+static bool check_genes_build(const LcRequest *request, const char *input,
+                              const LcVariantList *list, const LcRankReference *reference,
+                              GError **error)
+{
+    return !list || !uses_links(request, "proximity") ||
+           lc_check_builds_by_ends(request, input, LC_POSITIONS_OF(list, count),
+                                   lc_rank_genes(reference), error);
+}
+
 static const char *file_name(const LcRequest *request, const char *input)
 {
     return has_input(request, input) ? lc_request_dataset(request, input, 0)->files->name : NULL;
@@ -272,5 +282,10 @@ LcShared *lc_rank_read_inputs(LcRequest *request, LcGivenQuery *query, LcReport 
         shared_ids = lc_request_derive(request, &VARIANT_IDS, report, error);
     const LcVariantList *ids = shared_ids ? shared_ids->value : NULL;
     place_by_ids(query->variants, ids, request, input, report, error);
-    return *error ? NULL : derive_reference(request, ids, report, error);
+    g_autoptr(LcShared) reference = *error ? NULL : derive_reference(request, ids, report, error);
+    if (!reference ||
+        !check_genes_build(request, input, query->variants, reference->value, error) ||
+        !check_genes_build(request, "variant_ids", ids, reference->value, error))
+        return NULL;
+    return g_steal_pointer(&reference);
 }

@@ -149,6 +149,11 @@ bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *b
                                                       reference->walk->node_of_gene, error);
 }
 
+const LcGenes *lc_rank_genes(const LcRankReference *reference)
+{
+    return reference->genes;
+}
+
 uint32_t lc_rank_n_pathways(const LcRankReference *reference)
 {
     return reference->pathways->count;

@@ -45,4 +45,7 @@ bool lc_rank_add_proximity(LcRankReference *reference, int64_t window, bool is_f
 bool lc_rank_reference_finish(LcRankReference *reference, const LcVariantList *background,
                               bool needs_links, LcReport *report, GError **error) LC_MUST_CHECK;
 
+/* Those of the annotation, and then the unplaced ones of other inputs. */
+const LcGenes *lc_rank_genes(const LcRankReference *reference);
+
 uint32_t lc_rank_n_pathways(const LcRankReference *reference);

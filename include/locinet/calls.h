@@ -22,6 +22,7 @@ typedef struct {
  * 0 for a missing call. */
 typedef struct {
     double of[4];
+    uint32_t n_missing;
 } LcCallScores;
 
 /* Sums over the samples whose dosage is not missing, in the steps of LcDosage. They are exact. */

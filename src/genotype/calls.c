@@ -314,7 +314,7 @@ LcCallScores lc_call_scores(LcCallCounts counts)
     if (!lc_calls_vary(counts))
         return (LcCallScores){0};
     double mean = (2.0 * counts.of[LC_CALL_TWO] + counts.of[LC_CALL_ONE]) / count_called(counts);
-    LcCallScores scores = {0};
+    LcCallScores scores = {.n_missing = counts.of[LC_CALL_MISSING]};
     scores.of[LC_CALL_TWO] = 2 - mean;
     scores.of[LC_CALL_ONE] = 1 - mean;
     scores.of[LC_CALL_ZERO] = -mean;

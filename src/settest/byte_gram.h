@@ -3,8 +3,8 @@
  * With z_i the standardized calls of sample i, V'V is the sum of w_i z_i z_i', where the weight w_i
  * is 1 / |z_i|^2. A standardized call is a linear function of the allele count, so the weighted
  * products of the counts are summed exactly in integers, and centered and scaled afterwards. Only
- * the weights are quantized (byte_weights.h). Missing calls, and variants that nearly repeat the
- * one before, are accounted for by sparse products (exceptions.h). */
+ * two things are quantized: the weights (byte_weights.h), and the means that stand for missing
+ * calls. A variant that nearly repeats the one before takes only sparse products (exceptions.h). */
 #pragma once
 
 #include "settest/byte_weights.h"
@@ -13,10 +13,10 @@
 typedef struct {
     LcByteWeights weights;
     LcExceptions exceptions;
-    bool is_plain;        /* there are only anchors, and no exceptions so far */
     LcByteRows rows;      /* of the anchors */
     LcSymmetric products; /* of the anchors, as 32-bit integers */
-    double *sums;         /* of each anchor's weighted b_j */
+    LcByteSums *sums;     /* of each anchor */
+    double *variances;    /* see find_variances() */
     double *work;
 } LcByteGram;
 
@@ -30,4 +30,4 @@ LcByteGram lc_byte_gram_lay_out(LcTestShape shape, LcArena *arena);
  * matrix still zeroed, where the weights are too uneven to quantize well or too many calls are
  * missing. */
 bool lc_byte_gram_form(LcByteGram *gram, const LcSet *set, const float *scales, LcSymmetric matrix,
-                       LcWeightError *rounding);
+                       LcByteError *rounding);

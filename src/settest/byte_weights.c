@@ -9,8 +9,10 @@
  * 16 bits. Rounding up adds at most 1 + w / 64 to a weight w, so their sum stays below INT16_MAX.
  */
 static const float NARROW_MEAN_WEIGHT = 1000;
-/* The same with 32 bits. Above this, products of bytes thin out, and rounding gets no finer. */
-static const float WIDE_MEAN_WEIGHT = 5000;
+static const float NARROW_MAX_WEIGHT = 90 * 91; /* the largest product up to INT16_MAX / 4 */
+/* The limit on the mean with 32 bits. Above this, products of bytes thin out, and rounding gets no
+ * finer. */
+static const float WIDE_MEAN_WEIGHT = 8000;
 /* Limits on the weights' relative errors. Beyond them, error_bound.c would reject nearly every
  * fit. */
 static const double MAX_RMS_ERROR = 0.002;
@@ -43,14 +45,13 @@ LcByteWeights lc_byte_weights_lay_out(size_t n_samples, LcArena *arena)
     weights.rounded.left_factors = LC_TAKE(arena, int8_t, n_places);
     weights.rounded.right_factors = LC_TAKE(arena, int8_t, n_places);
     weights.rounded.products = LC_TAKE(arena, float, n_places);
-    weights.errors = LC_TAKE(arena, float, n_places);
     return weights;
 }
 
-/* The largest factor for the weights that keeps each below LC_MAX_BYTE_WEIGHT, and the mean of each
+/* The largest factor for the weights that keeps each below `max_weight`, and the mean of each
  * lane within `max_mean`. */
 LC_FOR_EACH_PROCESSOR
-static float choose_scale(const float *scales, size_t n_samples, float max_mean)
+static float choose_scale(const float *scales, size_t n_samples, float max_weight, float max_mean)
 {
     enum {
         ROW = 8 * LC_BYTE_LANES,
@@ -75,41 +76,39 @@ static float choose_scale(const float *scales, size_t n_samples, float max_mean)
     }
     float inverse = 0;
     for (size_t i = 0; i < ROW; i++)
-        inverse = MAX(inverse, MAX(largest[i] * (1.0F / (LC_MAX_BYTE_WEIGHT - 1)),
+        inverse = MAX(inverse, MAX(largest[i] * (1 / (max_weight - 1)),
                                    heaviest[i / 8] * (1 / (LANE_WEIGHTS * max_mean))));
     return 1 / inverse;
 }
 
 LC_FOR_EACH_PROCESSOR
-static void find_errors(LcByteWeights *weights, const float *scales, size_t n_samples)
+static int32_t sum_of(const float *products, size_t n_samples)
 {
-    const float *products = weights->rounded.products;
-    float inverse = (float)(1 / weights->scale);
     int32_t total = 0;
-    for (size_t i = 0; i < n_samples; i++) {
+    for (size_t i = 0; i < n_samples; i++)
         total += (int32_t)products[i];
-        weights->errors[i] = products[i] * inverse - scales[i] * scales[i];
-    }
-    weights->total = total;
+    return total;
 }
 
 bool lc_byte_weights_round(LcByteWeights *weights, const LcSimd *simd,
                            const LcByteFactorTable *table, const float *scales, size_t n_samples,
-                           LcWeightError *rounding)
+                           LcByteError *rounding)
 {
     size_t padded = lc_padded_samples(n_samples);
     float max_mean = fminf(simd->has_narrow_sums ? NARROW_MEAN_WEIGHT : WIDE_MEAN_WEIGHT,
                            NARROW_MEAN_WEIGHT * LC_MAX_BYTE_SAMPLES / (float)n_samples);
-    float scale = choose_scale(scales, padded, max_mean);
+    float max_weight = simd->has_narrow_sums ? NARROW_MAX_WEIGHT : LC_MAX_BYTE_WEIGHT;
+    float scale = choose_scale(scales, padded, max_weight, max_mean);
     if (!isfinite(scale))
         return false;
-    LcRelativeErrors errors = simd->round_weights(table, scales, scale, padded, weights->rounded);
+    LcRoundingSums errors = simd->round_weights(table, scales, scale, padded, weights->rounded);
     /* Moving the mean relative error into the scale makes the errors sum to 0, and the trace of V'V
      * exact. */
     double mean = errors.sum / errors.count;
     weights->scale = scale * (1 + mean);
-    find_errors(weights, scales, padded);
-    *rounding = (LcWeightError){
+    weights->total = sum_of(weights->rounded.products, padded);
+    weights->imbalance = errors.imbalance / errors.count;
+    *rounding = (LcByteError){
         .rms = sqrtf(errors.squares / errors.count),
         .max = errors.max + fabs(mean),
         .max_sd = sqrtf(errors.max_variance),

@@ -13,9 +13,9 @@ enum {
 
 typedef struct {
     LcRoundedWeights rounded;
-    float *errors; /* for each sample, its rounded weight over `scale`, less its true weight */
-    double scale;  /* the integer that stands for a weight of 1 */
-    double total;  /* the sum of the integers */
+    double scale;     /* the integer that stands for a weight of 1 */
+    double total;     /* the sum of the integers */
+    double imbalance; /* the mean of (left / right + right / left) / 2 */
 } LcByteWeights;
 
 void lc_byte_factor_table_fill(LcByteFactorTable *table);
@@ -26,4 +26,4 @@ LcByteWeights lc_byte_weights_lay_out(size_t n_samples, LcArena *arena);
  * `rounding`. Returns false, and bytes must not be used, where they are too uneven for that. */
 bool lc_byte_weights_round(LcByteWeights *weights, const LcSimd *simd,
                            const LcByteFactorTable *table, const float *scales, size_t n_samples,
-                           LcWeightError *rounding);
+                           LcByteError *rounding);

@@ -60,7 +60,7 @@ static Forms forms_at(Inputs in, int point)
         x.xx = g * slope;
         x.xtx = fabs(dof * (1 / in.curve->rss[point] - 1) - slope);
     }
-    x.xvvx = x.xtx + in.rounding->weights.projected_trace * x.xx;
+    x.xvvx = x.xtx + in.rounding->bytes.projected_trace * x.xx;
     return x;
 }
 
@@ -69,7 +69,7 @@ typedef struct {
     double rss_term, log_determinant;
 } TermBounds;
 
-/* For all errors but those of the weights. Quantization errors D in V make E = V'D + D'V. Then x'Ex
+/* For all errors but those of bytes. Quantization errors D in V make E = V'D + D'V. Then x'Ex
  * has the standard deviation 2 entry_sd sqrt(x'x x'Tx), and trace(ME) has 2 entry_sd
  * sqrt(trace(MTM)), where trace(MTM) <= g log det(I + gT). For the other errors, no eigenvalue of M
  * exceeds g. */
@@ -85,13 +85,13 @@ static TermBounds bound_entry_errors(Inputs in, int point, Forms x)
     return (TermBounds){N_SIGMAS * rss_term_sd, N_SIGMAS * log_determinant_sd};
 }
 
-/* For the E of LcWeightError, x'Ex is the sum of e_i (v_i'x)^2, and trace(ME) is the sum of
+/* For quantized weights, x'Ex is the sum of e_i (v_i'x)^2, and trace(ME) is the sum of
  * e_i v_i'Mv_i. Each is bounded both by its worst case, in which every e_i is the largest, and by
  * its standard deviation. That is greatest when a few samples make up the whole sum, which
  * |v_i| = 1 limits: (v_i'x)^2 <= x'x, and v_i'Mv_i <= g. */
 static TermBounds bound_weight_errors(Inputs in, int point, Forms x)
 {
-    LcWeightError e = in.rounding->weights;
+    LcByteError e = in.rounding->bytes;
     if (e.max == 0)
         return (TermBounds){0};
     double trace = slope_at(in.likelihood->log_determinant, point); /* of MT */
@@ -102,14 +102,31 @@ static TermBounds bound_weight_errors(Inputs in, int point, Forms x)
     };
 }
 
+/* For missing calls, x'Ex is the sum of 2 x_j (D_j'V x_before + F_j'V x_after), where x_before is
+ * the part of x up to entry j. The squared lengths of those two products add up to at most |Vx|^2
+ * where they point the same way, and are otherwise those of any vector as long as x. */
+static TermBounds bound_missing_errors(Inputs in, int point, Forms x)
+{
+    LcByteError e = in.rounding->bytes;
+    double mean_eigenvalue = e.n_samples / (double)in.likelihood->size;
+    double rss_term_sd = 2 * e.missing_sd * sqrt(x.xx * (x.xvvx + mean_eigenvalue * x.xx));
+    return (TermBounds){N_SIGMAS * rss_term_sd,
+                        N_SIGMAS * in.likelihood->g[point] * e.missing_trace_sd};
+}
+
+static TermBounds add_bounds(TermBounds a, TermBounds b)
+{
+    return (TermBounds){a.rss_term + b.rss_term, a.log_determinant + b.log_determinant};
+}
+
 /* The bound on the error in lrt(g), in two parts. */
 typedef struct {
-    double others;  /* all but the next */
-    double weights; /* what quantized weights do to the rss term */
-    double xvvx;    /* of Forms, which that part scales with */
+    double others; /* all but the next */
+    double bytes;  /* what bytes do to the rss term */
+    double xvvx;   /* of Forms, which that part scales with */
 } Bound;
 
-/* A Bound's `weights` is usually far above the actual error. Where that would reject a fit, and
+/* A Bound's `bytes` is usually far above the actual error. Where that would reject a fit, and
  * within one point of its maximum, the actual error takes its place. It is measured once. */
 typedef struct {
     int point;    /* the nearest to the maximum */
@@ -119,12 +136,12 @@ typedef struct {
 static bool is_within(Inputs in, Measurement *measured, int point, Bound bound, double allowed)
 {
     double room = allowed - bound.others;
-    if (bound.weights <= room)
+    if (bound.bytes <= room)
         return true;
     int at = measured->point;
-    if (!(bound.weights > 0 && room > 0 && abs(point - at) <= 1))
+    if (!(bound.bytes > 0 && room > 0 && abs(point - at) <= 1))
         return false;
-    const LcWeightError *weights = &in.rounding->weights;
+    const LcByteError *weights = &in.rounding->bytes;
     if (isnan(measured->ratio) && at < in.likelihood->n_usable - LC_GRID_MARGIN)
         measured->ratio = fabs(weights->measure(weights->context, at)) * in.likelihood->dof /
                           in.curve->rss[at] / forms_at(in, at).xvvx;
@@ -145,7 +162,8 @@ static int first_failing_point(Inputs in, LcFit fit, double best)
     for (; p < in.likelihood->n_usable - LC_GRID_MARGIN; p++) {
         Forms x = forms_at(in, p);
         TermBounds entries = bound_entry_errors(in, p, x);
-        TermBounds weights = bound_weight_errors(in, p, x);
+        TermBounds weights =
+            add_bounds(bound_weight_errors(in, p, x), bound_missing_errors(in, p, x));
         Bound bound = {entries.rss_term + entries.log_determinant + weights.log_determinant,
                        weights.rss_term, x.xvvx};
         if (!is_within(in, &measured, p, bound, allowed + fit.lrt - in.curve->lrt[p]))
@@ -153,7 +171,7 @@ static int first_failing_point(Inputs in, LcFit fit, double best)
         if (p - 1 < best && best < p) {
             double share = best - (p - 1);
             Bound at_best = {before.others + share * (bound.others - before.others),
-                             before.weights + share * (bound.weights - before.weights),
+                             before.bytes + share * (bound.bytes - before.bytes),
                              before.xvvx + share * (bound.xvvx - before.xvvx)};
             if (!is_within(in, &measured, p, at_best, allowed))
                 break;
@@ -169,11 +187,13 @@ static int first_failing_point(Inputs in, LcFit fit, double best)
  * 1 / rss is concave in g, so it stays below its tangent. The bound that follows is convex in
  * log g: if it is below the fit's lrt at both ends, it is below it everywhere in between.
  *
- * At any g, quantized weights change 1 - rss by at most the share `weights.max`, and the log
+ * At any g, quantized weights change 1 - rss by at most the share `bytes.max`, and the log
  * determinant by at most that much for each eigenvalue. */
 static double bound_lrt_at_largest_g(Inputs in, int point)
 {
-    TermBounds error = bound_entry_errors(in, point, forms_at(in, point));
+    Forms x = forms_at(in, point);
+    TermBounds error =
+        add_bounds(bound_entry_errors(in, point, x), bound_missing_errors(in, point, x));
     const double *log_determinant = in.likelihood->log_determinant;
     const LcCurve *curve = in.curve;
     double dof = in.likelihood->dof;
@@ -185,7 +205,7 @@ static double bound_lrt_at_largest_g(Inputs in, int point)
     /* Bounds on d log(1 / rss) / d log g here, and on the factor by which 1 / rss can grow. */
     double elasticity = fmin(1, most_rss_term_rise / dof / (1 - exp(-LC_GRID_STEP)));
     double growth = 1 + elasticity * expm1(steps * LC_GRID_STEP);
-    double weight_error = in.rounding->weights.max;
+    double weight_error = in.rounding->bytes.max;
     double least_rss_factor = 1 - weight_error * (growth / curve->rss[point] - 1);
     return curve->lrt[point] + error.rss_term + error.log_determinant +
            dof * log(growth / least_rss_factor) - steps * fmax(least_determinant_rise, 0) +

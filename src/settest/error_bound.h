@@ -4,20 +4,26 @@
 
 #include "settest/likelihood.h"
 
-/* The error that quantized weights cause in V'V (see byte_gram.h). It is E = sum of e_i v_i v_i',
- * where v_i is row i of V and e_i the relative error of that sample's weight. The e_i are
- * independent, and sum to 0. The numbers are all 0 where V'V was not summed from bytes. */
+/* The error E of a V'V that was summed from bytes (see byte_gram.h); all 0 for any other.
+ *
+ * Quantized weights add the sum of e_i v_i v_i', where v_i is row i of V and e_i the relative error
+ * of that sample's weight. The e_i are independent, and sum to 0.
+ *
+ * Missing calls add the lower triangle of D'V + V'F and its mirror image, where D and F are the
+ * independent rounding errors of the two sides. */
 typedef struct {
-    double rms, max;        /* the root mean square of the e_i, and the largest |e_i| */
-    double max_sd;          /* the largest standard deviation that an e_i was drawn with */
-    double projected_trace; /* trace(C'C) */
-    double n_samples;       /* that have a weight */
+    double rms, max;         /* the root mean square of the e_i, and the largest |e_i| */
+    double max_sd;           /* the largest standard deviation that an e_i was drawn with */
+    double projected_trace;  /* trace(C'C) */
+    double n_samples;        /* that have a weight */
+    double missing_sd;       /* of an entry of D or F, in the column where that is largest */
+    double missing_trace_sd; /* as LcGramError's `trace_sd` */
 
     /* Returns x'Ex, for the x that lc_likelihood_solve() gives at a grid point. That takes a pass
      * over the set's calls. */
     double (*measure)(void *context, int point);
     void *context;
-} LcWeightError;
+} LcByteError;
 
 /* The size of G's rounding errors, as standard deviations. */
 typedef struct {
@@ -25,7 +31,7 @@ typedef struct {
     /* What all other errors do to x'Gx for one unit vector x, and to the sum of x'Gx over any
      * orthonormal vectors. */
     double quadratic_sd, trace_sd;
-    LcWeightError weights;
+    LcByteError bytes;
 } LcGramError;
 
 /* The error from holding a `size` x `size` matrix of Frobenius norm `norm` in floats. */

@@ -1,6 +1,7 @@
 #include "settest/exceptions.h"
 
 #include "locinet/processor.h"
+#include "locinet/variant_rows.h"
 
 #include <math.h>
 
@@ -8,16 +9,14 @@ enum {
     WORD_CALLS = 32,
     BLOCK_WORDS = LC_BYTE_BLOCK_SAMPLES / WORD_CALLS,
     SAMPLED_WORDS = 16,
-    /* Following pays up to one more exception in this many samples. */
-    SAMPLES_PER_DIFFERENCE = 32,
-    /* And bytes pay up to one exception in this many calls. */
-    CALLS_PER_EXCEPTION = 16,
-    BURST = 4, /* see find_exceptions() */
+    /* Following pays up to one exception in this many samples. There is room for twice as many. */
+    SAMPLES_PER_EXCEPTION = 32,
 };
 
 static size_t most_entries(LcTestShape shape)
 {
-    return shape.n_variants * MIN(shape.n_samples, LC_BYTE_BLOCK_SAMPLES) / CALLS_PER_EXCEPTION;
+    return shape.n_variants * MIN(shape.n_samples, LC_BYTE_BLOCK_SAMPLES) * 2 /
+           SAMPLES_PER_EXCEPTION;
 }
 
 LcExceptions lc_exceptions_lay_out(LcTestShape shape, LcArena *arena)
@@ -37,18 +36,17 @@ LC_FOR_EACH_PROCESSOR
 static int8_t choose_slope(const LcSet *set, size_t j)
 {
     size_t spacing = set->shape.n_samples / WORD_CALLS / SAMPLED_WORDS;
-    int limit = SAMPLED_WORDS * WORD_CALLS / SAMPLES_PER_DIFFERENCE, same = 0, opposite = 0;
+    int limit = SAMPLED_WORDS * WORD_CALLS / SAMPLES_PER_EXCEPTION, same = 0, opposite = 0;
     for (size_t w = 0; w < SAMPLED_WORDS && MIN(same, opposite) <= limit; w++) {
         uint64_t own = lc_call_word(lc_set_calls(set, j, 0), w * spacing);
         uint64_t before = lc_call_word(lc_set_calls(set, j - 1, 0), w * spacing);
-        uint64_t called = ~lc_exceptions_among(own, own, false);
-        same += __builtin_popcountll(lc_exceptions_among(own, before, false) & called);
-        opposite += __builtin_popcountll(lc_exceptions_among(own, before, true) & called);
+        same += __builtin_popcountll(lc_exceptions_among(own, before, false));
+        opposite += __builtin_popcountll(lc_exceptions_among(own, before, true));
     }
     return (int8_t)(same <= limit ? 1 : opposite <= limit ? -1 : 0);
 }
 
-void lc_exceptions_start(LcExceptions *exceptions, const LcSet *set)
+void lc_exceptions_start(LcExceptions *exceptions, const LcSet *set, bool may_follow)
 {
     const LcCalls *calls = set->context->calls;
     double anchor_step = 0;
@@ -60,7 +58,7 @@ void lc_exceptions_start(LcExceptions *exceptions, const LcSet *set)
         exceptions->sums[j] = 0;
         exceptions->slopes[j] = 0;
         /* A follower inherits the rounding errors of those before it, which must be of its size. */
-        if (step < 2 * anchor_step && anchor_step < 2 * step)
+        if (may_follow && step < 2 * anchor_step && anchor_step < 2 * step)
             exceptions->slopes[j] = choose_slope(set, j);
         if (exceptions->slopes[j] == 0) {
             anchor_step = step;
@@ -69,39 +67,17 @@ void lc_exceptions_start(LcExceptions *exceptions, const LcSet *set)
     }
 }
 
-/* Finds the exceptions among `n_samples`, in no order, and returns their number. Each is written as
- * twice its position in its half of the block, plus 1 in the second half. */
+/* Writes each word's lc_exceptions_among(), and returns a bit for each word that has any. */
 LC_FOR_EACH_PROCESSOR
-static size_t find_exceptions(const uint8_t *own, const uint8_t *before, bool is_opposite,
-                              size_t n_samples, uint32_t found[LC_BYTE_BLOCK_SAMPLES + BURST])
+static uint64_t find_exceptions(const uint8_t *own, const uint8_t *before, bool is_opposite,
+                                size_t n_words, uint64_t *restrict bits)
 {
-    uint64_t bits[BLOCK_WORDS], any = 0;
-    size_t n_words = (n_samples + WORD_CALLS - 1) / WORD_CALLS, count = 0;
-    for (size_t w = 0; w < n_words; w++)
-        any |= bits[w] =
-            lc_exceptions_among(lc_call_word(own, w), lc_call_word(before, w), is_opposite);
-    if (any == 0)
-        return 0;
-    any = 0;
-    for (size_t w = n_words; w < BLOCK_WORDS; w++)
-        bits[w] = 0;
-    bits[n_words - 1] &= UINT64_MAX >> 2 * (n_words * WORD_CALLS - n_samples);
-    /* The second half of the block goes into the unused bits of the first. */
-    for (uint64_t w = 0; w < BLOCK_WORDS / 2; w++) {
-        bits[w] |= bits[w + BLOCK_WORDS / 2] << 1;
+    uint64_t any = 0;
+    for (uint64_t w = 0; w < n_words; w++) {
+        bits[w] = lc_exceptions_among(lc_call_word(own, w), lc_call_word(before, w), is_opposite);
         any |= (uint64_t)(bits[w] != 0) << w;
     }
-    for (; any; any &= any - 1) {
-        uint32_t w = (uint32_t)__builtin_ctzll(any), *next = found + count;
-        uint64_t left = bits[w];
-        count += (size_t)__builtin_popcountll(left);
-        /* Writing a few too many is faster than a branch for each, which would be mispredicted. */
-        do {
-            for (int i = 0; i < BURST; i++, left &= left - 1)
-                *next++ = 64 * w + (uint32_t)__builtin_ctzll(left | UINT64_C(1) << 63);
-        } while (left);
-    }
-    return count;
+    return any;
 }
 
 static float value_at(const LcExceptions *exceptions, const LcSet *set, size_t j, size_t sample)
@@ -111,34 +87,41 @@ static float value_at(const LcExceptions *exceptions, const LcSet *set, size_t j
     return values[lc_call_at(lc_set_calls(set, j, 0), sample)];
 }
 
+static bool list_follower(LcExceptions *exceptions, const LcSet *set, size_t j, LcSpan block,
+                          const float *weights)
+{
+    uint32_t *end = &exceptions->starts[j + 1];
+    float slope = exceptions->slopes[j];
+    uint64_t bits[BLOCK_WORDS];
+    size_t n_words = (block.count + WORD_CALLS - 1) / WORD_CALLS;
+    uint64_t any = find_exceptions(lc_set_calls(set, j, block.first),
+                                   lc_set_calls(set, j - 1, block.first), slope < 0, n_words, bits);
+    bits[n_words - 1] &= UINT64_MAX >> 2 * (n_words * WORD_CALLS - block.count);
+    for (; any; any &= any - 1) {
+        uint32_t w = (uint32_t)__builtin_ctzll(any);
+        for (uint64_t left = bits[w]; left; left &= left - 1) {
+            if (*end == most_entries(set->shape))
+                return false;
+            uint32_t sample = w * WORD_CALLS + (uint32_t)__builtin_ctzll(left) / 2;
+            size_t i = block.first + sample;
+            float value = weights[i] * (value_at(exceptions, set, j, i) -
+                                        slope * value_at(exceptions, set, j - 1, i));
+            exceptions->entries[(*end)++] = (LcSparseEntry){lc_panel_place(sample), value};
+            exceptions->sums[j] += value;
+        }
+    }
+    return true;
+}
+
 bool lc_exceptions_list(LcExceptions *exceptions, const LcSet *set, size_t first,
                         const float *weights)
 {
-    size_t n_samples = MIN(LC_BYTE_BLOCK_SAMPLES, set->shape.n_samples - first);
+    LcSpan block = {first, MIN(LC_BYTE_BLOCK_SAMPLES, set->shape.n_samples - first)};
     exceptions->starts[0] = 0;
     for (size_t j = 0; j < set->shape.n_variants; j++) {
-        int slope = exceptions->slopes[j];
-        lc_prefetch_calls(set, j, first, n_samples);
-        uint32_t found[LC_BYTE_BLOCK_SAMPLES + BURST];
-        size_t count =
-            find_exceptions(lc_set_calls(set, j, first), lc_set_calls(set, j - !!slope, first),
-                            slope < 0, n_samples, found);
-        if (exceptions->starts[j] + count > most_entries(set->shape))
+        exceptions->starts[j + 1] = exceptions->starts[j];
+        if (exceptions->slopes[j] != 0 && !list_follower(exceptions, set, j, block, weights))
             return false;
-        LcSparseEntry *entries = exceptions->entries + exceptions->starts[j];
-        float offset = exceptions->offsets[j];
-        double sum = 0;
-        for (size_t e = 0; e < count; e++) {
-            uint32_t sample = found[e] / 2 + found[e] % 2 * (LC_BYTE_BLOCK_SAMPLES / 2);
-            size_t i = first + sample;
-            float value = slope == 0 ? offset
-                                     : value_at(exceptions, set, j, i) -
-                                           (float)slope * value_at(exceptions, set, j - 1, i);
-            entries[e] = (LcSparseEntry){lc_panel_place(sample), value * weights[i]};
-            sum += entries[e].value;
-        }
-        exceptions->sums[j] += sum;
-        exceptions->starts[j + 1] = exceptions->starts[j] + (uint32_t)count;
     }
     return true;
 }
@@ -150,6 +133,7 @@ static void fill_panel(LcExceptions *exceptions, const LcSet *set, size_t first,
     size_t n_samples = MIN(LC_BYTE_BLOCK_SAMPLES, set->shape.n_samples - first);
     size_t last = set->shape.n_variants - 1;
     panel->n_words = MIN(LC_PANEL_WORDS, (last - column) / LC_WORD_CALLS + 1);
+    memset(panel->offsets, 0, sizeof panel->offsets);
     for (size_t w = 0; w < panel->n_words; w++) {
         const uint8_t *calls[LC_WORD_CALLS];
         for (size_t r = 0; r < LC_WORD_CALLS; r++) {
@@ -174,7 +158,7 @@ void lc_exceptions_add_dots(LcExceptions *exceptions, const LcSet *set, size_t f
             if (starts[j] < starts[j + 1])
                 set->context->simd->add_sparse_dots(
                     exceptions->panel, exceptions->entries + starts[j], starts[j + 1] - starts[j],
-                    (int)j - (int)column + (exceptions->slopes[j] != 0), lc_row(sums, j) + column);
+                    lc_row(sums, j) + column);
         }
     }
 }

@@ -1,11 +1,12 @@
-/* Describes each variant of a set as a pattern that bytes hold exactly, and a few exceptions.
+/* Describes a variant that is in strong LD with the one before it by where they differ.
  *
  * With x_j the allele counts of variant j less 1, in which a missing call has the variant's mean,
+ * such a follower is
  *
- *   x_j = b_j + e_j               for an anchor, where b_j is x_j with 0 for a missing call;
- *   x_j = slope_j x_(j-1) + e_j   for a follower, which is in strong LD with the variant before it.
+ *   x_j = slope_j x_(j-1) + e_j,
  *
- * The vector e_j is sparse. In a cross, most variants follow with a handful of recombinants. */
+ * and its exceptions e_j are a sparse vector. Any other variant is an anchor. In a cross, most
+ * variants follow with a handful of recombinants. */
 #pragma once
 
 #include "settest/test_context.h"
@@ -44,15 +45,14 @@ typedef struct {
 
 LcExceptions lc_exceptions_lay_out(LcTestShape shape, LcArena *arena);
 
-/* Chooses the anchors. */
-void lc_exceptions_start(LcExceptions *exceptions, const LcSet *set);
+/* Chooses the anchors, which are all variants unless `may_follow`. */
+void lc_exceptions_start(LcExceptions *exceptions, const LcSet *set, bool may_follow);
 
 /* Lists the e_j over the LC_BYTE_BLOCK_SAMPLES from `first` on, each entry times its sample's
- * weight. Returns false if they are so many that products of 16 bits would be faster. */
+ * weight. Returns false if they are so many that they do not fit. */
 bool lc_exceptions_list(LcExceptions *exceptions, const LcSet *set, size_t first,
                         const float *weights);
 
-/* Adds to entry l of row j of `sums` the dot product of the listed e_j with x_l less its mean.
- * Above the diagonal, and on an anchor's diagonal, b_l takes the place of x_l. */
+/* Adds to entry l of row j of `sums` the dot product of the listed e_j with x_l less its mean. */
 void lc_exceptions_add_dots(LcExceptions *exceptions, const LcSet *set, size_t first,
                             LcFloatRows sums);

@@ -58,15 +58,19 @@ static LcGramError form_matrix(const LcSet *set, LcGramPrecision *precision, Wor
     return lc_sample_gram_form(&work->sample_gram, set, matrix);
 }
 
-/* LcWeightError's `measure`: solves for x in the basis of T, and takes x back to that of G. */
-static double measure_weight_error(void *context, int point)
+/* LcByteError's `measure`: solves for x in the basis of T, and takes x back to that of G. */
+static double measure_byte_error(void *context, int point)
 {
     Work *work = context;
     lc_likelihood_solve(&work->likelihood, point, work->solution);
-    for (size_t i = 0; i < work->matrix.size; i++)
-        work->vector[i] = (float)work->solution[i];
+    double form = 0; /* x'Tx = x'b - x'x / g */
+    for (size_t i = 0; i < work->matrix.size; i++) {
+        double x = work->solution[i];
+        form += x * (work->likelihood.response[i] - x * work->likelihood.inverse_g[point]);
+        work->vector[i] = (float)x;
+    }
     lc_from_band_basis(work->set->context->simd, work->matrix, work->vector);
-    return lc_feature_gram_weight_error(&work->feature_gram, work->set, work->vector);
+    return form - lc_feature_gram_exact_form(&work->feature_gram, work->set, work->vector);
 }
 
 /* The fit's `lrt` is NAN if its error bound is too wide. */
@@ -97,8 +101,8 @@ bool lc_fast_path(const LcSet *set, LcGramPrecision *precision, LcArena *arena, 
     work.set = set;
     lay_out(set->shape, arena, &work);
     LcGramError rounding = form_matrix(set, precision, &work);
-    rounding.weights.measure = measure_weight_error;
-    rounding.weights.context = &work;
+    rounding.bytes.measure = measure_byte_error;
+    rounding.bytes.context = &work;
     lc_reduce_to_band(set->context->simd, work.matrix, work.reduce_work, set->stop,
                       work.likelihood.band);
     if (!lc_may_continue(set->stop, error))

@@ -228,7 +228,7 @@ static Magnitudes project(const LcFeatureGram *gram, const LcSet *set, LcSymmetr
 }
 
 static LcGramError estimate_rounding(const LcSet *set, Source source, Magnitudes sums,
-                                     LcWeightError weights)
+                                     LcByteError weights)
 {
     size_t size = lc_count_features(set->shape);
     double k = (double)size;
@@ -257,8 +257,8 @@ static LcGramError estimate_rounding(const LcSet *set, Source source, Magnitudes
          * of (I - P)V. The t_i sum to trace(C'C), and `largest` limits each. */
         double largest = fmin(1, sums.projected * set->context->max_leverage);
         rounding.trace_sd += weights.rms * sqrt(sums.projected * largest);
-        rounding.weights = weights;
-        rounding.weights.projected_trace = sums.projected;
+        rounding.bytes = weights;
+        rounding.bytes.projected_trace = sums.projected;
     }
     return rounding;
 }
@@ -271,7 +271,7 @@ LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPr
     else
         lc_scale_samples(set, gram->scales);
     Source source = set->context->simd->add_short_products ? FROM_SHORTS : FROM_FLOATS;
-    LcWeightError weights = {0};
+    LcByteError weights = {0};
     if (*precision == LC_GRAM_BYTES && source == FROM_SHORTS && lc_byte_gram_suits(set->shape) &&
         lc_byte_gram_form(&gram->bytes, set, gram->scales, matrix, &weights))
         source = FROM_BYTES;
@@ -286,16 +286,19 @@ LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPr
     return estimate_rounding(set, source, project(gram, set, matrix), weights);
 }
 
-double lc_feature_gram_weight_error(const LcFeatureGram *gram, const LcSet *set, const float *x)
+double lc_feature_gram_exact_form(const LcFeatureGram *gram, const LcSet *set, const float *x)
 {
+    const LcSimd *simd = set->context->simd;
     float *sums = gram->rows;
-    double error = 0;
+    double form = 0;
     for (size_t first = 0; first < set->shape.n_samples; first += SUM_SAMPLES) {
         Block block = block_at(set, first, SUM_SAMPLES);
         sum_over_variants(set, x, block, sums);
         for (size_t i = 0; i < block.count; i++)
-            sums[i] *= sums[i];
-        error += set->context->simd->dot(sums, gram->bytes.weights.errors + first, block.count);
+            sums[i] *= gram->scales[first + i];
+        form += simd->dot(sums, sums, block.count);
     }
-    return error;
+    for (size_t effect = 0; effect < set->shape.n_fixed_effects; effect++)
+        form -= pow(simd->dot(lc_row(gram->dots, effect), x, gram->dots.stride), 2);
+    return form;
 }

@@ -39,6 +39,6 @@ LcFeatureGram lc_feature_gram_lay_out(LcTestShape shape, LcArena *arena);
 LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPrecision *precision,
                                  LcSymmetric matrix);
 
-/* Returns x'Ex, for the error E that LcWeightError describes. G must have been formed from
+/* Returns x'Gx for a padded x, from the calls and without quantizing. G must have been formed from
  * bytes. */
-double lc_feature_gram_weight_error(const LcFeatureGram *gram, const LcSet *set, const float *x);
+double lc_feature_gram_exact_form(const LcFeatureGram *gram, const LcSet *set, const float *x);

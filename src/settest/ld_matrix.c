@@ -83,7 +83,7 @@ static void form_from_bytes(LcLdMatrix *ld, const LcSimd *simd, const LcCalls *c
             ld->factors[lc_byte_place(simd->vector_bytes, padding)] = 0;
         for (uint32_t row = 0; row < rows->n_rows; row++)
             simd->fill_bytes(lc_calls_row(calls, row < calls->n_variants ? row : 0) + first / 4,
-                             row, rows);
+                             NULL, row, rows);
         simd->add_byte_products(rows, matrix);
     }
     for (uint32_t v = 0; v < calls->n_variants; v++) {

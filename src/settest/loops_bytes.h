@@ -5,6 +5,7 @@
 
 typedef int8_t UnalignedBytes __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
 typedef VECTOR_OF(uint8_t) UnsignedBytes;
+typedef VECTOR_OF(uint16_t) Shorts;
 typedef uint16_t Halves __attribute__((vector_size(2 * LANES), may_alias));
 
 #define FLOATS_OF(x) __builtin_convertvector(x, Floats)
@@ -38,9 +39,9 @@ INLINE Floats product_of(Words factors)
     return FLOATS_OF(factors & 0xff) * FLOATS_OF(factors >> 8 & 0xff);
 }
 
-/* LcRelativeErrors, for each lane. */
+/* LcRoundingSums, for each lane. */
 typedef struct {
-    Floats count, sum, squares, max_square, max_variance;
+    Floats count, sum, squares, max_square, max_variance, imbalance;
 } ErrorLanes;
 
 /* `around` has the weights' entries of the table. Returns the factors that are chosen. */
@@ -55,11 +56,14 @@ INLINE Words round_vector(Floats weights, Words around, Floats uniform, ErrorLan
     errors->squares += error * error;
     errors->max_square = larger(errors->max_square, error * error);
     errors->max_variance = larger(errors->max_variance, below * inverse * above * inverse);
-    return choose(is_up, around >> 16, around);
+    Words chosen = choose(is_up, around >> 16, around);
+    Floats gap = FLOATS_OF((chosen & 0xff) - (chosen >> 8 & 0xff));
+    errors->imbalance += gap * gap * inverse;
+    return chosen;
 }
 
-static LcRelativeErrors round_weights(const LcByteFactorTable *table, const float *scales,
-                                      float scale, size_t n_samples, LcRoundedWeights rounded)
+static LcRoundingSums round_weights(const LcByteFactorTable *table, const float *scales,
+                                    float scale, size_t n_samples, LcRoundedWeights rounded)
 {
     ErrorLanes errors = {0};
     UnsignedWords samples = {EACH_FOUR(LANE_NUMBERS)};
@@ -92,9 +96,10 @@ static LcRelativeErrors round_weights(const LcByteFactorTable *table, const floa
             }
         }
     }
-    LcRelativeErrors all = {0};
+    LcRoundingSums all = {0};
     for (int lane = 0; lane < LANES; lane++) {
         all.count += errors.count[lane];
+        all.imbalance += errors.count[lane] + errors.imbalance[lane] / 2;
         all.sum += errors.sum[lane];
         all.squares += errors.squares[lane];
         all.max = MAX(all.max, sqrtf(errors.max_square[lane]));
@@ -118,42 +123,85 @@ INLINE size_t count_runs(size_t n_vectors)
     return (n_vectors + BYTE_RUN - 1) / BYTE_RUN;
 }
 
+/* Each factor times `offset` / 2^15, rounded up or down by the low bytes of `even_noise` and
+ * `odd_noise`. */
+INLINE Bytes scale_factors(Bytes factors, Words offset, Shorts even_noise, Shorts odd_noise)
+{
+    Shorts even = (Shorts)scale_shorts((Words)((Shorts)factors << 8), offset) + even_noise;
+    Shorts odd = (Shorts)scale_shorts((Words)((Shorts)factors & 0xff00), offset) + odd_noise;
+    return (Bytes)(even >> 8 | (odd & 0xff00));
+}
+
+INLINE int32_t sum_lanes(Words lanes)
+{
+    FourWords folded = FOLD(lanes);
+    return folded[0] + folded[1] + folded[2] + folded[3];
+}
+
+typedef struct {
+    Words offset;        /* in both halves, times 2^15 */
+    UnsignedWords count; /* which is hashed to random bytes */
+} Imputer;
+
+/* Gives both sides their values for the calls that `is_missing` marks, where they are 0. */
+INLINE void impute(Imputer *imputer, Bytes is_missing, Bytes a, Bytes b, Bytes *left, Bytes *right)
+{
+    UnsignedWords mixed = imputer->count += LANES * 0x9e3779b1;
+    mixed = (mixed ^ mixed >> 15) * 0x85ebca6b;
+    Shorts noise = (Shorts)(mixed ^ mixed >> 16);
+    *left |= is_missing & scale_factors(a, imputer->offset, noise & 0xff, noise >> 8);
+    *right |= is_missing & scale_factors(b, imputer->offset, noise >> 8, noise & 0xff);
+}
+
 /* The instruction needs one unsigned side, so `left` holds a c where a (c - 1) is wanted, with a
  * the left factor and c the allele count. That adds sum(a * right) to each dot product, and doubles
  * its range. Each run's sum therefore starts at -sum(a * right): it may wrap around on the way, but
  * its final value fits. */
-static int32_t fill_bytes(const uint8_t *calls, size_t row, const LcByteRows *rows)
+INLINE LcByteSums fill_row(const uint8_t *calls, Imputer *imputer, size_t row,
+                           const LcByteRows *rows)
 {
     size_t n_vectors = count_vectors(rows);
     const Bytes *left_factors = (const Bytes *)rows->left_factors;
     const Bytes *right_factors = (const Bytes *)rows->right_factors;
-    Words *left = first_vector(rows->left, row, n_vectors);
-    Words *right = first_vector(rows->right, row, n_vectors);
+    Words *lefts = first_vector(rows->left, row, n_vectors);
+    Words *rights = first_vector(rows->right, row, n_vectors);
     Words *start = first_vector(rows->starts, row, count_runs(n_vectors));
-    Words total = {0};
+    Words left_total = {0}, right_total = {0};
     for (size_t run = 0; run < n_vectors; run += BYTE_RUN, start += LC_ROW_GROUP) {
-        Words sums = {0};
+        Words left_sums = {0}, negated_sums = {0};
         for (size_t first = run; first < MIN(run + BYTE_RUN, n_vectors); first += 4) {
             UnsignedWords packed = (UnsignedWords)((const UnalignedBytes *)calls)[first / 4];
             UNROLLED
             for (size_t v = first; v < first + 4; v++, packed >>= 2) {
                 Bytes codes = (Bytes)packed & 3;
-                Bytes has_two = codes == LC_CALL_TWO;
-                Bytes has_none = codes == LC_CALL_ZERO;
-                Bytes a = left_factors[v];
-                Bytes b = right_factors[v];
-                Bytes negated = (b & has_none) - (b & has_two);
-                left[v * LC_ROW_GROUP] =
-                    (Words)((UnsignedBytes)(a & ~has_none) + (UnsignedBytes)(a & has_two));
-                right[v * LC_ROW_GROUP] = (Words)-negated;
-                sums = multiply_bytes(sums, (Words)a, (Words)negated);
+                Bytes has_two = codes == LC_CALL_TWO, has_none = codes == LC_CALL_ZERO;
+                Bytes a = left_factors[v], b = right_factors[v];
+                Bytes left = (a & has_two) - (a & has_none), right = (b & has_two) - (b & has_none);
+                if (imputer) {
+                    impute(imputer, codes == LC_CALL_MISSING, a, b, &left, &right);
+                    left_sums = multiply_bytes(left_sums, (Words)b, (Words)left);
+                }
+                lefts[v * LC_ROW_GROUP] = (Words)((UnsignedBytes)left + (UnsignedBytes)a);
+                rights[v * LC_ROW_GROUP] = (Words)right;
+                negated_sums = multiply_bytes(negated_sums, (Words)a, (Words)-right);
             }
         }
-        *start = sums;
-        total -= widen(sums);
+        *start = negated_sums;
+        left_total += widen(left_sums);
+        right_total -= widen(negated_sums);
     }
-    FourWords folded = FOLD(total);
-    return folded[0] + folded[1] + folded[2] + folded[3];
+    return (LcByteSums){sum_lanes(imputer ? left_total : right_total), sum_lanes(right_total)};
+}
+
+static LcByteSums fill_bytes(const uint8_t *calls, const LcImputation *missing, size_t row,
+                             const LcByteRows *rows)
+{
+    if (!missing)
+        return fill_row(calls, NULL, row, rows);
+    int32_t offset = (int32_t)lrintf(CLAMP(missing->offset * 0x1p15F, -INT16_MAX, INT16_MAX));
+    Imputer imputer = {(Words)((Shorts){0} + (uint16_t)offset),
+                       ((UnsignedWords){EACH_FOUR(LANE_NUMBERS)} + missing->seed) * 0x9e3779b1};
+    return fill_row(calls, &imputer, row, rows);
 }
 
 INLINE void add_byte_run(const Words *left, const Words *right, const Words *starts,
@@ -230,57 +278,32 @@ static void transpose_calls(const uint8_t *const calls[LC_WORD_CALLS], size_t n_
     }
 }
 
-enum {
-    SPARSE_VECTORS = 4
-};
-
-/* add_sparse_dots() for `width` vectors of variants, from variant `first` on. */
-INLINE void add_sparse_vectors(const LcCallPanel *panel, const LcSparseEntry *entries, size_t count,
-                               int n_imputed, int first, int width, bool imputes, float *sums)
+static void add_sparse_dots(const LcCallPanel *panel, const LcSparseEntry *entries, size_t count,
+                            float *sums)
 {
+    enum {
+        WIDTH = LC_PANEL_WORDS * VECTORS_PER_WORD
+    };
     static const _Alignas(Four) float LESS_ONE[4] = {[LC_CALL_TWO] = 1, [LC_CALL_ZERO] = -1};
-    static const _Alignas(Four) float IS_MISSING[4] = {[LC_CALL_MISSING] = 1};
+    static const _Alignas(Four) float IS_CALLED[4] = {
+        [LC_CALL_TWO] = 1, [LC_CALL_ONE] = 1, [LC_CALL_ZERO] = 1};
     Floats less_one = REPEATED(*(const Four *)LESS_ONE);
-    Floats is_missing = REPEATED(*(const Four *)IS_MISSING);
-    const Floats *offsets = (const Floats *)(panel->offsets + first);
-    const uint32_t(*words)[LC_BYTE_BLOCK_SAMPLES] = panel->words + first / LC_WORD_CALLS;
-    Floats totals[SPARSE_VECTORS] = {0}, others[SPARSE_VECTORS] = {0}, imputed[SPARSE_VECTORS];
-    UNROLLED
-    for (int v = 0; v < width; v++)
-        imputed[v] = (Floats)((Words)offsets[v] &
-                              ((Words){EACH_FOUR(LANE_NUMBERS)} + first + v * LANES < n_imputed));
-#pragma GCC unroll 2
+    Floats is_called = REPEATED(*(const Four *)IS_CALLED);
+    Floats totals[WIDTH] = {0};
     for (size_t e = 0; e < count; e++) {
         UNROLLED
-        for (int v = 0; v < width; v++) {
-            const uint8_t *calls = (const uint8_t *)&words[v / VECTORS_PER_WORD][entries[e].place];
-            Floats centered = decode(less_one, calls, v % VECTORS_PER_WORD) - offsets[v];
-            if (imputes)
-                centered += decode(is_missing, calls, v % VECTORS_PER_WORD) * imputed[v];
-            /* A few vectors alone would wait for their own additions, so two sums take turns. */
-            Floats total = totals[v] + entries[e].value * centered;
-            totals[v] = 2 * width <= SPARSE_VECTORS ? others[v] : total;
-            others[v] = 2 * width <= SPARSE_VECTORS ? total : others[v];
+        for (int v = 0; v < WIDTH; v++) {
+            const uint8_t *calls =
+                (const uint8_t *)&panel->words[v / VECTORS_PER_WORD][entries[e].place];
+            Floats offsets = ((const Floats *)panel->offsets)[v];
+            totals[v] +=
+                entries[e].value * (decode(less_one, calls, v % VECTORS_PER_WORD) -
+                                    decode(is_called, calls, v % VECTORS_PER_WORD) * offsets);
         }
     }
     UNROLLED
-    for (int v = 0; v < width; v++)
-        ((Floats *)(sums + first))[v] += totals[v] + others[v];
-}
-
-static void add_sparse_dots(const LcCallPanel *panel, const LcSparseEntry *entries, size_t count,
-                            int n_imputed, float *sums)
-{
-    int end = (int)panel->n_words * LC_WORD_CALLS;
-    for (int first = 0; first < end; first += SPARSE_VECTORS * LANES) {
-        UNROLLED
-        for (int width = VECTORS_PER_WORD; width <= SPARSE_VECTORS; width += VECTORS_PER_WORD) {
-            if (width != MIN(SPARSE_VECTORS, (end - first) / LANES))
-                continue;
-            if (first < n_imputed)
-                add_sparse_vectors(panel, entries, count, n_imputed, first, width, true, sums);
-            else
-                add_sparse_vectors(panel, entries, count, n_imputed, first, width, false, sums);
-        }
+    for (size_t v = 0; v < WIDTH; v++) {
+        if (v < panel->n_words * VECTORS_PER_WORD)
+            ((Floats *)sums)[v] += totals[v];
     }
 }

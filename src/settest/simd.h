@@ -56,7 +56,7 @@ enum {
      * 512 samples. Sample i goes to lane i / 8 % 16, so a lane sums 32 samples of a span. */
     LC_BYTE_LANES = 16,
     LC_BYTE_LANE_SPAN = 512,
-    LC_MAX_BYTE_WEIGHT = 90 * 91, /* the largest product of two bytes up to INT16_MAX / 4 */
+    LC_MAX_BYTE_WEIGHT = INT8_MAX * INT8_MAX,
 };
 
 typedef struct {
@@ -75,10 +75,23 @@ typedef struct {
     int8_t *left_factors, *right_factors;
 } LcRoundedWeights;
 
-/* Of the weights that are not 0. `max_variance` is the largest that an error was drawn with. */
+/* Over the weights that are not 0: sums and maxima of their relative errors, the largest variance
+ * that one was drawn with, and the sum of (left / right + right / left) / 2. */
 typedef struct {
-    float count, sum, squares, max, max_variance;
-} LcRelativeErrors;
+    float count, sum, squares, max, max_variance, imbalance;
+} LcRoundingSums;
+
+/* What a variant's missing calls stand for. */
+typedef struct {
+    float offset; /* the mean allele count, less 1 */
+    uint32_t seed;
+} LcImputation;
+
+/* A row's dot products: of `left` less the left factors with the right factors, and of `right` with
+ * the left factors. They differ only by the rounding of missing calls. */
+typedef struct {
+    int32_t left, right;
+} LcByteSums;
 
 /* Rows of weighted allele counts, one for each variant, over one block of samples. A sample's
  * weight is its left factor times its right factor. For a count c, `left` holds c times the left
@@ -167,17 +180,18 @@ typedef struct {
     /* Rounds each `scale` times scales[i]^2 to one of the two nearest products of bytes, at random
      * and without bias, so that samples of equal weight get independent errors. Pads the factors
      * with zeros to a multiple of LC_BYTE_PADDING. */
-    LcRelativeErrors (*round_weights)(const LcByteFactorTable *table, const float *scales,
-                                      float scale, size_t n_samples, LcRoundedWeights rounded);
+    LcRoundingSums (*round_weights)(const LcByteFactorTable *table, const float *scales,
+                                    float scale, size_t n_samples, LcRoundedWeights rounded);
 
-    /* Writes one of the `rows` from packed calls, and returns the dot product of its `right` with
-     * the left factors. A missing call gets the allele count 1. */
-    int32_t (*fill_bytes)(const uint8_t *calls, size_t row, const LcByteRows *rows);
+    /* Writes one of the `rows` from packed calls. A missing call gets the mean count, which each
+     * side rounds at random and without bias, or the count 1 if `missing` is NULL. */
+    LcByteSums (*fill_bytes)(const uint8_t *calls, const LcImputation *missing, size_t row,
+                             const LcByteRows *rows);
 
     /* For all pairs of rows, adds the dot product of the one's (`left` - left factors) and the
-     * other's `right` to `gram`, whose entries hold 32-bit integers here. No weight may exceed
-     * INT16_MAX / 4. With narrow sums, the weights of one lane in one span may add up to INT16_MAX
-     * at most. */
+     * other's `right` to `gram`, whose entries hold 32-bit integers here. With narrow sums, no
+     * weight may exceed INT16_MAX / 4, and those of one lane in one span may add up to INT16_MAX at
+     * most. */
     void (*add_byte_products)(const LcByteRows *rows, LcSymmetric gram);
 
     /* Writes one of a panel's `words`, for a multiple of LC_BYTE_PADDING samples. */
@@ -185,10 +199,9 @@ typedef struct {
                             uint32_t *words);
 
     /* Adds to each variant's entry of `sums` the dot product of a sparse vector with its allele
-     * counts less their mean. A missing call has the mean count in the panel's first `n_imputed`
-     * variants, and the count 1 in the others. */
+     * counts less their mean, which is 0 for a missing call. */
     void (*add_sparse_dots)(const LcCallPanel *panel, const LcSparseEntry *entries, size_t count,
-                            int n_imputed, float *sums);
+                            float *sums);
 
     /* Adds to each row r of `group` the sum of factors[t][r] times row t of `terms`. */
     void (*add_combination)(LcFloatRows terms, float factors[2 * LC_ROW_GROUP][LC_ROW_GROUP],

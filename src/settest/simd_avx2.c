@@ -28,6 +28,11 @@ static inline Words multiply_bytes(Words sums, Words a, Words b)
     return sums;
 }
 
+static inline Words scale_shorts(Words a, Words b)
+{
+    return (Words)_mm256_mulhrs_epi16((__m256i)a, (__m256i)b);
+}
+
 static inline Words widen(Words sums)
 {
     KEEP(sums);

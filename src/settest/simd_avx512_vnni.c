@@ -9,6 +9,7 @@
 #include <simde/x86/avx512/broadcast.h>
 #include <simde/x86/avx512/dpbusd.h>
 #include <simde/x86/avx512/dpwssd.h>
+#include <simde/x86/avx512/mulhrs.h>
 #include <simde/x86/avx512/permutexvar.h>
 #define lc_avx512_vnni_simd lc_emulated_vnni_simd
 /* SIMDe has only the slower instruction, which picks from the whole vector. */
@@ -37,6 +38,11 @@ static inline Words multiply_shorts(Words sums, Words a, Words b)
 static inline Words multiply_bytes(Words sums, Words a, Words b)
 {
     return (Words)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}
+
+static inline Words scale_shorts(Words a, Words b)
+{
+    return (Words)_mm512_mulhrs_epi16((__m512i)a, (__m512i)b);
 }
 
 static inline Words widen(Words sums)

@@ -13,6 +13,7 @@
  *   multiply_shorts(sums, a, b): adds to each lane the products of the 16-bit halves of a and b;
  *   multiply_bytes(sums, a, b): the same for the unsigned bytes of a and the signed bytes of b,
  *     where the sums may have only 16 bits;
+ *   scale_shorts(a, b): for each 16-bit half, a b / 2^15 rounded to the nearest;
  *   widen(sums): those sums as 32-bit lanes;
  *   BYTE_RUN: how many vectors' products can be summed before they must be widened.
  *

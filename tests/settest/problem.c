@@ -129,7 +129,7 @@ Problem problem_new(uint64_t seed, ProblemSizes sizes, LcKernelKind kernel)
     genetics.frequency = draw_one_of(&random, 0.5, 0.5, 0.05, 0.002);
     genetics.missing = draw_one_of(&random, 0, 0, 0.02, 0.6);
     if (n_samples > 1000 && seed % 3 == 0)
-        genetics.missing = 0.05; /* nearly the most that byte_gram.c accepts */
+        genetics.missing = 1e-5 * (double)n_samples; /* near the limit of byte_gram.c */
     genetics.ld = draw_one_of(&random, 0, 0.8, 0.995, 1);
     genetics.is_inbred = lc_random_below(&random, 3) == 0;
     genetics.n_strangers = (size_t)draw_one_of(&random, 0, 0, 0, (double)draw_size(&random, 1, 30));

@@ -29,7 +29,7 @@ static void test_factor_table(void)
     for (int weight = 0; weight < LC_MAX_BYTE_WEIGHT; weight++) {
         int low = product_of(table->around[weight][0]);
         int high = product_of(table->around[weight][1]);
-        g_assert_true(low <= weight && weight < high && high <= INT16_MAX / 4);
+        g_assert_true(low <= weight && weight < high);
         g_assert_cmpint(high - low, <=, 1 + low / 64);
         for (int between = low + 1; between < high; between++)
             g_assert_false(is_product[between]);
@@ -106,7 +106,7 @@ static void check_byte_products(const LcSimd *simd, Weigh weigh, size_t n_sample
     gram.rows.right_factors = factors.right_factors;
     gram.rows.n_samples = n_samples;
     for (uint32_t row = 0; row < n_rows; row++)
-        simd->fill_bytes(lc_calls_row(problem.calls, row), row, &gram.rows);
+        simd->fill_bytes(lc_calls_row(problem.calls, row), NULL, row, &gram.rows);
     LcSymmetric matrix = new_matrix(n_rows);
     simd->add_byte_products(&gram.rows, matrix);
     for (uint32_t a = 0; a < n_rows; a++) {
@@ -129,12 +129,12 @@ static void test_byte_products_at_their_limits(const void *simd)
     check_byte_products(simd, evenly_to_the_limit, LC_BYTE_PADDING, 104);
 }
 
-/* The roots of weights that cycle through `n_kinds` values. */
-static float *weigh_in_turns(size_t n_samples, size_t n_kinds)
+/* The roots of weights of the usual size that cycle through `n_kinds` values. */
+static float *weigh_in_turns(size_t n_samples, size_t n_variants, size_t n_kinds)
 {
     float *scales = LC_NEW(float, lc_padded_samples(n_samples), NULL);
     for (size_t i = 0; i < n_samples; i++)
-        scales[i] = 1 + (float)(i % n_kinds) / 300;
+        scales[i] = (1 + (float)(i % n_kinds) / 300) / sqrtf((float)n_variants);
     return scales;
 }
 
@@ -149,24 +149,33 @@ static double plain_product(const LcCalls *calls, const LcByteWeights *weights, 
     return sum / weights->scale;
 }
 
-/* Given the rounded weights, V'V has only the errors of floats. Returns the number of anchors, or 0
- * if bytes are refused. */
+/* Given the rounded weights, V'V has only the errors of floats, and those of missing calls, which
+ * must be as small as is claimed. Returns the number of anchors, or 0 if bytes are refused. */
 static size_t check_byte_gram(const Problem *problem, size_t n_kinds)
 {
     LcSet set = problem_set(problem);
-    size_t n = set.shape.n_samples;
+    size_t n = set.shape.n_samples, k = set.shape.n_variants;
     g_auto(LcArena) arena = {0};
     g_assert_true(lc_arena_reset(&arena, (1 << 21) + 10 * n, NULL));
     LcByteGram gram = lc_byte_gram_lay_out(set.shape, &arena);
-    g_autofree float *scales = weigh_in_turns(n, n_kinds);
-    LcSymmetric matrix = new_matrix(set.shape.n_variants);
-    bool is_formed = lc_byte_gram_form(&gram, &set, scales, matrix, &(LcWeightError){0});
-    for (uint32_t a = 0; a < matrix.size; a++) {
-        for (uint32_t b = 0; b < lc_round_up(a + 1, LC_MATRIX_PADDING); b++)
-            g_assert_cmpfloat_with_epsilon(
-                matrix.values[a * matrix.stride + b],
-                is_formed && b <= a ? plain_product(problem->calls, &gram.weights, a, b) : 0,
-                3e-7 * (double)n);
+    g_autofree float *scales = weigh_in_turns(n, k, n_kinds);
+    LcSymmetric matrix = new_matrix(k);
+    LcByteError claimed = {0};
+    bool is_formed = lc_byte_gram_form(&gram, &set, scales, matrix, &claimed);
+    double length = sqrt((double)n) * scales[n_kinds - 1]; /* of a column of V */
+    double sd = claimed.missing_sd * length * G_SQRT2, squares = 0, trace = 0;
+    for (uint32_t a = 0; a < k; a++) {
+        for (uint32_t b = 0; b < lc_round_up(a + 1, LC_MATRIX_PADDING); b++) {
+            double error = matrix.values[a * matrix.stride + b];
+            error -= is_formed && b <= a ? plain_product(problem->calls, &gram.weights, a, b) : 0;
+            g_assert_cmpfloat(fabs(error), <=, 3e-7 * length * length + 5 * sd);
+            squares += b <= a ? error * error : 0;
+            trace += b == a ? error : 0;
+        }
+    }
+    if (sd > 0) {
+        g_assert_cmpfloat(sqrt(2 * squares) / (double)k, <, sd);
+        g_assert_cmpfloat(fabs(trace), <, 3 * claimed.missing_trace_sd);
     }
     g_free(matrix.values);
     return is_formed ? gram.exceptions.n_anchors : 0;
@@ -205,7 +214,7 @@ static void draw_cross(LcCalls *calls, double recombining, double missing)
     }
 }
 
-static void test_exceptions_are_exact(const void *simd)
+static void test_linked_and_missing_calls(const void *simd)
 {
     static const struct {
         size_t n_samples;
@@ -213,9 +222,9 @@ static void test_exceptions_are_exact(const void *simd)
         double recombining, missing;
         size_t n_anchors;
     } CASES[] = {
-        {770, 25, 1, 0, 25},       {1000, 33, 0, 0, 5},     {4101, 70, 0.003, 0, 10},
-        {2049, 130, 1, 0.02, 130}, {2047, 49, 1, 1e-5, 49}, {2500, 64, 0.003, 0.004, 10},
-        {4200, 30, 1, 0.05, 30},   {900, 24, 1, 0.1, 0},
+        {770, 25, 1, 0, 25},        {1000, 33, 0, 0, 5},     {4101, 70, 0.003, 0, 10},
+        {2049, 130, 1, 0.005, 130}, {2047, 49, 1, 1e-5, 49}, {2500, 64, 0.003, 0.001, 10},
+        {42000, 30, 1, 0.1, 30},    {900, 24, 1, 0.6, 0},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++) {
         g_auto(Problem) problem = extreme_problem(simd, CASES[c].n_samples, CASES[c].n_variants);
@@ -232,6 +241,7 @@ static void check_lane_limits(LcRoundedWeights weights, const LcSimd *simd, size
             size_t place = lc_byte_place(simd->vector_bytes, i);
             int product = weights.left_factors[place] * weights.right_factors[place];
             g_assert_cmpfloat(weights.products[i], ==, product);
+            g_assert_true(!simd->has_narrow_sums || product <= INT16_MAX / 4);
             lanes[i / 8 % LC_BYTE_LANES] += product;
         }
         for (size_t lane = 0; simd->has_narrow_sums && lane < LC_BYTE_LANES; lane++)
@@ -252,9 +262,9 @@ static void test_weights_err_independently(const void *simd)
         size_t period = PERIODS[p];
         g_auto(LcArena) arena = {0};
         g_assert_true(lc_arena_reset(&arena, 1 << 20, NULL));
-        g_autofree float *scales = weigh_in_turns(period * N_ALIKE, period);
+        g_autofree float *scales = weigh_in_turns(period * N_ALIKE, 1, period);
         LcByteWeights weights = lc_byte_weights_lay_out(period * N_ALIKE, &arena);
-        LcWeightError rounding;
+        LcByteError rounding;
         g_assert_true(
             lc_byte_weights_round(&weights, simd, table, scales, period * N_ALIKE, &rounding));
         check_lane_limits(weights.rounded, simd, period * N_ALIKE);
@@ -262,7 +272,7 @@ static void test_weights_err_independently(const void *simd)
         for (size_t first = 0; first < period; first++) {
             double sum = 0;
             for (size_t i = first; i < period * N_ALIKE; i += period)
-                sum += weights.errors[i] / (scales[i] * scales[i]);
+                sum += weights.rounded.products[i] / weights.scale / (scales[i] * scales[i]) - 1;
             squares += sum * sum;
         }
         g_assert_cmpfloat(sqrt(squares / rounding.n_samples), <, 1.5 * rounding.rms);
@@ -419,7 +429,7 @@ int main(int argc, char **argv)
             continue;
         add_test(simd, "byte-products", test_byte_products_at_their_limits);
         add_test(simd, "most-samples", test_most_samples_fit_32_bits);
-        add_test(simd, "exceptions", test_exceptions_are_exact);
+        add_test(simd, "linked-and-missing", test_linked_and_missing_calls);
         add_test(simd, "independent-weights", test_weights_err_independently);
         add_test(simd, "short-products", test_short_products_at_their_limits);
     }

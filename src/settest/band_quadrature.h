@@ -19,6 +19,6 @@ typedef struct {
 
 LcBandQuadrature lc_band_quadrature_lay_out(size_t size, LcArena *arena);
 
-/* `band` is as lc_reduce_to_band() writes it. Writes up to LC_QUADRATURE_POINTS `terms`, leaves out
- * those whose weight is not positive, and returns how many are left. */
+/* `band` is as reduce_to_band() of simd.h writes it. Writes up to LC_QUADRATURE_POINTS `terms`,
+ * leaves out those whose weight is not positive, and returns how many are left. */
 size_t lc_band_quadrature(const LcBandQuadrature *work, const double *band, LcChiSquare *terms);

@@ -1,5 +1,4 @@
 /* The fast path: the set test in small integers and single precision, with a bound on its error. */
-#include "settest/band_reduction.h"
 #include "settest/feature_gram.h"
 #include "settest/kernel_features.h"
 #include "settest/paths.h"
@@ -69,7 +68,7 @@ static double measure_byte_error(void *context, int point)
         form += x * (work->likelihood.response[i] - x * work->likelihood.inverse_g[point]);
         work->vector[i] = (float)x;
     }
-    lc_from_band_basis(work->set->context->simd, work->matrix, work->vector);
+    work->set->context->simd->from_band_basis(work->matrix, work->vector);
     return form - lc_feature_gram_exact_form(&work->feature_gram, work->set, work->vector);
 }
 
@@ -83,7 +82,7 @@ static LcFit fit_response(Work *work, const LcGramError *rounding, size_t respon
             : work->feature_gram.dots;
     memcpy(work->vector, lc_row(sample_vectors, context->design->rank + response),
            work->padded_size * sizeof *work->vector);
-    lc_to_band_basis(context->simd, work->matrix, work->vector);
+    context->simd->to_band_basis(work->matrix, work->vector);
     for (size_t i = 0; i < work->matrix.size; i++)
         work->likelihood.response[i] = work->vector[i];
     LcCurve curve;
@@ -103,8 +102,8 @@ bool lc_fast_path(const LcSet *set, LcGramPrecision *precision, LcArena *arena, 
     LcGramError rounding = form_matrix(set, precision, &work);
     rounding.bytes.measure = measure_byte_error;
     rounding.bytes.context = &work;
-    lc_reduce_to_band(set->context->simd, work.matrix, work.reduce_work, set->stop,
-                      work.likelihood.band);
+    set->context->simd->reduce_to_band(work.matrix, work.reduce_work, set->stop,
+                                       work.likelihood.band);
     if (!lc_may_continue(set->stop, error))
         return false;
     lc_likelihood_start(&work.likelihood, set->context->simd);

@@ -7,7 +7,6 @@
 #include "locinet/ld_spectrum.h"
 
 #include "settest/band_quadrature.h"
-#include "settest/band_reduction.h"
 #include "settest/ld_matrix.h"
 #include "settest/leading_eigenvalues.h"
 #include "settest/moment_bounds.h"
@@ -154,7 +153,7 @@ bool lc_ld_spectrum_tail(LcLdSpectrum *spectrum, double statistic, const LcStop 
         Work *work = &spectrum->work;
         LcSymmetric copy = work->ld.square;
         memcpy(copy.values, work->ld.matrix.values, copy.stride * copy.stride * sizeof(float));
-        lc_reduce_to_band(spectrum->simd, copy, work->reduction, stop, work->band);
+        spectrum->simd->reduce_to_band(copy, work->reduction, stop, work->band);
         if (!lc_may_continue(stop, error))
             return false;
         spectrum->n_points = lc_band_quadrature(&work->quadrature, work->band, spectrum->points);

@@ -1,5 +1,5 @@
-/* Loops that reduce a symmetric matrix to a band, and that factor and solve the band. simd.h has
- * their contracts, and band_reduction.c defines the groups of rows V, W, U and P. */
+/* The passes over the matrix for loops_reduction.h, which defines the groups of rows V, W, U and P,
+ * and the loops that factor and solve the band, whose contracts are in simd.h. */
 #pragma once
 
 #include "settest/loops_rows.h"
@@ -48,6 +48,7 @@ INLINE void combine_patch(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP],
         ((Floats *)lc_row(group, i / width))[i % width] = patch[i / width][i % width];
 }
 
+/* Adds to each row r of `group` the sum of factors[t][r] times row t of `terms`. */
 static void add_combination(LcFloatRows terms, float factors[TERMS][LC_ROW_GROUP], size_t count,
                             LcFloatRows group)
 {
@@ -131,7 +132,10 @@ INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, si
                         LC_ROW_GROUP, MIN(to, diagonal) - from, products);
 }
 
-static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
+/* Subtracts V'W + W'V from the leading `size` rows and columns, and then adds U times the new
+ * matrix to P. U must be 0 from column `size` on, and the diagonal blocks of LC_MATRIX_PADDING rows
+ * must hold both of their triangles. */
+__attribute__((noinline)) static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
 {
     /* At a time, so that V, W, U and P stay in the cache. Patches fill them exactly. */
     enum {

@@ -9,7 +9,6 @@ typedef VECTOR_OF(uint16_t) Shorts;
 typedef uint16_t Halves __attribute__((vector_size(2 * LANES), may_alias));
 
 #define FLOATS_OF(x) __builtin_convertvector(x, Floats)
-#define LANE_NUMBERS(at) (at), (at) + 1, (at) + 2, (at) + 3
 
 /* Weights. */
 

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define LANE_NUMBERS(at) (at), (at) + 1, (at) + 2, (at) + 3 /* for EACH_FOUR() */
+
 /* A horizontal addition: each four lanes of SUM_PAIRS(a, b) are a0 + a1, a2 + a3, b0 + b1 and b2 +
  * b3, from the same four lanes of a and b. */
 #define EVENS(at) (at), (at) + 2, LANES + (at), LANES + (at) + 2
@@ -157,7 +159,7 @@ static void expand_and_add_dots(const LcCallGroup *group, const float *weights, 
         *(Four *)lc_row(dots, o) += sum_each(sums[o]);
 }
 
-static float dot(const float *x, const float *y, size_t count)
+INLINE float dot(const float *x, const float *y, size_t count)
 {
     enum {
         CHAINS = 4
@@ -179,7 +181,7 @@ static float dot(const float *x, const float *y, size_t count)
     return (folded[0] + folded[1]) + (folded[2] + folded[3]);
 }
 
-static void add_scaled(float factor, const float *x, size_t count, float *y)
+INLINE void add_scaled(float factor, const float *x, size_t count, float *y)
 {
     for (size_t i = 0; i < count; i += LANES)
         *(Floats *)(y + i) += factor * *(const Floats *)(x + i);

@@ -28,7 +28,6 @@ instruction_sets = {
   'portable': [
     files(
       'band_quadrature.c',
-      'band_reduction.c',
       'byte_gram.c',
       'byte_weights.c',
       'exceptions.c',

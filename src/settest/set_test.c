@@ -18,7 +18,7 @@
  *
  *   1. Form G: feature_gram.c or sample_gram.c, from the features of kernel_features.c. The
  *      products are summed in 8-bit (byte_gram.c) or 16-bit (short_gram.c) integers.
- *   2. Reduce G to T, once for all responses: band_reduction.c.
+ *   2. Reduce G to T, once for all responses: loops_reduction.h.
  *   3. Maximize each response's restricted likelihood over g: likelihood.c.
  *   4. Accept the fit if rounding cannot have moved it too far: error_bound.c.
  *

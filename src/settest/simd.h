@@ -203,15 +203,16 @@ typedef struct {
     void (*add_sparse_dots)(const LcCallPanel *panel, const LcSparseEntry *entries, size_t count,
                             float *sums);
 
-    /* Adds to each row r of `group` the sum of factors[t][r] times row t of `terms`. */
-    void (*add_combination)(LcFloatRows terms, float factors[2 * LC_ROW_GROUP][LC_ROW_GROUP],
-                            size_t count, LcFloatRows group);
+    /* Reduces `matrix` to a band with the same eigenvalues. Writes `band` in the layout of
+     * LcLikelihood, with its rows padded to a multiple of LC_ROW_GROUP, and overwrites `matrix`
+     * with the Householder vectors. `work` has lc_reduction_work() floats. Ends early, with nothing
+     * of use, once `stop` is set. */
+    void (*reduce_to_band)(LcSymmetric matrix, float *work, const LcStop *stop, double *band);
 
-    /* One pass of band_reduction.c, over the leading `size` rows and columns. `vectors` holds that
-     * file's groups of rows V, W, U and P. The pass subtracts V'W + W'V from the matrix, and then
-     * adds U times the new matrix to P. U must be 0 from column `size` on, and the diagonal blocks
-     * of LC_MATRIX_PADDING rows must hold both of their triangles. */
-    void (*update_and_multiply)(LcSymmetric matrix, LcFloatRows vectors);
+    /* With the reduction written as band = H' matrix H, these multiply a padded vector by H' and by
+     * H. `reflectors` is the overwritten matrix. */
+    void (*to_band_basis)(LcSymmetric reflectors, float *vector);
+    void (*from_band_basis)(LcSymmetric reflectors, float *vector);
 
     /* Computes the rows of `factors` in [from, to). For each, with D its pivot at a grid point, it
      * multiplies that point's entry of `products` by 1 / (g D), and makes its entry of `signs`
@@ -245,6 +246,18 @@ static inline const float *lc_row_dither(const float *dither, size_t row)
 static inline size_t lc_round_up(size_t count, size_t multiple)
 {
     return (count + multiple - 1) / multiple * multiple;
+}
+
+/* Of the reduction's working rows, for a matrix with this stride. Long rows begin just over half a
+ * page apart, so that a range of columns of all of them spreads evenly over the L1 cache. */
+static inline size_t lc_reduction_stride(size_t stride)
+{
+    return stride < 512 ? stride : lc_round_up(stride + 480, 1024) - 480;
+}
+
+static inline size_t lc_reduction_work(size_t stride)
+{
+    return lc_reduction_stride(stride) * 4 * LC_ROW_GROUP;
 }
 
 static inline float *lc_row(LcFloatRows rows, size_t row)

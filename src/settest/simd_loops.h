@@ -20,7 +20,7 @@
  * The table itself is SIMD_TABLE(name). */
 #pragma once
 
-#include "settest/loops_band.h"
+#include "settest/loops_reduction.h"
 #include "settest/loops_rows.h"
 
 #ifdef TILE_ROWS
@@ -39,7 +39,7 @@
     {                                                                                              \
         .name = (simd_name), .vector_bytes = sizeof(Floats), .add_values = add_values,             \
         .expand = expand, .add_dots = add_dots, .expand_and_add_dots = expand_and_add_dots,        \
-        .dot = dot, .add_scaled = add_scaled, .add_combination = add_combination,                  \
-        .update_and_multiply = update_and_multiply, .factor_rows = factor_rows,                    \
-        .solve_band = solve_band, INTEGER_TILES                                                    \
+        .dot = dot, .add_scaled = add_scaled, .reduce_to_band = reduce_to_band,                    \
+        .to_band_basis = to_band_basis, .from_band_basis = from_band_basis,                        \
+        .factor_rows = factor_rows, .solve_band = solve_band, INTEGER_TILES                        \
     }

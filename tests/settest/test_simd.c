@@ -3,7 +3,6 @@
 
 #include "locinet/memory.h"
 #include "locinet/random.h"
-#include "settest/band_reduction.h"
 #include "settest/byte_gram.h"
 #include "settest/rank_update.h"
 #include "settest/short_gram.h"
@@ -348,10 +347,10 @@ static void check_reduction(const LcSimd *simd, size_t size)
     g_autofree float *work = LC_NEW(float, lc_reduction_work(matrix.stride), NULL);
     g_autofree double *band = g_new(double, (LC_BAND_ENTRIES * lc_round_up(size, LC_ROW_GROUP)));
     draw_product(matrix, x, image);
-    lc_reduce_to_band(simd, matrix, work, NULL, band);
-    lc_to_band_basis(simd, matrix, x);
+    simd->reduce_to_band(matrix, work, NULL, band);
+    simd->to_band_basis(matrix, x);
     multiply_by_band(band, size, x, by_band);
-    lc_from_band_basis(simd, matrix, by_band);
+    simd->from_band_basis(matrix, by_band);
     for (size_t i = 0; i < size; i++)
         g_assert_cmpfloat_with_epsilon(by_band[i], image[i], 2e-6 * sqrt((double)size));
     g_free(matrix.values);

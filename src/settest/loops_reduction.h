@@ -1,7 +1,16 @@
-/* The rows are reduced from the last to the first, LC_ROW_GROUP at a time. A group's update of the
- * rest of the matrix is delayed, so that one pass can both apply it and multiply the matrix by the
- * next group's Householder vectors. */
-#include "settest/band_reduction.h"
+/* Householder reduction of a symmetric matrix to a band matrix, in single precision. simd.h has the
+ * contracts.
+ *
+ * Reduction to tridiagonal form takes a pass over the matrix for each row, so memory traffic limits
+ * its speed. Reduction to a band takes one pass for each LC_ROW_GROUP rows, and the likelihood is
+ * almost as cheap to evaluate on a band.
+ *
+ * The rows are reduced from the last to the first, a group at a time. A group's update of the rest
+ * of the matrix is delayed, so that one pass can both apply it and multiply the matrix by the next
+ * group's Householder vectors. */
+#pragma once
+
+#include "settest/loops_band.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,28 +28,27 @@ static void mirror_diagonal_blocks(LcSymmetric matrix)
 }
 
 /* Overwrites the first `count` values with the Householder vector u for which I - uu' makes all of
- * them 0 but the last, and returns what the last becomes. The padding after them must be 0. */
-static float make_reflector(const LcSimd *simd, float *values, size_t count)
+ * them 0 but the last, and returns what the last becomes. The others up to `padded` become 0. */
+INLINE float make_reflector(float *values, int count, size_t padded)
 {
-    size_t padded = lc_round_up(count, LC_MATRIX_PADDING);
-    float square = simd->dot(values, values, padded);
-    if (square < NEGLIGIBLE_SQUARE) {
-        memset(values, 0, count * sizeof *values);
-        return 0;
-    }
+    Floats *vectors = (Floats *)values;
+    Words places = {EACH_FOUR(LANE_NUMBERS)};
     float last = values[count - 1];
-    float image = -copysignf(sqrtf(square), last);
-    float scale = 1 / sqrtf(square - image * last);
-    for (size_t j = 0; j < padded; j++)
-        values[j] *= scale;
-    values[count - 1] = (last - image) * scale;
+    for (int v = count / LANES; v < (int)padded / LANES; v++)
+        vectors[v] = (Floats)((Words)vectors[v] & (places + v * LANES < count));
+    float square = dot(values, values, padded);
+    float image = square < NEGLIGIBLE_SQUARE ? 0 : -copysignf(sqrtf(square), last);
+    float scale = square < NEGLIGIBLE_SQUARE ? 0 : 1 / sqrtf(square - image * last);
+    Words images = (Words)(image - (Floats){0});
+    for (int v = 0; v < (int)padded / LANES; v++, places += LANES)
+        vectors[v] = (vectors[v] - (Floats)(images & (places == count - 1))) * scale;
     return image;
 }
 
-static void reflect(const LcSimd *simd, const float *u, size_t count, float *vector)
+INLINE void reflect(const float *u, size_t count, float *vector)
 {
     size_t padded = lc_round_up(count, LC_MATRIX_PADDING);
-    simd->add_scaled(-simd->dot(u, vector, padded), u, padded, vector);
+    add_scaled(-dot(u, vector, padded), u, padded, vector);
 }
 
 /* The number of leading columns that a row's reflector acts on: all that lie outside the band, and
@@ -52,7 +60,7 @@ static size_t reflected_columns(size_t row)
 
 /* Reduces the group of rows from `first` on, the last row first. Writes their entries to `band`,
  * and leaves each row's Householder vector in its place. */
-static void reduce_group(const LcSimd *simd, LcFloatRows matrix, size_t first, double *band)
+static void reduce_group(LcFloatRows matrix, size_t first, double *band)
 {
     size_t padded = lc_round_up(first + LC_ROW_GROUP, LC_MATRIX_PADDING);
     for (size_t i = first + LC_ROW_GROUP; i-- > first;) {
@@ -63,10 +71,9 @@ static void reduce_group(const LcSimd *simd, LcFloatRows matrix, size_t first, d
         size_t count = reflected_columns(i);
         if (count == 0)
             continue;
-        memset(row + count, 0, (padded - count) * sizeof *row);
-        entries[LC_BANDWIDTH] = make_reflector(simd, row, count);
+        entries[LC_BANDWIDTH] = make_reflector(row, (int)count, padded);
         for (size_t above = first; above < i; above++)
-            reflect(simd, row, count, lc_row(matrix, above));
+            reflect(row, count, lc_row(matrix, above));
     }
 }
 
@@ -79,24 +86,19 @@ enum {
     W = GROUP,
     U = 2 * GROUP,
     P = 3 * GROUP,
-    WORK_ROWS = 4 * GROUP,
 };
 
-/* Long rows begin just over half a page apart, so that a range of columns of all of them spreads
- * evenly over the sets of the L1 cache. */
-static size_t work_stride(size_t stride)
+/* Copies a Householder vector, and zeroes the row for its product. */
+INLINE void hand_over(const float *reflector, size_t padded, float *copy, float *product)
 {
-    return stride < 512 ? stride : lc_round_up(stride + 480, 1024) - 480;
-}
-
-size_t lc_reduction_work(size_t stride)
-{
-    return WORK_ROWS * work_stride(stride);
+    for (size_t v = 0; v < padded / LANES; v++) {
+        ((Floats *)copy)[v] = ((const Floats *)reflector)[v];
+        ((Floats *)product)[v] = (Floats){0};
+    }
 }
 
 /* Applies the delayed update to the group of rows from `first` on, which is reduced next. */
-static void apply_delayed_update(const LcSimd *simd, LcFloatRows matrix, size_t first,
-                                 LcFloatRows work)
+static void apply_delayed_update(LcFloatRows matrix, size_t first, LcFloatRows work)
 {
     float factors[2 * GROUP][GROUP];
     for (size_t t = 0; t < GROUP; t++) {
@@ -105,8 +107,8 @@ static void apply_delayed_update(const LcSimd *simd, LcFloatRows matrix, size_t 
             factors[W + t][r] = -lc_row(work, V + t)[first + r];
         }
     }
-    simd->add_combination(work, factors, lc_round_up(first + GROUP, LC_MATRIX_PADDING),
-                          lc_rows_from(matrix, first, 0));
+    add_combination(work, factors, lc_round_up(first + GROUP, LC_MATRIX_PADDING),
+                    lc_rows_from(matrix, first, 0));
 }
 
 /* The dot product of row `u` of U with row `w` of the new W. See prepare_update(). */
@@ -127,12 +129,12 @@ static float dot_with_w(float coefficients[2 * GROUP][GROUP], size_t w,
  * linear combination of the rows of U and P. With `terms` for those eight rows, row u of W is the
  * sum of coefficients[t][u] terms[t], and dots[t][u] is the dot product of terms[t] with row u of
  * U. */
-static void prepare_update(const LcSimd *simd, size_t padded, LcFloatRows work)
+static void prepare_update(size_t padded, LcFloatRows work)
 {
     _Alignas(16) float dots[2 * GROUP][GROUP] = {0};
     float coefficients[2 * GROUP][GROUP] = {0};
     LcFloatRows terms = lc_rows_from(work, U, 0);
-    simd->add_dots(terms, terms, (size_t)2 * GROUP, padded, (LcFloatRows){dots[0], GROUP});
+    add_dots_inline(terms, terms, (size_t)2 * GROUP, padded, (LcFloatRows){dots[0], GROUP});
     for (size_t u = GROUP; u-- > 0;) {
         coefficients[GROUP + u][u] = 1;
         for (size_t before = u + 1; before < GROUP; before++) {
@@ -141,43 +143,40 @@ static void prepare_update(const LcSimd *simd, size_t padded, LcFloatRows work)
                 coefficients[t][u] -= coefficients[t][before] * dots[before][u];
         }
         coefficients[u][u] -= dot_with_w(coefficients, u, dots, u) / 2;
-        memcpy(lc_row(work, V + u), lc_row(work, U + u), padded * sizeof(float));
-        memset(lc_row(work, W + u), 0, padded * sizeof(float));
+        hand_over(lc_row(work, U + u), padded, lc_row(work, V + u), lc_row(work, W + u));
     }
-    simd->add_combination(terms, coefficients, padded, lc_rows_from(work, W, 0));
+    add_combination(terms, coefficients, padded, lc_rows_from(work, W, 0));
 }
 
-void lc_reduce_to_band(const LcSimd *simd, LcSymmetric matrix, float *work, const LcStop *stop,
-                       double *band)
+static void reduce_to_band(LcSymmetric matrix, float *work, const LcStop *stop, double *band)
 {
     LcFloatRows rows = {matrix.values, matrix.stride};
-    LcFloatRows vectors = {work, work_stride(matrix.stride)};
+    LcFloatRows vectors = {work, lc_reduction_stride(matrix.stride)};
     memset(work, 0, lc_reduction_work(matrix.stride) * sizeof *work);
     mirror_diagonal_blocks(matrix);
     for (size_t left = lc_round_up(matrix.size, GROUP) - GROUP; lc_may_continue(stop, NULL);
          left -= GROUP) {
-        apply_delayed_update(simd, rows, left, vectors);
-        reduce_group(simd, rows, left, band);
+        apply_delayed_update(rows, left, vectors);
+        reduce_group(rows, left, band);
         if (left == 0)
             break;
         size_t padded = lc_round_up(left, LC_MATRIX_PADDING);
-        for (size_t r = 0; r < GROUP; r++) {
-            memcpy(lc_row(vectors, U + r), lc_row(rows, left + r), padded * sizeof *work);
-            memset(lc_row(vectors, P + r), 0, padded * sizeof *work);
-        }
-        simd->update_and_multiply((LcSymmetric){matrix.values, left, matrix.stride}, vectors);
-        prepare_update(simd, padded, vectors);
+        for (size_t r = 0; r < GROUP; r++)
+            hand_over(lc_row(rows, left + r), padded, lc_row(vectors, U + r),
+                      lc_row(vectors, P + r));
+        update_and_multiply((LcSymmetric){matrix.values, left, matrix.stride}, vectors);
+        prepare_update(padded, vectors);
     }
 }
 
-void lc_to_band_basis(const LcSimd *simd, LcSymmetric reflectors, float *vector)
+static void to_band_basis(LcSymmetric reflectors, float *vector)
 {
     for (size_t i = reflectors.size - 1; i >= LC_BANDWIDTH; i--)
-        reflect(simd, reflectors.values + i * reflectors.stride, reflected_columns(i), vector);
+        reflect(reflectors.values + i * reflectors.stride, reflected_columns(i), vector);
 }
 
-void lc_from_band_basis(const LcSimd *simd, LcSymmetric reflectors, float *vector)
+static void from_band_basis(LcSymmetric reflectors, float *vector)
 {
     for (size_t i = LC_BANDWIDTH; i < reflectors.size; i++)
-        reflect(simd, reflectors.values + i * reflectors.stride, reflected_columns(i), vector);
+        reflect(reflectors.values + i * reflectors.stride, reflected_columns(i), vector);
 }

@@ -21,9 +21,14 @@ bool lc_may_continue(const LcStop *stop, GError **error) LC_MUST_CHECK;
 /* Which later work needs a phase's results. This lets a job be split into parts, and keeps
  * checkpoints small. */
 typedef enum {
-    LC_PHASE_NEEDED,     /* any later work may read its results, which its merges write */
-    LC_PHASE_DIVISIBLE,  /* only the next concluding phase's units read its results */
-    LC_PHASE_CONCLUDING, /* follows divisible phases; only the job's finish reads its results */
+    LC_PHASE_NEEDED,    /* any later work may read its results, which its merges write */
+    LC_PHASE_DIVISIBLE, /* only deciding phases and the next concluding one read its results */
+    /* Follows divisible phases. Its results may decide whether more of them come before the
+     * concluding phase: another *wave*. Where a unit store leaves it out, none that it would have
+     * decided on comes. */
+    LC_PHASE_DECIDING,
+    LC_PHASE_CONCLUDING, /* follows divisible phases; only the job's finish and later decisions read
+                            its results */
 } LcPhaseRole;
 
 typedef struct {
@@ -46,6 +51,7 @@ typedef struct {
     void (*merge)(void *context, size_t unit, GBytes *output);
 
     LcPhaseRole role;
+    double wave_seconds; /* for a divisible phase: its time, with the rest of its wave */
 
     /* Optional, for a needed phase whose merges only add its large outputs into running sums: the
      * memory of those sums, which must be all that the merges write. A checkpoint then saves the
@@ -66,6 +72,7 @@ typedef struct {
     size_t thread_bytes;      /* held by each thread that works on it */
     const char *advice;       /* optional: what would make it need less memory */
     double divisible_seconds; /* those of `seconds` that are in divisible phases */
+    double further_seconds;   /* the most that waves can take beyond their likely time in those */
 
     /* Replace `shared_bytes` and `thread_bytes` in a process that only merges, since all units of
      * the divisible phases are computed elsewhere. */

@@ -1,6 +1,6 @@
-/* A checkpoint is two unit logs. The outputs of divisible phases, which can be large, go to the
- * *working* log, and all others to the *lasting* log. Once the concluding phase that follows the
- * divisible ones is complete in the lasting log, the working log is obsolete.
+/* A checkpoint is two unit logs. The outputs of divisible and deciding phases, which can be large,
+ * go to the *working* log, and all others to the *lasting* log. Once the concluding phase that
+ * follows the divisible ones is complete in the lasting log, the working log is obsolete.
  *
  * A concluding phase is logged under the number of the first divisible phase before it, so that a
  * resumed job knows, on reaching that phase, that it can skip ahead. */
@@ -79,14 +79,14 @@ static bool choose(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
 {
     Checkpoint *checkpoint = (Checkpoint *)unit_store;
     size_t first = MIN(checkpoint->first_divisible, number);
-    bool is_divisible = phase->role == LC_PHASE_DIVISIBLE;
+    bool is_working = phase->role == LC_PHASE_DIVISIBLE || phase->role == LC_PHASE_DECIDING;
     checkpoint->number = number;
-    checkpoint->first_divisible = is_divisible ? first : NO_PHASE;
-    checkpoint->kind = is_divisible ? WORKING : LASTING;
+    checkpoint->first_divisible = is_working ? first : NO_PHASE;
+    checkpoint->kind = is_working ? WORKING : LASTING;
     checkpoint->key =
         (LcPhaseKey){phase->role == LC_PHASE_CONCLUDING ? first : number, phase->n_units};
     checkpoint->next_sums = time_for_sums(phase);
-    if (is_divisible && lc_unit_log_has_whole(checkpoint->logs[LASTING], first))
+    if (is_working && lc_unit_log_has_whole(checkpoint->logs[LASTING], first))
         *choice = (LcUnitChoice){0};
     else
         *choice = lc_choose_from_log(checkpoint->logs[checkpoint->kind], checkpoint->key, phase);

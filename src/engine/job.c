@@ -23,7 +23,8 @@ struct LcJob {
     GPtrArray *files_to_checksum; /* NULL before that phase */
     void *state;                  /* the type's */
     LcEstimate estimate;
-    size_t n_phases; /* that the type has given */
+    bool has_begun;      /* the type's phases */
+    size_t phase_number; /* of the next */
     LcPhase phase;
     LcUnitChoice choice;
     LcOutcome outcome;
@@ -274,6 +275,11 @@ static void report_estimate(LcReport *report, const LcEstimate *estimate, double
     lc_report_number(section, "seconds",
                      in_tenths(plan_seconds + estimate->seconds / (double)threads));
     lc_report_number(section, "cpu_seconds", in_tenths(plan_seconds + estimate->seconds));
+    if (estimate->further_seconds > 0) {
+        double most = estimate->seconds + estimate->further_seconds;
+        lc_report_number(section, "max_seconds", in_tenths(plan_seconds + most / (double)threads));
+        lc_report_number(section, "max_cpu_seconds", in_tenths(plan_seconds + most));
+    }
     lc_report_count(section, "memory_bytes",
                     estimate->shared_bytes + threads * estimate->thread_bytes);
 }
@@ -361,17 +367,28 @@ void lc_job_drop_plan(LcJob *job)
 static bool next_phase_of_type(LcJob *job, GError **error)
 {
     const LcJobType *type = job->request.type;
-    if (job->n_phases++ == 0 && job->unit_store) {
+    if (!job->has_begun && job->unit_store) {
         /* Not sooner, since the job's identity includes the checksums of its inputs. */
         g_autoptr(json_t) identity = lc_job_identity(job);
         if (!job->unit_store->begin(job->unit_store, identity, &job->stop, error))
             return false;
     }
+    job->has_begun = true;
     if (type->next_phase && !type->next_phase(job->state, &job->phase, error))
         return false;
+    size_t number = job->phase_number;
+    job->phase_number = 1 + (job->phase.role == LC_PHASE_CONCLUDING ? number | UINT32_MAX : number);
     job->choice = (LcUnitChoice){.wanted.end = job->phase.n_units};
-    return !job->unit_store || job->unit_store->choose(job->unit_store, job->n_phases - 1,
-                                                       &job->phase, &job->choice, error);
+    return !job->unit_store ||
+           job->unit_store->choose(job->unit_store, number, &job->phase, &job->choice, error);
+}
+
+/* The estimate becomes that of the wave that the job waits for. */
+static void hand_over_wave(LcJob *job)
+{
+    job->estimate.seconds += job->phase.wave_seconds - job->estimate.divisible_seconds;
+    job->estimate.divisible_seconds = job->phase.wave_seconds;
+    job->handover_seconds = -1;
 }
 
 static void begin_checksums(LcJob *job)
@@ -401,6 +418,11 @@ bool lc_job_advance(LcJob *job, LcPhase *phase, LcUnitRange *units, GError **err
         return true;
     else if (!next_phase_of_type(job, error))
         return false;
+    if (job->choice.halts) {
+        if (job->request.only_merges)
+            hand_over_wave(job);
+        return true;
+    }
     *phase = job->phase;
     *units = job->choice.wanted;
     show_phase(job, phase->name ? phase->name : "finishing");
@@ -424,7 +446,7 @@ GBytes *lc_job_run_unit(const LcJob *job, size_t unit, void **scratch, GError **
 bool lc_job_merge(LcJob *job, size_t unit, GBytes *output, GError **error)
 {
     bool is_known = lc_range_has(job->choice.known, unit);
-    if (!job->unit_store || job->n_phases == 0)
+    if (!job->unit_store || !job->has_begun)
         job->phase.merge(job->phase.context, unit, output);
     else if (!job->unit_store->merge(job->unit_store, &job->phase, unit, is_known ? NULL : output,
                                      error))

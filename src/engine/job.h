@@ -42,7 +42,8 @@ void lc_job_set_unit_store(LcJob *job, LcUnitStore *unit_store);
 
 /* Arranges a *handover* to a cluster. If the job's divisible phases are estimated to take more than
  * `divisible_seconds`, it ends after its plan and checksums, with no error and no tables.
- * lc_job_handover() then gives its estimate; for any other job it gives NULL. */
+ * lc_job_handover() then gives its estimate; for any other job it gives NULL. A job that joins
+ * parts ends in a handover of its own when it needs another wave (parts.h). */
 void lc_job_hand_over_from(LcJob *job, double divisible_seconds);
 const LcEstimate *lc_job_handover(const LcJob *job);
 

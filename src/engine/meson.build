@@ -3,6 +3,7 @@ library_sources += files(
   'identity_difference.c',
   'job.c',
   'job_spec.c',
+  'part_files.c',
   'parts.c',
   'phase_run.c',
   'pool.c',

@@ -1,12 +1,10 @@
 #include "engine/parts.h"
 
 #include "engine/identity_difference.h"
+#include "engine/part_files.h"
 
-#include <string.h>
-
-enum {
-    MAX_NAMED_FAULTS = 20
-};
+#include <stdio.h>
+#include <sys/stat.h>
 
 /* The units that a part computes. They are consecutive, since neighboring units use the same cached
  * data. The shares rotate from phase to phase, so that phases with few units do not all fall to the
@@ -18,6 +16,25 @@ static LcUnitRange share_of(LcPart part, LcPhaseKey phase)
                          phase.n_units * (slot + 1) / part.count};
 }
 
+/* The decisions only grow, and are replaced in one step, so their size tells the stages apart. */
+static uint64_t present_stage(const char *decisions)
+{
+    struct stat status;
+    return decisions && stat(decisions, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+static bool blame_decisions(GError **error)
+{
+    g_prefix_error(error, "the file of decisions: ");
+    return false;
+}
+
+bool lc_part_is_whole(const char *path, const char *decisions, const LcStop *stop)
+{
+    g_autoptr(LcUnitLog) log = lc_unit_log_open(path, stop, NULL);
+    return log && lc_unit_log_is_sealed(log, present_stage(decisions));
+}
+
 /* Writing. */
 
 typedef struct {
@@ -25,14 +42,31 @@ typedef struct {
     char *path;
     LcPart part;
     json_t *spec, *expected;
+    char *decisions_path, *first_part_path;
     LcUnitLog *log;
+    LcUnitLog *decisions, *first_part; /* from the second stage on; part 1 needs no `first_part` */
+    bool lacks_decision;
+
     LcPhaseKey phase;
+    LcUnitLog *source; /* of the phase's known units */
 } Writer;
 
 static bool fail_to_write(const Writer *writer, GError **error)
 {
     g_prefix_error(error, "the file of part %zu: ", writer->part.number);
     return false;
+}
+
+static bool open_earlier_stages(Writer *writer, const LcStop *stop, GError **error)
+{
+    if (present_stage(writer->decisions_path) == 0)
+        return true;
+    writer->decisions = lc_unit_log_open(writer->decisions_path, stop, error);
+    if (!writer->decisions)
+        return blame_decisions(error);
+    if (writer->part.number > 1) /* what it lacks is computed again */
+        writer->first_part = lc_unit_log_open(writer->first_part_path, stop, NULL);
+    return true;
 }
 
 static bool begin_writing(LcUnitStore *unit_store, const json_t *identity, const LcStop *stop,
@@ -51,7 +85,7 @@ static bool begin_writing(LcUnitStore *unit_store, const json_t *identity, const
         return false;
     if (!writer->log)
         writer->log = lc_unit_log_create(writer->path, header, error);
-    return writer->log || fail_to_write(writer, error);
+    return writer->log ? open_earlier_stages(writer, stop, error) : fail_to_write(writer, error);
 }
 
 static bool choose_share(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
@@ -59,13 +93,23 @@ static bool choose_share(LcUnitStore *unit_store, size_t number, const LcPhase *
 {
     Writer *writer = (Writer *)unit_store;
     writer->phase = (LcPhaseKey){number, phase->n_units};
-    if (!phase->name)
-        return lc_unit_log_seal(writer->log, error) || fail_to_write(writer, error);
-    *choice = lc_choose_from_log(writer->log, writer->phase, phase);
+    bool halts = phase->role == LC_PHASE_CONCLUDING && writer->decisions && writer->lacks_decision;
+    if (!phase->name || halts) {
+        choice->halts = halts;
+        uint64_t stage = writer->decisions ? lc_unit_log_bytes(writer->decisions) : 0;
+        return lc_unit_log_seal(writer->log, stage, error) || fail_to_write(writer, error);
+    }
+    writer->source = phase->role == LC_PHASE_DECIDING                       ? writer->decisions
+                     : phase->role == LC_PHASE_NEEDED && writer->first_part ? writer->first_part
+                                                                            : writer->log;
+    *choice = lc_choose_from_log(writer->source, writer->phase, phase);
     if (phase->role == LC_PHASE_DIVISIBLE)
         choice->wanted = share_of(writer->part, writer->phase);
-    if (phase->role == LC_PHASE_CONCLUDING)
+    bool is_undecided =
+        phase->role == LC_PHASE_DECIDING && !lc_unit_log_has_whole(writer->source, number);
+    if (phase->role == LC_PHASE_CONCLUDING || is_undecided)
         *choice = (LcUnitChoice){0};
+    writer->lacks_decision |= is_undecided;
     return true;
 }
 
@@ -73,10 +117,10 @@ static bool write_unit(LcUnitStore *unit_store, const LcPhase *phase, size_t uni
                        GError **error)
 {
     Writer *writer = (Writer *)unit_store;
-    bool is_needed = phase->role == LC_PHASE_NEEDED;
     if (!output)
-        return !is_needed || lc_merge_from_log(writer->log, writer->phase, phase, unit, error);
-    if (is_needed) {
+        return phase->role == LC_PHASE_DIVISIBLE ||
+               lc_merge_from_log(writer->source, writer->phase, phase, unit, error);
+    if (phase->role == LC_PHASE_NEEDED) {
         phase->merge(phase->context, unit, output);
         if (writer->part.number > 1 || (phase->sums && unit + 1 < phase->n_units))
             return true;
@@ -89,6 +133,10 @@ static void free_writer(LcUnitStore *unit_store)
 {
     Writer *writer = (Writer *)unit_store;
     lc_unit_log_free(writer->log);
+    lc_unit_log_free(writer->decisions);
+    lc_unit_log_free(writer->first_part);
+    g_free(writer->decisions_path);
+    g_free(writer->first_part_path);
     json_decref(writer->spec);
     json_decref(writer->expected);
     g_free(writer->path);
@@ -96,7 +144,7 @@ static void free_writer(LcUnitStore *unit_store)
 }
 
 LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *spec,
-                                const json_t *expected)
+                                const json_t *expected, const LcStageFiles *stages)
 {
     Writer *writer = g_new(Writer, 1);
     *writer = (Writer){
@@ -105,140 +153,10 @@ LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *spe
         .part = part,
         .spec = json_deep_copy(spec),
         .expected = json_deep_copy(expected),
+        .decisions_path = g_strdup(stages ? stages->decisions : NULL),
+        .first_part_path = g_strdup(stages ? stages->first_part : NULL),
     };
     return &writer->unit_store;
-}
-
-/* Checking that files are the parts of one job. */
-
-typedef struct {
-    const char *path;
-    LcUnitLog *log;
-    LcPart part;
-    json_t *job;
-} PartFile;
-
-static void clear_part_file(void *file)
-{
-    lc_unit_log_free(((PartFile *)file)->log);
-}
-
-static void add_part_file(GArray *all, const char *path, GPtrArray *faults, const LcStop *stop)
-{
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(LcUnitLog) log = lc_unit_log_open(path, stop, &cause);
-    const json_t *header = log ? lc_unit_log_header(log) : NULL;
-    LcPart part = {(size_t)lc_integer_at(header, "part"), (size_t)lc_integer_at(header, "parts")};
-    if (part.number < 1 || part.number > part.count || part.count > LC_MAX_PARTS) {
-        g_ptr_array_add(faults, g_strdup_printf("%s is no part (%s)", path,
-                                                cause ? cause->message : "it is a checkpoint"));
-        return;
-    }
-    PartFile file = {path, g_steal_pointer(&log), part, json_object_get(header, "job")};
-    g_array_append_val(all, file);
-}
-
-static bool belong_together(const PartFile *one, const PartFile *other)
-{
-    return one->part.count == other->part.count && json_equal(one->job, other->job);
-}
-
-/* A file that belongs together with most of the others, if there is one: the Boyer-Moore majority
- * vote. */
-static const PartFile *find_majority(const GArray *all)
-{
-    const PartFile *majority = NULL;
-    size_t lead = 0;
-    for (guint i = all->len; i-- > 0;) {
-        const PartFile *file = &g_array_index(all, PartFile, i);
-        majority = lead == 0 ? file : majority;
-        lead = belong_together(file, majority) ? lead + 1 : lead - 1;
-    }
-    return majority;
-}
-
-/* Enters `file` in `by_number` if it is a part of the majority's job. Returns a message that says
- * what is wrong with it, or NULL. */
-static char *file_by_number(PartFile *file, const PartFile *majority, PartFile **by_number)
-{
-    LcPart part = file->part;
-    g_autofree char *difference = lc_identity_difference(file->job, majority->job);
-    if (difference)
-        return g_strdup_printf("%s is of another job than %s (%s)", file->path, majority->path,
-                               difference);
-    if (part.count != majority->part.count)
-        return g_strdup_printf("%s is one of %zu parts, but %s one of %zu", file->path, part.count,
-                               majority->path, majority->part.count);
-    if (by_number[part.number])
-        return g_strdup_printf("part %zu is repeated, as %s and %s", part.number,
-                               by_number[part.number]->path, file->path);
-    by_number[part.number] = file;
-    if (!lc_unit_log_is_sealed(file->log))
-        return g_strdup_printf("%s is cut short or damaged (run --part %zu/%zu again)", file->path,
-                               part.number, part.count);
-    return NULL;
-}
-
-/* Lists the missing parts as Slurm's --array takes them; NULL if none is missing. */
-static char *describe_missing(PartFile *const *by_number, size_t count)
-{
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t first = 1, last = 1; first <= count; first = ++last) {
-        if (by_number[first])
-            continue;
-        while (last < count && !by_number[last + 1])
-            last++;
-        g_string_append_printf(list, "%s%zu", list->len ? "," : "", first);
-        if (last > first)
-            g_string_append_printf(list, "-%zu", last);
-    }
-    bool are_several = strpbrk(list->str, ",-");
-    return list->len ? g_strdup_printf("%s %s of %zu %s missing", are_several ? "parts" : "part",
-                                       list->str, count, are_several ? "are" : "is")
-                     : NULL;
-}
-
-static void add_fault(GPtrArray *faults, char *fault)
-{
-    if (fault)
-        g_ptr_array_add(faults, fault);
-}
-
-static bool refuse(GPtrArray *faults, GError **error)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < MIN(faults->len, MAX_NAMED_FAULTS); i++)
-        g_string_append_printf(text, "%s%s", i ? "; " : "", (char *)faults->pdata[i]);
-    if (faults->len > MAX_NAMED_FAULTS)
-        g_string_append_printf(text, "; and %u more faults", faults->len - MAX_NAMED_FAULTS);
-    return lc_fail(error, LC_ERROR_INPUT, "cannot merge: %s",
-                   text->len ? text->str : "no part is given");
-}
-
-/* The logs, by number. */
-static GPtrArray *open_parts(char **paths, const LcStop *stop, GError **error)
-{
-    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(PartFile));
-    g_array_set_clear_func(all, clear_part_file);
-    for (char **path = paths; *path; path++)
-        add_part_file(all, *path, faults, stop);
-    if (!lc_may_continue(stop, error))
-        return NULL;
-
-    const PartFile *majority = find_majority(all);
-    PartFile *by_number[LC_MAX_PARTS + 1] = {0};
-    for (guint i = 0; i < all->len; i++)
-        add_fault(faults, file_by_number(&g_array_index(all, PartFile, i), majority, by_number));
-    add_fault(faults, majority ? describe_missing(by_number, majority->part.count) : NULL);
-    if (!majority || faults->len > 0) {
-        refuse(faults, error);
-        return NULL;
-    }
-    GPtrArray *logs = g_ptr_array_new_with_free_func((GDestroyNotify)lc_unit_log_free);
-    for (size_t number = 1; number <= majority->part.count; number++)
-        g_ptr_array_add(logs, g_steal_pointer(&by_number[number]->log));
-    return logs;
 }
 
 /* Reading. */
@@ -248,6 +166,10 @@ typedef struct {
     GPtrArray *logs;
     LcPhaseKey phase;
     guint last_log; /* the index of the log that gave the last unit */
+
+    char *decisions_path; /* or NULL */
+    char *draft_path;
+    LcUnitLog *draft; /* of the next decisions, once there are any */
 } Reader;
 
 static bool begin_reading(LcUnitStore *unit_store, const json_t *identity,
@@ -262,12 +184,46 @@ static bool begin_reading(LcUnitStore *unit_store, const json_t *identity,
                    difference);
 }
 
+static bool has_phase(const Reader *reader)
+{
+    for (guint i = 0; i < reader->logs->len; i++) {
+        LcUnitRange share = share_of((LcPart){i + 1, reader->logs->len}, reader->phase);
+        if (share.first < share.end &&
+            lc_unit_log_units(reader->logs->pdata[i], reader->phase).end < share.end)
+            return false;
+    }
+    return true;
+}
+
+static bool begin_next_stage(const Reader *reader, GError **error)
+{
+    return (lc_unit_log_sync(reader->draft, error) &&
+            (rename(reader->draft_path, reader->decisions_path) == 0 ||
+             lc_fail_errno(error, "cannot replace it"))) ||
+           blame_decisions(error);
+}
+
+static bool note_decision(Reader *reader, size_t unit, GBytes *output, GError **error)
+{
+    g_autoptr(json_t) header = json_object();
+    if (!reader->draft)
+        reader->draft = lc_unit_log_create(reader->draft_path, header, error);
+    return (reader->draft &&
+            lc_unit_log_append(reader->draft, reader->phase, unit, output, error)) ||
+           blame_decisions(error);
+}
+
 static bool choose_all(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
-                       LcUnitChoice *choice, GError **error G_GNUC_UNUSED)
+                       LcUnitChoice *choice, GError **error)
 {
     Reader *reader = (Reader *)unit_store;
     reader->phase = (LcPhaseKey){number, phase->n_units};
     reader->last_log = 0;
+    /* With no new decision, another stage would only repeat this one. */
+    choice->halts = phase->role == LC_PHASE_DIVISIBLE && reader->draft && !has_phase(reader) &&
+                    lc_unit_log_bytes(reader->draft) > present_stage(reader->decisions_path);
+    if (choice->halts)
+        return begin_next_stage(reader, error);
     if (phase->role == LC_PHASE_DIVISIBLE)
         choice->known = choice->wanted;
     else
@@ -281,7 +237,8 @@ static bool read_unit(LcUnitStore *unit_store, const LcPhase *phase, size_t unit
     Reader *reader = (Reader *)unit_store;
     if (output) {
         phase->merge(phase->context, unit, output);
-        return true;
+        return phase->role != LC_PHASE_DECIDING || !reader->decisions_path ||
+               note_decision(reader, unit, output, error);
     }
     guint count = reader->logs->len;
     while (phase->role == LC_PHASE_DIVISIBLE &&
@@ -293,19 +250,28 @@ static bool read_unit(LcUnitStore *unit_store, const LcPhase *phase, size_t unit
 
 static void free_reader(LcUnitStore *unit_store)
 {
-    g_ptr_array_unref(((Reader *)unit_store)->logs);
-    g_free(unit_store);
+    Reader *reader = (Reader *)unit_store;
+    g_ptr_array_unref(reader->logs);
+    lc_unit_log_free(reader->draft);
+    g_free(reader->decisions_path);
+    g_free(reader->draft_path);
+    g_free(reader);
 }
 
-LcUnitStore *lc_parts_reader_new(char **paths, json_t **spec, const LcStop *stop, GError **error)
+LcUnitStore *lc_parts_reader_new(char **paths, const char *decisions, json_t **spec,
+                                 const LcStop *stop, GError **error)
 {
-    GPtrArray *logs = open_parts(paths, stop, error);
+    GPtrArray *logs = lc_open_parts(paths, present_stage(decisions), stop, error);
     if (!logs)
         return NULL;
     if (spec)
         *spec = json_deep_copy(json_object_get(lc_unit_log_header(logs->pdata[0]), "order"));
     Reader *reader = g_new(Reader, 1);
-    *reader =
-        (Reader){{begin_reading, choose_all, read_unit, free_reader, .joins_parts = true}, logs};
+    *reader = (Reader){
+        .unit_store = {begin_reading, choose_all, read_unit, free_reader, .joins_parts = true},
+        .logs = logs,
+        .decisions_path = g_strdup(decisions),
+        .draft_path = decisions ? g_strconcat(decisions, ".draft", NULL) : NULL,
+    };
     return &reader->unit_store;
 }

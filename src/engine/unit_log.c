@@ -42,7 +42,7 @@ struct LcUnitLog {
     json_t *header;
     GHashTable *runs; /* a set of Run, by phase */
     size_t last_phase;
-    bool is_sealed;
+    Frame last;
 };
 
 void lc_unit_log_free(LcUnitLog *log)
@@ -131,7 +131,7 @@ static void accept(LcUnitLog *log, const Frame *frame)
 {
     if (frame->phase < SEAL)
         note_unit(log, frame);
-    log->is_sealed = frame->phase == SEAL;
+    log->last = *frame;
     log->end += sizeof *frame + frame->size;
 }
 
@@ -178,9 +178,10 @@ bool lc_unit_log_sync(LcUnitLog *log, GError **error)
     return fdatasync(log->file) == 0 || lc_fail_errno(error, "cannot write to it");
 }
 
-bool lc_unit_log_seal(LcUnitLog *log, GError **error)
+bool lc_unit_log_seal(LcUnitLog *log, uint64_t stage, GError **error)
 {
-    return (log->is_sealed || append(log, (Frame){SEAL}, NULL, error)) &&
+    return (lc_unit_log_is_sealed(log, stage) ||
+            append(log, (Frame){SEAL, .unit = stage}, NULL, error)) &&
            lc_unit_log_sync(log, error);
 }
 
@@ -235,7 +236,7 @@ static bool read_header(LcUnitLog *log, GError **error)
 
 static bool read_records(LcUnitLog *log, const LcStop *stop, GError **error)
 {
-    for (Frame frame; !log->is_sealed && has_sound_record(log, &frame); accept(log, &frame))
+    for (Frame frame; has_sound_record(log, &frame); accept(log, &frame))
         if (!lc_may_continue(stop, error))
             return false;
     return true;
@@ -271,9 +272,9 @@ size_t lc_unit_log_last_phase(const LcUnitLog *log)
     return log->last_phase;
 }
 
-bool lc_unit_log_is_sealed(const LcUnitLog *log)
+bool lc_unit_log_is_sealed(const LcUnitLog *log, uint64_t stage)
 {
-    return log->is_sealed;
+    return log->last.phase == SEAL && log->last.unit == stage;
 }
 
 LcUnitRange lc_unit_log_units(const LcUnitLog *log, LcPhaseKey phase)

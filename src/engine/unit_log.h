@@ -62,6 +62,7 @@ bool lc_unit_log_append(LcUnitLog *log, LcPhaseKey phase, size_t unit, GBytes *o
 
 bool lc_unit_log_sync(LcUnitLog *log, GError **error) LC_MUST_CHECK;
 
-/* Adds a last record, which says that nothing is missing, and syncs. */
-bool lc_unit_log_seal(LcUnitLog *log, GError **error) LC_MUST_CHECK;
-bool lc_unit_log_is_sealed(const LcUnitLog *log);
+/* Adds a record which says that nothing is missing, as far as `stage` goes, and syncs. Appending a
+ * unit breaks the seal. */
+bool lc_unit_log_seal(LcUnitLog *log, uint64_t stage, GError **error) LC_MUST_CHECK;
+bool lc_unit_log_is_sealed(const LcUnitLog *log, uint64_t stage);

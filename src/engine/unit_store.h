@@ -8,6 +8,8 @@
 typedef struct {
     LcUnitRange wanted; /* the units that the job goes through */
     LcUnitRange known;  /* those of them that the store supplies */
+    /* The job ends before this phase, with no tables. If it joins parts, it ends in a handover. */
+    bool halts;
 } LcUnitChoice;
 
 /* An implementation has this as the first member of its own struct. Its functions are called one at
@@ -18,8 +20,9 @@ struct LcUnitStore {
     bool (*begin)(LcUnitStore *unit_store, const json_t *identity, const LcStop *stop,
                   GError **error);
 
-    /* Called for each phase, numbered from 0, and finally for a phase without a name, which marks
-     * the end. `choice` starts with all units wanted and none known. */
+    /* Called for each phase, and finally for a phase without a name, which marks the end. The
+     * numbers rise from 0, and jump after a concluding phase, so that the later ones do not depend
+     * on how many waves came before it. `choice` starts with all units wanted and none known. */
     bool (*choose)(LcUnitStore *unit_store, size_t number, const LcPhase *phase,
                    LcUnitChoice *choice, GError **error);
 

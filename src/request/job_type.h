@@ -150,7 +150,9 @@ struct LcJobType {
      * counts. The command line lists both as dropped. Ends with NULL. */
     const char *const *exclusion_counts;
 
-    bool is_divisible; /* it has divisible phases, and so can run in parts */
+    /* Set if it has divisible phases, and so can run in parts: the parameter that fixes their
+     * number. While that is null, the results so far decide how the job goes on. */
+    const char *part_parameter;
     const LcFollowUp *follow_up;
 };
 

@@ -7,6 +7,7 @@ library_sources += files(
   'pvalues.c',
   'saddlepoint.c',
   'size_bins.c',
+  'size_trend.c',
 )
 library_dependencies += [
   dependency('openblas', include_type: 'system'),

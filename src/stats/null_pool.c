@@ -3,14 +3,18 @@
 #include "locinet/memory.h"
 #include "locinet/pvalues.h"
 #include "stats/size_bins.h"
+#include "stats/size_trend.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    /* Beyond this many of its largest null statistics, a bin's tail is taken to be exponential. */
+    /* A bin's tail is taken to be exponential from this many of its largest null statistics on, or
+     * from as many more as it takes to reach so many permutations. Overlapping sets rise together,
+     * so the values of one permutation alone would understate the tail's spread. */
     N_TAIL = 30,
+    FOLDS_IN_TAIL = 5,
     N_FOLDS = 64,
     NO_FOLD = N_FOLDS,
     MIN_PERMUTATIONS_FOR_FOLDS = 10,
@@ -45,38 +49,57 @@ static size_t count_above(const float *sorted, size_t count, float value)
     return low + (sorted[low] > value);
 }
 
-/* Writes each observed score's empirical p-value among all null scores. `scores` is laid out like
- * the pool's statistics; larger is more extreme, and 0 is the least. Only the observed scores are
- * sorted: each of the far more numerous null scores is counted at its rank among them. */
-static bool empirical_p_values(LcNullPool pool, const float *scores, double *p, GError **error)
+static size_t count_rounds(LcNullPool pool)
 {
-    size_t n_null = pool.n_sets * pool.n_permutations;
+    return 1 + pool.n_permutations + pool.n_later;
+}
+
+/* `scores` is laid out like the pool's statistics; larger is more extreme, and 0 is the least. Only
+ * the observed scores are sorted: each of the far more numerous null scores is counted at its rank
+ * among them. */
+static bool count_exceedances(LcNullPool pool, const float *scores, LcExceedances *counts,
+                              GError **error)
+{
     g_autofree float *sorted = LC_NEW(float, pool.n_sets, error);
-    g_autofree uint64_t *at_least = LC_NEW(uint64_t, pool.n_sets + 1, error);
-    if (!at_least)
+    g_autofree uint32_t *at_rank = LC_NEW(uint32_t, pool.n_sets + 1, error);
+    g_autofree LcExceedances *by_rank = LC_NEW(LcExceedances, pool.n_sets, error);
+    if (!by_rank)
         return false;
     memcpy(sorted, scores, pool.n_sets * sizeof *sorted);
     qsort(sorted, pool.n_sets, sizeof *sorted, compare_descending);
-    for (size_t round = 1; round <= pool.n_permutations; round++) {
+    size_t rank_of_zero = count_above(sorted, pool.n_sets, 0);
+    size_t first = pool.n_later > 0 ? 1 + pool.n_permutations : 1;
+    for (size_t round = first; round < count_rounds(pool); round++) {
         if (!lc_may_continue(pool.stop, error))
             return false;
-        for (size_t i = round * pool.n_sets; i < (round + 1) * pool.n_sets; i++) {
-            if (scores[i] > 0)
-                at_least[count_above(sorted, pool.n_sets, scores[i])]++;
+        for (size_t i = round * pool.n_sets; i < (round + 1) * pool.n_sets; i++)
+            at_rank[scores[i] > 0 ? count_above(sorted, pool.n_sets, scores[i]) : rank_of_zero]++;
+        for (size_t rank = 0, at_least = 0; rank < pool.n_sets; at_rank[rank++] = 0) {
+            at_least += at_rank[rank];
+            by_rank[rank].count += at_least;
+            by_rank[rank].squares += (double)at_least * (double)at_least;
         }
     }
-    for (size_t rank = 1; rank < pool.n_sets; rank++)
-        at_least[rank] += at_least[rank - 1];
     for (size_t set = 0; set < pool.n_sets; set++) {
-        size_t rank = count_above(sorted, pool.n_sets, scores[set]);
-        p[set] = scores[set] > 0 ? lc_empirical_p(at_least[rank], n_null) : 1;
+        LcExceedances found = by_rank[count_above(sorted, pool.n_sets, scores[set])];
+        counts[set].count += found.count;
+        counts[set].squares += found.squares;
     }
     return true;
 }
 
-bool lc_pooled_p(LcNullPool pool, double *p, GError **error)
+static void note_peak(LcNullPool pool, size_t index, float value, LcNullPeak *peaks)
 {
-    return empirical_p_values(pool, pool.statistics, p, error);
+    size_t round = index / pool.n_sets;
+    if (peaks && round > 0 && round <= pool.n_permutations && value > peaks[round - 1].value)
+        peaks[round - 1] = (LcNullPeak){value, (uint32_t)(index % pool.n_sets)};
+}
+
+bool lc_count_pooled(LcNullPool pool, LcExceedances *counts, LcNullPeak *peaks, GError **error)
+{
+    for (size_t i = 0; peaks && i < pool.n_sets * count_rounds(pool); i++)
+        note_peak(pool, i, pool.statistics[i], peaks);
+    return count_exceedances(pool, pool.statistics, counts, error);
 }
 
 /* One statistic of a bin.
@@ -86,9 +109,9 @@ bool lc_pooled_p(LcNullPool pool, double *p, GError **error)
  * one permutation are correlated. So the permutations are divided into folds, and a null statistic
  * is compared only with the other folds. */
 typedef struct {
-    float statistic;
-    uint32_t fold; /* NO_FOLD for an observed one */
-    size_t index;  /* in the pool */
+    float statistic; /* without the bin's trend */
+    uint32_t fold;   /* NO_FOLD outside the reference */
+    size_t index;    /* in the pool */
 } Entry;
 
 typedef struct {
@@ -97,39 +120,46 @@ typedef struct {
     /* The number of null statistics in each fold, zeros included. It is 0 for NO_FOLD. */
     size_t in_fold[N_FOLDS + 1];
     size_t n_null;
+    LcSizeTrend trend;
 } Bin;
 
 /* Round 0 is the observed one. With few permutations, leaving out a whole one would lose too much
  * of the pool, so single statistics are divided into folds. */
 static uint32_t fold_of(LcNullPool pool, size_t round, size_t index)
 {
-    if (round == 0)
+    if (round == 0 || round > pool.n_permutations)
         return NO_FOLD;
     bool has_enough = pool.n_permutations >= MIN_PERMUTATIONS_FOR_FOLDS;
     return (uint32_t)((has_enough ? round : index) % N_FOLDS);
 }
 
-/* Returns -log of the tail probability of a `statistic` that at most N_TAIL null statistics of
- * other folds reach. The threshold is the next largest after the top N_TAIL, or else 0. The
- * excesses over it are taken to be exponential, with their mean as the scale. */
-static double score_in_tail(const Bin *bin, uint32_t fold, double statistic)
+/* The excesses over `threshold` are taken to be exponential, with their mean as the scale. */
+typedef struct {
+    double threshold, scale;
+    double score; /* -log of the probability of reaching the threshold */
+} Tail;
+
+/* From the null statistics of other folds than `fold`. The threshold is 0 if they are too few. */
+static Tail fit_tail(const Bin *bin, uint32_t fold)
 {
     size_t n_top = 0;
+    uint64_t folds = 0;
     double sum = 0;
     double threshold = 0;
     for (const Entry *entry = bin->entries; entry < bin->entries + bin->n_entries; entry++) {
         if (entry->fold == fold || entry->fold == NO_FOLD)
             continue;
-        if (n_top == N_TAIL) {
+        folds |= UINT64_C(1) << entry->fold;
+        if (n_top >= N_TAIL && __builtin_popcountll(folds) >= FOLDS_IN_TAIL) {
             threshold = entry->statistic;
             break;
         }
         sum += entry->statistic;
         n_top++;
     }
-    double scale = (sum - (double)n_top * threshold + PRIOR_TAIL_SCALE) / (double)(n_top + 1);
-    return (statistic - threshold) / scale -
-           log(lc_empirical_p(n_top, bin->n_null - bin->in_fold[fold]));
+    return (Tail){threshold,
+                  (sum - (double)n_top * threshold + PRIOR_TAIL_SCALE) / (double)(n_top + 1),
+                  -log(lc_empirical_p(n_top, bin->n_null - bin->in_fold[fold]))};
 }
 
 /* A stable counting sort by one byte of the statistic, largest first. */
@@ -163,6 +193,9 @@ static void score_bin(const Bin *bin, float *scores)
 {
     size_t at_least_in_fold[N_FOLDS + 1] = {0};
     size_t at_least = 0;
+    Tail tails[N_FOLDS + 1];
+    for (uint32_t fold = 0; fold <= N_FOLDS; fold++)
+        tails[fold] = fit_tail(bin, fold);
     const Entry *end = bin->entries + bin->n_entries;
     const Entry *counted = bin->entries;
     for (const Entry *entry = bin->entries; entry < end; entry++) {
@@ -172,9 +205,10 @@ static void score_bin(const Bin *bin, float *scores)
         }
         size_t others = at_least - at_least_in_fold[entry->fold];
         size_t n_others = bin->n_null - bin->in_fold[entry->fold];
-        scores[entry->index] =
-            (float)(others <= N_TAIL ? score_in_tail(bin, entry->fold, entry->statistic)
-                                     : -log(lc_empirical_p(others, n_others)));
+        Tail tail = tails[entry->fold];
+        double excess = entry->statistic - tail.threshold;
+        scores[entry->index] = (float)(excess > 0 ? tail.score + excess / tail.scale
+                                                  : -log(lc_empirical_p(others, n_others)));
     }
 }
 
@@ -182,37 +216,50 @@ static void score_bin(const Bin *bin, float *scores)
 static bool fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Entry *entries,
                       GError **error)
 {
-    size_t n_all = pool.n_sets * (1 + pool.n_permutations);
-    for (size_t i = 0; i < n_all; i++)
-        bins[lc_size_bin(by_size, pool.sizes[i])].n_entries += pool.statistics[i] > 0;
-    for (Bin *bin = bins; bin < bins + by_size->count; bin++) {
-        bin->entries = entries;
-        entries += bin->n_entries;
-        bin->n_entries = 0;
-    }
-    for (size_t round = 0; round <= pool.n_permutations; round++) {
+    for (size_t round = 0; round < count_rounds(pool); round++) {
         if (!lc_may_continue(pool.stop, error))
             return false;
         for (size_t i = round * pool.n_sets; i < (round + 1) * pool.n_sets; i++) {
             Bin *bin = &bins[lc_size_bin(by_size, pool.sizes[i])];
             uint32_t fold = fold_of(pool, round, i);
-            bin->in_fold[fold] += fold != NO_FOLD;
-            bin->n_null += fold != NO_FOLD;
-            if (pool.statistics[i] > 0)
-                bin->entries[bin->n_entries++] = (Entry){pool.statistics[i], fold, i};
+            bin->n_entries += pool.statistics[i] > 0;
+            if (fold == NO_FOLD)
+                continue;
+            bin->in_fold[fold]++;
+            bin->n_null++;
+            lc_size_trend_add(&bin->trend, pool.sizes[i], pool.statistics[i]);
+        }
+    }
+    for (Bin *bin = bins; bin < bins + by_size->count; bin++) {
+        lc_size_trend_fit(&bin->trend);
+        bin->entries = entries;
+        entries += bin->n_entries;
+        bin->n_entries = 0;
+    }
+    for (size_t round = 0; round < count_rounds(pool); round++) {
+        if (!lc_may_continue(pool.stop, error))
+            return false;
+        for (size_t i = round * pool.n_sets; i < (round + 1) * pool.n_sets; i++) {
+            if (!(pool.statistics[i] > 0))
+                continue;
+            Bin *bin = &bins[lc_size_bin(by_size, pool.sizes[i])];
+            bin->entries[bin->n_entries++] =
+                (Entry){lc_without_size_trend(&bin->trend, pool.sizes[i], pool.statistics[i]),
+                        fold_of(pool, round, i), i};
         }
     }
     return true;
 }
 
-bool lc_size_matched_p(LcNullPool pool, double *p, GError **error)
+bool lc_count_size_matched(LcNullPool pool, LcExceedances *counts, LcNullPeak *peaks,
+                           GError **error)
 {
-    size_t n_all = pool.n_sets * (1 + pool.n_permutations);
+    size_t n_all = pool.n_sets * count_rounds(pool);
     size_t n_positive = 0;
     for (size_t i = 0; i < n_all; i++)
         n_positive += pool.statistics[i] > 0;
     g_autoptr(LcSizeBins) by_size =
-        lc_size_bins_new(pool.sizes + pool.n_sets, n_all - pool.n_sets, error);
+        lc_size_bins_new(pool.sizes + pool.n_sets, pool.n_sets * pool.n_permutations, error);
     g_autofree Entry *entries = LC_NEW(Entry, n_positive, error);
     g_autofree float *scores = LC_NEW(float, n_all, error);
     if (!scores)
@@ -224,8 +271,11 @@ bool lc_size_matched_p(LcNullPool pool, double *p, GError **error)
         if (!sort_bin(bin, pool.stop, error))
             return false;
         score_bin(bin, scores);
+        for (const Entry *entry = bin->entries; entry < bin->entries + bin->n_entries; entry++)
+            note_peak(pool, entry->index, sqrtf(entry->statistic) - (float)bin->trend.means[2],
+                      peaks);
     }
-    return empirical_p_values(pool, scores, p, error);
+    return count_exceedances(pool, scores, counts, error);
 }
 
 size_t lc_null_pool_work_bytes(size_t n_sets, size_t n_permutations)

@@ -22,10 +22,10 @@ void lc_neighborhood_free(LcNeighborhood *neighborhood)
     g_free(neighborhood);
 }
 
-void lc_neighborhood_gather(LcNeighborhood *neighborhood, const LcGraph *graph, uint32_t center)
+/* Takes the genes from the last search. */
+static void gather_variants(LcNeighborhood *neighborhood)
 {
     LcNeighborSearch *search = neighborhood->search;
-    lc_find_within_hops(search, graph, center, neighborhood->tested->hops);
     /* Equal sets are then summed in the same order, and get exactly equal statistics. */
     neighborhood->genes = search->nodes;
     neighborhood->n_genes = (uint32_t)lc_sort_distinct(search->nodes, search->count);
@@ -45,4 +45,20 @@ void lc_neighborhood_gather(LcNeighborhood *neighborhood, const LcGraph *graph, 
     for (uint32_t i = 0; i < count; i++)
         is_gathered[neighborhood->variants[i]] = false;
     neighborhood->n_variants = count;
+}
+
+void lc_neighborhood_gather(LcNeighborhood *neighborhood, const LcGraph *graph, uint32_t center)
+{
+    lc_find_within_hops(neighborhood->search, graph, center, neighborhood->tested->hops);
+    gather_variants(neighborhood);
+}
+
+void lc_neighborhood_gather_swapped(LcNeighborhood *neighborhood, const uint32_t *stand_ins,
+                                    uint32_t center)
+{
+    LcNeighborSearch *search = neighborhood->search;
+    lc_find_within_hops(search, neighborhood->tested->graph, center, neighborhood->tested->hops);
+    for (size_t i = 0; i < search->count; i++)
+        search->nodes[i] = stand_ins[search->nodes[i]];
+    gather_variants(neighborhood);
 }

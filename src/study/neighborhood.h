@@ -23,3 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcNeighborhood, lc_neighborhood_free)
 /* Gathers what lies within the study's hops of `center` in `graph`, which is the tested genes' own
  * or a rewired copy. */
 void lc_neighborhood_gather(LcNeighborhood *neighborhood, const LcGraph *graph, uint32_t center);
+
+/* The same in the tested genes' own graph, where stand_ins[g] has taken the place of each gene g.
+ */
+void lc_neighborhood_gather_swapped(LcNeighborhood *neighborhood, const uint32_t *stand_ins,
+                                    uint32_t center);

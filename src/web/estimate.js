@@ -27,11 +27,12 @@ function planView(type, { summary, warnings, provenance }) {
   const analysis = analysisOf(type);
   const traits = traitsOf({ type, summary, provenance });
   const [trait = null, ...others] = traits;
-  const { seconds, memory_bytes } = summary.estimate;
+  const { seconds, max_seconds, memory_bytes } = summary.estimate;
   const drops = jobDrops(summary, trait, analysis);
   return [
     figureList([
       ['Time', `${seconds < 1 ? '' : 'about '}${durationText(seconds)}`],
+      ['If traits have hits', max_seconds && `up to ${durationText(max_seconds)}`],
       ['Memory', bytesText(memory_bytes)],
       ['Traits', summary.traits && traits.length],
       ...(analysis.planFigures?.(reportOf(summary, trait) ?? {}) ?? []),

@@ -73,10 +73,10 @@ def read_tsv(text: str) -> list[Row]:
 
 
 def job_command(build: Path, job_type: str, values: Mapping[str, object]) -> list[str]:
-    """A value of True is a bare flag, and a list repeats its flag."""
+    """A value of True is a bare flag, a list repeats its flag, and None is left out."""
     command = [str(build / "locinet"), job_type, "--quiet"]
     for name, value in values.items():
-        for item in value if isinstance(value, list) else [value]:
+        for item in value if isinstance(value, list) else [] if value is None else [value]:
             command += ["--" + name.replace("_", "-")] + ([] if item is True else [str(item)])
     return command
 

@@ -112,6 +112,27 @@ def make_study(seed, samples=120, genes=30, per_gene=5, edges=45, frequency=0.5,
     return Study([f"s{i}" for i in range(samples)], variants, counts, places, pairs, {"y": trait})
 
 
+def plant(study, center, share, seed):
+    """A trait with `share` of its variance from all variants of one neighborhood."""
+    rng = np.random.default_rng(seed)
+    variants = study.sets()[center][1]
+    genetic = rng.normal(size=len(variants)) @ (study.counts[variants] % 3)
+    return share**0.5 * genetic / genetic.std() + (1 - share) ** 0.5 * rng.normal(
+        size=len(genetic)
+    )
+
+
+def study_with_a_hit(n_noise, seed=41):
+    """Its trait `hit` has one gene with all of the signal, and no other gene shares a variant."""
+    study = make_study(seed, samples=150, genes=24, per_gene=2, edges=0)
+    rng = np.random.default_rng(seed)
+    study.counts = rng.binomial(2, 0.4, study.counts.shape).astype(np.uint8)
+    study.genes = {gene: (c, start, start + 100) for gene, (c, start, _) in study.genes.items()}
+    study.traits = {"hit": study.counts[0] + 0.5 * rng.normal(size=150)}
+    study.traits |= {f"noise{t}": rng.normal(size=150) for t in range(n_noise)}
+    return study
+
+
 def as_flags(values: dict) -> list[str]:
     """A command line's spelling of inputs and parameters; None leaves one out."""
     flags = []

@@ -40,6 +40,7 @@ def test_a_scan_leads_with_its_best_trait(told):
             "variants": "3,417",
             "PCs": "0",
             "neighborhoods": "500",
+            "permutations": "3",
             "lambda": f"{trait['lambda']:.3g}",
             "significant": str(trait["significant"]["neighborhoods"]),
             "top p": f"{top['p']:.3g}",

@@ -1,11 +1,12 @@
 """P-values, their calibration, and what is decided from them."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 from make_cohort import Shape, make_cohort
-from studies import as_flags, make_study, warnings_of
+from studies import as_flags, make_study, plant, warnings_of
 
 pytestmark = pytest.mark.numerical
 
@@ -18,16 +19,6 @@ def adjusted(p):
     """Benjamini-Hochberg, by its definition."""
     scaled = np.array([value * len(p) / np.sum(p <= value) for value in p])
     return np.array([scaled[p >= value].min() for value in p])
-
-
-def plant(study, center, share, seed):
-    """A trait with `share` of its variance from all variants of one neighborhood."""
-    rng = np.random.default_rng(seed)
-    variants = study.sets()[center][1]
-    genetic = rng.normal(size=len(variants)) @ (study.counts[variants] % 3)
-    return share**0.5 * genetic / genetic.std() + (1 - share) ** 0.5 * rng.normal(
-        size=len(genetic)
-    )
 
 
 def test_pooled_p_counts_every_rotation(scan):
@@ -52,6 +43,21 @@ def test_pooled_p_counts_every_rotation(scan):
         for values in (column(result["rows"], "lrt"), null)
     ]
     assert summary["lambda"] == pytest.approx(quartiles[0] / quartiles[1], rel=0.01)
+
+
+def test_a_gene_is_swapped_only_with_its_like(scan):
+    """Two cliques and a ring differ in their numbers of edges, so no gene leaves its own."""
+    study = make_study(33, genes=52, per_gene=3, edges=0, missing=0)
+    study.counts = np.random.default_rng(33).binomial(2, 0.4, study.counts.shape).astype(np.uint8)
+    study.genes = {gene: (c, start, start + 100) for gene, (c, start, _) in study.genes.items()}
+    genes = list(study.genes)
+    cliques, ring = (genes[:12], genes[12:32]), genes[32:]
+    study.edges = [pair for clique in cliques for pair in combinations(clique, 2)]
+    study.edges += zip(ring, ring[1:] + ring[:1])
+    study.traits["y"] = study.counts[:48:4].sum(0) + np.random.default_rng(34).normal(size=120)
+    rows = {row["gene"]: row for row in scan(study, permutations=20)["rows"]}
+    assert rows["G0"]["lrt"] == max(row["lrt"] for row in rows.values()) > 20
+    assert rows["G0"]["p_pooled"] == pytest.approx((1 + 20 * 12) / (1 + 20 * 52))
 
 
 @pytest.mark.parametrize("null_model", ["size_matched", "pooled", "self_contained"])
@@ -143,12 +149,17 @@ def test_hierarchical_fdr_and_components(scan):
 
 @pytest.mark.release_only
 def test_a_lone_neighborhood_can_be_significant_by_default(scan):
-    study = make_study(27, samples=400, genes=200, edges=150)
-    centers = [gene for gene, (members, _) in study.sets().items() if 4 <= len(members) <= 6][:12]
-    study.traits = {center: plant(study, center, 0.3, 27) for center in centers}
-    rows = [row for row in scan(study, permutations=None)["rows"] if row["gene"] == row["trait"]]
-    assert sum(row["q"] <= 0.05 for row in rows) >= 9
-    assert min(row["p"] for row in rows) == pytest.approx(1 / (1 + 300 * len(study.sets())))
+    is_found, is_smallest = [], []
+    for seed in range(27, 31):
+        study = make_study(seed, samples=400, genes=200, edges=150)
+        centers = [gene for gene, (genes, _) in study.sets().items() if 4 <= len(genes) <= 6][:12]
+        study.traits = {center: plant(study, center, 0.3, seed) for center in centers}
+        result = scan(study, permutations=None)
+        rows = [row for row in result["rows"] if row["gene"] == row["trait"]]
+        is_found += [row["q"] <= 0.05 for row in rows]
+        smallest = {name: t["smallest_p"] for name, t in result["summary"]["traits"].items()}
+        is_smallest += [row["p"] == pytest.approx(smallest[row["trait"]]) for row in rows]
+    assert np.mean(is_found) >= 9 / 12 and any(is_smallest)
 
 
 @pytest.mark.parametrize(
@@ -156,9 +167,10 @@ def test_a_lone_neighborhood_can_be_significant_by_default(scan):
     [
         ({"rewire": 0.2, "null_model": "self_contained"}, True),
         ({"rewire": 0.2, "null_model": "pooled", "network": None}, True),
-        ({"rewire": 0.2, "permutations": 0}, True),
+        ({"rewire": 0.2, "null_model": "pooled", "permutations": 0}, True),
+        ({"rewire": 0.2}, True),
         ({"rewire": 0.5, "null_model": "self_contained"}, False),
-        ({"rewire": 0.2}, False),
+        ({"rewire": 0.2, "null_model": "pooled"}, False),
     ],
 )
 def test_a_rewiring_that_has_no_effect_is_a_warning(scan, values, is_unused):
@@ -168,7 +180,7 @@ def test_a_rewiring_that_has_no_effect_is_a_warning(scan, values, is_unused):
 
 def test_warnings_about_the_null(scan):
     star = replace(make_study(28), edges=[("G0", f"G{leaf}") for leaf in range(1, 30)])
-    result = scan(star, permutations=10)
+    result = scan(star, permutations=10, null_model="pooled")
     assert result["summary"]["traits"]["y"]["share_rewired"] == 0
     assert "that takes 20" in warnings_of(result)["too_few_permutations"]
     assert "rewiring_fell_short" in warnings_of(result)
@@ -218,10 +230,11 @@ def test_rpm1_fills_the_tail_on_real_data(locinet, real_scans):
     assert "one locus, around Chr3_" in run.stderr and "in AT3G07040" in run.stderr
 
 
-def test_a_set_of_all_variants_ties_with_its_rotations(scan):
+@pytest.mark.parametrize("null_model", ["size_matched", "pooled"])
+def test_a_set_of_all_variants_ties_with_its_permutations(scan, null_model):
     study = make_study(11)
     study.edges = [("G0", gene) for gene in study.genes]
-    rows = scan(study, hops=2, permutations=20)["rows"]
+    rows = scan(study, hops=2, permutations=20, null_model=null_model)["rows"]
     assert rows[0]["lrt"] > 1
     assert {(row["p_pooled"], row["p_size_matched"]) for row in rows} == {(1, 1)}
 

@@ -13,18 +13,16 @@ from common import NO_DATA_STATUS, ROOT
 
 # The sizes are those that fit the long tier's time.
 COMMANDS = [
-    "scan_calibration.py --only nulls --cohorts 250",
-    "scan_calibration.py --only sizes --polygenic-traits 0",
+    "scan_calibration.py nulls --cohorts 400",
+    "scan_calibration.py yeast --permutations 10 --samples 1000",
+    "scan_calibration.py hubs --permutations 10",
+    "scan_calibration.py planted",
     "rank_calibration.py independent clumps clumps-coding pan-tissue",
     "enrich_calibration.py shuffled --runs 100",
     "enrich_calibration.py null --runs 50",
     "kinship_calibration.py mice scan explain",
     "kinship_calibration.py families --scale 0.25",
     "kinship_calibration.py rare",
-    pytest.param(
-        "scan_calibration.py --only sizes --polygenic-traits 20",
-        marks=pytest.mark.skip("a known miss: 0.123 in the largest 2% of sets, against 0.10"),
-    ),
 ]
 
 

@@ -9,17 +9,18 @@ typedef struct {
 
 static const Stage STAGES[] = {
     {LC_PHASE_NEEDED, 5}, /* summed */
-    {LC_PHASE_NEEDED, 3},     {LC_PHASE_DIVISIBLE, 11}, {LC_PHASE_DIVISIBLE, 9},
-    {LC_PHASE_CONCLUDING, 2}, {LC_PHASE_NEEDED, 0},     {LC_PHASE_DIVISIBLE, 9},
-    {LC_PHASE_CONCLUDING, 1},
+    {LC_PHASE_NEEDED, 3},    {LC_PHASE_DIVISIBLE, 11}, {LC_PHASE_DIVISIBLE, 9},
+    {LC_PHASE_DECIDING, 2},  {LC_PHASE_CONCLUDING, 2}, {LC_PHASE_NEEDED, 0},
+    {LC_PHASE_DIVISIBLE, 9}, {LC_PHASE_DECIDING, 1},   {LC_PHASE_CONCLUDING, 1},
 };
 
 typedef struct {
     Staged *staged;
     size_t n_phases;
     const Stage *stage;
-    uint64_t merged[3]; /* by role */
-    uint64_t given;     /* what this phase's units read of that */
+    uint64_t merged[4]; /* by role */
+    size_t n_waves;
+    uint64_t given; /* what this phase's units read of that */
 } State;
 
 static Staged *current;
@@ -55,9 +56,18 @@ static bool next_phase(void *data, LcPhase *phase, GError **error G_GNUC_UNUSED)
     State *state = data;
     if (state->n_phases == G_N_ELEMENTS(STAGES))
         return true;
+    if (state->merged[LC_PHASE_DECIDING] != 0 && ++state->n_waves % STAGED_WAVES != 0)
+        state->n_phases -= 2;
+    else if (STAGES[state->n_phases].role == LC_PHASE_DECIDING && !state->staged->has_waves)
+        state->n_phases++;
     const Stage *stage = state->stage = &STAGES[state->n_phases++];
     state->given = (uint64_t)state->staged->seed + state->merged[LC_PHASE_NEEDED];
+    state->given += state->merged[LC_PHASE_DECIDING];
+    state->merged[LC_PHASE_DECIDING] = 0;
+    if (stage->role == LC_PHASE_DECIDING)
+        state->given += state->merged[LC_PHASE_DIVISIBLE];
     if (stage->role == LC_PHASE_CONCLUDING) {
+        state->n_waves = 0;
         state->given += state->merged[LC_PHASE_DIVISIBLE];
         state->merged[LC_PHASE_DIVISIBLE] = 0;
     }
@@ -117,6 +127,7 @@ bool staged_run(Staged *staged, LcUnitStore *unit_store, size_t max_merges, GErr
     bool ok = lc_job_plan(job, (LcResources){1, SIZE_MAX}, NULL,
                           &(LcAllowance){.granted = SIZE_MAX / 2}, &estimate, error) &&
               run_phases(job, max_merges, error);
+    staged->was_handed_over = lc_job_handover(job) != NULL;
     lc_job_end(job, NULL);
     return ok;
 }

@@ -4,14 +4,17 @@
 #include "engine/job.h"
 
 enum {
-    STAGED_UNITS = 40, /* in all its phases */
+    STAGED_UNITS = 40, /* in all its phases, without waves */
+    STAGED_WAVES = 3,
 };
 
 typedef struct {
     size_t padding; /* added to each output of the summed and the divisible phases */
     int seed;       /* its one parameter */
+    bool has_waves; /* each deciding phase then comes, with the phase before, STAGED_WAVES times */
 
     size_t n_computed;
+    bool was_handed_over;
     uint64_t result; /* depends on every unit; 0 unless the job came to its finish */
 } Staged;
 

@@ -48,9 +48,9 @@ static void run(Staged *staged, size_t max_merges)
 
 static void assert_has_right_result(const Staged *staged)
 {
-    Staged undisturbed = {.seed = staged->seed};
+    Staged undisturbed = {.seed = staged->seed, .has_waves = staged->has_waves};
     g_assert_true(staged_run(&undisturbed, NULL, SIZE_MAX, NULL));
-    g_assert_cmpuint(undisturbed.n_computed, ==, STAGED_UNITS);
+    g_assert_true(staged->has_waves || undisturbed.n_computed == STAGED_UNITS);
     g_assert_cmpuint(staged->result, ==, undisturbed.result);
 }
 
@@ -67,13 +67,27 @@ static void test_a_job_goes_on_from_any_unit(void)
     }
 }
 
+static void test_waves_go_on_from_any_unit(void)
+{
+    Staged whole = {.has_waves = true};
+    g_assert_true(staged_run(&whole, NULL, SIZE_MAX, NULL));
+    for (size_t n_merged = SUMMED_UNITS; n_merged <= whole.n_computed; n_merged++) {
+        Staged staged = {.has_waves = true};
+        run(&staged, n_merged);
+        run(&staged, SIZE_MAX);
+        g_assert_cmpuint(staged.result, ==, whole.result);
+        g_assert_cmpuint(staged.n_computed, ==, whole.n_computed - n_merged);
+        clear_folder();
+    }
+}
+
 static void test_any_series_of_crashes_and_losses(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 200; round++) {
-        Staged staged = {0};
+    for (int round = 0; round < 300; round++) {
+        Staged staged = {.has_waves = round % 3 == 0};
         while (staged.result == 0) {
-            run(&staged, (size_t)g_rand_int_range(random, 0, 50));
+            run(&staged, (size_t)g_rand_int_range(random, 0, staged.has_waves ? 100 : 50));
             const char *name = g_rand_boolean(random) ? "working" : "lasting";
             g_autofree char *path = g_build_filename(folder, name, NULL);
             GStatBuf status;
@@ -142,6 +156,7 @@ int main(int argc, char **argv)
     g_test_add_func("/checkpoint/quick", test_a_quick_job_writes_nothing);
     g_test_add_func("/checkpoint/size", test_large_outputs_are_kept_only_while_needed);
     g_test_add_func("/checkpoint/full-disk", test_a_job_outlasts_its_checkpoint);
+    g_test_add_func("/checkpoint/waves", test_waves_go_on_from_any_unit);
     int status = g_test_run();
     g_rmdir(parent);
     return status;

@@ -28,7 +28,7 @@ static GString *write_whole_log(void)
 {
     g_autoptr(LcUnitLog) log = lc_unit_log_create(path, header, NULL);
     append_from(log, 0);
-    g_assert_true(lc_unit_log_seal(log, NULL));
+    g_assert_true(lc_unit_log_seal(log, 0, NULL));
     g_autofree char *bytes = NULL;
     size_t size = 0;
     g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
@@ -67,7 +67,7 @@ static void test_a_log_that_is_torn_anywhere_can_be_completed(void)
         n_before = n_units;
         if (!log)
             continue;
-        g_assert_true(lc_unit_log_is_sealed(log) == (size == whole->len));
+        g_assert_true(lc_unit_log_is_sealed(log, 0) == (size == whole->len));
         append_from(log, n_units);
         g_autoptr(LcUnitLog) again = lc_unit_log_open(path, NULL, NULL);
         g_assert_cmpuint(assert_gives_only_what_was_written(again), ==, N_UNITS);
@@ -84,7 +84,7 @@ static void test_damage_anywhere_ends_the_log(void)
         whole->str[at] ^= 0x40;
         g_autoptr(LcUnitLog) log = lc_unit_log_open(path, NULL, NULL);
         assert_gives_only_what_was_written(log);
-        g_assert_true(!log || !lc_unit_log_is_sealed(log));
+        g_assert_true(!log || !lc_unit_log_is_sealed(log, 0));
     }
 }
 

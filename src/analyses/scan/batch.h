@@ -1,12 +1,7 @@
-/* The tests of some of a group's traits, in all rounds.
- *
- * The traits of a batch share the work on each set's kernel. A group is cut into several batches
- * to bound the memory of the null statistics, and with kinship, where each trait has its own
- * whitener and so its own batch. A batch runs as one or more passes, each a
- * phase, to bound the memory of the shuffled traits. */
+/* The tests of a batch of traits (pass_plan.h), and their statistics. */
 #pragma once
 
-#include "analyses/scan/rounds.h"
+#include "analyses/scan/pass_plan.h"
 #include "locinet/null_pool.h"
 #include "model/null_model.h"
 
@@ -22,21 +17,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcBatch, lc_batch_free)
 
 size_t lc_batch_n_traits(const LcBatch *batch);
 
-/* Fills `phase` with the next pass, if there is one. Its share is a part of all the group's tests.
- */
-bool lc_batch_next_phase(LcBatch *batch, LcPhase *phase, GError **error) LC_MUST_CHECK;
+/* Fills `phase` with the tests of `pass`, but for its share. `traits` has the batch's numbers of
+ * the pass's traits. Passes come in the order of their rounds. */
+bool lc_batch_test(LcBatch *batch, LcPass pass, const uint32_t *traits, LcPhase *phase,
+                   GError **error) LC_MUST_CHECK;
 
-/* After the last pass, for the batch's trait number `trait`: */
+/* Releases the last pass's memory. */
+void lc_batch_end_pass(LcBatch *batch);
+
+/* For the batch's trait number `trait`, whose last wave ended with permutation `end`. The pool's
+ * later permutations are that wave's, and last until the next pass. */
 const LcFit *lc_batch_observed(const LcBatch *batch, size_t trait);
-LcNullPool lc_batch_pool(const LcBatch *batch, size_t trait);
+LcNullPool lc_batch_pool(const LcBatch *batch, size_t trait, size_t end);
 
 /* Writes the trait's padded residual, or Py in a mixed model. */
 bool lc_batch_response(const LcBatch *batch, size_t trait, double *response,
                        GError **error) LC_MUST_CHECK;
 
-/* The share of the edges that rewiring replaced, on average. */
-double lc_batch_rewired(const LcBatch *batch);
-
-/* The cost of all the group's batches. Fails where a set is too large to test at all. */
-bool lc_batches_estimate(const LcRounds *rounds, LcEstimate *estimate,
-                         GError **error) LC_MUST_CHECK;
+/* The shares of the edges that rewiring replaced, summed over the permutations so far. */
+double lc_batch_rewired_sum(const LcBatch *batch);

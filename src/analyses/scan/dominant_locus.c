@@ -6,38 +6,18 @@
 #include <stdlib.h>
 
 enum {
-    TOP_SETS = 20
+    TOP_SETS = 20, /* each from another permutation */
+    FEWEST_TOP_SETS = 10
 };
 
-typedef struct {
-    float statistic;
-    size_t round;
-    uint32_t center;
-} Peak;
-
-static int compare_peaks(const void *left, const void *right)
+/* Orders permutations, counted from 0, by their peaks, the highest first. */
+static int compare_peaks(const void *left, const void *right, void *data)
 {
-    const Peak *a = left;
-    const Peak *b = right;
-    if (a->statistic != b->statistic)
-        return a->statistic > b->statistic ? -1 : 1;
-    return (a->round > b->round) - (a->round < b->round);
-}
-
-/* The highest set of each permutation, highest first. */
-static Peak *find_peaks(LcNullPool pool, GError **error)
-{
-    Peak *peaks = LC_NEW(Peak, pool.n_permutations, error);
-    for (size_t round = 1; peaks && round <= pool.n_permutations; round++) {
-        const float *statistics = pool.statistics + round * pool.n_sets;
-        uint32_t best = 0;
-        for (uint32_t set = 1; set < pool.n_sets; set++)
-            best = statistics[set] > statistics[best] ? set : best;
-        peaks[round - 1] = (Peak){statistics[best], round, best};
-    }
-    if (peaks)
-        qsort(peaks, pool.n_permutations, sizeof *peaks, compare_peaks);
-    return peaks;
+    const LcNullPeak *peaks = data;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (peaks[a].value != peaks[b].value)
+        return peaks[a].value > peaks[b].value ? -1 : 1;
+    return (a > b) - (a < b);
 }
 
 static const LcVariant *variant_in(const LcRounds *rounds, uint32_t variant)
@@ -61,8 +41,7 @@ static uint32_t count_holders(const LcRounds *rounds, const uint32_t *holders, u
 
 /* LD spreads a signal over nearby variants, so the peak is the variant that most top sets hold or
  * come near. Among equals, it is the one that most of them hold. */
-static LcDominantLocus find_most_held(const LcRounds *rounds, const uint32_t *holders,
-                                      uint32_t reach)
+static uint32_t find_most_held(const LcRounds *rounds, const uint32_t *holders, uint32_t reach)
 {
     uint32_t best = 0;
     uint32_t best_score = 0;
@@ -74,6 +53,11 @@ static LcDominantLocus find_most_held(const LcRounds *rounds, const uint32_t *ho
         best = score > best_score ? variant : best;
         best_score = MAX(score, best_score);
     }
+    return best;
+}
+
+static LcDominantLocus locus_around(const LcRounds *rounds, uint32_t best, uint32_t reach)
+{
     uint32_t chromosome = variant_in(rounds, best)->chromosome;
     uint32_t first = best - MIN(best, reach);
     uint32_t last = MIN(best + reach, rounds->tested->n_variants - 1);
@@ -82,39 +66,57 @@ static LcDominantLocus find_most_held(const LcRounds *rounds, const uint32_t *ho
     while (variant_in(rounds, last)->chromosome != chromosome)
         last--;
     const uint32_t *variants = rounds->tested->variants;
-    return (LcDominantLocus){variants[best], variants[first], variants[last], TOP_SETS,
-                             count_holders(rounds, holders, best, reach)};
+    return (LcDominantLocus){variants[best], variants[first], variants[last]};
 }
 
-bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, LcDominantLocus *locus,
-                            GError **error)
+static void mark_holder(const LcNeighborhood *set, uint32_t top, uint32_t *holders)
+{
+    for (uint32_t at = 0; at < set->n_variants; at++)
+        holders[set->variants[at]] |= 1U << top;
+}
+
+bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, const LcNullPeak *peaks,
+                            LcDominantLocus *locus, GError **error)
 {
     enum {
         MAX_REACH = 25,
         VARIANTS_PER_REACH = 1000
     };
-    if (pool.n_permutations < TOP_SETS)
+    uint32_t n_top = (uint32_t)MIN(pool.n_permutations, TOP_SETS);
+    if (n_top < FEWEST_TOP_SETS)
         return true;
     uint32_t n_variants = rounds->tested->n_variants;
-    g_autofree Peak *peaks = find_peaks(pool, error);
+    uint32_t order[LC_USUAL_PERMUTATIONS];
+    for (uint32_t i = 0; i < pool.n_permutations; i++)
+        order[i] = i;
+    qsort_r(order, pool.n_permutations, sizeof *order, compare_peaks, (void *)peaks);
     g_autoptr(LcRoundSets) sets = lc_round_sets_new(rounds, error);
     g_autofree uint32_t *holders = LC_NEW(uint32_t, n_variants, error);
-    if (!holders)
+    /* The same for each top set's place in the next permutation, where it is an ordinary set. */
+    g_autofree uint32_t *ordinary = LC_NEW(uint32_t, n_variants, error);
+    if (!ordinary)
         return false;
-    /* The largest of n chi-squares is about 2 ln n, so lower statistics may be mere noise. */
-    if (peaks[TOP_SETS - 1].statistic < 2 * log(n_variants))
-        return true;
     uint32_t reach = MIN(MAX_REACH, n_variants / VARIANTS_PER_REACH);
     /* How many top sets would come near a given variant if they were placed at random. */
     double by_chance = 0;
-    for (uint32_t top = 0; top < TOP_SETS; top++) {
-        const LcNeighborhood *set = lc_round_set(sets, peaks[top].round, peaks[top].center);
-        for (uint32_t at = 0; at < set->n_variants; at++)
-            holders[set->variants[at]] |= 1U << top;
+    for (uint32_t top = 0; top < n_top; top++) {
+        size_t round = 1 + order[top];
+        uint32_t center = peaks[order[top]].set;
+        /* The largest of n chi-squares is about 2 ln n, so lower statistics may be mere noise. */
+        if (pool.statistics[round * pool.n_sets + center] < 2 * log(n_variants))
+            return true;
+        const LcNeighborhood *set = lc_round_set(sets, round, center);
+        mark_holder(set, top, holders);
         by_chance -= expm1(-(set->n_variants + 2.0 * reach * set->n_genes) / n_variants);
+        mark_holder(lc_round_set(sets, 1 + round % pool.n_permutations, center), top, ordinary);
     }
-    LcDominantLocus found = find_most_held(rounds, holders, reach);
-    if (found.n_holding >= by_chance + 0.75 * (TOP_SETS - by_chance) && by_chance <= TOP_SETS / 2.0)
-        *locus = found;
+    uint32_t best = find_most_held(rounds, holders, reach);
+    uint32_t n_holding = count_holders(rounds, holders, best, reach);
+    by_chance = fmax(by_chance, count_holders(rounds, ordinary, best, reach));
+    if (n_holding < by_chance + 0.75 * (n_top - by_chance) || by_chance > n_top / 2.0)
+        return true;
+    *locus = locus_around(rounds, best, reach);
+    locus->n_sets = n_top;
+    locus->n_holding = n_holding;
     return true;
 }

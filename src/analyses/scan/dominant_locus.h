@@ -1,7 +1,7 @@
 /* Detects one large locus that fills the tail of a competitive null.
  *
- * Rotation puts such a locus into some set of every permutation. Those sets have huge statistics,
- * so that not even the locus's own neighborhood can get a small p. lc_summarize_null() gives the
+ * Every permutation puts such a locus into some set. Those sets have huge statistics, so
+ * that not even the locus's own neighborhood can get a small p. lc_summarize_null() gives the
  * warning. */
 #pragma once
 
@@ -14,6 +14,7 @@ typedef struct {
     uint32_t n_holding;         /* how many of those hold the locus; 0 where none dominates */
 } LcDominantLocus;
 
-/* Leaves `locus` as it is where none dominates. */
-bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, LcDominantLocus *locus,
-                            GError **error) LC_MUST_CHECK;
+/* `peaks` has one for each permutation of the reference. Leaves `locus` as it is where none
+ * dominates. */
+bool lc_find_dominant_locus(const LcRounds *rounds, LcNullPool pool, const LcNullPeak *peaks,
+                            LcDominantLocus *locus, GError **error) LC_MUST_CHECK;

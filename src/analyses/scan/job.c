@@ -7,15 +7,15 @@
 static const LcInput INPUTS[] = {LC_STUDY_INPUTS, {0}};
 
 static const LcParameter PARAMETERS[] = {
-    {"permutations", LC_PARAMETER_INTEGER, "300", 0, 1e6,
-     .help = "The size of the null; 0 gives statistics without p-values"},
+    {"permutations", LC_PARAMETER_INTEGER, NULL, 0, LC_MAX_PERMUTATIONS,
+     .help = "For each trait; by default as many as it needs, and 0 gives no p-values"},
     {"null_model", LC_PARAMETER_CHOICE,
      LC_CHOICES([LC_NULL_SIZE_MATCHED] = "size_matched", [LC_NULL_POOLED] = "pooled",
                 [LC_NULL_SELF_CONTAINED] = "self_contained"),
      .help =
          "What p is judged against; by default size_matched with a network, else self_contained"},
     {"rewire", LC_PARAMETER_NUMBER, "0.5", 0, 1,
-     .help = "The share of the edges that each permutation replaces"},
+     .help = "The share of the edges that each permutation of the pooled null replaces"},
     {"kernel", LC_PARAMETER_CHOICE, "linear",
      LC_CHOICES([LC_KERNEL_LINEAR] = "linear", [LC_KERNEL_POLY] = "poly"),
      .help = "Additive effects alone, or also products of pairs of variants"},
@@ -38,6 +38,7 @@ static const LcHighlight HIGHLIGHTS[] = {
     {"h2", "kinship", "h2"},
     {"PCs", "fixed_effects", "principal_components"},
     {"neighborhoods", "sets", "tested"},
+    {"permutations", NULL, "permutations"},
     {"lambda", NULL, "lambda"},
     {"significant", "significant", "neighborhoods"},
     {0},
@@ -49,6 +50,7 @@ static LcScanOptions read_options(const json_t *parameters)
         .kernel.kind = lc_parameter_choice(PARAMETERS, parameters, "kernel"),
         .kernel.poly_scale = lc_parameter_number(parameters, "poly_scale"),
         .permutations = (size_t)lc_integer_at(parameters, "permutations"),
+        .has_waves = json_is_null(json_object_get(parameters, "permutations")),
         .rewire = lc_parameter_number(parameters, "rewire"),
         .null_model = lc_parameter_choice(PARAMETERS, parameters, "null_model"),
         .fdr = lc_parameter_number(parameters, "fdr"),
@@ -72,11 +74,12 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
                         json_string(has_network ? "size_matched" : "self_contained"));
     LcScanOptions options = read_options(request->parameters);
     bool is_self_contained = options.null_model == LC_NULL_SELF_CONTAINED;
-    bool rewires = has_network && !is_self_contained && options.permutations > 0;
+    bool rewires = has_network && options.null_model == LC_NULL_POOLED &&
+                   (options.has_waves || options.permutations > 0);
     if (!rewires && !lc_parameter_is_default(PARAMETERS, request->parameters, "rewire"))
         lc_report_warn(report, "unused_parameter",
                        "'rewire' has no effect: only the permutations of a network under the "
-                       "null_model 'size_matched' or 'pooled' rewire it");
+                       "null_model 'pooled' rewire it");
     if (!is_self_contained && lc_text_is(request->parameters, "kinship", "genome"))
         lc_report_warn(report, "unused_parameter",
                        "'kinship' has no effect: under the null_model 'size_matched' or 'pooled', "
@@ -112,5 +115,5 @@ const LcJobType lc_scan_job = {
     .detail = lc_scan_detail,
     .plots = PLOTS,
     .highlights = HIGHLIGHTS,
-    .is_divisible = true,
+    .part_parameter = "permutations",
 };

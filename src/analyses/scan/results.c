@@ -46,19 +46,22 @@ typedef struct {
     const double *p; /* one of the first two */
 } Columns;
 
-static bool compute_p(const LcRounds *rounds, LcNullPool pool, Columns *columns, GError **error)
+static void compute_p(const LcRounds *rounds, const LcTally *tally, Columns *columns)
 {
-    for (size_t set = 0; set < pool.n_sets; set++)
+    size_t n_sets = rounds->tested->n_genes;
+    for (size_t set = 0; set < n_sets; set++)
         columns->pooled[set] = columns->size_matched[set] = columns->q[set] = NAN;
     columns->p =
         rounds->options.null_model == LC_NULL_POOLED ? columns->pooled : columns->size_matched;
-    if (pool.n_permutations == 0)
-        return true;
-    if ((rounds->is_competitive && !lc_pooled_p(pool, columns->pooled, error)) ||
-        !lc_size_matched_p(pool, columns->size_matched, error))
-        return false;
-    lc_benjamini_hochberg(columns->p, pool.n_sets, columns->q);
-    return true;
+    if (!tally)
+        return;
+    size_t n_null = n_sets * tally->n_permutations;
+    for (size_t set = 0; set < n_sets; set++) {
+        columns->size_matched[set] = lc_empirical_p(tally->counts[set].count, n_null);
+        if (rounds->is_competitive)
+            columns->pooled[set] = lc_empirical_p(tally->counts[n_sets + set].count, n_null);
+    }
+    lc_benjamini_hochberg(columns->p, n_sets, columns->q);
 }
 
 static int compare_sets(const void *left, const void *right, void *data)
@@ -129,10 +132,11 @@ static bool join_hits_in_ld(const LcRounds *rounds, const LcBatch *batch, size_t
 }
 
 GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
-                            const LcBatch *batch, size_t trait, GError **error)
+                            const LcBatch *batch, size_t trait, const LcTally *tally,
+                            GError **error)
 {
-    LcNullPool pool = lc_batch_pool(batch, trait);
-    pool.stop = rounds->study->stop;
+    size_t n_permutations = tally ? tally->n_permutations : 0;
+    LcNullPool pool = lc_batch_pool(batch, trait, n_permutations);
     size_t size = sizeof(LcScanResults) + pool.n_sets * sizeof(LcScanRow);
     g_autofree double *room = LC_NEW(double, 3 * pool.n_sets, error);
     g_autofree LcScanResults *results = lc_allocate(1, size, error);
@@ -140,12 +144,14 @@ GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
         return NULL;
     Columns columns = {lc_batch_observed(batch, trait), room, room + pool.n_sets,
                        room + 2 * pool.n_sets};
-    if (!compute_p(rounds, pool, &columns, error) ||
-        !rank_rows(rounds, overlaps, &columns, results, error) ||
+    compute_p(rounds, tally, &columns);
+    if (!rank_rows(rounds, overlaps, &columns, results, error) ||
         !join_hits_in_ld(rounds, batch, trait, results, error) ||
-        (rounds->is_competitive && !lc_find_dominant_locus(rounds, pool, &results->locus, error)))
+        (rounds->is_competitive && tally &&
+         !lc_find_dominant_locus(rounds, pool, tally->peaks, &results->locus, error)))
         return NULL;
-    results->rewired = lc_batch_rewired(batch);
+    results->n_permutations = n_permutations;
+    results->rewired = tally ? tally->rewired : NAN;
     results->simes_p = results->rows[0].q;
     results->inflation = pool.n_permutations > 0 ? lc_inflation(pool) : NAN;
     lc_null_bands(pool, &results->null_bands);
@@ -158,11 +164,12 @@ LcEstimate lc_scan_results_estimate(const LcRounds *rounds)
     size_t n_members = 0;
     for (size_t set = 0; set < n_sets; set++)
         n_members += MIN(2 * rounds->n_genes[set], rounds->n_variants[set]);
-    size_t n_statistics = n_sets * (1 + rounds->n_permutations) * rounds->group->traits->len;
+    size_t n_statistics = n_sets * MIN(lc_wave_end(rounds, 0), LC_USUAL_PERMUTATIONS);
     return (LcEstimate){
-        .seconds = 2e-7 * (double)n_statistics,
+        .seconds = (double)rounds->group->traits->len *
+                   (1e-6 * (double)n_sets + 3e-8 * (double)n_statistics),
         .shared_bytes = n_members * sizeof(uint32_t),
-        .thread_bytes = MAX(lc_null_pool_work_bytes(n_sets, rounds->n_permutations),
+        .thread_bytes = MAX(lc_null_pool_work_bytes(n_sets, lc_rounds_held(rounds) - 1),
                             2 * n_members * sizeof(uint32_t)),
     };
 }

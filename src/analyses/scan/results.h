@@ -1,9 +1,9 @@
 /* What a scan finds for one trait: its ranked rows, and what the null says about them. */
 #pragma once
 
-#include "analyses/scan/batch.h"
 #include "analyses/scan/dominant_locus.h"
 #include "analyses/scan/null_bands.h"
+#include "analyses/scan/waves.h"
 
 typedef struct {
     uint32_t gene; /* an index into the annotation, like `redundant_with`, which may be LC_NONE */
@@ -15,6 +15,7 @@ typedef struct {
 
 /* One block of memory with no pointers, so that it can be a unit's output. */
 typedef struct {
+    size_t n_permutations;
     double inflation; /* from lc_inflation() */
     double rewired;   /* the mean share of the edges that a permutation replaced */
     double simes_p;   /* for the trait as a whole: its smallest q */
@@ -34,9 +35,10 @@ typedef struct {
 bool lc_overlaps_init(LcOverlaps *overlaps, const LcRounds *rounds, GError **error) LC_MUST_CHECK;
 void lc_overlaps_clear(LcOverlaps *overlaps);
 
-/* The LcScanResults of the batch's trait number `trait`. */
+/* The LcScanResults of the batch's trait number `trait`. `tally` is NULL without permutations. */
 GBytes *lc_scan_results_new(const LcRounds *rounds, const LcOverlaps *overlaps,
-                            const LcBatch *batch, size_t trait, GError **error);
+                            const LcBatch *batch, size_t trait, const LcTally *tally,
+                            GError **error);
 
 /* The cost of the results of all the group's traits. */
 LcEstimate lc_scan_results_estimate(const LcRounds *rounds);

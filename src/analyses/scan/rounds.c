@@ -1,12 +1,18 @@
 #include "analyses/scan/rounds.h"
 
+#include "analyses/scan/gene_swaps.h"
+#include "analyses/scan/stopping.h"
 #include "locinet/memory.h"
+#include "model/kinship.h"
+
+#include <math.h>
 
 void lc_rounds_free(LcRounds *rounds)
 {
     if (!rounds)
         return;
     lc_tested_genes_free(rounds->tested);
+    lc_sets_free(rounds->strata);
     g_free(rounds->shifts);
     g_free(rounds->n_genes);
     g_free(rounds->n_variants);
@@ -26,6 +32,53 @@ static bool draw_shifts(LcRounds *rounds, GError **error)
     LcRandom random = lc_random_new(rounds->study->options.seed, "shifts", 0);
     lc_random_shuffle(&random, rounds->shifts + 1, n_variants - 1, rounds->n_permutations);
     return true;
+}
+
+static size_t most_in_waves(const LcRounds *rounds)
+{
+    double needed = lc_permutations_for_lone_hit(rounds->study->n_traits, rounds->tested->n_genes,
+                                                 rounds->options.fdr, rounds->options.trait_fdr);
+    return isinf(needed) ? LC_USUAL_PERMUTATIONS
+                         : (size_t)CLAMP(needed, LC_USUAL_PERMUTATIONS, LC_MAX_PERMUTATIONS);
+}
+
+/* Strong genes give a competitive null a tail that a small pool fits badly, and a true hit then gets
+ * a p that more permutations would lower by far. */
+static size_t first_competitive_wave(size_t n_sets)
+{
+    enum {
+        FEWEST_PERMUTATIONS = 10,
+        FEWEST_NULL_VALUES = 20000
+    };
+    size_t end = FEWEST_PERMUTATIONS;
+    while (end * n_sets < FEWEST_NULL_VALUES)
+        end *= 2;
+    return end;
+}
+
+/* Under the self-contained null each wave builds all kernels again, so its waves are longer. With
+ * whitening, the kernels take far longer than the usual permutations. */
+size_t lc_wave_end(const LcRounds *rounds, size_t n_done)
+{
+    size_t end = n_done + LC_USUAL_PERMUTATIONS;
+    if (rounds->options.has_waves && n_done < LC_USUAL_PERMUTATIONS) {
+        if (rounds->is_competitive)
+            end = MAX(first_competitive_wave(rounds->tested->n_genes), 2 * n_done);
+        else if (!lc_is_whitened(rounds->study, rounds->group))
+            end = MAX(30, 4 * n_done);
+        end = MIN(end, LC_USUAL_PERMUTATIONS);
+    }
+    return MIN(end, rounds->n_permutations);
+}
+
+static bool prepare_permutations(LcRounds *rounds, GError **error)
+{
+    if (rounds->options.has_waves)
+        rounds->n_permutations = most_in_waves(rounds);
+    if (rounds->options.null_model != LC_NULL_SIZE_MATCHED || !rounds->study->network)
+        return !rounds->is_competitive || draw_shifts(rounds, error);
+    rounds->strata = lc_swap_strata_new(rounds->tested, error);
+    return rounds->strata != NULL;
 }
 
 static bool measure_sets(LcRounds *rounds, GError **error)
@@ -62,8 +115,7 @@ LcRounds *lc_rounds_new(const LcStudy *study, const LcSampleGroup *group, LcScan
         .n_permutations = options.permutations,
         .is_competitive = options.null_model != LC_NULL_SELF_CONTAINED,
     };
-    if (!rounds->tested || (rounds->is_competitive && !draw_shifts(rounds, error)) ||
-        !measure_sets(rounds, error))
+    if (!rounds->tested || !prepare_permutations(rounds, error) || !measure_sets(rounds, error))
         return NULL;
     return g_steal_pointer(&rounds);
 }
@@ -73,8 +125,11 @@ LcRoundSets *lc_round_sets_new(const LcRounds *rounds, GError **error)
     g_autoptr(LcRoundSets) sets = g_new0(LcRoundSets, 1);
     sets->rounds = rounds;
     sets->neighborhood = lc_neighborhood_new(rounds->tested, error);
-    sets->rewirer = lc_rewirer_new(rounds->tested->graph, error);
-    return sets->rewirer ? g_steal_pointer(&sets) : NULL;
+    if (rounds->strata)
+        sets->stand_ins = LC_NEW(uint32_t, rounds->tested->n_genes, error);
+    else
+        sets->rewirer = lc_rewirer_new(rounds->tested->graph, error);
+    return sets->stand_ins || sets->rewirer ? g_steal_pointer(&sets) : NULL;
 }
 
 void lc_round_sets_free(LcRoundSets *sets)
@@ -82,6 +137,7 @@ void lc_round_sets_free(LcRoundSets *sets)
     if (!sets)
         return;
     lc_neighborhood_free(sets->neighborhood);
+    g_free(sets->stand_ins);
     lc_rewirer_free(sets->rewirer);
     g_free(sets);
 }
@@ -94,23 +150,34 @@ static void rotate(LcNeighborhood *set, uint32_t shift)
         *variant = *variant < until_wrap ? *variant + shift : *variant - until_wrap;
 }
 
+static void permute_network(LcRoundSets *sets, size_t round)
+{
+    const LcRounds *rounds = sets->rounds;
+    LcRandom random = lc_random_new(rounds->study->options.seed, "rewiring", round);
+    if (rounds->strata)
+        lc_swap_genes(rounds->strata, random, sets->stand_ins);
+    else
+        sets->rewired =
+            lc_rewire(sets->rewirer, rounds->options.rewire, &random, rounds->study->stop);
+    sets->round = round;
+}
+
 const LcNeighborhood *lc_round_set(LcRoundSets *sets, size_t round, uint32_t center)
 {
     const LcRounds *rounds = sets->rounds;
+    LcNeighborhood *set = sets->neighborhood;
+    if (round > 0 && round != sets->round)
+        permute_network(sets, round);
     if (round == 0) {
-        lc_neighborhood_gather(sets->neighborhood, rounds->tested->graph, center);
-        return sets->neighborhood;
+        lc_neighborhood_gather(set, rounds->tested->graph, center);
+    } else if (rounds->strata) {
+        lc_neighborhood_gather_swapped(set, sets->stand_ins, center);
+    } else {
+        lc_neighborhood_gather(set, lc_rewirer_graph(sets->rewirer), center);
+        /* Rotating a set that holds every variant would only reorder it, and the rounding errors of
+         * another order would break its tie with the observed set. */
+        if (set->n_variants < rounds->tested->n_variants)
+            rotate(set, rounds->shifts[round]);
     }
-    if (round != sets->round) {
-        LcRandom random = lc_random_new(rounds->study->options.seed, "rewiring", round);
-        sets->rewired =
-            lc_rewire(sets->rewirer, rounds->options.rewire, &random, rounds->study->stop);
-        sets->round = round;
-    }
-    lc_neighborhood_gather(sets->neighborhood, lc_rewirer_graph(sets->rewirer), center);
-    /* Rotating a set that holds every variant would only reorder it, and the rounding errors of
-     * another order would break its tie with the observed set. */
-    if (sets->neighborhood->n_variants < rounds->tested->n_variants)
-        rotate(sets->neighborhood, rounds->shifts[round]);
-    return sets->neighborhood;
+    return set;
 }

@@ -1,14 +1,15 @@
 /* The order of a scan's work. Each group of samples in turn gets its null fit. Then each batch of
- * its traits is tested, and its sets are ranked. Only the ranked results outlast their group. */
+ * its traits is tested in waves, and its sets are ranked. Only the ranked results outlast their
+ * group. */
 #include "analyses/scan/summary.h"
 #include "analyses/scan/tables.h"
 #include "model/null_fit.h"
 
 #include <math.h>
 
-/* A group's estimated time, by stage. */
+/* A group's estimated time for the stages beside its tests. */
 typedef struct {
-    double fitting, mixed_model, testing, ranking;
+    double fitting, mixed_model, ranking;
 } Seconds;
 
 /* The state of the group that is being scanned. */
@@ -19,6 +20,7 @@ typedef struct {
     LcOverlaps overlaps;
     LcNullFit *null_fit; /* of the batch's trait, if the study has kinship */
     LcBatch *batch;
+    LcWaves *waves;
     size_t first_trait; /* of the batch */
     bool is_ranking;
 } GroupRun;
@@ -27,8 +29,10 @@ struct LcScan {
     LcStudy *study;
     LcScanOptions options;
     bool only_merges;
-    Seconds *times; /* of each group */
-    double total_seconds;
+    Seconds *times;      /* of each group */
+    double seconds_left; /* likely, for what has not begun; a batch's waves count their own */
+    double share_left;   /* of the progress */
+    LcStopping *stopping;
     GPtrArray *results; /* of GBytes, each a trait's LcScanResults */
     guint n_groups_done;
     GroupRun run;
@@ -36,6 +40,7 @@ struct LcScan {
 
 static void clear_run(GroupRun *run)
 {
+    lc_waves_free(run->waves);
     lc_batch_free(run->batch);
     lc_null_fit_free(run->null_fit);
     lc_overlaps_clear(&run->overlaps);
@@ -51,6 +56,7 @@ void lc_scan_free(LcScan *scan)
         return;
     clear_run(&scan->run);
     g_ptr_array_unref(scan->results);
+    lc_stopping_free(scan->stopping);
     g_free(scan->times);
     lc_study_free(scan->study);
     g_free(scan);
@@ -76,11 +82,11 @@ static bool plan_group(LcScan *scan, guint index, LcEstimate *estimate, size_t *
         rounds->tested->n_variants * (lc_calls_stride(group->samples.count) + sizeof(LcCallScores));
     size_t shared = fitting.shared_bytes + calls + testing.shared_bytes + ranking.shared_bytes;
     size_t thread = MAX(fitting.thread_bytes, MAX(testing.thread_bytes, ranking.thread_bytes));
-    scan->times[index] =
-        (Seconds){fitting.seconds, mixed.seconds, testing.seconds, ranking.seconds};
+    scan->times[index] = (Seconds){fitting.seconds, mixed.seconds, ranking.seconds};
     estimate->seconds +=
         fitting.seconds + group->traits->len * mixed.seconds + testing.seconds + ranking.seconds;
     estimate->divisible_seconds += testing.seconds;
+    estimate->further_seconds += testing.further_seconds;
     estimate->shared_bytes = MAX(estimate->shared_bytes, shared);
     estimate->thread_bytes = MAX(estimate->thread_bytes, thread);
     size_t merging = fitting.shared_bytes + testing.merge_shared_bytes + ranking.shared_bytes;
@@ -99,6 +105,8 @@ LcScan *lc_scan_new(LcStudy *study, LcScanOptions options, LcEstimate *estimate,
         .study = study,
         .options = options,
         .times = g_new(Seconds, study->groups->len),
+        .share_left = 1,
+        .stopping = lc_stopping_new(study->n_traits, options.fdr, options.trait_fdr),
         .results = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
     };
     g_ptr_array_set_size(scan->results, (int)study->n_traits);
@@ -113,7 +121,7 @@ LcScan *lc_scan_new(LcStudy *study, LcScanOptions options, LcEstimate *estimate,
         LC_BASE_BYTES + n_rows * sizeof(LcScanRow) + lc_tables_bytes(study, n_rows);
     estimate->shared_bytes += lasting_bytes;
     estimate->merge_shared_bytes += lasting_bytes;
-    scan->total_seconds = estimate->seconds;
+    scan->seconds_left = estimate->seconds;
     lc_warn_of_long_scan(study, options, estimate->seconds);
     return g_steal_pointer(&scan);
 }
@@ -127,7 +135,8 @@ static GBytes *rank_sets(const void *context, G_GNUC_UNUSED void *scratch, size_
                          G_GNUC_UNUSED const LcStop *stop, GError **error)
 {
     const GroupRun *run = &((const LcScan *)context)->run;
-    return lc_scan_results_new(run->rounds, &run->overlaps, run->batch, trait, error);
+    return lc_scan_results_new(run->rounds, &run->overlaps, run->batch, trait,
+                               lc_waves_tally(run->waves, trait), error);
 }
 
 static void keep_results(void *context, size_t trait, GBytes *results)
@@ -136,7 +145,9 @@ static void keep_results(void *context, size_t trait, GBytes *results)
     const GroupRun *run = &scan->run;
     uint32_t index = g_array_index(run->rounds->group->traits, uint32_t, run->first_trait + trait);
     scan->results->pdata[index] = g_bytes_ref(results);
-    lc_summarize_null(run->rounds, &scan->study->traits[index], g_bytes_get_data(results, NULL));
+    const LcScanResults *found = g_bytes_get_data(results, NULL);
+    lc_stopping_close(scan->stopping, index, found->simes_p); /* a resumed job has seen no wave */
+    lc_summarize_null(run->rounds, &scan->study->traits[index], found);
 }
 
 static bool load_sets(LcScan *scan, const LcSampleGroup *group, GError **error)
@@ -154,9 +165,10 @@ static bool load_sets(LcScan *scan, const LcSampleGroup *group, GError **error)
 }
 
 /* Makes the batch, unless its mixed model still has a phase to run. */
-static bool start_batch(GroupRun *run, LcPhase *phase, GError **error)
+static bool start_batch(LcScan *scan, LcPhase *phase, GError **error)
 {
-    const LcStudy *study = run->rounds->study;
+    GroupRun *run = &scan->run;
+    const LcStudy *study = scan->study;
     if (study->options.has_kinship) {
         const LcTrait *trait = lc_group_trait(study, run->rounds->group, run->first_trait);
         if (!run->null_fit)
@@ -168,31 +180,35 @@ static bool start_batch(GroupRun *run, LcPhase *phase, GError **error)
     }
     const LcNullModel *mixed = run->null_fit ? lc_null_fit_model(run->null_fit) : NULL;
     run->batch = lc_batch_new(run->rounds, run->calls, run->fit, mixed, run->first_trait, error);
-    return run->batch != NULL;
+    if (!run->batch)
+        return false;
+    run->waves = lc_waves_new(run->rounds, run->batch, run->first_trait, scan->stopping);
+    scan->seconds_left -= lc_waves_seconds_left(run->waves);
+    return true;
 }
 
-/* For each batch: its mixed model, its passes, and then the ranking of its sets. The phase's share
- * is left in seconds, for the caller to divide by the total. */
+/* For each batch: its mixed model, its waves, and then the ranking of its sets. The phase's share
+ * is left in seconds. */
 static bool next_batch_phase(LcScan *scan, Seconds times, LcPhase *phase, GError **error)
 {
     GroupRun *run = &scan->run;
     size_t n_traits = run->rounds->group->traits->len;
     if (run->is_ranking) {
         run->first_trait += lc_batch_n_traits(run->batch);
+        g_clear_pointer(&run->waves, lc_waves_free);
         g_clear_pointer(&run->batch, lc_batch_free);
         g_clear_pointer(&run->null_fit, lc_null_fit_free);
         run->is_ranking = false;
     }
     if (run->first_trait == n_traits)
         return true;
-    if (!run->batch && !start_batch(run, phase, error))
+    if (!run->batch && !start_batch(scan, phase, error))
         return false;
     phase->share *= times.mixed_model;
     if (phase->name)
         return true;
-    if (!lc_batch_next_phase(run->batch, phase, error))
+    if (!lc_waves_next_phase(run->waves, phase, error))
         return false;
-    phase->share *= times.testing;
     run->is_ranking = !phase->name;
     if (run->is_ranking)
         *phase = (LcPhase){
@@ -223,12 +239,24 @@ static bool next_group_phase(LcScan *scan, LcPhase *phase, GError **error)
            next_batch_phase(scan, times, phase, error);
 }
 
+/* The waves change what is left to do, so a phase takes its part of the progress that is left. */
+static void turn_seconds_into_share(LcScan *scan, LcPhase *phase)
+{
+    if (phase->role != LC_PHASE_DIVISIBLE)
+        scan->seconds_left -= phase->share;
+    double later = fmax(scan->seconds_left, 0) +
+                   (scan->run.waves ? lc_waves_seconds_left(scan->run.waves) : 0);
+    if (phase->share > 0)
+        phase->share *= scan->share_left / (phase->share + later);
+    scan->share_left -= phase->share;
+}
+
 bool lc_scan_next_phase(LcScan *scan, LcPhase *phase, GError **error)
 {
     for (; scan->n_groups_done < scan->study->groups->len; scan->n_groups_done++) {
         if (!next_group_phase(scan, phase, error))
             return false;
-        phase->share /= scan->total_seconds;
+        turn_seconds_into_share(scan, phase);
         if (phase->name)
             return true;
         clear_run(&scan->run);

@@ -1,12 +1,16 @@
 /* The neighborhood scan: a test of each gene's neighborhood for each trait of a study.
  *
- * scan.c orders the work. rounds.h makes the observed and permuted sets, batch.h tests them,
- * results.h turns the statistics into p-values and ranks, and summary.h and tables.h report them.
- */
+ * scan.c orders the work. rounds.h makes the observed and permuted sets, batch.h tests them, and
+ * waves.h counts the null values and decides how many permutations a trait gets. results.h turns
+ * the counts into p-values and ranks, and summary.h and tables.h report them. */
 #pragma once
 
 #include "locinet/set_test.h"
 #include "study/study.h"
+
+enum {
+    LC_MAX_PERMUTATIONS = 1000000
+};
 
 typedef enum {
     LC_NULL_SIZE_MATCHED,
@@ -14,10 +18,11 @@ typedef enum {
     LC_NULL_SELF_CONTAINED,
 } LcScanNull;
 
-/* Each field is the job parameter of its name. */
+/* The job parameters of these names. */
 typedef struct {
     LcKernel kernel;
     size_t permutations;
+    bool has_waves; /* `permutations` is null */
     double rewire;
     LcScanNull null_model;
     double fdr;

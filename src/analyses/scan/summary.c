@@ -10,22 +10,27 @@
 static void warn_of_few_permutations(const LcRounds *rounds)
 {
     const LcScanOptions *options = &rounds->options;
-    size_t n_traits = rounds->study->n_traits;
-    double n_sets = rounds->tested->n_genes;
-    double level =
-        n_traits > 1 ? fmin(options->fdr, options->trait_fdr) / (double)n_traits : options->fdr;
-    double needed = ceil(1 / level - 1 / n_sets);
+    double needed = lc_permutations_for_lone_hit(rounds->study->n_traits, rounds->tested->n_genes,
+                                                 options->fdr, options->trait_fdr);
     if (rounds->n_permutations < options->permutations)
         lc_report_warn(rounds->study->report, "fewer_permutations",
                        "%u variants can be rotated in only %zu ways, so that many permutations "
                        "are run and not %zu",
                        rounds->tested->n_variants, rounds->n_permutations, options->permutations);
-    if (options->permutations > 0 && (double)rounds->n_permutations < needed && level > 0)
+    if ((options->has_waves || options->permutations > 0) &&
+        (double)rounds->n_permutations < needed && isfinite(needed))
         lc_report_warn(rounds->study->report, "too_few_permutations",
                        "with %zu permutations a lone top neighborhood cannot be significant%s; "
                        "that takes %.0f",
                        rounds->n_permutations,
-                       n_traits > 1 ? ", unless other traits have hits" : "", needed);
+                       rounds->study->n_traits > 1 ? ", unless other traits have hits" : "", needed);
+}
+
+static void report_permutations(const LcRounds *rounds, LcReport *report, size_t count)
+{
+    lc_report_count(report, "permutations", count);
+    lc_report_number(report, "smallest_p",
+                     count > 0 ? lc_empirical_p(0, count * rounds->tested->n_genes) : NAN);
 }
 
 void lc_summarize_plan(const LcRounds *rounds)
@@ -37,18 +42,20 @@ void lc_summarize_plan(const LcRounds *rounds)
         total += rounds->n_variants[set];
         largest = MAX(largest, rounds->n_variants[set]);
     }
-    uint64_t n_null = rounds->n_permutations * tested->n_genes;
     for (size_t t = 0; t < rounds->group->traits->len; t++) {
         LcReport *report = lc_group_trait(rounds->study, rounds->group, t)->report;
         LcReport *sets = lc_report_section(report, "sets");
         lc_report_count(sets, "tested", tested->n_genes);
         lc_report_number(sets, "mean_variants", round(10.0 * (double)total / tested->n_genes) / 10);
         lc_report_count(sets, "max_variants", largest);
-        lc_report_count(report, "permutations", rounds->n_permutations);
-        lc_report_number(report, "smallest_p", n_null > 0 ? lc_empirical_p(0, n_null) : NAN);
+        if (rounds->options.has_waves)
+            lc_report_count(report, "max_permutations", rounds->n_permutations);
+        else
+            report_permutations(rounds, report, rounds->n_permutations);
     }
     warn_of_few_permutations(rounds);
-    if (rounds->options.null_model == LC_NULL_POOLED && tested->hops > 1 && n_null > 0)
+    if (rounds->options.null_model == LC_NULL_POOLED && tested->hops > 1 &&
+        rounds->n_permutations > 0)
         lc_report_warn(rounds->study->report, "pooled_null_is_conservative",
                        "with more than one hop, rewired neighborhoods are far larger than real "
                        "ones; null_model 'size_matched' allows for that");
@@ -106,12 +113,12 @@ static void warn_of_locus(const LcRounds *rounds, const LcTrait *trait, LcDomina
 
 void lc_summarize_null(const LcRounds *rounds, const LcTrait *trait, const LcScanResults *results)
 {
+    report_permutations(rounds, trait->report, results->n_permutations);
     lc_report_number(trait->report, "lambda", results->inflation);
     lc_report_number(trait->report, "simes_p", results->simes_p);
     if (results->locus.n_holding > 0)
         warn_of_locus(rounds, trait, results->locus);
-    if (!rounds->is_competitive || rounds->n_permutations == 0 ||
-        rounds->tested->graph->n_edges == 0)
+    if (!rounds->shifts || rounds->n_permutations == 0 || rounds->tested->graph->n_edges == 0)
         return;
     lc_report_number(trait->report, "share_rewired", results->rewired);
     if (results->rewired < 0.9 * rounds->options.rewire)

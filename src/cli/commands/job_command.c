@@ -53,7 +53,7 @@ static bool run(const LcCommand *command, const LcFlags *flags, GError **error)
 
 LcCommand lc_job_command(const LcJobType *type)
 {
-    const LcParameter *options = type->is_divisible ? OPTIONS : OPTIONS + 1;
+    const LcParameter *options = type->part_parameter ? OPTIONS : OPTIONS + 1;
     return (LcCommand){type->name, type->help,
                        .flags = {type->inputs, type->parameters, options, lc_remote_options(type)},
                        .run = run,

@@ -53,6 +53,17 @@ static bool check_no_pipes(const GPtrArray *paths, GError **error)
     return true;
 }
 
+static bool check_is_fixed(const LcRequest *request, GError **error)
+{
+    const char *name = request->type->part_parameter;
+    g_autofree char *flag = lc_flag_spelling(name);
+    return !json_is_null(json_object_get(request->parameters, name)) ||
+           lc_fail(error, LC_ERROR_USAGE,
+                   "--part needs a number for %s: without one, the results so far decide how many "
+                   "are run, and a part does not see the results of the others",
+                   flag);
+}
+
 bool lc_run_part(const LcJobInputs *inputs, const LcFlags *flags, GError **error)
 {
     const json_t *options = flags->options;
@@ -63,10 +74,10 @@ bool lc_run_part(const LcJobInputs *inputs, const LcFlags *flags, GError **error
         !lc_output_check(path, inputs->paths, error))
         return false;
     g_autoptr(LcJob) job = lc_job_with_inputs(inputs, flags->parameters, error);
-    if (!job)
+    if (!job || !check_is_fixed(lc_job_request(job), error))
         return false;
     g_autoptr(json_t) spec = lc_job_spec(job);
-    lc_job_set_unit_store(job, lc_part_writer_new(path, part, spec, NULL));
+    lc_job_set_unit_store(job, lc_part_writer_new(path, part, spec, NULL, NULL));
     const LcOutcome *outcome = lc_run_locally(job, options, error);
     if (!outcome)
         return false;
@@ -130,7 +141,7 @@ static bool locate_inputs(const LcInput *inputs, json_t *spec, Sources *sources,
 static bool merge(const LcCommand *command, const LcFlags *flags, GError **error)
 {
     g_autoptr(json_t) spec = NULL;
-    g_autoptr(LcUnitStore) parts = lc_parts_reader_new(flags->operands, &spec, NULL, error);
+    g_autoptr(LcUnitStore) parts = lc_parts_reader_new(flags->operands, NULL, &spec, NULL, error);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (!parts || !locate_inputs(command->flags.inputs, spec, &(Sources){flags, paths}, error))
         return false;
@@ -167,7 +178,7 @@ LcCommand lc_merge_command(void)
     GArray *inputs = g_array_new(true, false, sizeof(LcInput));
     g_autoptr(GString) names = g_string_new(NULL);
     for (const LcJobType *const *type = lc_job_types(); *type; type++) {
-        if (!(*type)->is_divisible)
+        if (!(*type)->part_parameter)
             continue;
         add_optional_inputs(inputs, *type);
         g_string_append_printf(names, "%s%s", names->len > 0 ? "|" : "", (*type)->name);

@@ -143,8 +143,13 @@ static void append_estimate(GString *out, const json_t *estimate)
     g_autofree char *time = lc_duration_text(lc_parameter_number(estimate, "seconds"));
     g_autofree char *memory = lc_count_text(lc_integer_at(estimate, "memory_bytes") / 1000000 + 1);
     int n_threads = (int)lc_integer_at(estimate, "threads");
-    g_string_append_printf(out, "Estimate\n  %s on %d thread%s, in %s MB of memory\n\n", time,
+    g_string_append_printf(out, "Estimate\n  %s on %d thread%s, in %s MB of memory\n", time,
                            n_threads, n_threads == 1 ? "" : "s", memory);
+    if (json_object_get(estimate, "max_seconds")) {
+        g_autofree char *most = lc_duration_text(lc_number_at(estimate, "max_seconds"));
+        g_string_append_printf(out, "  up to %s, where traits have hits\n", most);
+    }
+    g_string_append_c(out, '\n');
 }
 
 void lc_print_summary(const LcJobType *type, const LcOutcome *outcome)

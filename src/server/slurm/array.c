@@ -30,6 +30,8 @@ typedef struct {
     const LcStop *stop;
     json_t *plan;
     size_t n_parts;
+    char *decisions;                      /* the path, for a job with waves */
+    double first_fraction, last_fraction; /* of the job's progress, in this stage */
     int64_t start;
     unsigned n_failed_polls; /* in a row */
     unsigned n_stuck_polls;  /* in a row, that gave a lasting reason */
@@ -43,6 +45,7 @@ typedef struct {
 static void clear_run(ArrayRun *run)
 {
     json_decref(run->plan);
+    g_free(run->decisions);
     g_clear_error(&run->refusal);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArrayRun, clear_run)
@@ -55,8 +58,11 @@ static double setting(const ArrayRun *run, const char *name)
 static void show(const ArrayRun *run, const char *phase, double fraction, double seconds_left)
 {
     double seconds_away = (double)(g_get_monotonic_time() - run->start) / G_USEC_PER_SEC;
-    lc_job_set_progress(run->array->job, (LcProgress){phase, SHARE_BEFORE_MERGE * fraction,
-                                                      seconds_left, seconds_away});
+    lc_job_set_progress(
+        run->array->job,
+        (LcProgress){phase,
+                     run->first_fraction + fraction * (run->last_fraction - run->first_fraction),
+                     seconds_left, seconds_away});
 }
 
 static bool await_next_poll(const ArrayRun *run, GError **error)
@@ -139,21 +145,14 @@ static char *read_task_file(const ArrayRun *run, const char *what, size_t task)
     return lc_folder_read(run->array->folder, name);
 }
 
-static char *part_path(const ArrayRun *run, size_t task)
-{
-    g_autofree char *name = lc_task_file(LC_TASK_PART, task);
-    return g_build_filename(run->array->folder, name, NULL);
-}
-
 /* The numbers of the tasks whose part is not complete, separated by commas. Slurm is not asked,
  * since it soon forgets how a task ended. */
 static GString *find_unfinished(const ArrayRun *run)
 {
     GString *tasks = g_string_new(NULL);
     for (size_t task = 1; task <= run->n_parts; task++) {
-        g_autofree char *path = part_path(run, task);
-        g_autoptr(LcUnitLog) part = lc_unit_log_open(path, run->stop, NULL);
-        if (!part || !lc_unit_log_is_sealed(part))
+        g_autofree char *path = lc_part_path(run->array->folder, task);
+        if (!lc_part_is_whole(path, run->decisions, run->stop))
             g_string_append_printf(tasks, "%s%zu", tasks->len ? "," : "", task);
     }
     return tasks;
@@ -311,13 +310,24 @@ static bool poll_once(ArrayRun *run, bool *is_done, GError **error)
     return lc_may_continue(run->stop, error) && (*is_done || try_tasks(run, tasks->str, error));
 }
 
+/* The tasks of another stage start without progress, and with all their tries. */
+static bool end_stage(const ArrayRun *run, GError **error)
+{
+    for (size_t task = 1; run->decisions && task <= run->n_parts; task++) {
+        g_autofree char *name = lc_task_file(LC_TASK_PROGRESS, task);
+        if (!lc_folder_write(run->array->folder, name, "0", -1, error))
+            return false;
+    }
+    return !run->decisions || record_try(run, 0, "", error);
+}
+
 static LcUnitStore *open_parts(const ArrayRun *run, GError **error)
 {
     g_auto(GStrv) paths = g_new0(char *, run->n_parts + 1);
     for (size_t task = 1; task <= run->n_parts; task++)
-        paths[task - 1] = part_path(run, task);
+        paths[task - 1] = lc_part_path(run->array->folder, task);
     show(run, "merging", 1, NAN);
-    LcUnitStore *parts = lc_parts_reader_new(paths, NULL, run->stop, NULL);
+    LcUnitStore *parts = lc_parts_reader_new(paths, run->decisions, NULL, run->stop, NULL);
     if (!parts && lc_may_continue(run->stop, error))
         lc_fail(error, LC_ERROR_SYSTEM, "the parts that the cluster made can no longer be read");
     return parts;
@@ -326,13 +336,19 @@ static LcUnitStore *open_parts(const ArrayRun *run, GError **error)
 LcUnitStore *lc_array_compute(const LcArray *array, GError **error)
 {
     g_auto(ArrayRun) run = {array, lc_job_stop(array->job), .start = g_get_monotonic_time()};
+    run.last_fraction = SHARE_BEFORE_MERGE;
+    if (lc_job_handover(array->job)->further_seconds > 0) {
+        run.decisions = g_build_filename(array->folder, LC_DECISIONS_FILE, NULL);
+        run.first_fraction = lc_job_progress(array->job).fraction;
+        run.last_fraction = (run.first_fraction + 1) / 2; /* more stages may follow */
+    }
     if (!prepare(&run, error))
         return NULL;
     run.n_parts = (size_t)lc_integer_at(run.plan, "parts");
     bool is_done = false;
     while (poll_once(&run, &is_done, error)) {
         if (is_done)
-            return open_parts(&run, error);
+            return end_stage(&run, error) ? open_parts(&run, error) : NULL;
         if (!await_next_poll(&run, error))
             break;
     }

@@ -13,6 +13,6 @@ typedef struct {
     LcJob *job; /* has ended in a handover (see job.h); carries the progress and any cancellation */
 } LcArray;
 
-/* Returns when all parts are there, with a unit store that supplies them. After a failure, tasks
- * may still be running. */
+/* Returns when all parts of the present stage (parts.h) are there, with a unit store that supplies
+ * them. After a failure, tasks may still be running. */
 LcUnitStore *lc_array_compute(const LcArray *array, GError **error);

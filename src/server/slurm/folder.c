@@ -21,6 +21,12 @@ char *lc_task_file(const char *what, size_t task)
     return g_strdup_printf("%s-%zu", what, task);
 }
 
+char *lc_part_path(const char *folder, size_t task)
+{
+    g_autofree char *name = lc_task_file("part", task);
+    return g_build_filename(folder, name, NULL);
+}
+
 char *lc_folder_read(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -7,7 +7,9 @@
  *     plan.json      `{order, identity, parts, threads, memory_bytes, poll_seconds}`, written last;
  *                    `order` is the job spec
  *     tries          the number of the present try, and on a second line those of its tasks that
- * the cluster has not yet had room for part-I, progress-I, log-I     of task I */
+ *                    the cluster has not yet had room for
+ *     decisions      for a job with waves; see parts.h
+ *     part-I, progress-I, log-I     of task I */
 #pragma once
 
 #include "base/json.h"
@@ -16,7 +18,7 @@
 #define LC_SCRIPT_FILE "task.sh"
 #define LC_ENVIRONMENT_FILE "environment"
 #define LC_TRIES_FILE "tries"
-#define LC_TASK_PART "part"
+#define LC_DECISIONS_FILE "decisions"
 #define LC_TASK_PROGRESS "progress"
 #define LC_TASK_LOG "log"
 
@@ -27,8 +29,9 @@ bool lc_folder_fill(const char *folder, json_t *plan, const LcStop *stop,
 /* NULL unless the folder has been filled to the end. */
 json_t *lc_folder_plan(const char *folder);
 
-/* The name of one of a task's files, such as "part-3". Free it with g_free(). */
+/* The name of one of a task's files, such as "log-3". Free it with g_free(), and the path too. */
 char *lc_task_file(const char *what, size_t task);
+char *lc_part_path(const char *folder, size_t task);
 
 /* A small file's text, or NULL. Free it with g_free(). */
 char *lc_folder_read(const char *folder, const char *name);

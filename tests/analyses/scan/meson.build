@@ -1,1 +1,1 @@
-unit_tests += {'analyses/scan': ['null_bands']}
+unit_tests += {'analyses/scan': ['null_bands', 'stopping']}

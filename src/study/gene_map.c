@@ -54,7 +54,7 @@ static bool map_by_position(LcGeneMap *map, LcWindow window, LcReport *report, G
         n_members += ranges[gene].end - ranges[gene].first;
     if (!lc_sets_reserve(map->gene_ordinals, genes->count, n_members, error)) {
         g_prefix_error(error, "with this 'window', a gene holds %zu variants on average: ",
-                       n_members / genes->count);
+                       n_members / MAX(genes->count, 1));
         return false;
     }
     uint32_t n_on_genotyped = 0;

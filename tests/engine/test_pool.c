@@ -181,7 +181,7 @@ static void test_a_job_gives_back_threads_to_let_another_in(void)
     toy_submit(&large, pool);
     assert_succeeds(&large);
     g_assert_cmpuint(large.n_plans, ==, 1);
-    g_assert_cmpuint(toy_most_bytes, <=, 100 * MB);
+    g_assert_cmpuint(toy_most_bytes, <=, 100 * MB + LC_ALLOWANCE_SLACK);
     while (wide.n_scratches < 4)
         g_usleep(200);
     cancel_all(&wide, 1);

@@ -1,5 +1,7 @@
 #include "toy_job.h"
 
+#include "base/allowance.h"
+
 #include <stddef.h>
 
 atomic_size_t toy_bytes, toy_most_bytes;
@@ -92,10 +94,10 @@ static void *plan(LcRequest *request, LcReport *report, const LcStop *stop, LcEs
     *estimate = toy->estimate;
     g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
     while ((size_t)blocks->len * BLOCK_BYTES < toy->plan_bytes) {
+        if (!lc_may_continue(stop, error) || !lc_allowance_check(BLOCK_BYTES, error))
+            return NULL;
         g_ptr_array_add(blocks, g_malloc(BLOCK_BYTES));
         raise_by(&toy_bytes, &toy_most_bytes, BLOCK_BYTES);
-        if (!lc_may_continue(stop, error))
-            return NULL;
     }
     if (!survives(toy, FAIL_IN_PLAN, error))
         return NULL;

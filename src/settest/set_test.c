@@ -89,18 +89,18 @@ bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variant
 
 double lc_test_seconds(LcTestShape shape)
 {
-    /* The coefficients are seconds for each operation. */
+    /* The coefficients are seconds for each operation, between those of AVX2 and of VNNI. */
     double n = (double)shape.n_samples;
     double k = (double)shape.n_variants;
     double size = (double)lc_test_kernel_size(shape);
     double responses = (double)shape.n_responses;
     double vectors = responses + (double)shape.n_fixed_effects;
-    double product = lc_byte_gram_suits(shape) ? 4e-12 : 7e-12;
+    double product = lc_byte_gram_suits(shape) ? 1.7e-12 : 3.5e-12;
     double forming = lc_uses_sample_gram(shape)
-                         ? n * n * (9e-12 * k + 1e-9)
-                         : n * (size * (product * size + 3e-11 * vectors + 2e-10) + 3e-9);
-    double reducing = size * (size * (1.8e-11 * size + 3e-9) + 2e-7);
-    double fitting = responses * (size * (1e-10 * size + 8e-8) + 2e-6);
+                         ? n * n * (3.5e-12 * k + 5e-10)
+                         : n * (size * (product * size + 1.7e-11 * vectors + 7e-11) + 1.2e-9);
+    double reducing = size * (size * (8e-12 * size + 1.4e-9) + 9e-8);
+    double fitting = responses * (size * (6e-11 * size + 5e-8) + 1.2e-6);
     double n_whitened = !shape.is_whitened ? 0 : lc_uses_sample_gram(shape) ? 4 * n : size + 4;
     return n_whitened * lc_whitening_seconds(shape.n_samples) + forming + reducing + fitting;
 }

@@ -99,4 +99,4 @@ if __name__ == "__main__":
     if "LOCINET_OWN_MOUNTS" not in os.environ:
         command = [*IN_PRIVATE, sys.executable, *sys.argv]
         os.execvpe(command[0], command, {**os.environ, "LOCINET_OWN_MOUNTS": "1"})
-    main(check, __doc__, 25)
+    main(check, __doc__, 100)

@@ -17,7 +17,7 @@ from ledger import CONNECTION_LOST, Baseline, Ledger
 
 N_USERS = 3
 KILLS_PER_AUDIT = 5
-MOST_CHANGES = 75  # between two kills: a session of each user
+MOST_CHANGES = 90  # between two kills: a session of each user
 
 
 def work_until_killed(ledger: Ledger, server: Daemon) -> None:
@@ -63,4 +63,4 @@ def check(build: Path, folder: Path, count: int, seed: int) -> str:
 
 
 if __name__ == "__main__":
-    main(check, __doc__, 50)
+    main(check, __doc__, 200)

@@ -58,17 +58,19 @@ class Baseline:
         self.requests = {
             "scan": with_inputs(SCAN, genotypes="vcf"),
             "rank": with_inputs(RANK, variants=self.study.hits),
-            "genes": GENES,
+            "genes": with_inputs(GENES, panel="pgen"),
             "enrich": ENRICH,
             "enrich from genes": with_inputs(ENRICH, gene_scores=None),
-            "enrich from genotypes": with_inputs(ENRICH, gene_scores=None, **SCAN_INPUTS),
+            "enrich from genotypes": with_inputs(
+                ENRICH, **SCAN_INPUTS | {"genotypes": "bgen"}, gene_scores=None
+            ),
             "rank from genes": with_inputs(RANK, variants=None, eqtl=None, query_genes="gene_list"),
             **({"long": LONG_SCAN} if has_long_scan else {}),
         }
         self.tables = {}
         with running(Daemon(build, self.folder, config=UNHURRIED)) as server:
             self.study.upload(server)
-            self.study.upload(server, "vcf", "sumstats", "gene_scores", "gene_list")
+            self.study.upload(server, "vcf", "pgen", "bgen", "sumstats", "gene_scores", "gene_list")
             for name, request in self.requests.items():
                 if name == "enrich from genes":
                     (earlier,) = server.get("/v1/jobs", name="genes").json["jobs"]
@@ -162,18 +164,19 @@ class Ledger:
         self.await_end(server, path)
         return path
 
-    def run_on_upload(self, server: Daemon, name: str, field: str, dataset: str) -> list[str]:
-        """Gives the paths of the job and the dataset."""
-        uploaded = self.upload(server, dataset)
-        self.await_end(server, uploaded)
-        return [self.run(server, name, **{field: uploaded}), uploaded]
+    def run_on_upload(self, server: Daemon, name: str, **datasets: str) -> list[str]:
+        """Gives the paths of the job and the datasets."""
+        uploaded = {field: self.upload(server, dataset) for field, dataset in datasets.items()}
+        for path in uploaded.values():
+            self.await_end(server, path)
+        return [self.run(server, name, **uploaded), *uploaded.values()]
 
     def work_with_genes(self, server: Daemon) -> None:
-        unwanted = self.run_on_upload(server, "genes", "sumstats", "sumstats")
+        unwanted = self.run_on_upload(server, "genes", sumstats="sumstats", panel="pgen")
         self.run(server, "enrich from genes", genes_job=unwanted[0])
-        unwanted += self.run_on_upload(server, "enrich", "gene_scores", "gene_scores")
-        unwanted += self.run_on_upload(server, "rank from genes", "query_genes", "gene_list")
-        self.run(server, "enrich from genotypes")
+        unwanted += self.run_on_upload(server, "enrich", gene_scores="gene_scores")
+        unwanted += self.run_on_upload(server, "rank from genes", query_genes="gene_list")
+        unwanted += self.run_on_upload(server, "enrich from genotypes", genotypes="bgen")[1:]
         for path in unwanted:
             self.delete(server, path)
 
@@ -185,7 +188,7 @@ class Ledger:
             self.await_end(server, genotypes)
         self.run(server, "scan", genotypes=genotypes)
         self.work_with_genes(server)
-        ranking, eqtl = self.run_on_upload(server, "rank", "eqtl", "eqtl")
+        ranking, eqtl = self.run_on_upload(server, "rank", eqtl="eqtl")
         unwanted = self.create(server.post("/v1/jobs", UNWANTED))
         if (answer := server.post(f"{unwanted}/cancel")).status != 409:
             self.accept(answer, 200)

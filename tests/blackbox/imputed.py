@@ -1,10 +1,7 @@
-"""Made-up imputed cohorts, plink2 as their converter and oracle, and a writer of BGEN."""
+"""Made-up imputed cohorts, and plink2 as their converter and oracle."""
 
 import random
-import struct
 import subprocess
-import zlib
-from collections.abc import Sequence
 from pathlib import Path
 
 from inputs import vcf
@@ -83,42 +80,3 @@ def random_cohort(seed: int, n_samples: int, n_variants: int, with_dosages: bool
         site = f"{'X' if is_x else 1} {3_000_000 + 10 * v} v{v} {alts}"
         records.append(" ".join([site, "GT:DS:HDS" if uncertain else "GT", *columns]))
     return vcf(" ".join(f"s{i}" for i in range(n_samples)), *records, header=HEADER)
-
-
-def text(value: str, length_format: str = "H") -> bytes:
-    return struct.pack("<" + length_format, len(value.encode())) + value.encode()
-
-
-def bgen_data(
-    n_alleles: int, ploidies: Sequence[int], values: Sequence[int], bits: int, is_phased: bool
-) -> bytes:
-    """A missing sample has 128 added to its ploidy."""
-    real = [ploidy % 128 for ploidy in ploidies]
-    packed = sum(value << bits * i for i, value in enumerate(values))
-    return (
-        struct.pack("<IHBB", len(ploidies), n_alleles, min(real), max(real))
-        + bytes([*ploidies, is_phased, bits])
-        + packed.to_bytes((len(values) * bits + 7) // 8, "little")
-    )
-
-
-def bgen(
-    n_samples: int,
-    variants: Sequence[tuple[str, Sequence[str], bytes]],
-    names: Sequence[str] = (),
-    is_compressed: bool = False,
-) -> bytes:
-    """A variant is its rsID, its alleles and its bgen_data()."""
-    listed = b"".join(map(text, names))
-    listed = struct.pack("<II", 8 + len(listed), n_samples) + listed if names else b""
-    flags = is_compressed | 2 << 2 | bool(names) << 31
-    content = struct.pack("<IIII", 24 + len(listed), 24, len(variants), n_samples)
-    content += b"bgenfree" + struct.pack("<I", flags) + listed
-    for i, (rsid, alleles, data) in enumerate(variants):
-        data = struct.pack("<I", len(data)) + zlib.compress(data) if is_compressed else data
-        content += (
-            text(f"id{i}") + text(rsid) + text("01") + struct.pack("<IH", i + 1, len(alleles))
-        )
-        content += b"".join(text(allele, "I") for allele in alleles)
-        content += struct.pack("<I", len(data)) + data
-    return content

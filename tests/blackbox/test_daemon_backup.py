@@ -38,7 +38,7 @@ def back_up(build):
 def test_restore_after_the_state_folder_is_lost(build, baseline, state, back_up, tmp_path):
     copy = tmp_path / "backups" / "monday"
     with running(Daemon(build, state.parent)) as server:
-        assert "datasets 11, results 7" in back_up(state, copy)
+        assert "datasets 13, results 7" in back_up(state, copy)
         token = server.token
     assert all(path.stat().st_mode & 0o077 == 0 for path in [copy, *copy.rglob("*")])
     assert [path.name for path in copy.glob("locinet.db*")] == ["locinet.db"]

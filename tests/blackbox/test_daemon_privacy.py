@@ -13,8 +13,11 @@ from pathlib import Path
 
 import pytest
 from daemon import PATIENCE_SECONDS, Daemon, Json
+from make_cohort import unpack
+from make_imputed import write_bgen, write_pgen
 from people import add_user, patch, share, with_token
 from served_cohort import FILES, INPUTS, upload_cohort
+from tiny_study import DATASETS, read_rows
 
 PUBLIC = {"getHealth", "getServiceInfo", "getOpenApi", "getPage", "getPageFile", "getAnalysisPage"}
 FOR_ADMINISTRATORS = ("/v1/users", "/v1/groups", "/v1/audit", "/metrics")
@@ -92,11 +95,13 @@ def write_marked_cohort(source, folder):
         "traits": ["IID trait1 remark", *(f"{i} {v} {REMARK}{i[-1]}" for i, v in zip(ids, values))],
         "sites": ["IID site", *(f"{i} {REMARK}{int(i[-1]) % 3}" for i in ids)],
     }
-    variants = [line.split()[1] for line in (source / "cohort.bim").open()]
+    samples, bim = [row[1] for row in read_rows(fam)], read_rows(source / "cohort.bim")
+    for write in write_pgen, write_bgen:
+        write(folder, samples, bim, unpack((source / "cohort.bed").read_bytes(), len(samples)))
     genes = [line.split()[0] for line in (source / "genes.tsv").open()][1:]
     rng = random.Random(1)
     tables |= {
-        "sumstats": ["SNP P", *(f"{variant} {rng.random():.3e}" for variant in variants)],
+        "sumstats": ["SNP P", *(f"{row[1]} {rng.random():.3e}" for row in bim)],
         "gene_scores": ["gene p", *(f"{gene} {rng.random():.3e}" for gene in genes)],
         "gene_list": genes[::8],
         "pathways": [" ".join([f"P{i}", f"P{i}", *genes[i::5]]) for i in range(5)],
@@ -140,13 +145,16 @@ def world(build, tiny_cohort, tmp_path_factory):
     datasets["sites"] = ana.upload("sites", "table", folder / "sites.tsv")
     for kind in "sumstats", "gene_scores", "gene_list", "pathways":
         datasets[kind] = ana.upload(kind, kind, folder / f"{kind}.tsv")
+    for name in "pgen", "bgen":
+        datasets[name] = ana.upload(name, "genotypes", *(folder / f for f in DATASETS[name][1]))
     cohort = {**INPUTS, "covariates": "sites"}
-    gwas = {"sumstats": "sumstats", "panel": "genotypes", "genes": "genes"}
+    imputed = {**cohort, "genotypes": "bgen"}
+    gwas = {"sumstats": "sumstats", "panel": "pgen", "genes": "genes"}
     sets = {"genes": "genes", "network": "network", "pathways": "pathways"}
     scan = ana.run("scan", cohort, permutations=20)
     genes = ana.run("genes", {name: cohort[name] for name in cohort if name != "network"})
     jobs = [scan, ana.run("explain", {"scan": scan["id"]}), genes, ana.run("genes", gwas)]
-    for source in cohort, gwas, {"gene_scores": "gene_scores"}, {"genes_job": genes["id"]}:
+    for source in imputed, gwas, {"gene_scores": "gene_scores"}, {"genes_job": genes["id"]}:
         jobs.append(ana.run("enrich", {**sets, **source}))
     jobs.append(ana.run("rank", {**sets, "query_genes": "gene_list"}, random_sets=20))
     records = {"datasets": list(datasets.values()), "jobs": jobs}

@@ -8,17 +8,9 @@ import subprocess
 from fractions import Fraction
 
 import pytest
-from imputed import (
-    HEADER,
-    ONE,
-    bgen,
-    bgen_data,
-    dosages_of,
-    plink2,
-    plink2_dosages,
-    random_cohort,
-)
+from imputed import HEADER, ONE, dosages_of, plink2, plink2_dosages, random_cohort
 from inputs import calls_of, dropped, vcf
+from make_imputed import bgen, bgen_data
 
 
 def convert(inputs, text, *words, field="DS"):

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from daemon import Daemon, Json, eventually
-from make_cohort import Shape, gene_id, make_cohort, neighborhoods, unpack, write_rows
+from make_cohort import Counts, Shape, gene_id, make_cohort, neighborhoods, unpack, write_rows
+from make_imputed import write_bgen, write_pgen
 from make_rank_example import write_ranking
 
 SHAPE = Shape(samples=64, genes=40, variants_per_gene=8, edges=70)
@@ -17,6 +18,8 @@ SHAPE = Shape(samples=64, genes=40, variants_per_gene=8, edges=70)
 DATASETS = {
     "plink": ("genotypes", ["cohort.bed", "cohort.bim", "cohort.fam"]),
     "vcf": ("genotypes", ["cohort.vcf.gz"]),
+    "pgen": ("genotypes", ["imputed.pgen", "imputed.pvar", "imputed.psam"]),
+    "bgen": ("genotypes", ["imputed.bgen"]),
     "traits": ("table", ["traits.tsv"]),
     "covariates": ("table", ["covariates.tsv"]),
     "genes": ("genes", ["genes.tsv"]),
@@ -82,9 +85,7 @@ def read_rows(path: Path) -> list[list[str]]:
     return [line.split() for line in path.read_text().splitlines()]
 
 
-def write_vcf(folder: Path, bim: list[list[str]]) -> None:
-    samples = [row[1] for row in read_rows(folder / "cohort.fam")]
-    counts = unpack((folder / "cohort.bed").read_bytes(), len(samples))
+def write_vcf(folder: Path, samples: list[str], bim: list[list[str]], counts: Counts) -> None:
     lines = [["##fileformat=VCFv4.2"], "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT".split()]
     lines[-1] += samples
     for (chrom, name, _, position, alt, ref), calls in zip(bim, counts):
@@ -100,7 +101,10 @@ class TinyStudy:
         self.folder = folder
         make_cohort(SHAPE, folder, traits=2)
         bim = read_rows(folder / "cohort.bim")
-        write_vcf(folder, bim)
+        samples = [row[1] for row in read_rows(folder / "cohort.fam")]
+        counts = unpack((folder / "cohort.bed").read_bytes(), len(samples))
+        for write in write_vcf, write_pgen, write_bgen:
+            write(folder, samples, bim, counts)
         genes = [gene_id(gene) for gene in range(SHAPE.genes)]
         own = [[row for row in bim if row[1].startswith(f"v{g}_")] for g in range(SHAPE.genes)]
         edges = [(genes.index(a), genes.index(b)) for a, b in read_rows(folder / "network.tsv")]

@@ -52,7 +52,22 @@ static inline uint64_t match_calls(const uint8_t *bytes, LcGenotypeCall call)
     return ~(word | word >> 1) & LC_LOW_BITS;
 }
 
-/* It counts no further than it must, which for common variants is a word or two. */
+/* This and the next count no further than they must, which for common variants is a word or two. */
+static size_t count_differences(const uint8_t *row, const uint8_t *other, size_t stride,
+                                bool is_flipped, size_t enough)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < stride && count < enough; at += sizeof(uint64_t)) {
+        uint64_t same =
+            (match_calls(row + at, LC_CALL_MISSING) & match_calls(other + at, LC_CALL_MISSING));
+        for (size_t c = 0; c < N_CALLED; c++)
+            same |= match_calls(row + at, CALLED[c]) &
+                    match_calls(other + at, CALLED[is_flipped ? N_CALLED - 1 - c : c]);
+        count += (size_t)__builtin_popcountll(same ^ LC_LOW_BITS);
+    }
+    return count;
+}
+
 static inline bool occur_together(const LcCalls *calls, uint32_t a, LcGenotypeCall call_a,
                                   uint32_t b, LcGenotypeCall call_b, size_t min_count)
 {
@@ -62,6 +77,16 @@ static inline bool occur_together(const LcCalls *calls, uint32_t a, LcGenotypeCa
         count += (size_t)__builtin_popcountll(match_calls(row_a + at, call_a) &
                                               match_calls(row_b + at, call_b));
     return count >= min_count;
+}
+
+bool lc_nearly_copies(const LcCalls *conditions, const uint8_t *row, size_t min_count)
+{
+    size_t fewest = min_count;
+    for (uint32_t c = 0; c < conditions->n_variants; c++)
+        for (int is_flipped = 0; is_flipped <= 1; is_flipped++)
+            fewest = MIN(fewest, count_differences(row, lc_calls_row(conditions, c),
+                                                   conditions->stride, is_flipped, fewest));
+    return fewest > 0 && fewest < min_count;
 }
 
 LC_FOR_EACH_PROCESSOR
@@ -90,26 +115,24 @@ static void gather_carriers(const LcCalls *block, GHashTable *carriers)
     }
 }
 
-static bool has_common_variant(const LcGeneMap *map, const LcSampleGroup *group,
-                               const bool *is_rare, uint32_t gene)
+static bool has_common_variant(const LcGeneMap *map, const LcSampleGroup *group, uint32_t gene)
 {
     for (size_t i = 0; i < lc_gene_n_variants(map, gene); i++) {
         uint32_t variant = lc_gene_variant(map, gene, i);
-        if (group->is_usable[variant] && !is_rare[variant])
+        if (group->is_usable[variant] && !group->is_rare[variant])
             return true;
     }
     return false;
 }
 
-bool *lc_find_rare_genes(const LcStudy *study, const LcSampleGroup *group, const bool *is_rare,
-                         GError **error)
+bool *lc_find_rare_genes(const LcStudy *study, const LcSampleGroup *group, GError **error)
 {
     const LcGeneMap *map = study->map;
     g_autoptr(GHashTable) carriers = g_hash_table_new(NULL, NULL);
     g_autoptr(LcBlockReader) reader = lc_block_reader_new(group->samples, 1, error);
     g_autofree bool *is_rare_gene = LC_NEW(bool, map->genes->count, error);
     for (uint32_t gene = 0; is_rare_gene && gene < map->genes->count; gene++) {
-        is_rare_gene[gene] = !has_common_variant(map, group, is_rare, gene);
+        is_rare_gene[gene] = !has_common_variant(map, group, gene);
         g_hash_table_remove_all(carriers);
         for (size_t i = 0; is_rare_gene[gene] && i < lc_gene_n_variants(map, gene); i++) {
             uint32_t variant = lc_gene_variant(map, gene, i);

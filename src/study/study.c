@@ -41,6 +41,7 @@ static void free_group(void *data)
     g_free((void *)group->samples.indexes);
     g_array_unref(group->traits);
     g_free(group->is_usable);
+    g_free(group->is_rare);
     g_free(group->is_rare_gene);
     g_free(group->kinship_variants);
     g_free(group);
@@ -78,11 +79,10 @@ static bool map_genes(LcStudy *study, GError **error)
 }
 
 /* Reports the variants, and in a study of neighborhoods also the genes and edges, that are used. */
-static bool count_used(const LcStudy *study, LcSampleGroup *group, const bool *is_rare,
-                       LcReport *report, GError **error)
+static bool count_used(const LcStudy *study, LcSampleGroup *group, LcReport *report, GError **error)
 {
     if (!study->options.is_of_single_genes) {
-        group->is_rare_gene = lc_find_rare_genes(study, group, is_rare, error);
+        group->is_rare_gene = lc_find_rare_genes(study, group, error);
         g_autoptr(LcTestedGenes) tested =
             group->is_rare_gene ? lc_tested_genes_new(study, group, report, error) : NULL;
         return tested != NULL;
@@ -102,8 +102,16 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
     const LcStudyOptions *options = &study->options;
     g_autofree float *frequencies =
         options->has_kinship ? LC_NEW(float, study->inputs.genotypes->n_variants, error) : NULL;
-    g_autofree bool *is_rare = LC_NEW(bool, study->inputs.genotypes->n_variants, error);
-    if (!is_rare)
+    if (!options->is_of_single_genes)
+        group->is_rare = LC_NEW(bool, study->inputs.genotypes->n_variants, error);
+    g_autoptr(LcBlockReader) reader =
+        lc_block_reader_new(group->samples, study->conditions->len, error);
+    const LcCalls *conditions =
+        reader ? lc_block_reader_read_unscored(reader,
+                                               (const uint32_t *)(void *)study->conditions->data,
+                                               study->conditions->len, study->stop, error)
+               : NULL;
+    if (!conditions)
         return false;
     LcVariantFilters filters = {
         .excluded = excluded,
@@ -115,7 +123,8 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
         .uses_dosages = options->is_of_single_genes,
         .frequencies = frequencies,
         .min_carriers = options->min_carriers,
-        .is_rare = options->is_of_single_genes ? NULL : is_rare,
+        .conditions = conditions,
+        .is_rare = group->is_rare,
     };
     if (study->inputs.genotypes->read_dosages && !filters.uses_dosages)
         lc_report_flag(lc_input_report(study->report, "genotypes"), "rounded_to_nearest_call",
@@ -127,7 +136,7 @@ static bool prepare_group(const LcStudy *study, LcSampleGroup *group, const char
                                lc_report_section(report, "variants"), study->stop, error);
     for (uint32_t v = 0; group->is_usable && v < study->inputs.genotypes->n_variants; v++)
         group->n_usable += group->is_usable[v];
-    if (!group->is_usable || !count_used(study, group, is_rare, report, error) ||
+    if (!group->is_usable || !count_used(study, group, report, error) ||
         (options->has_kinship && !lc_choose_kinship_variants(study, group, filters, error)))
         return false;
     for (size_t t = 0; t < group->traits->len; t++)

@@ -82,10 +82,11 @@ typedef struct {
 /* Traits that have the same samples, and so the same variants, genes and kernels. */
 typedef struct {
     LcSampleSubset samples;
-    GArray *traits;         /* of uint32_t: indexes into the study's */
-    bool *is_usable;        /* for each genotyped variant: whether it passes every filter */
-    size_t n_usable;        /* includes variants outside genes only if kinship or PCs need them */
-    bool *is_rare_gene;     /* from lc_find_rare_genes(); NULL in a study of single genes */
+    GArray *traits;     /* of uint32_t: indexes into the study's */
+    bool *is_usable;    /* for each genotyped variant: whether it passes every filter */
+    size_t n_usable;    /* includes variants outside genes only if kinship or PCs need them */
+    bool *is_rare;      /* for each variant: too few carriers; NULL in a study of single genes */
+    bool *is_rare_gene; /* from lc_find_rare_genes(); likewise */
     size_t n_fixed_effects; /* an upper bound, since a principal component may prove redundant */
     uint32_t *kinship_variants; /* in genome order; NULL where the study has no kinship */
     size_t n_kinship_variants;

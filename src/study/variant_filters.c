@@ -110,6 +110,17 @@ static void drop(const Pass *pass, const char *reason, uint32_t variant)
                    lc_variant_name(pass->map->genotypes, variant, pass->name));
 }
 
+static bool rests_on_few(const LcVariantFilters *filters, const LcCalls *block, uint32_t variant,
+                         LcCallCounts counts)
+{
+    size_t least = filters->min_carriers;
+    bool has_few = lc_count_carriers(counts) < least;
+    if (filters->uses_dosages && lc_has_fractions(block, variant))
+        return has_few && lc_effective_carriers(block, variant) < (double)least;
+    return has_few || (filters->conditions &&
+                       lc_nearly_copies(filters->conditions, lc_calls_row(block, variant), least));
+}
+
 /* NULL for a variant that passes. */
 static const char *reason_to_drop(const Pass *pass, const LcCalls *block, uint32_t variant,
                                   LcCallCounts counts)
@@ -126,10 +137,7 @@ static const char *reason_to_drop(const Pass *pass, const LcCalls *block, uint32
         return "below_min_maf";
     if (sums && lc_imputation_quality(*sums) < pass->filters.min_info)
         return "below_min_info";
-    double min_carriers = (double)pass->filters.min_carriers;
-    bool is_rare =
-        lc_count_carriers(counts) < min_carriers &&
-        !(by_dosages && !sums->are_whole && lc_effective_carriers(block, variant) >= min_carriers);
+    bool is_rare = rests_on_few(&pass->filters, block, variant, counts);
     if (pass->filters.is_rare)
         pass->filters.is_rare[pass->pending[variant]] = is_rare;
     else if (is_rare)

@@ -26,8 +26,10 @@ typedef struct {
      * usable, or would be with more carriers. */
     float *frequencies;
 
-    /* A variant with fewer carriers is left out or, if there is `is_rare`, only marked there. */
+    /* A variant with fewer carriers, or that lc_nearly_copies() one of the optional `conditions`,
+     * is left out or, if there is `is_rare`, only marked there. */
     size_t min_carriers;
+    const LcCalls *conditions;
     bool *is_rare;
 } LcVariantFilters;
 

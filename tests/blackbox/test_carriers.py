@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from explain_oracle import pair_has_carriers
+from make_cohort import MISSING
 from studies import Study, as_flags, dropped
 
 N_SAMPLES = 200
@@ -80,6 +81,27 @@ def test_explain_gives_no_effect_of_a_few(run, study, kinship):
     pairs = {frozenset((row["variant1"], row["variant2"])) for row in tables["epistasis"]}
     allowed = (pair for pair in combinations(tested, 2) if pair_has_carriers(*map(calls.get, pair)))
     assert pairs == set(map(frozenset, allowed)) and {"early", "late"} not in pairs
+
+
+@pytest.mark.parametrize("command", ["explain", "genes"])
+def test_what_a_condition_leaves_of_a_variant_needs_carriers_too(run, study, command):
+    lead = study.counts[0]
+    copies = np.array([2 - lead, lead, 2 - lead, lead, lead])
+    copies[1, 0] = MISSING
+    for row, n_changed in zip(copies[2:], [2, 1, 3]):
+        row[:n_changed] = (row[:n_changed] + 1) % 3
+    names = ["exact", "but_missing", "but_two", "but_one", "but_three"]
+    study = replace(
+        study.with_variants(slice(4)),
+        variants=study.variants[:4] + [(name, "1", 1050) for name in names],
+        counts=np.vstack([study.counts[:4], copies]),
+    )
+    values = {"centers": "common", "lone_genes": True} if command == "explain" else {}
+    summary, tables = run(command, study, condition_on="common0", **values)
+    rows = tables["results" if command == "explain" else "variants"]
+    tested = {row["variant"] for row in rows if row["p"] not in ("NA", "1")}
+    assert tested == {"common1", "common2", "common3", "but_three"}
+    assert (summary.get("single_variants") or dropped(summary["variants"]))["too_few_carriers"] == 3
 
 
 def test_the_owner_may_lift_it(run, study):

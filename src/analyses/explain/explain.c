@@ -5,7 +5,6 @@
 #include "analyses/explain/enrichment.h"
 #include "locinet/memory.h"
 #include "locinet/spelling.h"
-#include "study/carriers.h"
 
 enum {
     ROW_BYTES = 200,        /* what a variant adds to the tables, with its texts */
@@ -227,11 +226,10 @@ LcExplanation *lc_explanation_new(LcStudy *study, LcExplainOptions options, LcPa
 }
 
 /* They then count as constant, so that no regression sees them. */
-static void blank_rare_variants(LcCalls *calls, size_t min_carriers)
+static void blank_rare_variants(LcCalls *calls, const uint32_t *variants, const bool *is_rare)
 {
     for (uint32_t v = 0; v < calls->n_variants; v++)
-        if (lc_count_carriers(lc_count_calls(lc_calls_row(calls, v), calls->n_samples)) <
-            min_carriers)
+        if (is_rare[variants[v]])
             calls->scores[v] = (LcCallScores){0};
 }
 
@@ -247,7 +245,7 @@ static bool fit_group(LcExplanation *explanation, const Task *task, LcPhase *pha
                                    : NULL;
         if (!explanation->calls)
             return false;
-        blank_rare_variants(explanation->calls, study->options.min_carriers);
+        blank_rare_variants(explanation->calls, focus->variants, task->group->is_rare);
         explanation->fit = lc_group_fit_new(study, task->group);
     }
     return lc_group_fit_next_phase(explanation->fit, phase, error);

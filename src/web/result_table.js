@@ -50,6 +50,14 @@ export function cellText(value, { isPercent, isList }) {
 }
 
 /**
+ * A variant's long id may be broken between its parts, and so need not be within a number.
+ * @param {string} id
+ */
+function breakable(id) {
+  return id.split(/(?<=[_:])/).flatMap((part, index) => [index > 0 && html('wbr'), part]);
+}
+
+/**
  * @param {Row} row
  * @param {string} name
  * @param {ColumnStyle} style
@@ -60,7 +68,8 @@ function cell(row, name, style, { analysis, idColumn, names }) {
     return html('span', { class: 'badge significant' }, 'Yes');
   if (typeof row[name] !== 'string' || style.isList) return cellText(row[name], style);
   if (style.isReason) return reasonInWords(row[name], analysis);
-  const [label, id = style.note && row[style.note]] = namesIn(row, name, names);
+  const [text, id = style.note && row[style.note]] = namesIn(row, name, names);
+  const label = name.includes('variant') ? breakable(text) : text;
   const link = (/** @type {Row} */ to) => html('a', { href: rowAddress(row[name], to) }, label);
   if (idColumn && name === 'redundant_with') return link({ ...row, rank: undefined });
   return [
@@ -110,7 +119,8 @@ export function styleOf(name, { analysis, idColumn }) {
  * @param {Options} options
  */
 function shownColumns(columns, rows, options) {
-  const isUntested = options.idColumn && !options.hasAll && rows.every(({ p }) => p === null);
+  const hasStatistic = columns.some(({ name }) => styleOf(name, options).isStatistic);
+  const isUntested = hasStatistic && !options.hasAll && rows.every(({ p }) => p === null);
   const hidden = [
     ...(options.omit ?? []),
     ...columns.flatMap(({ name }) => [NAME_COLUMNS[name], styleOf(name, options).note]),

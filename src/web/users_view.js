@@ -41,7 +41,7 @@ function queueText({ usage, quotas: { queued_jobs } }) {
 /** @type {TableColumn<User>[]} */
 const USER_COLUMNS = [
   { heading: 'Name', look: 'text', cell: ({ name }) => userLink(name) },
-  { heading: 'Role', look: 'text', cell: roleText },
+  { heading: 'Role', look: 'snug', cell: roleText },
   { heading: 'Groups', look: 'text minor', cell: ({ groups }) => groups.join(', ') },
   { heading: 'Disk', look: 'text', cell: diskText },
   { heading: 'Queued jobs', look: 'minor', cell: queueText },

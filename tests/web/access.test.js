@@ -5,10 +5,12 @@ import { settled, signIn } from './browser.js';
 import {
   anotherTab,
   assertAccessible,
+  choose,
   download,
   exampleText,
   goTo,
   lacks,
+  newestJob,
   pageTests,
   PHONE,
   press,
@@ -46,24 +48,24 @@ pageTests('access', (test) => {
     user,
     daemon,
   }) => {
-    const lines = [SECRET, ...(await exampleText('hits.txt')).trim().split('\n')];
-    const first = await user.runExample('rank', { inputs: { variants: lines } });
-    await open(`new/rank?from=${first.id}`);
-    await page.getByLabel('Name (optional)').fill('second');
+    const list = page.getByRole('textbox', { name: /^Variants/ });
+    await open(`new/rank?from=${(await user.runExample('rank')).id}`);
+    await choose(page, { Variants: 'Paste a list' });
+    await list.fill(`${SECRET}\n${await exampleText('hits.txt')}`);
     await press(page, 'Run the ranking');
     await shows(page, '1 significant pathway');
-    const id = page.url().split('/').at(-1);
-    await user.send('PATCH', `jobs/${id}`, { groups: ['lab'] });
+    await user.send('PATCH', `jobs/${(await newestJob(user)).id}`, { groups: ['lab'] });
     await press(page, 'Edit and run again', 'link');
-    const list = page.getByRole('textbox', { name: /^Variants/ });
-    await list.fill(`${await list.inputValue()}\n1:5`);
-    assert.ok((await list.inputValue()).startsWith(SECRET));
+    await list.pressSequentially(' ');
+    assert.ok((await list.inputValue()).includes(SECRET));
 
     await daemon.admin.send('DELETE', `users/${user.name}/tokens`);
-    await page.reload();
+    await page.goBack();
     await signIn(page, (await daemon.newUser({ groups: ['lab'] })).token);
+    await press(page, 'Edit and run again', 'link');
+    await shows(page, 'Check and run');
+    assert.equal(await page.locator('textarea').first().inputValue(), '');
     await shows(page, /^Give these again: Variants/);
-    assert.equal(await list.inputValue(), '');
     assert.ok(!(await page.evaluate(() => JSON.stringify(sessionStorage))).includes(SECRET));
   });
 

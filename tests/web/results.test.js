@@ -35,17 +35,21 @@ function chooseTable(page, name) {
   return page.getByLabel('Table', { exact: true }).selectOption(name);
 }
 
-/** The tables that would have to be scrolled sideways, and the cells whose number is broken. */
+/** The tables that would have to be scrolled sideways, and the variants' numbers that are broken. */
 function misfits(page) {
   return page.evaluate(() => {
     const scrollers = [...document.querySelectorAll('.scroller')];
     const wide = scrollers.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth + 1);
-    const broken = [...document.querySelectorAll('td.column-variant')].filter((cell) => {
+    const cells = [...document.querySelectorAll('td.column-variant, td.column-variant a')];
+    const texts = cells
+      .flatMap(({ childNodes }) => [...childNodes])
+      .filter(({ data }) => /\d/.test(data));
+    const broken = texts.filter((text) => {
       const range = document.createRange();
-      range.selectNodeContents(cell.firstChild);
+      range.selectNodeContents(text);
       return range.getClientRects().length > 1;
     });
-    return [...wide.map(({ ariaLabel }) => ariaLabel), ...broken.map(({ innerText }) => innerText)];
+    return [...wide.map(({ ariaLabel }) => ariaLabel), ...broken.map(({ data }) => data)];
   });
 }
 
@@ -199,7 +203,7 @@ pageTests('results', (test) => {
     const form = new FormData();
     form.append('name', 'one id');
     form.append('kind', 'genotypes');
-    const bim = (await exampleText('cohort.bim')).replace(/rs\d+/g, 'rs1');
+    const bim = (await exampleText('cohort.bim')).replace(/rs\d+/g, '3927817_chrVII_188827_A_G');
     form.append('file', new Blob([bim]), 'cohort.bim');
     for (const name of ['cohort.bed', 'cohort.fam'])
       form.append('file', new Blob([await readFile(exampleFile(name))]), name);
@@ -221,6 +225,8 @@ pageTests('results', (test) => {
     const top = page.getByRole('table', { name: 'Top rows' });
     for (const chrom of await columnTexts(top, 'Chr')) assert.ok(NUMERALS.includes(chrom), chrom);
     const [, position] = await columnTexts(top, 'Position');
+    await page.setViewportSize(PHONE);
+    assert.deepEqual(await misfits(page), []);
     await top.getByRole('link').nth(1).click();
     await shows(page.getByRole('dialog'), position);
   });

@@ -84,6 +84,7 @@ export default {
     top_p: { meaning: 'The best single test, not corrected for the number of variants.' },
   },
   mainColumns: {
+    rank: { isMinor: true },
     p: {
       meaning:
         'It follows selection on the same data, so use it to rank candidates and not as further evidence.',

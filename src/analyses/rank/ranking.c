@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-#include <math.h>
-
 /* For the time estimate: the sweeps that a block needs at a restart probability of 1/2, and the
  * time for one step of the graph in one sweep. */
 static const double SWEEPS_AT_RESTART_HALF = 8;

@@ -195,6 +195,13 @@ export default {
     HERITABILITY_COLUMN,
     INFLATION_COLUMN,
     {
+      name: 'permutations',
+      heading: 'Permutations',
+      meaning: 'How many its p-values rest on.',
+      isMinor: true,
+      of: (report) => report.permutations,
+    },
+    {
       name: 'simes_p',
       heading: 'p of any hit',
       meaning: 'The smallest q, by which traits are selected (Simes).',

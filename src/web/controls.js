@@ -6,6 +6,8 @@ import { html, newId } from './dom.js';
 /** @import { Attributes, Content } from './dom.js' */
 /** @import { Service } from './types.js' */
 
+/** @typedef {[value: string, label: string]} Choice */
+
 const TYPING_PAUSE_MS = 200;
 
 /**
@@ -36,13 +38,27 @@ export function fieldGroup(legend, ...content) {
 }
 
 /**
- * @param {[value: string, label: string][]} choices
- * @param {string | null | undefined} chosen
+ * @param {Attributes} attributes
+ * @param {(Choice | false)[]} choices
+ * @param {string | null | undefined} chosen By default, the first
+ * @param {(value: string) => unknown} onChosen
  */
-export function options(choices, chosen) {
-  return choices.map(([value, label]) =>
-    html('option', { value, selected: value === chosen }, label),
+export function chooser(attributes, choices, chosen, onChosen) {
+  const options = choices.map(
+    (choice) =>
+      choice && html('option', { value: choice[0], selected: choice[0] === chosen }, choice[1]),
   );
+  const onchange = (/** @type {any} */ { target }) => onChosen(target.value);
+  return html('select', { ...attributes, onchange }, options);
+}
+
+/**
+ * @param {string[]} values
+ * @param {(value: string) => string} labelOf
+ * @returns {Choice[]}
+ */
+export function choicesOf(values, labelOf = String) {
+  return values.map((value) => [value, labelOf(value)]);
 }
 
 /**
@@ -60,7 +76,7 @@ export function tick(label, attributes) {
 }
 
 /**
- * @param {[value: string, label: string][]} choices
+ * @param {Choice[]} choices
  * @param {string[]} chosen
  */
 export function ticks(choices, chosen) {
@@ -118,7 +134,7 @@ export function nameInput({ limits }, attributes) {
  */
 export function buildField(label, attributes) {
   const input = html('input', { type: 'text', placeholder: 'Such as GRCh38', ...attributes });
-  const help = 'With it, a job can refuse inputs whose positions are on different builds.';
+  const help = 'For positions. With it, a job can refuse inputs that are on different builds.';
   return labelled(`${label} (optional)`, input, help);
 }
 

@@ -16,6 +16,16 @@ export function plural(count, singular, several = `${singular}s`) {
 }
 
 /**
+ * Such as "A, B and 3 more".
+ * @param {string[]} names
+ * @param {number} most Of those that are spelled out
+ */
+export function listText(names, most) {
+  const more = names.length - most;
+  return names.slice(0, most).join(', ') + (more > 0 ? ` and ${countText(more)} more` : '');
+}
+
+/**
  * About three significant digits; downloads have all.
  * @param {number} number
  */

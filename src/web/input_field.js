@@ -1,13 +1,14 @@
 // The job form's field for one input: a choice among datasets, a new upload, or a pasted list.
 
 import { analysisOf } from './analysis.js';
-import { buildField, fieldGroup, labelled, options, ticked, ticks } from './controls.js';
+import { buildField, chooser, fieldGroup, labelled, ticked, ticks } from './controls.js';
 import { html } from './dom.js';
 import { PASTED } from './draft.js';
 import { capitalized } from './format.js';
 import { openUpload } from './upload_dialog.js';
 import { messageInWords, nameInWords } from './words.js';
 
+/** @import { Choice } from './controls.js' */
 /** @import { Form } from './draft.js' */
 /** @import { Dataset, Input } from './types.js' */
 
@@ -21,7 +22,7 @@ import { messageInWords, nameInWords } from './words.js';
 
 /**
  * @param {Asking} asking
- * @returns {[string, string][]}
+ * @returns {Choice[]}
  */
 function choicesFor({ form: { visit, datasets }, input }) {
   const label = (/** @type {Dataset} */ { owner, name, build }) =>
@@ -118,22 +119,23 @@ function oneDataset(asking) {
   const { form, input, oneOf } = asking;
   const { inputs } = form.draft;
   const [chosen] = [inputs[input.name]].flat();
-  const isRequired = oneOf?.length === 1;
-  const select = html(
-    'select',
-    { id: `input-${input.name}`, required: isRequired },
-    html('option', { value: '' }, oneOf ? 'Choose…' : 'None'),
-    input.inline && options([[PASTED, 'Paste a list']], chosen),
-    options(choicesFor(asking), chosen),
+  const list = input.inline ? pastedList(asking) : null;
+  list?.toggleAttribute('hidden', chosen !== PASTED);
+  const select = chooser(
+    { id: `input-${input.name}`, required: oneOf?.length === 1 },
+    [
+      ['', oneOf ? 'Choose…' : 'None'],
+      input.inline && [PASTED, 'Paste a list'],
+      ...choicesFor(asking),
+    ],
+    chosen,
+    (value) => {
+      inputs[input.name] = value;
+      list?.toggleAttribute('hidden', value !== PASTED);
+    },
   );
   const node = labelled(labelOf(asking), select, helpOf(asking), uploadButton(asking));
-  const list = input.inline ? node.appendChild(pastedList(asking)) : null;
-  const showList = () => list?.toggleAttribute('hidden', select.value !== PASTED);
-  select.onchange = () => {
-    inputs[input.name] = select.value;
-    showList();
-  };
-  showList();
+  if (list) node.append(list);
   return node;
 }
 

@@ -4,7 +4,7 @@ import { addressOf, rowAddress } from './address.js';
 import { getAll } from './api.js';
 import { html } from './dom.js';
 import { rowDownload } from './download.js';
-import { countText, numberText, plural } from './format.js';
+import { listText, numberText, plural } from './format.js';
 import { table } from './table.js';
 import { card } from './widgets.js';
 
@@ -57,14 +57,6 @@ function regionText({ chrom, start, end }) {
   return chrom === null ? '–' : `${chrom}: ${megabases(start)}–${megabases(end)} Mb`;
 }
 
-/** @param {Row} locus */
-function othersText({ other_genes: names }) {
-  const more = names.length - MOST_NAMED_GENES;
-  return (
-    names.slice(0, MOST_NAMED_GENES).join(', ') + (more > 0 ? ` and ${countText(more)} more` : '')
-  );
-}
-
 /**
  * @param {Visit} visit
  * @param {Job} job
@@ -88,7 +80,11 @@ export async function lociCard(visit, job, genes, trait) {
     },
     { heading: 'p', look: 'number', cell: ({ p }) => numberText(p) },
     { heading: 'Region', look: 'minor', cell: regionText },
-    { heading: 'Other genes', look: 'text', cell: othersText },
+    {
+      heading: 'Other genes',
+      look: 'text',
+      cell: (locus) => listText(locus.other_genes, MOST_NAMED_GENES),
+    },
   ];
   const all = inTable({ table: genes.name, significant: 'true' });
   return card(

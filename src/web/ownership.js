@@ -3,8 +3,17 @@
 
 import { addressOf, go } from './address.js';
 import { get, send } from './api.js';
-import { buildField, copyField, fieldGroup, labelled, nameInput } from './controls.js';
-import { tick, ticked, ticks } from './controls.js';
+import {
+  buildField,
+  choicesOf,
+  copyField,
+  fieldGroup,
+  labelled,
+  nameInput,
+  tick,
+  ticked,
+  ticks,
+} from './controls.js';
 import { actionButton, confirmed, formDialog, openDialog } from './dialogs.js';
 import { html } from './dom.js';
 import { notice } from './widgets.js';
@@ -63,14 +72,7 @@ function caution(record) {
  */
 function audienceField(record, user, offered) {
   const known = [...new Set([...offered, ...record.groups])];
-  const groups = html(
-    'div',
-    { class: 'nested' },
-    ticks(
-      known.map((name) => [name, name]),
-      record.groups,
-    ),
-  );
+  const groups = html('div', { class: 'nested' }, ticks(choicesOf(known), record.groups));
   const level = (/** @type {string} */ label, /** @type {string} */ value) =>
     tick(label, { type: 'radio', name: 'sharing', value, checked: value === record.sharing });
   const levels = [

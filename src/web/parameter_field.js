@@ -1,7 +1,7 @@
 // The job form's field for one parameter, made from the server's description of it.
 
 import { analysisOf } from './analysis.js';
-import { fieldGroup, labelled, options, tick, ticked, ticks } from './controls.js';
+import { choicesOf, chooser, fieldGroup, labelled, tick, ticked, ticks } from './controls.js';
 import { html } from './dom.js';
 import { parameterValue } from './draft.js';
 import { capitalized } from './format.js';
@@ -35,17 +35,13 @@ function flagField({ parameter, id, label, help, held, hold }) {
  */
 function choiceField({ form, parameter, id, label, help, held, hold }) {
   const { type, choices = ['true', 'false'], default: usual } = parameter;
-  const select = html(
-    'select',
+  const labelOf = (/** @type {string} */ choice) => nameInWords(choice, analysisOf(form.type.name));
+  const select = chooser(
     { id },
-    usual === null && html('option', { value: '' }, 'Automatic'),
-    options(
-      choices.map((choice) => [choice, nameInWords(choice, analysisOf(form.type.name))]),
-      String(held ?? usual),
-    ),
+    [usual === null && ['', 'Automatic'], ...choicesOf(choices, labelOf)],
+    String(held ?? usual),
+    (value) => hold(type === 'flag' && value ? value === 'true' : value),
   );
-  select.onchange = () =>
-    hold(type === 'flag' && select.value ? select.value === 'true' : select.value);
   return labelled(label, select, help);
 }
 
@@ -81,11 +77,9 @@ function columnsField(setting, input) {
     return html('div', { class: 'columns' }, typedField(setting));
   /** @type {string[]} */
   const chosen = parameterValue(form, parameter) ?? [];
-  /** @type {[string, string][]} */
-  const choices = [...new Set([...columns, ...chosen])].map((name) => [
-    name,
+  const choices = choicesOf([...new Set([...columns, ...chosen])], (name) =>
     columns.includes(name) ? name : `${name} (not in this table)`,
-  ]);
+  );
   const list = html('div', { class: 'ticks' }, ticks(choices, chosen));
   list.onchange = () => hold(ticked(list));
   const group = fieldGroup(label, list, html('p', { class: 'help' }, help));

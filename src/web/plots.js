@@ -2,7 +2,7 @@
 
 import { analysisOf } from './analysis.js';
 import { get, send } from './api.js';
-import { options } from './controls.js';
+import { choicesOf, chooser } from './controls.js';
 import { fill, html } from './dom.js';
 import { downloadButton } from './download.js';
 import { failInto, later } from './widgets.js';
@@ -64,16 +64,12 @@ function enlargeButton({ title }, frame) {
  */
 function topChooser({ title }, top, onChosen) {
   const counts = [...new Set([...TOP_CHOICES, top])].sort((a, b) => a - b);
-  const select = html(
-    'select',
+  return chooser(
     { class: 'small', 'aria-label': `How many to name: ${title}` },
-    options(
-      counts.map((count) => [String(count), `Top ${count}`]),
-      String(top),
-    ),
+    choicesOf(counts.map(String), (count) => `Top ${count}`),
+    String(top),
+    (count) => onChosen(Number(count)),
   );
-  select.onchange = () => onChosen(Number(select.value));
-  return select;
 }
 
 /**
@@ -89,7 +85,7 @@ function figure(job, plot, first, signal) {
   );
   const caption = analysisOf(job.type).captions?.[plot.name];
   const frame = later(image(job, plot, query, signal));
-  const chooser = topChooser(plot, first.top, (top) => {
+  const topChoice = topChooser(plot, first.top, (top) => {
     const own = (query = { ...query, top });
     image(job, plot, own, signal).then(
       (picture) => own === query && fill(frame, picture),
@@ -104,7 +100,7 @@ function figure(job, plot, first, signal) {
       'figcaption',
       { class: 'stack' },
       caption && html('p', { class: 'quiet' }, caption),
-      html('div', { class: 'actions' }, enlargeButton(plot, frame), chooser, buttons),
+      html('div', { class: 'actions' }, enlargeButton(plot, frame), topChoice, buttons),
     ),
   );
 }

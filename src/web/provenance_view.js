@@ -2,7 +2,7 @@
 
 import { analysisOf } from './analysis.js';
 import { html } from './dom.js';
-import { valueText } from './format.js';
+import { listText, valueText } from './format.js';
 import { referenceTitle } from './references.js';
 import { goesWith, sourceOf } from './sources.js';
 import { dropsOf, dropTable, summaryTree, jobDrops, sizeText } from './summary.js';
@@ -25,11 +25,11 @@ function filesOf({ provenance }, input) {
 
 /** @param {Job} job */
 function inputTable(job) {
-  const files = (/** @type {string} */ input) => {
-    const names = filesOf(job, input).map((file) => file.name);
-    const more = names.length - MOST_FILE_NAMES;
-    return names.slice(0, MOST_FILE_NAMES).join(', ') + (more > 0 ? ` and ${more} more` : '');
-  };
+  const files = (/** @type {string} */ input) =>
+    listText(
+      filesOf(job, input).map((file) => file.name),
+      MOST_FILE_NAMES,
+    );
   const read = (/** @type {string} */ input) => [
     sizeText(job.summary.inputs[input]),
     html('span', { class: 'examples' }, files(input)),

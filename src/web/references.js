@@ -1,8 +1,9 @@
 // The job form's choice of a published reference, which fills the fields of its inputs.
 
-import { labelled, options } from './controls.js';
+import { chooser, labelled } from './controls.js';
 import { html } from './dom.js';
 
+/** @import { Choice } from './controls.js' */
 /** @import { Form } from './draft.js' */
 /** @import { Input, Json, Reference } from './types.js' */
 
@@ -50,19 +51,17 @@ export function referenceTitle({ name, species, build, ancestry }) {
 export function referenceField(form, inputs, onChosen) {
   const useful = form.references.filter((each) => inputs.some(({ name }) => name in each.inputs));
   if (useful.length === 0) return null;
-  const select = html(
-    'select',
+  /** @type {Choice[]} */
+  const choices = useful.map((each) => [each.name, referenceTitle(each)]);
+  const select = chooser(
     { id: 'reference' },
-    html('option', { value: '' }, 'None'),
-    options(
-      useful.map((each) => [each.name, referenceTitle(each)]),
-      form.draft.reference,
-    ),
+    [['', 'None'], ...choices],
+    form.draft.reference,
+    (name) => {
+      choose(form, name);
+      onChosen();
+    },
   );
-  select.onchange = () => {
-    choose(form, select.value);
-    onChosen();
-  };
   const help = 'Fills the inputs below. Choose your species, genome build and ancestry.';
   return html('div', { class: 'card' }, labelled('Reference', select, help));
 }

@@ -4,7 +4,7 @@ import { noMatchState } from './absence.js';
 import { addressOf, amend, go, parse } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get } from './api.js';
-import { labelled, options, searchField, tick } from './controls.js';
+import { choicesOf, chooser, labelled, searchField, tick } from './controls.js';
 import { fill, html } from './dom.js';
 import { downloadButton, TEXT_FORMATS } from './download.js';
 import { countText, keyInWords, plural } from './format.js';
@@ -16,6 +16,7 @@ import { tableInWords } from './words.js';
 
 /** @import { Changes } from './address.js' */
 /** @import { Analysis } from './analysis.js' */
+/** @import { Choice } from './controls.js' */
 /** @import { Job, Row, Table, Visit } from './types.js' */
 
 /**
@@ -32,6 +33,8 @@ import { tableInWords } from './words.js';
 
 const PAGE_ROWS = 50;
 const FILTERS = ['search', 'kind', 'max_p', 'significant', 'distinct', 'sort'];
+/** @type {Choice} */
+const ANY = ['', 'Any'];
 const P_BOUNDS = ['0.05', '0.01', '0.001', '0.0001'];
 
 /** @param {Browsing} browsing */
@@ -40,22 +43,15 @@ function tableChooser({ job, analysis, tables, table }) {
     analysis.twoWayTables?.includes(name)
       ? `${countText(n_rows / 2)}, listed from both ends`
       : countText(n_rows);
-  const select = html(
-    'select',
+  const select = chooser(
     { id: 'table' },
-    options(
-      tables.map((each) => [each.name, `${tableInWords(each.name, analysis)} (${sizeOf(each)})`]),
-      table.name,
-    ),
+    tables.map((each) => [each.name, `${tableInWords(each.name, analysis)} (${sizeOf(each)})`]),
+    table.name,
+    (name) => {
+      const trait = parse().query.get('trait');
+      go(addressOf(`jobs/${job.id}`, { view: 'table', trait, table: name }));
+    },
   );
-  select.onchange = () =>
-    go(
-      addressOf(`jobs/${job.id}`, {
-        view: 'table',
-        trait: parse().query.get('trait'),
-        table: select.value,
-      }),
-    );
   return labelled('Table', select);
 }
 
@@ -66,16 +62,9 @@ function tableChooser({ job, analysis, tables, table }) {
 function kindChooser({ job, analysis, idColumn, trait, change }, query) {
   const kinds = analysis.rowKinds?.(reportOf(job.summary, trait ?? traitsOf(job)[0] ?? null)) ?? [];
   if (!idColumn || kinds.length < 2) return null;
-  const select = html(
-    'select',
-    {},
-    html('option', { value: '' }, 'Any'),
-    options(
-      kinds.map((kind) => [kind, keyInWords(kind)]),
-      query.get('kind'),
-    ),
+  const select = chooser({}, [ANY, ...choicesOf(kinds, keyInWords)], query.get('kind'), (kind) =>
+    change({ kind: kind || null }),
   );
-  select.onchange = () => change({ kind: select.value || null });
   return labelled('Kind', select);
 }
 
@@ -86,16 +75,9 @@ function kindChooser({ job, analysis, idColumn, trait, change }, query) {
 function pChooser({ change }, query) {
   const chosen = query.get('max_p');
   const bounds = [...new Set([...P_BOUNDS, chosen || P_BOUNDS[0]])];
-  const select = html(
-    'select',
-    {},
-    html('option', { value: '' }, 'Any'),
-    options(
-      bounds.map((p) => [p, p]),
-      chosen,
-    ),
+  const select = chooser({}, [ANY, ...choicesOf(bounds)], chosen, (p) =>
+    change({ max_p: p || null }),
   );
-  select.onchange = () => change({ max_p: select.value || null });
   return labelled('p at most', select);
 }
 

@@ -1,7 +1,7 @@
 // What the analyses of genotypes and traits have in common on the page.
 
 /** @import { Figure, TraitColumn } from './analysis.js' */
-/** @import { Json } from './types.js' */
+/** @import { Job, Json } from './types.js' */
 
 export const STUDY_COLUMN_SOURCES = {
   traits: 'phenotypes',
@@ -36,6 +36,15 @@ export const INFLATION_COLUMN = {
   isMinor: true,
   of: (report) => report.lambda,
 };
+
+/**
+ * An analysis's `traits`, with the smallest p first.
+ * @param {(report: Json) => number} pOf
+ */
+export function traitsByEvidence(pOf) {
+  return (/** @type {Pick<Job, 'summary'>} */ { summary: { traits = {} } }) =>
+    Object.keys(traits).sort((a, b) => pOf(traits[a]) - pOf(traits[b]));
+}
 
 /**
  * @param {Json} report A trait's

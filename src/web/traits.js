@@ -2,8 +2,7 @@
 
 import { changed, go, NO_ROW } from './address.js';
 import { analysisOf } from './analysis.js';
-import { labelled, options } from './controls.js';
-import { html } from './dom.js';
+import { choicesOf, chooser, labelled } from './controls.js';
 
 /** @import { Job, Json } from './types.js' */
 
@@ -69,15 +68,11 @@ export function traitChooser(job, chosen) {
     countSignificantOf(job, trait)
       ? `${trait} (${countSignificantOf(job, trait)} significant)`
       : trait;
-  const select = html(
-    'select',
+  const select = chooser(
     { id: 'trait' },
-    html('option', { value: '' }, `All ${traits.length} traits`),
-    options(
-      traits.map((trait) => [trait, label(trait)]),
-      chosen,
-    ),
+    [['', `All ${traits.length} traits`], ...choicesOf(traits, label)],
+    chosen,
+    (trait) => go(changed({ trait, offset: null, ...NO_ROW })),
   );
-  select.onchange = () => go(changed({ trait: select.value, offset: null, ...NO_ROW }));
   return labelled('Trait', select);
 }

@@ -1,7 +1,7 @@
 // Uploads a dataset, and says what the server read in it.
 
 import { get, imported, upload } from './api.js';
-import { buildField, labelled, nameInput, options } from './controls.js';
+import { buildField, choicesOf, chooser, labelled, nameInput } from './controls.js';
 import { openDialog, whileBusy } from './dialogs.js';
 import { fill, html } from './dom.js';
 import { bytesText } from './format.js';
@@ -17,17 +17,13 @@ import { KIND_HELP, nameInWords } from './words.js';
  */
 function kindField(service, fixed) {
   const kinds = fixed ? [fixed] : service.dataset_kinds;
-  const select = html(
-    'select',
-    { name: 'kind', required: true, autofocus: !fixed },
-    !fixed && html('option', { value: '' }, 'Choose…'),
-    options(
-      kinds.map((kind) => [kind, nameInWords(kind)]),
-      fixed,
-    ),
-  );
   const help = html('span', {}, fixed && KIND_HELP[fixed]);
-  select.onchange = () => fill(help, KIND_HELP[select.value]);
+  const select = chooser(
+    { name: 'kind', required: true, autofocus: !fixed },
+    [!fixed && ['', 'Choose…'], ...choicesOf(kinds, nameInWords)],
+    fixed,
+    (kind) => fill(help, KIND_HELP[kind]),
+  );
   return labelled('Kind', select, help);
 }
 

@@ -36,7 +36,9 @@ pageTests('genotypes and phenotypes', (test) => {
       'Gene results': { gene_scores: scores.id },
     };
     const unusual = ({ type, choices, default: usual, min }) =>
-      choices?.at(-1) ?? { flag: !usual, list: ['x'], text: 'x', number: 0.25 }[type] ?? min + 2;
+      choices?.at(-1) ??
+      { flag: !usual, list: ['x'], text: 'x', number: 0.25 }[type] ??
+      (usual ?? min) + 2;
     await open('new/enrich');
     for (const [title, own] of Object.entries(sources)) {
       await press(page, new RegExp(`^${title}`), 'radio');

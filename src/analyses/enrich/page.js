@@ -9,6 +9,7 @@ import {
   INFLATION_COLUMN,
   SAMPLES_COLUMN,
   STUDY_COLUMN_SOURCES,
+  traitsByEvidence,
 } from '../../web/study.js';
 import { ruleText } from '../../web/verdict.js';
 import geneTest, { GENE_TEST_SOURCES } from '../genes/page.js';
@@ -102,13 +103,6 @@ function detail({ row, genes, edges, locus_gap }, job) {
     ),
     rowList(job, 'Genes', listed, { of: row }),
   ];
-}
-
-/** @param {Pick<Job, 'summary'>} job */
-function traitsByEvidence({ summary }) {
-  const p = (/** @type {string} */ trait) =>
-    Math.min(...kindsIn(summary.traits[trait]).map(({ simes_p }) => simes_p ?? 1));
-  return Object.keys(summary.traits ?? {}).sort((a, b) => p(a) - p(b));
 }
 
 const AIM = 'Find the network neighborhoods and pathways that gather the signal';
@@ -242,7 +236,9 @@ export default {
   detail,
   rowKinds: (report) => kindsIn(report).map(({ kind }) => kind),
 
-  traits: traitsByEvidence,
+  traits: traitsByEvidence((report) =>
+    Math.min(...kindsIn(report).map(({ simes_p }) => simes_p ?? 1)),
+  ),
   countSignificant: (report) => kindsIn(report).reduce((sum, kind) => sum + kind.significant, 0),
   traitColumns: [
     SAMPLES_COLUMN,

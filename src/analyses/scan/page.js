@@ -11,6 +11,7 @@ import {
   SAMPLES_COLUMN,
   STUDY_COLUMN_SOURCES,
   studyFigures,
+  traitsByEvidence,
 } from '../../web/study.js';
 import { ruleText, significantText } from '../../web/verdict.js';
 import { disclosure } from '../../web/widgets.js';
@@ -81,12 +82,6 @@ function detail({ row, genes, edges, variants }, job) {
     rowList(job, 'Genes', genes, { of: row, omit: ['distance'] }),
     disclosure(plural(variants.length, 'variant'), rowList(job, 'Variants', named, { of: row })),
   ];
-}
-
-/** @param {Pick<Job, 'summary'>} job */
-function traitsByEvidence({ summary }) {
-  const p = (/** @type {string} */ trait) => summary.traits[trait].simes_p ?? 1;
-  return Object.keys(summary.traits ?? {}).sort((a, b) => p(a) - p(b));
 }
 
 /** @type {Analysis} */
@@ -188,7 +183,7 @@ export default {
   verdict,
   detail,
 
-  traits: traitsByEvidence,
+  traits: traitsByEvidence(({ simes_p }) => simes_p ?? 1),
   countSignificant: (report) => report.significant?.neighborhoods,
   traitColumns: [
     SAMPLES_COLUMN,

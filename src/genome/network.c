@@ -71,7 +71,8 @@ static void fail_no_edge(const LcNetwork *network, const LcGenes *genes, GError 
     LcEdge first = network->edges[0];
     lc_fail(error, LC_ERROR_INPUT,
             "no edge of %s joins two genes of %s: the one has names such as '%.60s' and '%.60s', "
-            "the other such as '%.60s'; if they name genes in different ways, give aliases",
+            "the other such as '%.60s'; if they name genes in different ways, give aliases or an "
+            "annotation that has both",
             network->source, genes->source, lc_names_get(network->nodes, first.a),
             lc_names_get(network->nodes, first.b), genes->count ? genes->genes[0].id : "");
 }

@@ -32,6 +32,7 @@
  * @property {Record<string, string>} [columnSources] For each parameter that lists columns of a
  *   table, the input that is that table
  * @property {(report: Json) => Figure[]} [planFigures] Of a dry run, after its time and memory
+ * @property {(parameters: Json) => string | false} [progressNote] Shown while it runs
  *
  * Showing a result.
  * @property {(report: Json, job: Job) => Verdict} [verdict] By default, the rows are counted and
@@ -44,6 +45,8 @@
  * @property {(report: Json) => string[]} [rowKinds] The values of the main table's column `kind`,
  *   where each kind is ranked on its own. The overview then has the top rows of each.
  * @property {(plot: Plot, job: Job) => boolean} [showsPlot] By default, all are shown.
+ * @property {(parameters: Json) => Json} [usedSettings] Those that the tab Settings shows otherwise
+ *   than they are recorded. Null hides one.
  * @property {string[]} [dropCounts] The summary's keys that count drops without giving examples
  * @property {Record<string, { title: string, text: string }>} [keptSections] Sections of the
  *   summary that are laid out like drops but list what was kept. Each gets a card of its own.

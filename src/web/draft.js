@@ -2,6 +2,7 @@
 
 import { analysisOf, fieldNames } from './analysis.js';
 import { get } from './api.js';
+import { cutName, repeatedName } from './job_name.js';
 import { goesWith, sourceOf } from './sources.js';
 import { parseList, parseNumber } from './typed_values.js';
 import { jobTitle, nameInWords, nounOf } from './words.js';
@@ -13,7 +14,8 @@ import { jobTitle, nameInWords, nounOf } from './words.js';
  * @typedef {object} Draft
  * @property {string} [source] The `kind` of the chosen one
  * @property {string} [reference] The name of the chosen one
- * @property {string} name
+ * @property {string} name As typed
+ * @property {string | null} [repeats] The name of the job that it was filled from
  * @property {Record<string, string | string[] | undefined>} inputs Datasets' ids, or PASTED
  * @property {Record<string, { text: string, build: string }>} lists What is pasted for an input
  * @property {Record<string, string | string[] | boolean | undefined>} parameters As typed or ticked
@@ -35,15 +37,6 @@ import { jobTitle, nameInWords, nounOf } from './words.js';
 export const PASTED = 'pasted list'; // no id has a space
 
 /**
- * "Height (2)" after "Height", and "Height (3)" after that.
- * @param {string} name
- */
-function nextName(name) {
-  const [, stem = name, number = '1'] = /^(.*) \((\d{1,6})\)$/.exec(name) ?? [];
-  return `${stem} (${Number(number) + 1})`;
-}
-
-/**
  * Leaves out those that have their default.
  * @param {JobType} type
  * @param {Json} values
@@ -62,7 +55,12 @@ function typedParameters({ parameters }, values) {
  * @param {string} id Of the job to repeat
  * @returns {Promise<Draft>}
  */
-async function repeatedDraft({ visit: { signal }, type, earlier }, id) {
+async function repeatedDraft(form, id) {
+  const {
+    visit: { signal },
+    type,
+    earlier,
+  } = form;
   const path = `jobs/${encodeURIComponent(id)}`;
   /** @type {[Job, Json]} */
   const [job, { lists }] = await Promise.all([
@@ -73,7 +71,8 @@ async function repeatedDraft({ visit: { signal }, type, earlier }, id) {
   const draft = {
     source: sourceOf(analysisOf(type.name).sources ?? [], job.inputs)?.kind,
     reference: job.reference?.name,
-    name: job.name ? nextName(job.name) : '',
+    name: repeatedName(form, job),
+    repeats: job.name,
     inputs: {},
     lists: {},
     parameters: typedParameters(type, job.parameters),
@@ -125,8 +124,7 @@ function newDraft({ visit: { query }, type, earlier }) {
 export async function firstDraft(form) {
   const from = form.visit.query.get('from');
   const draft = from ? await repeatedDraft(form, from) : newDraft(form);
-  draft.name = [...draft.name].slice(0, form.visit.service.limits.name_length).join('');
-  return draft;
+  return { ...draft, name: cutName(form, draft.name) };
 }
 
 /**

@@ -1,6 +1,6 @@
 // The form for a new job. Its fields come from the server's tables of inputs and parameters.
 
-import { addressOf, go } from './address.js';
+import { addressOf, amend, go } from './address.js';
 import { analysisOf } from './analysis.js';
 import { get, getAll, imported, isPassing, orNull, post, Problem } from './api.js';
 import { labelled, nameInput } from './controls.js';
@@ -16,6 +16,7 @@ import {
 } from './draft.js';
 import { estimatePanel } from './estimate.js';
 import { formFields } from './form_fields.js';
+import { suggestedName } from './job_name.js';
 import { withReference } from './references.js';
 import { keep, kept, randomKey } from './session.js';
 import { card, failInto, failure, notice, pageHeading } from './widgets.js';
@@ -25,12 +26,33 @@ import { jobTitle, messageInWords, nameInWords, nounOf } from './words.js';
 /** @import { Dataset, Visit } from './types.js' */
 
 /**
+ * Where the tab keeps the draft.
+ * @param {Omit<Form, 'draft'>} form
+ */
+function placeOf({ type, visit }) {
+  return `${type.name}?${visit.query}`;
+}
+
+/**
+ * Moves the form to the address of its source, so that each link of the first page still opens
+ * what it says.
+ * @param {Form} form
+ */
+function followSource(form) {
+  const { source = '' } = form.draft;
+  const { query } = form.visit;
+  if (!query.has('source') || query.get('source') === source) return;
+  keep(placeOf(form), null);
+  query.set('source', source);
+  amend({ source });
+}
+
+/**
  * @param {Visit} visit
  * @param {string} typeName
- * @param {string} place Where the tab keeps the draft
  * @returns {Promise<Form>}
  */
-async function openForm(visit, typeName, place) {
+async function openForm(visit, typeName) {
   const { service, query, signal } = visit;
   const type = service.job_types.find(({ name }) => name === typeName);
   if (!type) throw new Problem(404);
@@ -44,7 +66,7 @@ async function openForm(visit, typeName, place) {
   ]);
   const datasets = all.filter(({ status }) => status !== 'failed');
   const parts = { visit, type, earlier, datasets, references };
-  const form = { ...parts, draft: kept(place) ?? (await firstDraft(parts)) };
+  const form = { ...parts, draft: kept(placeOf(parts)) ?? (await firstDraft(parts)) };
   dropLostDatasets(form);
   return form;
 }
@@ -77,19 +99,20 @@ function obstacleOf(form) {
 
 /**
  * @param {Form} form
- * @param {string} place
  * @param {Element} area For a refusal
  */
-async function submit(form, place, area) {
+async function submit(form, area) {
   const { type, draft, visit } = form;
   const missing = missingInputs(form);
   if (missing.length > 0) return fill(area, failure('An input is missing', missing.join('; ')));
   const headers = { 'Idempotency-Key': (draft.key ??= randomKey()) };
-  const body = { ...withReference(form, requestOf(form)), name: draft.name.trim() || undefined };
-  keep(place, draft);
+  const request = requestOf(form);
+  const name = draft.name.trim() || suggestedName(form, request) || undefined;
+  const body = { ...withReference(form, request), name };
+  keep(placeOf(form), draft);
   try {
     const job = await post('jobs', { body, headers });
-    keep(place, null);
+    keep(placeOf(form), null);
     if (!visit.signal.aborted) go(addressOf(`jobs/${job.id}`));
   } catch (error) {
     const advice = 'The server did not answer. Press the button again: that starts no second job.';
@@ -105,13 +128,11 @@ async function submit(form, place, area) {
   }
 }
 
-/**
- * @param {Form} form
- * @param {string} place
- */
-function heading({ visit, type, earlier }, place) {
+/** @param {Form} form */
+function heading(form) {
+  const { visit, type, earlier } = form;
   const onclick = () => {
-    keep(place, null);
+    keep(placeOf(form), null);
     visit.refresh();
   };
   const link = earlier && html('a', { href: addressOf(`jobs/${earlier.id}`) }, jobTitle(earlier));
@@ -127,8 +148,7 @@ function heading({ visit, type, earlier }, place) {
  * @param {string} typeName
  */
 export async function jobForm(visit, typeName) {
-  const place = `${typeName}?${visit.query}`;
-  const form = await openForm(visit, typeName, place);
+  const form = await openForm(visit, typeName);
   const { draft } = form;
   const [losses, imports, refusal] = [1, 2, 3].map(() => html('div', { class: 'stack' }));
   const estimate = estimatePanel(
@@ -136,7 +156,12 @@ export async function jobForm(visit, typeName) {
     typeName,
     () => obstacleOf(form) ?? withReference(form, requestOf(form)),
   );
+  const name = nameInput(visit.service, {
+    value: draft.name,
+    oninput: ({ target }) => (draft.name = target.value),
+  });
   const update = () => {
+    name.placeholder = suggestedName(form, requestOf(form));
     fill(losses, lostNotice(form));
     estimate.update();
   };
@@ -145,7 +170,8 @@ export async function jobForm(visit, typeName) {
     if (JSON.stringify({ ...draft, key: undefined }) === saved) return;
     delete draft.key;
     saved = JSON.stringify(draft);
-    keep(place, draft);
+    followSource(form);
+    keep(placeOf(form), draft);
     fill(refusal);
     update();
   };
@@ -169,14 +195,10 @@ export async function jobForm(visit, typeName) {
   form.datasets.forEach(follow);
   update();
 
-  const name = nameInput(visit.service, {
-    value: draft.name,
-    oninput: ({ target }) => (draft.name = target.value),
-  });
   const button = html('button', { class: 'primary' }, `Run the ${nounOf(typeName).toLowerCase()}`);
-  button.onclick = () => whileBusy(button, () => submit(form, place, refusal));
+  button.onclick = () => whileBusy(button, () => submit(form, refusal));
   return [
-    heading(form, place),
+    heading(form),
     losses,
     imports,
     // In a <form>, Enter in any field would start the job.

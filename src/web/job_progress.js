@@ -1,5 +1,6 @@
 // Follows a job until it ends.
 
+import { analysisOf } from './analysis.js';
 import { orNull, poll } from './api.js';
 import { fill, html } from './dom.js';
 import { durationText, keyInWords } from './format.js';
@@ -28,6 +29,7 @@ function stateText(job) {
 export function progressCard({ signal, refresh }, job) {
   const bar = html('progress', { 'aria-label': 'Progress' });
   const state = html('div');
+  const note = analysisOf(job.type).progressNote?.(job.parameters);
   const onTrouble = () => fill(state, 'The server does not answer. Trying again…');
   const follow = async () => {
     for (let now = job; now?.status === job.status;) {
@@ -46,6 +48,7 @@ export function progressCard({ signal, refresh }, job) {
     { class: 'card' },
     state,
     bar,
+    note && html('p', { class: 'help' }, note),
     html(
       'p',
       { class: 'help' },

@@ -4,7 +4,7 @@ import { addressOf, rowAddress } from './address.js';
 import { getAll } from './api.js';
 import { html } from './dom.js';
 import { rowDownload } from './download.js';
-import { listText, numberText, plural } from './format.js';
+import { countText, listText, numberText, plural } from './format.js';
 import { table } from './table.js';
 import { card } from './widgets.js';
 
@@ -51,10 +51,12 @@ function describe(genes) {
   };
 }
 
-/** @param {Row} locus */
+/**
+ * In the form that `exclude_regions` takes.
+ * @param {Row} locus
+ */
 function regionText({ chrom, start, end }) {
-  const megabases = (/** @type {number} */ position) => (position / 1e6).toFixed(2);
-  return chrom === null ? '–' : `${chrom}: ${megabases(start)}–${megabases(end)} Mb`;
+  return chrom === null ? '–' : `${chrom}:${countText(start)}-${countText(end)}`;
 }
 
 /**
@@ -68,15 +70,15 @@ export async function lociCard(visit, job, genes, trait) {
   if (loci.length === 0) return null;
   const inTable = (/** @type {Record<string, string>} */ changes) =>
     addressOf(`jobs/${job.id}`, { view: 'table', trait, ...changes });
-  const variantsOf = (/** @type {string} */ gene) =>
+  const variantsOf = (/** @type {Row} */ locus) =>
     genes.name === 'results'
-      ? rowAddress(gene, { trait: trait ?? undefined })
-      : inTable({ table: 'variants', search: gene });
+      ? rowAddress(locus.gene, { trait: trait ?? undefined })
+      : inTable({ table: 'variants', search: nameOf(locus) });
   /** @type {TableColumn<Row>[]} */
   const columns = [
     {
       heading: 'Best gene',
-      cell: (locus) => html('a', { href: variantsOf(locus.gene) }, nameOf(locus)),
+      cell: (locus) => html('a', { href: variantsOf(locus) }, nameOf(locus)),
     },
     { heading: 'p', look: 'number', cell: ({ p }) => numberText(p) },
     { heading: 'Region', look: 'minor', cell: regionText },
@@ -94,7 +96,7 @@ export async function lociCard(visit, job, genes, trait) {
       'p',
       { class: 'help' },
       loci.length > MOST_LOCI && `These are the ${MOST_LOCI} strongest. `,
-      'The genes of a locus are in LD, and the best need not be the causal one. ',
+      'The genes of a locus are in LD, and the best need not be the causal one. Loci that lie side by side may share a cause. ',
       html('a', { href: all }, 'See all significant genes'),
     ),
     rowDownload(

@@ -21,6 +21,7 @@ page_files += files(
   'index.html',
   'input_field.js',
   'job_form.js',
+  'job_name.js',
   'job_progress.js',
   'job_tables.js',
   'job_view.js',

@@ -10,16 +10,26 @@ import { plotFigures } from './plots.js';
 import { columnsOf, resultTable } from './result_table.js';
 import { summaryFacts } from './summary.js';
 import { traitComparison } from './trait_comparison.js';
-import { reportOf, warningsFor } from './traits.js';
+import { countSignificantOf, reportOf, traitsOf, warningsFor } from './traits.js';
 import { rowCountVerdict, verdictBanner } from './verdict.js';
 import { card, later, warningNotices } from './widgets.js';
 
-/** @import { Job, Json, Row, Table, Visit } from './types.js' */
+/** @import { Job, Json, Row, Table, Visit, Warning } from './types.js' */
 
 const TOP_ROWS = 5;
 
 /** These foresee that a hit may be out of reach, and say nothing once there is one. */
 const FORECASTS = ['too_few_permutations', 'too_few_random_sets'];
+
+/**
+ * @param {Job} job
+ * @param {Warning[]} warnings
+ * @param {boolean} hasHits
+ */
+function notices(job, warnings, hasHits) {
+  const current = warnings.filter(({ code }) => !(hasHits && FORECASTS.includes(code)));
+  return warningNotices(current, job.type);
+}
 
 /**
  * @param {Job} job
@@ -45,7 +55,7 @@ async function topRows(job, table, trait, signal) {
   ];
   const node = rows.length > 0 && [
     resultTable('Top rows', columnsOf(rows), rows, {
-      analysis,
+      job,
       idColumn: idColumnOf(table),
       omit: omit.filter((name) => typeof name === 'string'),
     }),
@@ -91,8 +101,10 @@ export async function overview(visit, job, trait) {
   const analysis = analysisOf(job.type);
   const tables = await tablesOf(job, visit.signal);
   const [table] = tables;
-  if (job.summary.traits && trait === null)
-    return [await traitComparison(visit, job, table), warningNotices(job.warnings, job.type)];
+  if (job.summary.traits && trait === null) {
+    const hasHits = traitsOf(job).some((each) => countSignificantOf(job, each) > 0);
+    return [await traitComparison(visit, job, table), notices(job, job.warnings ?? [], hasHits)];
+  }
   const report = reportOf(job.summary, trait);
   const traitOfRows = hasColumn(table, 'trait') ? trait : null;
   const [verdict, { rows, node }] = await Promise.all([
@@ -100,9 +112,6 @@ export async function overview(visit, job, trait) {
     topRows(job, table, traitOfRows, visit.signal),
   ]);
   const hits = rows.filter(({ significant }) => significant);
-  const warnings = warningsFor(job, trait).filter(
-    ({ code }) => hits.length === 0 || !FORECASTS.includes(code),
-  );
   const geneTable = tables.find(({ name }) => name === analysis.geneTable);
   // A network is of the first kind of row.
   const n_hits = hits.filter(({ kind }) => kind === rows[0].kind).length;
@@ -114,7 +123,7 @@ export async function overview(visit, job, trait) {
       node,
       followUpLinks(visit, job),
     ),
-    warningNotices(warnings, job.type),
+    notices(job, warningsFor(job, trait), hits.length > 0),
     !analysis.verdict && summaryCard(report),
     geneTable && later(lociCard(visit, job, geneTable, traitOfRows)),
     later(plotFigures(job, trait, n_hits < TOP_ROWS ? n_hits : Infinity, visit.signal)),

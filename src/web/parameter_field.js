@@ -101,7 +101,10 @@ export function parameterField(form, parameter) {
     id: `parameter-${name}`,
     label: nameInWords(name, analysis),
     // The manual uses the name as it is.
-    help: [`${capitalized(messageInWords(help, form.type.name))}. `, html('code', {}, name)],
+    help: [
+      `${capitalized(messageInWords(help, form.type.name, parameter.choices))}. `,
+      html('code', {}, name),
+    ],
     held: form.draft.parameters[name],
     hold: (value) => (form.draft.parameters[name] = value),
   };

@@ -100,8 +100,8 @@ function referenceCard({ type, reference }) {
  */
 export function settingsView(_visit, job) {
   const { parameters, inputs, version } = job.provenance;
-  const { sources = [] } = analysisOf(job.type);
-  const used = Object.entries(parameters).filter(
+  const { sources = [], usedSettings } = analysisOf(job.type);
+  const used = Object.entries({ ...parameters, ...usedSettings?.(parameters) }).filter(
     ([name, value]) => value !== null && goesWith(name, sourceOf(sources, job.inputs), sources),
   );
   // Numbers keep all their digits here, since this is what people copy into a paper.

@@ -7,15 +7,16 @@ import { html } from './dom.js';
 import { rowDownload } from './download.js';
 import { countText, percentText, valueText } from './format.js';
 import { table } from './table.js';
+import { qText } from './verdict.js';
 import { reasonInWords } from './words.js';
 
-/** @import { Analysis, ColumnStyle } from './analysis.js' */
+/** @import { ColumnStyle } from './analysis.js' */
 /** @import { TableColumn } from './table.js' */
 /** @import { Column, Job, Row } from './types.js' */
 
 /**
  * @typedef {object} Options
- * @property {Analysis} analysis
+ * @property {Job} job
  * @property {string[]} [omit]
  * @property {Record<string, string>} [names] By id, those that the rows do not have themselves
  * @property {boolean} [hasAll] Shows the columns that are rarely read, also on a phone
@@ -41,10 +42,14 @@ export function namesIn(row, name, names = {}) {
 }
 
 /**
- * @param {any} value
+ * @param {Row} row
+ * @param {string} name
  * @param {ColumnStyle} style
+ * @param {Job} job
  */
-export function cellText(value, { isPercent, isList }) {
+export function cellText(row, name, { isPercent, isList }, job) {
+  const value = row[name];
+  if (name === 'q') return qText(row, job);
   if (isList && value != null) return value.replaceAll(',', ', ');
   return isPercent && value != null ? percentText(value) : valueText(value);
 }
@@ -63,11 +68,11 @@ function breakable(id) {
  * @param {ColumnStyle} style
  * @param {Options} options
  */
-function cell(row, name, style, { analysis, idColumn, names }) {
+function cell(row, name, style, { job, idColumn, names }) {
   if (name === 'significant' && row[name])
     return html('span', { class: 'badge significant' }, 'Yes');
-  if (typeof row[name] !== 'string' || style.isList) return cellText(row[name], style);
-  if (style.isReason) return reasonInWords(row[name], analysis);
+  if (typeof row[name] !== 'string' || style.isList) return cellText(row, name, style, job);
+  if (style.isReason) return reasonInWords(row[name], analysisOf(job.type));
   const [text, id = style.note && row[style.note]] = namesIn(row, name, names);
   const label = name.includes('variant') ? breakable(text) : text;
   const link = (/** @type {Row} */ to) => html('a', { href: rowAddress(row[name], to) }, label);
@@ -107,8 +112,8 @@ function sortingOf({ name, type }, columns, rows, { by, change }) {
  * @param {string} name
  * @param {Options} options
  */
-export function styleOf(name, { analysis, idColumn }) {
-  return describeColumn(name, analysis, Boolean(idColumn));
+export function styleOf(name, { job, idColumn }) {
+  return describeColumn(name, analysisOf(job.type), Boolean(idColumn));
 }
 
 /**
@@ -190,7 +195,7 @@ export function rowList(job, label, rows, { of, ...options } = {}) {
   return html(
     'div',
     { class: 'stack' },
-    resultTable(label, columnsOf(rows), listed, { ...options, analysis: analysisOf(job.type) }),
+    resultTable(label, columnsOf(rows), listed, { ...options, job }),
     rows.length > listed.length && html('p', { class: 'help' }, note),
     id &&
       rowDownload(job, [of.trait, namesIn(of, id)[0], label.toLowerCase()].filter(Boolean), rows),

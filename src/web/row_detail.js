@@ -56,7 +56,7 @@ function rowFacts(job, row, idColumn) {
   return factList(
     names.map((name) => {
       const style = describeColumn(name, analysisOf(job.type), true);
-      return [style.heading, cellText(row[name], style)];
+      return [style.heading, cellText(row, name, style, job)];
     }),
     'tiles',
   );

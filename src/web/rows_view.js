@@ -128,14 +128,14 @@ function downloads(browsing) {
  * @param {{ total: number, rows: Row[], names: Record<string, string> }} page
  */
 function pageOfRows(browsing, query, { total, rows, names }) {
-  const { analysis, table, idColumn, trait, change } = browsing;
+  const { job, analysis, table, idColumn, trait, change } = browsing;
   if (table.n_rows === 0)
     return emptyState('This table is empty', 'The job had nothing to put in it.');
   if (total === 0) return later(noMatchState(browsing, query.get('search')));
   const shown = resultTable(tableInWords(table.name, analysis), table.columns, rows, {
     omit: [...(trait ? ['trait'] : []), ...(query.has('distinct') ? ['redundant_with'] : [])],
     hasAll: query.has('all_columns') || !idColumn,
-    analysis,
+    job,
     idColumn,
     names,
     sorting: { by: query.get('sort'), change: (sort) => change({ sort }) },

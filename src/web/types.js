@@ -54,7 +54,7 @@
  * @typedef {object} Visit
  * @property {Service} service
  * @property {User} user
- * @property {URLSearchParams} query As it was on arrival
+ * @property {URLSearchParams} query As it was on arrival, unless the view changes it
  * @property {AbortSignal} signal Aborted on leaving
  * @property {() => void} refresh Loads the same view again
  */

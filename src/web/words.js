@@ -163,27 +163,39 @@ const API_NAME =
   /(?<!(?:trait|column|gene|variant|tissue|sample|is) )'([a-z][a-z0-9_]*)'|(?<=^|[ (])([a-z][a-z0-9]*(?:_[a-z0-9]+)+)(?=[ ,:;)]|$)/g;
 
 /**
- * A message of the server's, with the form's labels for the inputs and parameters that it names.
  * @param {string} message
- * @param {string} type
- * @param {string[]} names Those to replace
+ * @param {(name: string) => string | false | undefined} labelOf
  */
-export function messageInWords(message, type, names = fieldNames(type)) {
-  return message.replace(API_NAME, (whole, quoted, bare) =>
-    names.includes(quoted ?? bare) ? `“${nameInWords(quoted ?? bare, analysisOf(type))}”` : whole,
-  );
+function withLabels(message, labelOf) {
+  return message.replace(API_NAME, (whole, quoted, bare) => {
+    const label = labelOf(quoted ?? bare);
+    return label ? `“${label}”` : whole;
+  });
 }
 
 /**
- * A warning may advise the job type 'genes', which is not the input of that name.
+ * A message of the server's, with the form's labels for the inputs and parameters that it names.
+ * @param {string} message
+ * @param {string} type
+ * @param {string[]} choices Further names to replace
+ */
+export function messageInWords(message, type, choices = []) {
+  const names = [...fieldNames(type), ...choices];
+  return withLabels(message, (name) => names.includes(name) && nameInWords(name, analysisOf(type)));
+}
+
+/**
+ * A warning may advise the job type 'genes', which is not the input of that name. One lists inputs
+ * without quotes.
  * @param {Warning} warning
  * @param {string} type
  */
-export function warningDetail({ detail }, type) {
+export function warningDetail({ code, detail }, type) {
   return messageInWords(
-    detail,
+    code === 'build_unstated'
+      ? detail.replace(/\w+(?=,)/g, "'$&'")
+      : withLabels(detail, (name) => analysisOf(name).noun),
     type,
-    fieldNames(type).filter((name) => analysisOf(name).noun === undefined),
   );
 }
 

@@ -43,6 +43,63 @@ pageTests('forms', (test) => {
     assert.deepEqual((await newestJob(user)).parameters.traits, ['noise']);
   });
 
+  test('a fresh form keeps its traits and covariates for other files', async ({ page, open }) => {
+    await open('new/scan');
+    await uploadFor(page, 'Phenotypes', 'traits.tsv');
+    await uploadFor(page, 'Covariates', 'covariates.tsv');
+    for (const column of ['noise', 'age'])
+      await page.getByLabel(column, { exact: true }).first().check();
+    for (const [input, file] of Object.entries({ Phenotypes: 'traits', Covariates: 'covariates' }))
+      await uploadFor(
+        page,
+        input,
+        textFile(`${file}2.tsv`, `${await exampleText(`${file}.tsv`)}\n`),
+      );
+    await page
+      .locator('#input-covariates :checked', { hasText: 'covariates2' })
+      .waitFor({ state: 'attached' });
+    assert.deepEqual(await tickedColumns(page), ['noise', 'age']);
+  });
+
+  test('a starting point opens its own form, whichever was last filled', async ({ page, open }) => {
+    const isChosen = (name) => page.getByRole('radio', { name }).isChecked();
+    await open();
+    await press(page, 'I have a list of variants', 'link');
+    await press(page, 'A list of genes', 'radio');
+    await page.getByRole('textbox', { name: /^List of genes/ }).fill('DIMI8');
+    await press(page, 'Start', 'link');
+    await press(page, 'I have a list of variants', 'link');
+    assert.ok(await isChosen('A list of variants'));
+    await press(page, 'Start', 'link');
+    await press(page, 'I have a list of genes', 'link');
+    assert.equal(await page.getByRole('textbox', { name: /^List of genes/ }).inputValue(), 'DIMI8');
+  });
+
+  test('a job without a typed name is named after its data', async ({ page, open, user }) => {
+    const runsAs = async (name) => {
+      await press(page, 'Run the ranking');
+      await page.getByRole('heading', { name, exact: true }).waitFor();
+      await press(page, 'Edit and run again', 'link');
+    };
+    await open(`new/rank?from=${(await user.runExample('rank')).id}`);
+    await runsAs('Ranking of example-hits');
+    await runsAs('Ranking of example-hits (2)');
+    await choose(page, { Variants: 'Paste a list' });
+    await pastedVariants(page).fill('1:10159400\n4:12992289');
+    await runsAs('Ranking of 2 pasted lines');
+  });
+
+  test('warnings and help name inputs and choices as the form does', async ({ page, open }) => {
+    await open('new/scan');
+    await shows(page, 'by default “Size-matched” with a network');
+    await uploadFor(page, 'Genotypes', 'cohort.bed', 'cohort.bim', 'cohort.fam');
+    await uploadFor(page, 'Phenotypes', 'traits.tsv');
+    await uploadFor(page, 'Gene annotation', 'genes.tsv');
+    await page.getByLabel('Permutations').fill('1000000');
+    await shows(page, 'no genome build is stated for “Genotypes”, “Gene annotation”, so');
+    await shows(page, '“Gene test” takes the same inputs');
+  });
+
   test('a form outlasts Back, a reload and a new token', async ({ page, open, user, daemon }) => {
     const { id } = await user.runExample('rank', { inputs: { variants: ['1:10159400'] } });
     const assertKept = async () => {

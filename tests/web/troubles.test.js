@@ -41,11 +41,12 @@ pageTests('troubles', (test) => {
 
   test('a job shows its progress, and can be cancelled', async ({ page, open, user }) => {
     const job = await user.runExample('scan', {
-      parameters: { permutations: 3000, kernel: 'poly' },
+      parameters: { kernel: 'poly', fdr: 0.0001 },
       wait: 0,
     });
     await open(`jobs/${job.id}`);
     await shows(page, /^\d+% · /);
+    await shows(page, 'the time left can grow');
     await assertAccessible(page);
     await press(page, 'Cancel');
     await press(page, 'Cancel the job');

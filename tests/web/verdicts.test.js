@@ -7,6 +7,7 @@ import {
   download,
   goTo,
   lacks,
+  newestJob,
   pageTests,
   press,
   shows,
@@ -41,6 +42,13 @@ async function checkVerdict(page, user, job, trait) {
     const [, bar] = /not selected|Significant means q ≤ ([\d.]*\d)/.exec(own);
     const ofKind = rows.filter((row) => row.kind === kind);
     for (const { q, significant } of ofKind) assert.equal(q <= Number(bar), significant, text);
+    const sections = Object.values(job.summary.traits).map((report) =>
+      job.type === 'scan' ? report : report[`${kind ?? 'gene'}s`],
+    );
+    const n_selected = sections.filter(({ selected }) => selected).length;
+    if (bar && n_selected < sections.length)
+      assert.ok(own.includes(`times ${n_selected}/${sections.length},`), text);
+    if (!bar) assert.match(own, new RegExp(`^[^.]*${kind ?? ''}s were not selected`, 'm'));
     const n_hits = ofKind.filter(({ significant }) => significant).length;
     if (n_hits > 0) assert.match(text, new RegExp(`\\b${n_hits} significant ${kind ?? ''}`));
     const isSurprising = ofKind.some(
@@ -77,6 +85,37 @@ pageTests('verdicts', (test) => {
     assert.ok(seen.has('bar, above a small q') && seen.has('not selected, above a small q'));
   });
 
+  test('a q that just misses the bar is not rounded onto it', async ({ page, open, user }) => {
+    const first = await user.runExample('genes');
+    const { rows } = await user.send('GET', `jobs/${first.id}/results?limit=100`);
+    const rounded = (q) => Number(q.toPrecision(3));
+    const { gene, q } = rows.find(({ q }) => q > 0.001 && q > rounded(q));
+    const { id } = await user.runExample('genes', { parameters: { fdr: rounded(q) } });
+    await open(`jobs/${id}?view=table&search=${gene}`);
+    const table = page.getByRole('table');
+    assert.deepEqual(await columnTexts(table, 'Significant'), ['No']);
+    assert.ok(Number(await columnTexts(table, 'q')) > rounded(q));
+  });
+
+  test('a scan in waves says how many permutations it may take, and took', async ({
+    page,
+    open,
+    user,
+  }) => {
+    const parameters = { traits: ['noise'], permutations: 0 };
+    await open(`new/scan?from=${(await user.runExample('scan', { parameters })).id}`);
+    await page.getByLabel('Permutations').fill('');
+    await shows(page, 'as needed, up to 300');
+    await shows(page, 'If traits have hits');
+    await press(page, 'Run the scan');
+    await shows(page, 'No significant neighborhood for noise');
+    const { summary } = await user.send('GET', `jobs/${(await newestJob(user)).id}`);
+    await shows(page, `It stopped at ${summary.traits.noise.permutations} permutations`);
+    await press(page, 'Settings', 'link');
+    await shows(page, 'As many as each trait needed');
+    await lacks(page, 'rewire');
+  });
+
   test('no hit is said to be impossible beside one', async ({ page, open, user }) => {
     const job = await user.runExample('scan', {
       inputs: { network: undefined },
@@ -86,7 +125,10 @@ pageTests('verdicts', (test) => {
     await open(`jobs/${job.id}`);
     await shows(page, /^\d+ significant neighborhood/);
     await lacks(page, 'cannot be significant');
-    await page.getByLabel('Trait').selectOption('noise');
+    await page.getByLabel('Trait').selectOption('');
+    await page.getByRole('table', { name: 'Traits' }).waitFor();
+    await lacks(page, 'cannot be significant');
+    await page.getByLabel('Trait', { exact: true }).selectOption('noise');
     await shows(page, 'cannot be significant, unless other traits have hits');
   });
 
@@ -151,6 +193,7 @@ pageTests('verdicts', (test) => {
 
     await goTo(page, `jobs/${(await user.runExample('enrich')).id}`);
     await shows(page, '1 significant neighborhood');
+    await shows(page, `The tests of single genes give ${rows.length} hits`);
     await press(page.getByRole('table', { name: 'Loci' }), rows[0].symbol, 'link');
     await shows(page.getByRole('table', { name: /strongest variants/ }), rows[0].top_variant);
   });

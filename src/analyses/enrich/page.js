@@ -37,9 +37,19 @@ function kindsIn(report) {
  * @param {Job} job
  */
 function rulesText(kinds, job) {
-  const rules = kinds.map((kind) => ruleText(kind, job));
+  const rules = kinds.map((kind) => ruleText(kind, kind.kind, job));
   if (new Set(rules).size === 1) return rules[0];
   return kinds.map(({ kind }, k) => `For ${kind}s: ${rules[k]}`).join(' ');
+}
+
+/**
+ * Without it, a study with strong genes and no such set would seem to have found nothing.
+ * @param {Json | undefined} genes The summary's section, if the job tested them itself
+ */
+function geneHitsText(genes) {
+  if (!genes?.significant) return '';
+  const loci = plural(genes.loci, 'locus', 'loci');
+  return ` The tests of single genes give ${plural(genes.significant, 'hit')}, in ${loci}.`;
 }
 
 /**
@@ -60,7 +70,8 @@ function verdict(report, job) {
     advice:
       rulesText(kinds, job) +
       (found.length === 0 ? ' The ranking below can still suggest where to look.' : '') +
-      (overlap ? ` Without those that overlap a better one: ${counts('not_redundant')}.` : ''),
+      (overlap ? ` Without those that overlap a better one: ${counts('not_redundant')}.` : '') +
+      geneHitsText(report.genes),
     figures: [
       ['Samples', report.samples?.used],
       ['Heritability', report.kinship?.h2],
@@ -213,7 +224,7 @@ export default {
     'network',
     'pathways',
     'covariates',
-    'traits',
+    ...Object.keys(STUDY_COLUMN_SOURCES),
     'window',
     'exclude_regions',
     'hops',

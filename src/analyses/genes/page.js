@@ -59,7 +59,7 @@ function verdict(report, job) {
   const { genes, lambda } = report;
   return {
     title: significantText(genes.significant, 'gene'),
-    advice: `${ruleText(genes, job)} ${
+    advice: `${ruleText(genes, 'gene', job)} ${
       genes.significant
         ? `The hits lie in ${plural(genes.loci, 'locus', 'loci')}.`
         : 'A neighborhood or pathway can still gather many weak signals.'
@@ -158,7 +158,7 @@ const analysis = {
     'phenotypes',
     'genes',
     'covariates',
-    'traits',
+    ...Object.keys(STUDY_COLUMN_SOURCES),
     'window',
     'exclude_regions',
     'fdr',

@@ -57,7 +57,7 @@ function verdict({ query, pathways, null: drawn }, job) {
     figures,
     title: significantText(pathways.significant, 'pathway'),
     advice:
-      `${ruleText({}, job)} Pathways with an uncorrected p ≤ ${max_p}: ` +
+      `${ruleText({}, 'pathway', job)} Pathways with an uncorrected p ≤ ${max_p}: ` +
       `${countText(n_hits)}, where random ${query.genes ? 'genes' : 'variants'} give ${expected.toFixed(1)} on average.`,
   };
 }
@@ -121,7 +121,7 @@ export default {
     links: 'Link variants to genes by',
     locus_gap: 'Gap between loci (bp)',
     max_pathway_size: 'Largest pathway',
-    min_matched: 'Least share of variants placed',
+    min_matched: 'Least share of the query found',
     min_pathway_size: 'Smallest pathway',
     polyphen: 'PolyPhen-2 call',
     restart: 'Restart probability',
@@ -175,7 +175,7 @@ export default {
       heading: 'Hypergeometric p',
       meaning:
         'The usual over-representation test, for comparison. It ignores the network, gene length and linkage.',
-      isMinor: true,
+      isRare: true,
     },
     share: { meaning: 'How much of the pathway’s probability comes this way.', isPercent: true },
     share_of_gene: { meaning: 'The variant’s share of what flows into the gene.', isPercent: true },
@@ -248,7 +248,7 @@ export default {
     variants: 'Positions or rsIDs, a VCF, or rows of the GWAS Catalog',
     sumstats: 'The results of a GWAS, whose hits are taken',
     query_genes: 'Symbols or ids',
-    genes: 'Where the genes lie, and their names. Variants are linked to the genes near them.',
+    genes: 'It matches ids with symbols, and links any variants to the genes near them',
     network: 'With one, genes also count for the pathways of their neighbors',
     variant_ids: 'Needed if your variants are rsIDs: a VCF, a .bim, or the GWAS Catalog',
     background_genes: 'The genes that could have been on your list, such as those of the screen',

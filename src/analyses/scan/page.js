@@ -2,7 +2,7 @@
 
 import { addressOf } from '../../web/address.js';
 import { html } from '../../web/dom.js';
-import { plural } from '../../web/format.js';
+import { countText, plural } from '../../web/format.js';
 import { neighborhoodDrawing } from '../../web/neighborhood.js';
 import { rowList } from '../../web/result_table.js';
 import {
@@ -18,6 +18,26 @@ import { disclosure } from '../../web/widgets.js';
 
 /** @import { Analysis, Figure, Verdict } from '../../web/analysis.js' */
 /** @import { Job, Json, Row } from '../../web/types.js' */
+
+/** @param {Json} report */
+function wavesText({ permutations, max_permutations }) {
+  return permutations < max_permutations
+    ? ` It stopped at ${plural(permutations, 'permutation')}, since its verdict needed no more.`
+    : '';
+}
+
+/**
+ * @param {Json} report
+ * @returns {Figure[]}
+ */
+function planFigures(report) {
+  const { sets, permutations, max_permutations: most } = report;
+  return [
+    ...studyFigures(report),
+    ['Neighborhoods', sets?.tested],
+    ['Permutations', most ? `as needed, up to ${countText(most)}` : permutations],
+  ];
+}
 
 /**
  * @param {Json} report
@@ -42,11 +62,11 @@ function verdict(report, job) {
   return {
     figures,
     title: significantText(found?.neighborhoods, 'neighborhood'),
-    advice: `${ruleText(report, job)} ${
+    advice: `${ruleText(report, 'neighborhood', job)} ${
       found?.neighborhoods
         ? `The hits have ${plural(found.genes, 'gene')} in ${plural(found.components.length, 'connected group')}.`
         : 'The ranking below can still suggest where to look.'
-    }`,
+    }${wavesText(report)}`,
   };
 }
 
@@ -140,7 +160,7 @@ export default {
     n_genes: { meaning: 'Genes in the neighborhood.' },
     p: {
       meaning:
-        'How often the null gives a statistic this large. With a network, the default null is a random neighborhood of the same size.',
+        'How often the null gives a statistic this large. With a network, the default null is a random neighborhood of the same size, whose genes have as many edges.',
     },
     redundant_with: {
       heading: 'Same finding as',
@@ -171,17 +191,24 @@ export default {
     'genes',
     'network',
     'covariates',
-    'traits',
+    ...Object.keys(STUDY_COLUMN_SOURCES),
     'permutations',
     'null_model',
     'window',
     'fdr',
   ],
   columnSources: STUDY_COLUMN_SOURCES,
-  planFigures: (report) => [...studyFigures(report), ['Neighborhoods', report.sets?.tested]],
+  planFigures,
+  progressNote: ({ permutations }) =>
+    permutations === null &&
+    'A trait that may have hits gets more permutations, so the time left can grow.',
 
   verdict,
   detail,
+  usedSettings: ({ permutations, rewire, null_model }) => ({
+    permutations: permutations ?? 'As many as each trait needed',
+    rewire: null_model === 'pooled' ? rewire : null,
+  }),
 
   traits: traitsByEvidence(({ simes_p }) => simes_p ?? 1),
   countSignificant: (report) => report.significant?.neighborhoods,

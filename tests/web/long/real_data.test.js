@@ -16,6 +16,16 @@ const plink = (stem) => ['bed', 'bim', 'fam'].map((ending) => file(`${stem}.${en
 
 const JOURNEYS = {
   sumstats: {
+    start: 'I have summary statistics',
+    uploads: {
+      'Summary statistics': file('gwas/sumstats/ldl_ukb_chr16.z.tsv.gz'),
+      'LD panel': plink('gwas/panel/1000G.EUR.16'),
+      'Gene annotation': file('gwas/NCBI37.3.gene.loc'),
+      Pathways: file('human/ReactomePathways.gmt'),
+    },
+    finds: /Metabolism|Transport/,
+  },
+  gene_test: {
     start: 'Test each gene',
     uploads: {
       'Summary statistics': file('gwas/sumstats/ldl_ukb_chr16.z.tsv.gz'),
@@ -72,7 +82,7 @@ async function lookAtBothWidths(page, name) {
         .filter((each) => each.scrollWidth > each.clientWidth + 1)
         .map(({ ariaLabel }) => ariaLabel),
     );
-    if (device === 'phone') assert.deepEqual(cut, [], name);
+    assert.deepEqual(cut, [], `${name} on a ${device}`);
     const path = join(process.env.SCREENSHOTS ?? '', `${name}-${device}.png`);
     if (process.env.SCREENSHOTS) await page.screenshot({ path, fullPage: !name.endsWith('panel') });
   }

@@ -18,8 +18,13 @@ poll_seconds = 0.1
 tries = 1
 """
 # sbatch takes as many tasks as the file `room` says. It queues the lines of `pending`, and without
-# that file runs the tasks at once.
+# that file runs the tasks at once. A probe is queued with the reason in the file `probe-PARTITION`.
 SBATCH = """
+if [[ $1 == --array=0 ]]; then
+    partition=${@: -2:1} partition=${partition#*=}
+    echo "$partition" >>probed
+    exec sed "s/^/0 PENDING $partition /" "probe-$partition" >>queue
+fi
 tasks=$(tr , ' ' <<<"${1#--array=}")
 if (($(wc -w <<<"$tasks") > $(cat room))); then
     echo "$tasks" >>refused
@@ -54,7 +59,7 @@ def server(slurm, start_server, tiny_cohort):
 
 
 def phase_after_many_polls(slurm, server, job):
-    enough = (slurm / "polls").stat().st_size + 8
+    enough = (slurm / "polls").stat().st_size + 14
     eventually(lambda: (slurm / "polls").stat().st_size >= enough or phase_of(server, job) is None)
     return phase_of(server, job)
 
@@ -76,28 +81,45 @@ def test_a_limit_on_each_job_fails_it(slurm, server):
         ("AssocMaxCpuMinutesPerJobLimit", "lower task_seconds"),
         ("Job's QOS not permitted to use this partition (a allows b,c not d)", "sbatch_options"),
     ]:
-        (slurm / "pending").write_text(f"PENDING {reason}|main\n")
+        (slurm / "pending").write_text(f"1-5 PENDING main {reason}\n")
         detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
         assert f"can never start ({reason})" in detail and advice in detail
         await_cleanup(slurm)
 
 
 def test_any_other_reason_is_shown_and_waited_out(slurm, server):
-    (slurm / "pending").write_text("PENDING None|main\n")
+    (slurm / "pending").write_text("1-5 PENDING main None\n")
     job = server.submit("scan", INPUTS, **SCAN)
     eventually((slurm / "queue").read_text)
     for lines, phase in [
-        ("PartitionTimeLimit|short,long", " (PartitionTimeLimit)"),
-        ("QOSMaxMemoryPerUser|a", ": the server has used up its share (QOSMaxMemoryPerUser)"),
-        ("MaxMemPerLimit|a\nPENDING Priority|a", ": other jobs come first (Priority)"),
-        ("ReqNodeNotAvail, UnavailableNodes:n[1-4]|a", "reserved (ReqNodeNotAvail)"),
+        ("QOSMaxMemoryPerUser", ": the server has used up its share (QOSMaxMemoryPerUser)"),
+        ("MaxMemPerLimit\n2 PENDING a Priority", ": other jobs come first (Priority)"),
+        ("ReqNodeNotAvail, UnavailableNodes:n[1-4]", "reserved (ReqNodeNotAvail)"),
     ]:
-        (slurm / "next").write_text(f"PENDING {lines}\n")
+        (slurm / "next").write_text(f"1 PENDING a {lines}\n")
         (slurm / "next").replace(slurm / "queue")
         shown = phase_after_many_polls(slurm, server, job)
         assert shown.startswith("waiting for the cluster") and shown.endswith(phase)
     server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
     await_cleanup(slurm)
+
+
+@pytest.mark.parametrize("second", ["QOSMaxMemoryPerJob\n", "Priority\n", ""])
+def test_a_job_fails_only_if_each_of_its_partitions_rules_it_out(slurm, server, second):
+    """Without a reason, the probe has run."""
+    (slurm / "pending").write_text("1-5 PENDING short,long PartitionTimeLimit\n")
+    (slurm / "probe-short").write_text("PartitionTimeLimit\n")
+    (slurm / "probe-long").write_text(second)
+    (slurm / "probed").touch()
+    job = server.submit("scan", INPUTS, **SCAN)
+    eventually(lambda: "long" in (slurm / "probed").read_text())
+    if second.startswith("QOS"):
+        assert "can never start" in server.wait(job, "failed")["error"]["detail"]
+    else:
+        assert phase_after_many_polls(slurm, server, job).endswith(" (PartitionTimeLimit)")
+        server.post(f"/v1/jobs/{job['id']}/cancel").expect(200)
+    await_cleanup(slurm)
+    assert (slurm / "probed").read_text().split() == ["short", "long"]
 
 
 def test_a_full_queue_costs_no_try(slurm, server, start_server, tiny_cohort):

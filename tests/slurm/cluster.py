@@ -35,6 +35,7 @@ MessageTimeout=4
 NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000
 PartitionName=main Nodes={host} Default=YES
 PartitionName=short Nodes={host} MaxTime=5
+PartitionName=brief Nodes={host} MaxTime=2
 """
 
 

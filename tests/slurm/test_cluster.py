@@ -286,8 +286,10 @@ def test_a_refusal_is_told_to_the_user(serve):
     assert "the cluster refused the job" in detail and "nowhere" in detail
 
 
-def test_tasks_that_could_never_start_fail_their_job(serve):
-    server = serve(sbatch_options="--partition=short")
+@pytest.mark.parametrize("partitions, poll_seconds", [("short", 1), ("short,brief", 0.2)])
+def test_tasks_that_could_never_start_fail_their_job(serve, partitions, poll_seconds):
+    """Until its first round of scheduling, Slurm's reason for one partition is PartitionConfig."""
+    server = serve(sbatch_options=f"--partition={partitions}", poll_seconds=poll_seconds)
     detail = server.wait(server.submit("scan", INPUTS, **SCAN), "failed")["error"]["detail"]
     assert "more time than the cluster allows" in detail
 

@@ -5,6 +5,7 @@
 #include "server/service/log.h"
 #include "server/slurm/commands.h"
 #include "server/slurm/folder.h"
+#include "server/slurm/probes.h"
 #include "server/slurm/reasons.h"
 
 #include <math.h>
@@ -37,6 +38,7 @@ typedef struct {
     unsigned n_stuck_polls;  /* in a row, that gave a lasting reason */
     const char *hindrance;   /* why the cluster takes no tasks for now, or NULL */
     GError *refusal;         /* of the last try, if sbatch refused it */
+    GHashTable *probes;
 
     int64_t pace_start; /* when progress was first seen, or 0 */
     double pace_fraction;
@@ -46,6 +48,7 @@ static void clear_run(ArrayRun *run)
 {
     json_decref(run->plan);
     g_free(run->decisions);
+    g_hash_table_unref(run->probes);
     g_clear_error(&run->refusal);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArrayRun, clear_run)
@@ -279,14 +282,19 @@ static bool try_tasks(ArrayRun *run, const char *unfinished, GError **error)
     return false;
 }
 
-/* Fails if the tasks can never start. Slurm gives one reason for all of a task's partitions, so
- * with several it proves nothing. Nor would `sbatch --test-only`, which ignores their limits. */
+/* Fails if the tasks can never start. With several partitions, their probes must then be stuck for
+ * as many polls again. */
 static bool check_may_start(ArrayRun *run, const LcArrayStatus *status, GError **error)
 {
     const char *advice = lc_lasting_reason_advice(status->reason);
-    bool is_stuck = advice && status->state == LC_ARRAY_WAITING && !status->has_several_partitions;
+    bool is_stuck = advice && status->state == LC_ARRAY_WAITING;
+    bool needs_probes = strchr(status->partitions, ',') != NULL;
     run->n_stuck_polls = is_stuck ? run->n_stuck_polls + 1 : 0;
-    return run->n_stuck_polls < POLLS_BEFORE_HOPELESS ||
+    if (needs_probes && run->n_stuck_polls > POLLS_BEFORE_HOPELESS &&
+        !lc_probes_rule_out(run->probes, request_for(run, NULL, count_tries(run)),
+                            status->partitions, run->stop))
+        run->n_stuck_polls = POLLS_BEFORE_HOPELESS;
+    return run->n_stuck_polls < POLLS_BEFORE_HOPELESS * (needs_probes ? 2U : 1U) ||
            lc_fail(error, LC_ERROR_SYSTEM, "the job's tasks can never start (%s): they ask for %s",
                    status->reason, advice);
 }
@@ -305,6 +313,9 @@ static bool poll_once(ArrayRun *run, bool *is_done, GError **error)
         g_clear_error(&run->refusal); /* sbatch may time out and still succeed */
         return true;
     }
+    g_hash_table_remove_all(run->probes); /* the next tasks may ask for more */
+    if (status.has_probes && !end_former_tasks(run, error))
+        return false;
     g_autoptr(GString) tasks = find_unfinished(run);
     *is_done = tasks->len == 0;
     return lc_may_continue(run->stop, error) && (*is_done || try_tasks(run, tasks->str, error));
@@ -335,7 +346,8 @@ static LcUnitStore *open_parts(const ArrayRun *run, GError **error)
 
 LcUnitStore *lc_array_compute(const LcArray *array, GError **error)
 {
-    g_auto(ArrayRun) run = {array, lc_job_stop(array->job), .start = g_get_monotonic_time()};
+    g_auto(ArrayRun) run = {array, lc_job_stop(array->job), .start = g_get_monotonic_time(),
+                            .probes = lc_probes_new()};
     run.last_fraction = SHARE_BEFORE_MERGE;
     if (lc_job_handover(array->job)->further_seconds > 0) {
         run.decisions = g_build_filename(array->folder, LC_DECISIONS_FILE, NULL);

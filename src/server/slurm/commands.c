@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PROBE_TASK "0" /* the tasks count from 1 */
+
 enum {
     TIMEOUT_SECONDS = 300
 };
@@ -75,7 +77,7 @@ bool lc_sbatch(const LcArrayRequest *request, const LcStop *stop, GError **error
 {
     g_autoptr(GPtrArray) words = new_command("sbatch");
     g_autofree char *name = name_array(request->folder);
-    ADD(words, "--array=%s", request->tasks);
+    ADD(words, "--array=%s", request->probed_partition ? PROBE_TASK : request->tasks);
     ADD(words, "--nodes=1");
     ADD(words, "--ntasks=1");
     ADD(words, "--cpus-per-task=%u", request->n_cpus);
@@ -89,8 +91,13 @@ bool lc_sbatch(const LcArrayRequest *request, const LcStop *stop, GError **error
     ADD(words, "--job-name=%s", name);
     ADD(words, "--chdir=%s", request->folder);
     ADD(words, "--output=%s/" LC_TASK_LOG "-%%a", request->folder);
-    ADD(words, "%s/" LC_SCRIPT_FILE, request->folder);
-    ADD(words, "%s", request->folder);
+    if (request->probed_partition) {
+        ADD(words, "--partition=%s", request->probed_partition);
+        ADD(words, "--wrap=true");
+    } else {
+        ADD(words, "%s/" LC_SCRIPT_FILE, request->folder);
+        ADD(words, "%s", request->folder);
+    }
     g_autofree char *output = run(words, stop, error);
     return output != NULL;
 }
@@ -104,35 +111,78 @@ static GPtrArray *new_command_for_array(const char *program, const char *folder)
     return words;
 }
 
-/* `line` is "STATE REASON|PARTITIONS". A reason may have spaces and commas. */
-static void add_task_status(LcArrayStatus *status, char *line)
-{
-    char *partitions = strrchr(line, '|');
-    if (partitions)
-        *partitions++ = '\0';
-    const char *reason = strchr(line, ' ') ? strchr(line, ' ') + 1 : "";
-    bool is_running = g_str_has_prefix(line, "RUNNING") || g_str_has_prefix(line, "COMPLETING");
-    if (status->state == LC_ARRAY_GONE || lc_lasting_reason_advice(status->reason))
-        g_strlcpy(status->reason, reason, sizeof status->reason);
-    if (status->state != LC_ARRAY_RUNNING)
-        status->state = is_running ? LC_ARRAY_RUNNING : LC_ARRAY_WAITING;
-    status->has_several_partitions |= partitions && strchr(partitions, ',');
-}
+/* The fields of a line of squeue's. The last may have any characters. */
+enum {
+    TASKS,
+    STATE,
+    PARTITIONS,
+    REASON,
+    N_FIELDS
+};
 
-bool lc_squeue(const char *folder, LcArrayStatus *status, const LcStop *stop, GError **error)
+/* Returns the fields of each line. */
+static GPtrArray *list_queue(const char *folder, const LcStop *stop, GError **error)
 {
     g_autoptr(GPtrArray) words = new_command_for_array("squeue", folder);
     ADD(words, "--all"); /* hidden partitions too */
     ADD(words, "--noheader");
-    ADD(words, "--format=%%T %%r|%%P");
+    ADD(words, "--format=%%K %%T %%P %%r");
     g_autofree char *output = run(words, stop, error);
     if (!output)
-        return false;
+        return NULL;
+    g_autoptr(GPtrArray) queue = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (**line == '\0')
+            continue;
+        char **fields = g_strsplit(*line, " ", N_FIELDS);
+        g_ptr_array_add(queue, fields);
+        if (g_strv_length(fields) < N_FIELDS) {
+            lc_fail(error, LC_ERROR_SYSTEM, "squeue printed an unknown line: %.500s", *line);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&queue);
+}
+
+static void add_task_status(LcArrayStatus *status, char **fields)
+{
+    bool is_running =
+        g_str_equal(fields[STATE], "RUNNING") || g_str_equal(fields[STATE], "COMPLETING");
+    if (status->state == LC_ARRAY_GONE || lc_lasting_reason_advice(status->reason))
+        g_strlcpy(status->reason, fields[REASON], sizeof status->reason);
+    if (status->state != LC_ARRAY_RUNNING)
+        status->state = is_running ? LC_ARRAY_RUNNING : LC_ARRAY_WAITING;
+    if (strlen(fields[PARTITIONS]) > strlen(status->partitions))
+        g_strlcpy(status->partitions, fields[PARTITIONS], sizeof status->partitions);
+}
+
+bool lc_squeue(const char *folder, LcArrayStatus *status, const LcStop *stop, GError **error)
+{
+    g_autoptr(GPtrArray) queue = list_queue(folder, stop, error);
     *status = (LcArrayStatus){LC_ARRAY_GONE};
-    g_auto(GStrv) lines = g_strsplit(g_strstrip(output), "\n", -1);
-    for (char **line = lines; *line; line++)
-        add_task_status(status, *line);
-    return true;
+    for (guint i = 0; queue && i < queue->len; i++) {
+        char **fields = queue->pdata[i];
+        if (g_str_equal(fields[TASKS], PROBE_TASK))
+            status->has_probes = true;
+        else
+            add_task_status(status, fields);
+    }
+    return queue != NULL;
+}
+
+GHashTable *lc_squeue_probes(const char *folder, const LcStop *stop, GError **error)
+{
+    g_autoptr(GPtrArray) queue = list_queue(folder, stop, error);
+    if (!queue)
+        return NULL;
+    GHashTable *reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < queue->len; i++) {
+        char **fields = queue->pdata[i];
+        if (g_str_equal(fields[TASKS], PROBE_TASK))
+            g_hash_table_insert(reasons, g_strdup(fields[PARTITIONS]), g_strdup(fields[REASON]));
+    }
+    return reasons;
 }
 
 bool lc_scancel(const char *folder, LcArrayState *state, const LcStop *stop, GError **error)
@@ -140,7 +190,7 @@ bool lc_scancel(const char *folder, LcArrayState *state, const LcStop *stop, GEr
     LcArrayStatus status;
     if (!lc_squeue(folder, &status, stop, error))
         return false;
-    *state = status.state;
+    *state = status.state == LC_ARRAY_GONE && status.has_probes ? LC_ARRAY_WAITING : status.state;
     if (*state == LC_ARRAY_GONE)
         return true;
     g_autoptr(GPtrArray) words = new_command_for_array("scancel", folder);

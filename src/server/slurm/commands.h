@@ -13,6 +13,8 @@ typedef struct {
     unsigned n_cpus;    /* these three for each task */
     size_t megabytes, minutes;
     char **site_options; /* the administrator's, which may override those three */
+    const char
+        *probed_partition; /* if set, a probe (see probes.h) goes there in place of `tasks` */
 } LcArrayRequest;
 
 bool lc_sbatch(const LcArrayRequest *request, const LcStop *stop, GError **error) LC_MUST_CHECK;
@@ -26,12 +28,17 @@ typedef enum {
 typedef struct {
     LcArrayState state;
     char reason[200]; /* why it waits: a lasting one (see reasons.h) only if all tasks have such */
-    bool has_several_partitions; /* the reason is then that of whichever Slurm tried last */
+    char partitions[1000]; /* with commas; `reason` is that of whichever Slurm tried last */
+    bool has_probes;       /* the other members ignore these */
 } LcArrayStatus;
 
 bool lc_squeue(const char *folder, LcArrayStatus *status, const LcStop *stop,
                GError **error) LC_MUST_CHECK;
 
-/* Cancels whatever tasks there are. They take a while to go, so `state` is from before. */
+/* The reason of each probe in the queue, by its partition. */
+GHashTable *lc_squeue_probes(const char *folder, const LcStop *stop, GError **error);
+
+/* Cancels whatever tasks and probes there are. They take a while to go, so `state` is from before.
+ */
 bool lc_scancel(const char *folder, LcArrayState *state, const LcStop *stop,
                 GError **error) LC_MUST_CHECK;

@@ -78,6 +78,13 @@ const char *lc_passing_refusal(const char *message)
     return g_intern_string(reason);
 }
 
+bool lc_is_lasting_refusal(const char *message)
+{
+    return g_regex_match_simple("node configuration is not available|can not be satisfied|"
+                                "time limit is invalid|(QOS|Assoc)Max\\w+Per(Job|Node)",
+                                message, G_REGEX_RAW, 0);
+}
+
 bool lc_reason_limits_tasks(const char *reason)
 {
     return g_regex_match_simple(TASK_LIMITS, reason, G_REGEX_RAW, 0);

@@ -15,5 +15,8 @@ const char *lc_waiting_phase(const char *reason);
  * The text is never freed. */
 const char *lc_passing_refusal(const char *message);
 
-/* Whether that reason limits the number of tasks in the queue. */
+/* Whether a message of sbatch's says that the partition has nothing that the tasks could use. */
+bool lc_is_lasting_refusal(const char *message);
+
+/* Whether a passing reason limits the number of tasks in the queue. */
 bool lc_reason_limits_tasks(const char *reason);

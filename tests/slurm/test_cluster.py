@@ -107,7 +107,7 @@ def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared, monke
 
 def test_waves_have_the_bytes_of_a_local_run(serve, build, tmp_path):
     """One trait is settled early. The other has a gene with a large effect, and goes on."""
-    study = study_with_a_hit(1)
+    study = study_with_a_hit(1, seed=42)
     inputs = study.write(tmp_path / "study")
     values = {"kinship": "none", "pcs": 2}
     expected = run(build / "locinet", "scan", *as_flags({**inputs, **values}), "--quiet")

@@ -11,6 +11,7 @@
 enum {
     CONNECT_SECONDS = 30,
     STALL_SECONDS = 120,
+    MAX_REDIRECTS = 10,
     REDRAW_MICROSECONDS = G_USEC_PER_SEC / 5,
     HTTP_WHOLE = 200,
     HTTP_PART = 206,
@@ -21,6 +22,7 @@ typedef struct {
     const char *url;
     const char *part_path, *version_path; /* what has arrived, and of which version of the file */
     const char *activity;
+    bool follows_redirects;
     LcShowProgress show;
     CURL *curl;
     int64_t offset; /* of the first byte that is asked for */
@@ -128,13 +130,16 @@ static struct curl_slist *ask_for_the_rest(Transfer *transfer)
     return headers;
 }
 
-/* libcurl's own defaults verify the certificate, follow no redirect, and use the proxy that the
- * environment names. */
+/* libcurl's own defaults verify the certificate, and use the proxy that the environment names. */
 static CURLcode perform(Transfer *transfer, char *message)
 {
     CURL *curl = transfer->curl;
     struct curl_slist *headers = ask_for_the_rest(transfer);
     lc_curl.easy_setopt(curl, CURLOPT_URL, transfer->url);
+    lc_curl.easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)transfer->follows_redirects);
+    lc_curl.easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
+    lc_curl.easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
+                        g_str_has_prefix(transfer->url, "http:") ? "http,https" : "https");
     lc_curl.easy_setopt(curl, CURLOPT_USERAGENT, "locinet/" LOCINET_VERSION);
     lc_curl.easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     lc_curl.easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -157,11 +162,12 @@ static void judge(Transfer *transfer, CURLcode code, const char *message)
     const char *url = transfer->url, *target = header(transfer, "Location");
     long status = number(transfer, CURLINFO_RESPONSE_CODE);
     GError **error = &transfer->failure;
-    if (status / 100 == 3)
+    if (status / 100 == 3 && transfer->follows_redirects)
+        lc_fail(error, LC_ERROR_SYSTEM, "cannot follow the redirects of %s: %s", url, message);
+    else if (status / 100 == 3)
         lc_fail(error, LC_ERROR_SYSTEM,
-                "%s redirects to %.300s, which is not followed; if the file has moved, put its new "
-                "address in a manifest, or the file in a mirror",
-                url, target ? target : "no address");
+                "%s redirects to %.300s; if you trust that, fetch with --follow-redirects", url,
+                target ? target : "no address");
     else if (status == 404 || status == 410 || code == CURLE_FILE_COULDNT_READ_FILE)
         lc_fail(error, LC_ERROR_SYSTEM, "there is no file at %s", url);
     else if (status != 0 && status != HTTP_WHOLE && status != HTTP_PART)
@@ -195,14 +201,15 @@ static long attempt(Transfer *transfer)
     return status;
 }
 
-bool lc_download(const char *url, const char *path, LcShowProgress show, GError **error)
+bool lc_download(const char *url, const char *path, bool follows_redirects, LcShowProgress show,
+                 GError **error)
 {
     if (!lc_curl_load(error))
         return false;
     g_autofree char *part_path = g_strconcat(path, ".part", NULL);
     g_autofree char *version_path = g_strconcat(path, ".part.version", NULL);
     g_autofree char *name = g_path_get_basename(path);
-    const Transfer fresh = {url, part_path, version_path, name, show};
+    const Transfer fresh = {url, part_path, version_path, name, follows_redirects, show};
     Transfer transfer = fresh;
     /* The part is then as long as the file, or longer. */
     if (attempt(&transfer) == HTTP_BAD_RANGE && transfer.offset > 0) {

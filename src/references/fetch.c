@@ -67,7 +67,8 @@ static char *download(const char *url, const char *path, const char *pinned, con
     g_autofree char *record = record_path(path);
     note(settings, "fetching", url);
     unlink(path);
-    if (!make_folder(folder, error) || !lc_download(url, path, settings->show_progress, error))
+    if (!make_folder(folder, error) ||
+        !lc_download(url, path, settings->follows_redirects, settings->show_progress, error))
         return NULL;
     g_autofree char *checksum = lc_checksum_of_path(path, error);
     g_autofree char *line = g_strdup_printf("%s  %s\n", checksum ? checksum : "", name);

@@ -6,8 +6,9 @@
 
 typedef struct {
     /* Optional: an address or a folder that has each file under HOST/PATH. No other place is then
-     * asked. */
+     * asked, unless it redirects. */
     const char *mirror;
+    bool follows_redirects;
     LcShowProgress show_progress;        /* optional */
     void (*show_note)(const char *note); /* optional */
 } LcFetchSettings;

@@ -14,7 +14,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         fault = mirror.faults.pop(path.name, None)
         mirror.requests.append((path.name, self.headers["Range"]))
         if isinstance(fault, int) or not path.is_file():
-            return self.answer(fault or 404, b"<html>no</html>", {"Location": "/moved"})
+            return self.answer(fault or 404, b"<html>no</html>", {"Location": mirror.location})
         body = path.read_bytes()
         headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"'}
         asked = re.fullmatch(r"bytes=(\d+)-", self.headers["Range"] or "")
@@ -43,6 +43,7 @@ class Mirror(http.server.ThreadingHTTPServer):
         self.folder = folder
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.faults = {}  # for a file's name, what goes wrong once: a status, or one of the above
+        self.location = "/moved"  # of a redirect
         self.requests = []  # each file's name, and the range that was asked for
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 

@@ -165,6 +165,23 @@ def test_a_failed_download_leaves_nothing_for_a_job(
     ]
 
 
+def test_a_redirect_is_followed_on_request_and_resumes(locinet, fetch, mirror, expected):
+    (mirror.site / "pathways.gmt").rename(mirror.folder / "moved")
+    mirror.faults = {"pathways.gmt": 302, "moved": "cut"}
+    assert "was cut" in fetch("--follow-redirects", status=1).stderr
+    mirror.faults = {"pathways.gmt": 307}
+    fetch("--follow-redirects")
+    assert [bool(part) for name, part in mirror.requests if name == "moved"] == [False, True]
+    assert locinet(*ENRICH, *BY_REFERENCE).stdout == expected
+
+
+def test_a_redirect_leads_to_no_local_file(fetch, mirror):
+    mirror.location = (EXAMPLE / "genes.tsv").as_uri()
+    mirror.faults["genes.tsv"] = 302
+    assert "cannot follow the redirects" in fetch("--follow-redirects", status=1).stderr
+    assert not stored("genes.tsv").exists()
+
+
 @pytest.mark.parametrize("between", ["changes", "is all there", "gets another part"])
 def test_a_resumed_file_is_never_a_mixture(fetch, mirror, between):
     served = mirror.site / "network.tsv"

@@ -88,6 +88,7 @@ static json_t *fetch_one(const char *word, const json_t *options, GError **error
     bool is_quiet = lc_flag_at(options, "quiet");
     LcFetchSettings settings = {
         .mirror = lc_setting(options, "mirror", "LOCINET_MIRROR"),
+        .follows_redirects = lc_flag_at(options, "follow_redirects"),
         .show_progress = !is_quiet && lc_has_terminal() ? lc_progress_bar_draw : NULL,
         .show_note = is_quiet ? NULL : show_note,
     };
@@ -183,6 +184,8 @@ static bool withdraw(const LcCommand *self G_GNUC_UNUSED, const LcFlags *flags, 
 static const LcParameter FETCH_OPTIONS[] = {
     {"mirror", LC_PARAMETER_TEXT, .placeholder = "URL|FOLDER",
      .help = "Take each file from HOST/PATH below this; by default $LOCINET_MIRROR"},
+    {"follow_redirects", LC_PARAMETER_FLAG, "false",
+     .help = "Take a file from wherever its address leads, but never from HTTPS to HTTP"},
     LC_WITHOUT_OPTION,
     {"quiet", LC_PARAMETER_FLAG, "false", .help = "Show no progress"},
     {0},

@@ -69,8 +69,8 @@ typedef struct {
     double rss_term, log_determinant;
 } TermBounds;
 
-/* For all errors but those of bytes. Quantization errors D in V make E = V'D + D'V. Then x'Ex
- * has the standard deviation 2 entry_sd sqrt(x'x x'Tx), and trace(ME) has 2 entry_sd
+/* For all errors but those of bytes and fixed point. Quantization errors D in V make E = V'D + D'V.
+ * Then x'Ex has the standard deviation 2 entry_sd sqrt(x'x x'Tx), and trace(ME) has 2 entry_sd
  * sqrt(trace(MTM)), where trace(MTM) <= g log det(I + gT). For the other errors, no eigenvalue of M
  * exceeds g. */
 static TermBounds bound_entry_errors(Inputs in, int point, Forms x)
@@ -83,6 +83,22 @@ static TermBounds bound_entry_errors(Inputs in, int point, Forms x)
     double log_determinant_sd =
         2 * rounding->entry_sd * sqrt(g * log_determinant) + g * rounding->trace_sd;
     return (TermBounds){N_SIGMAS * rss_term_sd, N_SIGMAS * log_determinant_sd};
+}
+
+/* The fixed-point reduction's E is white noise of trace 0, so trace(ME) depends on the spread of
+ * M's eigenvalues, which lie between 0 and g. With a `mean`, only x - g a b counts, for
+ * a = 1 / (1 + g mean). */
+static TermBounds bound_reduction_errors(Inputs in, int point, Forms x)
+{
+    const LcLikelihood *likelihood = in.likelihood;
+    double g = likelihood->g[point], sd = N_SIGMAS * in.rounding->reduction_sd;
+    if (sd == 0)
+        return (TermBounds){0};
+    double a = likelihood->mean > 0 ? 1 / (1 + g * likelihood->mean) : 0;
+    double xx = x.xx - likelihood->dof * g * a * (2 - a / in.curve->rss[point]);
+    double trace = slope_at(likelihood->log_determinant, point); /* of MT */
+    double spread = trace * fabs(1 - trace / (double)likelihood->size);
+    return (TermBounds){sd * fabs(xx), sd * g * sqrt(spread)};
 }
 
 /* For quantized weights, x'Ex is the sum of e_i (v_i'x)^2, and trace(ME) is the sum of
@@ -161,11 +177,16 @@ static int first_failing_point(Inputs in, LcFit fit, double best)
     int p = LC_GRID_MARGIN;
     for (; p < in.likelihood->n_usable - LC_GRID_MARGIN; p++) {
         Forms x = forms_at(in, p);
-        TermBounds entries = bound_entry_errors(in, p, x);
+        TermBounds entries = bound_entry_errors(in, p, x), fixed = bound_reduction_errors(in, p, x);
         TermBounds weights =
             add_bounds(bound_weight_errors(in, p, x), bound_missing_errors(in, p, x));
-        Bound bound = {entries.rss_term + entries.log_determinant + weights.log_determinant,
-                       weights.rss_term, x.xvvx};
+        /* Measuring the error of bytes takes in that of fixed point. The errors of the entries and
+         * of fixed point are independent. */
+        double measurable = weights.rss_term > 0 ? fixed.rss_term : 0;
+        double others = entries.rss_term + entries.log_determinant;
+        if (in.rounding->reduction_sd > 0)
+            others = hypot(others, fixed.rss_term - measurable + fixed.log_determinant);
+        Bound bound = {others + weights.log_determinant, weights.rss_term + measurable, x.xvvx};
         if (!is_within(in, &measured, p, bound, allowed + fit.lrt - in.curve->lrt[p]))
             break;
         if (p - 1 < best && best < p) {
@@ -194,6 +215,7 @@ static double bound_lrt_at_largest_g(Inputs in, int point)
     Forms x = forms_at(in, point);
     TermBounds error =
         add_bounds(bound_entry_errors(in, point, x), bound_missing_errors(in, point, x));
+    error = add_bounds(error, bound_reduction_errors(in, point, x));
     const double *log_determinant = in.likelihood->log_determinant;
     const LcCurve *curve = in.curve;
     double dof = in.likelihood->dof;

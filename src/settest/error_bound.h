@@ -31,6 +31,7 @@ typedef struct {
     /* What all other errors do to x'Gx for one unit vector x, and to the sum of x'Gx over any
      * orthonormal vectors. */
     double quadratic_sd, trace_sd;
+    double reduction_sd; /* what fixed point does to x'Tx for one unit vector x */
     LcByteError bytes;
 } LcGramError;
 

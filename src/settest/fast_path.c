@@ -45,16 +45,41 @@ size_t lc_fast_path_bytes(LcTestShape shape)
     return counter.used;
 }
 
-static LcGramError form_matrix(const LcSet *set, LcGramPrecision *precision, Work *work)
+static LcGramError form_matrix(const LcSet *set, LcGramPrecision precision, Work *work)
 {
     LcSymmetric matrix = work->matrix;
     for (size_t i = 0; i < work->padded_size; i++)
         memset(matrix.values + i * matrix.stride, 0,
                lc_round_up(i + 1, LC_MATRIX_PADDING) * sizeof *matrix.values);
-    if (!work->likelihood.is_sample_gram)
-        return lc_feature_gram_form(&work->feature_gram, set, precision, matrix);
-    *precision = LC_GRAM_SHORTS;
-    return lc_sample_gram_form(&work->sample_gram, set, matrix);
+    return work->likelihood.is_sample_gram
+               ? lc_sample_gram_form(&work->sample_gram, set, matrix)
+               : lc_feature_gram_form(&work->feature_gram, set, precision, matrix);
+}
+
+/* Returns LcGramError's `reduction_sd`. */
+static double reduce(Work *work, LcGramPrecision precision, const LcGramError *rounding)
+{
+    enum {
+        LEAST_FIXED_SIZE = 160
+    };
+    const LcSimd *simd = work->set->context->simd;
+    LcSymmetric matrix = work->matrix;
+    bool may_fix =
+        precision == LC_GRAM_COARSE && matrix.size >= LEAST_FIXED_SIZE && simd->add_short_products;
+    double *band = work->likelihood.band, trace = 0;
+    for (size_t i = 0; may_fix && i < matrix.size; i++)
+        trace += matrix.values[i * matrix.stride + i];
+    if (may_fix && work->likelihood.is_sample_gram)
+        lc_sample_gram_multiply(&work->sample_gram, work->set, matrix);
+    /* Rounding can have made no eigenvalue of G more negative than a few `trace_sd`. */
+    float least = may_fix ? (float)(50 * rounding->trace_sd + 1e-6) : INFINITY;
+    double sd = simd->reduce_to_band(matrix, least, work->reduce_work, work->set->stop, band);
+    /* Restoring the trace takes out most of the log determinant's error. */
+    for (size_t i = 0; sd > 0 && i < matrix.size; i++)
+        trace -= band[i * LC_BAND_ENTRIES];
+    for (size_t i = 0; sd > 0 && i < matrix.size; i++)
+        band[i * LC_BAND_ENTRIES] += trace / (double)matrix.size;
+    return sd;
 }
 
 /* LcByteError's `measure`: solves for x in the basis of T, and takes x back to that of G. */
@@ -76,12 +101,12 @@ static double measure_byte_error(void *context, int point)
 static LcFit fit_response(Work *work, const LcGramError *rounding, size_t response)
 {
     const LcTestContext *context = work->set->context;
-    LcFloatRows sample_vectors =
-        work->likelihood.is_sample_gram
-            ? (LcFloatRows){context->float_sample_vectors, context->design->stride}
-            : work->feature_gram.dots;
-    memcpy(work->vector, lc_row(sample_vectors, context->design->rank + response),
-           work->padded_size * sizeof *work->vector);
+    if (work->likelihood.is_sample_gram)
+        work->likelihood.mean = lc_sample_gram_response(&work->sample_gram, work->set, response,
+                                                        rounding->reduction_sd > 0, work->vector);
+    else
+        memcpy(work->vector, lc_row(work->feature_gram.dots, context->design->rank + response),
+               work->padded_size * sizeof *work->vector);
     context->simd->to_band_basis(work->matrix, work->vector);
     for (size_t i = 0; i < work->matrix.size; i++)
         work->likelihood.response[i] = work->vector[i];
@@ -99,11 +124,12 @@ bool lc_fast_path(const LcSet *set, LcGramPrecision *precision, LcArena *arena, 
     Work work;
     work.set = set;
     lay_out(set->shape, arena, &work);
-    LcGramError rounding = form_matrix(set, precision, &work);
+    LcGramError rounding = form_matrix(set, *precision, &work);
     rounding.bytes.measure = measure_byte_error;
     rounding.bytes.context = &work;
-    set->context->simd->reduce_to_band(work.matrix, work.reduce_work, set->stop,
-                                       work.likelihood.band);
+    rounding.reduction_sd = reduce(&work, *precision, &rounding);
+    if (rounding.bytes.n_samples == 0 && rounding.reduction_sd == 0)
+        *precision = LC_GRAM_FINE;
     if (!lc_may_continue(set->stop, error))
         return false;
     lc_likelihood_start(&work.likelihood, set->context->simd);

@@ -263,7 +263,7 @@ static LcGramError estimate_rounding(const LcSet *set, Source source, Magnitudes
     return rounding;
 }
 
-LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPrecision *precision,
+LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPrecision precision,
                                  LcSymmetric matrix)
 {
     if (set->shape.is_whitened)
@@ -272,10 +272,9 @@ LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPr
         lc_scale_samples(set, gram->scales);
     Source source = set->context->simd->add_short_products ? FROM_SHORTS : FROM_FLOATS;
     LcByteError weights = {0};
-    if (*precision == LC_GRAM_BYTES && source == FROM_SHORTS && lc_byte_gram_suits(set->shape) &&
+    if (precision == LC_GRAM_COARSE && source == FROM_SHORTS && lc_byte_gram_suits(set->shape) &&
         lc_byte_gram_form(&gram->bytes, set, gram->scales, matrix, &weights))
         source = FROM_BYTES;
-    *precision = source == FROM_BYTES ? LC_GRAM_BYTES : LC_GRAM_SHORTS;
 
     memset(gram->dots.values, 0,
            set->context->n_sample_vectors * gram->dots.stride * sizeof(float));

@@ -35,8 +35,8 @@ void lc_scale_samples(const LcSet *set, float *scales);
 
 LcFeatureGram lc_feature_gram_lay_out(LcTestShape shape, LcArena *arena);
 
-/* Fills `gram->dots`, and writes G to the zeroed `matrix`. `precision` is as for lc_fast_path(). */
-LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPrecision *precision,
+/* Fills `gram->dots`, and writes G to the zeroed `matrix`. */
+LcGramError lc_feature_gram_form(LcFeatureGram *gram, const LcSet *set, LcGramPrecision precision,
                                  LcSymmetric matrix);
 
 /* Returns x'Gx for a padded x, from the calls and without quantizing. G must have been formed from

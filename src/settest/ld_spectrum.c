@@ -153,7 +153,7 @@ bool lc_ld_spectrum_tail(LcLdSpectrum *spectrum, double statistic, const LcStop 
         Work *work = &spectrum->work;
         LcSymmetric copy = work->ld.square;
         memcpy(copy.values, work->ld.matrix.values, copy.stride * copy.stride * sizeof(float));
-        spectrum->simd->reduce_to_band(copy, work->reduction, stop, work->band);
+        spectrum->simd->reduce_to_band(copy, INFINITY, work->reduction, stop, work->band);
         if (!lc_may_continue(stop, error))
             return false;
         spectrum->n_points = lc_band_quadrature(&work->quadrature, work->band, spectrum->points);

@@ -34,6 +34,7 @@ void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena 
     size_t size = lc_test_kernel_size(shape);
     size_t band_entries = LC_BAND_ENTRIES * (lc_round_up(size, LC_ROW_GROUP) + LC_BANDWIDTH);
     likelihood->size = size;
+    likelihood->mean = 0;
     likelihood->is_sample_gram = lc_uses_sample_gram(shape);
     likelihood->dof = (double)(shape.n_samples - shape.n_fixed_effects);
     likelihood->band = LC_TAKE(arena, double, band_entries);
@@ -109,12 +110,16 @@ static void fill_curve(const LcLikelihood *likelihood, LcCurve *curve)
     likelihood->simd->solve_band(likelihood->factors, response, likelihood->size, form);
     /* With the sample Gram matrix, rss = b' (T + I / g)^-1 b / g. It is divided by b'b, because
      * rounding leaves that a little off 1, and lrt would magnify the difference by n - d. With the
-     * feature Gram matrix, rss = 1 - b' (T + I / g)^-1 b. */
+     * feature Gram matrix, rss = 1 - b' (T + I / g)^-1 b. With a `mean`, rss = a + a^2 g z' (T + I
+     * / g)^-1 z, for the `response` z and a = 1 / (1 + g mean). */
     double length = 0;
     for (size_t i = 0; likelihood->is_sample_gram && i < likelihood->size; i++)
         length += response[i] * response[i];
     for (int p = 0; p < likelihood->n_points; p++) {
-        if (likelihood->is_sample_gram)
+        double a = 1 / (1 + likelihood->g[p] * likelihood->mean);
+        if (likelihood->mean > 0)
+            curve->rss[p] = a + a * a * likelihood->g[p] * form[p];
+        else if (likelihood->is_sample_gram)
             curve->rss[p] = length > 0 ? form[p] / likelihood->g[p] / length : 1;
         else
             curve->rss[p] = 1 - form[p];

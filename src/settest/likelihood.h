@@ -28,10 +28,13 @@ typedef struct {
     bool is_sample_gram;
     double dof; /* n - d */
 
-    /* The caller fills these two. A row of the band has LC_BAND_ENTRIES: the diagonal entry, then
+    /* The caller fills these three. A row of the band has LC_BAND_ENTRIES: the diagonal entry, then
      * those to the left of it. */
     double *band;     /* T */
     double *response; /* b in the basis of T, for one response at a time */
+    /* 0, or b'Gb for the sample Gram matrix. `response` is then Gb less this times b: one step of
+     * Lanczos's method, after which the errors of T matter far less. */
+    double mean;
 
     /* lc_likelihood_start() fills the rest. The grid ends just past the upper bound of g, and
      * begins where g is too small to matter for this T. */

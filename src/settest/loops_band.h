@@ -1,8 +1,19 @@
-/* The passes over the matrix for loops_reduction.h, which defines the groups of rows V, W, U and P,
- * and the loops that factor and solve the band, whose contracts are in simd.h. */
+/* The passes over the matrix for loops_reduction.h, and the loops that factor and solve the band,
+ * whose contracts are in simd.h. */
 #pragma once
 
 #include "settest/loops_rows.h"
+
+/* Where four groups of rows begin in the work. (This V and this P are not those of set_test.c.) V
+ * has the previous group's Householder vectors, whose update, matrix -= V'W + W'V, is still to be
+ * applied. U has the current group's, and P = U times the matrix. */
+enum {
+    GROUP = LC_ROW_GROUP,
+    V = 0,
+    W = GROUP,
+    U = 2 * GROUP,
+    P = 3 * GROUP,
+};
 
 enum {
     TERMS = 2 * LC_ROW_GROUP,
@@ -132,17 +143,18 @@ INLINE void update_group(LcFloatRows matrix, LcFloatRows vectors, size_t row, si
                         LC_ROW_GROUP, MIN(to, diagonal) - from, products);
 }
 
-/* Subtracts V'W + W'V from the leading `size` rows and columns, and then adds U times the new
+/* Subtracts V'W + W'V from the rows from `first` up to `size`, and then adds U times the new
  * matrix to P. U must be 0 from column `size` on, and the diagonal blocks of LC_MATRIX_PADDING rows
  * must hold both of their triangles. */
-__attribute__((noinline)) static void update_and_multiply(LcSymmetric matrix, LcFloatRows vectors)
+__attribute__((noinline)) static void update_and_multiply(LcSymmetric matrix, size_t first,
+                                                          LcFloatRows vectors)
 {
     /* At a time, so that V, W, U and P stay in the cache. Patches fill them exactly. */
     enum {
         COLUMNS = HAS_ROOM_FOR_DOTS ? 512 : 1056
     };
     for (size_t from = 0; from < matrix.size; from += COLUMNS) {
-        for (size_t row = from; row < matrix.size; row += LC_ROW_GROUP)
+        for (size_t row = MAX(from, first); row < matrix.size; row += LC_ROW_GROUP)
             update_group((LcFloatRows){matrix.values, matrix.stride}, vectors, row, from,
                          from + COLUMNS);
     }

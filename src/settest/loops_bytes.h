@@ -8,8 +8,6 @@ typedef VECTOR_OF(uint8_t) UnsignedBytes;
 typedef VECTOR_OF(uint16_t) Shorts;
 typedef uint16_t Halves __attribute__((vector_size(2 * LANES), may_alias));
 
-#define FLOATS_OF(x) __builtin_convertvector(x, Floats)
-
 /* Weights. */
 
 /* Hashes indexes to numbers that are uniform on [0, 1). With one multiplication alone, samples at

@@ -10,7 +10,7 @@
  * group's Householder vectors. */
 #pragma once
 
-#include "settest/loops_band.h"
+#include "settest/loops_fixed_point.h"
 
 #include <math.h>
 #include <string.h>
@@ -77,17 +77,6 @@ static void reduce_group(LcFloatRows matrix, size_t first, double *band)
     }
 }
 
-/* Where four groups of rows begin in the work. (This V and this P are not those of set_test.c.) V
- * has the previous group's Householder vectors, whose update, matrix -= V'W + W'V, is still to be
- * applied. U has the current group's, and P = U times the matrix. */
-enum {
-    GROUP = LC_ROW_GROUP,
-    V = 0,
-    W = GROUP,
-    U = 2 * GROUP,
-    P = 3 * GROUP,
-};
-
 /* Copies a Householder vector, and zeroes the row for its product. */
 INLINE void hand_over(const float *reflector, size_t padded, float *copy, float *product)
 {
@@ -148,12 +137,16 @@ static void prepare_update(size_t padded, LcFloatRows work)
     add_combination(terms, coefficients, padded, lc_rows_from(work, W, 0));
 }
 
-static void reduce_to_band(LcSymmetric matrix, float *work, const LcStop *stop, double *band)
+static float reduce_to_band(LcSymmetric matrix, float least, float *work, const LcStop *stop,
+                            double *band)
 {
     LcFloatRows rows = {matrix.values, matrix.stride};
     LcFloatRows vectors = {work, lc_reduction_stride(matrix.stride)};
-    memset(work, 0, lc_reduction_work(matrix.stride) * sizeof *work);
+    memset(work, 0,
+           (least < INFINITY ? lc_reduction_work(matrix.stride) : U * vectors.stride) *
+               sizeof *work);
     mirror_diagonal_blocks(matrix);
+    FixedPoint fixed = {.least = least};
     for (size_t left = lc_round_up(matrix.size, GROUP) - GROUP; lc_may_continue(stop, NULL);
          left -= GROUP) {
         apply_delayed_update(rows, left, vectors);
@@ -164,9 +157,14 @@ static void reduce_to_band(LcSymmetric matrix, float *work, const LcStop *stop, 
         for (size_t r = 0; r < GROUP; r++)
             hand_over(lc_row(rows, left + r), padded, lc_row(vectors, U + r),
                       lc_row(vectors, P + r));
-        update_and_multiply((LcSymmetric){matrix.values, left, matrix.stride}, vectors);
+        /* The first group's rows are short even where a few eigenvalues dominate. */
+        if (left + 2 * (size_t)GROUP <= matrix.size)
+            update_in_fixed_point(rows, left, band, vectors, &fixed);
+        update_and_multiply((LcSymmetric){matrix.values, left, matrix.stride}, fixed.n_rows,
+                            vectors);
         prepare_update(padded, vectors);
     }
+    return sqrtf(fixed.pass_variance + fixed.dither_variance);
 }
 
 static void to_band_basis(LcSymmetric reflectors, float *vector)

@@ -50,7 +50,7 @@ static bool paths_agree(const LcTestContext *context, size_t n_variants, GError 
     LcFit fast = {.lrt = NAN};
     double effective_size = 0;
     LcFit exact = {.lrt = NAN};
-    if (!lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &arena, &fast, &effective_size,
+    if (!lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_FINE}, &arena, &fast, &effective_size,
                       error) ||
         !lc_exact_path(&set, &arena, &exact, error))
         return false;

@@ -10,12 +10,14 @@
 LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena)
 {
     LcSampleGram gram = {.work = LC_TAKE(arena, float, lc_sample_kernel_work(shape))};
+    size_t padded = lc_padded_samples(shape.n_samples);
+    gram.images = (LcFloatRows){LC_TAKE(arena, float, (shape.n_responses * padded)), padded};
     if (shape.kernel != LC_KERNEL_LINEAR)
         return gram;
-    gram.scales = LC_TAKE(arena, float, lc_padded_samples(shape.n_samples));
+    gram.scales = LC_TAKE(arena, float, padded);
     gram.scores = LC_TAKE(arena, float, (size_t)4 * LC_BLOCK_COLUMNS);
     gram.rows = LC_TAKE(arena, float, (size_t)LC_ROW_GROUP *LC_BLOCK_COLUMNS);
-    gram.variances = LC_TAKE(arena, double, lc_padded_samples(shape.n_samples));
+    gram.variances = LC_TAKE(arena, double, padded);
     gram.shorts = lc_short_rows_lay_out(shape.n_samples, arena);
     return gram;
 }
@@ -84,4 +86,39 @@ LcGramError lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetri
     rounding.quadratic_sd += variance / (double)matrix.size;
     rounding.trace_sd += variance;
     return rounding;
+}
+
+static const float *response_of(const LcSet *set, size_t response)
+{
+    const LcDesign *design = set->context->design;
+    return set->context->float_sample_vectors + (design->rank + response) * design->stride;
+}
+
+void lc_sample_gram_multiply(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix)
+{
+    const LcSimd *simd = set->context->simd;
+    memset(gram->images.values, 0, set->shape.n_responses * gram->images.stride * sizeof(float));
+    for (size_t i = 0; i < matrix.size && lc_may_continue(set->stop, NULL); i++) {
+        float *row = matrix.values + i * matrix.stride;
+        size_t padded = lc_round_up(i + 1, LC_MATRIX_PADDING);
+        memset(row + i + 1, 0, (padded - i - 1) * sizeof *row);
+        for (size_t r = 0; r < set->shape.n_responses; r++) {
+            const float *b = response_of(set, r);
+            simd->add_scaled(b[i], row, padded, lc_row(gram->images, r));
+            lc_row(gram->images, r)[i] = simd->dot(row, b, padded);
+        }
+    }
+}
+
+double lc_sample_gram_response(const LcSampleGram *gram, const LcSet *set, size_t response,
+                               bool is_multiplied, float *vector)
+{
+    const float *b = response_of(set, response), *image = lc_row(gram->images, response);
+    size_t padded = lc_round_up(set->shape.n_samples, LC_MATRIX_PADDING);
+    double mean = 0;
+    for (size_t i = 0; is_multiplied && i < padded; i++)
+        mean += (double)b[i] * image[i];
+    for (size_t i = 0; i < padded; i++)
+        vector[i] = mean > 0 ? (float)(image[i] - mean * b[i]) : b[i];
+    return fmax(mean, 0);
 }

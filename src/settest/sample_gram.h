@@ -13,9 +13,18 @@ typedef struct {
     float *rows;       /* LC_ROW_GROUP rows of V, over that block */
     double *variances; /* of the quantization errors, summed over each row of V */
     LcShortRows shorts;
+    LcFloatRows images; /* Gr, for each response */
 } LcSampleGram;
 
 LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena);
 
 /* Writes G to the zeroed `matrix`. */
 LcGramError lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix);
+
+/* Fills `images`. Call it before the matrix is reduced. */
+void lc_sample_gram_multiply(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix);
+
+/* Writes LcLikelihood's `response` in the basis of G, and returns its `mean`, which is 0 unless
+ * `is_multiplied`. */
+double lc_sample_gram_response(const LcSampleGram *gram, const LcSet *set, size_t response,
+                               bool is_multiplied, float *vector);

@@ -18,14 +18,14 @@
  *
  *   1. Form G: feature_gram.c or sample_gram.c, from the features of kernel_features.c. The
  *      products are summed in 8-bit (byte_gram.c) or 16-bit (short_gram.c) integers.
- *   2. Reduce G to T, once for all responses: loops_reduction.h.
+ *   2. Reduce G to T, once for all responses: loops_reduction.h, loops_fixed_point.h.
  *   3. Maximize each response's restricted likelihood over g: likelihood.c.
  *   4. Accept the fit if rounding cannot have moved it too far: error_bound.c.
  *
- * A response whose fit is not accepted takes the fast path again in 16 bits, if it was in 8, and
- * then the exact path (exact_path.c), which does steps 1 to 3 in doubles. That is usual only for
- * nearly perfect fits, very rare variants, and sets that the fixed effects nearly explain. simd.h
- * lists the inner loops, and arena.h provides the working memory. */
+ * A response whose fit is not accepted takes the fast path again, if it was in 8 bits or fixed
+ * point, and then the exact path (exact_path.c), which does steps 1 to 3 in doubles. That is usual
+ * only for nearly perfect fits, very rare variants, and sets that the fixed effects nearly explain.
+ * simd.h lists the inner loops, and arena.h provides the working memory. */
 #include "locinet/set_test.h"
 
 #include "settest/byte_gram.h"
@@ -74,13 +74,13 @@ bool lc_set_test(LcSetTester *tester, const uint32_t *variants, size_t n_variant
                        n_variants, set.shape.n_samples, LC_MAX_KERNEL_SIZE);
     for (size_t r = 0; r < set.shape.n_responses; r++)
         fits[r].lrt = NAN;
-    LcGramPrecision precision = LC_GRAM_BYTES;
+    LcGramPrecision precision = LC_GRAM_COARSE;
     if (!lc_fast_path(&set, &precision, &tester->arena, fits, effective_size, error))
         return false;
     /* The first attempt's effective size is kept. Whether there is a second depends on the
      * responses, and the size must not. */
-    if (precision == LC_GRAM_BYTES && any_without_fit(fits, set.shape.n_responses) &&
-        !lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_SHORTS}, &tester->arena, fits, &(double){0},
+    if (precision == LC_GRAM_COARSE && any_without_fit(fits, set.shape.n_responses) &&
+        !lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_FINE}, &tester->arena, fits, &(double){0},
                       error))
         return false;
     return !any_without_fit(fits, set.shape.n_responses) ||
@@ -110,9 +110,8 @@ static size_t most_path_bytes(LcTestShape shape)
     return MAX(lc_fast_path_bytes(shape), lc_exact_path_bytes(shape));
 }
 
-/* Memory does not always grow with the set. A feature Gram matrix comes with V'r for every response
- * and a sample Gram matrix does not, so the largest set with the former can need more than any set
- * with the latter. */
+/* Memory does not always grow with the set. The largest set with a feature Gram matrix can need
+ * more than any set with a sample Gram matrix. */
 size_t lc_tester_bytes(LcTestShape shape)
 {
     LcTestShape smaller = shape;

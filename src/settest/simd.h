@@ -206,8 +206,13 @@ typedef struct {
     /* Reduces `matrix` to a band with the same eigenvalues. Writes `band` in the layout of
      * LcLikelihood, with its rows padded to a multiple of LC_ROW_GROUP, and overwrites `matrix`
      * with the Householder vectors. `work` has lc_reduction_work() floats. Ends early, with nothing
-     * of use, once `stop` is set. */
-    void (*reduce_to_band)(LcSymmetric matrix, float *work, const LcStop *stop, double *band);
+     * of use, once `stop` is set.
+     *
+     * Fixed point is faster, but adds an error E. It may be used while the largest entry exceeds
+     * `least`, which is INFINITY unless the matrix is semidefinite to far less than that. Returns
+     * the standard deviation of x'Ex for a unit vector. */
+    float (*reduce_to_band)(LcSymmetric matrix, float least, float *work, const LcStop *stop,
+                            double *band);
 
     /* With the reduction written as band = H' matrix H, these multiply a padded vector by H' and by
      * H. `reflectors` is the overwritten matrix. */
@@ -257,7 +262,7 @@ static inline size_t lc_reduction_stride(size_t stride)
 
 static inline size_t lc_reduction_work(size_t stride)
 {
-    return lc_reduction_stride(stride) * 4 * LC_ROW_GROUP;
+    return lc_reduction_stride(stride) * (8 * LC_ROW_GROUP + 1);
 }
 
 static inline float *lc_row(LcFloatRows rows, size_t row)

@@ -14,6 +14,8 @@ typedef VECTOR_OF(int64_t) Longs;
 typedef float Four __attribute__((vector_size(16), may_alias));
 typedef int32_t FourWords __attribute__((vector_size(16), may_alias));
 
+#define FLOATS_OF(x) __builtin_convertvector(x, Floats)
+
 /* With AddressSanitizer's checks, unrolled loops take five times as long to compile. */
 #ifdef __SANITIZE_ADDRESS__
 #define UNROLLED

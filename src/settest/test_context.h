@@ -50,8 +50,8 @@ __attribute__((always_inline)) static inline void lc_prefetch_calls(const LcSet 
         __builtin_prefetch(calls + byte);
 }
 
-/* The numbers that the fast path sums a Gram matrix from. */
+/* The numbers that the fast path forms and reduces a Gram matrix in. */
 typedef enum {
-    LC_GRAM_BYTES,
-    LC_GRAM_SHORTS, /* 16-bit integers, or floats where BLAS forms the matrix */
+    LC_GRAM_COARSE, /* as the next, but bytes and fixed point where they pay */
+    LC_GRAM_FINE,   /* 16-bit integers, or floats where BLAS forms it; then floats */
 } LcGramPrecision;

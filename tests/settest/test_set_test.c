@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     double worst_error;
-    unsigned n_fits, n_fast, n_in_bytes, n_zero, n_at_bound;
+    unsigned n_fits, n_fast, n_coarse, n_zero, n_at_bound;
 } Tally;
 
 static void solve_exactly(const Problem *problem, LcFit *fits)
@@ -63,7 +63,7 @@ static void check_fast_path(const Problem *problem, LcGramPrecision precision, c
         if (isnan(fits[r].lrt))
             continue;
         tally->n_fast++;
-        tally->n_in_bytes += precision == LC_GRAM_BYTES;
+        tally->n_coarse += precision == LC_GRAM_COARSE;
         double error = fabs(fits[r].lrt - exact[r].lrt) / (1 + exact[r].lrt);
         g_assert_cmpfloat(error, <=, 1e-3);
         tally->worst_error = fmax(tally->worst_error, error);
@@ -86,13 +86,13 @@ static void test_family(const void *data)
             check_fast_path(&problem, family->precision, exact, &tally);
         }
     }
-    g_test_message("%u fits, %u fast, %u in bytes, %u zero, %u at the bound; worst error %.2g",
-                   tally.n_fits, tally.n_fast, tally.n_in_bytes, tally.n_zero, tally.n_at_bound,
+    g_test_message("%u fits, %u fast, %u coarse, %u zero, %u at the bound; worst error %.2g",
+                   tally.n_fits, tally.n_fast, tally.n_coarse, tally.n_zero, tally.n_at_bound,
                    tally.worst_error);
     g_assert_cmpuint(tally.n_fast, >, tally.n_fits / 3);
     g_assert_cmpuint(tally.n_zero, >, 0);
-    if (family->precision == LC_GRAM_BYTES && simds->len > 1)
-        g_assert_cmpuint(tally.n_in_bytes, >, tally.n_fits / 10);
+    if (family->precision == LC_GRAM_COARSE && simds->len > 1)
+        g_assert_cmpuint(tally.n_coarse, >, tally.n_fits / 10);
     g_assert_true(!family->has_oracle || tally.n_at_bound > 0);
 }
 
@@ -114,18 +114,21 @@ static void check_every_path(Problem *problem, Tally *tally)
     solve_exactly(problem, exact);
     for (unsigned c = 0; c < simds->len; c++) {
         problem->context->simd = simds->pdata[c];
-        check_fast_path(problem, LC_GRAM_BYTES, exact, tally);
-        check_fast_path(problem, LC_GRAM_SHORTS, exact, tally);
+        check_fast_path(problem, LC_GRAM_COARSE, exact, tally);
+        check_fast_path(problem, LC_GRAM_FINE, exact, tally);
     }
 }
 
 static void test_lopsided(void)
 {
     static const ProblemSizes SIZES[] = {{768, 4000, 24, 80}, {40, 200, 1, 300}, {40, 400, 1, 20}};
+    static const ProblemSizes LARGE[] = {
+        {768, 1200, 160, 300}, {160, 300, 160, 600}, {200, 300, 17, 60}};
     Tally tally = {0};
     for (uint64_t seed = 0; seed < (g_test_thorough() ? 6000 : 60); seed++) {
-        g_auto(Problem) problem = problem_new_lopsided(
-            seed, SIZES[seed % 3], seed % 3 == 2 ? LC_KERNEL_POLY : LC_KERNEL_LINEAR);
+        g_auto(Problem) problem =
+            problem_new_lopsided(seed, (seed % 10 ? SIZES : LARGE)[seed % 3],
+                                 seed % 3 == 2 ? LC_KERNEL_POLY : LC_KERNEL_LINEAR);
         check_every_path(&problem, &tally);
     }
     g_test_message("worst error %.2g", tally.worst_error);
@@ -162,7 +165,7 @@ static Outcome solve_in_memory_of(int byte, const Problem *problem)
         outcome.fast[r].lrt = outcome.exact[r].lrt = NAN;
     g_assert_true(lc_arena_reset(&arena, lc_tester_bytes(set.shape), NULL));
     memset(arena.memory, byte, arena.size);
-    g_assert_true(lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_BYTES}, &arena, outcome.fast,
+    g_assert_true(lc_fast_path(&set, &(LcGramPrecision){LC_GRAM_COARSE}, &arena, outcome.fast,
                                &outcome.effective_size, NULL));
     memset(arena.memory, byte, arena.size);
     g_assert_true(lc_exact_path(&set, &arena, outcome.exact, NULL));
@@ -171,7 +174,7 @@ static Outcome solve_in_memory_of(int byte, const Problem *problem)
 
 static void test_fit_ignores_stale_memory(void)
 {
-    static const ProblemSizes SIZES[] = {{768, 2500, 24, 50}, {8, 100, 1, 100}, {8, 200, 1, 20}};
+    static const ProblemSizes SIZES[] = {{768, 2500, 24, 50}, {50, 300, 50, 300}, {8, 200, 1, 20}};
     g_autoptr(GPtrArray) simds = problem_simds();
     for (uint64_t seed = 0; seed < 30; seed++) {
         g_auto(Problem) problem =
@@ -259,12 +262,15 @@ static void test_self_test_passes_on_each_isa(void)
 
 int main(int argc, char **argv)
 {
-    static const Family small = {200, {8, 120, 1, 200}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, true};
-    static const Family poly = {80, {8, 120, 1, 60}, LC_KERNEL_POLY, LC_GRAM_SHORTS, true};
-    static const Family square = {20, {16, 500, 1, 700}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, false};
-    static const Family tall = {30, {400, 12000, 1, 150}, LC_KERNEL_LINEAR, LC_GRAM_SHORTS, false};
-    static const Family tall_poly = {40, {100, 1000, 1, 20}, LC_KERNEL_POLY, LC_GRAM_SHORTS, false};
-    static const Family bytes = {60, {768, 6000, 24, 130}, LC_KERNEL_LINEAR, LC_GRAM_BYTES, false};
+    static const Family small = {200, {8, 120, 1, 200}, LC_KERNEL_LINEAR, LC_GRAM_FINE, true};
+    static const Family poly = {80, {8, 120, 1, 60}, LC_KERNEL_POLY, LC_GRAM_FINE, true};
+    static const Family square = {20, {16, 500, 1, 700}, LC_KERNEL_LINEAR, LC_GRAM_FINE, false};
+    static const Family tall = {30, {400, 12000, 1, 150}, LC_KERNEL_LINEAR, LC_GRAM_FINE, false};
+    static const Family tall_poly = {40, {100, 1000, 1, 20}, LC_KERNEL_POLY, LC_GRAM_FINE, false};
+    static const Family bytes = {60, {768, 6000, 24, 130}, LC_KERNEL_LINEAR, LC_GRAM_COARSE, false};
+    static const Family large = {12, {200, 500, 160, 600}, LC_KERNEL_LINEAR, LC_GRAM_COARSE, false};
+    static const Family large_poly = {
+        12, {200, 400, 17, 60}, LC_KERNEL_POLY, LC_GRAM_COARSE, false};
     g_test_init(&argc, &argv, NULL);
     g_assert_true(lc_numerics_start(NULL));
     g_test_add_data_func("/set-test/small", &small, test_family);
@@ -273,6 +279,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/set-test/tall", &tall, test_family);
     g_test_add_data_func("/set-test/tall-poly", &tall_poly, test_family);
     g_test_add_data_func("/set-test/bytes", &bytes, test_family);
+    g_test_add_data_func("/set-test/large", &large, test_family);
+    g_test_add_data_func("/set-test/large-poly", &large_poly, test_family);
     g_test_add_func("/set-test/uneven-features", test_allows_for_uneven_features);
     g_test_add_func("/set-test/lopsided", test_lopsided);
     g_test_add_func("/set-test/sizes-around-blocks", test_sizes_around_blocks);

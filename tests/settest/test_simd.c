@@ -347,7 +347,7 @@ static void check_reduction(const LcSimd *simd, size_t size)
     g_autofree float *work = LC_NEW(float, lc_reduction_work(matrix.stride), NULL);
     g_autofree double *band = g_new(double, (LC_BAND_ENTRIES * lc_round_up(size, LC_ROW_GROUP)));
     draw_product(matrix, x, image);
-    simd->reduce_to_band(matrix, work, NULL, band);
+    simd->reduce_to_band(matrix, INFINITY, work, NULL, band);
     simd->to_band_basis(matrix, x);
     multiply_by_band(band, size, x, by_band);
     simd->from_band_basis(matrix, by_band);
@@ -361,6 +361,78 @@ static void test_band_is_similar_to_the_matrix(const void *simd)
     for (size_t size = 1; size <= 70; size++)
         check_reduction(simd, size);
     check_reduction(simd, 1101); /* update_and_multiply() takes this in two ranges of columns */
+}
+
+/* Rows correlate by `near` with their neighbors, and by up to `far` with all others. Each row
+ * stands `copies` times. */
+typedef struct {
+    size_t size, copies;
+    float near, far;
+} Correlations;
+
+static void draw_correlations(Correlations shape, LcSymmetric matrix)
+{
+    for (size_t i = 0; i < shape.size; i++) {
+        LcRandom random = lc_random_new(i / shape.copies, "correlations", 0);
+        float *row = matrix.values + i * matrix.stride;
+        for (size_t j = 0; j <= i; j++) {
+            size_t gap = i / shape.copies - j / shape.copies;
+            float noise = shape.far * (2 * (float)lc_random_uniform(&random) - 1);
+            row[j] = j % shape.copies ? row[j - 1] : gap == 0 ? 1 : gap == 1 ? shape.near : noise;
+        }
+    }
+}
+
+/* x'Gx less the same form in the band. */
+static double error_of_form(const LcSimd *simd, LcSymmetric matrix, LcSymmetric reflectors,
+                            const double *band, float *x)
+{
+    double error = 0;
+    for (size_t i = 0; i < matrix.size; i++) {
+        for (size_t j = 0; j <= i; j++)
+            error += (j < i ? 2.0 : 1.0) * matrix.values[i * matrix.stride + j] * x[i] * x[j];
+    }
+    simd->to_band_basis(reflectors, x);
+    for (size_t i = 0; i < matrix.size; i++) {
+        for (size_t d = 0; d <= MIN(i, LC_BANDWIDTH); d++)
+            error -= (d > 0 ? 2 : 1) * band[i * LC_BAND_ENTRIES + d] * x[i] * x[i - d];
+    }
+    return error;
+}
+
+static void check_fixed_point(const LcSimd *simd, Correlations shape)
+{
+    enum {
+        N_VECTORS = 30
+    };
+    size_t size = shape.size;
+    LcSymmetric matrix = new_matrix(size), reduced = new_matrix(size);
+    draw_correlations(shape, matrix);
+    draw_correlations(shape, reduced);
+    g_autofree float *x = LC_NEW(float, matrix.stride, NULL);
+    g_autofree float *work = LC_NEW(float, lc_reduction_work(matrix.stride), NULL);
+    g_autofree double *band = g_new(double, (LC_BAND_ENTRIES * lc_round_up(size, LC_ROW_GROUP)));
+    double sd = simd->reduce_to_band(reduced, 0.01F, work, NULL, band), squares = 0;
+    LcRandom random = lc_random_new(size, "vectors", 0);
+    for (int v = 0; v < N_VECTORS; v++) {
+        for (size_t i = 0; i < size; i++)
+            x[i] = i % shape.copies ? x[i - 1] : lc_random_below(&random, 2) ? 1 : -1;
+        squares += pow(error_of_form(simd, matrix, reduced, band, x) / (double)size, 2);
+    }
+    g_assert_cmpfloat(sqrt(squares / N_VECTORS), <, sd);
+    g_assert_cmpfloat(sd, <, 2e-4);
+    g_free(matrix.values);
+    g_free(reduced.values);
+}
+
+static void test_fixed_point_states_its_error(const void *simd)
+{
+    static const Correlations SHAPES[] = {
+        {161, 1, 0, 0.05F}, {174, 1, 0.3F, 0.02F}, {183, 1, 0.49F, 0},    {200, 1, 0, 1e-5F},
+        {300, 2, 0, 0.05F}, {400, 4, 0, 0.05F},    {549, 1, 0.2F, 0.02F},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(SHAPES); i++)
+        check_fixed_point(simd, SHAPES[i]);
 }
 
 static void check_rank_update(bool is_by_column, bool has_two_sides)
@@ -426,6 +498,7 @@ int main(int argc, char **argv)
         add_test(simd, "band", test_band_is_similar_to_the_matrix);
         if (!simd->add_byte_products)
             continue;
+        add_test(simd, "fixed-point", test_fixed_point_states_its_error);
         add_test(simd, "byte-products", test_byte_products_at_their_limits);
         add_test(simd, "most-samples", test_most_samples_fit_32_bits);
         add_test(simd, "linked-and-missing", test_linked_and_missing_calls);

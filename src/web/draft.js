@@ -2,10 +2,10 @@
 
 import { analysisOf, fieldNames } from './analysis.js';
 import { get } from './api.js';
-import { cutName, repeatedName } from './job_name.js';
+import { cutName, followUpName, repeatedName } from './job_name.js';
 import { goesWith, sourceOf } from './sources.js';
 import { parseList, parseNumber } from './typed_values.js';
-import { jobTitle, nameInWords, nounOf } from './words.js';
+import { nameInWords } from './words.js';
 
 /** @import { Dataset, Job, JobType, Json, Parameter, Reference, Visit } from './types.js' */
 
@@ -103,10 +103,9 @@ function newDraft({ visit: { query }, type, earlier }) {
   const pasted = type.inputs.filter(
     ({ name, inline, required }) => inline && (required || needed.includes(name)),
   );
-  const subject = query.has('subject') ? `${query.get('subject')} in ` : '';
   return {
     source: (sources.find(({ kind }) => kind === query.get('source')) ?? sources[0])?.kind,
-    name: earlier ? `${nounOf(type.name)} of ${subject}${jobTitle(earlier)}` : '',
+    name: earlier ? followUpName(type.name, earlier, query.get('subject')) : '',
     inputs: Object.fromEntries([
       ...pasted.map(({ name }) => [name, PASTED]),
       ...Object.entries(earlier?.inputs ?? {}).filter(([name]) => isInherited(name)),

@@ -2,10 +2,10 @@
 
 import { analysisOf } from './analysis.js';
 import { listText, plural } from './format.js';
-import { nounOf } from './words.js';
+import { jobTitle, nounOf } from './words.js';
 
 /** @import { Form } from './draft.js' */
-/** @import { Json } from './types.js' */
+/** @import { Job, Json } from './types.js' */
 
 const MOST_NAMED = 2;
 
@@ -53,6 +53,18 @@ function plainName(form, job) {
  */
 export function cutName({ visit }, name) {
   return [...name].slice(0, visit.service.limits.name_length).join('');
+}
+
+/**
+ * Such as "Enrichment of height" after "Gene test of height", or "Explanation of NOD2 in Crohn".
+ * @param {string} type
+ * @param {Job} earlier
+ * @param {string | null} part What it takes up of the earlier job, if not all
+ */
+export function followUpName(type, earlier, part) {
+  const [title, prefix] = [jobTitle(earlier), `${nounOf(earlier.type)} of `];
+  const whole = title.startsWith(prefix) ? title.slice(prefix.length) : title;
+  return `${nounOf(type)} of ${part ? `${part} in ${title}` : whole}`;
 }
 
 /**

@@ -74,7 +74,7 @@ function cell(row, name, style, { job, idColumn, names }) {
   if (typeof row[name] !== 'string' || style.isList) return cellText(row, name, style, job);
   if (style.isReason) return reasonInWords(row[name], analysisOf(job.type));
   const [text, id = style.note && row[style.note]] = namesIn(row, name, names);
-  const label = name.includes('variant') ? breakable(text) : text;
+  const label = name === 'id' || name.includes('variant') ? breakable(text) : text;
   const link = (/** @type {Row} */ to) => html('a', { href: rowAddress(row[name], to) }, label);
   if (idColumn && name === 'redundant_with') return link({ ...row, rank: undefined });
   return [

@@ -85,7 +85,9 @@ function pChooser({ change }, query) {
  * @param {Browsing} browsing
  * @param {URLSearchParams} query
  */
-function switches({ table, idColumn, change }, query) {
+function switches(browsing, query) {
+  const { table, change } = browsing;
+  const styles = table.columns.map(({ name }) => styleOf(name, browsing));
   const toggle = (/** @type {string} */ label, /** @type {string} */ key) =>
     tick(label, {
       checked: query.has(key),
@@ -96,7 +98,7 @@ function switches({ table, idColumn, change }, query) {
     { class: 'switches' },
     hasColumn(table, 'significant') && toggle('Significant only', 'significant'),
     hasColumn(table, 'redundant_with') && toggle('Hide redundant', 'distinct'),
-    idColumn && toggle('All columns', 'all_columns'),
+    styles.some(({ isRare, isMinor }) => isRare || isMinor) && toggle('All columns', 'all_columns'),
   );
 }
 
@@ -134,7 +136,7 @@ function pageOfRows(browsing, query, { total, rows, names }) {
   if (total === 0) return later(noMatchState(browsing, query.get('search')));
   const shown = resultTable(tableInWords(table.name, analysis), table.columns, rows, {
     omit: [...(trait ? ['trait'] : []), ...(query.has('distinct') ? ['redundant_with'] : [])],
-    hasAll: query.has('all_columns') || !idColumn,
+    hasAll: query.has('all_columns'),
     job,
     idColumn,
     names,

@@ -252,6 +252,13 @@ pageTests('results', (test) => {
     await press(page, 'Tables', 'link');
     await shows(page, '40 rows');
     assert.deepEqual(await misfits(page), []);
+    await chooseTable(page, 'gene_shares');
+    await page.getByRole('table', { name: 'Genes behind each pathway' }).waitFor();
+    assert.deepEqual(await misfits(page), []);
+    await goTo(page, `jobs/${(await user.runExample('enrich')).id}`);
+    await press(page, 'See all significant genes', 'link');
+    await page.getByRole('table', { name: 'Gene tests' }).waitFor();
+    assert.deepEqual(await misfits(page), []);
 
     await page.evaluate(() => (document.documentElement.style.fontSize = '200%'));
     await assertAccessible(page);

@@ -70,6 +70,7 @@ pageTests('summary statistics', (test) => {
     assert.equal(await page.getByLabel('Gene annotation').first().inputValue(), genes.inputs.genes);
     await press(page, 'Run the enrichment');
     await firstRow(page, 'DUBO9');
+    await page.getByRole('heading', { name: 'Enrichment of stature', exact: true }).waitFor();
     await assertAccessible(page);
 
     await press(page, 'Edit and run again', 'link');

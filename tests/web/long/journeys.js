@@ -7,12 +7,12 @@ import { closePanel, download, exampleFile, press, shows, uploadFor } from '../f
 
 /**
  * `start` is the link on the first page, `uploads` has the files by input, `list` a text or file to
- * paste, `settings` what to type or tick by label, and `finds` a top row. `look` is called with
- * the name of each screen.
+ * paste, `settings` what to type or tick by label, `finds` a top row, and `tables` further ones to
+ * open. `look` is called with the name of each screen.
  */
 export async function travel(
   page,
-  { start, uploads, list, settings = {}, finds },
+  { start, uploads, list, settings = {}, finds, tables = [] },
   { look, save = download },
 ) {
   const pause = async (screen) => {
@@ -49,4 +49,10 @@ export async function travel(
   await press(page, 'Tables', 'link');
   assert.match((await save(page, /^TSV/)).text, finds);
   await pause('table');
+  for (const table of tables) {
+    const rows = await page.getByRole('table').elementHandle();
+    await page.getByLabel('Table', { exact: true }).selectOption(table);
+    await rows.waitForElementState('hidden');
+    await pause(table);
+  }
 }

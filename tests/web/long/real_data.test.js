@@ -23,7 +23,8 @@ const JOURNEYS = {
       'Gene annotation': file('gwas/NCBI37.3.gene.loc'),
       Pathways: file('human/ReactomePathways.gmt'),
     },
-    finds: /Metabolism|Transport/,
+    finds: /transport/,
+    tables: ['genes', 'variants'],
   },
   gene_test: {
     start: 'Test each gene',
@@ -63,6 +64,7 @@ const JOURNEYS = {
     },
     list: file('human/queries/crohns.txt'),
     finds: /Interleukin|Cytokine|Interferon/,
+    tables: ['gene_shares', 'variant_shares', 'paths'],
   },
   genes: {
     start: 'I have a list of genes',

@@ -172,10 +172,10 @@ blackbox_tests() {
     python_tests -n $(($(nproc) + 1)) -m "$1" tests/blackbox
 }
 
-# browser_tests FILE...
+# browser_tests FILE...: colors in a failure's message would make the report invalid XML.
 browser_tests() {
     local report=$REPORTS/$stage.xml
-    check_suite "$stage tests" "$report" node --test --test-concurrency="$(nproc)" \
+    check_suite "$stage tests" "$report" env FORCE_COLOR=0 node --test --test-concurrency="$(nproc)" \
         --test-reporter=spec --test-reporter-destination=stdout \
         --test-reporter=junit --test-reporter-destination="$report" "$@"
 }

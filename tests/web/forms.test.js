@@ -96,6 +96,7 @@ pageTests('forms', (test) => {
     await uploadFor(page, 'Phenotypes', 'traits.tsv');
     await uploadFor(page, 'Gene annotation', 'genes.tsv');
     await page.getByLabel('Permutations').fill('1000000');
+    await page.getByLabel('Window around genes').fill('10000000');
     await shows(page, 'no genome build is stated for “Genotypes”, “Gene annotation”, so');
     await shows(page, '“Gene test” takes the same inputs');
   });

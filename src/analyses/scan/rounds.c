@@ -42,8 +42,8 @@ static size_t most_in_waves(const LcRounds *rounds)
                          : (size_t)CLAMP(needed, LC_USUAL_PERMUTATIONS, LC_MAX_PERMUTATIONS);
 }
 
-/* Strong genes give a competitive null a tail that a small pool fits badly, and a true hit then gets
- * a p that more permutations would lower by far. */
+/* Strong genes give a competitive null a tail that a small pool fits badly, and a true hit then
+ * gets a p that more permutations would lower by far. */
 static size_t first_competitive_wave(size_t n_sets)
 {
     enum {
@@ -97,6 +97,7 @@ static bool measure_sets(LcRounds *rounds, GError **error)
         const LcNeighborhood *observed = lc_round_set(sets, 0, center);
         rounds->n_genes[center] = observed->n_genes;
         rounds->n_variants[center] = observed->n_variants;
+        rounds->gathering_seconds += observed->seconds;
         rounds->n_null_variants[center] =
             (sets_move ? lc_round_set(sets, 1, center) : observed)->n_variants;
     }

@@ -32,7 +32,7 @@ void lc_sort_found(LcNeighborSearch *search, uint32_t n_nodes);
 typedef bool (*LcListNeighbors)(void *graph, uint32_t node, const uint32_t **neighbors,
                                 size_t *n_neighbors, GError **error);
 
-/* Finds `center` and the nodes nearest to it, `size` in all or as many as it can reach. This is for
- * a graph that is read on demand: only the nodes that the search expands are asked about. */
+/* Finds `center` and the nodes nearest to it, `size` in all or as many as are within `hops`. This
+ * is for a graph that is read on demand: only the nodes that the search expands are asked about. */
 bool lc_find_nearest(LcNeighborSearch *search, LcListNeighbors list_neighbors, void *graph,
-                     uint32_t center, uint32_t size, GError **error) LC_MUST_CHECK;
+                     uint32_t center, unsigned hops, uint32_t size, GError **error) LC_MUST_CHECK;

@@ -4,8 +4,6 @@
 #include "locinet/names.h"
 #include "locinet/sets.h"
 
-#include <limits.h>
-
 LcNeighborSearch *lc_neighbor_search_new(uint32_t n_nodes, GError **error)
 {
     g_autoptr(LcNeighborSearch) search = g_new0(LcNeighborSearch, 1);
@@ -98,7 +96,7 @@ void lc_sort_found(LcNeighborSearch *search, uint32_t n_nodes)
 }
 
 bool lc_find_nearest(LcNeighborSearch *search, LcListNeighbors list_neighbors, void *graph,
-                     uint32_t center, uint32_t size, GError **error)
+                     uint32_t center, unsigned hops, uint32_t size, GError **error)
 {
-    return find(search, list_neighbors, graph, center, UINT_MAX, size, error);
+    return find(search, list_neighbors, graph, center, hops, size, error);
 }

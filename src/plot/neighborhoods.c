@@ -75,7 +75,8 @@ static bool find_members(Reader *reader, const GArray *centers, GError **error)
         add_member(reader, g_array_index(centers, LcCenter, c).gene, c, LC_NONE);
     for (guint c = 0; c < centers->len; c++) {
         LcCenter center = g_array_index(centers, LcCenter, c);
-        if (!lc_find_nearest(search, list_neighbors, reader, center.gene, center.n_genes, error))
+        if (!lc_find_nearest(search, list_neighbors, reader, center.gene, UINT_MAX, center.n_genes,
+                             error))
             return false;
         for (uint32_t i = 1; i < search->count; i++) {
             uint32_t parent = search->nodes[search->parents[i]];

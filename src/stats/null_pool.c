@@ -212,6 +212,21 @@ static void score_bin(const Bin *bin, float *scores)
     }
 }
 
+/* Equal statistics come from one set that permutations leave as it is, such as a gene without
+ * edges. Their scores differ only by the folds, which would let the observed one beat all its
+ * copies. */
+static void keep_ties(const Bin *bin, float *scores)
+{
+    const Entry *entries = bin->entries;
+    for (size_t first = 0, end = 0; first < bin->n_entries;) {
+        float least = INFINITY;
+        for (; end < bin->n_entries && entries[end].statistic == entries[first].statistic; end++)
+            least = MIN(least, scores[entries[end].index]);
+        for (; first < end; first++)
+            scores[entries[first].index] = least;
+    }
+}
+
 /* Sorts the statistics into bins by the size of their sets. Each bin gets a slice of `entries`. */
 static bool fill_bins(LcNullPool pool, const LcSizeBins *by_size, Bin *bins, Entry *entries,
                       GError **error)
@@ -271,6 +286,7 @@ bool lc_count_size_matched(LcNullPool pool, LcExceedances *counts, LcNullPeak *p
         if (!sort_bin(bin, pool.stop, error))
             return false;
         score_bin(bin, scores);
+        keep_ties(bin, scores);
         for (const Entry *entry = bin->entries; entry < bin->entries + bin->n_entries; entry++)
             note_peak(pool, entry->index, sqrtf(entry->statistic) - (float)bin->trend.means[2],
                       peaks);

@@ -11,7 +11,6 @@ typedef struct {
     uint32_t n_genes;
     uint32_t *variants; /* distinct tested variants, in an order that only `genes` decides */
     uint32_t n_variants;
-    double seconds; /* an estimate of what gathering it took */
 
     LcNeighborSearch *search; /* owns `genes` */
     bool *is_gathered;        /* for each tested variant; all false between calls */
@@ -25,7 +24,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcNeighborhood, lc_neighborhood_free)
  * or a rewired copy. */
 void lc_neighborhood_gather(LcNeighborhood *neighborhood, const LcGraph *graph, uint32_t center);
 
-/* The same in the tested genes' own graph, where stand_ins[g] has taken the place of each gene g.
- */
-void lc_neighborhood_gather_swapped(LcNeighborhood *neighborhood, const uint32_t *stand_ins,
-                                    uint32_t center);
+/* The same in a graph on the tested genes that is made on demand, without fail. */
+void lc_neighborhood_gather_listed(LcNeighborhood *neighborhood, LcListNeighbors list_neighbors,
+                                   void *graph, uint32_t center);

@@ -28,7 +28,6 @@ REAL_BOUNDS = 0.07, 0.10  # only 20 traits, whose signal may truly gather in the
 WITH_HUBS = Shape(samples=1000, genes=1500, variants_per_gene=6, edges=6000)
 SMALL = Shape(samples=150, genes=60, variants_per_gene=8, edges=80)
 SEVERAL_TRAITS, FAMILY_BOUND = 5, 0.06
-PLANTED = Shape(samples=500, genes=200, variants_per_gene=4, edges=350)
 PLANTED_SHARES = 0.05, 0.2  # of the variance, so that some are missed and many are borderline
 POWER_BOUND = 0.02
 
@@ -143,7 +142,8 @@ def check_nulls(given: argparse.Namespace, folder: Path) -> Iterator[bool]:
 
 
 def check_planted(given: argparse.Namespace, folder: Path) -> Iterator[bool]:
-    make_cohort(PLANTED, folder, seed=given.seed)
+    shape = Shape(samples=500, genes=given.genes, variants_per_gene=4, edges=given.genes * 7 // 4)
+    make_cohort(shape, folder, seed=given.seed)
     inputs = common.cohort_inputs(folder)
     cohort = Cohort(inputs, given.seed)
     members = defaultdict(list, {gene: [gene] for gene in cohort.owned})
@@ -157,7 +157,7 @@ def check_planted(given: argparse.Namespace, folder: Path) -> Iterator[bool]:
         causal = cohort.variants_in(members[center])
         share = cohort.rng.uniform(*PLANTED_SHARES)
         traits[name] = cohort.trait(causal, share, 1 / cohort.counts[causal].std(axis=1))
-    traits |= {f"noise_{t}": cohort.rng.normal(size=PLANTED.samples) for t in range(given.traits)}
+    traits |= {f"noise_{t}": cohort.rng.normal(size=shape.samples) for t in range(given.traits)}
     names = cohort.rng.permutation(list(traits))
     cohort.write(inputs["phenotypes"], {name: traits[name] for name in names})
     print(f"| {len(traits)} traits | Planted found | Noise with a hit | Mean permutations |")
@@ -185,6 +185,7 @@ def main() -> int:
     parser.add_argument("--traits", type=int, default=100, help="of each kind")
     parser.add_argument("--permutations", type=int, help="by default waves")
     parser.add_argument("--samples", type=int, help="about so many of the yeast's; by default all")
+    parser.add_argument("--genes", type=int, default=2100, help="of the planted cohort")
     parser.add_argument("--cohorts", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()

@@ -25,6 +25,7 @@ class Wait:
 
 OBSERVED: dict[str, object] = {"permutations": 0}
 SELF_CONTAINED: dict[str, object] = {"kinship": "none", "pcs": 0, "permutations": 300}
+REWIRING: dict[str, object] = {"permutations": 10, "null_model": "pooled"}
 PAIRS: dict[str, object] = {"kinship": "none", "epistasis": True, "max_pairs": 50_000}
 WAITS = [
     Wait("Principal components", PLANT, {**OBSERVED, "kinship": "none", "pcs": 10}),
@@ -42,8 +43,8 @@ WAITS = [
         FEW_SAMPLES,
         {"kinship": "none", "pcs": 0, "permutations": 1000},
     ),
-    Wait("10 permutations that rewire 8,000 edges", FEW_SAMPLES, {"permutations": 10}, True),
-    Wait("10 permutations that rewire 200,000 edges", MANY_EDGES, {"permutations": 10}, True),
+    Wait("10 permutations that rewire 8,000 edges", FEW_SAMPLES, REWIRING, True),
+    Wait("10 permutations that rewire 200,000 edges", MANY_EDGES, REWIRING, True),
     Wait("`explain`, with pairs", PLANT, PAIRS, True, "explain"),
     Wait("`explain`, with pairs", MANY_SAMPLES, PAIRS, True, "explain"),
 ]

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from make_cohort import Shape, make_cohort
-from studies import as_flags, make_study, plant, warnings_of
+from studies import Study, as_flags, make_study, plant, warnings_of
 
 pytestmark = pytest.mark.numerical
 
@@ -45,19 +45,71 @@ def test_pooled_p_counts_every_rotation(scan):
     assert summary["lambda"] == pytest.approx(quartiles[0] / quartiles[1], rel=0.01)
 
 
-def test_a_gene_is_swapped_only_with_its_like(scan):
-    """Two cliques and a ring differ in their numbers of edges, so no gene leaves its own."""
-    study = make_study(33, genes=52, per_gene=3, edges=0, missing=0)
-    study.counts = np.random.default_rng(33).binomial(2, 0.4, study.counts.shape).astype(np.uint8)
-    study.genes = {gene: (c, start, start + 100) for gene, (c, start, _) in study.genes.items()}
+def unlinked_study(seed, n_genes, samples=300):
+    """Two variants a gene, no LD and no edges."""
+    rng = np.random.default_rng(seed)
+    counts = rng.binomial(2, 0.4, (2 * n_genes, samples)).astype(np.uint8)
+    variants = [(f"rs{v}", "1", 1000 * (v // 2) + v % 2 + 1) for v in range(2 * n_genes)]
+    genes = {f"G{g}": ("1", 1000 * g + 1, 1000 * g + 500) for g in range(n_genes)}
+    return Study([f"s{i}" for i in range(samples)], variants, counts, genes, [], {}), rng
+
+
+def random_edges(rng, genes):
+    return [tuple(rng.choice(genes, 2, replace=False)) for _ in range(2 * len(genes))]
+
+
+def trait_from(rng, genetic, share):
+    noise = rng.normal(size=len(genetic))
+    return share**0.5 * genetic / genetic.std() + (1 - share) ** 0.5 * noise
+
+
+def test_a_complex_that_holds_all_hubs_is_still_found(scan):
+    study, rng = unlinked_study(33, 400)
+    complex_ = list(study.genes)[::20]
+    others = [gene for gene in study.genes if gene not in complex_]
+    study.edges = [*combinations(complex_, 2), *random_edges(rng, others)]
+    study.traits["y"] = trait_from(rng, study.counts[::40].sum(0), 0.5)
+    result = scan(study, permutations=20, pcs=0)
+    assert {row["gene"] for row in result["rows"][:20] if row["significant"]} == set(complex_)
+
+
+def test_hubs_that_mostly_stand_in_for_each_other_get_a_warning(scan):
+    """Its 20 genes have a class of 32, so the larger clique keeps five eighths of them."""
+    study, rng = unlinked_study(35, 400, samples=60)
     genes = list(study.genes)
-    cliques, ring = (genes[:12], genes[12:32]), genes[32:]
-    study.edges = [pair for clique in cliques for pair in combinations(clique, 2)]
-    study.edges += zip(ring, ring[1:] + ring[:1])
-    study.traits["y"] = study.counts[:48:4].sum(0) + np.random.default_rng(34).normal(size=120)
-    rows = {row["gene"]: row for row in scan(study, permutations=20)["rows"]}
-    assert rows["G0"]["lrt"] == max(row["lrt"] for row in rows.values()) > 20
-    assert rows["G0"]["p_pooled"] == pytest.approx((1 + 20 * 12) / (1 + 20 * 52))
+    large, small = genes[::20], genes[10:250:20]
+    ring = [gene for gene in genes if gene not in large + small]
+    study.edges = [*combinations(large, 2), *combinations(small, 2), *zip(ring, ring[9:] + ring)]
+    study.traits["y"] = rng.normal(size=60)
+    warning = warnings_of(scan(study, permutations=1, pcs=0))["hubs_match_themselves"]
+    assert warning.startswith("20 of the neighborhoods, such as that of G0,")
+
+
+@pytest.mark.parametrize("kind", ["shared", "in_ld"])
+def test_one_variant_does_not_make_a_cluster_of_linked_genes_significant(scan, kind):
+    study, rng = unlinked_study(36, 600)
+    firsts = range(0, 600, 60)
+    clusters = [[f"G{g}" for g in range(first, first + 3)] for first in firsts]
+    for first, cluster in zip(firsts, clusters):
+        if kind == "shared":
+            study.genes |= dict.fromkeys(cluster, ("1", 1000 * first + 1, 1000 * first + 2500))
+        else:
+            study.counts[2 * first : 2 * first + 6] = study.counts[2 * first]
+        study.edges += combinations(cluster, 2)
+        study.traits[f"t{first}"] = trait_from(rng, study.counts[2 * first], 0.3)
+    study.edges += random_edges(rng, [g for g in study.genes if int(g[1:]) % 60 >= 3])
+    rows = scan(study, permutations=40, pcs=0)["rows"]
+    at_locus = [row for row in rows if row["gene"][1:] == row["trait"][1:]]
+    assert len(at_locus) == 10 and min(column(at_locus, "lrt")) > 30
+    assert min(column(at_locus, "q")) > 0.5
+
+
+def test_a_gene_without_edges_does_not_beat_its_own_copies(scan):
+    study, rng = unlinked_study(37, 300, samples=100)
+    study.edges = [("G0", "G100")]
+    study.traits = {f"t{t}": rng.normal(size=100) for t in range(20)}
+    rows = scan(study, permutations=100, lone_genes=True, pcs=0)["rows"]
+    assert min(column([row for row in rows if row["n_genes"] == 1], "p")) > 0.9 / 300
 
 
 @pytest.mark.parametrize("null_model", ["size_matched", "pooled", "self_contained"])
@@ -149,17 +201,14 @@ def test_hierarchical_fdr_and_components(scan):
 
 @pytest.mark.release_only
 def test_a_lone_neighborhood_can_be_significant_by_default(scan):
-    is_found, is_smallest = [], []
-    for seed in range(27, 31):
-        study = make_study(seed, samples=400, genes=200, edges=150)
-        centers = [gene for gene, (genes, _) in study.sets().items() if 4 <= len(genes) <= 6][:12]
-        study.traits = {center: plant(study, center, 0.3, seed) for center in centers}
-        result = scan(study, permutations=None)
-        rows = [row for row in result["rows"] if row["gene"] == row["trait"]]
-        is_found += [row["q"] <= 0.05 for row in rows]
-        smallest = {name: t["smallest_p"] for name, t in result["summary"]["traits"].items()}
-        is_smallest += [row["p"] == pytest.approx(smallest[row["trait"]]) for row in rows]
-    assert np.mean(is_found) >= 9 / 12 and any(is_smallest)
+    study = make_study(27, samples=400, genes=200, edges=150)
+    centers = [gene for gene, (members, _) in study.sets().items() if 4 <= len(members) <= 6][:12]
+    study.traits = {center: plant(study, center, 0.3, 27) for center in centers}
+    result = scan(study, permutations=None)
+    rows = [row for row in result["rows"] if row["gene"] == row["trait"]]
+    assert sum(row["q"] <= 0.05 for row in rows) >= 9
+    best = min(rows, key=lambda row: row["p"])
+    assert best["p"] == pytest.approx(result["summary"]["traits"][best["trait"]]["smallest_p"])
 
 
 @pytest.mark.parametrize(

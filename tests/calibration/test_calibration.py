@@ -16,7 +16,7 @@ COMMANDS = [
     "scan_calibration.py nulls --cohorts 400",
     "scan_calibration.py yeast --permutations 10 --samples 1000",
     "scan_calibration.py hubs --permutations 10",
-    "scan_calibration.py planted",
+    "scan_calibration.py planted --genes 520",
     "rank_calibration.py independent clumps clumps-coding pan-tissue",
     "enrich_calibration.py shuffled --runs 100",
     "enrich_calibration.py null --runs 50",

@@ -82,7 +82,7 @@ static void test_agrees_with_shortest_paths(void)
                 lc_find_within_hops(search, hops > 0 ? example.graph : NULL, center, hops);
                 check_found(search, &example, center, hops);
                 g_assert_true(lc_find_nearest(search, list_inner_nodes,
-                                              &(Question){&example, center, hops}, center,
+                                              &(Question){&example, center, hops}, center, UINT_MAX,
                                               search->count, NULL));
                 check_found(search, &example, center, hops);
             }
@@ -104,9 +104,9 @@ static void test_is_usable_after_a_failure(void)
 {
     g_autoptr(LcNeighborSearch) search = lc_neighbor_search_new(N_NODES, NULL);
     g_autoptr(GError) error = NULL;
-    g_assert_false(lc_find_nearest(search, fail_beyond_center, NULL, 0, 4, &error));
+    g_assert_false(lc_find_nearest(search, fail_beyond_center, NULL, 0, UINT_MAX, 4, &error));
     g_assert_error(error, LC_ERROR, LC_ERROR_SYSTEM);
-    g_assert_true(lc_find_nearest(search, fail_beyond_center, NULL, 0, 2, NULL));
+    g_assert_true(lc_find_nearest(search, fail_beyond_center, NULL, 0, UINT_MAX, 2, NULL));
     g_assert_cmpuint(search->count, ==, 2);
     g_assert_cmpuint(search->nodes[1], ==, 1);
 }

@@ -94,7 +94,7 @@ static bool find_neighborhood(Set *set, const char *center, GError **error)
 {
     g_autoptr(LcNeighborSearch) search = lc_neighbor_search_new(set->n_genes, error);
     if (!search || !add_if_scored(set, center, error) ||
-        !lc_find_nearest(search, list_neighbors, set, 0, set->n_genes, error))
+        !lc_find_nearest(search, list_neighbors, set, 0, UINT_MAX, set->n_genes, error))
         return false;
     for (uint32_t m = 0; m < search->count; m++) {
         int64_t distance =

@@ -61,7 +61,7 @@ static bool find_members(Members *members, const char *center, GError **error)
         return false;
     if (lc_names_count(members->ids) == 0)
         return true;
-    if (!lc_find_nearest(search, list_neighbors, members, 0, members->n_genes, error))
+    if (!lc_find_nearest(search, list_neighbors, members, 0, UINT_MAX, members->n_genes, error))
         return false;
     for (uint32_t m = 0; m < search->count; m++) {
         const json_t *parent = json_array_get(members->genes, search->parents[m]);

@@ -2,73 +2,115 @@
 
 #include "locinet/memory.h"
 
-#include <stdlib.h>
-
-static const double WIDTH = 1.2; /* a class spans at least this factor in its measure */
-
-static size_t count_edges(const LcTestedGenes *tested, uint32_t gene)
-{
-    return lc_graph_degree(tested->graph, gene);
-}
-
-static size_t count_variants(const LcTestedGenes *tested, uint32_t gene)
-{
-    return lc_sets_size(tested->gene_variants, gene);
-}
+#include <string.h>
 
 typedef struct {
+    const LcVariant *variants; /* the genotypes' */
     const LcTestedGenes *tested;
-    size_t (*measure)(const LcTestedGenes *tested, uint32_t gene);
-    size_t fewest; /* genes in a class */
-} Order;
+    int64_t reach; /* of a locus, in bases */
+} Genome;
 
-static int compare_descending(const void *left, const void *right, void *data)
+/* The bases from one tested variant to a later one, or -1 unless they are on one chromosome. */
+static int64_t distance(const Genome *genome, uint32_t from, uint32_t to)
 {
-    const Order *order = data;
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    size_t of_a = order->measure(order->tested, a), of_b = order->measure(order->tested, b);
-    return of_a != of_b ? (of_a < of_b) - (of_a > of_b) : (a > b) - (a < b);
+    const LcVariant *a = &genome->variants[genome->tested->variants[from]];
+    const LcVariant *b = &genome->variants[genome->tested->variants[to]];
+    return a->chromosome == b->chromosome && a->chromosome != LC_NONE ? b->position - a->position
+                                                                      : -1;
 }
 
-/* How many of the `genes`, which are in that order, make up the first class. */
-static size_t cut(Order order, const uint32_t *genes, size_t count)
+/* A megabase is the custom for human loci. In a small genome it would join much of the network. */
+static int64_t reach_of_locus(const Genome *genome)
 {
-    size_t largest = order.measure(order.tested, genes[0]);
-    for (size_t end = order.fewest; end + order.fewest <= count; end++) {
-        size_t next = order.measure(order.tested, genes[end]);
-        if ((double)next * WIDTH < (double)largest &&
-            next < order.measure(order.tested, genes[end - 1]))
-            return end;
+    enum {
+        LONGEST = 1000000,
+        REACHES_IN_GENOME = 200
+    };
+    int64_t length = 0;
+    for (uint32_t variant = 1; variant < genome->tested->n_variants; variant++)
+        length += MAX(distance(genome, variant - 1, variant), 0);
+    return MIN(LONGEST, length / REACHES_IN_GENOME);
+}
+
+static bool are_one_locus(const Genome *genome, LcEdge edge)
+{
+    const LcSets *owned = genome->tested->gene_variants;
+    const uint32_t *a = lc_sets_members(owned, edge.a), *a_end = a + lc_sets_size(owned, edge.a);
+    const uint32_t *b = lc_sets_members(owned, edge.b), *b_end = b + lc_sets_size(owned, edge.b);
+    if (a_end[-1] < *b)
+        a = a_end - 1;
+    for (; a < a_end && b < b_end; *a < *b ? a++ : b++) {
+        int64_t apart = *a == *b ? 0 : distance(genome, MIN(*a, *b), MAX(*a, *b));
+        if (apart >= 0 && apart <= genome->reach)
+            return true;
     }
-    return count;
+    return false;
 }
 
-LcSets *lc_swap_strata_new(const LcTestedGenes *tested, GError **error)
+LcGeneSwaps *lc_gene_swaps_new(const LcStudy *study, const LcTestedGenes *tested, GError **error)
 {
-    g_autoptr(LcSets) strata = lc_sets_new(tested->n_genes);
-    g_autofree uint32_t *genes = LC_NEW(uint32_t, tested->n_genes, error);
-    if (!genes)
+    const LcGraph *graph = tested->graph;
+    g_autofree LcEdge *edges = LC_NEW(LcEdge, graph->n_edges, error);
+    if (!edges)
         return NULL;
-    for (uint32_t gene = 0; gene < tested->n_genes; gene++)
-        genes[gene] = gene;
-    /* Larger classes leave a hub's neighbors with more edges than their stand-ins. Smaller ones
-     * bring the genes of a true hit together again by chance. */
-    Order by_edges = {tested, count_edges, 12}, by_variants = {tested, count_variants, 30};
-    qsort_r(genes, tested->n_genes, sizeof *genes, compare_descending, &by_edges);
-    for (size_t first = 0; first < tested->n_genes;) {
-        size_t end = first + cut(by_edges, genes + first, tested->n_genes - first);
-        qsort_r(genes + first, end - first, sizeof *genes, compare_descending, &by_variants);
-        for (size_t count = 0; first < end; first += count) {
-            count = cut(by_variants, genes + first, end - first);
-            if (!lc_sets_add(strata, genes + first, count, error))
-                return NULL;
+    Genome genome = {study->map->genotypes->variants, tested};
+    genome.reach = reach_of_locus(&genome);
+    size_t n_local = 0, n_distant = 0; /* they fill `edges` from its two ends */
+    for (uint32_t gene = 0; gene < graph->n_nodes; gene++) {
+        if (!lc_may_continue(study->stop, error))
+            return NULL;
+        for (size_t at = graph->offsets[gene]; at < graph->offsets[gene + 1]; at++) {
+            LcEdge edge = {gene, graph->neighbors[at]};
+            if (edge.a < edge.b)
+                edges[are_one_locus(&genome, edge) ? n_local++ : graph->n_edges - ++n_distant] =
+                    edge;
         }
     }
-    return g_steal_pointer(&strata);
+    g_autoptr(LcGeneSwaps) swaps = g_new0(LcGeneSwaps, 1);
+    swaps->local = lc_graph_new(graph->n_nodes, edges, n_local, error);
+    if (swaps->local)
+        swaps->distant = lc_graph_new(graph->n_nodes, edges + n_local, n_distant, error);
+    if (swaps->distant)
+        swaps->strata =
+            lc_swap_strata_new(tested, swaps->distant, study->stop, &swaps->confined, error);
+    return swaps->strata ? g_steal_pointer(&swaps) : NULL;
 }
 
-void lc_swap_genes(const LcSets *strata, LcRandom random, uint32_t *stand_ins)
+void lc_gene_swaps_free(LcGeneSwaps *swaps)
 {
+    if (!swaps)
+        return;
+    lc_graph_free(swaps->local);
+    lc_graph_free(swaps->distant);
+    lc_sets_free(swaps->strata);
+    g_free(swaps);
+}
+
+LcSwapped *lc_swapped_new(const LcGeneSwaps *swaps, GError **error)
+{
+    size_t n_genes = swaps->local->n_nodes;
+    g_autoptr(LcSwapped) swapped = g_new0(LcSwapped, 1);
+    swapped->swaps = swaps;
+    swapped->stand_ins = LC_NEW(uint32_t, n_genes, error);
+    swapped->places = LC_NEW(uint32_t, n_genes, error);
+    swapped->neighbors = LC_NEW(uint32_t, 2 * n_genes, error);
+    return swapped->neighbors ? g_steal_pointer(&swapped) : NULL;
+}
+
+void lc_swapped_free(LcSwapped *swapped)
+{
+    if (!swapped)
+        return;
+    g_free(swapped->stand_ins);
+    g_free(swapped->places);
+    g_free(swapped->neighbors);
+    g_free(swapped);
+}
+
+void lc_swap_genes(LcSwapped *swapped, LcRandom random)
+{
+    const LcSets *strata = swapped->swaps->strata;
+    uint32_t *stand_ins = swapped->stand_ins;
     for (uint32_t stratum = 0; stratum < strata->count; stratum++) {
         const uint32_t *genes = lc_sets_members(strata, stratum);
         /* The inside-out form of the Fisher-Yates shuffle. */
@@ -78,4 +120,21 @@ void lc_swap_genes(const LcSets *strata, LcRandom random, uint32_t *stand_ins)
             stand_ins[other] = genes[i];
         }
     }
+    for (uint32_t place = 0; place < swapped->swaps->local->n_nodes; place++)
+        swapped->places[stand_ins[place]] = place;
+}
+
+bool lc_list_swapped(void *data, uint32_t gene, const uint32_t **neighbors, size_t *n_neighbors,
+                     G_GNUC_UNUSED GError **error)
+{
+    LcSwapped *swapped = data;
+    const LcGraph *local = swapped->swaps->local, *distant = swapped->swaps->distant;
+    size_t count = lc_graph_degree(local, gene);
+    memcpy(swapped->neighbors, local->neighbors + local->offsets[gene], count * sizeof(uint32_t));
+    uint32_t place = swapped->places[gene];
+    for (size_t at = distant->offsets[place]; at < distant->offsets[place + 1]; at++)
+        swapped->neighbors[count++] = swapped->stand_ins[distant->neighbors[at]];
+    *neighbors = swapped->neighbors;
+    *n_neighbors = count;
+    return true;
 }

@@ -1,16 +1,39 @@
-/* Gives each place in the network another gene that is like its own.
+/* Null networks in which each place has another gene that is like its own (swap_strata.h), so that
+ * every observed set has null sets of its own size and make-up.
  *
- * Causal genes tend to have many edges, and a gene's signal depends on its length. So the tested
- * genes are cut into strata that are alike in their numbers of edges and of variants, and a
- * permutation shuffles each stratum. The network keeps its shape, and every observed set has null
- * sets of its own size and make-up, even a hub among hubs. */
+ * An edge between genes of one locus stays with those genes. Such genes share variants or are in
+ * LD, and if null sets never held them together, one causal variant would make their neighborhood
+ * significant. */
 #pragma once
 
+#include "analyses/scan/swap_strata.h"
 #include "locinet/random.h"
-#include "study/tested_genes.h"
 
-/* Each stratum is one of the sets, and its members are tested genes. */
-LcSets *lc_swap_strata_new(const LcTestedGenes *tested, GError **error);
+typedef struct {
+    LcGraph *local;   /* the edges within loci */
+    LcGraph *distant; /* all others, whose ends are the places */
+    LcSets *strata;
+    LcConfined confined;
+} LcGeneSwaps;
 
-/* Writes for each tested gene the gene that takes its place. */
-void lc_swap_genes(const LcSets *strata, LcRandom random, uint32_t *stand_ins);
+LcGeneSwaps *lc_gene_swaps_new(const LcStudy *study, const LcTestedGenes *tested, GError **error);
+void lc_gene_swaps_free(LcGeneSwaps *swaps);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcGeneSwaps, lc_gene_swaps_free)
+
+/* One null network at a time. */
+typedef struct {
+    const LcGeneSwaps *swaps;
+    uint32_t *stand_ins; /* the gene in each place, where a place is named by its own gene */
+    uint32_t *places;    /* the reverse */
+    uint32_t *neighbors; /* that were listed last */
+} LcSwapped;
+
+LcSwapped *lc_swapped_new(const LcGeneSwaps *swaps, GError **error);
+void lc_swapped_free(LcSwapped *swapped);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSwapped, lc_swapped_free)
+
+void lc_swap_genes(LcSwapped *swapped, LcRandom random);
+
+/* An LcListNeighbors for an LcSwapped. It cannot fail, and may list a gene twice. */
+bool lc_list_swapped(void *data, uint32_t gene, const uint32_t **neighbors, size_t *n_neighbors,
+                     GError **error);

@@ -20,6 +20,7 @@ library_sources += files(
   'scan.c',
   'stopping.c',
   'summary.c',
+  'swap_strata.c',
   'tables.c',
   'waves.c',
 )

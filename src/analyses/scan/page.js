@@ -142,12 +142,12 @@ export default {
     },
     p_pooled: {
       heading: 'p, pooled',
-      meaning: 'p against random neighborhoods of any size, as in networkGWAS.',
+      meaning: 'p against random neighborhoods of any size.',
       isRare: true,
     },
     p_size_matched: {
       heading: 'p, size-matched',
-      meaning: 'p against random neighborhoods of the same size.',
+      meaning: 'p against random neighborhoods that are like it in size and edges.',
       isRare: true,
     },
   },

@@ -1,6 +1,5 @@
 #include "analyses/scan/rounds.h"
 
-#include "analyses/scan/gene_swaps.h"
 #include "analyses/scan/stopping.h"
 #include "locinet/memory.h"
 #include "model/kinship.h"
@@ -12,7 +11,7 @@ void lc_rounds_free(LcRounds *rounds)
     if (!rounds)
         return;
     lc_tested_genes_free(rounds->tested);
-    lc_sets_free(rounds->strata);
+    lc_gene_swaps_free(rounds->swaps);
     g_free(rounds->shifts);
     g_free(rounds->n_genes);
     g_free(rounds->n_variants);
@@ -77,8 +76,8 @@ static bool prepare_permutations(LcRounds *rounds, GError **error)
         rounds->n_permutations = most_in_waves(rounds);
     if (rounds->options.null_model != LC_NULL_SIZE_MATCHED || !rounds->study->network)
         return !rounds->is_competitive || draw_shifts(rounds, error);
-    rounds->strata = lc_swap_strata_new(rounds->tested, error);
-    return rounds->strata != NULL;
+    rounds->swaps = lc_gene_swaps_new(rounds->study, rounds->tested, error);
+    return rounds->swaps != NULL;
 }
 
 static bool measure_sets(LcRounds *rounds, GError **error)
@@ -97,7 +96,6 @@ static bool measure_sets(LcRounds *rounds, GError **error)
         const LcNeighborhood *observed = lc_round_set(sets, 0, center);
         rounds->n_genes[center] = observed->n_genes;
         rounds->n_variants[center] = observed->n_variants;
-        rounds->gathering_seconds += observed->seconds;
         rounds->n_null_variants[center] =
             (sets_move ? lc_round_set(sets, 1, center) : observed)->n_variants;
     }
@@ -126,11 +124,11 @@ LcRoundSets *lc_round_sets_new(const LcRounds *rounds, GError **error)
     g_autoptr(LcRoundSets) sets = g_new0(LcRoundSets, 1);
     sets->rounds = rounds;
     sets->neighborhood = lc_neighborhood_new(rounds->tested, error);
-    if (rounds->strata)
-        sets->stand_ins = LC_NEW(uint32_t, rounds->tested->n_genes, error);
+    if (rounds->swaps)
+        sets->swapped = lc_swapped_new(rounds->swaps, error);
     else
         sets->rewirer = lc_rewirer_new(rounds->tested->graph, error);
-    return sets->stand_ins || sets->rewirer ? g_steal_pointer(&sets) : NULL;
+    return sets->swapped || sets->rewirer ? g_steal_pointer(&sets) : NULL;
 }
 
 void lc_round_sets_free(LcRoundSets *sets)
@@ -138,7 +136,7 @@ void lc_round_sets_free(LcRoundSets *sets)
     if (!sets)
         return;
     lc_neighborhood_free(sets->neighborhood);
-    g_free(sets->stand_ins);
+    lc_swapped_free(sets->swapped);
     lc_rewirer_free(sets->rewirer);
     g_free(sets);
 }
@@ -154,12 +152,14 @@ static void rotate(LcNeighborhood *set, uint32_t shift)
 static void permute_network(LcRoundSets *sets, size_t round)
 {
     const LcRounds *rounds = sets->rounds;
-    LcRandom random = lc_random_new(rounds->study->options.seed, "rewiring", round);
-    if (rounds->strata)
-        lc_swap_genes(rounds->strata, random, sets->stand_ins);
-    else
+    uint64_t seed = rounds->study->options.seed;
+    if (rounds->swaps) {
+        lc_swap_genes(sets->swapped, lc_random_new(seed, "swaps", round));
+    } else {
+        LcRandom random = lc_random_new(seed, "rewiring", round);
         sets->rewired =
             lc_rewire(sets->rewirer, rounds->options.rewire, &random, rounds->study->stop);
+    }
     sets->round = round;
 }
 
@@ -171,8 +171,9 @@ const LcNeighborhood *lc_round_set(LcRoundSets *sets, size_t round, uint32_t cen
         permute_network(sets, round);
     if (round == 0) {
         lc_neighborhood_gather(set, rounds->tested->graph, center);
-    } else if (rounds->strata) {
-        lc_neighborhood_gather_swapped(set, sets->stand_ins, center);
+    } else if (rounds->swaps) {
+        lc_neighborhood_gather_listed(set, lc_list_swapped, sets->swapped,
+                                      sets->swapped->stand_ins[center]);
     } else {
         lc_neighborhood_gather(set, lc_rewirer_graph(sets->rewirer), center);
         /* Rotating a set that holds every variant would only reorder it, and the rounding errors of

@@ -6,6 +6,7 @@
  * shuffles the trait, and the sets stay as observed. */
 #pragma once
 
+#include "analyses/scan/gene_swaps.h"
 #include "analyses/scan/scan.h"
 #include "locinet/rewire.h"
 #include "study/neighborhood.h"
@@ -23,14 +24,13 @@ typedef struct {
     LcTestedGenes *tested;
     size_t n_permutations; /* the most that a trait gets; it may be cut to the number of shifts */
     bool is_competitive;   /* whether permutations change the sets; if not, the trait */
-    LcSets *strata;        /* where permutations swap genes */
+    LcGeneSwaps *swaps;    /* where permutations swap genes */
     uint32_t *shifts;      /* where they rotate the genome: each round's shift */
 
     /* The size of each tested gene's neighborhood. */
     uint32_t *n_genes;
     uint32_t *n_variants;
     uint32_t *n_null_variants; /* in the first permutation, for estimating the cost of all */
-    double gathering_seconds;  /* for the sets of one round */
 } LcRounds;
 
 LcRounds *lc_rounds_new(const LcStudy *study, const LcSampleGroup *group, LcScanOptions options,
@@ -45,10 +45,10 @@ size_t lc_wave_end(const LcRounds *rounds, size_t n_done);
 typedef struct {
     const LcRounds *rounds;
     LcNeighborhood *neighborhood;
-    uint32_t *stand_ins; /* where permutations swap genes */
-    LcRewirer *rewirer;  /* or else */
-    size_t round;        /* whose network those hold */
-    double rewired;      /* the share of the original edges that this network lacks */
+    LcSwapped *swapped; /* where permutations swap genes */
+    LcRewirer *rewirer; /* or else */
+    size_t round;       /* whose network those hold */
+    double rewired;     /* the share of the original edges that this network lacks */
 } LcRoundSets;
 
 LcRoundSets *lc_round_sets_new(const LcRounds *rounds, GError **error);

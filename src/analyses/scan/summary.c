@@ -23,7 +23,28 @@ static void warn_of_few_permutations(const LcRounds *rounds)
                        "with %zu permutations a lone top neighborhood cannot be significant%s; "
                        "that takes %.0f",
                        rounds->n_permutations,
-                       rounds->study->n_traits > 1 ? ", unless other traits have hits" : "", needed);
+                       rounds->study->n_traits > 1 ? ", unless other traits have hits" : "",
+                       needed);
+}
+
+static void append_gene(const LcRounds *rounds, uint32_t index, GString *text)
+{
+    const LcGene *gene = &rounds->study->map->genes->genes[rounds->tested->genes[index]];
+    g_string_append(text, gene->id);
+    if (gene->symbol && !g_str_equal(gene->symbol, gene->id))
+        g_string_append_printf(text, " (%s)", gene->symbol);
+}
+
+static void warn_of_confined(const LcRounds *rounds, LcConfined confined)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    append_gene(rounds, confined.worst, name);
+    lc_report_warn(
+        rounds->study->report, "hubs_match_themselves",
+        "%u of the neighborhoods, such as that of %s, hold most of the genes with as many "
+        "edges as theirs. Their null sets are largely the same genes, so it takes a "
+        "much stronger signal to make them significant",
+        confined.count, name->str);
 }
 
 static void report_permutations(const LcRounds *rounds, LcReport *report, size_t count)
@@ -54,6 +75,9 @@ void lc_summarize_plan(const LcRounds *rounds)
             report_permutations(rounds, report, rounds->n_permutations);
     }
     warn_of_few_permutations(rounds);
+    if (rounds->swaps && rounds->swaps->confined.count > 0 && rounds->n_permutations > 0 &&
+        rounds->group == rounds->study->groups->pdata[0])
+        warn_of_confined(rounds, rounds->swaps->confined);
     if (rounds->options.null_model == LC_NULL_POOLED && tested->hops > 1 &&
         rounds->n_permutations > 0)
         lc_report_warn(rounds->study->report, "pooled_null_is_conservative",
@@ -83,10 +107,8 @@ static void append_genes(const LcRounds *rounds, uint32_t variant, GString *text
         for (size_t at = 0; at < lc_sets_size(tested->gene_variants, index); at++) {
             if (tested->variants[lc_sets_members(tested->gene_variants, index)[at]] != variant)
                 continue;
-            const LcGene *gene = &rounds->study->map->genes->genes[tested->genes[index]];
-            g_string_append_printf(text, "%s%s", separator, gene->id);
-            if (gene->symbol && !g_str_equal(gene->symbol, gene->id))
-                g_string_append_printf(text, " (%s)", gene->symbol);
+            g_string_append(text, separator);
+            append_gene(rounds, index, text);
             separator = ", ";
         }
     }

@@ -12,6 +12,7 @@
 #include "model/working_model.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -345,8 +346,12 @@ LcEstimate lc_null_fit_estimate(const LcStudy *study, const LcSampleGroup *group
         return estimate;
     bool has_matrix = lc_has_kinship_matrix(group);
     LcEstimate whitener = lc_whitener_estimate(n);
-    estimate.seconds = usual_products(has_matrix, is_logistic) * lc_kinship_product_seconds(group) +
-                       (has_matrix ? 2 * whitener.seconds : 0);
+    /* With far fewer variants than samples, K's nonzero eigenvalues lie close together, and the
+     * solver needs fewer steps. */
+    double spread = has_matrix ? 1 : fmin(2 * (double)group->n_kinship_variants / (double)n, 1);
+    estimate.seconds =
+        sqrt(spread) * usual_products(has_matrix, is_logistic) * lc_kinship_product_seconds(group) +
+        (has_matrix ? whitener.seconds : 0);
     estimate.shared_bytes +=
         has_matrix ? whitener.shared_bytes + lc_solver_bytes(n, LC_STRIP_WIDTH)
                    : LC_MAX_FOLDS * row_bytes + lc_solver_bytes(n, LC_MAX_KINSHIP_ROWS);

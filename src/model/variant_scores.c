@@ -245,8 +245,8 @@ LcEstimate lc_scoring_estimate(const LcStudy *study, const LcSampleGroup *group,
     size_t n = group->samples.count, rank = group->n_fixed_effects;
     size_t row_bytes = lc_padded_samples(n) * sizeof(float);
     bool is_whitened = lc_is_whitened(study, group);
-    double variant_seconds =
-        (double)n * (4e-10 + 1e-10 * (double)rank) + (is_whitened ? lc_whitening_seconds(n) : 0);
+    double variant_seconds = 2e-7 + (double)n * (4e-10 + 1e-10 * (double)rank) +
+                             (is_whitened ? lc_whitening_seconds(n) : 0);
     return (LcEstimate){
         .seconds = (double)n_variants * variant_seconds,
         .shared_bytes = (2 * rank + LC_MAX_FOLDS + 8) * row_bytes,

@@ -206,7 +206,7 @@ LcEstimate lc_kinship_matrix_estimate(size_t n_samples, size_t n_variants)
 {
     size_t stride = lc_padded_samples(n_samples);
     return (LcEstimate){
-        .seconds = 6e-12 * (double)(stride * stride) * (double)n_variants,
+        .seconds = 4.5e-12 * (double)(stride * stride) * (double)n_variants,
         .shared_bytes = stride * stride * sizeof(float),
         .thread_bytes =
             scratch_bytes(stride) + band_width(stride) * band_width(stride) * sizeof(float),

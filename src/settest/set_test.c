@@ -97,7 +97,7 @@ double lc_test_seconds(LcTestShape shape)
     double vectors = responses + (double)shape.n_fixed_effects;
     double product = lc_byte_gram_suits(shape) ? 1.7e-12 : 3.5e-12;
     double forming = lc_uses_sample_gram(shape)
-                         ? n * n * (3.5e-12 * k + 5e-10)
+                         ? n * n * (3.5e-12 * k + 5e-10) + 4e-8 * k
                          : n * (size * (product * size + 1.7e-11 * vectors + 7e-11) + 1.2e-9);
     double reducing = size * (size * (8e-12 * size + 1.4e-9) + 9e-8);
     double fitting = responses * (size * (6e-11 * size + 5e-8) + 1.2e-6);

@@ -249,5 +249,5 @@ size_t lc_whitening_bytes(void)
 
 double lc_whitening_seconds(size_t n_samples)
 {
-    return 6e-12 * (double)(n_samples * n_samples);
+    return 3e-12 * (double)(n_samples * n_samples);
 }

@@ -2,6 +2,8 @@
 
 #include "locinet/memory.h"
 
+static const double EDGE_SECONDS = 4e-9, LISTED_VARIANT_SECONDS = 1e-9;
+
 LcNeighborhood *lc_neighborhood_new(const LcTestedGenes *tested, GError **error)
 {
     g_autoptr(LcNeighborhood) neighborhood = g_new0(LcNeighborhood, 1);
@@ -27,15 +29,18 @@ static void gather_variants(LcNeighborhood *neighborhood)
 {
     LcNeighborSearch *search = neighborhood->search;
     /* Equal sets are then summed in the same order, and get exactly equal statistics. */
+    lc_sort_found(search, neighborhood->tested->n_genes);
     neighborhood->genes = search->nodes;
-    neighborhood->n_genes = (uint32_t)lc_sort_distinct(search->nodes, search->count);
+    neighborhood->n_genes = search->count;
 
     const LcSets *gene_variants = neighborhood->tested->gene_variants;
     bool *is_gathered = neighborhood->is_gathered;
     uint32_t count = 0;
+    size_t n_listed = 0;
     for (uint32_t g = 0; g < neighborhood->n_genes; g++) {
         const uint32_t *variant = lc_sets_members(gene_variants, neighborhood->genes[g]);
         const uint32_t *end = variant + lc_sets_size(gene_variants, neighborhood->genes[g]);
+        n_listed += (size_t)(end - variant);
         for (; variant < end; variant++) {
             if (!is_gathered[*variant])
                 neighborhood->variants[count++] = *variant;
@@ -45,6 +50,8 @@ static void gather_variants(LcNeighborhood *neighborhood)
     for (uint32_t i = 0; i < count; i++)
         is_gathered[neighborhood->variants[i]] = false;
     neighborhood->n_variants = count;
+    neighborhood->seconds =
+        EDGE_SECONDS * (double)search->n_edges + LISTED_VARIANT_SECONDS * (double)n_listed;
 }
 
 void lc_neighborhood_gather(LcNeighborhood *neighborhood, const LcGraph *graph, uint32_t center)

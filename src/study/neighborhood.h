@@ -11,6 +11,7 @@ typedef struct {
     uint32_t n_genes;
     uint32_t *variants; /* distinct tested variants, in an order that only `genes` decides */
     uint32_t n_variants;
+    double seconds; /* an estimate of what gathering it took */
 
     LcNeighborSearch *search; /* owns `genes` */
     bool *is_gathered;        /* for each tested variant; all false between calls */

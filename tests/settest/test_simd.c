@@ -450,7 +450,8 @@ static void check_rank_update(bool is_by_column, bool has_two_sides)
     LcRankUpdate update = {SIZE, RANK, MAX(along, across), is_by_column};
     g_autofree double *matrix = LC_NEW(double, ((size_t)SIZE * SIZE), NULL);
     lc_rank_update_double(update, -2, a, has_two_sides ? b : NULL, matrix, SIZE);
-    update.stop = &(LcStop){true};
+    LcStop stop = true;
+    update.stop = &stop;
     lc_rank_update_double(update, 1, a, NULL, matrix, SIZE);
     for (size_t i = 0; i < SIZE; i++) {
         for (size_t j = 0; j < SIZE; j++) {
@@ -474,7 +475,8 @@ static void test_tridiagonalizing_stops(void)
 {
     double matrix[4] = {1, 0, 2, 3}, band[2 * LC_BAND_ENTRIES];
     g_autofree double *work = g_new(double, lc_tridiagonal_work(2));
-    lc_tridiagonalize(matrix, 2, work, &(LcStop){true}, band);
+    LcStop stop = true;
+    lc_tridiagonalize(matrix, 2, work, &stop, band);
     g_assert_cmpfloat(matrix[2], ==, 2);
     lc_tridiagonalize(matrix, 2, work, NULL, band);
     g_assert_cmpfloat(matrix[2], !=, 2);

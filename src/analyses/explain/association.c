@@ -158,8 +158,8 @@ LcEstimate lc_association_estimate(const LcStudy *study, const LcSampleGroup *gr
     LcEstimate mixed = study->options.has_kinship
                            ? lc_scoring_estimate(study, group, n_variants, UNIT_VARIANTS)
                            : (LcEstimate){0};
-    /* Each variant has the whole basis read, at about a byte for an operation. */
-    double variant_flops = (double)(n_samples * (rank + 4) * sizeof(double));
+    /* Each variant has the whole basis read, at about two bytes for an operation. */
+    double variant_flops = (double)(n_samples * (rank + 4) * sizeof(double)) / 2;
     size_t variant_bytes = rank * sizeof(double) + sizeof(LcMarginal) + sizeof(LcTermTest);
     return (LcEstimate){
         .seconds = mixed.seconds + (double)n_variants * variant_flops / LC_REGRESSION_FLOPS,

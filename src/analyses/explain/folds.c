@@ -174,9 +174,12 @@ LcPhase lc_folds_phase(LcFolds *folds)
 
 LcEstimate lc_folds_estimate(size_t n_samples, size_t n_variants, size_t count)
 {
+    static const double SECONDS_PER_BYTE = 1.5e-9; /* of fresh memory */
+    size_t bytes = triangle(n_variants + 1) * count * sizeof(double);
     return (LcEstimate){
-        .seconds = (double)n_samples * (double)(n_variants * n_variants) / LC_REGRESSION_FLOPS,
-        .shared_bytes = triangle(n_variants + 1) * count * sizeof(double),
+        .seconds = (double)n_samples * (double)(n_variants * n_variants) / LC_REGRESSION_FLOPS +
+                   SECONDS_PER_BYTE * (double)bytes,
+        .shared_bytes = bytes,
         .thread_bytes = (count * RUN + (size_t)3 * TILE) * RUN * sizeof(double),
     };
 }

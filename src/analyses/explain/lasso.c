@@ -86,9 +86,10 @@ LcEstimate lc_lasso_estimate(size_t n_samples, size_t n_variants, size_t n_folds
 {
     size_t n_kept = MIN(MIN(n_samples, n_variants), LC_LASSO_MAX_KEPT);
     size_t fit_bytes = n_kept * (n_variants + LC_LASSO_MAX_KEPT) * sizeof(double);
-    /* Each variant that joins has the fit's memory read once, at about a byte for an operation. */
+    /* Each variant that joins has the fit's memory read once, at about two bytes for an operation.
+     */
     return (LcEstimate){
-        .seconds = 2 * (double)((n_folds + 1) * n_kept * fit_bytes) / LC_REGRESSION_FLOPS,
+        .seconds = (double)((n_folds + 1) * n_kept * fit_bytes) / 2 / LC_REGRESSION_FLOPS,
         .shared_bytes = sizeof(LcLasso),
         .thread_bytes = fit_bytes + sizeof(LcLasso),
     };

@@ -243,7 +243,10 @@ LcEstimate lc_stretches_estimate(const LcGeneStudy *study, size_t trait, const L
         n_variants += (size_t)score->n_variants;
         ld_seconds += lc_ld_spectrum_seconds(n_samples, (size_t)score->n_variants);
     }
-    LcEstimate estimate = lc_scoring_estimate(cohort, group, n_variants, most);
+    /* Genes that overlap share their scores, except across the ends of stretches. */
+    size_t n_repeated = n_variants / STRETCH_VARIANTS * n_variants / MAX(scored->count, 1);
+    size_t n_scored = MIN(n_variants, group->n_usable + n_repeated);
+    LcEstimate estimate = lc_scoring_estimate(cohort, group, n_scored, most);
     estimate.seconds += ld_seconds;
     estimate.shared_bytes += study->map->genotypes->n_variants * sizeof(float);
     estimate.thread_bytes += lc_ld_spectrum_bytes(n_samples, study->max_variants) +

@@ -20,9 +20,9 @@ static const double TIE_TOLERANCE = 2e-5;
 static const double NOMINAL_P = 0.05;
 
 /* For the time estimate. */
-static const double SECONDS_PER_VARIANT = 4e-8, SECONDS_PER_LINK = 1.2e-8;
-static const double SECONDS_PER_TISSUE = 6e-8, SECONDS_PER_TISSUE_HIT = 6e-9;
-static const double SECONDS_PER_ROW = 2e-9;
+static const double SECONDS_PER_VARIANT = 2.5e-8, SECONDS_PER_LINK = 7e-9;
+static const double SECONDS_PER_TISSUE = 4e-8, SECONDS_PER_TISSUE_HIT = 4e-9;
+static const double SECONDS_PER_ROW = 1.3e-9;
 static const double SETS_WITH_ALL = 3000; /* as much work as all waves have with their pathways */
 
 enum {

@@ -10,7 +10,7 @@
 /* For the time estimate: the sweeps that a block needs at a restart probability of 1/2, and the
  * time for one step of the graph in one sweep. */
 static const double SWEEPS_AT_RESTART_HALF = 8;
-static const double SECONDS_PER_STEP = 2e-9;
+static const double SECONDS_PER_STEP = 1.3e-9;
 static const double SECONDS_PER_TABLE_ROW = 3e-7, SECONDS_PER_PATHWAY_AND_PAIR = 3e-9;
 
 /* The query's seed vector is computed to full precision. */

@@ -60,7 +60,7 @@ static size_t widest_pass(const LcRounds *rounds)
 
 static double seconds_of_sets(const LcRounds *rounds, const uint32_t *sizes, size_t n_responses)
 {
-    double seconds = 0;
+    double seconds = rounds->gathering_seconds;
     for (uint32_t set = 0; set < rounds->tested->n_genes; set++)
         seconds += lc_test_seconds(lc_pass_shape(rounds, sizes[set], n_responses));
     return seconds;

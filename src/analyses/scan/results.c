@@ -166,8 +166,9 @@ LcEstimate lc_scan_results_estimate(const LcRounds *rounds)
         n_members += MIN(2 * rounds->n_genes[set], rounds->n_variants[set]);
     size_t n_statistics = n_sets * MIN(lc_wave_end(rounds, 0), LC_USUAL_PERMUTATIONS);
     return (LcEstimate){
-        .seconds = (double)rounds->group->traits->len *
-                   (1e-6 * (double)n_sets + 3e-8 * (double)n_statistics),
+        .seconds =
+            rounds->gathering_seconds + (double)rounds->group->traits->len *
+                                            (1e-6 * (double)n_sets + 3e-8 * (double)n_statistics),
         .shared_bytes = n_members * sizeof(uint32_t),
         .thread_bytes = MAX(lc_null_pool_work_bytes(n_sets, lc_rounds_held(rounds) - 1),
                             2 * n_members * sizeof(uint32_t)),

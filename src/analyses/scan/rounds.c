@@ -96,6 +96,7 @@ static bool measure_sets(LcRounds *rounds, GError **error)
         const LcNeighborhood *observed = lc_round_set(sets, 0, center);
         rounds->n_genes[center] = observed->n_genes;
         rounds->n_variants[center] = observed->n_variants;
+        rounds->gathering_seconds += observed->seconds;
         rounds->n_null_variants[center] =
             (sets_move ? lc_round_set(sets, 1, center) : observed)->n_variants;
     }

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t *n_genes;
     uint32_t *n_variants;
     uint32_t *n_null_variants; /* in the first permutation, for estimating the cost of all */
+    double gathering_seconds;  /* for the sets of one round */
 } LcRounds;
 
 LcRounds *lc_rounds_new(const LcStudy *study, const LcSampleGroup *group, LcScanOptions options,

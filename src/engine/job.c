@@ -27,6 +27,7 @@ struct LcJob {
     size_t phase_number; /* of the next */
     LcPhase phase;
     LcUnitChoice choice;
+    LcAwaitedWave wave; /* that the present phase would begin */
     LcOutcome outcome;
 
     double earlier_shares;
@@ -148,7 +149,13 @@ void lc_job_hand_over_from(LcJob *job, double divisible_seconds)
 
 const LcEstimate *lc_job_handover(const LcJob *job)
 {
-    return job->estimate.divisible_seconds > job->handover_seconds ? &job->estimate : NULL;
+    double most = job->estimate.divisible_seconds + job->estimate.further_seconds;
+    return most > job->handover_seconds || lc_job_awaited_wave(job) ? &job->estimate : NULL;
+}
+
+const LcAwaitedWave *lc_job_awaited_wave(const LcJob *job)
+{
+    return job->choice.halts && job->request.only_merges ? &job->wave : NULL;
 }
 
 const LcRequest *lc_job_request(const LcJob *job)
@@ -379,16 +386,9 @@ static bool next_phase_of_type(LcJob *job, GError **error)
     size_t number = job->phase_number;
     job->phase_number = 1 + (job->phase.role == LC_PHASE_CONCLUDING ? number | UINT32_MAX : number);
     job->choice = (LcUnitChoice){.wanted.end = job->phase.n_units};
+    job->wave = (LcAwaitedWave){number, job->phase.wave_seconds, job->earlier_shares};
     return !job->unit_store ||
            job->unit_store->choose(job->unit_store, number, &job->phase, &job->choice, error);
-}
-
-/* The estimate becomes that of the wave that the job waits for. */
-static void hand_over_wave(LcJob *job)
-{
-    job->estimate.seconds += job->phase.wave_seconds - job->estimate.divisible_seconds;
-    job->estimate.divisible_seconds = job->phase.wave_seconds;
-    job->handover_seconds = -1;
 }
 
 static void begin_checksums(LcJob *job)
@@ -418,11 +418,8 @@ bool lc_job_advance(LcJob *job, LcPhase *phase, LcUnitRange *units, GError **err
         return true;
     else if (!next_phase_of_type(job, error))
         return false;
-    if (job->choice.halts) {
-        if (job->request.only_merges)
-            hand_over_wave(job);
+    if (job->choice.halts)
         return true;
-    }
     *phase = job->phase;
     *units = job->choice.wanted;
     show_phase(job, phase->name ? phase->name : "finishing");
@@ -465,7 +462,7 @@ void lc_job_end(LcJob *job, GError *error)
     job->outcome.provenance = lc_request_provenance(&job->request);
     if (error)
         g_ptr_array_set_size(job->outcome.tables, 0);
-    else if (lc_job_handover(job))
+    else if (lc_job_handover(job) || job->choice.halts)
         return;
 
     pthread_mutex_lock(&job->progress_lock);

@@ -40,12 +40,21 @@ int64_t lc_job_owner(const LcJob *job);
 /* Takes over `unit_store`, which is freed when the job ends. */
 void lc_job_set_unit_store(LcJob *job, LcUnitStore *unit_store);
 
-/* Arranges a *handover* to a cluster. If the job's divisible phases are estimated to take more than
- * `divisible_seconds`, it ends after its plan and checksums, with no error and no tables.
- * lc_job_handover() then gives its estimate; for any other job it gives NULL. A job that joins
- * parts ends in a handover of its own when it needs another wave (parts.h). */
+/* Arranges a *handover* to a cluster. If by its estimate the job's divisible phases may take more
+ * than `divisible_seconds`, it ends after its plan and checksums, with no error and no tables.
+ * lc_job_handover() then gives its estimate; for any other job it gives NULL. */
 void lc_job_hand_over_from(LcJob *job, double divisible_seconds);
 const LcEstimate *lc_job_handover(const LcJob *job);
+
+typedef struct {
+    size_t first_phase; /* its number */
+    double seconds;
+    double fraction; /* of the job's progress, that comes before it */
+} LcAwaitedWave;
+
+/* A job that joins parts ends in a handover of its own when they lack a wave (parts.h). NULL for
+ * any other job. */
+const LcAwaitedWave *lc_job_awaited_wave(const LcJob *job);
 
 /* Not while the job is in a pool. */
 const LcRequest *lc_job_request(const LcJob *job);

@@ -57,8 +57,7 @@ static const PartFile *find_majority(const GArray *all)
 
 /* Enters `file` in `by_number` if it is a part of the majority's job. Returns a message that says
  * what is wrong with it, or NULL. */
-static char *file_by_number(PartFile *file, const PartFile *majority, uint64_t stage,
-                            PartFile **by_number)
+static char *file_by_number(PartFile *file, const PartFile *majority, PartFile **by_number)
 {
     LcPart part = file->part;
     g_autofree char *difference = lc_identity_difference(file->job, majority->job);
@@ -72,7 +71,7 @@ static char *file_by_number(PartFile *file, const PartFile *majority, uint64_t s
         return g_strdup_printf("part %zu is repeated, as %s and %s", part.number,
                                by_number[part.number]->path, file->path);
     by_number[part.number] = file;
-    if (!lc_unit_log_is_sealed(file->log, stage))
+    if (!lc_unit_log_is_sealed(file->log, 0))
         return g_strdup_printf("%s is cut short or damaged (run --part %zu/%zu again)", file->path,
                                part.number, part.count);
     return NULL;
@@ -114,7 +113,7 @@ static bool refuse(GPtrArray *faults, GError **error)
                    text->len ? text->str : "no part is given");
 }
 
-GPtrArray *lc_open_parts(char **paths, uint64_t stage, const LcStop *stop, GError **error)
+GPtrArray *lc_open_parts(char **paths, const LcStop *stop, GError **error)
 {
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(PartFile));
@@ -127,8 +126,7 @@ GPtrArray *lc_open_parts(char **paths, uint64_t stage, const LcStop *stop, GErro
     const PartFile *majority = find_majority(all);
     PartFile *by_number[LC_MAX_PARTS + 1] = {0};
     for (guint i = 0; i < all->len; i++)
-        add_fault(faults,
-                  file_by_number(&g_array_index(all, PartFile, i), majority, stage, by_number));
+        add_fault(faults, file_by_number(&g_array_index(all, PartFile, i), majority, by_number));
     add_fault(faults, majority ? describe_missing(by_number, majority->part.count) : NULL);
     if (!majority || faults->len > 0) {
         refuse(faults, error);

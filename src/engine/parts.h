@@ -6,9 +6,10 @@
  * stores the outputs of the needed phases.
  *
  * A job with waves takes turns between its parts and their merge, in *stages*. No part sees enough
- * to decide, so at first the parts compute only what depends on no decision. A merge that comes to
- * a wave which they lack writes the outputs of the deciding phases so far to a file of *decisions*,
- * and ends in a handover (job.h). The parts, run again, follow the decisions and add that wave. */
+ * to decide, so the first stage computes only what depends on no decision. The merge keeps the
+ * outputs of the deciding and concluding phases in a file of *decisions*, and ends in a handover
+ * (job.h) at a wave that the parts lack. The next stage follows the decisions and adds that wave,
+ * with any number of parts. A part that is alone in its stage can also decide, and go on. */
 #pragma once
 
 #include "engine/unit_store.h"
@@ -22,23 +23,26 @@ typedef struct {
     size_t number, count;
 } LcPart;
 
-typedef struct {
-    const char *decisions;  /* the file's path; it is absent in the first stage */
-    const char *first_part; /* where later stages find the outputs of the needed phases */
-} LcStageFiles;
-
 /* A unit store that writes `part` to `path`, resuming from what the same part has left there.
- * `spec` is from lc_job_spec(). Unless `expected` is NULL, the store refuses a job whose identity
- * differs from it. `stages` may be NULL for a job without waves. */
-LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *spec,
-                                const json_t *expected, const LcStageFiles *stages);
+ * `spec` is from lc_job_spec(). It is not for a job with waves. */
+LcUnitStore *lc_part_writer_new(const char *path, LcPart part, const json_t *spec);
 
-/* Whether the part at `path` has all that the present stage asks of it. */
-bool lc_part_is_whole(const char *path, const char *decisions, const LcStop *stop);
+/* A unit store that supplies the units of the parts at `paths`, which end with NULL. Sets `*spec`
+ * to their job spec, unless `spec` is NULL. Fails with LC_ERROR_INPUT, naming them, for parts that
+ * are missing, repeated, cut short or of another job. The store refuses any job but the parts' own.
+ */
+LcUnitStore *lc_parts_reader_new(char **paths, json_t **spec, const LcStop *stop, GError **error);
 
-/* A unit store that supplies the units of the parts at `paths`, which end with NULL. `decisions`
- * may be NULL for a job without waves. Sets `*spec` to their job spec, unless `spec` is NULL. Fails
- * with LC_ERROR_INPUT, naming them, for parts that are missing, repeated, cut short or of another
- * job. The store refuses any job but the parts' own. */
-LcUnitStore *lc_parts_reader_new(char **paths, const char *decisions, json_t **spec,
-                                 const LcStop *stop, GError **error);
+typedef struct {
+    const char *folder; /* of `decisions` and `part-I`, to which part I of each stage adds */
+    size_t first_phase; /* that of the awaited wave (job.h), or 0 in the first stage */
+} LcStage;
+
+/* The same two for a stage. The writer refuses a job whose identity differs from `expected`, unless
+ * that is NULL. A lone part of a later stage takes on further waves, up to `seconds` in all. */
+LcUnitStore *lc_stage_writer_new(LcStage stage, LcPart part, const json_t *spec,
+                                 const json_t *expected, double seconds);
+LcUnitStore *lc_stage_reader_new(LcStage stage);
+
+/* Whether part `number` has all that `stage` asks of it. */
+bool lc_part_is_whole(LcStage stage, size_t number, const LcStop *stop);

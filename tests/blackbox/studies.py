@@ -133,6 +133,15 @@ def study_with_a_hit(n_noise, seed=41):
     return study
 
 
+def study_of_batches(n_noise):
+    """Each trait lacks another sample, and so is a batch. The first and the last have a hit."""
+    study = study_with_a_hit(n_noise, seed=42)
+    study.traits["other_hit"] = study.traits["hit"].copy()
+    for sample, values in enumerate(study.traits.values()):
+        values[sample] = np.nan
+    return study
+
+
 def as_flags(values: dict) -> list[str]:
     """A command line's spelling of inputs and parameters; None leaves one out."""
     flags = []

@@ -71,8 +71,8 @@ static bool next_phase(void *data, LcPhase *phase, GError **error G_GNUC_UNUSED)
         state->given += state->merged[LC_PHASE_DIVISIBLE];
         state->merged[LC_PHASE_DIVISIBLE] = 0;
     }
-    *phase = (LcPhase){"staged",       stage->n_units,     .context = state, .run_unit = run_unit,
-                       .merge = merge, .role = stage->role};
+    *phase = (LcPhase){"staged",       stage->n_units,      .context = state, .run_unit = run_unit,
+                       .merge = merge, .role = stage->role, .wave_seconds = 1};
     if (stage == STAGES) {
         phase->sums = &state->merged[LC_PHASE_NEEDED];
         phase->sums_bytes = sizeof(uint64_t);
@@ -127,7 +127,7 @@ bool staged_run(Staged *staged, LcUnitStore *unit_store, size_t max_merges, GErr
     bool ok = lc_job_plan(job, (LcResources){1, SIZE_MAX}, NULL,
                           &(LcAllowance){.granted = SIZE_MAX / 2}, &estimate, error) &&
               run_phases(job, max_merges, error);
-    staged->was_handed_over = lc_job_handover(job) != NULL;
+    staged->awaited_phase = lc_job_awaited_wave(job) ? lc_job_awaited_wave(job)->first_phase : 0;
     lc_job_end(job, NULL);
     return ok;
 }

@@ -11,11 +11,13 @@ enum {
 typedef struct {
     size_t padding; /* added to each output of the summed and the divisible phases */
     int seed;       /* its one parameter */
-    bool has_waves; /* each deciding phase then comes, with the phase before, STAGED_WAVES times */
+    /* Each deciding phase then comes, with the phase before, STAGED_WAVES times. A wave is
+     * estimated at one second. */
+    bool has_waves;
 
     size_t n_computed;
-    bool was_handed_over;
-    uint64_t result; /* depends on every unit; 0 unless the job came to its finish */
+    size_t awaited_phase; /* or 0 */
+    uint64_t result;      /* depends on every unit; 0 unless the job came to its finish */
 } Staged;
 
 /* Runs the job with `unit_store`, which it takes over and which may be NULL. Breaks off after

@@ -12,7 +12,7 @@ import pytest
 from cluster import run
 from daemon import Daemon, eventually
 from served_cohort import ENDLESS, FILES, INPUTS, under_way, upload_cohort
-from studies import as_flags, study_with_a_hit
+from studies import as_flags, study_of_batches
 
 SCAN = {"permutations": 12, "pcs": 2}
 HELD = "--hold"
@@ -105,24 +105,26 @@ def test_a_job_has_the_bytes_of_a_local_one(cluster, serve, local, shared, monke
     assert "try 2" not in server.log
 
 
-def test_waves_have_the_bytes_of_a_local_run(serve, build, tmp_path):
-    """One trait is settled early. The other has a gene with a large effect, and goes on."""
-    study = study_with_a_hit(1, seed=42)
+@pytest.mark.parametrize("task_seconds, n_arrays", [(1e-6, 5), (1800, 2)])
+def test_waves_have_the_bytes_of_a_local_run(serve, build, tmp_path, task_seconds, n_arrays):
+    """One trait is settled early. The others have a gene with a large effect, and go on."""
+    study = study_of_batches(1)
     inputs = study.write(tmp_path / "study")
     values = {"kinship": "none", "pcs": 2}
     expected = run(build / "locinet", "scan", *as_flags({**inputs, **values}), "--quiet")
-    server = serve(tries=1)
+    server = serve(tries=1, task_seconds=task_seconds)
     files = [inputs["genotypes"].with_suffix(suffix) for suffix in (".bed", ".bim", ".fam")]
     server.upload("few_genotypes", "genotypes", *files)
     server.upload("few_phenotypes", "table", inputs["phenotypes"])
     server.upload("few_genes", "genes", inputs["genes"])
     job = server.submit("scan", {name: f"few_{name}" for name in inputs}, **values)
-    eventually(lambda: server.log.count("try 1 on the cluster") == 2)
+    eventually(lambda: server.log.count("try 1 on the cluster") >= 2)
     server.stop()
     server.start()
     job = server.wait(job)
     assert server.tsv(job).strip() == expected.strip()
-    assert [trait["permutations"] for trait in job["summary"]["traits"].values()] == [300, 30]
+    assert [trait["permutations"] for trait in job["summary"]["traits"].values()] == [300, 30, 300]
+    assert server.log.count("try 1 on the cluster") == n_arrays
 
 
 def test_a_job_may_be_too_large_for_the_server(serve, shared):

@@ -77,7 +77,7 @@ bool lc_run_part(const LcJobInputs *inputs, const LcFlags *flags, GError **error
     if (!job || !check_is_fixed(lc_job_request(job), error))
         return false;
     g_autoptr(json_t) spec = lc_job_spec(job);
-    lc_job_set_unit_store(job, lc_part_writer_new(path, part, spec, NULL, NULL));
+    lc_job_set_unit_store(job, lc_part_writer_new(path, part, spec));
     const LcOutcome *outcome = lc_run_locally(job, options, error);
     if (!outcome)
         return false;
@@ -141,7 +141,7 @@ static bool locate_inputs(const LcInput *inputs, json_t *spec, Sources *sources,
 static bool merge(const LcCommand *command, const LcFlags *flags, GError **error)
 {
     g_autoptr(json_t) spec = NULL;
-    g_autoptr(LcUnitStore) parts = lc_parts_reader_new(flags->operands, NULL, &spec, NULL, error);
+    g_autoptr(LcUnitStore) parts = lc_parts_reader_new(flags->operands, &spec, NULL, error);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (!parts || !locate_inputs(command->flags.inputs, spec, &(Sources){flags, paths}, error))
         return false;

@@ -20,6 +20,7 @@ static const double BYTES_READ_A_SECOND = 20e6;
 
 static const double MEBIBYTE = 1 << 20; /* Slurm's megabyte */
 static const double SHARE_BEFORE_MERGE = 0.98;
+static const double SHARE_OF_FIRST_WAVES = 0.4; /* roughly, of a job's likely time */
 
 enum {
     SLEEP_MICROSECONDS = 50000,
@@ -31,8 +32,8 @@ typedef struct {
     const LcStop *stop;
     json_t *plan;
     size_t n_parts;
-    char *decisions;                      /* the path, for a job with waves */
-    double first_fraction, last_fraction; /* of the job's progress, in this stage */
+    LcStage stage;
+    double first_fraction, last_fraction; /* of the job's progress, as a task's goes from 0 to 1 */
     int64_t start;
     unsigned n_failed_polls; /* in a row */
     unsigned n_stuck_polls;  /* in a row, that gave a lasting reason */
@@ -47,7 +48,6 @@ typedef struct {
 static void clear_run(ArrayRun *run)
 {
     json_decref(run->plan);
-    g_free(run->decisions);
     g_hash_table_unref(run->probes);
     g_clear_error(&run->refusal);
 }
@@ -92,24 +92,52 @@ static bool tolerate_outage(ArrayRun *run, const GError *cause, GError **error)
         lc_log_warning("job %s: %s", run->array->id, cause->message);
     show(run, "the cluster does not answer", 0, NAN);
     return run->n_failed_polls < setting(run, "tries") || count_tries(run) > 0 ||
+           run->stage.first_phase > 0 ||
            lc_fail(error, LC_ERROR_SYSTEM, "the cluster does not answer: %s", cause->message);
 }
 
 /* The folder. */
 
-static json_t *make_plan(const ArrayRun *run)
+/* A later stage gets at least one task's time, which a lone task fills with further waves. */
+static void plan_stage(const ArrayRun *run, LcAwaitedWave wave)
+{
+    double task_seconds = lc_number_at(run->plan, "threads") * setting(run, "task_seconds");
+    double n_parts = CLAMP(ceil(wave.seconds / task_seconds), 1, setting(run, "max_tasks"));
+    const LcEstimate *estimate = lc_job_handover(run->array->job);
+    double most = estimate->divisible_seconds + estimate->further_seconds;
+    double seconds = fmax(wave.seconds, wave.first_phase > 0 ? fmin(task_seconds, most) : 0);
+    json_object_update_new(run->plan, json_pack("{s:i, s:I, s:f, s:f}", "parts", (int)n_parts,
+                                                "first_phase", (json_int_t)wave.first_phase,
+                                                "seconds", seconds, "fraction", wave.fraction));
+}
+
+static void make_plan(ArrayRun *run)
 {
     const LcArray *array = run->array;
     const LcEstimate *estimate = lc_job_handover(array->job);
     double n_cpus = setting(run, "cpus_per_task");
-    double n_parts = ceil(estimate->divisible_seconds / n_cpus / setting(run, "task_seconds"));
     size_t bytes = estimate->shared_bytes + (size_t)n_cpus * estimate->thread_bytes;
     size_t budget = bytes + bytes / 8; /* the task's plan may measure a little more */
-    return json_pack("{s:o, s:o, s:i, s:i, s:I, s:f}", "order", json_deep_copy(array->spec),
-                     "identity", lc_job_identity(array->job), "parts",
-                     (int)fmin(n_parts, setting(run, "max_tasks")), "threads", (int)n_cpus,
-                     "memory_bytes", (json_int_t)budget, "poll_seconds",
-                     setting(run, "poll_seconds"));
+    run->plan =
+        json_pack("{s:o, s:o, s:i, s:I, s:f}", "order", json_deep_copy(array->spec), "identity",
+                  lc_job_identity(array->job), "threads", (int)n_cpus, "memory_bytes",
+                  (json_int_t)budget, "poll_seconds", setting(run, "poll_seconds"));
+    plan_stage(run, (LcAwaitedWave){.seconds = estimate->divisible_seconds});
+}
+
+/* Its tasks start without progress, and with all their tries. The plan is written last: a daemon
+ * that stops sooner finds the stage before complete, and merges it again. */
+static bool begin_stage(const ArrayRun *run, LcAwaitedWave wave, GError **error)
+{
+    const char *folder = run->array->folder;
+    plan_stage(run, wave);
+    for (size_t task = 1; task <= (size_t)lc_integer_at(run->plan, "parts"); task++) {
+        g_autofree char *name = lc_task_file(LC_TASK_PROGRESS, task);
+        if (!lc_folder_write(folder, name, "0", -1, error))
+            return false;
+    }
+    return lc_folder_write(folder, LC_TRIES_FILE, "0", -1, error) &&
+           lc_folder_write_plan(folder, run->plan, error);
 }
 
 static bool end_former_tasks(ArrayRun *run, GError **error)
@@ -131,10 +159,12 @@ static bool prepare(ArrayRun *run, GError **error)
 {
     const LcArray *array = run->array;
     g_autoptr(json_t) former = lc_folder_plan(array->folder);
-    run->plan = make_plan(run);
+    make_plan(run);
     if (json_equal(json_object_get(former, "identity"), json_object_get(run->plan, "identity"))) {
-        lc_log("job %s is taken up again on the cluster", array->id);
         json_object_update(run->plan, former);
+        if (lc_job_awaited_wave(array->job))
+            return begin_stage(run, *lc_job_awaited_wave(array->job), error);
+        lc_log("job %s is taken up again on the cluster", array->id);
         return true;
     }
     show(run, "copying inputs to the cluster", 0, NAN);
@@ -153,28 +183,27 @@ static char *read_task_file(const ArrayRun *run, const char *what, size_t task)
 static GString *find_unfinished(const ArrayRun *run)
 {
     GString *tasks = g_string_new(NULL);
-    for (size_t task = 1; task <= run->n_parts; task++) {
-        g_autofree char *path = lc_part_path(run->array->folder, task);
-        if (!lc_part_is_whole(path, run->decisions, run->stop))
+    for (size_t task = 1; task <= run->n_parts; task++)
+        if (!lc_part_is_whole(run->stage, task, run->stop))
             g_string_append_printf(tasks, "%s%zu", tasks->len ? "," : "", task);
-    }
     return tasks;
 }
 
+/* In a later stage, a task's progress starts where its wave does. */
 static void show_progress(ArrayRun *run, const LcArrayStatus *status)
 {
-    double fraction = 0;
+    double start = lc_number_at(run->plan, "fraction"), fraction = start;
     for (size_t task = 1; task <= run->n_parts; task++) {
         g_autofree char *text = read_task_file(run, LC_TASK_PROGRESS, task);
-        fraction += text ? g_ascii_strtod(text, NULL) / (double)run->n_parts : 0;
+        fraction += text ? fmax(g_ascii_strtod(text, NULL) - start, 0) / (double)run->n_parts : 0;
     }
     int64_t now = g_get_monotonic_time();
-    if (run->pace_start == 0 && fraction > 0) {
+    if (run->pace_start == 0 && fraction > start) {
         run->pace_start = now;
         run->pace_fraction = fraction;
     }
     double elapsed = (double)(now - run->pace_start) / G_USEC_PER_SEC;
-    double gained = fraction - run->pace_fraction;
+    double gained = run->pace_start ? fraction - run->pace_fraction : 0;
     const char *reason = status->state == LC_ARRAY_GONE ? run->hindrance : status->reason;
     if (status->state == LC_ARRAY_RUNNING)
         show(run, "running on the cluster", fraction,
@@ -191,7 +220,7 @@ static LcArrayRequest request_for(const ArrayRun *run, const char *tasks, unsign
     const LcEstimate *estimate = lc_job_handover(run->array->job);
     unsigned n_cpus = (unsigned)lc_integer_at(run->plan, "threads");
     double cpu_seconds = estimate->seconds - estimate->divisible_seconds +
-                         estimate->divisible_seconds / (double)run->n_parts;
+                         lc_number_at(run->plan, "seconds") / (double)run->n_parts;
     double seconds = cpu_seconds / n_cpus + (double)estimate->shared_bytes / BYTES_READ_A_SECOND;
     double bytes = (double)(estimate->shared_bytes + n_cpus * estimate->thread_bytes);
     return (LcArrayRequest){
@@ -321,46 +350,24 @@ static bool poll_once(ArrayRun *run, bool *is_done, GError **error)
     return lc_may_continue(run->stop, error) && (*is_done || try_tasks(run, tasks->str, error));
 }
 
-/* The tasks of another stage start without progress, and with all their tries. */
-static bool end_stage(const ArrayRun *run, GError **error)
-{
-    for (size_t task = 1; run->decisions && task <= run->n_parts; task++) {
-        g_autofree char *name = lc_task_file(LC_TASK_PROGRESS, task);
-        if (!lc_folder_write(run->array->folder, name, "0", -1, error))
-            return false;
-    }
-    return !run->decisions || record_try(run, 0, "", error);
-}
-
-static LcUnitStore *open_parts(const ArrayRun *run, GError **error)
-{
-    g_auto(GStrv) paths = g_new0(char *, run->n_parts + 1);
-    for (size_t task = 1; task <= run->n_parts; task++)
-        paths[task - 1] = lc_part_path(run->array->folder, task);
-    show(run, "merging", 1, NAN);
-    LcUnitStore *parts = lc_parts_reader_new(paths, run->decisions, NULL, run->stop, NULL);
-    if (!parts && lc_may_continue(run->stop, error))
-        lc_fail(error, LC_ERROR_SYSTEM, "the parts that the cluster made can no longer be read");
-    return parts;
-}
-
 LcUnitStore *lc_array_compute(const LcArray *array, GError **error)
 {
     g_auto(ArrayRun) run = {array, lc_job_stop(array->job), .start = g_get_monotonic_time(),
                             .probes = lc_probes_new()};
-    run.last_fraction = SHARE_BEFORE_MERGE;
-    if (lc_job_handover(array->job)->further_seconds > 0) {
-        run.decisions = g_build_filename(array->folder, LC_DECISIONS_FILE, NULL);
-        run.first_fraction = lc_job_progress(array->job).fraction;
-        run.last_fraction = (run.first_fraction + 1) / 2; /* more stages may follow */
-    }
     if (!prepare(&run, error))
         return NULL;
     run.n_parts = (size_t)lc_integer_at(run.plan, "parts");
+    run.stage = lc_folder_stage(array->folder, run.plan);
+    bool is_first = run.stage.first_phase == 0;
+    bool has_waves = lc_job_handover(array->job)->further_seconds > 0;
+    run.first_fraction = is_first ? 0 : SHARE_OF_FIRST_WAVES;
+    run.last_fraction = is_first && has_waves ? SHARE_OF_FIRST_WAVES : SHARE_BEFORE_MERGE;
     bool is_done = false;
     while (poll_once(&run, &is_done, error)) {
-        if (is_done)
-            return end_stage(&run, error) ? open_parts(&run, error) : NULL;
+        if (is_done) {
+            show(&run, "merging", is_first ? 1 : 0, NAN);
+            return lc_stage_reader_new(run.stage);
+        }
         if (!await_next_poll(&run, error))
             break;
     }

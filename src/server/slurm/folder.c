@@ -21,12 +21,6 @@ char *lc_task_file(const char *what, size_t task)
     return g_strdup_printf("%s-%zu", what, task);
 }
 
-char *lc_part_path(const char *folder, size_t task)
-{
-    g_autofree char *name = lc_task_file("part", task);
-    return g_build_filename(folder, name, NULL);
-}
-
 char *lc_folder_read(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -52,6 +46,17 @@ json_t *lc_folder_plan(const char *folder)
 {
     g_autofree char *text = lc_folder_read(folder, PLAN_FILE);
     return text ? json_loads(text, 0, NULL) : NULL;
+}
+
+bool lc_folder_write_plan(const char *folder, const json_t *plan, GError **error)
+{
+    g_autofree char *text = json_dumps(plan, JSON_INDENT(1));
+    return lc_folder_write(folder, PLAN_FILE, text, -1, error);
+}
+
+LcStage lc_folder_stage(const char *folder, const json_t *plan)
+{
+    return (LcStage){folder, (size_t)lc_integer_at(plan, "first_phase")};
 }
 
 /* Stored files never change, so on one file system a link does as well as a copy. */
@@ -133,6 +138,5 @@ bool lc_folder_fill(const char *folder, json_t *plan, const LcStop *stop, GError
         !lc_job_spec_visit(json_object_get(plan, "order"), share_dataset,
                            &(Inputs){inputs, 0, stop}, error))
         return false;
-    g_autofree char *text = json_dumps(plan, JSON_INDENT(1));
-    return lc_folder_write(folder, PLAN_FILE, text, -1, error);
+    return lc_folder_write_plan(folder, plan, error);
 }

@@ -4,21 +4,20 @@
  *     task.sh        starts it
  *     environment    the variables that choose the numerical code
  *     inputs/        the datasets' files and indexes
- *     plan.json      `{order, identity, parts, threads, memory_bytes, poll_seconds}`, written last;
- *                    `order` is the job spec
+ *     plan.json      `{order, identity, threads, memory_bytes, poll_seconds}`, and of the present
+ *                    stage `{parts, first_phase, seconds, fraction}`; written last. `order` is the
+ *                    job spec
  *     tries          the number of the present try, and on a second line those of its tasks that
  *                    the cluster has not yet had room for
- *     decisions      for a job with waves; see parts.h
- *     part-I, progress-I, log-I     of task I */
+ *     progress-I, log-I     of task I
+ *     part-I, decisions     see parts.h */
 #pragma once
 
-#include "base/json.h"
-#include "locinet/phase.h"
+#include "engine/parts.h"
 
 #define LC_SCRIPT_FILE "task.sh"
 #define LC_ENVIRONMENT_FILE "environment"
 #define LC_TRIES_FILE "tries"
-#define LC_DECISIONS_FILE "decisions"
 #define LC_TASK_PROGRESS "progress"
 #define LC_TASK_LOG "log"
 
@@ -28,10 +27,13 @@ bool lc_folder_fill(const char *folder, json_t *plan, const LcStop *stop,
 
 /* NULL unless the folder has been filled to the end. */
 json_t *lc_folder_plan(const char *folder);
+bool lc_folder_write_plan(const char *folder, const json_t *plan, GError **error) LC_MUST_CHECK;
 
-/* The name of one of a task's files, such as "log-3". Free it with g_free(), and the path too. */
+/* It points to `folder`. */
+LcStage lc_folder_stage(const char *folder, const json_t *plan);
+
+/* The name of one of a task's files, such as "log-3". Free it with g_free(). */
 char *lc_task_file(const char *what, size_t task);
-char *lc_part_path(const char *folder, size_t task);
 
 /* A small file's text, or NULL. Free it with g_free(). */
 char *lc_folder_read(const char *folder, const char *name);

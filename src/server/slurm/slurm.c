@@ -15,7 +15,7 @@
 static const LcParameter SETTINGS[] = {
     {"shared_dir", LC_PARAMETER_TEXT, .help = "A folder that this server and the nodes share"},
     {"min_cpu_seconds", LC_PARAMETER_NUMBER, "36000", 0, 1e12,
-     .help = "Scans whose tests are estimated to take longer go to the cluster"},
+     .help = "Scans whose tests may take longer go to the cluster"},
     {"task_seconds", LC_PARAMETER_NUMBER, "1800", 1e-6, 1e9, .help = "The aim for one task"},
     {"max_tasks", LC_PARAMETER_INTEGER, "200", 1, LC_MAX_PARTS, .help = "Of one job"},
     {"cpus_per_task", LC_PARAMETER_INTEGER, "8", 1, LC_MAX_WORKERS, .help = "Threads of a task"},

@@ -31,12 +31,9 @@ static bool compute(Task *task, const json_t *plan, GError **error)
     g_autoptr(LcJob) job = lc_job_from_spec(lc_job_types(), spec, error);
     if (!job)
         return false;
-    g_autofree char *path = lc_part_path(task->folder, task->part.number);
-    g_autofree char *first_part = lc_part_path(task->folder, 1);
-    g_autofree char *decisions = g_build_filename(task->folder, LC_DECISIONS_FILE, NULL);
-    lc_job_set_unit_store(job, lc_part_writer_new(path, task->part, spec,
-                                                  json_object_get(plan, "identity"),
-                                                  &(LcStageFiles){decisions, first_part}));
+    lc_job_set_unit_store(job, lc_stage_writer_new(lc_folder_stage(task->folder, plan), task->part,
+                                                   spec, json_object_get(plan, "identity"),
+                                                   lc_number_at(plan, "seconds")));
     LcSingleRun run = {(unsigned)lc_integer_at(plan, "threads"),
                        (size_t)lc_integer_at(plan, "memory_bytes"), note_progress, task,
                        lc_number_at(plan, "poll_seconds")};

@@ -40,9 +40,11 @@ typedef struct {
 
 /* Quadratic forms in x at one grid point, each multiplied by c. */
 typedef struct {
-    double xx;   /* x'x */
-    double xtx;  /* x'Tx */
-    double xvvx; /* an upper bound on |Vx|^2 = x'Tx + |Cx|^2, where V'V was summed from bytes */
+    double xx;  /* x'x */
+    double xtx; /* x'Tx */
+    /* Noise and bytes act on y, which is x, or with a `mean` x - g b / (1 + g mean). */
+    double yy;
+    double xvvx; /* an upper bound on |Vy|^2 = y'Ty + |Cy|^2, where V'V was summed from bytes */
 } Forms;
 
 /* x itself is not needed: the derivative of b'Mb with respect to log g is x'x / g, and
@@ -60,7 +62,13 @@ static Forms forms_at(Inputs in, int point)
         x.xx = g * slope;
         x.xtx = fabs(dof * (1 / in.curve->rss[point] - 1) - slope);
     }
+    x.yy = x.xx;
     x.xvvx = x.xtx + in.rounding->bytes.projected_trace * x.xx;
+    if (in.likelihood->mean > 0) {
+        double a = 1 / (1 + g * in.likelihood->mean), share = a / in.curve->rss[point];
+        x.yy = fabs(x.xx - dof * g * a * (2 - share));
+        x.xvvx = fabs(dof * (1 - share) - x.yy / g);
+    }
     return x;
 }
 
@@ -69,7 +77,7 @@ typedef struct {
     double rss_term, log_determinant;
 } TermBounds;
 
-/* For all errors but those of bytes and fixed point. Quantization errors D in V make E = V'D + D'V.
+/* For all errors but noise and those of bytes. Quantization errors D in V make E = V'D + D'V.
  * Then x'Ex has the standard deviation 2 entry_sd sqrt(x'x x'Tx), and trace(ME) has 2 entry_sd
  * sqrt(trace(MTM)), where trace(MTM) <= g log det(I + gT). For the other errors, no eigenvalue of M
  * exceeds g. */
@@ -85,36 +93,41 @@ static TermBounds bound_entry_errors(Inputs in, int point, Forms x)
     return (TermBounds){N_SIGMAS * rss_term_sd, N_SIGMAS * log_determinant_sd};
 }
 
-/* The fixed-point reduction's E is white noise of trace 0, so trace(ME) depends on the spread of
- * M's eigenvalues, which lie between 0 and g. With a `mean`, only x - g a b counts, for
- * a = 1 / (1 + g mean). */
-static TermBounds bound_reduction_errors(Inputs in, int point, Forms x)
+/* The noise has a trace of 0, so trace(ME) depends on the spread of M's eigenvalues, which lie
+ * between 0 and g. */
+static TermBounds bound_noise(Inputs in, int point, Forms x)
 {
     const LcLikelihood *likelihood = in.likelihood;
-    double g = likelihood->g[point], sd = N_SIGMAS * in.rounding->reduction_sd;
+    double g = likelihood->g[point], sd = N_SIGMAS * in.rounding->noise_sd;
     if (sd == 0)
         return (TermBounds){0};
-    double a = likelihood->mean > 0 ? 1 / (1 + g * likelihood->mean) : 0;
-    double xx = x.xx - likelihood->dof * g * a * (2 - a / in.curve->rss[point]);
     double trace = slope_at(likelihood->log_determinant, point); /* of MT */
     double spread = trace * fabs(1 - trace / (double)likelihood->size);
-    return (TermBounds){sd * fabs(xx), sd * g * sqrt(spread)};
+    return (TermBounds){sd * x.yy, sd * g * sqrt(spread)};
 }
 
 /* For quantized weights, x'Ex is the sum of e_i (v_i'x)^2, and trace(ME) is the sum of
  * e_i v_i'Mv_i. Each is bounded both by its worst case, in which every e_i is the largest, and by
  * its standard deviation. That is greatest when a few samples make up the whole sum, which
- * |v_i| = 1 limits: (v_i'x)^2 <= x'x, and v_i'Mv_i <= g. */
+ * |v_i| = 1 limits: (v_i'x)^2 <= x'x, and v_i'Mv_i <= g.
+ *
+ * With the sample Gram matrix, trace(ME) is g trace(E) less the sum of g e_i v_i'MTv_i. The squares
+ * of those forms add up to `longest` times trace(MTTMT) at most. */
 static TermBounds bound_weight_errors(Inputs in, int point, Forms x)
 {
     LcByteError e = in.rounding->bytes;
     if (e.max == 0)
         return (TermBounds){0};
     double trace = slope_at(in.likelihood->log_determinant, point); /* of MT */
-    double squares = trace * fabs(in.likelihood->g[point] - trace / e.n_samples);
+    double g = in.likelihood->g[point], size = (double)in.likelihood->size;
+    double longest = 1, squares = trace * fabs(g - trace / e.n_samples);
+    if (in.likelihood->is_sample_gram) {
+        longest = e.longest;
+        squares = longest * g * fabs(g * size - trace - trace * trace / size);
+    }
     return (TermBounds){
-        fmin(e.max * x.xvvx, N_SIGMAS * e.max_sd * sqrt(x.xvvx * x.xx)),
-        fmin(e.max * trace, N_SIGMAS * e.rms * sqrt(squares)),
+        fmin(e.max * x.xvvx, N_SIGMAS * e.max_sd * sqrt(longest * x.xvvx * x.yy)),
+        fmin(e.max * trace, N_SIGMAS * e.rms * sqrt(squares) + g * e.trace_error),
     };
 }
 
@@ -177,15 +190,15 @@ static int first_failing_point(Inputs in, LcFit fit, double best)
     int p = LC_GRID_MARGIN;
     for (; p < in.likelihood->n_usable - LC_GRID_MARGIN; p++) {
         Forms x = forms_at(in, p);
-        TermBounds entries = bound_entry_errors(in, p, x), fixed = bound_reduction_errors(in, p, x);
+        TermBounds entries = bound_entry_errors(in, p, x), noise = bound_noise(in, p, x);
         TermBounds weights =
             add_bounds(bound_weight_errors(in, p, x), bound_missing_errors(in, p, x));
-        /* Measuring the error of bytes takes in that of fixed point. The errors of the entries and
-         * of fixed point are independent. */
-        double measurable = weights.rss_term > 0 ? fixed.rss_term : 0;
+        /* Measuring the error of bytes takes in the noise, which is independent of the entries'
+         * errors. */
+        double measurable = weights.rss_term > 0 ? noise.rss_term : 0;
         double others = entries.rss_term + entries.log_determinant;
-        if (in.rounding->reduction_sd > 0)
-            others = hypot(others, fixed.rss_term - measurable + fixed.log_determinant);
+        if (in.rounding->noise_sd > 0)
+            others = hypot(others, noise.rss_term - measurable + noise.log_determinant);
         Bound bound = {others + weights.log_determinant, weights.rss_term + measurable, x.xvvx};
         if (!is_within(in, &measured, p, bound, allowed + fit.lrt - in.curve->lrt[p]))
             break;
@@ -208,14 +221,14 @@ static int first_failing_point(Inputs in, LcFit fit, double best)
  * 1 / rss is concave in g, so it stays below its tangent. The bound that follows is convex in
  * log g: if it is below the fit's lrt at both ends, it is below it everywhere in between.
  *
- * At any g, quantized weights change 1 - rss by at most the share `bytes.max`, and the log
- * determinant by at most that much for each eigenvalue. */
+ * At any g, quantized weights change 1 - rss (rss, with the sample Gram matrix) by at most the
+ * share `bytes.max`, and the log determinant by at most that much for each eigenvalue. */
 static double bound_lrt_at_largest_g(Inputs in, int point)
 {
     Forms x = forms_at(in, point);
     TermBounds error =
         add_bounds(bound_entry_errors(in, point, x), bound_missing_errors(in, point, x));
-    error = add_bounds(error, bound_reduction_errors(in, point, x));
+    error = add_bounds(error, bound_noise(in, point, x));
     const double *log_determinant = in.likelihood->log_determinant;
     const LcCurve *curve = in.curve;
     double dof = in.likelihood->dof;
@@ -228,7 +241,8 @@ static double bound_lrt_at_largest_g(Inputs in, int point)
     double elasticity = fmin(1, most_rss_term_rise / dof / (1 - exp(-LC_GRID_STEP)));
     double growth = 1 + elasticity * expm1(steps * LC_GRID_STEP);
     double weight_error = in.rounding->bytes.max;
-    double least_rss_factor = 1 - weight_error * (growth / curve->rss[point] - 1);
+    double least_rss_factor =
+        1 - weight_error * (in.likelihood->is_sample_gram ? 1 : growth / curve->rss[point] - 1);
     return curve->lrt[point] + error.rss_term + error.log_determinant +
            dof * log(growth / least_rss_factor) - steps * fmax(least_determinant_rise, 0) +
            weight_error * (double)in.likelihood->size;

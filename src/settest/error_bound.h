@@ -12,15 +12,17 @@
  * Missing calls add the lower triangle of D'V + V'F and its mirror image, where D and F are the
  * independent rounding errors of the two sides. */
 typedef struct {
-    double rms, max;         /* the root mean square of the e_i, and the largest |e_i| */
-    double max_sd;           /* the largest standard deviation that an e_i was drawn with */
-    double projected_trace;  /* trace(C'C) */
-    double n_samples;        /* that have a weight */
-    double missing_sd;       /* of an entry of D or F, in the column where that is largest */
-    double missing_trace_sd; /* as LcGramError's `trace_sd` */
+    double rms, max;        /* the root mean square of the e_i, and the largest |e_i| */
+    double max_sd;          /* the largest standard deviation that an e_i was drawn with */
+    double projected_trace; /* trace(C'C) */
+    /* With the sample Gram matrix, the v_i are the columns of V instead. */
+    double longest, trace_error; /* a bound on each |v_i|^2, and |trace(E)| */
+    double n_samples;            /* that have a weight */
+    double missing_sd;           /* of an entry of D or F, in the column where that is largest */
+    double missing_trace_sd;     /* as LcGramError's `trace_sd` */
 
-    /* Returns x'Ex, for the x that lc_likelihood_solve() gives at a grid point. That takes a pass
-     * over the set's calls. */
+    /* Returns what E does to rss: x'Ex or a multiple, for the x that lc_likelihood_solve() gives at
+     * a grid point. That takes a pass over the set's calls. */
     double (*measure)(void *context, int point);
     void *context;
 } LcByteError;
@@ -31,7 +33,7 @@ typedef struct {
     /* What all other errors do to x'Gx for one unit vector x, and to the sum of x'Gx over any
      * orthonormal vectors. */
     double quadratic_sd, trace_sd;
-    double reduction_sd; /* what fixed point does to x'Tx for one unit vector x */
+    double noise_sd; /* what white noise, as from fixed point, does to x'Tx for a unit vector */
     LcByteError bytes;
 } LcGramError;
 

@@ -52,12 +52,11 @@ static LcGramError form_matrix(const LcSet *set, LcGramPrecision precision, Work
         memset(matrix.values + i * matrix.stride, 0,
                lc_round_up(i + 1, LC_MATRIX_PADDING) * sizeof *matrix.values);
     return work->likelihood.is_sample_gram
-               ? lc_sample_gram_form(&work->sample_gram, set, matrix)
+               ? lc_sample_gram_form(&work->sample_gram, set, precision, matrix)
                : lc_feature_gram_form(&work->feature_gram, set, precision, matrix);
 }
 
-/* Returns LcGramError's `reduction_sd`. */
-static double reduce(Work *work, LcGramPrecision precision, const LcGramError *rounding)
+static void reduce(Work *work, LcGramPrecision precision, LcGramError *rounding)
 {
     enum {
         LEAST_FIXED_SIZE = 160
@@ -66,10 +65,12 @@ static double reduce(Work *work, LcGramPrecision precision, const LcGramError *r
     LcSymmetric matrix = work->matrix;
     bool may_fix =
         precision == LC_GRAM_COARSE && matrix.size >= LEAST_FIXED_SIZE && simd->add_short_products;
+    /* With nearly as many features as samples, G is so close to singular that any noise fails. */
+    may_fix &= work->likelihood.is_sample_gram || (double)matrix.size < 0.97 * work->likelihood.dof;
     double *band = work->likelihood.band, trace = 0;
     for (size_t i = 0; may_fix && i < matrix.size; i++)
         trace += matrix.values[i * matrix.stride + i];
-    if (may_fix && work->likelihood.is_sample_gram)
+    if (work->likelihood.is_sample_gram && (may_fix || rounding->noise_sd > 0))
         lc_sample_gram_multiply(&work->sample_gram, work->set, matrix);
     /* Rounding can have made no eigenvalue of G more negative than a few `trace_sd`. */
     float least = may_fix ? (float)(50 * rounding->trace_sd + 1e-6) : INFINITY;
@@ -79,7 +80,7 @@ static double reduce(Work *work, LcGramPrecision precision, const LcGramError *r
         trace -= band[i * LC_BAND_ENTRIES];
     for (size_t i = 0; sd > 0 && i < matrix.size; i++)
         band[i * LC_BAND_ENTRIES] += trace / (double)matrix.size;
-    return sd;
+    rounding->noise_sd = hypot(rounding->noise_sd, sd);
 }
 
 /* LcByteError's `measure`: solves for x in the basis of T, and takes x back to that of G. */
@@ -94,7 +95,11 @@ static double measure_byte_error(void *context, int point)
         work->vector[i] = (float)x;
     }
     work->set->context->simd->from_band_basis(work->matrix, work->vector);
-    return form - lc_feature_gram_exact_form(&work->feature_gram, work->set, work->vector);
+    if (!work->likelihood.is_sample_gram)
+        return form - lc_feature_gram_exact_form(&work->feature_gram, work->set, work->vector);
+    double g = work->likelihood.g[point];
+    form -= lc_sample_gram_exact_form(&work->sample_gram, work->vector);
+    return form * g / pow(1 + g * work->likelihood.mean, 2);
 }
 
 /* The fit's `lrt` is NAN if its error bound is too wide. */
@@ -103,7 +108,7 @@ static LcFit fit_response(Work *work, const LcGramError *rounding, size_t respon
     const LcTestContext *context = work->set->context;
     if (work->likelihood.is_sample_gram)
         work->likelihood.mean = lc_sample_gram_response(&work->sample_gram, work->set, response,
-                                                        rounding->reduction_sd > 0, work->vector);
+                                                        rounding->noise_sd > 0, work->vector);
     else
         memcpy(work->vector, lc_row(work->feature_gram.dots, context->design->rank + response),
                work->padded_size * sizeof *work->vector);
@@ -127,8 +132,8 @@ bool lc_fast_path(const LcSet *set, LcGramPrecision *precision, LcArena *arena, 
     LcGramError rounding = form_matrix(set, *precision, &work);
     rounding.bytes.measure = measure_byte_error;
     rounding.bytes.context = &work;
-    rounding.reduction_sd = reduce(&work, *precision, &rounding);
-    if (rounding.bytes.n_samples == 0 && rounding.reduction_sd == 0)
+    reduce(&work, *precision, &rounding);
+    if (rounding.bytes.n_samples == 0 && rounding.noise_sd == 0)
         *precision = LC_GRAM_FINE;
     if (!lc_may_continue(set->stop, error))
         return false;

@@ -47,7 +47,7 @@ typedef struct {
 
 static Block block_at(const LcSet *set, size_t first, size_t max_count)
 {
-    return (Block){first, MIN(max_count, set->context->design->stride - first)};
+    return (Block){first, MIN(max_count, lc_padded_samples(set->shape.n_samples) - first)};
 }
 
 /* The variants from `first` on, over one block, with the standardized calls for values. The padding
@@ -66,8 +66,7 @@ static LcCallGroup call_group(const LcSet *set, size_t first, Block block)
     return group;
 }
 
-/* Writes z'x for each sample of the block, where z is its standardized calls over the set, or z'z
- * if the padded `x` is NULL. */
+/* lc_sum_over_variants() for one block. */
 static void sum_over_variants(const LcSet *set, const float *x, Block block, float *sums)
 {
     memset(sums, 0, block.count * sizeof *sums);
@@ -85,12 +84,17 @@ enum {
     SUM_SAMPLES = 4 * LC_BLOCK_COLUMNS /* LcFeatureGram's `rows` has room for this many floats */
 };
 
+void lc_sum_over_variants(const LcSet *set, const float *x, float *sums)
+{
+    for (size_t first = 0; first < set->shape.n_samples; first += SUM_SAMPLES)
+        sum_over_variants(set, x, block_at(set, first, SUM_SAMPLES), sums + first);
+}
+
 LC_FOR_EACH_PROCESSOR
 void lc_scale_samples(const LcSet *set, float *scales)
 {
     size_t n_samples = set->shape.n_samples;
-    for (size_t first = 0; first < n_samples; first += SUM_SAMPLES)
-        sum_over_variants(set, NULL, block_at(set, first, SUM_SAMPLES), scales + first);
+    lc_sum_over_variants(set, NULL, scales);
     if (set->shape.kernel == LC_KERNEL_POLY) {
         float offset = (float)lc_kernel_offset(set);
         for (size_t i = 0; i < n_samples; i++)

@@ -29,6 +29,10 @@ typedef struct {
     LcWhitenedFeatures whitened;
 } LcFeatureGram;
 
+/* Writes z'x for each sample, where z is its standardized calls over the set, or z'z if the padded
+ * `x` is NULL. */
+void lc_sum_over_variants(const LcSet *set, const float *x, float *sums);
+
 /* Writes, for each sample, the factor that gives its row of V the length 1, and 0 in the
  * padding. */
 void lc_scale_samples(const LcSet *set, float *scales);

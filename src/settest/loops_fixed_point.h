@@ -21,7 +21,7 @@ typedef struct {
 } FixedPoint;
 
 #ifdef TILE_ROWS
-#include "settest/loops_bytes.h"
+#include "settest/loops_tiles.h"
 
 enum {
     /* With these integers for an entry of 1 in U and for the limit on the diagonal, FIXED_TERMS
@@ -122,12 +122,15 @@ static bool fill_halves(LcFloatRows work, size_t size, float step)
 static void convert_rows(LcFloatRows matrix, size_t n_rows, float step, FixedPoint *fixed)
 {
     float unit = step / HALF_RANGE;
-    UnsignedWords places = (UnsignedWords){EACH_FOUR(LANE_NUMBERS)} + (uint32_t)(n_rows << 20);
+    UnsignedWords places =
+        ((UnsignedWords){EACH_FOUR(LANE_NUMBERS)} + (uint32_t)(n_rows << 20)) * 0x9e3779b1;
     for (size_t i = fixed->n_rows; i < n_rows; i++) {
         Floats *row = (Floats *)lc_row(matrix, i);
-        for (size_t v = 0; v <= i / LANES; v++, places += LANES)
-            row[v] = (Floats) __builtin_convertvector(
-                row[v] * (1 / unit) + uniform_of(places) * (float)HALF_RANGE, Words);
+        for (size_t v = 0; v <= i / LANES; v++, places += LANES * 0x9e3779b1) {
+            UnsignedWords noise = (places ^ places >> 15) * 0x85ebca6b >> 16;
+            row[v] = (Floats)((UnsignedWords) __builtin_convertvector(row[v] * (1 / unit), Words) +
+                              noise);
+        }
     }
     for (size_t i = n_rows; i < fixed->n_rows; i++) {
         Floats *row = (Floats *)lc_row(matrix, i);
@@ -277,16 +280,17 @@ static void read_diagonal(LcFloatRows matrix, size_t size, LcFloatRows work, Fix
 static void update_in_fixed_point(LcFloatRows matrix, size_t size, const double *band,
                                   LcFloatRows work, FixedPoint *fixed)
 {
-    bool is_wanted = size >= LEAST_FIXED_SIZE && fixed->least < INFINITY;
-    if (is_wanted && fixed->n_rows == 0)
-        read_diagonal(matrix, size, work, fixed);
-    float step = fixed->largest * MOST_GROWTH / LARGEST_HIGH_HALF, longest = 0;
+    float longest = 0, spread = MOST_SPREAD + MOST_SHARE * (float)size;
     for (size_t i = size; i < size + GROUP; i++)
         longest = MAX(longest, fabsf((float)band[i * LC_BAND_ENTRIES + LC_BANDWIDTH]));
-    float limit = fixed->mean * (MOST_SPREAD + MOST_SHARE * (float)size);
+    bool is_wanted =
+        size >= LEAST_FIXED_SIZE && fixed->least < INFINITY && longest < spread * fixed->mean;
+    if (is_wanted && fixed->n_rows == 0)
+        read_diagonal(matrix, size, work, fixed);
+    float step = fixed->largest * MOST_GROWTH / LARGEST_HIGH_HALF;
     bool was_rounded = fixed->is_rounded;
-    fixed->is_rounded =
-        is_wanted && fixed->largest > fixed->least && MAX(longest, fixed->largest) < limit;
+    fixed->is_rounded = is_wanted && fixed->largest > fixed->least &&
+                        MAX(longest, fixed->largest) < spread * fixed->mean;
     if (fixed->is_rounded) {
         for (size_t t = 0; t < GROUP; t++)
             round_reflector(size - GROUP, t, lc_row(work, U + t), lc_row(matrix, size + t));

@@ -146,7 +146,7 @@ static float reduce_to_band(LcSymmetric matrix, float least, float *work, const 
            (least < INFINITY ? lc_reduction_work(matrix.stride) : U * vectors.stride) *
                sizeof *work);
     mirror_diagonal_blocks(matrix);
-    FixedPoint fixed = {.least = least};
+    FixedPoint fixed = {.least = least, .mean = INFINITY};
     for (size_t left = lc_round_up(matrix.size, GROUP) - GROUP; lc_may_continue(stop, NULL);
          left -= GROUP) {
         apply_delayed_update(rows, left, vectors);

@@ -35,6 +35,7 @@ instruction_sets = {
       'fast_path.c',
       'feature_gram.c',
       'likelihood.c',
+      'sample_bytes.c',
       'sample_gram.c',
       'sample_kernel.c',
       'short_gram.c',

@@ -19,6 +19,7 @@ LcSampleGram lc_sample_gram_lay_out(LcTestShape shape, LcArena *arena)
     gram.rows = LC_TAKE(arena, float, (size_t)LC_ROW_GROUP *LC_BLOCK_COLUMNS);
     gram.variances = LC_TAKE(arena, double, padded);
     gram.shorts = lc_short_rows_lay_out(shape.n_samples, arena);
+    gram.bytes = lc_sample_bytes_lay_out(shape, arena);
     return gram;
 }
 
@@ -62,13 +63,21 @@ static void add_block(LcSampleGram *gram, const LcSet *set, size_t first, LcSymm
     set->context->simd->add_short_products(&gram->shorts, matrix);
 }
 
-LcGramError lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix)
+LcGramError lc_sample_gram_form(LcSampleGram *gram, const LcSet *set, LcGramPrecision precision,
+                                LcSymmetric matrix)
 {
     size_t n_variants = set->shape.n_variants;
     double variance = 0; /* of the quantization errors, summed over all entries of V */
     if (set->shape.kernel == LC_KERNEL_LINEAR && !set->shape.is_whitened &&
         set->context->simd->add_short_products) {
         lc_scale_samples(set, gram->scales);
+        LcGramError rounding;
+        if (precision == LC_GRAM_COARSE &&
+            lc_sample_bytes_form(&gram->bytes, set, gram->scales, matrix, &rounding)) {
+            lc_sample_project_float(set, matrix.values, matrix.stride, gram->work);
+            gram->is_from_bytes = true;
+            return rounding;
+        }
         memset(gram->variances, 0, gram->shorts.n_rows * sizeof *gram->variances);
         for (size_t first = 0; first < n_variants && lc_may_continue(set->stop, NULL);
              first += LC_BLOCK_COLUMNS)
@@ -94,8 +103,32 @@ static const float *response_of(const LcSet *set, size_t response)
     return set->context->float_sample_vectors + (design->rank + response) * design->stride;
 }
 
+static void multiply_by_calls(LcSampleGram *gram, const LcSet *set)
+{
+    const LcTestContext *context = set->context;
+    size_t stride = gram->images.stride;
+    for (size_t r = 0; r < set->shape.n_responses && lc_may_continue(set->stop, NULL); r++) {
+        float *image = lc_row(gram->images, r);
+        lc_sample_bytes_multiply(&gram->bytes, gram->scales, response_of(set, r), image);
+        for (size_t effect = 0; effect < set->shape.n_fixed_effects; effect++) {
+            const float *basis = context->float_sample_vectors + effect * stride;
+            context->simd->add_scaled(-context->simd->dot(basis, image, stride), basis, stride,
+                                      image);
+        }
+    }
+}
+
+double lc_sample_gram_exact_form(const LcSampleGram *gram, const float *x)
+{
+    return lc_sample_bytes_multiply(&gram->bytes, gram->scales, x, NULL);
+}
+
 void lc_sample_gram_multiply(LcSampleGram *gram, const LcSet *set, LcSymmetric matrix)
 {
+    if (gram->is_from_bytes) {
+        multiply_by_calls(gram, set);
+        return;
+    }
     const LcSimd *simd = set->context->simd;
     memset(gram->images.values, 0, set->shape.n_responses * gram->images.stride * sizeof(float));
     for (size_t i = 0; i < matrix.size && lc_may_continue(set->stop, NULL); i++) {

@@ -16,3 +16,7 @@ void lc_sample_products_double(const LcSet *set, double *matrix, size_t stride, 
  * projection, to which the rounding errors are proportional. */
 double lc_sample_kernel_float(const LcSet *set, float *matrix, size_t stride, float *work);
 double lc_sample_kernel_double(const LcSet *set, double *matrix, size_t stride, double *work);
+
+/* The projection alone. */
+void lc_sample_project_float(const LcSet *set, float *matrix, size_t stride, float *work);
+void lc_sample_project_double(const LcSet *set, double *matrix, size_t stride, double *work);

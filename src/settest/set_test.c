@@ -17,7 +17,8 @@
  * A test first takes the fast path (fast_path.c):
  *
  *   1. Form G: feature_gram.c or sample_gram.c, from the features of kernel_features.c. The
- *      products are summed in 8-bit (byte_gram.c) or 16-bit (short_gram.c) integers.
+ *      products are summed in 8-bit (byte_gram.c, sample_bytes.c) or 16-bit (short_gram.c)
+ * integers.
  *   2. Reduce G to T, once for all responses: loops_reduction.h, loops_fixed_point.h.
  *   3. Maximize each response's restricted likelihood over g: likelihood.c.
  *   4. Accept the fit if rounding cannot have moved it too far: error_bound.c.
@@ -97,9 +98,9 @@ double lc_test_seconds(LcTestShape shape)
     double vectors = responses + (double)shape.n_fixed_effects;
     double product = lc_byte_gram_suits(shape) ? 1.7e-12 : 3.5e-12;
     double forming = lc_uses_sample_gram(shape)
-                         ? n * n * (3.5e-12 * k + 5e-10) + 4e-8 * k
+                         ? n * n * (3e-12 * k + 5e-10) + 4e-8 * k
                          : n * (size * (product * size + 1.7e-11 * vectors + 7e-11) + 1.2e-9);
-    double reducing = size * (size * (8e-12 * size + 1.4e-9) + 9e-8);
+    double reducing = size * (size * (6.5e-12 * size + 1.6e-9) + 9e-8);
     double fitting = responses * (size * (6e-11 * size + 5e-8) + 1.2e-6);
     double n_whitened = !shape.is_whitened ? 0 : lc_uses_sample_gram(shape) ? 4 * n : size + 4;
     return n_whitened * lc_whitening_seconds(shape.n_samples) + forming + reducing + fitting;

@@ -123,7 +123,7 @@ static void test_lopsided(void)
 {
     static const ProblemSizes SIZES[] = {{768, 4000, 24, 80}, {40, 200, 1, 300}, {40, 400, 1, 20}};
     static const ProblemSizes LARGE[] = {
-        {768, 1200, 160, 300}, {160, 300, 160, 600}, {200, 300, 17, 60}};
+        {768, 1200, 160, 300}, {250, 300, 160, 1500}, {200, 300, 17, 60}};
     Tally tally = {0};
     for (uint64_t seed = 0; seed < (g_test_thorough() ? 6000 : 60); seed++) {
         g_auto(Problem) problem =
@@ -174,7 +174,8 @@ static Outcome solve_in_memory_of(int byte, const Problem *problem)
 
 static void test_fit_ignores_stale_memory(void)
 {
-    static const ProblemSizes SIZES[] = {{768, 2500, 24, 50}, {50, 300, 50, 300}, {8, 200, 1, 20}};
+    static const ProblemSizes SIZES[] = {
+        {768, 2500, 24, 50}, {150, 300, 50, 2000}, {8, 200, 1, 20}};
     g_autoptr(GPtrArray) simds = problem_simds();
     for (uint64_t seed = 0; seed < 30; seed++) {
         g_auto(Problem) problem =
@@ -198,7 +199,7 @@ static void test_memory_covers_smaller_sets(void)
     for (LcKernelKind kernel = LC_KERNEL_LINEAR; kernel <= LC_KERNEL_POLY; kernel++) {
         LcTestShape shape = {kernel, .n_samples = 800, .n_fixed_effects = 1, .n_responses = 5000};
         size_t most = 0;
-        for (shape.n_variants = 1; shape.n_variants < 900; shape.n_variants++) {
+        for (shape.n_variants = 1; shape.n_variants < 1100; shape.n_variants++) {
             most = MAX(most, MAX(lc_fast_path_bytes(shape), lc_exact_path_bytes(shape)));
             g_assert_cmpuint(lc_tester_bytes(shape), ==, most);
         }
@@ -271,6 +272,7 @@ int main(int argc, char **argv)
     static const Family large = {12, {200, 500, 160, 600}, LC_KERNEL_LINEAR, LC_GRAM_COARSE, false};
     static const Family large_poly = {
         12, {200, 400, 17, 60}, LC_KERNEL_POLY, LC_GRAM_COARSE, false};
+    static const Family wide = {8, {300, 400, 768, 2200}, LC_KERNEL_LINEAR, LC_GRAM_COARSE, false};
     g_test_init(&argc, &argv, NULL);
     g_assert_true(lc_numerics_start(NULL));
     g_test_add_data_func("/set-test/small", &small, test_family);
@@ -281,6 +283,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/set-test/bytes", &bytes, test_family);
     g_test_add_data_func("/set-test/large", &large, test_family);
     g_test_add_data_func("/set-test/large-poly", &large_poly, test_family);
+    g_test_add_data_func("/set-test/wide", &wide, test_family);
     g_test_add_func("/set-test/uneven-features", test_allows_for_uneven_features);
     g_test_add_func("/set-test/lopsided", test_lopsided);
     g_test_add_func("/set-test/sizes-around-blocks", test_sizes_around_blocks);

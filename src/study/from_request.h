@@ -44,7 +44,7 @@
     {"categorical", LC_PARAMETER_LIST, .help = "Covariates whose numbers stand for categories"}, \
     {"condition_on", LC_PARAMETER_LIST, .help = "Variants to adjust for, by id or as 6:32604372"}, \
     {"kinship", LC_PARAMETER_CHOICE, LC_CHOICES("genome", "none"), \
-     .help = "Whether a mixed model allows for relatives and ancestry; by default it does"}, \
+     .help = "Whether a mixed model allows for relatives and ancestry; by default it does, unless a scan's null is competitive"}, \
     {"pcs", LC_PARAMETER_INTEGER, NULL, 0, 100, \
      .help = "Principal components to adjust for; by default 0, or 10 where kinship is set to none"}, \
     {"prune_r2", LC_PARAMETER_NUMBER, NULL, 0, 1, \

@@ -1,5 +1,7 @@
 """`explain` through the daemon, with a finished scan's id in place of the inputs."""
 
+import subprocess
+
 import pytest
 from served_cohort import ENDLESS
 
@@ -57,6 +59,13 @@ def test_one_of_several_traits_keeps_its_samples(served, naming):
     assert {row["trait"] for row in rows(served, job)} == {"noise"}
     samples = job["summary"]["traits"]["noise"]["samples"]
     assert samples == scan["summary"]["traits"]["noise"]["samples"] and samples["used"] < 1200
+
+
+def test_a_backup_misses_no_file_of_it(served, build, tmp_path):
+    served.run("explain", {"scan": served.run("scan", INPUTS, permutations=0)["id"]}, trait="noise")
+    command = [build / "locinetd", "--state-dir", served.state, "--backup", tmp_path / "copy"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_refusals(served):

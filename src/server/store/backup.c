@@ -36,7 +36,8 @@ static const struct {
      "SELECT id, serial, 0 AS bytes FROM jobs WHERE status = 'succeeded'"},
     {LC_AREA_INLINE, "inline",
      "SELECT id, serial, 0 AS bytes FROM jobs"
-     " WHERE EXISTS (SELECT 1 FROM json_each(inputs) AS input WHERE input.type = 'object')"},
+     " WHERE EXISTS (SELECT 1 FROM json_each(inputs) AS input"
+     " WHERE input.type = 'object' AND input.value ->> 'lines' IS NOT NULL)"},
     {LC_AREA_DATASETS, "datasets",
      "SELECT id, serial, (SELECT sum(json_extract(value, '$.size')) FROM json_each(files)) AS bytes"
      " FROM datasets WHERE status != 'failed'"},

@@ -1,24 +1,57 @@
 #include "request/build_by_content.h"
 
 #include "locinet/builds.h"
+#include "locinet/chromosomes.h"
 #include "locinet/site_agreement.h"
 
-static const char *guess_variants_build(LcPositions variants)
+/* How far variants or genes reach on each of their chromosomes. */
+typedef struct {
+    const LcNames *chromosomes;
+    int64_t *first, *last, *count; /* `first` owns all three */
+} Extents;
+
+static Extents new_extents(const LcNames *chromosomes)
 {
-    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(variants.chromosomes) + 1);
-    for (const LcVariant *at = variants.at; at < variants.at + variants.count; at++)
-        if (at->chromosome != LC_NONE)
-            last[at->chromosome] = MAX(last[at->chromosome], at->position);
-    return lc_build_of_positions(variants.chromosomes, last);
+    size_t n = lc_names_count(chromosomes);
+    int64_t *room = g_new0(int64_t, 3 * n + 1);
+    return (Extents){chromosomes, room, room + n, room + 2 * n};
 }
 
-static const char *guess_genes_build(const LcGenes *genes)
+static void clear_extents(Extents *extents)
 {
-    g_autofree int64_t *last = g_new0(int64_t, lc_names_count(genes->chromosomes) + 1);
-    for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++)
-        if (gene->chromosome != LC_NONE)
-            last[gene->chromosome] = MAX(last[gene->chromosome], gene->end);
-    return lc_build_of_positions(genes->chromosomes, last);
+    g_free(extents->first);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extents, clear_extents)
+
+static void extend(Extents *extents, uint32_t chromosome, int64_t position)
+{
+    if (chromosome == LC_NONE)
+        return;
+    if (extents->count[chromosome]++ == 0 || position < extents->first[chromosome])
+        extents->first[chromosome] = position;
+    extents->last[chromosome] = MAX(extents->last[chromosome], position);
+}
+
+/* Builds of one species differ little in length. So it is another species if the variants run well
+ * past the genes, or cover each chromosome from its start and yet end in its first third. */
+static bool are_of_other_species(const Extents *variants, const Extents *genes)
+{
+    enum {
+        FEWEST_POSITIONS = 100,
+        FEWEST_CHROMOSOMES = 3
+    };
+    g_autofree uint32_t *partners = lc_chromosomes_match(variants->chromosomes, genes->chromosomes);
+    size_t n_shared = 0, n_short = 0, n_long = 0;
+    for (uint32_t c = 0; c < lc_names_count(variants->chromosomes); c++) {
+        if (partners[c] == LC_NONE ||
+            MIN(variants->count[c], genes->count[partners[c]]) < FEWEST_POSITIONS)
+            continue;
+        int64_t last = variants->last[c], end = genes->last[partners[c]];
+        n_shared++;
+        n_short += last < end / 3 && variants->first[c] < last / 2;
+        n_long += last - end > end / 10;
+    }
+    return n_long >= FEWEST_CHROMOSOMES || (n_short >= FEWEST_CHROMOSOMES && n_short == n_shared);
 }
 
 static bool can_be_guessed(const char *build)
@@ -31,8 +64,22 @@ bool lc_check_builds_by_ends(const LcRequest *request, const char *input, LcPosi
 {
     const char *of_variants = lc_request_dataset(request, input, 0)->build;
     const char *of_genes = lc_request_dataset(request, "genes", 0)->build;
-    of_variants = of_variants ? of_variants : guess_variants_build(variants);
-    of_genes = of_genes ? of_genes : guess_genes_build(genes);
+    g_auto(Extents) placed = new_extents(variants.chromosomes);
+    g_auto(Extents) annotated = new_extents(genes->chromosomes);
+    for (const LcVariant *at = variants.at; at < variants.at + variants.count; at++)
+        extend(&placed, at->chromosome, at->position);
+    for (const LcGene *gene = genes->genes; gene < genes->genes + genes->count; gene++)
+        extend(&annotated, gene->chromosome, gene->end);
+    if (!of_variants && of_genes && lc_build_is_known(of_genes) &&
+        are_of_other_species(&placed, &annotated))
+        return lc_fail(error, LC_ERROR_INPUT,
+                       "by the lengths of its chromosomes, the input '%s' is of another species "
+                       "than %s (%s); use its own species' annotation or, if it is on that build, "
+                       "state so",
+                       input, genes->source, of_genes);
+    of_variants =
+        of_variants ? of_variants : lc_build_of_positions(placed.chromosomes, placed.last);
+    of_genes = of_genes ? of_genes : lc_build_of_positions(annotated.chromosomes, annotated.last);
     return !can_be_guessed(of_variants) || !can_be_guessed(of_genes) ||
            lc_builds_agree(of_variants, of_genes) ||
            lc_fail(error, LC_ERROR_INPUT,

@@ -17,7 +17,8 @@ typedef struct {
     ((LcPositions){(holder)->chromosomes, (holder)->variants, (holder)->n})
 
 /* Fails where the chromosomes' ends show that one of `variants`, which came from `input`, and
- * `genes` is on GRCh37 and the other on GRCh38. A stated build stands. */
+ * `genes` is on GRCh37 and the other on GRCh38, or that they are of different species. A stated
+ * build stands. */
 bool lc_check_builds_by_ends(const LcRequest *request, const char *input, LcPositions variants,
                              const LcGenes *genes, GError **error) LC_MUST_CHECK;
 

@@ -4,7 +4,9 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
+from studies import make_study
 
 RNG = random.Random(1)
 KNOWN = [(f"rs{at}", at) for at in sorted(RNG.sample(range(1, 60_000_000), 20_000))]
@@ -92,3 +94,20 @@ def test_a_ranking_refuses_genes_that_end_as_on_the_other_build(locinet, rank):
     for flags in ["--build=variants=hg38"], ["--variant-ids=known.bim", "--build=variant_ids=hg38"]:
         assert "hg38 and genes.tsv on GRCh37" in locinet(*inputs, *flags, status=2).stderr
     locinet(*inputs, "--build=variants=hg19", "--dry-run")
+
+
+@pytest.mark.parametrize(
+    "first, last, is_refused",
+    [(0.01, 0.1, True), (0.01, 1.2, True), (0.01, 1.02, False), (0.08, 0.1, False)],
+)
+def test_chromosomes_of_another_length_are_another_species(scan, first, last, is_refused):
+    """The last case is a study of a few regions."""
+    study = make_study(5, samples=30, genes=300, per_gene=1, edges=0)
+    study.genes = {f"G{g}": (str(1 + g % 3), 1000 * g + 1, 1000 * g + 3000) for g in range(300)}
+    positions = np.linspace(300000 * first, 300000 * last, 200).astype(int)
+    study.variants = [(f"rs{c}_{at}", c, at) for c in "123" for at in positions]
+    values = {"build": "genes=GRCm39", "dry_run": True}
+    if is_refused:
+        assert "'genotypes' is of another species" in scan.refusal(study, **values)
+        values["build"] = "GRCm39"
+    assert scan(study, **values)["summary"]["traits"]["y"]["sets"]["tested"] > 0

@@ -259,17 +259,6 @@ static bool make_ready(const json_t *reference, const char *input, const json_t 
     return false;
 }
 
-static bool fetch_input(const json_t *reference, const char *input, const json_t *entry,
-                        const LcFetchSettings *settings, GError **error)
-{
-    bool has_addresses = lc_manifest_has_addresses(entry);
-    g_autoptr(LcDataset) dataset =
-        lc_reference_dataset(reference, input, has_addresses ? NULL : error);
-    if (!has_addresses)
-        return dataset && check(dataset, error);
-    return dataset || make_ready(reference, input, entry, settings, error);
-}
-
 /* Returns the descriptor that holds the lock, or -1. */
 static int lock_store(const LcFetchSettings *settings, GError **error)
 {
@@ -287,17 +276,36 @@ static int lock_store(const LcFetchSettings *settings, GError **error)
     return lock;
 }
 
+/* The lock is taken only once something is missing, since users may have no right to write. */
+static bool fetch_input(const json_t *reference, const char *input, const json_t *entry,
+                        const LcFetchSettings *settings, int *lock, GError **error)
+{
+    bool has_addresses = lc_manifest_has_addresses(entry);
+    g_autoptr(LcDataset) dataset =
+        lc_reference_dataset(reference, input, has_addresses ? NULL : error);
+    if (!has_addresses)
+        return dataset && check(dataset, error);
+    if (!dataset && *lock < 0) {
+        *lock = lock_store(settings, error);
+        if (*lock < 0)
+            return false;
+        dataset = lc_reference_dataset(reference, input, NULL); /* another fetch may have made it */
+    }
+    return dataset || make_ready(reference, input, entry, settings, error);
+}
+
 bool lc_fetch_reference(const json_t *reference, const LcFetchSettings *settings, GError **error)
 {
     if (settings->mirror &&
         !g_regex_match_simple("^(https?://|file://|(?!.*://))", settings->mirror, G_REGEX_RAW, 0))
         return lc_fail(error, LC_ERROR_USAGE, "a mirror is a folder, or an address of HTTP(S)");
-    int lock = lock_store(settings, error);
-    bool is_fetched = lock >= 0;
+    int lock = -1;
+    bool is_fetched = true;
     const char *input = NULL;
     const json_t *entry = NULL;
     json_object_foreach (json_object_get(reference, "inputs"), input, entry) {
-        if (is_fetched && !(is_fetched = fetch_input(reference, input, entry, settings, error)))
+        if (is_fetched &&
+            !(is_fetched = fetch_input(reference, input, entry, settings, &lock, error)))
             g_prefix_error(error, "%s: ", input);
     }
     if (lock >= 0)

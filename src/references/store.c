@@ -4,8 +4,10 @@
 #include "request/checksums.h"
 #include "request/reference.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     HASH_LENGTH = 16
@@ -108,6 +110,8 @@ static bool add_fetched_files(LcDataset *dataset, const json_t *reference, const
 {
     g_autofree char *folder = lc_ready_folder(reference, input);
     g_autofree char *path = g_build_filename(folder, RECEIPT, NULL);
+    if (access(path, R_OK) != 0 && errno == EACCES)
+        return lc_fail_errno(error, "cannot read %s", path);
     g_autoptr(json_t) files = json_load_file(path, 0, NULL);
     if (json_array_size(files) == 0)
         return lc_fail(error, LC_ERROR_INPUT, "the input '%s' of %s has not been fetched", input,

@@ -50,7 +50,8 @@ bool lc_compare_ancestry(const LcGenotypes *panel, const LcStudyFrequency *frequ
         lc_report_warn(report, "ancestry_differs",
                        "the minor allele frequencies of %s differ from the panel's by %.2f on "
                        "average, so the panel seems to be of another ancestry; its LD then gives "
-                       "wrong p-values, so use a panel of the study's ancestry",
+                       "wrong p-values, so use a panel of the study's ancestry, as a human "
+                       "reference has with -afr, -amr, -eas or -sas after its name",
                        study_name, difference / (double)n_compared);
     return true;
 }

@@ -431,3 +431,10 @@ def test_strings_terms_may_be_saved_again(locinet, tmp_path):
     (tmp_path / "terms.csv").write_text("\n".join(rows))
     read = json.loads(locinet("inspect", tmp_path / "terms.csv", "--format=json").stdout)["files"]
     assert [read["terms.csv"][key] for key in ("kind", "sets", "memberships")] == ["pathways", 2, 3]
+
+
+def test_fetching_what_is_ready_writes_nothing(fetch):
+    fetch()
+    Path("store/lock").unlink()
+    fetch()
+    assert not Path("store/lock").exists()

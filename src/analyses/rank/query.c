@@ -221,7 +221,8 @@ static bool check_placed(const LcQuery *query, const LcRankReference *reference,
     g_autofree char *cause =
         n_unplaced >= n_unknown_chromosome
             ? g_strdup_printf("those such as '%.60s' have no position, so give variant_ids that "
-                              "hold them, or write them as chromosome:position",
+                              "hold them, write them as chromosome:position, or lower min_matched "
+                              "to do without them",
                               first_left_out(query, UNPLACED)->id)
             : g_strdup_printf("those such as '%.60s' are on chromosomes that the other inputs "
                               "lack, which have names such as '%.60s'",

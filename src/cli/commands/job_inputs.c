@@ -147,7 +147,7 @@ bool lc_job_inputs_fill(LcJobInputs *inputs, const json_t *options, GError **err
     json_object_foreach (json_object_get(inputs->reference, "inputs"), name, entry) {
         g_autoptr(GError) cause = NULL;
         LcDataset *dataset = lc_reference_dataset(reference, name, &cause);
-        if (!dataset && lc_manifest_has_addresses(entry))
+        if (!dataset && lc_manifest_has_addresses(entry) && cause->code == LC_ERROR_INPUT)
             return lc_fail(error, LC_ERROR_INPUT, "%s; run `locinet references fetch %s`",
                            cause->message, word);
         if (!dataset)

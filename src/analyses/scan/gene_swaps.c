@@ -94,7 +94,11 @@ LcSwapped *lc_swapped_new(const LcGeneSwaps *swaps, GError **error)
     swapped->stand_ins = LC_NEW(uint32_t, n_genes, error);
     swapped->places = LC_NEW(uint32_t, n_genes, error);
     swapped->neighbors = LC_NEW(uint32_t, 2 * n_genes, error);
-    return swapped->neighbors ? g_steal_pointer(&swapped) : NULL;
+    if (!swapped->neighbors)
+        return NULL;
+    for (uint32_t gene = 0; gene < n_genes; gene++)
+        swapped->stand_ins[gene] = gene;
+    return g_steal_pointer(&swapped);
 }
 
 void lc_swapped_free(LcSwapped *swapped)

@@ -88,7 +88,7 @@ static double share_kept(Strata *strata, uint32_t center, uint32_t *class)
         *class = here > most ? stratum.class : *class;
         most = MAX(most, here);
     }
-    double size = (double)degree + 1, anyway = size / strata->graph->n_nodes;
+    double size = (double)degree + 1, anyway = size / strata->starts[strata->n_classes];
     return anyway < 1 ? (kept / size - anyway) / (1 - anyway) : 0;
 }
 
@@ -100,7 +100,8 @@ static bool widen(Strata *strata, LcConfined *confined)
     *confined = (LcConfined){0};
     for (uint32_t center = 0; center < strata->graph->n_nodes; center++) {
         uint32_t class = 0;
-        double kept = share_kept(strata, center, &class);
+        double kept =
+            lc_graph_degree(strata->graph, center) > 0 ? share_kept(strata, center, &class) : 0;
         confined->count += kept > 0.5;
         if (kept > worst) {
             worst = kept;
@@ -130,18 +131,20 @@ LcSets *lc_swap_strata_new(const LcTestedGenes *tested, const LcGraph *graph, co
      * bring the genes of a true hit together again by chance. */
     Order by_edges = {graph->offsets, 12}, by_variants = {tested->gene_variants->offsets, 30};
     Strata strata = {graph, by_variants, genes, starts, 0, stratum_of, n_members};
+    uint32_t n_linked = 0;
     for (uint32_t gene = 0; gene < n_genes; gene++)
-        genes[gene] = gene;
-    qsort_r(genes, n_genes, sizeof *genes, compare_descending, &by_edges);
-    for (uint32_t end = 0; end < n_genes; starts[++strata.n_classes] = end)
-        end += cut(by_edges, genes + end, n_genes - end);
+        if (lc_graph_degree(graph, gene) > 0)
+            genes[n_linked++] = gene;
+    qsort_r(genes, n_linked, sizeof *genes, compare_descending, &by_edges);
+    for (uint32_t end = 0; end < n_linked; starts[++strata.n_classes] = end)
+        end += cut(by_edges, genes + end, n_linked - end);
     do {
         if (!lc_may_continue(stop, error))
             return NULL;
         cut_classes(&strata);
     } while (widen(&strata, confined));
     g_autoptr(LcSets) sets = lc_sets_new(n_genes);
-    for (uint32_t first = 0; first < n_genes; first += stratum_of[genes[first]].count) {
+    for (uint32_t first = 0; first < n_linked; first += stratum_of[genes[first]].count) {
         if (!lc_sets_add(sets, genes + first, stratum_of[genes[first]].count, error))
             return NULL;
     }

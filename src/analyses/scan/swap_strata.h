@@ -14,6 +14,7 @@ typedef struct {
     uint32_t worst; /* the center of the one that keeps the most */
 } LcConfined;
 
-/* Each stratum is one of the sets, and its members are tested genes. `graph` is on those too. */
+/* Each stratum is one of the sets, and its members are tested genes. `graph` is on those too.
+ * A gene without an edge in it is in no stratum. */
 LcSets *lc_swap_strata_new(const LcTestedGenes *tested, const LcGraph *graph, const LcStop *stop,
                            LcConfined *confined, GError **error);

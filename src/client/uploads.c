@@ -57,9 +57,11 @@ static bool has_same_build(const json_t *record, const LcDataset *dataset)
     if (dataset->build)
         return false;
     LcDataset settled = *dataset;
+    settled.build_in_files = NULL;
     g_autoptr(LcReport) report = lc_report_new();
     void *content = lc_dataset_read(&settled, NULL, report, NULL);
     g_autofree char *build = settled.build;
+    g_free(settled.build_in_files);
     if (content)
         lc_kind_free_content(dataset->kind, content);
     return lc_text_is(record, "build", build);

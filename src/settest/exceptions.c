@@ -94,6 +94,7 @@ static bool list_follower(LcExceptions *exceptions, const LcSet *set, size_t j, 
     float slope = exceptions->slopes[j];
     uint64_t bits[BLOCK_WORDS];
     size_t n_words = (block.count + WORD_CALLS - 1) / WORD_CALLS;
+    g_assert(n_words > 0);
     uint64_t any = find_exceptions(lc_set_calls(set, j, block.first),
                                    lc_set_calls(set, j - 1, block.first), slope < 0, n_words, bits);
     bits[n_words - 1] &= UINT64_MAX >> 2 * (n_words * WORD_CALLS - block.count);

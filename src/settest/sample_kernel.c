@@ -43,3 +43,8 @@ static void standardize_double(const LcTestContext *context, uint32_t variant, d
 #define BLAS(name) cblas_d##name
 #define SAMPLE_VECTORS sample_vectors
 #include "settest/sample_kernel_body.h" // NOLINT(readability-duplicate-include)
+
+void lc_sample_project_float(const LcSet *set, float *matrix, size_t stride, float *work)
+{
+    project_float(set, matrix, stride, work);
+}

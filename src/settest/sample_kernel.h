@@ -19,4 +19,3 @@ double lc_sample_kernel_double(const LcSet *set, double *matrix, size_t stride, 
 
 /* The projection alone. */
 void lc_sample_project_float(const LcSet *set, float *matrix, size_t stride, float *work);
-void lc_sample_project_double(const LcSet *set, double *matrix, size_t stride, double *work);

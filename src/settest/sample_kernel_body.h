@@ -63,7 +63,7 @@ static double NAMED(whiten)(const LcSet *set, REAL *matrix, size_t stride, REAL 
 
 /* With the fixed effects' basis as the rows of Q, and W = QK - (QKQ')Q / 2, the projected kernel
  * PKP is K - Q'W - W'Q. */
-void NAMED(lc_sample_project)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
+static void NAMED(project)(const LcSet *set, REAL *matrix, size_t stride, REAL *work)
 {
     int n = (int)set->shape.n_samples;
     int rank = (int)set->shape.n_fixed_effects;
@@ -91,7 +91,7 @@ double NAMED(lc_sample_kernel)(const LcSet *set, REAL *matrix, size_t stride, RE
     double norm = NAMED(apply_kernel)(set, matrix, stride, work);
     if (set->shape.is_whitened)
         norm *= NAMED(whiten)(set, matrix, stride, work);
-    NAMED(lc_sample_project)(set, matrix, stride, work);
+    NAMED(project)(set, matrix, stride, work);
     return norm;
 }
 

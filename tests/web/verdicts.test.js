@@ -102,7 +102,7 @@ pageTests('verdicts', (test) => {
     open,
     user,
   }) => {
-    const parameters = { traits: ['noise'], permutations: 0 };
+    const parameters = { traits: ['noise'], permutations: 0, fdr: 0.005 };
     await open(`new/scan?from=${(await user.runExample('scan', { parameters })).id}`);
     await page.getByLabel('Permutations').fill('');
     await shows(page, 'as needed, up to 300');

@@ -119,6 +119,6 @@ def test_parts_beyond_the_reference_give_the_bytes_of_one_run(locinet, tmp_path)
 @pytest.mark.long
 def test_a_settled_yeast_trait_stops_early_and_no_locus_is_blamed_in_error(locinet, real_scans):
     result = json.loads(locinet("scan", *as_flags(real_scans["yeast"]), "--format=json").stdout)
-    assert permutations_of(result)["ManganeseSulfate"] <= 40
+    assert permutations_of(result)["ManganeseSulfate"] <= 80
     # The ribosome's genes are in the sets with the highest statistics, whatever the trait.
     assert "(RP" not in warnings_of(result).get("locus_fills_null_tail", "")

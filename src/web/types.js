@@ -1,4 +1,4 @@
-// The shapes of the API's answers, for the type checker alone. docs/api.md describes them.
+// The shapes of the API's answers, for the type checker alone. The OpenAPI document describes them.
 
 /**
  * @typedef {Record<string, any>} Json

@@ -1,4 +1,4 @@
-/* The handlers in the route table. docs/api.md says what each does. */
+/* The handlers in the route table, which says what each does. */
 #pragma once
 
 #include "server/http/call.h"

@@ -6,6 +6,22 @@
 #include <microhttpd.h>
 #include <string.h>
 
+static const char STATUSES[] =
+    "An error, as in RFC 9457.\n\n"
+    "- 400: malformed JSON or form, a key given twice, or a URL that is not UTF-8\n"
+    "- 401: no token, or one that is wrong, revoked or expired\n"
+    "- 403: an administrator's route, or a change to what is only shared with you\n"
+    "- 404: it does not exist, or is someone else's and not shared with you\n"
+    "- 405: another method; Allow lists those of the route\n"
+    "- 409: a name is taken, a dataset is needed or not ready, or a job is in the wrong state\n"
+    "- 413: the request is larger than a limit of /v1/service-info\n"
+    "- 415: a new dataset that is neither a multipart form nor JSON\n"
+    "- 422: a bad field, parameter or file, inputs that do not fit together, or too large a job\n"
+    "- 429: the queue or your quota of it is full, or too many requests or dry runs\n"
+    "- 500: a fault of the server's, which its log also has\n"
+    "- 503: the server is stopping\n"
+    "- 507: the server's disk or your quota of it is full";
+
 /* The object under `key`, which is added if need be. */
 static json_t *section(json_t *parent, const char *key)
 {
@@ -103,9 +119,13 @@ static json_t *describe_operation(const LcRoute *route)
             "Only for administrators, and members of the group `" LC_MONITOR_GROUP "`.",
         [LC_ACCESS_PUBLIC] = "Needs no token.",
     };
+    const char *note = access_notes[route->access];
+    g_autofree char *description = note && route->details
+                                       ? g_strjoin(" ", note, route->details, NULL)
+                                       : g_strdup(note ? note : route->details);
     return json_pack("{s:s*, s:s*, s:s*, s:[o], s:o*, s:o, s:o*, s:o}", "operationId",
-                     route->operation, "summary", route->summary, "description",
-                     access_notes[route->access], "tags", tag_of(route), "security",
+                     route->operation, "summary", route->summary, "description", description,
+                     "tags", tag_of(route), "security",
                      route->access == LC_ACCESS_PUBLIC ? json_array() : NULL, "parameters",
                      describe_parameters(route), "requestBody", describe_body(route), "responses",
                      describe_responses(route));
@@ -116,7 +136,7 @@ static void add_components(json_t *components)
     json_object_set_new(section(components, "securitySchemes"), "token",
                         json_pack("{s:s, s:s}", "type", "http", "scheme", "bearer"));
     json_t *problem = section(section(components, "responses"), "Problem");
-    json_object_set_new(problem, "description", json_string("An error, as in RFC 9457"));
+    json_object_set_new(problem, "description", json_string(STATUSES));
     add_header(problem, MHD_HTTP_HEADER_RETRY_AFTER, "With 429 and 503: seconds until another try");
     add_content(problem, "application/problem+json", "Problem");
     json_object_set_new(components, "schemas", lc_schemas());

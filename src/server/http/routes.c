@@ -42,7 +42,8 @@ static const LcParameter job_options[] = {
 
 static const LcParameter job_headers[] = {
     {"Idempotency-Key", LC_PARAMETER_TEXT,
-     .help = "a request that is repeated with the same key gives the first one's job"},
+     .help = "up to 255 ASCII characters. While its job exists, the same request of yours with "
+             "this key gives 201 and that job again, and another request gives 422."},
     {NULL},
 };
 
@@ -63,15 +64,19 @@ static const LcParameter row_filters[] = {
     {"format", LC_PARAMETER_CHOICE, "json", LC_CHOICES("json", "tsv", "csv"),
      .help = "a page, a stream, or a stream for a spreadsheet"},
     {"limit", LC_PARAMETER_INTEGER, NULL, 0, INFINITY,
-     .help = "the most rows to give; without it, 100 as JSON and else all"},
+     .help = "the most rows to give; by default all, but as JSON 100, and at most 10,000"},
     OFFSET,
-    {"sort", LC_PARAMETER_LIST, .help = "columns to sort by; a leading - sorts downward"},
+    {"sort", LC_PARAMETER_LIST,
+     .help = "columns to sort by; a leading - sorts downward. Missing values come last, ties keep "
+             "their order, and chrom is in the genome's order."},
     {"trait", LC_PARAMETER_TEXT, .help = "only rows of this trait"},
     {"kind", LC_PARAMETER_TEXT, .help = "only rows of this kind, such as pathway"},
-    {"max_p", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows with at most this p"},
-    {"max_q", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows with at most this q"},
+    {"max_p", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows that show at most this p"},
+    {"max_q", LC_PARAMETER_NUMBER, NULL, 0, 1, .help = "only rows that show at most this q"},
     {"significant", LC_PARAMETER_FLAG, .help = "only rows that are significant, or that are not"},
-    {"search", LC_PARAMETER_TEXT, .help = "only rows with this text in an id or a name"},
+    {"search", LC_PARAMETER_TEXT,
+     .help = "only rows with this text in an id, symbol or name, in either case of A to Z. A space "
+             "also finds - or _, and chr1:5 finds 1_5."},
     {"distinct", LC_PARAMETER_FLAG, "false", .help = "hide rows that are redundant with another"},
     {"names", LC_PARAMETER_FLAG, "false", .help = "add the names of ids that the rows do not name"},
     {NULL},
@@ -86,7 +91,7 @@ static const LcParameter plot_options[] = {
 };
 
 static const LcParameter row_keys[] = {
-    {"id", LC_PARAMETER_TEXT, .help = "the row's gene or pathway"},
+    {"id", LC_PARAMETER_TEXT, .help = "the row's gene or pathway, or a gene's symbol"},
     {"trait", LC_PARAMETER_TEXT, .help = "the row's trait, if the result has several"},
     {"kind", LC_PARAMETER_TEXT, .help = "the row's kind, where rows of several kinds have the id"},
     {"rank", LC_PARAMETER_INTEGER, NULL, 1, INFINITY, .help = "the row's rank, where ids repeat"},
@@ -132,23 +137,35 @@ static const LcRoute routes[] = {
      .summary = "Give a job type's part of the web page", LC_GIVES({200, "text/javascript"})},
     {"POST", "/v1/example", LC_ACCESS_USER, lc_handle_load_example, .operation = "loadExample",
      .summary = "Add the made-up example's datasets, and give its job requests",
-     LC_GIVES({200, "Example"})},
+     .details = "409 if other data of yours has one of their names.", LC_GIVES({200, "Example"})},
 
     {"POST", "/v1/datasets", LC_ACCESS_USER, lc_handle_create_dataset, .body = LC_BODY_FORM,
      .query = waiting, .operation = "createDataset",
      .summary = "Add a dataset, or give the one that has its name and bytes",
+     .details =
+         "The same bytes under the same name and kind give 200, and other bytes or another "
+         "build give 409. The files' names count only where they name tissues or traits. A "
+         "repeated upload still needs room while it arrives. A failed dataset keeps no files, "
+         "and is replaced. Of `paths`, one that is outside your data roots or is no plain "
+         "file gives 422, and one that changes while it is copied 409.",
      .takes = "DatasetPaths", LC_GIVES({201, "Dataset"}, {200, "Dataset"})},
     {"GET", "/v1/datasets", LC_ACCESS_USER, lc_handle_list_datasets, .query = dataset_filters,
-     .operation = "listDatasets", .summary = "List datasets", LC_GIVES({200, "DatasetList"})},
+     .operation = "listDatasets", .summary = "List datasets, newest first",
+     LC_GIVES({200, "DatasetList"})},
     {"GET", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_get_dataset, .is_quick = true,
      .query = waiting, .operation = "getDataset", .summary = "Show a dataset",
      LC_GIVES({200, "Dataset"})},
     {"PATCH", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_change_dataset, .body = LC_BODY_JSON,
      .operation = "shareDataset",
      .summary = "Rename a dataset, correct its build, or set who may use it",
+     .details = "Sets all of the fields given, or none. A build gives 422 if the files contradict "
+                "it, and 409 unless the dataset is ready and no unfinished job needs it. Finished "
+                "jobs keep the build that they used.",
      .takes = "DatasetChanges", LC_GIVES({200, "Dataset"})},
     {"DELETE", "/v1/datasets/{id}", LC_ACCESS_USER, lc_handle_delete_dataset,
-     .operation = "deleteDataset", .summary = "Remove a dataset", LC_GIVES({204})},
+     .operation = "deleteDataset", .summary = "Remove a dataset",
+     .details = "409 while unfinished jobs need it. The results of its jobs stay.",
+     LC_GIVES({204})},
 
     {"GET", "/v1/references", LC_ACCESS_USER, lc_handle_list_references,
      .operation = "listReferences", .summary = "List the published references",
@@ -162,9 +179,13 @@ static const LcRoute routes[] = {
 
     {"POST", "/v1/jobs", LC_ACCESS_USER, lc_handle_create_job, .body = LC_BODY_JSON,
      .query = job_options, .operation = "createJob", .summary = "Queue a job, or plan it",
+     .details =
+         "A job waits for its datasets' imports, and fails if one does. A dry run needs them "
+         "ready, and gives 200 or the error that the job would have had. Hanging up stops "
+         "it, and it gets 429 if it finds no memory free for ten seconds.",
      .takes = "JobRequest", .headers = job_headers, LC_GIVES({201, "Job"}, {200, "JobPlan"})},
     {"GET", "/v1/jobs", LC_ACCESS_USER, lc_handle_list_jobs, .query = job_filters,
-     .operation = "listJobs", .summary = "List jobs", LC_GIVES({200, "JobList"})},
+     .operation = "listJobs", .summary = "List jobs, newest first", LC_GIVES({200, "JobList"})},
     {"GET", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_get_job, .is_quick = true, .query = waiting,
      .operation = "getJob", .summary = "Show a job", LC_GIVES({200, "Job"})},
     {"PATCH", "/v1/jobs/{id}", LC_ACCESS_USER, lc_handle_change_job, .body = LC_BODY_JSON,
@@ -175,10 +196,13 @@ static const LcRoute routes[] = {
     {"GET", "/v1/jobs/{id}/lists", LC_ACCESS_USER, lc_handle_get_lists, .operation = "getJobLists",
      .summary = "Give a job's inline lists back to its owner", LC_GIVES({200, "JobLists"})},
     {"POST", "/v1/jobs/{id}/cancel", LC_ACCESS_USER, lc_handle_cancel_job, .operation = "cancelJob",
-     .summary = "Stop a job", LC_GIVES({200, "Job"})},
+     .summary = "Stop a job", .details = "409 if it has succeeded or failed.",
+     LC_GIVES({200, "Job"})},
 
     {"GET", "/v1/jobs/{id}/results", LC_ACCESS_USER, lc_handle_get_rows, .query = row_filters,
      .operation = "getResults", .summary = "Give rows of the main table",
+     .details = "409 unless the job has succeeded, as for all of its result. 422 for a filter on a "
+                "column that the table lacks, or a trait that the job did not have.",
      LC_GIVES({200, "Rows"}, {200, "text/tab-separated-values"}, {200, "text/csv"})},
     {"GET", "/v1/jobs/{id}/results/detail", LC_ACCESS_USER, lc_handle_get_detail, .query = row_keys,
      .operation = "getResultDetail", .summary = "Show what is behind one row",
@@ -222,7 +246,8 @@ static const LcRoute routes[] = {
     {"GET", "/v1/groups", LC_ACCESS_ADMIN, lc_handle_list_groups, .operation = "listGroups",
      .summary = "List groups with their members", LC_GIVES({200, "GroupList"})},
     {"GET", "/v1/audit", LC_ACCESS_ADMIN, lc_handle_list_audit, .query = event_filters,
-     .operation = "listAuditEvents", .summary = "Read the audit log", LC_GIVES({200, "AuditList"})},
+     .operation = "listAuditEvents", .summary = "Read the audit log, newest first",
+     LC_GIVES({200, "AuditList"})},
     {NULL},
 };
 

@@ -45,6 +45,7 @@ typedef struct {
     /* For the OpenAPI document. */
     const char *operation;      /* a unique name, which generated clients give to a function */
     const char *summary;        /* one line */
+    const char *details;        /* optional: what else a caller should know */
     const char *takes;          /* the name of a JSON body's schema */
     const LcParameter *headers; /* of the request, that the handler heeds; may be NULL */
     const LcReply *replies;     /* ends with a status of 0 */

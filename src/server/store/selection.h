@@ -6,8 +6,8 @@
 typedef struct LcSelection LcSelection;
 
 /* `filter` may hold `limit`, `offset`, `sort`, `trait`, `kind`, `max_p`, `max_q`, `significant`,
- * `search` and `distinct`, as docs/api.md describes them. Fails with LC_ERROR_USAGE where the table
- * lacks a column that the filter needs. `result` must outlive the selection. */
+ * `search` and `distinct`, as http/routes.c describes them. Fails with LC_ERROR_USAGE where the
+ * table lacks a column that the filter needs. `result` must outlive the selection. */
 LcSelection *lc_selection_new(const LcResult *result, const LcStoredTable *table,
                               const json_t *filter, GError **error);
 void lc_selection_free(LcSelection *selection);

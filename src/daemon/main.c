@@ -1,4 +1,18 @@
-/* locinetd: serves datasets and jobs over HTTP until it is told to stop. */
+/* locinetd: serves datasets and jobs over HTTP until it is told to stop. Its threads:
+ *
+ *   main        takes signals, and feeds systemd's watchdog while the others respond
+ *   HTTP        moves bytes, admits requests, and runs the handlers that make only indexed reads
+ *   helpers     run all other handlers, uploads and downloads, while the connection is suspended
+ *   copiers     copy from data roots, so that a slow root delays no other request
+ *   database    makes every write
+ *   dispatcher  hands each user's oldest queued imports and jobs to the pool
+ *   workers     the pool's, and the only ones that compute: BLAS starts none
+ *   cluster     one follows each job on Slurm, and one clears away those that have ended
+ *   retention   deletes the jobs that expire
+ *   audit       gathers events, and has them written in batches
+ *   alarms      ends each ?wait whose time is up, and cuts off slow requests
+ *
+ * Its only children are Slurm's commands, and this program again to read an upload. */
 #include "daemon/backup_command.h"
 #include "daemon/listener.h"
 #include "daemon/settings.h"

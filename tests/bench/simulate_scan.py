@@ -2,8 +2,14 @@
 
     python3 tests/bench/simulate_scan.py [--locinet build/locinet] [--shape plant] [--replicates 20]
 
-Traits are simulated on a made-up cohort, every gene is scored by its `lrt`, and the score is the
-area under the precision-recall curve for the causal genes.
+The made-up cohort has three populations and variants in LD, like A. thaliana in the paper. A trait
+is c X b + (1 - c) X2 b2 + noise. X holds the standardized causal variants and X2 the products of
+all pairs of them; the effects are normal, and each part is scaled to variance 1. The noise sets the
+heritability. The causal genes grow from a random gene along the network's edges, and are then
+traded in and out until the neighbor share is the one wanted; the tables show the share reached.
+
+Every gene is scored by the `lrt` of its own row, with neither kinship nor principal components. A
+cell is the area under the precision-recall curve for the causal genes, and its standard error.
 """
 
 import argparse

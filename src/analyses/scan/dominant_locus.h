@@ -2,7 +2,11 @@
  *
  * Every permutation puts such a locus into some set. Those sets have huge statistics, so
  * that not even the locus's own neighborhood can get a small p. lc_summarize_null() gives the
- * warning. */
+ * warning.
+ *
+ * Each permutation gives its set that is highest for its size, and the K highest of those are the
+ * *top sets*. With E of them expected to hold a given short stretch of the genome, a stretch is
+ * dominant if at least E + 3/4 (K - E) do, E is at most K / 2, and no top set may be noise. */
 #pragma once
 
 #include "analyses/scan/rounds.h"

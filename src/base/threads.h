@@ -1,4 +1,4 @@
-/* Small conveniences over pthreads. */
+/* Small conveniences over pthreads, which the thread sanitizer can see, unlike GLib's locks. */
 #pragma once
 
 #include "locinet/error.h"

@@ -1,4 +1,5 @@
-/* A small description of a scan's null: percentiles of its statistics, for ranges of set size. */
+/* A small description of a scan's null: percentiles of its statistics, for ranges of set size.
+ * Each band of each trait is a row of the table null_by_size. */
 #pragma once
 
 #include "locinet/null_pool.h"

@@ -144,10 +144,12 @@ static void add_components(json_t *components)
 
 json_t *lc_openapi_document(const LcRoute *routes)
 {
-    json_t *info =
-        json_pack("{s:s, s:s, s:s, s:{s:s, s:s}}", "title", "locinet", "version", LOCINET_VERSION,
-                  "summary", "Jobs of network-based genetics, and their datasets and results",
-                  "license", "name", "MIT", "identifier", "MIT");
+    json_t *info = json_pack(
+        "{s:s, s:s, s:s, s:s, s:{s:s, s:s}}", "title", "locinet", "version", LOCINET_VERSION,
+        "summary", "Jobs of network-based genetics, and their datasets and results", "description",
+        "Ids are opaque. Times are RFC 3339, in UTC. Only a request that is not valid HTTP gets an "
+        "error that is no Problem.",
+        "license", "name", "MIT", "identifier", "MIT");
     json_t *document = json_pack("{s:s, s:o, s:[{s:s}], s:[{s:[]}]}", "openapi", "3.1.0", "info",
                                  info, "servers", "url", "/", "security", "token");
     for (const LcRoute *route = routes; route->method; route++) {

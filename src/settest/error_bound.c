@@ -22,16 +22,6 @@ LcGramError lc_float_error(double norm, size_t size)
                          .trace_sd = total};
 }
 
-/* The absolute derivative with respect to log g, by central differences. */
-static double slope_at(const double *values, int point)
-{
-    static const double WEIGHTS[LC_GRID_MARGIN] = {4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
-    double sum = 0;
-    for (int d = 1; d <= LC_GRID_MARGIN; d++)
-        sum += WEIGHTS[d - 1] * (values[point + d] - values[point - d]);
-    return fabs(sum) / LC_GRID_STEP;
-}
-
 typedef struct {
     const LcLikelihood *likelihood;
     const LcGramError *rounding;
@@ -51,7 +41,7 @@ typedef struct {
  * x'Tx = b'Mb - x'x / g. */
 static Forms forms_at(Inputs in, int point)
 {
-    double slope = slope_at(in.curve->rss_term, point);
+    double slope = lc_grid_slope(in.curve->rss_term, point);
     double g = in.likelihood->g[point];
     double dof = in.likelihood->dof;
     Forms x;
@@ -101,33 +91,29 @@ static TermBounds bound_noise(Inputs in, int point, Forms x)
     double g = likelihood->g[point], sd = N_SIGMAS * in.rounding->noise_sd;
     if (sd == 0)
         return (TermBounds){0};
-    double trace = slope_at(likelihood->log_determinant, point); /* of MT */
+    double trace = likelihood->shares[point].sum; /* of MT */
     double spread = trace * fabs(1 - trace / (double)likelihood->size);
     return (TermBounds){sd * x.yy, sd * g * sqrt(spread)};
 }
 
 /* For quantized weights, x'Ex is the sum of e_i (v_i'x)^2, and trace(ME) is the sum of
  * e_i v_i'Mv_i. Each is bounded both by its worst case, in which every e_i is the largest, and by
- * its standard deviation. That is greatest when a few samples make up the whole sum, which
- * |v_i| = 1 limits: (v_i'x)^2 <= x'x, and v_i'Mv_i <= g.
+ * its standard deviation. That is greatest when a few samples make up the whole sum, which the
+ * length of v_i limits: (v_i'x)^2 <= |v_i|^2 x'x.
  *
- * With the sample Gram matrix, trace(ME) is g trace(E) less the sum of g e_i v_i'MTv_i. The squares
- * of those forms add up to `longest` times trace(MTTMT) at most. */
+ * With a the `center` of LcShares, M is g (1 - a) I - g (MT - aI). The first part sees only the
+ * trace of E, and the squares of the v_i'(MT - aI) v_i add up to |v_i|^2 `spread` at most. */
 static TermBounds bound_weight_errors(Inputs in, int point, Forms x)
 {
     LcByteError e = in.rounding->bytes;
     if (e.max == 0)
         return (TermBounds){0};
-    double trace = slope_at(in.likelihood->log_determinant, point); /* of MT */
-    double g = in.likelihood->g[point], size = (double)in.likelihood->size;
-    double longest = 1, squares = trace * fabs(g - trace / e.n_samples);
-    if (in.likelihood->is_sample_gram) {
-        longest = e.longest;
-        squares = longest * g * fabs(g * size - trace - trace * trace / size);
-    }
+    LcShares s = in.likelihood->shares[point];
+    double g = in.likelihood->g[point], longest = in.likelihood->is_sample_gram ? e.longest : 1;
+    double sd = e.rms * sqrt(longest * s.spread);
     return (TermBounds){
         fmin(e.max * x.xvvx, N_SIGMAS * e.max_sd * sqrt(longest * x.xvvx * x.yy)),
-        fmin(e.max * trace, N_SIGMAS * e.rms * sqrt(squares) + g * e.trace_error),
+        fmin(e.max * s.sum, g * (N_SIGMAS * sd + fabs(1 - s.center) * e.trace_error)),
     };
 }
 

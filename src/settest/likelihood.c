@@ -42,7 +42,8 @@ void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena 
     likelihood->factors.entries = LC_TAKE(arena, double, (band_entries * LC_GRID_POINTS));
 }
 
-static void choose_points(LcLikelihood *likelihood)
+/* Returns the trace of T. */
+static double choose_points(LcLikelihood *likelihood)
 {
     double trace = 0;
     double squares = 0;
@@ -60,6 +61,38 @@ static void choose_points(LcLikelihood *likelihood)
         likelihood->g[p] = p > 0 ? likelihood->g[p - 1] * ratio : g_at(first);
         likelihood->inverse_g[p] = 1 / likelihood->g[p];
     }
+    return trace;
+}
+
+/* Both by central differences. */
+double lc_grid_slope(const double *values, int point)
+{
+    static const double WEIGHTS[MARGIN] = {4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
+    double sum = 0;
+    for (int d = 1; d <= MARGIN; d++)
+        sum += WEIGHTS[d - 1] * (values[point + d] - values[point - d]);
+    return fabs(sum) / LC_GRID_STEP;
+}
+
+static double grid_curvature(const double *values, int point)
+{
+    static const double WEIGHTS[MARGIN] = {8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560};
+    double sum = 0;
+    for (int d = 1; d <= MARGIN; d++)
+        sum += WEIGHTS[d - 1] * (values[point + d] - 2 * values[point] + values[point - d]);
+    return sum / (LC_GRID_STEP * LC_GRID_STEP);
+}
+
+/* The log determinant's first two derivatives are the sums of s and of s (1 - s), and l (1 - s) is
+ * s / g. */
+static LcShares shares_at(const LcLikelihood *likelihood, double trace, int point)
+{
+    static const double DIFFERENCES_ERROR = 1e-4; /* relative; the spread's terms nearly cancel */
+    double sum = lc_grid_slope(likelihood->log_determinant, point);
+    double squares = sum - grid_curvature(likelihood->log_determinant, point);
+    double center = 1 - sum * likelihood->inverse_g[point] / trace;
+    double spread = fabs(sum * center - squares) + DIFFERENCES_ERROR * sum;
+    return (LcShares){sum, center, spread * likelihood->inverse_g[point]};
 }
 
 /* products[p] is a running product of factors of 1 / det(I + gT), which spares a logarithm for each
@@ -80,7 +113,7 @@ void lc_likelihood_start(LcLikelihood *likelihood, const LcSimd *simd)
     enum {
         ROWS_BETWEEN_CHECKS = 16
     };
-    choose_points(likelihood);
+    double trace = choose_points(likelihood);
     likelihood->simd = simd;
     likelihood->factors.n_points = (size_t)likelihood->n_points;
     likelihood->factors.inverse_g = likelihood->inverse_g;
@@ -101,6 +134,8 @@ void lc_likelihood_start(LcLikelihood *likelihood, const LcSimd *simd)
     likelihood->n_usable = 0;
     while (likelihood->n_usable < likelihood->n_points && signs[likelihood->n_usable] >= 0)
         likelihood->n_usable++;
+    for (int p = MARGIN; p < likelihood->n_usable - MARGIN; p++)
+        likelihood->shares[p] = shares_at(likelihood, trace, p);
 }
 
 static void fill_curve(const LcLikelihood *likelihood, LcCurve *curve)

@@ -21,6 +21,13 @@ enum {
 };
 #define LC_GRID_STEP 0.4 /* in log g */
 
+/* At one g, each eigenvalue l of T has the share s = g l / (1 + g l). */
+typedef struct {
+    double sum;    /* of the s */
+    double center; /* their mean, weighted by the l */
+    double spread; /* an upper bound on the sum of l (s - center)^2 */
+} LcShares;
+
 typedef struct {
     const LcSimd *simd;
     size_t size;
@@ -43,6 +50,7 @@ typedef struct {
     _Alignas(64) double inverse_g[LC_GRID_POINTS];
     double g[LC_GRID_POINTS];
     double log_determinant[LC_GRID_POINTS];
+    LcShares shares[LC_GRID_POINTS]; /* at the usable points, less the margins */
     LcBandFactors factors;
 } LcLikelihood;
 
@@ -50,6 +58,9 @@ void lc_likelihood_lay_out(LcLikelihood *likelihood, LcTestShape shape, LcArena 
 
 /* Chooses the grid's points, and factors T + I / g at each. Call it once `band` is filled. */
 void lc_likelihood_start(LcLikelihood *likelihood, const LcSimd *simd);
+
+/* The absolute derivative with respect to log g of values on the grid. */
+double lc_grid_slope(const double *values, int point);
 
 /* log det(I + gT), for a g that is not near the upper bound. */
 double lc_log_determinant(const LcLikelihood *likelihood, double g);

@@ -151,8 +151,8 @@ static LcGramError center(const LcSampleBytes *bytes, const float *scales, LcSym
 bool lc_sample_bytes_form(LcSampleBytes *bytes, const LcSet *set, const float *scales,
                           LcSymmetric matrix, LcGramError *rounding)
 {
-    if (!bytes->context || set->context->simd->has_narrow_sums ||
-        set->shape.n_variants > most_variants(set->shape) || !split_variants(bytes, set))
+    if (!bytes->context || set->shape.n_variants > most_variants(set->shape) ||
+        !split_variants(bytes, set))
         return false;
     transpose(bytes);
     LcSet by_sample = transposed_set(bytes);

@@ -2,6 +2,8 @@
 #include "problem.h"
 
 #include "locinet/numerics.h"
+#include "locinet/random.h"
+#include "settest/likelihood.h"
 #include "settest/paths.h"
 
 #include <math.h>
@@ -105,6 +107,48 @@ static void test_allows_for_uneven_features(void)
     LcFit exact[PROBLEM_RESPONSES];
     solve_exactly(&problem, exact);
     check_against_oracle(&problem, exact);
+}
+
+static void check_shares(const LcLikelihood *likelihood, int point)
+{
+    double g = likelihood->g[point], sum = 0, trace = 0, center = 0, spread = 0;
+    for (size_t i = 0; i < likelihood->size; i++) {
+        double eigenvalue = likelihood->band[i * LC_BAND_ENTRIES];
+        sum += g * eigenvalue / (1 + g * eigenvalue);
+        center += g * eigenvalue / (1 + g * eigenvalue) * eigenvalue;
+        trace += eigenvalue;
+    }
+    center /= trace;
+    for (size_t i = 0; i < likelihood->size; i++) {
+        double eigenvalue = likelihood->band[i * LC_BAND_ENTRIES];
+        spread += eigenvalue * pow(g * eigenvalue / (1 + g * eigenvalue) - center, 2);
+    }
+    LcShares shares = likelihood->shares[point];
+    g_assert_cmpfloat_with_epsilon(shares.sum, sum, 1e-5 * sum);
+    g_assert_cmpfloat_with_epsilon(shares.center, center, 1e-5);
+    g_assert_cmpfloat(shares.spread, >=, spread);
+    g_assert_cmpfloat(shares.spread, <=, spread + 2e-4 * sum / g);
+}
+
+/* The eigenvalues range from all equal to eleven orders of magnitude apart. */
+static void test_shares_follow_from_the_log_determinant(void)
+{
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        LcRandom random = lc_random_new(seed, "eigenvalues", 0);
+        LcTestShape shape = {.n_samples = 1000, .n_variants = 1 + lc_random_below(&random, 200)};
+        g_auto(LcArena) arena = {0};
+        g_assert_true(lc_arena_reset(&arena, 1 << 21, NULL));
+        LcLikelihood likelihood;
+        lc_likelihood_lay_out(&likelihood, shape, &arena);
+        memset(likelihood.band, 0, likelihood.size * LC_BAND_ENTRIES * sizeof(double));
+        for (size_t i = 0; i < likelihood.size; i++)
+            likelihood.band[i * LC_BAND_ENTRIES] =
+                100 * exp(-0.5 * (double)seed * lc_random_uniform(&random));
+        lc_likelihood_start(&likelihood, lc_chosen_simd());
+        g_assert_cmpint(likelihood.n_usable, ==, likelihood.n_points);
+        for (int p = LC_GRID_MARGIN; p < likelihood.n_points - LC_GRID_MARGIN; p++)
+            check_shares(&likelihood, p);
+    }
 }
 
 static void check_every_path(Problem *problem, Tally *tally)
@@ -285,6 +329,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/set-test/large-poly", &large_poly, test_family);
     g_test_add_data_func("/set-test/wide", &wide, test_family);
     g_test_add_func("/set-test/uneven-features", test_allows_for_uneven_features);
+    g_test_add_func("/set-test/shares", test_shares_follow_from_the_log_determinant);
     g_test_add_func("/set-test/lopsided", test_lopsided);
     g_test_add_func("/set-test/sizes-around-blocks", test_sizes_around_blocks);
     g_test_add_func("/set-test/fit-ignores-stale-memory", test_fit_ignores_stale_memory);

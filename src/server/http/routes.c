@@ -64,7 +64,7 @@ static const LcParameter row_filters[] = {
     {"format", LC_PARAMETER_CHOICE, "json", LC_CHOICES("json", "tsv", "csv"),
      .help = "a page, a stream, or a stream for a spreadsheet"},
     {"limit", LC_PARAMETER_INTEGER, NULL, 0, INFINITY,
-     .help = "the most rows to give; by default all, but as JSON 100, and at most 10,000"},
+     .help = "the most rows to give; as JSON, 100 by default and up to 10,000; else all"},
     OFFSET,
     {"sort", LC_PARAMETER_LIST,
      .help = "columns to sort by; a leading - sorts downward. Missing values come last, ties keep "
